@@ -1,0 +1,35 @@
+//! The particle record that renderers read.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+/// One particle as a renderer sees it, interpolated between two ticks.
+///
+/// A *draw buffer* is a storage buffer that holds a `u32` count, padding up to
+/// [`HEADER_BYTES`](Self::HEADER_BYTES), and then that many of these.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[non_exhaustive]
+pub struct DrawParticle {
+    /// World position, m.
+    pub position: Vec3,
+    /// Density over rest density: about 1 in the bulk, 0.3 for a lone drop.
+    pub density: f32,
+    /// Velocity, m/s.
+    pub velocity: Vec3,
+    /// Temperature, °C.
+    pub temperature: f32,
+}
+
+impl DrawParticle {
+    /// Where the particles start in a draw buffer, in bytes.
+    pub const HEADER_BYTES: u64 = 16;
+
+    /// WGSL declarations of `DrawParticle` and `DrawBuffer`, to put in front of a shader.
+    pub const WGSL: &'static str = include_str!("draw.wgsl");
+
+    /// A particle of water at 10 °C and rest density; position in m, velocity in m/s.
+    pub fn new(position: Vec3, velocity: Vec3) -> Self {
+        Self { position, density: 1.0, velocity, temperature: 10.0 }
+    }
+}

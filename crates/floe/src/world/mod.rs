@@ -1,0 +1,5 @@
+mod pose;
+mod shape;
+
+pub use pose::Pose;
+pub use shape::Shape;
