@@ -1,5 +1,180 @@
-mod pose;
-mod shape;
+//! What a game puts in, and the logic above the backends.
 
+mod builder;
+mod collider;
+mod drain;
+mod emitter;
+mod key;
+mod level;
+mod mesh;
+mod plan;
+mod pose;
+mod progress;
+mod report;
+mod settings;
+mod shape;
+mod sites;
+mod water;
+
+use std::collections::BTreeMap;
+
+pub use builder::WorldBuilder;
+pub use collider::Collider;
+pub use drain::Drain;
+pub use emitter::Emitter;
+use glam::{IVec3, Vec3};
+pub use key::Key;
+use level::Placed;
+pub use mesh::Mesh;
+pub(crate) use plan::Plan;
 pub use pose::Pose;
+pub(crate) use progress::{Mailbox, Progress};
+pub use report::Report;
+pub use settings::Settings;
 pub use shape::Shape;
+pub use water::Water;
+
+use crate::{
+    error::{Result, check_range},
+    particle::Record,
+    solver::Scale,
+};
+
+/// Everything about the water except its particles: settings, level, sources and clock.
+///
+/// A backend owns the world and reads it at each tick. Colliders, emitters and drains are kept
+/// under [`Key`]s that the host chooses; setting a key again replaces what it held.
+#[derive(Debug)]
+pub struct World {
+    pub(crate) scale: Scale,
+    capacity: u32,
+    tick_seconds: f32,
+    report_lag: u32,
+    colliders: BTreeMap<Key, Placed>,
+    emitters: BTreeMap<Key, Emitter>,
+    drains: BTreeMap<Key, Drain>,
+    /// Particles that the next tick hands to the backend.
+    pub(crate) arrivals: Vec<Record>,
+    pub(crate) progress: Progress,
+}
+
+impl World {
+    fn empty(scale: Scale, capacity: u32, tick_seconds: f32, report_lag: u32) -> Self {
+        Self {
+            scale,
+            capacity,
+            tick_seconds,
+            report_lag,
+            colliders: BTreeMap::new(),
+            emitters: BTreeMap::new(),
+            drains: BTreeMap::new(),
+            arrivals: Vec::new(),
+            progress: Progress::default(),
+        }
+    }
+
+    /// The distance between particles at rest, m.
+    pub fn spacing(&self) -> f32 {
+        self.scale.spacing()
+    }
+
+    /// The most particles at one time.
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
+    /// The length of a tick, s.
+    pub fn tick_seconds(&self) -> f32 {
+        self.tick_seconds
+    }
+
+    /// How many ticks old the [report](Self::report) is.
+    pub fn report_lag(&self) -> u32 {
+        self.report_lag
+    }
+
+    /// How many ticks have run.
+    pub fn tick(&self) -> u64 {
+        self.progress.tick
+    }
+
+    /// The report of the tick that ended [`report_lag`](Self::report_lag) ticks ago.
+    pub fn report(&self) -> &Report {
+        &self.progress.report
+    }
+
+    /// The settings in use.
+    pub fn settings(&self) -> &Settings {
+        &self.progress.settings
+    }
+
+    /// Changes the settings from the next tick on.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
+        settings.check()?;
+        self.progress.settings = settings;
+        Ok(())
+    }
+
+    /// Starts or changes an emitter. A changed one keeps its rhythm, so it can be moved every tick.
+    pub fn set_emitter(&mut self, key: impl Into<Key>, emitter: Emitter) -> Result<()> {
+        emitter.check(self.spacing())?;
+        let (low, high) = emitter.bounds(self.spacing(), self.tick_seconds);
+        self.scale.check_holds(low, high)?;
+        self.emitters.insert(key.into(), emitter);
+        Ok(())
+    }
+
+    /// Stops an emitter. Returns whether there was one.
+    pub fn remove_emitter(&mut self, key: impl Into<Key>) -> bool {
+        self.emitters.remove(&key.into()).is_some()
+    }
+
+    /// Opens or changes a drain.
+    pub fn set_drain(&mut self, key: impl Into<Key>, drain: Drain) -> Result<()> {
+        drain.check()?;
+        self.drains.insert(key.into(), drain);
+        Ok(())
+    }
+
+    /// Closes a drain. Returns whether there was one.
+    pub fn remove_drain(&mut self, key: impl Into<Key>) -> bool {
+        self.drains.remove(&key.into()).is_some()
+    }
+
+    /// Makes the next steps, worth this many seconds (at most 60), calm the water instead of
+    /// advancing the clock, so that a level opens on still water. Sources, drains and moving
+    /// colliders wait meanwhile.
+    pub fn settle(&mut self, seconds: f32) -> Result<()> {
+        check_range("settle", seconds, 0.0..=60.0, "s")?;
+        self.progress.settling_ticks = (seconds / self.tick_seconds).round() as u32;
+        Ok(())
+    }
+
+    /// Whether the next step belongs to [`settle`](Self::settle).
+    pub fn is_settling(&self) -> bool {
+        self.progress.settling_ticks > 0
+    }
+
+    /// Takes in the reports that are due. Returns false if the next tick must still wait for one.
+    pub(crate) fn catch_up(&mut self) -> bool {
+        self.progress.land(self.report_lag, self.scale.spacing(), self.tick_seconds)
+    }
+
+    /// Forgets the water and its history; keeps the settings and the level.
+    pub(crate) fn reset(&mut self) {
+        self.arrivals.clear();
+        self.progress = Progress { settings: self.settings().clone(), ..Progress::default() };
+    }
+
+    /// How many more particles are sure to fit.
+    fn room(&self) -> u32 {
+        self.capacity.saturating_sub(self.progress.most_particles()).saturating_sub(self.arrivals.len() as u32)
+    }
+
+    /// Queues a particle; its velocity is in m/s.
+    fn spawn(&mut self, position: IVec3, velocity: Vec3, temperature: f32, flags: u32) {
+        let (id, velocity) = (self.progress.next_id, velocity / self.spacing());
+        self.progress.next_id = id.wrapping_add(1);
+        self.arrivals.push(Record { position, id, velocity, temperature, density: 1.0, flags });
+    }
+}

@@ -1,6 +1,9 @@
 //! The shapes that water, solids and zones take.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
+
+use super::{Mesh, Pose};
+use crate::error::{FARTHEST, Result, check_range};
 
 /// A shape centred on its own origin. Lengths are in m.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,4 +33,62 @@ pub enum Shape {
         /// Length of the straight part, between the centres of the two caps.
         height: f32,
     },
+    /// Triangles, placed by the mesh's own origin.
+    Mesh(Mesh),
+}
+
+impl Shape {
+    /// The lowest and highest corners of an upright box that holds the shape at `pose`, m.
+    pub fn bounds(&self, pose: Pose) -> (Vec3, Vec3) {
+        let (centre, half) = self.local_box();
+        let centre = pose.transform(centre);
+        let half = match self {
+            Self::Sphere { .. } => half,
+            _ => Mat3::from_quat(pose.rotation).abs() * half,
+        };
+        (centre - half, centre + half)
+    }
+
+    /// The centre and half size of the box around the shape in its own frame, m.
+    pub(crate) fn local_box(&self) -> (Vec3, Vec3) {
+        let half = match *self {
+            Self::Cuboid { size } => size / 2.0,
+            Self::Sphere { radius } => Vec3::splat(radius),
+            Self::Cylinder { radius, height } => Vec3::new(radius, height / 2.0, radius),
+            Self::Capsule { radius, height } => Vec3::new(radius, height / 2.0 + radius, radius),
+            Self::Mesh(ref mesh) => {
+                let (low, high) = mesh.bounds();
+                return ((low + high) / 2.0, (high - low) / 2.0);
+            }
+        };
+        (Vec3::ZERO, half)
+    }
+
+    /// Whether a point in the shape's own frame, in m, is inside it.
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        match *self {
+            Self::Cuboid { size } => point.abs().cmple(size / 2.0).all(),
+            Self::Sphere { radius } => point.length() <= radius,
+            Self::Cylinder { radius, height } => {
+                point.with_y(0.0).length() <= radius && point.y.abs() <= height / 2.0
+            }
+            Self::Capsule { radius, height } => {
+                point.with_y((point.y.abs() - height / 2.0).max(0.0)).length() <= radius
+            }
+            Self::Mesh(ref mesh) => mesh.contains(point),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let length = |name, value| check_range(name, value, 1e-6..=FARTHEST, "m");
+        match *self {
+            Self::Cuboid { size } => size.to_array().into_iter().try_for_each(|side| length("box size", side)),
+            Self::Sphere { radius } => length("radius", radius),
+            Self::Cylinder { radius, height } => length("radius", radius).and(length("height", height)),
+            Self::Capsule { radius, height } => {
+                length("radius", radius).and(check_range("height", height, 0.0..=FARTHEST, "m"))
+            }
+            Self::Mesh(_) => Ok(()),
+        }
+    }
 }

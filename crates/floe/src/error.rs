@@ -1,0 +1,92 @@
+//! What can go wrong, and checks that name the value at fault.
+
+use std::{fmt::Display, io, ops::RangeInclusive, path::PathBuf};
+
+use glam::Vec3;
+
+use crate::Key;
+
+/// The result of a fallible Floe call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value is impossible, not finite, or past a stated limit.
+    #[error("`{name}` is {value}, but must be {wanted}")]
+    #[non_exhaustive]
+    Invalid {
+        /// The setting or argument.
+        name: &'static str,
+        /// What was given.
+        value: String,
+        /// What would be right.
+        wanted: String,
+    },
+    /// More particles were asked for than there is room for.
+    #[error("{wanted} particles do not fit: {limit} is {room}; use a larger spacing or less water")]
+    #[non_exhaustive]
+    TooManyParticles {
+        /// How many were asked for.
+        wanted: u64,
+        /// How many fit.
+        room: u64,
+        /// Which limit was met.
+        limit: &'static str,
+    },
+    /// Nothing of the right kind is set under this key.
+    #[error("there is no {0} under {1:?}")]
+    UnknownKey(&'static str, Key),
+    /// The bytes are not a snapshot that this version can open or this world can take.
+    #[error("cannot use the snapshot: {0}")]
+    Snapshot(String),
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// No suitable graphics adapter was found.
+    #[error("no GPU adapter: {0}")]
+    NoAdapter(String),
+    /// The graphics device failed, was lost, or is out of memory.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+}
+
+impl Error {
+    pub(crate) fn invalid(name: &'static str, value: impl Display, wanted: impl Display) -> Self {
+        Self::Invalid { name, value: value.to_string(), wanted: wanted.to_string() }
+    }
+}
+
+/// The largest length that any shape or position may have, m.
+pub(crate) const FARTHEST: f32 = 1e6;
+
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    name: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+    unit: &str,
+) -> Result<()> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let wanted = format!("from {} to {} {unit}", range.start(), range.end());
+    Err(Error::invalid(name, value, wanted.trim_end()))
+}
+
+pub(crate) fn check_vector(name: &'static str, value: Vec3, most: f32, unit: &str) -> Result<()> {
+    if value.length() <= most {
+        return Ok(());
+    }
+    Err(Error::invalid(name, value, format_args!("finite and at most {most} {unit} in size")))
+}
+
+pub(crate) fn check_temperature(celsius: f32) -> Result<()> {
+    check_range("temperature", celsius, -273.15..=10_000.0, "°C")
+}

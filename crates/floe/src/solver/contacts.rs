@@ -1,0 +1,143 @@
+//! The faces near one particle, and the density that they add.
+//!
+//! A wall stands in for the layer of water that would lie behind it. Several walls combine by
+//! direction: a face counts as far as it rises above the planes of the nearer ones. So a corner
+//! counts twice, while the edge of the next floor tile and anything under the floor count not at all.
+
+use glam::Vec3;
+
+use super::tune;
+
+/// Walls act on particles nearer than this.
+pub const REACH: f32 = 1.0;
+
+/// How far a particle looks for solids. It need not look again until it may have used that up.
+pub const LOOKOUT: f32 = 3.0;
+
+pub const MOST_CONTACTS: usize = 4;
+
+/// A face that rises less than this share of the particle's own height is hidden.
+pub const HIDDEN: f32 = 0.05;
+
+/// The density that a wall adds at half a spacing: what a lattice lacks there.
+pub const WALL_DENSITY: f32 = 0.1626;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    /// Points away from the wall.
+    pub normal: Vec3,
+    pub distance: f32,
+    /// The wall's own.
+    pub velocity: Vec3,
+    pub rank: u32,
+    pub solid: u32,
+}
+
+impl Contact {
+    /// How far this face's nearest point is above the plane of a nearer face, over the particle's height.
+    #[inline(always)]
+    fn rise_above(&self, nearer: &Self) -> f32 {
+        1.0 - self.normal.dot(nearer.normal) * self.height() / nearer.height()
+    }
+
+    #[inline(always)]
+    fn height(&self) -> f32 {
+        self.distance.max(0.02)
+    }
+}
+
+/// The nearest faces that do not hide each other, nearest first.
+#[derive(Clone, Copy, Debug)]
+pub struct Contacts {
+    faces: [Contact; MOST_CONTACTS],
+    count: usize,
+    /// No solid is nearer than this.
+    pub clearance: f32,
+}
+
+impl Contacts {
+    pub const NONE: Self = {
+        let unused = Contact { normal: Vec3::Y, distance: REACH, velocity: Vec3::ZERO, rank: 0, solid: 0 };
+        Self { faces: [unused; MOST_CONTACTS], count: 0, clearance: LOOKOUT }
+    };
+
+    #[inline(always)]
+    pub fn faces(&self) -> &[Contact] {
+        &self.faces[..self.count]
+    }
+
+    /// Notes a face at this distance, and says whether it is near enough to [`add`](Self::add).
+    #[inline(always)]
+    pub fn wants(&mut self, distance: f32) -> bool {
+        self.clearance = self.clearance.min(distance);
+        distance < REACH
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, new: Contact) {
+        if self.count == 0 {
+            (self.faces[0], self.count) = (new, 1);
+        } else {
+            self.insert(new);
+        }
+    }
+
+    fn insert(&mut self, new: Contact) {
+        let at = self.faces().iter().take_while(|face| face.distance <= new.distance).count();
+        if at == MOST_CONTACTS || self.faces[..at].iter().any(|nearer| new.rise_above(nearer) <= HIDDEN) {
+            return;
+        }
+        let (before, count) = (self.faces, self.count);
+        (self.faces[at], self.count) = (new, at + 1);
+        for further in &before[at..count] {
+            if self.count < MOST_CONTACTS && further.rise_above(&new) > HIDDEN {
+                self.faces[self.count] = *further;
+                self.count += 1;
+            }
+        }
+    }
+
+    /// The density that the walls add, and its derivative by each face's distance.
+    ///
+    /// The force must be this exact derivative; any other pumps energy into calm water.
+    #[inline(always)]
+    pub fn density(&self) -> (f32, [f32; MOST_CONTACTS]) {
+        // Each face fills its share of what the faces before it left open.
+        let mut open = 1.0;
+        let mut slopes = [0.0; MOST_CONTACTS];
+        for (k, face) in self.faces().iter().enumerate() {
+            let (alone, slope_alone) = wall_density(face.distance);
+            let mut weight = 1.0;
+            let mut log_slopes = [0.0; MOST_CONTACTS];
+            for (n, nearer) in self.faces[..k].iter().enumerate() {
+                let t = ((face.rise_above(nearer) - HIDDEN) / (1.0 - HIDDEN)).clamp(1e-4, 1.0);
+                weight *= t * t * (3.0 - 2.0 * t);
+                let by_rise = 6.0 * (1.0 - t) / (t * (3.0 - 2.0 * t) * (1.0 - HIDDEN));
+                let by_own = -by_rise * face.normal.dot(nearer.normal) / nearer.height();
+                log_slopes[k] += by_own;
+                log_slopes[n] = -by_own * face.height() / nearer.height();
+            }
+            let share = weight * alone;
+            for (slope, log_slope) in slopes.iter_mut().zip(log_slopes) {
+                *slope = *slope * (1.0 - share) + open * share * log_slope;
+            }
+            slopes[k] += open * weight * slope_alone;
+            open *= 1.0 - share;
+        }
+        (1.0 - open, slopes)
+    }
+}
+
+/// The density that one flat wall adds, and its derivative by the distance.
+///
+/// It is as steep at half a spacing as a mirror image of the water would be, and straight below
+/// that, so that it is never stiffer than a substep can carry.
+#[inline(always)]
+pub fn wall_density(distance: f32) -> (f32, f32) {
+    let reach = tune(5, 1.0);
+    let w = tune(6, WALL_DENSITY);
+    let knee = tune(7, 0.45);
+    let near = ((reach - distance.max(knee)) / (reach - 0.5)).max(0.0);
+    let slope = -3.0 * w * near * near / (reach - 0.5);
+    (w * near * near * near + slope * (distance.max(0.0) - knee).min(0.0), slope)
+}

@@ -1,0 +1,124 @@
+//! Chooses stiffness and the number of substeps.
+//!
+//! Stiffness is a speed of sound. It is eased, never switched, because a sudden change would jolt
+//! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Tally, kernel::FASTEST_DAMPING, thick::Thick, tune};
+use crate::Settings;
+
+/// Bounds the cost of a tick. Past it, water gets softer instead.
+const MOST_SUBSTEPS: f32 = 256.0;
+
+/// The controller's memory.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Pace {
+    /// Mean pressure over density, smoothed, m²/s².
+    load: f32,
+    /// The number of substeps that the stiffness is being eased toward.
+    goal: f32,
+    /// m/s; zero before the first tick.
+    sound_speed: f32,
+}
+
+/// What is known about the coming tick.
+pub struct Demand {
+    /// m/s.
+    pub water_speed: f32,
+    /// m/s.
+    pub solid_speed: f32,
+    pub has_tentative: bool,
+}
+
+/// How one tick is divided.
+#[derive(Clone, Debug, Default)]
+pub struct Schedule {
+    pub substeps: u32,
+    /// How many times the particles are sorted and their neighbours listed.
+    pub searches: u32,
+    /// s.
+    pub dt: f32,
+    /// m/s.
+    pub sound_speed: f32,
+    /// The viscosity that the force stage applies, in spacings²/s.
+    pub thin_viscosity: f32,
+    /// The rest of the viscosity.
+    pub thick: Thick,
+}
+
+impl Schedule {
+    /// The number of substeps after each search.
+    pub fn windows(&self) -> impl Iterator<Item = u32> + use<> {
+        let Self { substeps, searches, .. } = *self;
+        (0..searches).map(move |search| (substeps + search) / searches)
+    }
+}
+
+impl Pace {
+    /// Prepares for new water whose depth times gravity is `head`, m²/s².
+    pub fn expect_head(&mut self, head: f32) {
+        self.load = self.load.max(head / 2.0);
+    }
+
+    /// Learns from a tick that ran with this speed of sound in m/s.
+    pub fn observe(&mut self, tally: &Tally, sound_speed: f32, tick_seconds: f32) {
+        let load = sound_speed.powi(2) * tally.mean_compression().max(0.2 * tally.weighted_compression());
+        self.load += (load - self.load) * (1.0 - (-tick_seconds / tune(10, 0.15)).exp());
+    }
+
+    pub fn is_sane(&self) -> bool {
+        [self.load, self.goal, self.sound_speed].iter().all(|value| (0.0..1e20).contains(value))
+    }
+
+    pub fn schedule(
+        &mut self,
+        demand: Demand,
+        settings: &Settings,
+        spacing: f32,
+        tick_seconds: f32,
+        schedule: &mut Schedule,
+    ) {
+        // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
+        let stride = spacing / tick_seconds;
+        let sound_per_substep = tune(0, 1.0) * stride;
+        let speed = demand.water_speed.max(2.0 * demand.solid_speed);
+        let for_speed = (speed / (tune(1, 1.0) * stride)).min(MOST_SUBSTEPS);
+
+        let puddle = settings.gravity.length() * spacing;
+        let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
+        let for_load = (self.load.max(puddle + skin) / settings.compression).sqrt() / sound_per_substep;
+        let needed = for_load.max(for_speed).clamp(1.0, MOST_SUBSTEPS);
+        // The margin on the way down keeps a pool on the edge from changing its mind.
+        if needed > self.goal || needed < (self.goal - 1.0) * 0.95 {
+            self.goal = needed.ceil();
+        }
+        if tune(11, 0.0) > 0.0 { self.goal = tune(11, 0.0); }
+
+        let wanted = self.goal * sound_per_substep;
+        let now = if self.sound_speed > 0.0 { self.sound_speed } else { wanted };
+        // Hurry while far off; creep over the last substep's worth.
+        let rate = 0.3 + 12.0 * (needed * sound_per_substep / now).ln().abs();
+        let step = (rate * tick_seconds).exp();
+        self.sound_speed = wanted.clamp(now / step, now * step).min(MOST_SUBSTEPS * sound_per_substep);
+
+        let fewest = if demand.has_tentative { 2.0 } else { 1.0 };
+        let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(fewest).ceil();
+        // Lists go stale as particles pass each other.
+        let searches = (substeps / tune(2, 4.0)).max(speed / (tune(3, 3.0) * stride)).max(fewest).ceil().min(substeps);
+
+        let dt = tick_seconds / substeps;
+        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
+        let numerical = tune(4, 0.005) * self.sound_speed / spacing;
+        let thin_viscosity = viscosity.min(0.6 / (FASTEST_DAMPING * dt)).max(numerical);
+        *schedule = Schedule {
+            substeps: substeps as u32,
+            searches: searches as u32,
+            dt,
+            sound_speed: self.sound_speed,
+            thin_viscosity,
+            thick: Thick::new((viscosity - thin_viscosity) * dt),
+        };
+    }
+}

@@ -1,0 +1,78 @@
+//! The numbers that the per-particle kernels read.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{Grid, Scale, Schedule, kernel};
+use crate::Settings;
+
+/// One tick's constants. A "kick" is a change of velocity in one substep.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Params {
+    pub grid: Grid,
+    pub gravity_kick: Vec3,
+    /// The substep, s.
+    pub dt: f32,
+    pub units_per_spacing: f32,
+    pub spacings_per_unit: f32,
+    /// The kick from a unit gradient of compression.
+    pub pressure_kick: f32,
+    pub viscosity_kick: f32,
+    pub cohesion_kick: f32,
+    pub max_kick: f32,
+    pub max_speed: f32,
+    /// Below one while settling.
+    pub speed_kept: f32,
+    /// The share of its sliding speed that viscosity takes from the layer at a wall in a substep.
+    pub wall_grip: f32,
+    pub wall_friction: f32,
+    pub wall_bounce: f32,
+    /// Neighbours are listed where particles will be this many seconds on: half way to the next search.
+    pub lead: f32,
+    /// No point of any solid moves faster.
+    pub solid_speed: f32,
+    /// A height, in position units.
+    pub kill_below: i32,
+    /// The height under which nothing is left to hit, in position units.
+    pub floor: i32,
+    /// The slot of the first new particle; no older one has a higher slot.
+    pub first_arrival: u32,
+    /// The slots in use, new particles included.
+    pub slots: u32,
+    pub first_emitted_id: u32,
+    pub emitted: u32,
+    pub solid_count: u32,
+    pub node_count: u32,
+    pub drain_count: u32,
+    pub padding: [u32; 2],
+}
+
+impl Params {
+    /// The part that follows from the liquid and the schedule.
+    pub fn new(settings: &Settings, scale: Scale, schedule: &Schedule) -> Self {
+        let (spacing, dt) = (scale.spacing(), schedule.dt);
+        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
+        let tension = settings.surface_tension / settings.density / spacing.powi(3);
+        // Cohesion that pressure cannot answer would collapse the water.
+        let tension = tension.min(0.05 * (schedule.sound_speed / spacing).powi(2));
+        Self {
+            gravity_kick: settings.gravity / spacing * dt,
+            dt,
+            units_per_spacing: scale.units_per_spacing(),
+            spacings_per_unit: scale.units_per_spacing().recip(),
+            pressure_kick: (schedule.sound_speed / spacing).powi(2) * dt,
+            viscosity_kick: kernel::VISCOSITY_SCALE * schedule.thin_viscosity * dt,
+            cohesion_kick: kernel::COHESION_SCALE * tension * dt,
+            max_kick: settings.max_acceleration / spacing * dt,
+            max_speed: settings.max_speed / spacing,
+            speed_kept: 1.0,
+            // The layer is one spacing thick and its middle is half a spacing from the wall.
+            wall_grip: 2.0 * viscosity * dt,
+            wall_friction: settings.wall_friction,
+            wall_bounce: settings.wall_bounce,
+            lead: (schedule.substeps as f32 / schedule.searches as f32 - 1.0) * dt / 2.0,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A collider or zone as the kernels see it, and the nearest points of its surface.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Quat, Vec2, Vec3, Vec3Swizzles};
+
+use super::Scale;
+use crate::{Pose, Shape};
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Solid {
+    pub rotation: Quat,
+    pub position: IVec3,
+    pub kind: u32,
+    /// Half the size of a box; for round shapes, the radius in x and half the straight height in y.
+    pub size: Vec3,
+    pub flags: u32,
+    pub velocity: Vec3,
+    /// No part of it is further from its position.
+    pub radius: f32,
+    /// rad/s.
+    pub spin: Vec3,
+    pub padding: u32,
+}
+
+impl Solid {
+    pub const BOX: u32 = 0;
+    pub const CYLINDER: u32 = 1;
+    /// A sphere is a capsule of no height.
+    pub const CAPSULE: u32 = 2;
+
+    /// The two lowest flags are a rank: when solids crush a particle, it gives way to the higher
+    /// last. A wall of no thickness ranks first, as nothing could bring back what has passed it.
+    pub const FIXED: u32 = 1;
+    pub const THIN: u32 = 2;
+    pub const RANK: u32 = Self::FIXED | Self::THIN;
+    pub const OPEN_TOP: u32 = 4;
+
+    pub fn new(shape: &Shape, pose: Pose, scale: Scale) -> Self {
+        let (kind, size) = match *shape {
+            Shape::Cuboid { size } => (Self::BOX, size / 2.0),
+            Shape::Sphere { radius } => (Self::CAPSULE, Vec3::new(radius, 0.0, radius)),
+            Shape::Cylinder { radius, height } => (Self::CYLINDER, Vec3::new(radius, height / 2.0, radius)),
+            Shape::Capsule { radius, height } => (Self::CAPSULE, Vec3::new(radius, height / 2.0, radius)),
+            Shape::Mesh(_) => (Self::CAPSULE, Vec3::ZERO),
+        };
+        let (centre, half) = shape.local_box();
+        Self {
+            rotation: pose.rotation.normalize(),
+            position: scale.to_units(pose.position),
+            kind,
+            size: size / scale.spacing(),
+            flags: Self::FIXED,
+            velocity: Vec3::ZERO,
+            radius: (centre.abs() + half).length() / scale.spacing(),
+            spin: Vec3::ZERO,
+            padding: 0,
+        }
+    }
+
+    pub fn hollowed(self, open_top: bool) -> Self {
+        Self { flags: self.flags | Self::THIN | if open_top { Self::OPEN_TOP } else { 0 }, ..self }
+    }
+
+    /// Gives it the steady motion that takes it from one pose to another.
+    pub fn moving(self, from: Pose, to: Pose, seconds: f32, spacing: f32) -> Self {
+        let turn = (to.rotation * from.rotation.conjugate()).normalize();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let angle = 2.0 * turn.xyz().length().atan2(turn.w);
+        Self {
+            flags: self.flags & !Self::FIXED,
+            velocity: (to.position - from.position) / spacing / seconds,
+            spin: turn.xyz().normalize_or_zero() * angle / seconds,
+            ..self
+        }
+    }
+
+    /// No point of it moves faster.
+    pub fn fastest(&self) -> f32 {
+        self.velocity.length() + self.spin.length() * self.radius
+    }
+
+    /// Whether a point in its own frame is inside it.
+    pub fn contains(&self, point: Vec3) -> bool {
+        self.outer_surface(point).0 < 0.0
+    }
+
+    /// Calls `found` with the distance and direction from each face near a point in its own frame.
+    /// Faces further than `within` may be left out. The distance is negative inside a solid.
+    #[inline(always)]
+    pub fn faces(&self, point: Vec3, within: f32, mut found: impl FnMut(f32, Vec3)) {
+        if self.flags & Self::THIN == 0 {
+            let (distance, normal) = self.outer_surface(point);
+            return found(distance, normal);
+        }
+        let mut sheet = |nearest: Vec3, inward: Vec3| {
+            let distance = point.distance(nearest);
+            found(distance, if distance > 1e-5 { (point - nearest) / distance } else { inward });
+        };
+        let (size, has_lid) = (self.size, self.flags & Self::OPEN_TOP == 0);
+        let outward = || point.with_y(0.0).normalize_or(Vec3::X);
+        match self.kind {
+            Self::BOX => {
+                let inside = point.clamp(-size, size);
+                for (face, axis) in [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].into_iter().enumerate() {
+                    let plane = size.dot(axis.abs());
+                    if (point.dot(axis) - plane).abs() < within && (has_lid || face < 5) {
+                        sheet(inside + axis * (plane - inside.dot(axis)), -axis);
+                    }
+                }
+            }
+            Self::CYLINDER => {
+                sheet((outward() * size.x).with_y(point.y.clamp(-size.y, size.y)), -outward());
+                let on_disc = point.with_y(0.0).clamp_length_max(size.x);
+                sheet(on_disc.with_y(-size.y), Vec3::Y);
+                if has_lid {
+                    sheet(on_disc.with_y(size.y), Vec3::NEG_Y);
+                }
+            }
+            _ => {
+                let spine = Vec3::Y * point.y.clamp(-size.y, size.y);
+                let past_rim = !has_lid && point.y > size.y;
+                let away = if past_rim { outward() } else { (point - spine).normalize_or(Vec3::X) };
+                sheet(spine + away * size.x, -away);
+            }
+        }
+    }
+
+    /// The signed distance from the filled shape, and its gradient.
+    #[inline(always)]
+    fn outer_surface(&self, point: Vec3) -> (f32, Vec3) {
+        match self.kind {
+            Self::BOX => {
+                let (distance, direction) = corner(point.abs() - self.size);
+                (distance, direction.copysign(point))
+            }
+            Self::CYLINDER => {
+                let beyond = Vec2::new(point.xz().length(), point.y.abs()) - self.size.xy();
+                let (distance, direction) = corner(beyond.extend(f32::MIN));
+                let outward = point.with_y(0.0).normalize_or(Vec3::X);
+                (distance, (outward * direction.x).with_y(direction.y.copysign(point.y)))
+            }
+            _ => {
+                let away = point - Vec3::Y * point.y.clamp(-self.size.y, self.size.y);
+                (away.length() - self.size.x, away.normalize_or(Vec3::Y))
+            }
+        }
+    }
+}
+
+/// The signed distance from the all-negative octant, and its gradient.
+#[inline(always)]
+fn corner(point: Vec3) -> (f32, Vec3) {
+    let outside = point.max(Vec3::ZERO);
+    if outside.length_squared() > 1e-12 {
+        return (outside.length(), outside / outside.length());
+    }
+    let deepest = point.max_element();
+    let axis = if point.y == deepest {
+        Vec3::Y
+    } else if point.x == deepest {
+        Vec3::X
+    } else {
+        Vec3::Z
+    };
+    (deepest, axis)
+}

@@ -1,0 +1,62 @@
+//! A particle's state while a tick runs, laid out the same on both backends.
+//!
+//! The pair loops gather 16-byte rows from two arrays. Whatever they do not need stays in a third,
+//! which is put in order once a tick instead of at every sort.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{IVec3, Vec3};
+
+use crate::particle::Record;
+
+/// The bits of a tag that hold the particle's index at the start of the tick.
+pub const ORIGIN: u32 = (1 << 28) - 1;
+/// Set in the tag of a new particle until the first search has found it room.
+pub const TENTATIVE: u32 = 1 << 30;
+/// Set in the tag of a particle that the next sort drops.
+pub const DEAD: u32 = 1 << 31;
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Place {
+    pub position: IVec3,
+    /// The tag; in the copy that the density stage writes, the bits of the compression.
+    pub extra: u32,
+}
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Motion {
+    pub velocity: Vec3,
+    /// How far the nearest solid is at least; in the copy that the density stage writes, the density.
+    pub extra: f32,
+}
+
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct Traits {
+    /// The position at the start of the tick.
+    pub previous: IVec3,
+    pub id: u32,
+    pub temperature: f32,
+    pub density: f32,
+    pub padding: [u32; 2],
+}
+
+pub fn split(record: &Record) -> (Place, Motion, Traits) {
+    let &Record { position, id, velocity, temperature, density, flags } = record;
+    let tag = if flags & Record::TENTATIVE != 0 { TENTATIVE } else { 0 };
+    let traits = Traits { previous: position, id, temperature, density, padding: [0; 2] };
+    (Place { position, extra: tag }, Motion { velocity, extra: 0.0 }, traits)
+}
+
+pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Record> {
+    let record = |((place, motion), traits): ((&Place, &Motion), &Traits)| Record {
+        position: place.position,
+        id: traits.id,
+        velocity: motion.velocity,
+        temperature: traits.temperature,
+        density: traits.density,
+        flags: 0,
+    };
+    places.iter().zip(motions).zip(traits).map(record).collect()
+}

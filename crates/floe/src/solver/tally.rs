@@ -1,0 +1,57 @@
+//! The sums that a backend returns from a tick.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec3;
+use serde::{Deserialize, Serialize};
+
+use super::Bounds;
+
+/// Integer sums and extremes only, so that the order of adding does not matter.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+pub struct Tally {
+    pub low: IVec3,
+    pub particles: u32,
+    pub high: IVec3,
+    pub drained: u32,
+    /// Emitted particles that found their place taken.
+    pub unemitted: u32,
+    /// The sum of compressions, times [`Self::COMPRESSION_SCALE`].
+    pub compression: u32,
+    /// The sum of squared compressions, times [`Self::SQUARE_SCALE`].
+    pub compression_squared: u32,
+    pub fastest: f32,
+}
+
+impl Tally {
+    /// As fine as the most particles at the highest compression allow.
+    pub const COMPRESSION_SCALE: f32 = 1024.0;
+    pub const SQUARE_SCALE: f32 = 4096.0;
+
+    pub const EMPTY: Self = Self {
+        low: IVec3::MAX,
+        particles: 0,
+        high: IVec3::MIN,
+        drained: 0,
+        unemitted: 0,
+        compression: 0,
+        compression_squared: 0,
+        fastest: 0.0,
+    };
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { low: self.low, high: self.high }
+    }
+
+    pub fn mean_compression(&self) -> f32 {
+        self.compression as f32 / Self::COMPRESSION_SCALE / self.particles.max(1) as f32
+    }
+
+    /// The mean in which each particle counts by its own compression: it sees a deep well in a
+    /// wide, shallow lake.
+    pub fn weighted_compression(&self) -> f32 {
+        let sum = self.compression as f32 / Self::COMPRESSION_SCALE;
+        // A handful of particles in a collision says nothing about depth.
+        self.compression_squared as f32 / Self::SQUARE_SCALE / (sum + 2.0)
+    }
+}

@@ -1,0 +1,99 @@
+//! The world's colliders, and how they become the solver's solids.
+
+use glam::Vec3;
+
+use super::{Collider, Key, Pose, World};
+use crate::{
+    error::{Error, Result},
+    solver::{Bounds, Obstacles, Solid},
+};
+
+/// A collider, and where it goes during the next tick.
+#[derive(Debug)]
+pub(super) struct Placed {
+    collider: Collider,
+    target: Option<Pose>,
+    /// The lowest and highest corners of all that it covers during the next tick, m.
+    swept: (Vec3, Vec3),
+}
+
+impl Placed {
+    fn still(collider: Collider) -> Self {
+        Self { swept: collider.shape.bounds(collider.pose), collider, target: None }
+    }
+
+    fn aim(&mut self, target: Pose) {
+        let Collider { shape, pose, .. } = &self.collider;
+        let (from, to) = (shape.bounds(*pose), shape.bounds(target));
+        let (centre, half) = shape.local_box();
+        // A turning shape swings out past both of its end poses.
+        let bulge = (centre.length() + half.length()) * (1.0 - pose.rotation.dot(target.rotation).abs());
+        self.swept = (from.0.min(to.0) - bulge.abs(), from.1.max(to.1) + bulge.abs());
+        self.target = (target != *pose).then_some(target);
+    }
+}
+
+impl World {
+    /// Adds a collider or replaces one. It is simply there: to push water, use
+    /// [`move_collider`](Self::move_collider).
+    pub fn set_collider(&mut self, key: impl Into<Key>, collider: Collider) -> Result<()> {
+        collider.check()?;
+        self.colliders.insert(key.into(), Placed::still(collider));
+        Ok(())
+    }
+
+    /// Sweeps a collider to `pose` during the next tick, carrying and throwing the water in its way.
+    pub fn move_collider(&mut self, key: impl Into<Key>, pose: impl Into<Pose>) -> Result<()> {
+        let (key, pose) = (key.into(), pose.into());
+        pose.check()?;
+        self.colliders.get_mut(&key).ok_or(Error::UnknownKey("collider", key))?.aim(pose);
+        Ok(())
+    }
+
+    /// Removes a collider. Returns whether there was one.
+    pub fn remove_collider(&mut self, key: impl Into<Key>) -> bool {
+        self.colliders.remove(&key.into()).is_some()
+    }
+
+    /// The colliders that reach into `region`, for a single use.
+    pub(super) fn obstacles(&self, region: Bounds) -> Obstacles {
+        let mut obstacles = Obstacles::new(self.scale);
+        self.gather_obstacles(region, &mut obstacles);
+        obstacles
+    }
+
+    pub(super) fn gather_obstacles(&self, region: Bounds, obstacles: &mut Obstacles) {
+        let met = |placed: &&Placed| placed.collider.layers & self.settings().layers != 0;
+        obstacles.rebuild(self.colliders.values().filter(met).filter_map(|placed| {
+            let bounds = self.scale.bounds(placed.swept.0, placed.swept.1);
+            bounds.meets(region).then(|| (self.solid(placed), bounds))
+        }));
+    }
+
+    fn solid(&self, placed: &Placed) -> Solid {
+        let Collider { shape, pose, open_top, .. } = &placed.collider;
+        let mut solid = Solid::new(shape, *pose, self.scale);
+        if placed.collider.is_container() {
+            solid = solid.hollowed(*open_top);
+        }
+        match placed.target.filter(|_| !self.is_settling()) {
+            Some(target) => solid.moving(*pose, target, self.tick_seconds, self.spacing()),
+            None => solid,
+        }
+    }
+
+    /// The lowest point of any collider during the next tick, m.
+    pub(super) fn lowest_collider(&self) -> Option<f32> {
+        self.colliders.values().map(|placed| placed.swept.0.y).reduce(f32::min)
+    }
+
+    /// Leaves each moved collider at its target.
+    pub(super) fn finish_moves(&mut self) {
+        for placed in self.colliders.values_mut() {
+            if let Some(target) = placed.target.take() {
+                placed.collider.pose = target;
+                placed.swept = placed.collider.shape.bounds(target);
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns the world into the plain block of inputs for one tick.
+
+use std::mem;
+
+use super::{Mailbox, World, progress::Flight};
+use crate::{
+    particle::Record,
+    solver::{Bounds, Demand, Grid, Obstacles, Params, Schedule, Solid, contacts::LOOKOUT},
+};
+
+/// How far under the lowest thing in the world water is given up, m.
+const FALL_ALLOWED: f32 = 25.0;
+
+/// How fast settling takes speed away, 1/s: near critical damping for a pool a few metres wide.
+const SETTLING_RATE: f32 = 6.0;
+
+/// All that a backend needs for one tick. It is reused from tick to tick.
+#[derive(Debug)]
+pub(crate) struct Plan {
+    pub params: Params,
+    pub schedule: Schedule,
+    pub obstacles: Obstacles,
+    pub drains: Vec<Solid>,
+    pub arrivals: Vec<Record>,
+    pub tally: Mailbox,
+}
+
+impl Plan {
+    pub fn new(world: &World) -> Self {
+        Self {
+            params: Params::default(),
+            schedule: Schedule::default(),
+            obstacles: Obstacles::new(world.scale),
+            drains: Vec::new(),
+            arrivals: Vec::new(),
+            tally: Mailbox::default(),
+        }
+    }
+}
+
+impl World {
+    /// Fills in the next tick's inputs and moves the clock on. [`catch_up`](Self::catch_up) must hold.
+    pub(crate) fn plan(&mut self, plan: &mut Plan) {
+        let settling = self.is_settling();
+        let mut flight = Flight { tick: self.tick() + u64::from(!settling), ..Flight::default() };
+        let first_emitted_id = self.progress.next_id;
+        if !settling {
+            self.pour(&mut flight);
+        }
+        plan.arrivals.clear();
+        // A level's worth of water is not kept as spare room for a tap's trickle.
+        plan.arrivals.shrink_to(2 * self.arrivals.len().max(1024));
+        mem::swap(&mut plan.arrivals, &mut self.arrivals);
+        flight.note_arrivals(&plan.arrivals, self.spacing());
+        flight.travel = self.settings().max_speed * self.tick_seconds;
+
+        let flights = || self.progress.in_flight.iter().chain([&flight]);
+        let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
+        let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
+        let reachable = seen.grown(self.scale.units(travel + 2.0 * LOOKOUT));
+        self.gather_obstacles(reachable, &mut plan.obstacles);
+        plan.drains.clear();
+        if !settling {
+            self.gather_drains(reachable, &mut plan.drains);
+        }
+
+        let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
+        let speed_gained = self.settings().gravity.length() * flights().count() as f32 * self.tick_seconds;
+        let demand = Demand {
+            water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
+            solid_speed: plan.obstacles.fastest() * self.spacing(),
+            has_tentative: plan.arrivals.iter().any(|record| record.flags & Record::TENTATIVE != 0),
+        };
+        let (settings, spacing) = (&self.progress.settings, self.scale.spacing());
+        self.progress.pace.schedule(demand, settings, spacing, self.tick_seconds, &mut plan.schedule);
+
+        let floor = self.lowest_collider();
+        if let Some(floor) = floor {
+            self.progress.note_height(floor);
+        }
+        let fallen = self.progress.lowest.map_or(f32::MIN, |lowest| lowest - FALL_ALLOWED);
+        let first_arrival = self.progress.most_particles();
+        let slots = first_arrival + flight.arrived;
+        let params = Params::new(self.settings(), self.scale, &plan.schedule);
+        plan.params = Params {
+            grid: Grid::covering(seen, slots, self.scale),
+            speed_kept: if settling { (-SETTLING_RATE * params.dt).exp() } else { 1.0 },
+            kill_below: self.scale.height(self.settings().kill_height.unwrap_or(fallen)),
+            floor: self.scale.height(floor.unwrap_or(f32::MIN)),
+            first_arrival,
+            slots,
+            first_emitted_id,
+            emitted: flight.emitted,
+            solid_count: plan.obstacles.solids.len() as u32,
+            node_count: plan.obstacles.nodes.len() as u32,
+            drain_count: plan.drains.len() as u32,
+            solid_speed: plan.obstacles.fastest(),
+            ..params
+        };
+
+        flight.substeps = plan.schedule.substeps;
+        flight.sound_speed = plan.schedule.sound_speed;
+        plan.tally = flight.tally.clone();
+        self.progress.tick = flight.tick;
+        self.progress.in_flight.push_back(flight);
+        if settling {
+            self.progress.settling_ticks -= 1;
+        } else {
+            self.finish_moves();
+        }
+    }
+
+    fn pour(&mut self, flight: &mut Flight) {
+        let (emitters, mut taps) = (mem::take(&mut self.emitters), mem::take(&mut self.progress.taps));
+        let (spacing, seconds, before) = (self.spacing(), self.tick_seconds, self.arrivals.len());
+        taps.retain(|key, _| emitters.contains_key(key));
+        for (&key, emitter) in &emitters {
+            let (low, high) = emitter.bounds(spacing, seconds);
+            self.progress.note_height(low.y);
+            let origin = self.scale.to_units(emitter.pose.position);
+            let obstacles = self.obstacles(self.scale.bounds(low - spacing, high + spacing));
+            let flags = if emitter.is_volume() { Record::TENTATIVE } else { 0 };
+            let tap = taps.entry(key).or_default();
+            flight.emitters_paused |= emitter.pour(tap, spacing, seconds, self.room(), |offset, velocity| {
+                let place = origin.wrapping_add(self.scale.to_units(offset));
+                let reached = emitter.is_volume() || obstacles.is_open_between(origin, place);
+                if reached && obstacles.is_clear(place, 0.1) {
+                    self.spawn(place, velocity, emitter.temperature, flags);
+                }
+            });
+        }
+        flight.emitted = (self.arrivals.len() - before) as u32;
+        (self.emitters, self.progress.taps) = (emitters, taps);
+    }
+
+    fn gather_drains(&self, region: Bounds, drains: &mut Vec<Solid>) {
+        for drain in self.drains.values() {
+            let (low, high) = drain.shape.bounds(drain.pose);
+            if self.scale.bounds(low, high).meets(region) {
+                drains.push(Solid::new(&drain.shape, drain.pose, self.scale));
+            }
+        }
+    }
+}
+
+impl Flight {
+    fn note_arrivals(&mut self, arrivals: &[Record], spacing: f32) {
+        self.arrived = arrivals.len() as u32;
+        for record in arrivals {
+            self.arrival_bounds = self.arrival_bounds.join(Bounds::at(record.position));
+            self.arrival_speed = self.arrival_speed.max(record.velocity.length() * spacing);
+        }
+    }
+}

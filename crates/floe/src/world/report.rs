@@ -1,0 +1,59 @@
+//! What the host learns about a finished tick.
+
+use serde::{Deserialize, Serialize};
+
+/// The state of the water at the end of one tick.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub(crate) tick: u64,
+    pub(crate) particles: u32,
+    pub(crate) emitted: u64,
+    pub(crate) drained: u64,
+    pub(crate) emitters_paused: bool,
+    pub(crate) compression: f32,
+    pub(crate) substeps: u32,
+    pub(crate) fastest: f32,
+}
+
+impl Report {
+    /// How many ticks had run when this was measured.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// How many particles there were.
+    pub fn particles(&self) -> u32 {
+        self.particles
+    }
+
+    /// How many particles emitters have added since the start.
+    pub fn emitted(&self) -> u64 {
+        self.emitted
+    }
+
+    /// How many particles have left since the start: by a drain, or by falling out of the world.
+    pub fn drained(&self) -> u64 {
+        self.drained
+    }
+
+    /// Whether an emitter held back because the world was at capacity.
+    pub fn emitters_paused(&self) -> bool {
+        self.emitters_paused
+    }
+
+    /// Density above rest density, as a share of it, averaged over the particles.
+    pub fn compression(&self) -> f32 {
+        self.compression
+    }
+
+    /// How many substeps the tick took.
+    pub fn substeps(&self) -> u32 {
+        self.substeps
+    }
+
+    /// The speed of the fastest particle that is not below all colliders, m/s.
+    pub fn fastest(&self) -> f32 {
+        self.fastest
+    }
+}
