@@ -19,6 +19,10 @@ pub struct DrawParticle {
     pub velocity: Vec3,
     /// Temperature, °C.
     pub temperature: f32,
+    /// Where it is in the frame of its piece of ice, m.
+    pub in_piece: Vec3,
+    /// 0 for liquid; otherwise a number that the particles of one piece of ice share.
+    pub piece: u32,
 }
 
 impl DrawParticle {
@@ -30,6 +34,11 @@ impl DrawParticle {
 
     /// A particle of water at 10 °C and rest density; position in m, velocity in m/s.
     pub fn new(position: Vec3, velocity: Vec3) -> Self {
-        Self { position, density: 1.0, velocity, temperature: 10.0 }
+        Self { position, density: 1.0, velocity, temperature: 10.0, ..Self::default() }
+    }
+
+    /// Makes it ice at -1 °C: part of a `piece` other than 0, at a place in that piece's frame, m.
+    pub fn frozen(self, piece: u32, in_piece: Vec3) -> Self {
+        Self { piece, in_piece, temperature: -1.0, ..self }
     }
 }

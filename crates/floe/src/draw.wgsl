@@ -3,6 +3,8 @@ struct DrawParticle {
     density: f32,
     velocity: vec3<f32>,
     temperature: f32,
+    in_piece: vec3<f32>,
+    piece: u32,
 }
 
 struct DrawBuffer {

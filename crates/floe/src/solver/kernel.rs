@@ -16,7 +16,7 @@ pub const CROWDED: f32 = 0.95;
 pub const MOST_COMPRESSION: f32 = 0.25;
 
 /// Makes the density one on a cubic lattice.
-pub const DENSITY_SCALE: f32 = 1.0 / lattice_sum(4, 0);
+pub const DENSITY_SCALE: f32 = 1.0 / lattice_sum(4);
 
 /// The kernel's gradient is `-GRADIENT_SCALE u³ r`.
 pub const GRADIENT_SCALE: f32 = 8.0 * DENSITY_SCALE / (SUPPORT * SUPPORT);
@@ -31,13 +31,13 @@ pub const FASTEST_DAMPING: f32 = 2.0 * 1.4 * VISCOSITY_SCALE * volume_integral(3
 /// the integral of Rayleigh, `σ = (π / 8) ∫ r⁴ f(r) dr`.
 pub const COHESION_SCALE: f32 = 32.0 / (volume_integral(1, 3) - 2.0 * volume_integral(2, 3));
 
-/// The sum of `uⁿ rᵐ` over a cubic lattice, for even `m`.
-const fn lattice_sum(n: u32, m: u32) -> f32 {
+/// The sum of `uⁿ` over a cubic lattice.
+const fn lattice_sum(n: u32) -> f32 {
     let (mut sum, mut site) = (0.0, 0_i32);
     while site < 343 {
         let (x, y, z) = (site % 7 - 3, site / 7 % 7 - 3, site / 49 - 3);
         let square = (x * x + y * y + z * z) as f32;
-        sum += power((1.0 - square / (SUPPORT * SUPPORT)).max(0.0), n) * power(square, m / 2);
+        sum += power((1.0 - square / (SUPPORT * SUPPORT)).max(0.0), n);
         site += 1;
     }
     sum

@@ -3,9 +3,10 @@
 //! Lengths here are in spacings, times in seconds and masses in particles, unless a field says
 //! otherwise. Positions are fixed-point; see [`Scale`].
 
+pub mod body;
 mod bounds;
 pub mod contacts;
-mod grid;
+pub mod grid;
 pub mod kernel;
 mod obstacles;
 mod pace;
@@ -14,18 +15,22 @@ mod scale;
 mod solid;
 pub mod state;
 mod tally;
-mod thick;
+pub mod thick;
+pub mod walls;
 
+pub use body::{Body, Drift, Sums};
 pub use bounds::Bounds;
 pub use grid::Grid;
-pub use obstacles::{Node, Obstacles};
+pub use obstacles::Obstacles;
 pub use pace::{Demand, Pace, Schedule};
 pub use params::Params;
 pub use scale::Scale;
 pub use solid::Solid;
-pub use tally::Tally;
+pub use tally::{Outcome, Tally};
 
 pub fn tune(i: usize, default: f32) -> f32 {
-    static T: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| (0..20).map(|i| std::env::var(format!("T{i}")).ok().map(|s| s.parse().unwrap())).collect());
+    static T: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| {
+        (0..20).map(|i| std::env::var(format!("T{i}")).ok().map(|s| s.parse().unwrap())).collect()
+    });
     T[i].unwrap_or(default)
 }

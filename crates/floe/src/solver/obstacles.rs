@@ -1,6 +1,5 @@
 //! The solids of one tick, in a tree of boxes.
 
-use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
 use super::{
@@ -8,53 +7,35 @@ use super::{
     contacts::{Contact, Contacts, LOOKOUT},
 };
 
-/// A box of the tree. Nodes lie in depth-first order, so that a walk needs no stack.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-pub struct Node {
-    /// Grown by [`LOOKOUT`], so that a walk tests a point.
-    pub low: IVec3,
-    /// The first node after this one's children.
-    pub skip: u32,
-    pub high: IVec3,
-    /// An index into the solids, or [`Node::BRANCH`].
-    pub solid: u32,
-}
-
-impl Node {
-    pub const BRANCH: u32 = u32::MAX;
-}
-
 #[derive(Debug)]
 pub struct Obstacles {
     pub scale: Scale,
-    pub solids: Vec<Solid>,
-    pub nodes: Vec<Node>,
-    leaves: Vec<(Bounds, u32)>,
+    /// In depth-first order, so that a walk needs no stack. Each box is grown by [`LOOKOUT`], so
+    /// that a walk tests a point.
+    pub tree: Vec<Solid>,
+    leaves: Vec<Solid>,
+    order: Vec<u32>,
 }
 
 impl Obstacles {
     pub fn new(scale: Scale) -> Self {
-        Self { scale, solids: Vec::new(), nodes: Vec::new(), leaves: Vec::new() }
+        Self { scale, tree: Vec::new(), leaves: Vec::new(), order: Vec::new() }
     }
 
-    /// Takes solids, each with the box that it stays in during the tick.
-    pub fn rebuild(&mut self, solids: impl Iterator<Item = (Solid, Bounds)>) {
-        self.solids.clear();
-        self.nodes.clear();
-        self.leaves.clear();
-        for (solid, bounds) in solids {
-            self.leaves.push((bounds.grown(self.scale.units(LOOKOUT)), self.solids.len() as u32));
-            self.solids.push(solid);
-        }
+    /// Adds a solid to those that the next [`build`](Self::build) takes.
+    pub fn add(&mut self, solid: Solid) {
+        self.leaves.push(solid.within(solid.bounds().grown(self.scale.units(LOOKOUT))));
+    }
+
+    /// Replaces the tree with one of the solids added since the last time.
+    pub fn build(&mut self) {
+        self.tree.clear();
+        self.order.clear();
+        self.order.extend(0..self.leaves.len() as u32);
         if !self.leaves.is_empty() {
-            grow(&mut self.leaves, &mut self.nodes);
+            grow(&self.leaves, &mut self.order, &mut self.tree);
         }
-    }
-
-    /// No point of any solid moves faster.
-    pub fn fastest(&self) -> f32 {
-        self.solids.iter().map(Solid::fastest).fold(0.0, f32::max)
+        self.leaves.clear();
     }
 
     /// The faces near a place, as they will be `later` seconds into the substep.
@@ -62,19 +43,25 @@ impl Obstacles {
     pub fn contacts(&self, place: IVec3, later: f32) -> Contacts {
         let mut contacts = Contacts::NONE;
         let mut next = 0;
-        while let Some(node) = self.nodes.get(next) {
-            let inside = Bounds { low: node.low, high: node.high }.meets(Bounds::at(place));
-            next = if inside { next + 1 } else { node.skip as usize };
-            let Some(solid) = self.solids.get(node.solid as usize).filter(|_| inside) else { continue };
-            let arm = self.scale.between(solid.position, place);
-            let velocity = solid.velocity + solid.spin.cross(arm);
-            let point = solid.rotation.conjugate() * (arm - velocity * later);
-            solid.faces(point, LOOKOUT, #[inline(always)] |distance, normal| {
-                if contacts.wants(distance) {
-                    let (normal, rank) = (solid.rotation * normal, solid.flags & Solid::RANK);
-                    contacts.add(Contact { normal, distance, velocity, rank, solid: node.solid });
-                }
-            });
+        while let Some(solid) = self.tree.get(next) {
+            let (index, inside) = (next as u32, solid.bounds().meets(Bounds::at(place)));
+            next = if inside { next + 1 } else { solid.skip as usize };
+            if !inside || solid.kind == Solid::BRANCH {
+                continue;
+            }
+            let arm = self.scale.between(solid.pivot, place);
+            let velocity = solid.velocity_at(arm);
+            solid.faces(
+                solid.own_point(arm - velocity * later),
+                LOOKOUT,
+                #[inline(always)]
+                |distance, normal| {
+                    if contacts.wants(distance) {
+                        let (normal, rank) = (solid.rotation * normal, solid.flags & Solid::RANK);
+                        contacts.add(Contact { normal, distance, velocity, rank, solid: index });
+                    }
+                },
+            );
         }
         contacts
     }
@@ -102,20 +89,21 @@ impl Obstacles {
     }
 }
 
-/// Appends the subtree over `leaves`, halving them along their longest spread.
-fn grow(leaves: &mut [(Bounds, u32)], nodes: &mut Vec<Node>) {
-    let Bounds { low, high } = leaves.iter().fold(Bounds::default(), |all, leaf| all.join(leaf.0));
-    let this = nodes.len();
-    let solid = if let [(_, only)] = *leaves { only } else { Node::BRANCH };
-    nodes.push(Node { low, skip: 0, high, solid });
-    if solid == Node::BRANCH {
-        let centre = |bounds: Bounds| bounds.low / 2 + bounds.high / 2;
-        let spread = leaves.iter().fold(Bounds::default(), |all, leaf| all.join(Bounds::at(centre(leaf.0))));
-        let (axis, half) = (spread.size().max_position(), leaves.len() / 2);
-        leaves.select_nth_unstable_by_key(half, |leaf| (centre(leaf.0)[axis], leaf.1));
-        let (first, second) = leaves.split_at_mut(half);
-        grow(first, nodes);
-        grow(second, nodes);
+/// Appends the subtree over the `chosen` leaves, halving them along their longest spread.
+fn grow(leaves: &[Solid], chosen: &mut [u32], tree: &mut Vec<Solid>) {
+    let this = tree.len();
+    if let [only] = *chosen {
+        tree.push(leaves[only as usize]);
+    } else {
+        let bounds = |leaf: &u32| leaves[*leaf as usize].bounds();
+        let centre = |leaf: &u32| bounds(leaf).low / 2 + bounds(leaf).high / 2;
+        tree.push(Solid::branch(chosen.iter().map(bounds).fold(Bounds::default(), Bounds::join)));
+        let spread = chosen.iter().map(centre).map(Bounds::at).fold(Bounds::default(), Bounds::join);
+        let (axis, half) = (spread.size().max_position(), chosen.len() / 2);
+        chosen.select_nth_unstable_by_key(half, |leaf| (centre(leaf)[axis], *leaf));
+        let (first, second) = chosen.split_at_mut(half);
+        grow(leaves, first, tree);
+        grow(leaves, second, tree);
     }
-    nodes[this].skip = nodes.len() as u32;
+    tree[this].skip = tree.len() as u32;
 }

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Tally, kernel::FASTEST_DAMPING, thick::Thick, tune};
-use crate::Settings;
+use crate::{Result, Settings, error::check_range};
 
 /// Bounds the cost of a tick. Past it, water gets softer instead.
 const MOST_SUBSTEPS: f32 = 256.0;
@@ -68,8 +68,10 @@ impl Pace {
         self.load += (load - self.load) * (1.0 - (-tick_seconds / tune(10, 0.15)).exp());
     }
 
-    pub fn is_sane(&self) -> bool {
-        [self.load, self.goal, self.sound_speed].iter().all(|value| (0.0..1e20).contains(value))
+    pub fn check(&self) -> Result<()> {
+        [self.load, self.goal, self.sound_speed]
+            .into_iter()
+            .try_for_each(|value| check_range("pace", value, 0.0..=1e20, ""))
     }
 
     pub fn schedule(
@@ -94,7 +96,9 @@ impl Pace {
         if needed > self.goal || needed < (self.goal - 1.0) * 0.95 {
             self.goal = needed.ceil();
         }
-        if tune(11, 0.0) > 0.0 { self.goal = tune(11, 0.0); }
+        if tune(11, 0.0) > 0.0 {
+            self.goal = tune(11, 0.0);
+        }
 
         let wanted = self.goal * sound_per_substep;
         let now = if self.sound_speed > 0.0 { self.sound_speed } else { wanted };
@@ -106,7 +110,8 @@ impl Pace {
         let fewest = if demand.has_tentative { 2.0 } else { 1.0 };
         let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(fewest).ceil();
         // Lists go stale as particles pass each other.
-        let searches = (substeps / tune(2, 4.0)).max(speed / (tune(3, 3.0) * stride)).max(fewest).ceil().min(substeps);
+        let searches =
+            (substeps / tune(2, 4.0)).max(speed / (tune(3, 3.0) * stride)).max(fewest).ceil().min(substeps);
 
         let dt = tick_seconds / substeps;
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);

@@ -40,12 +40,13 @@ pub struct Params {
     pub first_arrival: u32,
     /// The slots in use, new particles included.
     pub slots: u32,
-    pub first_emitted_id: u32,
+    /// How many of the last new particles came from emitters.
     pub emitted: u32,
-    pub solid_count: u32,
-    pub node_count: u32,
-    pub drain_count: u32,
-    pub padding: [u32; 2],
+    /// The solids are the colliders' tree, then the drains up to `drains_end`.
+    pub tree_end: u32,
+    pub drains_end: u32,
+    pub body_count: u32,
+    pub padding: [u32; 3],
 }
 
 impl Params {

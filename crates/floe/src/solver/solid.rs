@@ -3,23 +3,41 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Quat, Vec2, Vec3, Vec3Swizzles};
 
-use super::Scale;
+use super::{Bounds, Scale};
 use crate::{Pose, Shape};
 
+/// A collider's part, a zone, or a branch of the tree that holds colliders' parts.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Solid {
-    pub rotation: Quat,
-    pub position: IVec3,
+    /// With `high`, the box outside which it can be ignored during this tick.
+    pub low: IVec3,
+    /// The first entry of the tree after this one's children.
+    pub skip: u32,
+    pub high: IVec3,
     pub kind: u32,
+    pub rotation: Quat,
+    /// The point that it turns about: for part of a free body, the centre of mass.
+    pub pivot: IVec3,
+    pub flags: u32,
+    /// From the pivot to the shape's origin, in the shape's frame.
+    pub offset: Vec3,
+    /// The index of the body that moves it, or [`Solid::NO_BODY`].
+    pub body: u32,
     /// Half the size of a box; for round shapes, the radius in x and half the straight height in y.
     pub size: Vec3,
-    pub flags: u32,
+    /// Where a baked mesh starts.
+    pub mesh: u32,
+    /// Of the pivot.
     pub velocity: Vec3,
-    /// No part of it is further from its position.
-    pub radius: f32,
+    /// One over its body's [`reach`](super::Body::reach).
+    pub leverage: f32,
     /// rad/s.
     pub spin: Vec3,
+    /// Its body's; zero if water cannot move it.
+    pub inverse_mass: f32,
+    /// Its body's, about each of the shape's own axes.
+    pub inverse_inertia: Vec3,
     pub padding: u32,
 }
 
@@ -28,6 +46,7 @@ impl Solid {
     pub const CYLINDER: u32 = 1;
     /// A sphere is a capsule of no height.
     pub const CAPSULE: u32 = 2;
+    pub const BRANCH: u32 = 7;
 
     /// The two lowest flags are a rank: when solids crush a particle, it gives way to the higher
     /// last. A wall of no thickness ranks first, as nothing could bring back what has passed it.
@@ -35,6 +54,10 @@ impl Solid {
     pub const THIN: u32 = 2;
     pub const RANK: u32 = Self::FIXED | Self::THIN;
     pub const OPEN_TOP: u32 = 4;
+    /// Water's impulses on it are summed.
+    pub const FREE: u32 = 8;
+
+    pub const NO_BODY: u32 = u32::MAX;
 
     pub fn new(shape: &Shape, pose: Pose, scale: Scale) -> Self {
         let (kind, size) = match *shape {
@@ -44,44 +67,55 @@ impl Solid {
             Shape::Capsule { radius, height } => (Self::CAPSULE, Vec3::new(radius, height / 2.0, radius)),
             Shape::Mesh(_) => (Self::CAPSULE, Vec3::ZERO),
         };
-        let (centre, half) = shape.local_box();
+        let (low, high) = shape.bounds(pose);
         Self {
-            rotation: pose.rotation.normalize(),
-            position: scale.to_units(pose.position),
             kind,
-            size: size / scale.spacing(),
+            rotation: pose.rotation.normalize(),
+            pivot: scale.to_units(pose.position),
             flags: Self::FIXED,
-            velocity: Vec3::ZERO,
-            radius: (centre.abs() + half).length() / scale.spacing(),
-            spin: Vec3::ZERO,
-            padding: 0,
+            size: size / scale.spacing(),
+            ..Self::branch(scale.bounds(low, high))
         }
+    }
+
+    pub fn branch(Bounds { low, high }: Bounds) -> Self {
+        Self { low, high, kind: Self::BRANCH, body: Self::NO_BODY, ..Self::zeroed() }
     }
 
     pub fn hollowed(self, open_top: bool) -> Self {
         Self { flags: self.flags | Self::THIN | if open_top { Self::OPEN_TOP } else { 0 }, ..self }
     }
 
-    /// Gives it the steady motion that takes it from one pose to another.
-    pub fn moving(self, from: Pose, to: Pose, seconds: f32, spacing: f32) -> Self {
-        let turn = (to.rotation * from.rotation.conjugate()).normalize();
-        let turn = if turn.w < 0.0 { -turn } else { turn };
-        let angle = 2.0 * turn.xyz().length().atan2(turn.w);
-        Self {
-            flags: self.flags & !Self::FIXED,
-            velocity: (to.position - from.position) / spacing / seconds,
-            spin: turn.xyz().normalize_or_zero() * angle / seconds,
-            ..self
-        }
+    #[inline(always)]
+    pub fn bounds(&self) -> Bounds {
+        Bounds { low: self.low, high: self.high }
     }
 
-    /// No point of it moves faster.
-    pub fn fastest(&self) -> f32 {
-        self.velocity.length() + self.spin.length() * self.radius
+    pub fn within(self, Bounds { low, high }: Bounds) -> Self {
+        Self { low, high, ..self }
+    }
+
+    /// The velocity of its point that lies `arm` from the pivot.
+    #[inline(always)]
+    pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
+        self.velocity + self.spin.cross(arm)
+    }
+
+    /// The point that lies `arm` from the pivot, in the shape's own frame.
+    #[inline(always)]
+    pub fn own_point(&self, arm: Vec3) -> Vec3 {
+        self.rotation.conjugate() * arm - self.offset
+    }
+
+    /// Whether a place is inside the filled shape.
+    #[inline]
+    pub fn holds(&self, place: IVec3, scale: Scale) -> bool {
+        self.bounds().meets(Bounds::at(place))
+            && self.contains(self.own_point(scale.between(self.pivot, place)))
     }
 
     /// Whether a point in its own frame is inside it.
-    pub fn contains(&self, point: Vec3) -> bool {
+    fn contains(&self, point: Vec3) -> bool {
         self.outer_surface(point).0 < 0.0
     }
 
@@ -102,7 +136,9 @@ impl Solid {
         match self.kind {
             Self::BOX => {
                 let inside = point.clamp(-size, size);
-                for (face, axis) in [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].into_iter().enumerate() {
+                for (face, axis) in
+                    [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].into_iter().enumerate()
+                {
                     let plane = size.dot(axis.abs());
                     if (point.dot(axis) - plane).abs() < within && (has_lid || face < 5) {
                         sheet(inside + axis * (plane - inside.dot(axis)), -axis);

@@ -6,14 +6,18 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
-use crate::particle::Record;
+use super::Scale;
+use crate::{DrawParticle, particle::Record};
 
 /// The bits of a tag that hold the particle's index at the start of the tick.
-pub const ORIGIN: u32 = (1 << 28) - 1;
+pub const ORIGIN: u32 = (1 << 24) - 1;
 /// Set in the tag of a new particle until the first search has found it room.
 pub const TENTATIVE: u32 = 1 << 30;
 /// Set in the tag of a particle that the next sort drops.
 pub const DEAD: u32 = 1 << 31;
+
+/// How far up a dead particle is put, in position units, so that it touches no water meanwhile.
+pub const EXILE: i32 = 1 << 30;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -59,4 +63,12 @@ pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Reco
         flags: 0,
     };
     places.iter().zip(motions).zip(traits).map(record).collect()
+}
+
+/// A particle as it was `blend` of the way through the last tick.
+pub fn drawn(place: &Place, motion: &Motion, traits: &Traits, blend: f32, scale: Scale) -> DrawParticle {
+    let back = scale.between(place.position, traits.previous) * (1.0 - blend);
+    let position = scale.to_metres(place.position) + back * scale.spacing();
+    let liquid = DrawParticle::new(position, motion.velocity * scale.spacing());
+    DrawParticle { density: traits.density, temperature: traits.temperature, ..liquid }
 }

@@ -4,7 +4,16 @@ use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Bounds;
+use super::{Bounds, Drift};
+
+/// All that a backend returns from a tick.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub tally: Tally,
+    /// One for each of the tick's bodies.
+    pub drifts: Vec<Drift>,
+}
 
 /// Integer sums and extremes only, so that the order of adding does not matter.
 #[repr(C)]
@@ -23,6 +32,12 @@ pub struct Tally {
     pub fastest: f32,
 }
 
+impl Default for Tally {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Tally {
     /// As fine as the most particles at the highest compression allow.
     pub const COMPRESSION_SCALE: f32 = 1024.0;
@@ -38,6 +53,20 @@ impl Tally {
         compression_squared: 0,
         fastest: 0.0,
     };
+
+    #[inline]
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            particles: self.particles + other.particles,
+            high: self.high.max(other.high),
+            drained: self.drained + other.drained,
+            unemitted: self.unemitted + other.unemitted,
+            compression: self.compression + other.compression,
+            compression_squared: self.compression_squared + other.compression_squared,
+            fastest: self.fastest.max(other.fastest),
+        }
+    }
 
     pub fn bounds(&self) -> Bounds {
         Bounds { low: self.low, high: self.high }

@@ -1,7 +1,10 @@
 //! Solids that water cannot enter.
 
 use super::{Pose, Shape};
-use crate::Result;
+use crate::{
+    Result,
+    solver::{Scale, Solid},
+};
 
 /// A solid, or a container whose wall has no thickness.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,8 +47,10 @@ impl Collider {
         self
     }
 
-    pub(crate) fn is_container(&self) -> bool {
-        self.hollow || self.open_top
+    /// Hands `found` each of its parts, at rest.
+    pub(crate) fn solids(&self, scale: Scale, mut found: impl FnMut(Solid)) {
+        let solid = Solid::new(&self.shape, self.pose, scale);
+        found(if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid });
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -178,6 +178,10 @@ pub(crate) struct Tap {
 }
 
 impl Tap {
+    pub fn check(&self) -> Result<()> {
+        check_range("owed", self.owed, 0.0..=f64::from(World::MAX_CAPACITY), "particles")
+    }
+
     /// How many groups of `size` particles are due and fit, and whether more were due.
     /// What does not fit is forgotten, so that a paused emitter does not burst later.
     fn take(&mut self, size: u32, room: u32) -> (u32, bool) {

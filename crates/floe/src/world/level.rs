@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Collider, Key, Pose, World};
+use super::{Collider, Key, Plan, Pose, World};
 use crate::{
     error::{Error, Result},
-    solver::{Bounds, Obstacles, Solid},
+    solver::{Body, Bounds, Obstacles},
 };
 
 /// A collider, and where it goes during the next tick.
@@ -55,31 +55,46 @@ impl World {
         self.colliders.remove(&key.into()).is_some()
     }
 
-    /// The colliders that reach into `region`, for a single use.
-    pub(super) fn obstacles(&self, region: Bounds) -> Obstacles {
-        let mut obstacles = Obstacles::new(self.scale);
-        self.gather_obstacles(region, &mut obstacles);
-        obstacles
-    }
-
-    pub(super) fn gather_obstacles(&self, region: Bounds, obstacles: &mut Obstacles) {
+    /// The colliders that the water meets and that reach into `region` during the next tick.
+    fn colliders_in(&self, region: Bounds) -> impl Iterator<Item = (&Placed, Bounds)> {
         let met = |placed: &&Placed| placed.collider.layers & self.settings().layers != 0;
-        obstacles.rebuild(self.colliders.values().filter(met).filter_map(|placed| {
-            let bounds = self.scale.bounds(placed.swept.0, placed.swept.1);
-            bounds.meets(region).then(|| (self.solid(placed), bounds))
-        }));
+        let bounded = |placed| (placed, self.swept_bounds(placed));
+        self.colliders.values().filter(met).map(bounded).filter(move |(_, bounds)| bounds.meets(region))
     }
 
-    fn solid(&self, placed: &Placed) -> Solid {
-        let Collider { shape, pose, open_top, .. } = &placed.collider;
-        let mut solid = Solid::new(shape, *pose, self.scale);
-        if placed.collider.is_container() {
-            solid = solid.hollowed(*open_top);
+    fn swept_bounds(&self, placed: &Placed) -> Bounds {
+        self.scale.bounds(placed.swept.0, placed.swept.1)
+    }
+
+    /// The colliders that reach into `region`, standing where the next tick finds them.
+    pub(super) fn gather_obstacles(&self, region: Bounds, obstacles: &mut Obstacles) {
+        for (placed, _) in self.colliders_in(region) {
+            placed.collider.solids(self.scale, |solid| obstacles.add(solid));
         }
-        match placed.target.filter(|_| !self.is_settling()) {
-            Some(target) => solid.moving(*pose, target, self.tick_seconds, self.spacing()),
-            None => solid,
+        obstacles.build();
+    }
+
+    /// Fills in the plan's obstacles and the bodies that move them. Returns their top speed in
+    /// spacings a second.
+    pub(super) fn gather_moving_obstacles(&self, region: Bounds, plan: &mut Plan) -> f32 {
+        plan.bodies.clear();
+        for (placed, swept) in self.colliders_in(region) {
+            let Collider { shape, pose, .. } = &placed.collider;
+            let Some(target) = placed.target.filter(|_| !self.is_settling()) else {
+                placed.collider.solids(self.scale, |solid| plan.obstacles.add(solid));
+                continue;
+            };
+            let (centre, half) = shape.local_box();
+            let reach = (centre.abs() + half).length();
+            let body = Body::moving(*pose, target, reach, self.tick_seconds, self.spacing());
+            let (index, pivot) = (plan.bodies.len() as u32, self.scale.to_units(pose.position));
+            placed.collider.solids(self.scale, |solid| {
+                plan.obstacles.add(body.carrying(solid, index, pivot, self.scale).within(swept));
+            });
+            plan.bodies.push(body);
         }
+        plan.obstacles.build();
+        plan.bodies.iter().map(Body::fastest).fold(0.0, f32::max)
     }
 
     /// The lowest point of any collider during the next tick, m.

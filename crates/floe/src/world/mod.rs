@@ -6,6 +6,7 @@ mod drain;
 mod emitter;
 mod key;
 mod level;
+mod memory;
 mod mesh;
 mod plan;
 mod pose;
@@ -25,6 +26,7 @@ pub use emitter::Emitter;
 use glam::{IVec3, Vec3};
 pub use key::Key;
 use level::Placed;
+pub(crate) use memory::Memory;
 pub use mesh::Mesh;
 pub(crate) use plan::Plan;
 pub use pose::Pose;
@@ -36,7 +38,7 @@ pub use water::Water;
 
 use crate::{
     error::{Result, check_range},
-    particle::Record,
+    particle::{Particle, Record},
     solver::Scale,
 };
 
@@ -166,9 +168,16 @@ impl World {
         self.progress = Progress { settings: self.settings().clone(), ..Progress::default() };
     }
 
+    /// A backend's particles and those that wait for the next tick, as a host reads them.
+    pub(crate) fn particles(&self, held: &[Record]) -> Vec<Particle> {
+        held.iter().chain(&self.arrivals).map(|record| record.to_particle(self.scale)).collect()
+    }
+
     /// How many more particles are sure to fit.
     fn room(&self) -> u32 {
-        self.capacity.saturating_sub(self.progress.most_particles()).saturating_sub(self.arrivals.len() as u32)
+        self.capacity
+            .saturating_sub(self.progress.most_particles())
+            .saturating_sub(self.arrivals.len() as u32)
     }
 
     /// Queues a particle; its velocity is in m/s.

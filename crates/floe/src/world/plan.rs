@@ -5,7 +5,7 @@ use std::mem;
 use super::{Mailbox, World, progress::Flight};
 use crate::{
     particle::Record,
-    solver::{Bounds, Demand, Grid, Obstacles, Params, Schedule, Solid, contacts::LOOKOUT},
+    solver::{Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT},
 };
 
 /// How far under the lowest thing in the world water is given up, m.
@@ -22,7 +22,11 @@ pub(crate) struct Plan {
     pub obstacles: Obstacles,
     pub drains: Vec<Solid>,
     pub arrivals: Vec<Record>,
-    pub tally: Mailbox,
+    pub has_tentative: bool,
+    pub bodies: Vec<Body>,
+    /// Room for the outcome, and where to leave it.
+    pub outcome: Outcome,
+    pub mailbox: Option<Mailbox>,
 }
 
 impl Plan {
@@ -33,7 +37,10 @@ impl Plan {
             obstacles: Obstacles::new(world.scale),
             drains: Vec::new(),
             arrivals: Vec::new(),
-            tally: Mailbox::default(),
+            has_tentative: false,
+            bodies: Vec::new(),
+            outcome: Outcome::default(),
+            mailbox: None,
         }
     }
 }
@@ -42,10 +49,10 @@ impl World {
     /// Fills in the next tick's inputs and moves the clock on. [`catch_up`](Self::catch_up) must hold.
     pub(crate) fn plan(&mut self, plan: &mut Plan) {
         let settling = self.is_settling();
-        let mut flight = Flight { tick: self.tick() + u64::from(!settling), ..Flight::default() };
-        let first_emitted_id = self.progress.next_id;
+        let mut flight = self.progress.spare.take().unwrap_or_default().renewed(&mut plan.outcome);
+        flight.tick = self.tick() + u64::from(!settling);
         if !settling {
-            self.pour(&mut flight);
+            self.pour(&mut flight, &mut plan.obstacles);
         }
         plan.arrivals.clear();
         // A level's worth of water is not kept as spare room for a tap's trickle.
@@ -58,7 +65,7 @@ impl World {
         let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
         let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
         let reachable = seen.grown(self.scale.units(travel + 2.0 * LOOKOUT));
-        self.gather_obstacles(reachable, &mut plan.obstacles);
+        let solid_speed = self.gather_moving_obstacles(reachable, plan);
         plan.drains.clear();
         if !settling {
             self.gather_drains(reachable, &mut plan.drains);
@@ -66,10 +73,11 @@ impl World {
 
         let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
         let speed_gained = self.settings().gravity.length() * flights().count() as f32 * self.tick_seconds;
+        plan.has_tentative = plan.arrivals.iter().any(|record| record.flags & Record::TENTATIVE != 0);
         let demand = Demand {
             water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
-            solid_speed: plan.obstacles.fastest() * self.spacing(),
-            has_tentative: plan.arrivals.iter().any(|record| record.flags & Record::TENTATIVE != 0),
+            solid_speed: solid_speed * self.spacing(),
+            has_tentative: plan.has_tentative,
         };
         let (settings, spacing) = (&self.progress.settings, self.scale.spacing());
         self.progress.pace.schedule(demand, settings, spacing, self.tick_seconds, &mut plan.schedule);
@@ -89,18 +97,17 @@ impl World {
             floor: self.scale.height(floor.unwrap_or(f32::MIN)),
             first_arrival,
             slots,
-            first_emitted_id,
             emitted: flight.emitted,
-            solid_count: plan.obstacles.solids.len() as u32,
-            node_count: plan.obstacles.nodes.len() as u32,
-            drain_count: plan.drains.len() as u32,
-            solid_speed: plan.obstacles.fastest(),
+            tree_end: plan.obstacles.tree.len() as u32,
+            drains_end: (plan.obstacles.tree.len() + plan.drains.len()) as u32,
+            body_count: plan.bodies.len() as u32,
+            solid_speed,
             ..params
         };
 
         flight.substeps = plan.schedule.substeps;
         flight.sound_speed = plan.schedule.sound_speed;
-        plan.tally = flight.tally.clone();
+        plan.mailbox = Some(flight.outcome.clone());
         self.progress.tick = flight.tick;
         self.progress.in_flight.push_back(flight);
         if settling {
@@ -110,7 +117,7 @@ impl World {
         }
     }
 
-    fn pour(&mut self, flight: &mut Flight) {
+    fn pour(&mut self, flight: &mut Flight, obstacles: &mut Obstacles) {
         let (emitters, mut taps) = (mem::take(&mut self.emitters), mem::take(&mut self.progress.taps));
         let (spacing, seconds, before) = (self.spacing(), self.tick_seconds, self.arrivals.len());
         taps.retain(|key, _| emitters.contains_key(key));
@@ -118,7 +125,7 @@ impl World {
             let (low, high) = emitter.bounds(spacing, seconds);
             self.progress.note_height(low.y);
             let origin = self.scale.to_units(emitter.pose.position);
-            let obstacles = self.obstacles(self.scale.bounds(low - spacing, high + spacing));
+            self.gather_obstacles(self.scale.bounds(low - spacing, high + spacing), obstacles);
             let flags = if emitter.is_volume() { Record::TENTATIVE } else { 0 };
             let tap = taps.entry(key).or_default();
             flight.emitters_paused |= emitter.pour(tap, spacing, seconds, self.room(), |offset, velocity| {

@@ -8,7 +8,10 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Key, Report, Settings, emitter::Tap};
-use crate::solver::{Bounds, Pace, Tally};
+use crate::{
+    error::check_range,
+    solver::{Bounds, Outcome, Pace, Tally},
+};
 
 /// Snapshots store this by field name: a new field needs a default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +29,9 @@ pub(crate) struct Progress {
     /// Where the water was at the time of `report`.
     pub bounds: Bounds,
     pub in_flight: VecDeque<Flight>,
+    /// The flight that landed last, kept for its memory.
+    #[serde(skip)]
+    pub spare: Option<Flight>,
 }
 
 /// A tick that has been handed to a backend, and whose report is not yet old enough to use.
@@ -44,20 +50,26 @@ pub(crate) struct Flight {
     pub arrival_speed: f32,
     /// How far any particle can have moved in this tick, m.
     pub travel: f32,
-    pub tally: Mailbox,
+    pub outcome: Mailbox,
 }
 
-/// Where a backend leaves a tick's tally, from any thread.
+/// Where a backend leaves a tick's outcome, from any thread.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Mailbox(Arc<OnceLock<Tally>>);
+pub(crate) struct Mailbox(Arc<OnceLock<Outcome>>);
 
 impl Mailbox {
-    pub fn post(&self, tally: Tally) {
-        self.0.get_or_init(|| tally);
+    pub fn post(&self, outcome: Outcome) {
+        self.0.get_or_init(|| outcome);
     }
 
-    pub fn get(&self) -> Option<&Tally> {
+    pub fn get(&self) -> Option<&Outcome> {
         self.0.get()
+    }
+
+    /// An empty mailbox and room for an outcome, made of this one's memory if nothing else holds it.
+    pub fn recycled(mut self) -> (Self, Outcome) {
+        let outcome = Arc::get_mut(&mut self.0).and_then(OnceLock::take);
+        outcome.map(|outcome| (self, outcome)).unwrap_or_default()
     }
 }
 
@@ -69,7 +81,7 @@ impl Serialize for Mailbox {
 
 impl<'de> Deserialize<'de> for Mailbox {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Tally::deserialize(deserializer).map(|tally| Self(Arc::new(tally.into())))
+        Outcome::deserialize(deserializer).map(|outcome| Self(Arc::new(outcome.into())))
     }
 }
 
@@ -83,32 +95,68 @@ impl Progress {
         self.lowest = Some(self.lowest.map_or(height, |lowest| lowest.min(height)));
     }
 
+    /// Refuses values that no world could have had.
+    pub fn check(&self) -> crate::Result<()> {
+        self.settings.check()?;
+        self.pace.check()?;
+        self.taps.values().try_for_each(Tap::check)?;
+        check_range("tick", self.tick, 0..=1 << 60, "")?;
+        check_range("settling_ticks", self.settling_ticks, 0..=60_000, "")?;
+        check_range("lowest", self.lowest.unwrap_or(0.0), -1e9..=1e9, "m")?;
+        check_range("fastest", self.report.fastest, 0.0..=1e12, "m/s")?;
+        for flight in &self.in_flight {
+            let tally = flight.outcome.get().map_or(Tally::EMPTY, |outcome| outcome.tally);
+            for speed in [flight.sound_speed, flight.arrival_speed, flight.travel, tally.fastest] {
+                check_range("speed", speed, 0.0..=1e12, "")?;
+            }
+        }
+        Ok(())
+    }
+
     /// Whether every tick in flight has reported.
     pub fn is_complete(&self) -> bool {
-        self.in_flight.iter().all(|flight| flight.tally.get().is_some())
+        self.in_flight.iter().all(|flight| flight.outcome.get().is_some())
     }
 
     /// Takes in the reports that are `lag` ticks old. Returns false if one of them is still missing.
     pub fn land(&mut self, lag: u32, spacing: f32, tick_seconds: f32) -> bool {
         while self.in_flight.len() > lag as usize {
             let flight = &self.in_flight[0];
-            let Some(tally) = flight.tally.get() else { return false };
+            let Some(Outcome { tally, .. }) = flight.outcome.get() else { return false };
             self.report = flight.report(tally, &self.report, spacing);
             self.bounds = tally.bounds();
             self.pace.observe(tally, flight.sound_speed, tick_seconds);
-            self.in_flight.pop_front();
+            self.spare = self.in_flight.pop_front();
         }
         true
     }
 
     /// The report of the newest tick that has one, whatever its age.
     pub fn newest_report(&self, spacing: f32) -> Report {
-        let landed = self.in_flight.iter().map_while(|flight| Some((flight, flight.tally.get()?)));
+        let landed = self.in_flight.iter().map_while(|flight| Some((flight, &flight.outcome.get()?.tally)));
         landed.fold(self.report.clone(), |before, (flight, tally)| flight.report(tally, &before, spacing))
     }
 }
 
 impl Flight {
+    /// A blank flight made of this one's memory; `room` takes that of its outcome.
+    pub fn renewed(self, room: &mut Outcome) -> Self {
+        let outcome;
+        (outcome, *room) = self.outcome.recycled();
+        Self {
+            tick: 0,
+            substeps: 0,
+            sound_speed: 0.0,
+            arrived: 0,
+            emitted: 0,
+            emitters_paused: false,
+            arrival_bounds: Bounds::default(),
+            arrival_speed: 0.0,
+            travel: 0.0,
+            outcome,
+        }
+    }
+
     fn report(&self, tally: &Tally, before: &Report, spacing: f32) -> Report {
         Report {
             tick: self.tick,

@@ -82,7 +82,9 @@ impl Shape {
     pub(crate) fn check(&self) -> Result<()> {
         let length = |name, value| check_range(name, value, 1e-6..=FARTHEST, "m");
         match *self {
-            Self::Cuboid { size } => size.to_array().into_iter().try_for_each(|side| length("box size", side)),
+            Self::Cuboid { size } => {
+                size.to_array().into_iter().try_for_each(|side| length("box size", side))
+            }
             Self::Sphere { radius } => length("radius", radius),
             Self::Cylinder { radius, height } => length("radius", radius).and(length("height", height)),
             Self::Capsule { radius, height } => {

@@ -9,7 +9,7 @@ use super::{Pose, Shape, World, sites::Sites};
 use crate::{
     error::{Error, Result, check_temperature, check_vector},
     particle::Record,
-    solver::{Bounds, Scale, kernel::CROWDED},
+    solver::{Bounds, Obstacles, Scale, kernel::CROWDED},
 };
 
 /// A shape full of water.
@@ -91,7 +91,8 @@ impl World {
             return Err(too_many(sites.len()));
         }
         let reach = bounds.grown(self.scale.units(2.0));
-        let solids = self.obstacles(reach);
+        let mut solids = Obstacles::new(self.scale);
+        self.gather_obstacles(reach, &mut solids);
         let others = Crowd::new(self.scale, self.arrivals.iter().map(|r| r.position), reach);
         let centre = self.scale.to_units(water.pose.position);
 

@@ -1,0 +1,27 @@
+//! Takes in new particles and notes where each particle starts the tick.
+
+use rayon::prelude::*;
+
+use super::arrays::{Arrays, CHUNK, fit};
+use crate::{
+    particle::Record,
+    solver::state::{self, TENTATIVE},
+};
+
+pub fn begin(arrays: &mut Arrays, arrivals: &[Record]) {
+    let Arrays { places, motions, traits, .. } = arrays;
+    let held = places.len();
+    fit(places, held + arrivals.len());
+    fit(motions, places.len());
+    fit(traits, places.len());
+    for (slot, record) in (held..).zip(arrivals) {
+        (places[slot], motions[slot], traits[slot]) = state::split(record);
+    }
+    let rows = (places, motions, traits).into_par_iter().with_min_len(8 * CHUNK);
+    rows.enumerate().for_each(|(index, (place, motion, traits))| {
+        place.extra = place.extra & TENTATIVE | index as u32;
+        // Solids may have appeared.
+        motion.extra = 0.0;
+        traits.previous = place.position;
+    });
+}

@@ -1,0 +1,106 @@
+//! Applies pressure, cohesion, thin viscosity, gravity and walls; then moves each particle.
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::{
+    arrays::{Arrays, Chunk, lists, runs},
+    lanes::{Block, Pairs, Vectors},
+};
+use crate::{
+    solver::{
+        Params, Solid, body,
+        contacts::REACH,
+        kernel::GRADIENT_SCALE,
+        state::{Motion, Place},
+        walls::Mover,
+    },
+    world::Plan,
+};
+
+pub fn forces(arrays: &mut Arrays, plan: &Plan) {
+    let Arrays { level, places, motions, other_places, other_motions, chunks, .. } = arrays;
+    let water = Water { plan, places: other_places, motions: &other_motions[..other_places.len()] };
+    runs(places, motions, chunks).for_each(|(first, places, motions, chunk)| {
+        dispatch!(*level, simd => water.run(simd, first, places, motions, chunk));
+    });
+}
+
+/// The particles as the density stage left them.
+struct Water<'a> {
+    plan: &'a Plan,
+    places: &'a [Place],
+    motions: &'a [Motion],
+}
+
+impl Water<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        places: &mut [Place],
+        motions: &mut [Motion],
+        chunk: &mut Chunk,
+    ) {
+        let Plan { params, obstacles, .. } = self.plan;
+        let Chunk { neighbours, counts, pushes } = chunk;
+        pushes.clear();
+        for (k, (list, _)) in lists(neighbours, counts).enumerate() {
+            let (place, motion) = (&mut places[k], &mut motions[k]);
+            let compression = f32::from_bits(self.places[first + k].extra);
+            let kick = self.kick(simd, params, list, place, motion.velocity, compression);
+            let velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
+
+            let clearance = motion.extra - (velocity.length() + params.solid_speed) * params.dt;
+            if motion.extra >= REACH && clearance >= REACH / 2.0 {
+                let velocity = limited(velocity, params);
+                place.position = obstacles.scale.moved(place.position, velocity * params.dt);
+                *motion = Motion { velocity, extra: clearance };
+                continue;
+            }
+            let pushed = |solid: u32, at, impulse, stiffness| {
+                let solid = &obstacles.tree[solid as usize];
+                if solid.flags & Solid::FREE != 0 {
+                    let arm = obstacles.scale.between(solid.pivot, at);
+                    pushes.push((solid.body, body::push(solid, arm, impulse, stiffness, params.dt)));
+                }
+            };
+            let contacts = obstacles.contacts(place.position, 0.0);
+            let mut mover = Mover { params, obstacles, position: place.position, velocity, pushed };
+            mover.feel(&contacts, compression);
+            mover.velocity = limited(mover.velocity, params);
+            let clearance = mover.sweep(contacts);
+            (place.position, *motion) =
+                (mover.position, Motion { velocity: mover.velocity, extra: clearance });
+        }
+    }
+
+    #[inline(always)]
+    fn kick<S: Simd>(
+        &self,
+        simd: S,
+        params: &Params,
+        list: &[Block],
+        own: &Place,
+        velocity: Vec3,
+        compression: f32,
+    ) -> Vec3 {
+        let pressure = params.pressure_kick * GRADIENT_SCALE;
+        let (viscosity, cohesion) = (params.viscosity_kick * params.spacings_per_unit, params.cohesion_kick);
+        let mut kick = Vectors::zero(simd);
+        for block in list {
+            let pairs = Pairs::new(simd, self.places, block, own.position, params.spacings_per_unit);
+            let (u, closing) = (pairs.nearness, pairs.closing(simd, self.motions, block, velocity));
+            let apart = closing.mul_add(viscosity, (pairs.extra + compression) * pressure);
+            kick.add_scaled(pairs.apart, u * u.mul_add(u.mul_add(apart, 2.0 * cohesion), -cohesion));
+        }
+        kick.sum() * params.spacings_per_unit
+    }
+}
+
+#[inline(always)]
+fn limited(velocity: Vec3, params: &Params) -> Vec3 {
+    (velocity * params.speed_kept).clamp_length_max(params.max_speed)
+}

@@ -1,0 +1,146 @@
+//! The CPU backend: threads and vector instructions. Each stage has a twin of the same name in `gpu`.
+
+mod arrays;
+mod begin;
+mod bodies;
+mod density;
+mod finish;
+mod forces;
+mod headless;
+mod lanes;
+mod search;
+mod sort;
+mod thick;
+
+use std::{mem, time::Duration};
+
+use arrays::Arrays;
+use bodies::Bodies;
+use fearless_simd::Level;
+
+use crate::{
+    DrawParticle, Particle, Result, Snapshot, World,
+    particle::Record,
+    profile::Profile,
+    solver::{Tally, state},
+    world::Plan,
+};
+
+/// Water simulated on the CPU, by rayon's current thread pool.
+///
+/// The result is the same, bit for bit, for any number of threads.
+pub struct CpuWater {
+    world: World,
+    plan: Plan,
+    arrays: Arrays,
+    bodies: Bodies,
+    profile: Profile,
+}
+
+impl CpuWater {
+    /// Simulates this world. Memory follows the number of particles, not the capacity.
+    pub fn new(world: World) -> Self {
+        let (plan, arrays) = (Plan::new(&world), Arrays::new(Level::new()));
+        Self { world, plan, arrays, bodies: Bodies::default(), profile: Profile::default() }
+    }
+
+    /// The world that it simulates.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change before the next tick.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Runs one tick.
+    pub fn step(&mut self) {
+        self.world.plan(&mut self.plan);
+        // From inside the pool, handing out each stage wakes no sleeping caller.
+        rayon::scope(|_| self.run_plan());
+        self.world.catch_up();
+    }
+
+    fn run_plan(&mut self) {
+        let Self { plan, arrays, bodies, profile, .. } = self;
+        let mut left = Tally::EMPTY;
+        profile.time("begin", || begin::begin(arrays, &plan.arrivals));
+        bodies.begin(plan);
+        for (window, substeps) in plan.schedule.windows().enumerate() {
+            profile.time("sort", || sort::sort(arrays, plan, &mut left));
+            profile.time("search", || search::search(arrays, &plan.params));
+            if window == 0 && plan.has_tentative {
+                search::turn_away_crowded(arrays, &plan.params);
+            }
+            for _ in 0..substeps {
+                for pass in plan.schedule.thick.passes() {
+                    let diffusion = plan.schedule.thick.weights()[pass];
+                    profile.time("thick", || thick::thick(arrays, &plan.params, diffusion));
+                }
+                profile.time("density", || density::density(arrays, plan));
+                profile.time("forces", || forces::forces(arrays, plan));
+                if !plan.bodies.is_empty() {
+                    profile.time("bodies", || bodies.advance(arrays, plan));
+                }
+            }
+        }
+        plan.outcome.tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(left);
+        plan.outcome.drifts.clone_from(&bodies.drifts);
+        if let Some(mailbox) = plan.mailbox.take() {
+            mailbox.post(mem::take(&mut plan.outcome));
+        }
+    }
+
+    fn records(&self) -> Vec<Record> {
+        state::join(&self.arrays.places, &self.arrays.motions, &self.arrays.traits)
+    }
+
+    /// Every particle, in no useful order, with any water that was added since the last tick.
+    pub fn particles(&self) -> Vec<Particle> {
+        self.world.particles(&self.records())
+    }
+
+    /// Replaces the contents of `out` with the particles as they were `blend` of the way (0 to 1)
+    /// through the last tick.
+    pub fn draw_particles(&self, blend: f32, out: &mut Vec<DrawParticle>) {
+        let Arrays { places, motions, traits, .. } = &self.arrays;
+        let drawn = |((place, motion), traits)| state::drawn(place, motion, traits, blend, self.world.scale);
+        out.clear();
+        out.extend(places.iter().zip(motions).zip(traits).map(drawn));
+    }
+
+    /// The water and all that the world remembers.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot::new(self.world.memory(), self.records())
+    }
+
+    /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.world.recall(snapshot)?;
+        self.arrays = Arrays::new(self.arrays.level);
+        begin::begin(&mut self.arrays, snapshot.records());
+        Ok(())
+    }
+
+    /// Removes all water and sets the clock to zero. The settings and the level stay.
+    pub fn reset(&mut self) {
+        self.world.reset();
+        self.arrays = Arrays::new(self.arrays.level);
+    }
+
+    /// The memory that the particles take, in bytes.
+    pub fn memory_bytes(&self) -> u64 {
+        self.arrays.bytes() as u64
+    }
+
+    /// Starts timing each stage from zero, or stops.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.profile = Profile::new(on);
+    }
+
+    /// The time that each stage has taken since profiling began.
+    pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
+        self.profile.totals()
+    }
+}

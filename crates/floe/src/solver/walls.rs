@@ -1,0 +1,108 @@
+//! One particle's substep near solids: their pressure and grip, and a backstop that nothing passes.
+
+use glam::{IVec3, Vec3};
+
+use super::{
+    Obstacles, Params,
+    body::HEFT_PER_STIFFNESS,
+    contacts::{Contact, Contacts, REACH},
+};
+
+/// Where the backstop halts a particle. Under pressure, the wall's density holds it further out.
+pub const MARGIN: f32 = 0.25;
+
+/// How near a crushed particle may come to the face that it gives way to last.
+pub const LAST_GAP: f32 = 0.03;
+
+/// A fast particle crosses a substep in at most this many moves, and falls short beyond that.
+pub const MOST_MOVES: u32 = 8;
+
+/// A particle in the middle of its substep. `pushed` hears of each impulse that it gives a solid,
+/// and of the stiffness behind it; see [`push`](super::body::push).
+pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3, Vec3)> {
+    pub params: &'a Params,
+    pub obstacles: &'a Obstacles,
+    pub position: IVec3,
+    pub velocity: Vec3,
+    pub pushed: Pushed,
+}
+
+impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
+    /// Takes the walls' pressure and grip.
+    #[inline(always)]
+    pub fn feel(&mut self, contacts: &Contacts, compression: f32) {
+        let params = self.params;
+        for (face, slope) in contacts.faces().iter().zip(contacts.density().1) {
+            let relative = self.velocity - face.velocity;
+            let slide = relative - face.normal * relative.dot(face.normal);
+            let nearness = (2.0 * (REACH - face.distance)).min(1.0);
+            let drag = nearness * (params.wall_grip + params.wall_friction * slide.length() * params.dt);
+            let gripped = drag / (1.0 + drag);
+            let kick = face.normal * (-params.pressure_kick * compression * slope) - slide * gripped;
+            self.velocity += kick;
+            let stiffness = (slope * slope + gripped / HEFT_PER_STIFFNESS).sqrt();
+            (self.pushed)(face.solid, self.position, -kick, face.normal * stiffness);
+        }
+    }
+
+    /// Moves through the substep, starting among `contacts`. Returns the clearance that is left.
+    #[inline(always)]
+    pub fn sweep(&mut self, mut contacts: Contacts) -> f32 {
+        let (mut left, mut moves) = (self.params.dt, 0);
+        loop {
+            // Faces are planes only nearby: a curved wall needs moves no longer than it is far.
+            let stride = (1.5 * contacts.clearance).clamp(0.1, 0.85).max(contacts.clearance - MARGIN);
+            let closing = self.velocity.length() + self.params.solid_speed;
+            let gliding =
+                contacts.faces().first().map_or(closing, |face| self.velocity.distance(face.velocity));
+            moves += 1;
+            let time =
+                left.min((stride / gliding.max(closing / 2.0)).max(left / (MOST_MOVES + 1 - moves) as f32));
+            let step = self.step(contacts.faces(), time);
+            self.position = self.obstacles.scale.moved(self.position, step);
+            left -= time;
+            if left <= 0.0 || moves == MOST_MOVES {
+                return contacts.clearance - step.length() - self.params.solid_speed * time;
+            }
+            contacts = self.obstacles.contacts(self.position, self.params.dt - left);
+        }
+    }
+
+    /// How far to go in `time` without passing any of these faces.
+    #[inline(always)]
+    fn step(&mut self, faces: &[Contact], time: f32) -> Vec3 {
+        let gap = |face: &Contact, step: Vec3| face.distance + (step - face.velocity * time).dot(face.normal);
+        let carried = faces.first().map_or(Vec3::ZERO, |face| face.velocity * time);
+        let limit = if faces.is_empty() { f32::MAX } else { REACH - 0.1 };
+        let bounded = |step: Vec3| carried + (step - carried).clamp_length_max(limit);
+        if faces.iter().all(|face| gap(face, self.velocity * time) >= MARGIN && face.distance >= MARGIN) {
+            return bounded(self.velocity * time);
+        }
+        for face in faces.iter().chain(faces) {
+            let approach = (face.velocity - self.velocity).dot(face.normal);
+            let allowed = (face.distance - MARGIN).max(0.0) / time;
+            if approach > allowed + 1e-4 {
+                let rebound = self.params.wall_bounce * (approach + allowed);
+                let kick = face.normal
+                    * (approach - allowed + rebound.min(approach * self.params.wall_bounce + allowed));
+                self.velocity += kick;
+                (self.pushed)(face.solid, self.position, -kick, face.normal / HEFT_PER_STIFFNESS.sqrt());
+            }
+        }
+        // What is already too near is eased out, and gains no speed from it.
+        let mut step = self.velocity * time;
+        for face in faces {
+            step += face.normal * (MARGIN - gap(face, step)).clamp(0.0, MARGIN);
+        }
+        step = bounded(step);
+        let shortfall = |face: &Contact, step| face.distance.min(LAST_GAP) - gap(face, step);
+        let highest = faces.iter().map(|face| face.rank).max().unwrap_or(0);
+        for lowest in [0, highest, highest] {
+            for face in faces.iter().filter(|face| face.rank >= lowest) {
+                step += face.normal * shortfall(face, step).max(0.0);
+            }
+        }
+        let passed = faces.iter().find(|face| face.rank == highest && shortfall(face, step) > LAST_GAP / 4.0);
+        passed.map_or(step, |face| face.velocity * time)
+    }
+}
