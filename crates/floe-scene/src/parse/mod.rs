@@ -1,0 +1,83 @@
+//! From the text of a scene file to a [`Scene`].
+
+mod motion;
+mod objects;
+mod settings;
+mod shape;
+mod value;
+
+use crate::Scene;
+use crate::camera::{CameraKeys, Lens};
+use crate::error::{Place, Result};
+use floe::World;
+use shape::Shapes;
+use std::path::Path;
+use value::{Limits, Source, Table, Value};
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+const DEFAULT_SECONDS: f64 = 10.0;
+
+const TOP_KEYS: &[&str] = &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height"];
+const TABLES: &[&str] = &["liquid", "solver", "water", "collider", "emitter", "drain", "camera"];
+
+/// Reads a scene whose models are found from `folder`.
+pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
+    let source = Source::new(text.trim_start_matches('\u{feff}'), file);
+    let entries = source.parse()?;
+    let root = Table::root(&source, &entries);
+    root.read("version", version)?;
+    root.refuse_other_keys(&[TOP_KEYS, TABLES])?;
+
+    let spacing = root.require("spacing", "0.05")?;
+    let mut shapes = Shapes::new(folder);
+    Ok(Scene {
+        spacing: spacing.number(Limits::POSITIVE)?,
+        spacing_place: spacing.place(),
+        seconds: root.read("seconds", |v| v.precise_number(Limits::NOT_NEGATIVE))?.unwrap_or(DEFAULT_SECONDS),
+        settle_seconds: root.read("settle", settings::settle_seconds)?.unwrap_or(0.0),
+        capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
+        settings: settings::read(&root)?,
+        look: settings::look(&root)?,
+        fills: objects::fills(&root, &mut shapes)?,
+        objects: objects::objects(&root, &mut shapes)?,
+        camera: root.read("camera", camera)?.unwrap_or_default(),
+    })
+}
+
+/// Where a key goes that is known, but not where it was found.
+fn home_of(key: &str) -> Option<&'static str> {
+    let homes = [
+        (TOP_KEYS, "at the top of the file, before the first table"),
+        (settings::SOLVER_KEYS, "under [solver]"),
+        (&["viscosity", "surface_tension", "wall_friction", "wall_bounce", "look"], "under [liquid]"),
+    ];
+    homes.into_iter().find(|(keys, _)| keys.contains(&key)).map(|(_, home)| home)
+}
+
+fn version(value: Value) -> Result<()> {
+    match value.whole_number(1, u32::MAX)? {
+        ..=VERSION => Ok(()),
+        newer => Err(value.error(format!("is {newer}, but this Floe reads up to {VERSION}; update Floe"))),
+    }
+}
+
+fn camera(value: Value) -> Result<CameraKeys> {
+    let table = value.table(&[&["position", "target", "fov", "orthographic_height"]])?;
+    let mut camera = CameraKeys {
+        position: table.vector("position")?,
+        target: table.vector("target")?,
+        ..Default::default()
+    };
+    let angle = Limits { wanted: "of degrees from 1 to 179", allows: |x| (1.0..=179.0).contains(&x) };
+    if let Some(fov) = table.number("fov", angle)? {
+        table.refuse(&["orthographic_height"], "and `fov` exclude each other; keep one")?;
+        camera.lens = Lens::Perspective { fov };
+    } else if let Some(height) = table.number("orthographic_height", Limits::POSITIVE)? {
+        camera.lens = Lens::Orthographic { height };
+    }
+    if camera.position == camera.target {
+        table.refuse(&["target"], "must differ from the camera's `position`")?;
+    }
+    Ok(camera)
+}

@@ -1,0 +1,65 @@
+//! The keys that become [`Settings`].
+//!
+//! The simulation owns their limits, so each value is tried on a world and its verdict given a line.
+
+use super::value::{Limits, Table, Value};
+use crate::Look;
+use crate::error::Result;
+use floe::{Settings, World};
+
+const LIQUID_KEYS: &[&str] =
+    &["density", "viscosity", "surface_tension", "wall_friction", "wall_bounce", "layers", "look"];
+pub(super) const SOLVER_KEYS: &[&str] = &["compression", "max_speed", "max_acceleration"];
+
+type Setter = fn(&mut Settings, Value) -> Result<()>;
+
+const SETTERS: &[(&str, Setter)] = &[
+    ("gravity", |s, v| v.vector(Limits::ANY).map(|x| s.gravity = x)),
+    ("kill_height", |s, v| v.number(Limits::ANY).map(|x| s.kill_height = Some(x))),
+    ("density", |s, v| v.number(Limits::POSITIVE).map(|x| s.density = x)),
+    ("viscosity", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.viscosity = x)),
+    ("surface_tension", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.surface_tension = x)),
+    ("wall_friction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_friction = x)),
+    ("wall_bounce", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_bounce = x)),
+    ("layers", |s, v| layers(v).map(|x| s.layers = x)),
+    ("compression", |s, v| v.number(Limits::POSITIVE).map(|x| s.compression = x)),
+    ("max_speed", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_speed = x)),
+    ("max_acceleration", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_acceleration = x)),
+];
+
+pub(super) fn read(root: &Table) -> Result<Settings> {
+    let liquid = root.read("liquid", |value| value.table(&[LIQUID_KEYS]))?;
+    let solver = root.read("solver", |value| value.table(&[SOLVER_KEYS]))?;
+    let mut settings = Settings::default();
+    for table in [Some(root), liquid.as_ref(), solver.as_ref()].into_iter().flatten() {
+        for (key, set) in SETTERS {
+            if let Some(value) = table.get(key) {
+                set(&mut settings, value)?;
+                try_out(value, |world| world.set_settings(settings.clone()))?;
+            }
+        }
+    }
+    Ok(settings)
+}
+
+pub(super) fn look(root: &Table) -> Result<Look> {
+    use Look::*;
+    let looks = [("clear", Clear), ("sea", Sea), ("murky", Murky), ("slime", Slime), ("honey", Honey)];
+    let Some(liquid) = root.get("liquid") else { return Ok(Look::default()) };
+    Ok(liquid.table(&[LIQUID_KEYS])?.read("look", |value| value.choice(&looks))?.unwrap_or_default())
+}
+
+pub(super) fn settle_seconds(value: Value) -> Result<f32> {
+    let seconds = value.number(Limits::NOT_NEGATIVE)?;
+    try_out(value, |world| world.settle(seconds)).map(|()| seconds)
+}
+
+/// A list of layer numbers, as a mask.
+pub(super) fn layers(value: Value) -> Result<u32> {
+    value.items("[0, 2]")?.try_fold(0, |mask, layer| Ok(mask | 1 << layer.whole_number(0, 31)?))
+}
+
+fn try_out(value: Value, change: impl FnOnce(&mut World) -> floe::Result<()>) -> Result<()> {
+    let outcome = World::builder(0.05).capacity(1).build().and_then(|mut world| change(&mut world));
+    outcome.map_err(|cause| value.place().error(cause))
+}

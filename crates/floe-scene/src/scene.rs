@@ -1,0 +1,114 @@
+//! A scene: everything that its file says.
+
+use crate::camera::{Camera, CameraKeys};
+use crate::error::{Error, Place, Result};
+use crate::object::{Fill, Object};
+use crate::timeline::TICKS_PER_SECOND;
+use crate::{BuiltIn, parse, text};
+use floe::{Settings, World};
+use std::path::Path;
+
+const MOST_FILE_BYTES: u64 = 64 << 20;
+
+/// How a scene's liquid should be drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Look {
+    /// Clear water.
+    #[default]
+    Clear,
+    /// Blue-green, with much foam.
+    Sea,
+    /// Silty river water.
+    Murky,
+    /// Green and smooth.
+    Slime,
+    /// Amber and smooth.
+    Honey,
+}
+
+/// Water, solids, taps and drains, with a timeline and a camera.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    pub(crate) spacing: f32,
+    /// Blamed when there are too many particles.
+    pub(crate) spacing_place: Place,
+    pub(crate) seconds: f64,
+    pub(crate) settle_seconds: f32,
+    pub(crate) capacity: Option<u32>,
+    pub(crate) settings: Settings,
+    pub(crate) look: Look,
+    pub(crate) fills: Vec<Fill>,
+    pub(crate) objects: Vec<Object>,
+    pub(crate) camera: CameraKeys,
+}
+
+impl Scene {
+    /// Reads a scene file, and the models that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let file = Place::file(path.display());
+        let bytes = text::read_file(path, MOST_FILE_BYTES)
+            .map_err(|cause| file.error(format!("cannot read the scene: {cause}")))?;
+        parse::scene(&text::decode(&bytes), file, path.parent().unwrap_or(Path::new("")))
+    }
+
+    /// Reads a scene from text. Its models are looked for from the current folder.
+    pub fn parse(text: &str) -> Result<Self> {
+        parse::scene(text, Place::file("scene"), Path::new(""))
+    }
+
+    /// Reads the file of that name if there is one, and otherwise the built-in scene.
+    pub fn open(file_or_name: impl AsRef<Path>) -> Result<Self> {
+        let path = file_or_name.as_ref();
+        let is_bare_name = path.extension().is_none() && path.components().count() == 1;
+        if path.is_file() || !is_bare_name {
+            return Self::load(path);
+        }
+        let name = path.to_string_lossy();
+        let missing =
+            |cause: Error| Place::file(&name).error(format!("no such file, and {}", cause.message()));
+        BuiltIn::named(&name).map_err(missing)?.scene()
+    }
+
+    /// The same scene with another distance between particles, m. [`world`](Self::world) checks it.
+    #[must_use]
+    pub fn with_spacing(self, spacing: f32) -> Self {
+        Self { spacing, spacing_place: self.spacing_place.whole_file(), ..self }
+    }
+
+    /// The distance between particles at rest, m.
+    pub fn spacing(&self) -> f32 {
+        self.spacing
+    }
+
+    /// How long the scene runs, s.
+    pub fn seconds(&self) -> f64 {
+        self.seconds
+    }
+
+    /// How its liquid should be drawn.
+    pub fn look(&self) -> Look {
+        self.look
+    }
+
+    /// The scene's camera for a picture of this width over height. Keys left out frame the scene.
+    pub fn camera(&self, aspect: f32) -> Camera {
+        self.camera.resolve(self, aspect)
+    }
+
+    /// An empty world with the scene's spacing, capacity and settings, for a [`Player`](crate::Player).
+    ///
+    /// `report_lag` is the age of the world's reports, in ticks.
+    pub fn world(&self, report_lag: u32) -> Result<World> {
+        let build = |capacity| {
+            let builder = World::builder(self.spacing).tick_seconds(1.0 / TICKS_PER_SECOND as f32);
+            let mut world = builder.capacity(capacity).report_lag(report_lag).build()?;
+            world.set_settings(self.settings.clone()).map(|()| world)
+        };
+        let blame = |cause: floe::Error| self.spacing_place.error(cause);
+        // The capacity can only be worked out from a valid spacing.
+        build(1).map_err(blame)?;
+        build(self.capacity()?).map_err(blame)
+    }
+}

@@ -1,0 +1,83 @@
+//! What a scene's timeline does to the water.
+
+mod common;
+
+use common::Show;
+use floe_scene::{BuiltIn, Scene};
+
+#[test]
+fn every_built_in_scene_plays() {
+    for built_in in BuiltIn::ALL {
+        let scene = built_in.scene().unwrap();
+        let spacing = 2.5 * scene.spacing();
+        let mut show = Show::new(scene.with_spacing(spacing), 2);
+        show.play_to(0.5);
+        let particles = show.particles();
+        assert!(!particles.is_empty(), "{}", built_in.name());
+        assert!(particles.iter().all(|particle| particle.position.is_finite()), "{}", built_in.name());
+    }
+}
+
+#[test]
+fn water_appears_at_its_time_and_a_drain_works_only_while_on() {
+    let mut show = Show::parse(
+        "spacing = 0.1
+        gravity = [0, 0, 0]
+        water = [{ box = [0.2, 0.2, 0.2], at = 0.1 }, { box = [0.1, 0.1, 0.1], at = 0.5 }]
+        drain = [{ sphere = 1, on = [[0.2, 0.3]] }]",
+    );
+    let counts = [5, 6, 12, 13, 60].map(|tick| {
+        show.play_to(f64::from(tick) / 60.0);
+        show.particles().len()
+    });
+    assert_eq!(counts, [0, 8, 8, 0, 1]);
+}
+
+#[test]
+fn a_nozzle_turns_with_its_rotation_and_follows_its_path() {
+    let mut show = Show::parse(
+        "spacing = 0.1
+        gravity = [0, 0, 0]
+        [[emitter]]
+        radius = 0.05
+        flow = 0.03
+        rotation = [0, 0, 90]
+        path = [{ time = 0 }, { time = 1, position = [0, 0, 6] }]",
+    );
+    show.play_to(1.0);
+    let particles = show.particles();
+    assert!(particles.iter().all(|particle| particle.velocity.normalize().x > 0.99));
+    assert!(particles.iter().any(|particle| particle.position.z > 5.0));
+}
+
+#[test]
+fn a_container_on_a_path_carries_its_water() {
+    let mut show = Show::parse(
+        "spacing = 0.1
+        water = [{ box = [0.4, 0.2, 0.4], position = [0, -0.1, 0] }]
+        [[collider]]
+        box = [0.4, 0.4, 0.4]
+        hollow = true
+        path = [{ time = 0 }, { time = 0.5, position = [2, 0, 0] }]",
+    );
+    show.play_to(1.0);
+    let inside =
+        |particle: &&floe::Particle| (particle.position - glam::Vec3::X * 2.0).abs().max_element() < 0.2;
+    assert_eq!(show.particles().iter().filter(inside).count(), 32);
+}
+
+#[test]
+fn water_falls_through_a_floor_on_another_layer() {
+    let height = |layer| {
+        let text = format!(
+            "spacing = 0.1
+            liquid = {{ layers = [0, 3] }}
+            water = [{{ box = [0.2, 0.1, 0.2], position = [0, 0.15, 0] }}]
+            collider = [{{ box = [9, 0.2, 9], layers = [{layer}] }}]"
+        );
+        let mut show = Show::new(Scene::parse(&text).unwrap(), 2);
+        show.play_to(0.5);
+        show.particles()[0].position.y
+    };
+    assert!(height(3) > 0.1 && height(1) < -0.5);
+}
