@@ -1,0 +1,252 @@
+//! A scene that is playing on a backend, with a stopwatch: what `run`, `render` and `bench` share.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use floe::{Headless, Report, Snapshot};
+use floe_scene::{Player, Scene, TICKS_PER_SECOND};
+use serde::Serialize;
+
+use crate::backend::{Backend, Choice};
+use crate::progress::{self, count, seconds_at};
+use crate::{interrupt, say};
+
+/// Lets a GPU work on one tick while the next two are prepared. Being fixed, it makes runs repeat.
+const REPORT_LAG: u32 = 2;
+
+/// The options that `run` and `render` share.
+#[derive(clap::Args)]
+pub struct SceneOptions {
+    /// A scene file, or the name of a built-in scene
+    scene: PathBuf,
+    /// Where to simulate
+    #[arg(long, value_enum, default_value = "auto")]
+    pub backend: Choice,
+    /// The time to stop at, in seconds [default: the scene's]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    seconds: Option<f64>,
+    /// The distance between particles, in metres [default: the scene's]
+    #[arg(long, value_name = "M", allow_negative_numbers = true)]
+    spacing: Option<f32>,
+    /// Carry on from a state that `run --save` wrote
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|seconds| (0.0..=1e9).contains(seconds));
+    number.ok_or("it must be a number of seconds from 0 to 1e9, such as 2.5")
+}
+
+impl SceneOptions {
+    /// Reads the scene, and starts or resumes it.
+    pub fn open(&self) -> Result<Simulation> {
+        let mut scene = Scene::open(&self.scene)?;
+        if let Some(spacing) = self.spacing {
+            scene = scene.with_spacing(spacing);
+        }
+        let seconds = self.seconds.unwrap_or(scene.seconds());
+        let Some(path) = &self.resume else {
+            return Simulation::start(scene, Backend::open(self.backend)?, seconds);
+        };
+        let resume = || Simulation::resume(scene, Backend::open(self.backend)?, seconds, path);
+        resume().with_context(|| format!("cannot resume from {}", path.display()))
+    }
+}
+
+pub struct Simulation {
+    pub water: Headless,
+    pub player: Player,
+    pub backend: Backend,
+    first_tick: u64,
+    last_tick: u64,
+    stepping: Duration,
+    /// Set while ticks are under way.
+    stepping_since: Option<Instant>,
+    totals: Totals,
+}
+
+impl Simulation {
+    pub fn start(scene: Scene, backend: Backend, seconds: f64) -> Result<Self> {
+        let mut water = backend.start(scene.world(REPORT_LAG)?)?;
+        let player = Player::start(scene, water.world_mut())?;
+        water.settle()?;
+        Ok(Self::new(water, player, backend, seconds))
+    }
+
+    fn resume(scene: Scene, backend: Backend, seconds: f64, path: &Path) -> Result<Self> {
+        let snapshot = Snapshot::load(path)?;
+        let (saved, spacing) = (snapshot.spacing(), scene.spacing());
+        ensure!(saved == spacing, "it was saved at spacing {saved}, not {spacing}; add --spacing {saved}");
+        let time = seconds_at(snapshot.tick());
+        ensure!(
+            snapshot.tick() <= last_tick(seconds),
+            "it was saved at {time:.2} s, after the end at {seconds} s; --seconds is the time to stop at"
+        );
+        let mut water = backend.start(scene.world(REPORT_LAG)?)?;
+        water.restore(&snapshot)?;
+        let player = Player::resume(scene, water.world_mut())?;
+        Ok(Self::new(water, player, backend, seconds))
+    }
+
+    fn new(water: Headless, player: Player, backend: Backend, seconds: f64) -> Self {
+        let first_tick = water.world().tick();
+        Self {
+            water,
+            player,
+            backend,
+            first_tick,
+            last_tick: last_tick(seconds),
+            stepping: Duration::ZERO,
+            stepping_since: None,
+            totals: Totals { newest_tick: first_tick, ..Totals::default() },
+        }
+    }
+
+    pub fn tick(&self) -> u64 {
+        self.water.world().tick()
+    }
+
+    /// Runs to the end or to Ctrl-C. `visit` sees every tick, the first too, and is told which is last.
+    pub fn play(&mut self, mut visit: impl FnMut(&mut Self, bool) -> Result<()>) -> Result<()> {
+        let bar = progress::bar(self.last_tick - self.tick());
+        loop {
+            let is_last = self.tick() >= self.last_tick || interrupt::has_come();
+            visit(self, is_last)?;
+            if is_last {
+                return self.pause().map(drop);
+            }
+            self.step()?;
+            if !bar.is_hidden() {
+                let particles = count(self.water.world().report().particles());
+                bar.set_message(format!("{:.2} s, {particles} particles", seconds_at(self.tick())));
+                bar.inc(1);
+            }
+        }
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        self.stepping_since.get_or_insert_with(Instant::now);
+        self.player.before_tick(self.water.world_mut())?;
+        self.water.step()?;
+        self.player.after_tick(self.water.world_mut())?;
+        self.totals.note(self.water.world().report());
+        Ok(())
+    }
+
+    /// Waits for the device, and stops the stopwatch until the next step. Call it before any output.
+    pub fn pause(&mut self) -> Result<Report> {
+        let report = self.water.finish()?;
+        self.stepping += self.stepping_since.take().map_or(Duration::ZERO, |since| since.elapsed());
+        Ok(report)
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot> {
+        self.pause()?;
+        Ok(self.water.snapshot()?)
+    }
+
+    pub fn summary(&mut self) -> Result<Summary> {
+        let report = self.pause()?;
+        let mut totals = self.totals.clone();
+        totals.note(&report);
+        let reports = totals.reports.max(1) as f64;
+        Ok(Summary {
+            backend: self.backend.name(),
+            adapter: self.backend.adapter(),
+            spacing: self.water.world().spacing(),
+            first_tick: self.first_tick,
+            last_tick: self.tick(),
+            interrupted: self.tick() < self.last_tick,
+            particles: self.water.particles()?.len() as u32,
+            capacity: self.water.world().capacity(),
+            emitted: report.emitted(),
+            drained: report.drained(),
+            emitters_paused: totals.emitters_paused,
+            mean_compression: totals.compression / reports,
+            substeps: totals.substeps as f64 / reports,
+            memory_bytes: self.water.memory_bytes(),
+            stepping_seconds: self.stepping.as_secs_f64(),
+        })
+    }
+}
+
+fn last_tick(seconds: f64) -> u64 {
+    (seconds * f64::from(TICKS_PER_SECOND)).round() as u64
+}
+
+/// Sums over the reports of a run.
+#[derive(Clone, Default)]
+struct Totals {
+    newest_tick: u64,
+    reports: u64,
+    compression: f64,
+    substeps: u64,
+    emitters_paused: bool,
+}
+
+impl Totals {
+    fn note(&mut self, report: &Report) {
+        if report.tick() > self.newest_tick {
+            self.newest_tick = report.tick();
+            self.reports += 1;
+            self.compression += f64::from(report.compression());
+            self.substeps += u64::from(report.substeps());
+            self.emitters_paused |= report.emitters_paused();
+        }
+    }
+}
+
+/// What `summary.json` holds.
+#[derive(Serialize)]
+pub struct Summary {
+    pub backend: &'static str,
+    pub adapter: String,
+    pub spacing: f32,
+    pub first_tick: u64,
+    pub last_tick: u64,
+    pub interrupted: bool,
+    pub particles: u32,
+    pub capacity: u32,
+    pub emitted: u64,
+    pub drained: u64,
+    pub emitters_paused: bool,
+    pub mean_compression: f64,
+    /// The mean per tick.
+    pub substeps: f64,
+    pub memory_bytes: u64,
+    pub stepping_seconds: f64,
+}
+
+impl Summary {
+    pub fn ms_per_tick(&self) -> f64 {
+        1000.0 * self.stepping_seconds / (self.last_tick - self.first_tick).max(1) as f64
+    }
+
+    /// Tells the user how the run went.
+    pub fn tell(&self) {
+        let verb = if self.interrupted { "Stopped at" } else { "Simulated to" };
+        let (time, particles) = (seconds_at(self.last_tick), count(self.particles));
+        let flow = match (self.emitted, self.drained) {
+            (0, 0) => String::new(),
+            (emitted, drained) => format!(", {} emitted, {} drained", count(emitted), count(drained)),
+        };
+        say(format_args!("{verb} {time:.2} s on {}: {particles} particles{flow}.", self.adapter));
+        if self.last_tick > self.first_tick {
+            say(format_args!(
+                "{:.2} ms per tick ({:.2}× real time), {:.1} substeps, {:.2}% compression.",
+                self.ms_per_tick(),
+                1000.0 * seconds_at(1) / self.ms_per_tick(),
+                self.substeps,
+                100.0 * self.mean_compression
+            ));
+        }
+        if self.emitters_paused {
+            let capacity = count(self.capacity);
+            say(format_args!(
+                "Emitters paused at {capacity} particles; raise `capacity` in the scene for more."
+            ));
+        }
+    }
+}
