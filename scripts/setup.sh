@@ -1,0 +1,67 @@
+# Set-up shared by the scripts; source it. On Debian and Ubuntu it installs what is missing, and
+# elsewhere it names it.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+fail() {
+    echo "error: $*" >&2
+    exit 1
+}
+
+# install_packages WHAT PACKAGE...
+install_packages() {
+    local what=$1 as_root=(env)
+    shift
+    have apt-get || fail "$what is missing. Install it and run this again; Debian calls it: $*"
+    if [ "$(id -u)" != 0 ]; then
+        have sudo || fail "$what is missing. As root, run: apt-get install $*"
+        as_root=(sudo env)
+    fi
+    echo "Installing $what with apt-get: $*" >&2
+    local apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    apt+=(-o Acquire::Retries=3 -o DPkg::Lock::Timeout=300)
+    # One broken source fails the update, though the others may have what is needed.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install -y --no-install-recommends "$@" >&2 || fail "could not install $*"
+}
+
+need_rust() {
+    have cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+    have cargo || fail "Rust is missing. Install version 1.95 or newer from https://rustup.rs"
+    [ "$(uname)" != Linux ] || have cc || install_packages "a C linker" gcc libc6-dev
+}
+
+have_library() { PATH=$PATH:/sbin:/usr/sbin ldconfig -p 2>/dev/null | grep -F "$1" >/dev/null; }
+
+have_vulkan_driver() {
+    local folder
+    [ -z "${VK_DRIVER_FILES:-}${VK_ICD_FILENAMES:-}" ] || return 0
+    for folder in /etc /usr/share /usr/local/share /run/opengl-driver/share; do
+        ! compgen -G "$folder/vulkan/icd.d/*.json" >/dev/null || return 0
+    done
+    return 1
+}
+
+# macOS and Windows bring Metal and Direct3D. Mesa's drivers include one that needs no GPU.
+need_vulkan() {
+    [ "$(uname)" = Linux ] || return 0
+    # Without apt, a loader that `ldconfig` does not know may still be there.
+    if ! have_vulkan_driver || { have apt-get && ! have_library libvulkan.so.1; }; then
+        install_packages "a Vulkan driver" libvulkan1 mesa-vulkan-drivers
+    fi
+}
+
+need_ffmpeg() {
+    have ffmpeg || install_packages "the video encoder" ffmpeg
+}
+
+# need_python FOLDER PACKAGE...: a virtual environment in FOLDER that holds the packages.
+need_python() {
+    local folder=$1
+    shift
+    python3 -c 'import ensurepip, venv' 2>/dev/null || install_packages "Python" python3 python3-venv
+    "$folder/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$folder"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+}
