@@ -1,0 +1,137 @@
+//! The host's lights, sky and fog.
+
+use glam::Vec3;
+
+use crate::error::{Error, require, require_amount, require_color, require_positive};
+
+/// The light that falls on the water.
+///
+/// Colours are linear RGB in the units of the host's colour texture: a light's colour is what a white,
+/// matte surface that faces it would show.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// The direction towards the sun, of any length.
+    pub to_sun: Vec3,
+    /// The sun's colour. Black turns it off.
+    pub sun: Vec3,
+    /// Light from everywhere else: what a white, matte surface in shade would show.
+    pub ambient: Vec3,
+    /// What the water reflects where the scene is not on screen.
+    pub environment: Environment,
+    /// Lamps and torches; at most [`MOST_POINT_LIGHTS`](Self::MOST_POINT_LIGHTS).
+    pub point_lights: Vec<PointLight>,
+    /// The colour that things fade to in fog.
+    pub fog_color: Vec3,
+    /// The fog's density, 1/m: it hides `1 - exp(-density × distance)` of the water. 0 is no fog.
+    pub fog_density: f32,
+    /// Where the water casts its shadow and caustics. `None` casts neither.
+    pub shadow_area: Option<ShadowArea>,
+}
+
+/// The surroundings, as seen from the water.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Environment {
+    /// A plain sky.
+    Gradient {
+        /// The colour straight up.
+        zenith: Vec3,
+        /// The colour at the horizon.
+        horizon: Vec3,
+        /// The colour straight down.
+        ground: Vec3,
+    },
+    /// An environment map.
+    CubeMap {
+        /// A cube view of a filterable colour texture, looked up by world direction.
+        view: wgpu::TextureView,
+        /// Multiplies the map's colours.
+        intensity: f32,
+    },
+}
+
+/// A small light that makes glints and lights foam and cloudy water.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PointLight {
+    pub(crate) position: Vec3,
+    pub(crate) color: Vec3,
+}
+
+impl PointLight {
+    /// A light at `position`, in m, that has `color` at 1 m and falls with the square of distance.
+    pub fn new(position: Vec3, color: Vec3) -> Self {
+        Self { position, color }
+    }
+}
+
+/// A ball around the water whose shadow and caustics are wanted. The smaller it is, the sharper they are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ShadowArea {
+    pub(crate) centre: Vec3,
+    pub(crate) radius: f32,
+}
+
+impl ShadowArea {
+    /// The ball at `centre` with `radius`, both in m.
+    pub fn new(centre: Vec3, radius: f32) -> Self {
+        Self { centre, radius }
+    }
+}
+
+impl Default for Lighting {
+    /// A sunny day in which a white wall in the sun is a little over 1.
+    fn default() -> Self {
+        Self {
+            to_sun: Vec3::new(-0.4, 0.8, -0.45),
+            sun: Vec3::new(1.0, 0.95, 0.85),
+            ambient: Vec3::new(0.3, 0.35, 0.42),
+            environment: Environment::Gradient {
+                zenith: Vec3::new(0.2, 0.4, 0.8),
+                horizon: Vec3::new(0.8, 0.9, 1.0),
+                ground: Vec3::splat(0.2),
+            },
+            point_lights: Vec::new(),
+            fog_color: Vec3::splat(0.7),
+            fog_density: 0.0,
+            shadow_area: None,
+        }
+    }
+}
+
+impl Lighting {
+    /// The most point lights that can shine on the water at once.
+    pub const MOST_POINT_LIGHTS: usize = 16;
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let aimed = self.to_sun.try_normalize().is_some();
+        require(aimed, "the direction to the sun", "finite and not zero", self.to_sun)?;
+        require_color("the sun's colour", self.sun)?;
+        require_color("the ambient colour", self.ambient)?;
+        require_color("the fog's colour", self.fog_color)?;
+        require_amount("the fog's density", self.fog_density)?;
+        let lights = self.point_lights.len();
+        require(lights <= Self::MOST_POINT_LIGHTS, "the number of point lights", "at most 16", lights)?;
+        for light in &self.point_lights {
+            require(light.position.is_finite(), "a point light's position", "finite", light.position)?;
+            require_color("a point light's colour", light.color)?;
+        }
+        if let Some(area) = self.shadow_area {
+            require(area.centre.is_finite(), "the shadow area's centre", "finite", area.centre)?;
+            require_positive("the shadow area's radius", area.radius)?;
+        }
+        match &self.environment {
+            Environment::Gradient { zenith, horizon, ground } => {
+                [zenith, horizon, ground].into_iter().try_for_each(|c| require_color("a sky colour", *c))
+            }
+            Environment::CubeMap { view, intensity } => {
+                let map = view.texture();
+                let cube = map.depth_or_array_layers() >= 6
+                    && map.width() == map.height()
+                    && map.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+                require(cube, "the environment map", "a cube with TEXTURE_BINDING usage", map.size())?;
+                require_amount("the environment map's intensity", *intensity)
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Where the particles come from.
+
+use floe::DrawParticle;
+
+use crate::error::{Error, require, require_within};
+use crate::gpu::{buffer_with, largest_buffer};
+
+/// The particles to draw. Their order may change from frame to frame; any that are not finite are skipped.
+#[derive(Clone, Copy, Debug)]
+pub enum ParticleSource<'a> {
+    /// Particles in main memory, which are uploaded.
+    Slice(&'a [DrawParticle]),
+    /// Particles that are on the device already.
+    Buffer {
+        /// A draw buffer, as [`DrawParticle`] describes it, with `STORAGE` usage.
+        buffer: &'a wgpu::Buffer,
+        /// An upper bound of the count in the buffer. Memory and dispatches are sized by it.
+        at_most: u32,
+    },
+}
+
+/// The most bytes that any one buffer of the renderer spends on a particle.
+const WIDEST_RECORD: u64 = 64;
+
+impl ParticleSource<'_> {
+    /// The draw buffer, and an upper bound of its count.
+    pub(crate) fn on_device(&self, device: &wgpu::Device) -> Result<(wgpu::Buffer, u32), Error> {
+        const STRIDE: u64 = size_of::<DrawParticle>() as u64;
+        let threads = 128 * u64::from(device.limits().max_compute_workgroups_per_dimension);
+        let limit = (largest_buffer(device) / WIDEST_RECORD).min(threads);
+        match *self {
+            Self::Slice(particles) => {
+                require_within("the number of particles", particles.len() as u64, limit)?;
+                let count = particles.len() as u32;
+                let mut bytes = bytemuck::bytes_of(&[count, 0, 0, 0]).to_vec();
+                // A binding must hold at least one element.
+                let filler = [DrawParticle::default()];
+                bytes.extend(bytemuck::cast_slice::<_, u8>(if count == 0 { &filler } else { particles }));
+                Ok((buffer_with(device, "floe particles", wgpu::BufferUsages::STORAGE, &bytes), count))
+            }
+            Self::Buffer { buffer, at_most } => {
+                let storage = buffer.usage().contains(wgpu::BufferUsages::STORAGE);
+                require(storage, "the particle buffer's usage", "STORAGE, among others", buffer.usage())?;
+                let room = buffer.size().saturating_sub(DrawParticle::HEADER_BYTES) / STRIDE;
+                let whole = room > 0 && buffer.size().is_multiple_of(4);
+                require(
+                    whole,
+                    "the particle buffer's size",
+                    "a multiple of 4, from 48 bytes",
+                    buffer.size(),
+                )?;
+                require_within("the particle buffer's size in bytes", buffer.size(), largest_buffer(device))?;
+                let at_most = room.min(at_most.into());
+                require_within("the number of particles", at_most, limit)?;
+                Ok((buffer.clone(), at_most as u32))
+            }
+        }
+    }
+}

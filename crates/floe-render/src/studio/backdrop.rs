@@ -1,0 +1,206 @@
+//! Draws the sky and the solids, as a host would draw its own scene.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec3, Vec4};
+
+use super::mesh::Vertex;
+use super::set::{Finish, Instance, Piece, Set};
+use crate::camera::{self, Camera, CameraUniform};
+use crate::gpu::{Recorder, Shader, bind_group, buffer_with, linear_sampler, texture, uniform};
+use crate::lighting::{Lighting, ShadowArea};
+
+pub(super) const SHADER: Shader =
+    Shader { name: "floe backdrop", parts: &[camera::WGSL, include_str!("backdrop.wgsl")] };
+
+const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+const SAMPLES: u32 = 4;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct StageUniform {
+    clip_from_world: Mat4,
+    shadow_from_world: Mat4,
+    to_sun: Vec3,
+    shadow_texel: f32,
+    sun: Vec4,
+    ambient: Vec4,
+}
+
+pub(super) struct Backdrop {
+    /// Alpha holds the share of each pixel's light that came straight from the sun.
+    pub color: wgpu::TextureView,
+    pub depth: wgpu::TextureView,
+    samples: wgpu::TextureView,
+    shadow_map: wgpu::TextureView,
+    sky: wgpu::TextureView,
+    linear: wgpu::Sampler,
+    shadow_test: wgpu::Sampler,
+    sky_pipeline: wgpu::RenderPipeline,
+    solid_pipeline: wgpu::RenderPipeline,
+    shadow_pipeline: wgpu::RenderPipeline,
+}
+
+impl Backdrop {
+    pub fn new(device: &wgpu::Device, size: UVec2, sky: wgpu::TextureView) -> Self {
+        let module = SHADER.compile(device);
+        let attachment = |label, size, format, samples| {
+            texture(device, label, size, format, samples, wgpu::TextureUsages::RENDER_ATTACHMENT)
+        };
+        let shadow_side = size.max_element().next_power_of_two().clamp(256, 2048);
+        Self {
+            color: attachment("floe backdrop", size, COLOR, 1),
+            depth: attachment("floe backdrop depth", size, DEPTH, SAMPLES),
+            samples: attachment("floe backdrop samples", size, COLOR, SAMPLES),
+            shadow_map: attachment("floe backdrop shadows", UVec2::splat(shadow_side), DEPTH, 1),
+            sky,
+            linear: linear_sampler(device),
+            shadow_test: device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
+            sky_pipeline: pipeline(device, &module, "sky_vertex", &[], Some("sky_fragment")),
+            solid_pipeline: pipeline(device, &module, "solid_vertex", &MODEL_LAYOUT, Some("solid_fragment")),
+            shadow_pipeline: pipeline(device, &module, "shadow_vertex", &MODEL_LAYOUT, None),
+        }
+    }
+
+    pub fn draw(
+        &self,
+        recorder: &mut Recorder,
+        set: &Set,
+        (camera, rays): (Camera, CameraUniform),
+        lighting: &Lighting,
+        area: ShadowArea,
+    ) {
+        let device = recorder.device;
+        let (to_sun, reach) = (lighting.to_sun.normalize(), area.radius);
+        let stage = StageUniform {
+            clip_from_world: camera.clip_from_world(),
+            shadow_from_world: Mat4::orthographic_rh(-reach, reach, -reach, reach, 8.0 * reach, -8.0 * reach)
+                * Mat4::look_to_rh(area.centre, -to_sun, to_sun.any_orthonormal_vector()),
+            to_sun,
+            shadow_texel: 2.0 * reach / self.shadow_map.texture().width() as f32,
+            sun: lighting.sun.extend(0.0),
+            ambient: lighting.ambient.extend(0.0),
+        };
+        let (stage, rays) = (uniform(device, &stage), uniform(device, &rays));
+        let instances: Vec<Instance> = set.pieces.iter().map(|piece| piece.instance).collect();
+        let instances =
+            buffer_with(device, "floe solids", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&instances));
+        let draw_pieces = |pass: &mut wgpu::RenderPass, wanted: fn(&Piece) -> bool| {
+            for (index, piece) in (0..).zip(&set.pieces).filter(|(_, piece)| wanted(piece)) {
+                pass.set_vertex_buffer(0, piece.model.vertices.slice(..));
+                pass.set_vertex_buffer(1, instances.slice(..));
+                pass.draw(0..piece.model.vertex_count, index..index + 1);
+            }
+        };
+
+        let mut pass = recorder.render("backdrop", &[], Some((&self.shadow_map, wgpu::LoadOp::Clear(0.0))));
+        pass.set_pipeline(&self.shadow_pipeline);
+        let layout = self.shadow_pipeline.get_bind_group_layout(0);
+        pass.set_bind_group(0, &bind_group(device, &layout, &[(0, &stage)]), &[]);
+        draw_pieces(&mut pass, |piece| !piece.is_hollow() && piece.finish != Finish::Ground);
+        drop(pass);
+
+        let color = wgpu::RenderPassColorAttachment {
+            view: &self.samples,
+            depth_slice: None,
+            resolve_target: Some(&self.color),
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: wgpu::StoreOp::Discard,
+            },
+        };
+        let mut pass =
+            recorder.render("backdrop", &[Some(color)], Some((&self.depth, wgpu::LoadOp::Clear(0.0))));
+        pass.set_pipeline(&self.solid_pipeline);
+        let group = bind_group(
+            device,
+            &self.solid_pipeline.get_bind_group_layout(0),
+            &[
+                (0, &stage),
+                (1, &rays),
+                (2, &self.sky),
+                (3, &self.linear),
+                (4, &self.shadow_map),
+                (5, &self.shadow_test),
+            ],
+        );
+        pass.set_bind_group(0, &group, &[]);
+        draw_pieces(&mut pass, |_| true);
+        pass.set_pipeline(&self.sky_pipeline);
+        let layout = self.sky_pipeline.get_bind_group_layout(0);
+        pass.set_bind_group(
+            0,
+            &bind_group(device, &layout, &[(1, &rays), (2, &self.sky), (3, &self.linear)]),
+            &[],
+        );
+        pass.draw(0..3, 0..1);
+    }
+}
+
+const MODEL_LAYOUT: [wgpu::VertexBufferLayout; 2] = [
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Vertex>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+    },
+    wgpu::VertexBufferLayout {
+        array_stride: size_of::<Instance>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x3, 4 => Float32, 5 => Float32x3, 6 => Uint32],
+    },
+];
+
+fn pipeline(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    vertex: &str,
+    buffers: &[wgpu::VertexBufferLayout],
+    fragment: Option<&str>,
+) -> wgpu::RenderPipeline {
+    let targets = [Some(COLOR.into())];
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(vertex),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: Some(vertex),
+            compilation_options: Default::default(),
+            buffers,
+        },
+        primitive: Default::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH,
+            depth_write_enabled: Some(true),
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState {
+            count: if fragment.is_some() { SAMPLES } else { 1 },
+            ..Default::default()
+        },
+        fragment: fragment.map(|entry| wgpu::FragmentState {
+            module,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            targets: &targets,
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
+
+#[cfg(test)]
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::testing::assert_layout!(
+        &SHADER.source(),
+        "Stage",
+        StageUniform { clip_from_world, shadow_from_world, to_sun, shadow_texel, sun, ambient }
+    );
+}

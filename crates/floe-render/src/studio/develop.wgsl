@@ -1,0 +1,29 @@
+@group(0) @binding(0) var picture: texture_2d<f32>;
+@group(0) @binding(1) var<storage, read_write> pixels: array<u32>;
+
+// Linear in the shadows, with a shoulder on each channel so that highlights bleach to white.
+fn shoulder(light: vec3<f32>) -> vec3<f32> {
+    let toed = light * (light + 0.015) / (light + 0.04);
+    return toed * inverseSqrt(toed * toed + 0.7);
+}
+
+fn to_srgb(color: vec3<f32>) -> vec3<f32> {
+    return select(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3(0.0031308));
+}
+
+fn store(pixel: vec2<u32>, color: vec3<f32>) {
+    let size = textureDimensions(picture);
+    if all(pixel < size) {
+        pixels[pixel.y * size.x + pixel.x] = pack4x8unorm(vec4(color, 1.0));
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn tone_map(@builtin(global_invocation_id) id: vec3<u32>) {
+    store(id.xy, to_srgb(shoulder(max(textureLoad(picture, id.xy, 0).rgb, vec3(0.0)))));
+}
+
+@compute @workgroup_size(16, 8)
+fn quantise(@builtin(global_invocation_id) id: vec3<u32>) {
+    store(id.xy, textureLoad(picture, id.xy, 0).rgb);
+}

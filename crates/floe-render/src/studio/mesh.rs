@@ -1,0 +1,96 @@
+//! Triangles for the backdrop's shapes.
+
+use std::f32::consts::{FRAC_PI_2, TAU};
+
+use bytemuck::{Pod, Zeroable};
+use floe::Shape;
+use glam::{Vec2, Vec3};
+
+use crate::error::{Error, require, require_amount, require_positive};
+
+const SIDES: usize = 64;
+const RINGS_PER_CAP: usize = 16;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct Vertex {
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
+/// A triangle list, anticlockwise from outside.
+pub(super) fn triangles(shape: &Shape) -> Result<Vec<Vertex>, Error> {
+    match *shape {
+        Shape::Cuboid { size } => {
+            let solid = size.is_finite() && size.min_element() > 0.0;
+            require(solid, "a box's size", "finite and above zero", size)?;
+            Ok(cuboid(size / 2.0))
+        }
+        Shape::Sphere { radius } => {
+            require_positive("a sphere's radius", radius)?;
+            Ok(capsule(radius, 0.0))
+        }
+        Shape::Capsule { radius, height } => {
+            require_positive("a capsule's radius", radius)?;
+            require_amount("a capsule's height", height)?;
+            Ok(capsule(radius, height / 2.0))
+        }
+        Shape::Cylinder { radius, height } => {
+            require_positive("a cylinder's radius", radius)?;
+            require_positive("a cylinder's height", height)?;
+            let (low, high) = (Vec2::new(radius, -height / 2.0), Vec2::new(radius, height / 2.0));
+            Ok(lathe(&[
+                (low * Vec2::Y, Vec2::NEG_Y),
+                (low, Vec2::NEG_Y),
+                (low, Vec2::X),
+                (high, Vec2::X),
+                (high, Vec2::Y),
+                (high * Vec2::Y, Vec2::Y),
+            ]))
+        }
+        _ => Err(Error::Invalid {
+            name: "a solid's shape",
+            expected: "one that the studio can draw",
+            found: format!("{shape:?}"),
+        }),
+    }
+}
+
+fn cuboid(half: Vec3) -> Vec<Vertex> {
+    let mut vertices = Vec::new();
+    for axis in 0..3 {
+        for side in [-1.0, 1.0] {
+            let [normal, across, up] = [0, 1, 2].map(|turn| Vec3::AXES[(axis + turn) % 3]);
+            let (normal, across) = (normal * side, across * side);
+            for [u, v] in [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]] {
+                vertices.push(Vertex { position: (normal + across * u + up * v) * half, normal });
+            }
+        }
+    }
+    vertices
+}
+
+fn capsule(radius: f32, half_height: f32) -> Vec<Vertex> {
+    let cap = |start: f32, centre: f32| {
+        (0..=RINGS_PER_CAP).map(move |ring| {
+            let normal = Vec2::from_angle(start + FRAC_PI_2 * ring as f32 / RINGS_PER_CAP as f32);
+            (normal * radius + Vec2::Y * centre, normal)
+        })
+    };
+    lathe(&cap(-FRAC_PI_2, -half_height).chain(cap(0.0, half_height)).collect::<Vec<_>>())
+}
+
+/// Turns an outline of points and normals, from bottom to top, about y.
+fn lathe(outline: &[(Vec2, Vec2)]) -> Vec<Vertex> {
+    let mut vertices = Vec::new();
+    for pair in outline.windows(2).filter(|pair| pair[0].0 != pair[1].0) {
+        for side in 0..SIDES {
+            for (along, around) in [(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)] {
+                let turn = Vec2::from_angle(TAU * ((side + around) % SIDES) as f32 / SIDES as f32);
+                let spin = |v: Vec2| Vec3::new(v.x * turn.x, v.y, v.x * turn.y);
+                vertices.push(Vertex { position: spin(pair[along].0), normal: spin(pair[along].1) });
+            }
+        }
+    }
+    vertices
+}

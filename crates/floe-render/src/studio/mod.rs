@@ -1,0 +1,129 @@
+//! Pictures without a window or an engine: water over a lit backdrop of the scene's solids.
+//!
+//! Foam has a history. Call [`Studio::advance`] after every tick, also those that are not drawn, and
+//! [`Studio::draw`] for each picture.
+//!
+//! ```no_run
+//! # use floe_render::{ParticleSource, studio::{Camera, Shot, Studio}};
+//! # use floe::glam::Vec3;
+//! # fn film(device: &wgpu::Device, queue: &wgpu::Queue, ticks: &[Vec<floe::DrawParticle>])
+//! # -> Result<(), floe_render::Error> {
+//! let mut studio = Studio::new(device, queue, 1280, 720)?;
+//! let camera = Camera::perspective(Vec3::new(2.0, 2.0, 6.0), Vec3::ZERO, 45.0);
+//! for particles in ticks {
+//!     let shot = Shot::new(camera, ParticleSource::Slice(particles), 0.05);
+//!     studio.advance(&shot, 1.0 / 60.0)?;
+//!     let rgba = studio.draw(&shot)?;
+//! }
+//! # Ok(()) }
+//! ```
+
+mod backdrop;
+mod camera;
+mod develop;
+mod mesh;
+mod set;
+mod shot;
+mod sky;
+
+pub use camera::Camera;
+use glam::{UVec2, Vec3};
+pub use shot::{Shot, Solid};
+
+use self::backdrop::Backdrop;
+use self::develop::Developer;
+use self::set::Set;
+use crate::error::{Error, require_amount};
+use crate::frame::check_size;
+use crate::gpu::{PassTimer, Recorder};
+use crate::{Environment, Lighting, ShadowArea, View};
+
+const TO_SUN: Vec3 = Vec3::new(-0.42, 0.82, -0.38);
+
+/// An offscreen set, lights and camera. Unlike [`Renderer`](crate::Renderer), it submits and waits.
+pub struct Studio {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    size: UVec2,
+    lighting: Lighting,
+    set: Set,
+    backdrop: Backdrop,
+    developer: Developer,
+    timer: Option<PassTimer>,
+    pass_times: Vec<(&'static str, f64)>,
+}
+
+impl Studio {
+    /// A studio for pictures of `width` by `height` pixels.
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, width: u32, height: u32) -> Result<Self, Error> {
+        let size = UVec2::new(width, height);
+        check_size(device, size)?;
+        let sky = sky::paint(device, queue, TO_SUN.normalize());
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            size,
+            lighting: Lighting {
+                to_sun: TO_SUN,
+                sun: Vec3::new(1.35, 1.25, 1.1),
+                ambient: Vec3::new(0.36, 0.41, 0.48),
+                environment: Environment::CubeMap { view: sky.clone(), intensity: 1.0 },
+                ..Lighting::default()
+            },
+            set: Set::default(),
+            backdrop: Backdrop::new(device, size, sky),
+            developer: Developer::new(device, size),
+            timer: PassTimer::new(device),
+            pass_times: Vec::new(),
+        })
+    }
+
+    /// Moves foam, spray and ripples on by `seconds`. It is cheap, and neither draws nor waits.
+    /// Without it, pictures have no foam.
+    pub fn advance(&mut self, shot: &Shot, seconds: f32) -> Result<(), Error> {
+        require_amount("the time step", seconds)?;
+        shot.particles.on_device(&self.device).map(drop)
+    }
+
+    /// Draws a picture and waits for it. Gives rows of sRGB RGBA bytes, from the top.
+    pub fn draw(&mut self, shot: &Shot) -> Result<Vec<u8>, Error> {
+        let camera = shot.camera.matrices(self.size.x as f32 / self.size.y as f32)?;
+        let rays = camera.uniform(UVec2::ZERO, self.size)?;
+        self.set = Set::arrange(&self.device, shot.solids, &self.set)?;
+        let area = self.shadow_area(shot);
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        if let Some(timer) = &mut self.timer {
+            timer.restart();
+        }
+        let mut recorder =
+            Recorder { device: &self.device, encoder: &mut encoder, timer: self.timer.as_mut() };
+        self.backdrop.draw(&mut recorder, &self.set, (camera, rays), &self.lighting, area);
+        let data = matches!(shot.view, View::Depth | View::Thickness | View::Normals);
+        self.developer.record(&mut recorder, &self.backdrop.color, data);
+        self.queue.submit([encoder.finish()]);
+        let (stamps, pixels) = self.developer.read(&self.device)?;
+        if let Some(timer) = &self.timer {
+            self.pass_times = timer.read(&stamps, self.queue.get_timestamp_period());
+        }
+        Ok(pixels)
+    }
+
+    /// Milliseconds on the device for each pass of the last picture, and of the last
+    /// [`advance`](Self::advance) before it. `backdrop` and `tone map` are the studio's own; the rest are the
+    /// water's. Empty unless the device has `TIMESTAMP_QUERY`.
+    pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
+        self.pass_times.clone()
+    }
+
+    /// Around the solids, or around what the camera sees if that is much less.
+    fn shadow_area(&self, shot: &Shot) -> ShadowArea {
+        let aspect = (self.size.x as f32 / self.size.y as f32).max(1.0);
+        let seen = ShadowArea::new(shot.camera.target, shot.camera.height_seen() * aspect);
+        match self.set.bounds {
+            Some(bounds) if bounds.radius() < 2.0 * seen.radius => {
+                ShadowArea::new(bounds.centre(), bounds.radius())
+            }
+            _ => seen,
+        }
+    }
+}

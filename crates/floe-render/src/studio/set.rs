@@ -1,0 +1,150 @@
+//! Arranges a shot's solids: their triangles, finishes and bounds, and the ground under them.
+
+use bytemuck::{Pod, Zeroable};
+use floe::{Pose, Shape};
+use glam::{Mat3, Quat, Vec3};
+
+use super::{Solid, mesh};
+use crate::error::{Error, require_pose, require_within};
+use crate::gpu::buffer_with;
+
+/// How a piece is painted. The numbers are those in `backdrop.wgsl`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Finish {
+    Stone = 0,
+    Crate = 1,
+    Basin = 2,
+    BoxBasin = 3,
+    Ground = 4,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct Instance {
+    rotation: Quat,
+    position: Vec3,
+    tile: f32,
+    half_size: Vec3,
+    finish: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Bounds {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Bounds {
+    pub fn centre(&self) -> Vec3 {
+        self.low.midpoint(self.high)
+    }
+
+    pub fn radius(&self) -> f32 {
+        self.low.distance(self.high) / 2.0
+    }
+
+    fn moved(&self, pose: Pose) -> Self {
+        let half = Mat3::from_quat(pose.rotation).abs() * (self.high - self.low) / 2.0;
+        let centre = pose.position + pose.rotation * self.centre();
+        Self { low: centre - half, high: centre + half }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Model {
+    shape: Shape,
+    bounds: Bounds,
+    pub vertices: wgpu::Buffer,
+    pub vertex_count: u32,
+}
+
+impl Model {
+    fn new(device: &wgpu::Device, shape: &Shape) -> Result<Self, Error> {
+        let triangles = mesh::triangles(shape)?;
+        let bytes: &[u8] = bytemuck::cast_slice(&triangles);
+        require_within("a mesh's size in bytes", bytes.len() as u64, device.limits().max_buffer_size)?;
+        let corners = triangles.iter().map(|vertex| vertex.position);
+        Ok(Self {
+            shape: shape.clone(),
+            bounds: Bounds {
+                low: corners.clone().fold(Vec3::MAX, Vec3::min),
+                high: corners.fold(Vec3::MIN, Vec3::max),
+            },
+            vertices: buffer_with(device, "floe solid", wgpu::BufferUsages::VERTEX, bytes),
+            vertex_count: triangles.len() as u32,
+        })
+    }
+}
+
+pub(super) struct Piece {
+    pub model: Model,
+    pub finish: Finish,
+    pub instance: Instance,
+}
+
+impl Piece {
+    pub fn is_hollow(&self) -> bool {
+        matches!(self.finish, Finish::Basin | Finish::BoxBasin)
+    }
+}
+
+/// The pieces of one picture.
+#[derive(Default)]
+pub(super) struct Set {
+    pub pieces: Vec<Piece>,
+    /// Around all solids, but not the ground.
+    pub bounds: Option<Bounds>,
+}
+
+impl Set {
+    /// Takes models from `previous` where the shape is the same.
+    pub fn arrange(device: &wgpu::Device, solids: &[Solid], previous: &Self) -> Result<Self, Error> {
+        let mut set = Self::default();
+        let mut lowest_basin = f32::MAX;
+        for solid in solids {
+            require_pose("a solid's pose", solid.pose)?;
+            let finish = match (solid.hollow, &solid.shape) {
+                (true, Shape::Cuboid { .. }) => Finish::BoxBasin,
+                (true, _) => Finish::Basin,
+                (false, _) if solid.free => Finish::Crate,
+                (false, _) => Finish::Stone,
+            };
+            let bounds = set.add(device, &solid.shape, solid.pose, finish, previous)?;
+            if solid.hollow && !solid.free {
+                lowest_basin = lowest_basin.min(bounds.low.y);
+            }
+            let all = set.bounds.unwrap_or(bounds);
+            set.bounds = Some(Bounds { low: all.low.min(bounds.low), high: all.high.max(bounds.high) });
+        }
+        // The simulation has no floor, so a ground is drawn only where a container stands on it.
+        if let Some(all) = set.bounds.filter(|all| lowest_basin <= all.low.y + 0.2 * all.radius()) {
+            let radius = all.radius().log2().ceil().exp2();
+            let size = Vec3::new(400.0, 0.01, 400.0) * radius;
+            let position = all.centre().with_y(lowest_basin - 0.502 * size.y - 0.001 * radius);
+            set.add(device, &Shape::Cuboid { size }, position.into(), Finish::Ground, previous)?;
+        }
+        Ok(set)
+    }
+
+    fn add(
+        &mut self,
+        device: &wgpu::Device,
+        shape: &Shape,
+        pose: Pose,
+        finish: Finish,
+        previous: &Self,
+    ) -> Result<Bounds, Error> {
+        let known = previous.pieces.iter().chain(&self.pieces).find(|piece| piece.model.shape == *shape);
+        let model = match known {
+            Some(piece) => piece.model.clone(),
+            None => Model::new(device, shape)?,
+        };
+        let half_size = (model.bounds.high - model.bounds.low) / 2.0;
+        let tile = (half_size.max_element() / 16.0).log2().round().exp2();
+        let Pose { position, rotation } = pose;
+        let instance = Instance { rotation, position, tile, half_size, finish: finish as u32 };
+        let bounds = model.bounds.moved(pose);
+        self.pieces.push(Piece { model, finish, instance });
+        Ok(bounds)
+    }
+}
