@@ -1,18 +1,46 @@
-//! Draws Floe's particles as one refracting water surface.
+//! Draws Floe's particles as one refracting water surface, over any host's colour and depth.
+//!
+//! A game uses [`Renderer`], after it has drawn its opaque things. The [`studio`] makes pictures by itself.
+//!
+//! ```no_run
+//! use floe_render::{Camera, Canvas, Frame, Lighting, Look, ParticleSource, Renderer};
+//! # fn frame(device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, particles: &[floe::DrawParticle],
+//! #     [color, depth]: [&wgpu::TextureView; 2], [view, projection]: [floe::glam::Mat4; 2])
+//! # -> Result<(), floe_render::Error> {
+//! let mut renderer = Renderer::new(device);
+//! let mut canvas = Canvas::default(); // one for each camera
+//! let (look, lighting) = (Look::default(), Lighting::default());
+//!
+//! // Each frame:
+//! renderer.update(encoder, ParticleSource::Slice(particles), 0.05, 1.0 / 60.0, &look)?;
+//! renderer.draw(encoder, &mut canvas, &Frame::new(Camera::new(view, projection), &lighting, color, depth))?;
+//! # Ok(()) }
+//! ```
 
 mod camera;
+mod cloud;
+mod composite;
 mod error;
+mod foam;
 mod frame;
 mod gpu;
 mod lighting;
+mod liquid;
 mod material;
 mod particles;
+mod renderer;
 mod settings;
+mod shade;
 pub mod studio;
+mod sun;
+mod surface;
 
 pub use camera::Camera;
 pub use error::Error;
+pub use frame::Frame;
 pub use lighting::{Environment, Lighting, PointLight, ShadowArea};
 pub use material::Material;
 pub use particles::ParticleSource;
-pub use settings::{ParticleColor, Quality, View};
+pub use renderer::{Canvas, Renderer};
+pub use settings::{Look, ParticleColor, Quality, View};
+pub use surface::SurfaceTextures;

@@ -46,7 +46,7 @@ impl ParticleSource<'_> {
                 require(
                     whole,
                     "the particle buffer's size",
-                    "a multiple of 4, from 48 bytes",
+                    "a multiple of 4, with room for a particle",
                     buffer.size(),
                 )?;
                 require_within("the particle buffer's size in bytes", buffer.size(), largest_buffer(device))?;

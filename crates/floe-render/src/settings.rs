@@ -1,5 +1,50 @@
 //! What to draw, and how much to spend on it.
 
+use glam::Vec3;
+
+use crate::Material;
+use crate::error::{Error, require};
+
+/// How the water is drawn, from every camera. Start from the default and change its fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Look {
+    /// The liquid's colour and shine.
+    pub material: Material,
+    /// How much time to spend.
+    pub quality: Quality,
+    /// The surface, the particles, or the surface's data.
+    pub view: View,
+    /// What colours the particles when they are drawn one by one.
+    pub particle_color: ParticleColor,
+    /// The simulation's gravity, m/s². Spray falls by it, and it says which way is up.
+    pub gravity: Vec3,
+}
+
+impl Default for Look {
+    fn default() -> Self {
+        Self {
+            material: Material::default(),
+            quality: Quality::default(),
+            view: View::default(),
+            particle_color: ParticleColor::default(),
+            gravity: Vec3::new(0.0, -9.81, 0.0),
+        }
+    }
+}
+
+impl Look {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let (ParticleColor::Speed { low, high }
+        | ParticleColor::Density { low, high }
+        | ParticleColor::Temperature { low, high }) = self.particle_color;
+        let ranged = low < high && (high - low).is_finite();
+        require(ranged, "the particle colour's range", "finite, with low below high", self.particle_color)?;
+        require(self.gravity.length().is_finite(), "gravity", "finite", self.gravity)?;
+        self.material.check()
+    }
+}
+
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,6 +62,12 @@ pub enum View {
     Thickness,
     /// The surface's world-space normal, as `0.5 + 0.5 n`.
     Normals,
+}
+
+impl View {
+    pub(crate) fn shows_balls(self) -> bool {
+        matches!(self, Self::Particles | Self::Sprites)
+    }
 }
 
 /// What colours particles in [`View::Particles`] and [`View::Sprites`]: blue at `low`, red at `high`.
@@ -67,7 +118,7 @@ pub enum Quality {
 
 /// What a [`Quality`] buys.
 pub(crate) struct Budget {
-    pub smoothing_rounds: usize,
+    pub smoothing_rounds: u32,
     pub refraction_steps: u32,
     pub reflection_steps: u32,
     /// The largest side of the sun's map, in texels.
@@ -78,9 +129,9 @@ pub(crate) struct Budget {
 impl Quality {
     pub(crate) fn budget(self) -> Budget {
         let (smoothing_rounds, refraction_steps, reflection_steps, sun_map_side, foam_specks) = match self {
-            Self::Low => (2, 3, 0, 0, 0),
-            Self::Medium => (3, 5, 8, 512, 1 << 17),
-            Self::High => (3, 8, 14, 1024, 1 << 19),
+            Self::Low => (4, 3, 0, 0, 0),
+            Self::Medium => (5, 5, 10, 512, 1 << 17),
+            Self::High => (7, 8, 16, 1024, 1 << 19),
         };
         Budget { smoothing_rounds, refraction_steps, reflection_steps, sun_map_side, foam_specks }
     }

@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::PassTimer;
+use super::{Bindings, PassTimer};
 
 /// WGSL files that are joined into one module.
 pub(crate) struct Shader {
@@ -15,11 +15,18 @@ impl Shader {
         self.parts.join("\n")
     }
 
-    pub fn compile(&self, device: &wgpu::Device) -> wgpu::ShaderModule {
-        device.create_shader_module(wgpu::ShaderModuleDescriptor {
+    pub fn compile(&self, device: &wgpu::Device) -> Module {
+        let source = self.source();
+        let code = naga::front::wgsl::parse_str(&source)
+            .unwrap_or_else(|error| panic!("{}: {}", self.name, error.emit_to_string(&source)));
+        let uses = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
+            .validate(&code)
+            .unwrap_or_else(|error| panic!("{}: {}", self.name, error.emit_to_string(&source)));
+        let compiled = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some(self.name),
-            source: wgpu::ShaderSource::Wgsl(self.source().into()),
-        })
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
+        Module { compiled, code, uses }
     }
 
     pub fn kernels<const N: usize>(&self, device: &wgpu::Device, entries: [&'static str; N]) -> [Kernel; N] {
@@ -28,55 +35,62 @@ impl Shader {
             let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
-                module: &module,
+                module: &module.compiled,
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Kernel { layout: pipeline.get_bind_group_layout(0), pipeline }
+            Kernel { slots: module.slots(&[entry], pipeline.get_bind_group_layout(0)), pipeline }
         })
     }
 }
 
-/// Something that a shader can bind.
-pub(crate) trait Bind {
-    fn resource(&self) -> wgpu::BindingResource<'_>;
+pub(crate) struct Module {
+    pub compiled: wgpu::ShaderModule,
+    code: naga::Module,
+    uses: naga::valid::ModuleInfo,
 }
 
-impl Bind for wgpu::Buffer {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        self.as_entire_binding()
+impl Module {
+    /// The variables that `entries` use, for a pipeline whose `layout` was derived from them.
+    pub fn slots(&self, entries: &[&str], layout: wgpu::BindGroupLayout) -> Slots {
+        let used = |variable| {
+            self.code.entry_points.iter().enumerate().any(|(index, entry)| {
+                entries.contains(&entry.name.as_str())
+                    && !self.uses.get_entry_point(index)[variable].is_empty()
+            })
+        };
+        let variables = self.code.global_variables.iter().filter(|&(handle, _)| used(handle));
+        let names = variables.filter_map(|(_, it)| Some((it.binding.as_ref()?.binding, it.name.clone()?)));
+        Slots { layout, names: names.collect() }
     }
 }
 
-impl Bind for wgpu::TextureView {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        wgpu::BindingResource::TextureView(self)
+/// What a pipeline binds: each binding's number, and its name in WGSL.
+pub(crate) struct Slots {
+    layout: wgpu::BindGroupLayout,
+    names: Vec<(u32, String)>,
+}
+
+impl Slots {
+    pub fn fill(&self, device: &wgpu::Device, bindings: &Bindings) -> wgpu::BindGroup {
+        let entry = |(binding, name): &(u32, String)| wgpu::BindGroupEntry {
+            binding: *binding,
+            resource: bindings.resource(name),
+        };
+        let entries: Vec<_> = self.names.iter().map(entry).collect();
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &self.layout,
+            entries: &entries,
+        })
     }
 }
 
-impl Bind for wgpu::Sampler {
-    fn resource(&self) -> wgpu::BindingResource<'_> {
-        wgpu::BindingResource::Sampler(self)
-    }
-}
-
-pub(crate) fn bind_group(
-    device: &wgpu::Device,
-    layout: &wgpu::BindGroupLayout,
-    bindings: &[(u32, &dyn Bind)],
-) -> wgpu::BindGroup {
-    let entries: Vec<_> = bindings
-        .iter()
-        .map(|&(binding, bound)| wgpu::BindGroupEntry { binding, resource: bound.resource() })
-        .collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-}
-
-/// One compute entry point, with the layout that its own use of group 0 implies.
+/// One compute entry point.
 pub(crate) struct Kernel {
     pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
+    slots: Slots,
 }
 
 /// Workgroups for a kernel of size 128 with one thread for each item.
@@ -97,13 +111,8 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    pub fn clear(&mut self, buffer: &wgpu::Buffer) {
-        self.encoder.clear_buffer(buffer, 0, None);
-    }
-
-    /// Clears the 16 bytes of counters at the start of a list.
-    pub fn clear_header(&mut self, buffer: &wgpu::Buffer) {
-        self.encoder.clear_buffer(buffer, 0, Some(16));
+    pub fn clear(&mut self, buffer: &wgpu::Buffer, bytes: u64) {
+        self.encoder.clear_buffer(buffer, 0, Some(bytes));
     }
 
     pub fn compute(&mut self, name: &'static str) -> ComputePass<'_> {
@@ -138,9 +147,9 @@ pub(crate) struct ComputePass<'a> {
 }
 
 impl ComputePass<'_> {
-    pub fn run(&mut self, kernel: &Kernel, groups: UVec2, bindings: &[(u32, &dyn Bind)]) {
+    pub fn run(&mut self, kernel: &Kernel, groups: UVec2, bindings: &Bindings) {
         self.pass.set_pipeline(&kernel.pipeline);
-        self.pass.set_bind_group(0, &bind_group(self.device, &kernel.layout, bindings), &[]);
+        self.pass.set_bind_group(0, &kernel.slots.fill(self.device, bindings), &[]);
         self.pass.dispatch_workgroups(groups.x, groups.y, 1);
     }
 }

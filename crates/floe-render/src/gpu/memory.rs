@@ -1,7 +1,11 @@
 //! Buffers, textures and samplers.
 
+use std::collections::HashMap;
+
 use glam::UVec2;
 use wgpu::util::DeviceExt;
+
+use super::Recorder;
 
 pub(crate) fn buffer_with(
     device: &wgpu::Device,
@@ -23,14 +27,18 @@ pub(crate) fn largest_buffer(device: &wgpu::Device) -> u64 {
     limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
 }
 
-/// A storage buffer that is replaced, by one full of zeros, when it has to grow.
+/// Working memory, kept from frame to frame under its label.
 #[derive(Debug, Default)]
-pub(crate) struct Scratch(Option<wgpu::Buffer>);
+pub(crate) struct Scratch {
+    buffers: HashMap<&'static str, wgpu::Buffer>,
+    images: HashMap<(&'static str, u32), wgpu::TextureView>,
+}
 
 impl Scratch {
-    pub fn at_least(&mut self, device: &wgpu::Device, label: &str, bytes: u64) -> wgpu::Buffer {
+    /// A storage buffer of at least `bytes`. It is replaced, by one full of zeros, when it has to grow.
+    pub fn buffer(&mut self, device: &wgpu::Device, label: &'static str, bytes: u64) -> wgpu::Buffer {
         // Room to spare, so that a running tap does not cause an allocation every frame.
-        let size = match &self.0 {
+        let size = match self.buffers.get(label) {
             Some(buffer) if buffer.size() >= bytes => return buffer.clone(),
             Some(_) => (bytes + bytes / 4).next_multiple_of(16).min(largest_buffer(device)),
             None => bytes,
@@ -38,7 +46,35 @@ impl Scratch {
         let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC;
         let descriptor =
             wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        self.0.insert(device.create_buffer(&descriptor)).clone()
+        let buffer = device.create_buffer(&descriptor);
+        self.buffers.insert(label, buffer.clone());
+        buffer
+    }
+
+    /// A storage buffer whose first `bytes` are zero.
+    pub fn zeros(&mut self, recorder: &mut Recorder, label: &'static str, bytes: u64) -> wgpu::Buffer {
+        let buffer = self.buffer(recorder.device, label, bytes);
+        recorder.clear(&buffer, bytes);
+        buffer
+    }
+
+    /// A texture that one kernel writes and later ones read. `key` is a label and a number.
+    pub fn image(
+        &mut self,
+        device: &wgpu::Device,
+        key: (&'static str, u32),
+        size: UVec2,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureView {
+        let fits =
+            |view: &&wgpu::TextureView| [view.texture().width(), view.texture().height()] == size.to_array();
+        if let Some(view) = self.images.get(&key).filter(fits) {
+            return view.clone();
+        }
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
+        let view = texture(device, key.0, size, format, 1, usage);
+        self.images.insert(key, view.clone());
+        view
     }
 }
 
@@ -61,17 +97,6 @@ pub(crate) fn texture(
         view_formats: &[],
     };
     device.create_texture(&descriptor).create_view(&Default::default())
-}
-
-/// A texture that one kernel writes and later ones read.
-pub(crate) fn image(
-    device: &wgpu::Device,
-    label: &str,
-    size: UVec2,
-    format: wgpu::TextureFormat,
-) -> wgpu::TextureView {
-    let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC;
-    texture(device, label, size, format, 1, usage)
 }
 
 pub(crate) fn linear_sampler(device: &wgpu::Device) -> wgpu::Sampler {

@@ -1,6 +1,6 @@
 //! Times passes with the device's own clock.
 
-const MOST_PASSES: u32 = 32;
+const MOST_PASSES: u32 = 48;
 
 pub(crate) struct PassTimer {
     queries: wgpu::QuerySet,

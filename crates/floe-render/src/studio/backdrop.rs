@@ -6,7 +6,7 @@ use glam::{Mat4, UVec2, Vec3, Vec4};
 use super::mesh::Vertex;
 use super::set::{Finish, Instance, Piece, Set};
 use crate::camera::{self, Camera, CameraUniform};
-use crate::gpu::{Recorder, Shader, bind_group, buffer_with, linear_sampler, texture, uniform};
+use crate::gpu::{Bindings, Module, Recorder, Shader, Slots, buffer_with, linear_sampler, texture, uniform};
 use crate::lighting::{Lighting, ShadowArea};
 
 pub(super) const SHADER: Shader =
@@ -31,14 +31,14 @@ pub(super) struct Backdrop {
     /// Alpha holds the share of each pixel's light that came straight from the sun.
     pub color: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    samples: wgpu::TextureView,
+    pub samples: wgpu::TextureView,
     shadow_map: wgpu::TextureView,
     sky: wgpu::TextureView,
     linear: wgpu::Sampler,
     shadow_test: wgpu::Sampler,
-    sky_pipeline: wgpu::RenderPipeline,
-    solid_pipeline: wgpu::RenderPipeline,
-    shadow_pipeline: wgpu::RenderPipeline,
+    sky_pipeline: Pipeline,
+    solid_pipeline: Pipeline,
+    shadow_pipeline: Pipeline,
 }
 
 impl Backdrop {
@@ -86,7 +86,14 @@ impl Backdrop {
             sun: lighting.sun.extend(0.0),
             ambient: lighting.ambient.extend(0.0),
         };
-        let (stage, rays) = (uniform(device, &stage), uniform(device, &rays));
+        let mut bindings = Bindings::default();
+        bindings.set("stage", &uniform(device, &stage)).set("camera", &uniform(device, &rays));
+        bindings.set("sky", &self.sky).set("smooth_sampler", &self.linear);
+        bindings.set("shadow_map", &self.shadow_map).set("shadow_test", &self.shadow_test);
+        let start = |pass: &mut wgpu::RenderPass, (pipeline, slots): &Pipeline| {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &slots.fill(device, &bindings), &[]);
+        };
         let instances: Vec<Instance> = set.pieces.iter().map(|piece| piece.instance).collect();
         let instances =
             buffer_with(device, "floe solids", wgpu::BufferUsages::VERTEX, bytemuck::cast_slice(&instances));
@@ -99,9 +106,7 @@ impl Backdrop {
         };
 
         let mut pass = recorder.render("backdrop", &[], Some((&self.shadow_map, wgpu::LoadOp::Clear(0.0))));
-        pass.set_pipeline(&self.shadow_pipeline);
-        let layout = self.shadow_pipeline.get_bind_group_layout(0);
-        pass.set_bind_group(0, &bind_group(device, &layout, &[(0, &stage)]), &[]);
+        start(&mut pass, &self.shadow_pipeline);
         draw_pieces(&mut pass, |piece| !piece.is_hollow() && piece.finish != Finish::Ground);
         drop(pass);
 
@@ -111,33 +116,14 @@ impl Backdrop {
             resolve_target: Some(&self.color),
             ops: wgpu::Operations {
                 load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-                store: wgpu::StoreOp::Discard,
+                store: wgpu::StoreOp::Store,
             },
         };
         let mut pass =
             recorder.render("backdrop", &[Some(color)], Some((&self.depth, wgpu::LoadOp::Clear(0.0))));
-        pass.set_pipeline(&self.solid_pipeline);
-        let group = bind_group(
-            device,
-            &self.solid_pipeline.get_bind_group_layout(0),
-            &[
-                (0, &stage),
-                (1, &rays),
-                (2, &self.sky),
-                (3, &self.linear),
-                (4, &self.shadow_map),
-                (5, &self.shadow_test),
-            ],
-        );
-        pass.set_bind_group(0, &group, &[]);
+        start(&mut pass, &self.solid_pipeline);
         draw_pieces(&mut pass, |_| true);
-        pass.set_pipeline(&self.sky_pipeline);
-        let layout = self.sky_pipeline.get_bind_group_layout(0);
-        pass.set_bind_group(
-            0,
-            &bind_group(device, &layout, &[(1, &rays), (2, &self.sky), (3, &self.linear)]),
-            &[],
-        );
+        start(&mut pass, &self.sky_pipeline);
         pass.draw(0..3, 0..1);
     }
 }
@@ -155,19 +141,21 @@ const MODEL_LAYOUT: [wgpu::VertexBufferLayout; 2] = [
     },
 ];
 
+type Pipeline = (wgpu::RenderPipeline, Slots);
+
 fn pipeline(
     device: &wgpu::Device,
-    module: &wgpu::ShaderModule,
+    module: &Module,
     vertex: &str,
     buffers: &[wgpu::VertexBufferLayout],
     fragment: Option<&str>,
-) -> wgpu::RenderPipeline {
+) -> Pipeline {
     let targets = [Some(COLOR.into())];
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(vertex),
         layout: None,
         vertex: wgpu::VertexState {
-            module,
+            module: &module.compiled,
             entry_point: Some(vertex),
             compilation_options: Default::default(),
             buffers,
@@ -185,14 +173,16 @@ fn pipeline(
             ..Default::default()
         },
         fragment: fragment.map(|entry| wgpu::FragmentState {
-            module,
+            module: &module.compiled,
             entry_point: Some(entry),
             compilation_options: Default::default(),
             targets: &targets,
         }),
         multiview_mask: None,
         cache: None,
-    })
+    });
+    let slots = module.slots(&[vertex, fragment.unwrap_or(vertex)], pipeline.get_bind_group_layout(0));
+    (pipeline, slots)
 }
 
 #[cfg(test)]

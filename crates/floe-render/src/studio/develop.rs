@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use glam::UVec2;
 
 use crate::Error;
-use crate::gpu::{Kernel, PassTimer, Recorder, Scratch, Shader, groups_for_pixels};
+use crate::gpu::{Bindings, Kernel, PassTimer, Recorder, Scratch, Shader, groups_for_pixels};
 
 pub(super) const SHADER: Shader = Shader { name: "floe develop", parts: &[include_str!("develop.wgsl")] };
 
@@ -28,7 +28,7 @@ impl Developer {
             usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
-        let pixels = Scratch::default().at_least(device, "floe picture", bytes);
+        let pixels = Scratch::default().buffer(device, "floe picture", bytes);
         Self { size, tone_map, quantise, pixels, readback }
     }
 
@@ -38,7 +38,7 @@ impl Developer {
         recorder.compute("tone map").run(
             kernel,
             groups_for_pixels(self.size),
-            &[(0, picture), (1, &self.pixels)],
+            Bindings::default().set("picture", picture).set("pixels", &self.pixels),
         );
         recorder.encoder.copy_buffer_to_buffer(&self.pixels, 0, &self.readback, PassTimer::BYTES, None);
         if let Some(timer) = &recorder.timer {

@@ -1,15 +1,18 @@
 //! Triangles for the backdrop's shapes.
 
+use std::collections::HashMap;
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use bytemuck::{Pod, Zeroable};
-use floe::Shape;
+use floe::{Mesh, Shape};
 use glam::{Vec2, Vec3};
 
 use crate::error::{Error, require, require_amount, require_positive};
 
 const SIDES: usize = 64;
 const RINGS_PER_CAP: usize = 16;
+const CREASE_COSINE: f32 = 0.77;
+const MOST_FACES_AT_A_CORNER: usize = 128;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -48,12 +51,36 @@ pub(super) fn triangles(shape: &Shape) -> Result<Vec<Vertex>, Error> {
                 (high * Vec2::Y, Vec2::Y),
             ]))
         }
+        Shape::Mesh(ref mesh) => Ok(creased(mesh)),
         _ => Err(Error::Invalid {
             name: "a solid's shape",
             expected: "one that the studio can draw",
             found: format!("{shape:?}"),
         }),
     }
+}
+
+/// Smooth where neighbouring faces nearly agree, and sharp elsewhere. The winding may be mixed.
+fn creased(mesh: &Mesh) -> Vec<Vertex> {
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
+    let area_normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
+    let place = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
+    let mut meeting: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();
+    for face in mesh.triangles().iter().map(corners) {
+        for corner in face {
+            meeting.entry(place(corner)).or_default().push(area_normal(face));
+        }
+    }
+    let vertices = |face: [Vec3; 3]| {
+        let flat = area_normal(face).normalize_or(Vec3::Y);
+        face.map(|position| {
+            let near = meeting[&place(position)].iter().take(MOST_FACES_AT_A_CORNER);
+            let agreeing = near.filter(|other| other.normalize_or_zero().dot(flat).abs() > CREASE_COSINE);
+            let sum: Vec3 = agreeing.map(|other| *other * other.dot(flat).signum()).sum();
+            Vertex { position, normal: sum.normalize_or(flat) }
+        })
+    };
+    mesh.triangles().iter().map(corners).flat_map(vertices).collect()
 }
 
 fn cuboid(half: Vec3) -> Vec<Vertex> {

@@ -36,11 +36,13 @@ use self::set::Set;
 use crate::error::{Error, require_amount};
 use crate::frame::check_size;
 use crate::gpu::{PassTimer, Recorder};
-use crate::{Environment, Lighting, ShadowArea, View};
+use crate::{Canvas, Environment, Frame, Lighting, Renderer, ShadowArea, View};
 
 const TO_SUN: Vec3 = Vec3::new(-0.42, 0.82, -0.38);
+/// Foam is moved on at least this often, s.
+const LONGEST_SAVED: f32 = 0.051;
 
-/// An offscreen set, lights and camera. Unlike [`Renderer`](crate::Renderer), it submits and waits.
+/// An offscreen set, lights and camera. Unlike [`Renderer`], it submits and waits.
 pub struct Studio {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -48,6 +50,10 @@ pub struct Studio {
     lighting: Lighting,
     set: Set,
     backdrop: Backdrop,
+    renderer: Renderer,
+    canvas: Canvas,
+    /// Seconds that the foam has yet to be moved on by.
+    unspent: f32,
     developer: Developer,
     timer: Option<PassTimer>,
     pass_times: Vec<(&'static str, f64)>,
@@ -72,17 +78,34 @@ impl Studio {
             },
             set: Set::default(),
             backdrop: Backdrop::new(device, size, sky),
+            renderer: Renderer::new(device),
+            canvas: Canvas::default(),
+            unspent: 0.0,
             developer: Developer::new(device, size),
             timer: PassTimer::new(device),
             pass_times: Vec::new(),
         })
     }
 
-    /// Moves foam, spray and ripples on by `seconds`. It is cheap, and neither draws nor waits.
+    /// The sun, lamps and fog, to read or change. The studio sets the shadow area itself.
+    pub fn lighting_mut(&mut self) -> &mut Lighting {
+        &mut self.lighting
+    }
+
+    /// Moves foam, spray and ripples on by `seconds`, to the shot's particles. It neither draws nor waits.
     /// Without it, pictures have no foam.
     pub fn advance(&mut self, shot: &Shot, seconds: f32) -> Result<(), Error> {
         require_amount("the time step", seconds)?;
-        shot.particles.on_device(&self.device).map(drop)
+        // Time is saved up for the next picture, which has to go through the particles anyway.
+        self.unspent += seconds;
+        if self.unspent > LONGEST_SAVED {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            let mut recorder = Recorder { device: &self.device, encoder: &mut encoder, timer: None };
+            let seconds = std::mem::take(&mut self.unspent);
+            self.renderer.record_update(&mut recorder, shot.particles, shot.spacing, seconds, &shot.look)?;
+            self.queue.submit([encoder.finish()]);
+        }
+        Ok(())
     }
 
     /// Draws a picture and waits for it. Gives rows of sRGB RGBA bytes, from the top.
@@ -91,16 +114,27 @@ impl Studio {
         let rays = camera.uniform(UVec2::ZERO, self.size)?;
         self.set = Set::arrange(&self.device, shot.solids, &self.set)?;
         let area = self.shadow_area(shot);
+        self.lighting.shadow_area = Some(area);
+        self.lighting.check()?;
+
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if let Some(timer) = &mut self.timer {
             timer.restart();
         }
         let mut recorder =
             Recorder { device: &self.device, encoder: &mut encoder, timer: self.timer.as_mut() };
-        self.backdrop.draw(&mut recorder, &self.set, (camera, rays), &self.lighting, area);
-        let data = matches!(shot.view, View::Depth | View::Thickness | View::Normals);
-        self.developer.record(&mut recorder, &self.backdrop.color, data);
+        self.renderer.record_update(&mut recorder, shot.particles, shot.spacing, self.unspent, &shot.look)?;
+        self.unspent = 0.0;
+        let backdrop = &self.backdrop;
+        backdrop.draw(&mut recorder, &self.set, (camera, rays), &self.lighting, area);
+        let frame = Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth)
+            .multisampled(&backdrop.samples)
+            .sun_share_in_alpha(true);
+        self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame)?;
+        let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
+        self.developer.record(&mut recorder, &backdrop.color, data);
         self.queue.submit([encoder.finish()]);
+
         let (stamps, pixels) = self.developer.read(&self.device)?;
         if let Some(timer) = &self.timer {
             self.pass_times = timer.read(&stamps, self.queue.get_timestamp_period());
@@ -108,9 +142,8 @@ impl Studio {
         Ok(pixels)
     }
 
-    /// Milliseconds on the device for each pass of the last picture, and of the last
-    /// [`advance`](Self::advance) before it. `backdrop` and `tone map` are the studio's own; the rest are the
-    /// water's. Empty unless the device has `TIMESTAMP_QUERY`.
+    /// Milliseconds on the device for each pass of the last picture. `backdrop` and `tone map` are the studio's
+    /// own; the rest are the water's. Empty unless the device has `TIMESTAMP_QUERY`.
     pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
         self.pass_times.clone()
     }

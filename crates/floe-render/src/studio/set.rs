@@ -103,14 +103,15 @@ impl Set {
         let mut lowest_basin = f32::MAX;
         for solid in solids {
             require_pose("a solid's pose", solid.pose)?;
-            let finish = match (solid.hollow, &solid.shape) {
+            let container = solid.hollow || solid.open_top;
+            let finish = match (container, &solid.shape) {
                 (true, Shape::Cuboid { .. }) => Finish::BoxBasin,
                 (true, _) => Finish::Basin,
                 (false, _) if solid.free => Finish::Crate,
                 (false, _) => Finish::Stone,
             };
             let bounds = set.add(device, &solid.shape, solid.pose, finish, previous)?;
-            if solid.hollow && !solid.free {
+            if container && !solid.free {
                 lowest_basin = lowest_basin.min(bounds.low.y);
             }
             let all = set.bounds.unwrap_or(bounds);

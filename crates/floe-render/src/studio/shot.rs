@@ -3,7 +3,8 @@
 use floe::{Pose, Shape};
 
 use super::Camera;
-use crate::{Material, ParticleColor, ParticleSource, Quality, View};
+use crate::{Look, Material, ParticleColor, ParticleSource, Quality, View};
+use glam::Vec3;
 
 /// A solid thing in the backdrop.
 #[derive(Clone, Debug, PartialEq)]
@@ -11,18 +12,24 @@ pub struct Solid {
     pub(super) shape: Shape,
     pub(super) pose: Pose,
     pub(super) hollow: bool,
+    pub(super) open_top: bool,
     pub(super) free: bool,
 }
 
 impl Solid {
     /// A fixed, filled solid.
     pub fn new(shape: Shape, pose: Pose) -> Self {
-        Self { shape, pose, hollow: false, free: false }
+        Self { shape, pose, hollow: false, open_top: false, free: false }
     }
 
     /// Makes it a container. Only its floor and far walls are drawn, so that the camera sees into it.
     pub fn hollow(self, hollow: bool) -> Self {
         Self { hollow, ..self }
+    }
+
+    /// Makes it a container with no lid on its own +y side.
+    pub fn open_top(self, open_top: bool) -> Self {
+        Self { open_top, ..self }
     }
 
     /// Marks it as a free body, such as a floating crate, which is coloured apart.
@@ -38,25 +45,13 @@ pub struct Shot<'a> {
     pub(super) particles: ParticleSource<'a>,
     pub(super) spacing: f32,
     pub(super) solids: &'a [Solid],
-    pub(super) view: View,
-    pub(super) material: Material,
-    pub(super) quality: Quality,
-    pub(super) particle_color: ParticleColor,
+    pub(super) look: Look,
 }
 
 impl<'a> Shot<'a> {
     /// Clear water with no solids. `spacing` is the distance between particles at rest, m.
     pub fn new(camera: Camera, particles: ParticleSource<'a>, spacing: f32) -> Self {
-        Self {
-            camera,
-            particles,
-            spacing,
-            solids: &[],
-            view: View::default(),
-            material: Material::default(),
-            quality: Quality::default(),
-            particle_color: ParticleColor::default(),
-        }
+        Self { camera, particles, spacing, solids: &[], look: Look::default() }
     }
 
     /// Sets the solids around and in the water.
@@ -66,21 +61,26 @@ impl<'a> Shot<'a> {
 
     /// Sets what the picture shows.
     pub fn view(self, view: View) -> Self {
-        Self { view, ..self }
+        Self { look: Look { view, ..self.look }, ..self }
     }
 
     /// Sets the look of the liquid.
     pub fn material(self, material: Material) -> Self {
-        Self { material, ..self }
+        Self { look: Look { material, ..self.look }, ..self }
     }
 
     /// Sets the quality level.
     pub fn quality(self, quality: Quality) -> Self {
-        Self { quality, ..self }
+        Self { look: Look { quality, ..self.look }, ..self }
     }
 
     /// Sets what colours the particles when they are drawn one by one.
     pub fn particle_color(self, particle_color: ParticleColor) -> Self {
-        Self { particle_color, ..self }
+        Self { look: Look { particle_color, ..self.look }, ..self }
+    }
+
+    /// Sets the simulation's gravity, m/s², which spray falls by.
+    pub fn gravity(self, gravity: Vec3) -> Self {
+        Self { look: Look { gravity, ..self.look }, ..self }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec3};
 
-use crate::gpu::{Recorder, Shader, groups_for_pixels, uniform};
+use crate::gpu::{Bindings, Recorder, Shader, groups_for_pixels, uniform};
 
 pub(super) const SHADER: Shader = Shader { name: "floe sky", parts: &[include_str!("sky.wgsl")] };
 
@@ -27,7 +27,7 @@ pub(super) fn paint(device: &wgpu::Device, queue: &wgpu::Queue, to_sun: Vec3) ->
     Recorder { device, encoder: &mut encoder, timer: None }.compute("sky").run(
         &kernel,
         groups,
-        &[(0, &sun), (1, &faces)],
+        Bindings::default().set("to_sun", &sun).set("faces", &faces),
     );
     queue.submit([encoder.finish()]);
     texture.create_view(&wgpu::TextureViewDescriptor {

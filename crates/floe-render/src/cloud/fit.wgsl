@@ -1,0 +1,175 @@
+// Fits an ellipsoid to each surface particle's neighbours, after Yu and Turk 2013. Lengths are in spacings.
+
+struct OpenSplats {
+    count: atomic<u32>,
+    list: array<Splat>,
+}
+
+@group(0) @binding(0) var<storage, read_write> open_splats: OpenSplats;
+@group(0) @binding(1) var<storage, read_write> skins: array<Skin>;
+@group(0) @binding(2) var<storage, read_write> piece_claims: array<atomic<u32>, PIECE_SLOTS>;
+
+const DROP_RADIUS = 0.32;
+const BALL_RADIUS = 0.5;
+// How far below a particle on a flat surface the mean of its neighbours lies.
+const FLAT_OFFSET = 0.35;
+
+struct Neighbourhood {
+    weight: f32,
+    mean: vec3<f32>,
+    covariance: mat3x3<f32>,
+    // The mean speed at which neighbours close in, m/s.
+    closing: f32,
+}
+
+// Water counts ice as a neighbour, so that it lies flat against it. Ice counts only its own piece, so that
+// its shape is still.
+fn is_kin(own: Point, other: Point) -> bool {
+    return own.piece == 0u || own.piece == other.piece;
+}
+
+fn is_buried(own: Point) -> bool {
+    for (var which = 0; which < 27; which++) {
+        let cell = around(cell_of(own.position), which);
+        let range = points_in(cell);
+        if range.y - range.x < 8u {
+            return false;
+        }
+        let witness = points[range.x];
+        if any(cell_of(witness.position) != cell) || !is_kin(own, witness) {
+            return false;
+        }
+    }
+    return true;
+}
+
+fn survey(own: Point, velocity: vec3<f32>) -> Neighbourhood {
+    var total = 0.0;
+    var sum = vec3(0.0);
+    var squares = vec3(0.0);
+    var products = vec3(0.0);
+    var closing = 0.0;
+    let home = cell_of(own.position);
+    let scale = 1.0 / liquid.spacing;
+    for (var which = 0; which < 27; which++) {
+        let range = points_in(around(home, which));
+        for (var index = range.x; index < range.y; index++) {
+            let other = points[index];
+            let offset = (other.position - own.position) * scale;
+            let weight = nearness(offset, REACH);
+            if weight > 0.0 && is_kin(own, other) {
+                total += weight;
+                sum += weight * offset;
+                squares += weight * offset * offset;
+                products += weight * offset.yzx * offset.zxy;
+                closing += weight * max(dot(velocity - motions[index].velocity, offset), 0.0);
+            }
+        }
+    }
+    total = max(total, 1.0);
+    let mean = sum / total;
+    let d = squares / total - mean * mean;
+    let s = products / total - mean.yzx * mean.zxy;
+    return Neighbourhood(total, mean, mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z), closing / total);
+}
+
+struct Axes {
+    directions: mat3x3<f32>,
+    deviations: vec3<f32>,
+}
+
+// Jacobi's method. Each turn clears the xy term and then cycles the axes.
+fn principal_axes(covariance: mat3x3<f32>) -> Axes {
+    var matrix = covariance;
+    var directions = scaling(1.0);
+    for (var turn = 0; turn < 9; turn++) {
+        let gap = matrix[0].x - matrix[1].y;
+        let twice = 2.0 * matrix[0].y;
+        let tangent = twice * select(-1.0, 1.0, gap >= 0.0) / (abs(gap) + length(vec2(gap, twice)) + 1e-12);
+        let cosine = inverseSqrt(1.0 + tangent * tangent);
+        let sine = tangent * cosine;
+        let rotation = mat3x3(-sine, cosine, 0.0, 0.0, 0.0, 1.0, cosine, sine, 0.0);
+        matrix = transpose(rotation) * matrix * rotation;
+        directions = directions * rotation;
+    }
+    return Axes(directions, sqrt(max(vec3(matrix[0].x, matrix[1].y, matrix[2].z), vec3(0.0))));
+}
+
+// Plain smoothing shrinks water away from its walls and rounds its edges. So in the bulk a particle moves only
+// by how much its offset differs from that of a flat face or a square edge.
+fn smoothing_shift(near: Neighbourhood, deviations: vec3<f32>) -> vec3<f32> {
+    let offset = length(near.mean);
+    let faces = dot(1.0 - smoothstep(vec3(0.52), vec3(0.7), deviations), vec3(1.0));
+    let expected = FLAT_OFFSET * sqrt(max(faces, 1.0));
+    let level = clamp(1.6 * (offset - expected) - 0.08, -0.5, 0.7) * smoothstep(0.05, 0.22, offset);
+    return unit_or(near.mean, vec3(0.0)) * mix(0.85 * offset, level, smoothstep(3.8, 5.4, near.weight));
+}
+
+// Air is beaten in where water collides, and at crests that run outward (Ihmsen et al. 2012).
+fn churn_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
+    let speed = length(velocity);
+    let trapped = smoothstep(0.12, 0.7, near.closing / lively_speed());
+    let outrunning = smoothstep(0.4, 0.9, -dot(unit_or(near.mean, vec3(0.0)), velocity) / max(speed, 1e-6));
+    let crest = outrunning * smoothstep(0.3, 0.6, length(near.mean));
+    return saturate(trapped + 0.3 * crest) * smoothstep(0.5, 2.5, speed) * smoothstep(1.0, 3.0, near.weight);
+}
+
+fn add_splat(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, brink: vec3<f32>) {
+    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
+    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
+    let splat = Splat(centre, tag, diagonal, pack4x8snorm(vec4(brink, 0.0)), skew);
+    open_splats.list[atomicAdd(&open_splats.count, 1u)] = splat;
+}
+
+@compute @workgroup_size(128)
+fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= buckets.total {
+        return;
+    }
+    let own = points[id.x];
+    if is_buried(own) {
+        skins[id.x] = Skin();
+        return;
+    }
+    let velocity = motions[id.x].velocity;
+    let near = survey(own, velocity);
+    let frozen = own.piece != 0u;
+    let offset = length(near.mean);
+    let outward = unit_or(-near.mean, vec3(0.0));
+    skins[id.x] = Skin(outward * min(offset / FLAT_OFFSET, 1.0), select(churn_of(near, velocity), 0.0, frozen));
+    if offset < 0.04 && near.weight > 0.92 * FULL {
+        return;
+    }
+
+    let axes = principal_axes(near.covariance);
+    var radii = DROP_RADIUS + 0.25 * axes.deviations + 0.65 * smoothstep(vec3(0.5), vec3(0.78), axes.deviations);
+    var tag = 0u;
+    let rise = dot(outward, liquid.up);
+    if frozen {
+        // Ice stands a little proud, so that level water meets it in a clear line.
+        radii += 0.12;
+        let slot = own.piece % PIECE_SLOTS;
+        tag = FROZEN | slot;
+        atomicMax(&piece_claims[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
+    } else if rise > 0.3 && offset > 0.18 {
+        tag = CEILING;
+    }
+    let along = axes.directions;
+    let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
+    let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
+    let brink = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(2.5, 4.0, near.weight);
+    add_splat(centre, shape, tag, brink * smoothstep(0.1, 0.3, offset));
+}
+
+@compute @workgroup_size(128)
+fn fit_balls(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= buckets.total {
+        return;
+    }
+    let motion = motions[id.x];
+    let particle = drawn.particles[motion.source];
+    let value = vec3(length(motion.velocity), particle.density, particle.temperature)[liquid.color_by];
+    let share = saturate((value - liquid.color_low) / (liquid.color_high - liquid.color_low));
+    let tag = (u32(share * 255.0) & 255u) | select(0u, FROZEN, particle.piece != 0u);
+    add_splat(particle.position, scaling(BALL_RADIUS), tag, vec3(0.0));
+}

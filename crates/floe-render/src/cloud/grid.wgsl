@@ -1,0 +1,69 @@
+// The particles, sorted into cells. Cell coordinates wrap, so far-apart cells can share a bucket.
+
+// The side of a cell and the radius of a neighbourhood, in spacings.
+const REACH = 2.5;
+// The sum of `nearness` over a full neighbourhood.
+const FULL = 9.97;
+// Bounds the work when particles are piled on one spot.
+const MOST_IN_BUCKET = 96u;
+
+struct Buckets {
+    total: u32,
+    // The first point and the number of points.
+    ranges: array<vec2<u32>>,
+}
+
+struct Point {
+    position: vec3<f32>,
+    piece: u32,
+}
+
+struct Motion {
+    velocity: vec3<f32>,
+    // The index in the draw buffer.
+    source: u32,
+}
+
+// Where the surface is, as seen from one point.
+struct Skin {
+    // The normal, shortened to zero in the bulk.
+    outward: vec3<f32>,
+    // From 0 to 1: how fast air is being beaten in.
+    churn: f32,
+}
+
+@group(0) @binding(25) var<storage> buckets: Buckets;
+@group(0) @binding(26) var<storage> points: array<Point>;
+@group(0) @binding(27) var<storage> motions: array<Motion>;
+@group(0) @binding(28) var<storage> drawn: DrawBuffer;
+
+fn cell_of(position: vec3<f32>) -> vec3<i32> {
+    return vec3<i32>(floor(position / (REACH * liquid.spacing)));
+}
+
+fn bucket_of(cell: vec3<i32>) -> u32 {
+    let wrapped = vec3<u32>(cell) & (liquid.grid_size - 1u);
+    return wrapped.x + liquid.grid_size.x * (wrapped.y + liquid.grid_size.y * wrapped.z);
+}
+
+// The first point of a cell's bucket, and the one after its last.
+fn points_in(cell: vec3<i32>) -> vec2<u32> {
+    let range = buckets.ranges[bucket_of(cell)];
+    return vec2(range.x, range.x + min(range.y, MOST_IN_BUCKET));
+}
+
+// One of the 27 cells around and at `cell`.
+fn around(cell: vec3<i32>, which: i32) -> vec3<i32> {
+    return cell + vec3(which % 3, which / 3 % 3, which / 9) - 1;
+}
+
+// One of the 8 cells that hold everything within half a cell of `position`.
+fn close_to(position: vec3<f32>, which: i32) -> vec3<i32> {
+    return cell_of(position - 0.5 * REACH * liquid.spacing) + vec3(which & 1, (which >> 1u) & 1, which >> 2u);
+}
+
+// A smooth weight for an offset in spacings.
+fn nearness(offset: vec3<f32>, reach: f32) -> f32 {
+    let inside = max(1.0 - dot(offset, offset) / (reach * reach), 0.0);
+    return inside * inside * inside;
+}

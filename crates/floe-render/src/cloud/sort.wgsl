@@ -1,0 +1,51 @@
+// A counting sort. Buckets take their ranges from one counter, in any order, which saves a scan.
+
+struct OpenRange {
+    start: u32,
+    count: atomic<u32>,
+}
+
+struct OpenBuckets {
+    total: atomic<u32>,
+    @align(8) ranges: array<OpenRange>,
+}
+
+@group(0) @binding(0) var<storage, read_write> open_buckets: OpenBuckets;
+@group(0) @binding(1) var<storage, read_write> ranks: array<u32>;
+@group(0) @binding(2) var<storage, read_write> new_points: array<Point>;
+@group(0) @binding(3) var<storage, read_write> new_motions: array<Motion>;
+
+fn is_drawn(index: u32) -> bool {
+    if index >= min(drawn.count, liquid.at_most) {
+        return false;
+    }
+    let position = drawn.particles[index].position;
+    return is_finite(position) && all(abs(position) < vec3(1e8 * liquid.spacing));
+}
+
+@compute @workgroup_size(128)
+fn count(@builtin(global_invocation_id) id: vec3<u32>) {
+    if is_drawn(id.x) {
+        let bucket = bucket_of(cell_of(drawn.particles[id.x].position));
+        ranks[id.x] = atomicAdd(&open_buckets.ranges[bucket].count, 1u);
+    }
+}
+
+@compute @workgroup_size(128)
+fn allot(@builtin(global_invocation_id) id: vec3<u32>) {
+    let wanted = atomicLoad(&open_buckets.ranges[id.x].count);
+    if wanted > 0u {
+        open_buckets.ranges[id.x].start = atomicAdd(&open_buckets.total, wanted);
+    }
+}
+
+@compute @workgroup_size(128)
+fn scatter(@builtin(global_invocation_id) id: vec3<u32>) {
+    if is_drawn(id.x) {
+        let particle = drawn.particles[id.x];
+        let slot = buckets.ranges[bucket_of(cell_of(particle.position))].x + ranks[id.x];
+        let velocity = select(vec3(0.0), particle.velocity, is_finite(particle.velocity));
+        new_points[slot] = Point(particle.position, particle.piece);
+        new_motions[slot] = Motion(clamp(velocity, vec3(-1e4), vec3(1e4)), id.x);
+    }
+}

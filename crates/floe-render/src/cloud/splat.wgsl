@@ -1,0 +1,43 @@
+// The ellipsoids that make up the surface.
+
+// A tag's low bits hold a piece's slot, or a sphere's colour.
+const PIECE_SLOTS = 256u;
+const FROZEN = 256u;
+// On the free, upper surface, which is all that is seen from under water.
+const CEILING = 512u;
+
+// The symmetric matrix that takes a unit ball to the ellipsoid is `diagonal` and `skew` (yz, zx, xy), in m.
+struct Splat {
+    centre: vec3<f32>,
+    tag: u32,
+    diagonal: vec3<f32>,
+    // The level direction in which the water ends here, shortened where it does not; as 4 signed bytes.
+    brink: u32,
+    skew: vec3<f32>,
+}
+
+struct Splats {
+    count: u32,
+    list: array<Splat>,
+}
+
+// Takes a world point, less `anchor`, to the piece's own frame, less `anchor_in_piece`.
+struct PieceFrame {
+    rotation: mat3x3<f32>,
+    anchor: vec3<f32>,
+    anchor_in_piece: vec3<f32>,
+}
+
+fn shape_of(splat: Splat) -> mat3x3<f32> {
+    let d = splat.diagonal;
+    let s = splat.skew;
+    return mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z);
+}
+
+fn outer(a: vec3<f32>, b: vec3<f32>) -> mat3x3<f32> {
+    return mat3x3(a * b.x, a * b.y, a * b.z);
+}
+
+fn scaling(factor: f32) -> mat3x3<f32> {
+    return mat3x3(factor, 0.0, 0.0, 0.0, factor, 0.0, 0.0, 0.0, factor);
+}

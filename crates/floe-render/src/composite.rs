@@ -1,0 +1,110 @@
+//! Writes the water's colour and depth into the host's textures.
+
+use std::collections::HashMap;
+
+use crate::camera::CameraUniform;
+use crate::gpu::{Bindings, Module, Recorder, Shader, Slots};
+use crate::{Frame, liquid};
+
+const SHADER: Shader =
+    Shader { name: "floe composite", parts: &[liquid::WGSL, include_str!("composite.wgsl")] };
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Target {
+    color: wgpu::TextureFormat,
+    depth: wgpu::TextureFormat,
+    samples: u32,
+    reversed: bool,
+}
+
+pub(crate) struct Composite {
+    module: Module,
+    pipelines: HashMap<Target, [(wgpu::RenderPipeline, Slots); 2]>,
+}
+
+impl Composite {
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self { module: SHADER.compile(device), pipelines: HashMap::new() }
+    }
+
+    pub fn record(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &Bindings,
+        frame: &Frame,
+        camera: &CameraUniform,
+    ) {
+        let device = recorder.device;
+        let target = Target {
+            color: frame.color_format(),
+            depth: frame.depth.texture().format(),
+            samples: frame.depth.texture().sample_count(),
+            reversed: camera.reversed == 1,
+        };
+        let pipelines = self.pipelines.entry(target).or_insert_with(|| {
+            let nearer = match target.reversed {
+                true => wgpu::CompareFunction::GreaterEqual,
+                false => wgpu::CompareFunction::LessEqual,
+            };
+            [("overlay", None), ("surface", Some(nearer))]
+                .map(|(entry, test)| pipeline(device, &self.module, target, entry, test))
+        });
+        let color = wgpu::RenderPassColorAttachment {
+            view: frame.samples.unwrap_or(frame.color),
+            depth_slice: None,
+            resolve_target: frame.samples.map(|_| frame.color),
+            ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
+        let mut pass = recorder.render("composite", &[Some(color)], Some((frame.depth, wgpu::LoadOp::Load)));
+        pass.set_scissor_rect(camera.corner.x, camera.corner.y, camera.size.x, camera.size.y);
+        for (pipeline, slots) in pipelines {
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &slots.fill(device, bindings), &[]);
+            pass.draw(0..3, 0..1);
+        }
+    }
+}
+
+/// With a `depth_test` it replaces colour and depth; without, it blends over the colour.
+fn pipeline(
+    device: &wgpu::Device,
+    module: &Module,
+    target: Target,
+    entry: &str,
+    depth_test: Option<wgpu::CompareFunction>,
+) -> (wgpu::RenderPipeline, Slots) {
+    let color = wgpu::ColorTargetState {
+        format: target.color,
+        blend: depth_test.is_none().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+        write_mask: wgpu::ColorWrites::ALL,
+    };
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some(entry),
+        layout: None,
+        vertex: wgpu::VertexState {
+            module: &module.compiled,
+            entry_point: Some("cover"),
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
+        primitive: Default::default(),
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: target.depth,
+            depth_write_enabled: Some(depth_test.is_some()),
+            depth_compare: Some(depth_test.unwrap_or(wgpu::CompareFunction::Always)),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: wgpu::MultisampleState { count: target.samples, ..Default::default() },
+        fragment: Some(wgpu::FragmentState {
+            module: &module.compiled,
+            entry_point: Some(entry),
+            compilation_options: Default::default(),
+            targets: &[Some(color)],
+        }),
+        multiview_mask: None,
+        cache: None,
+    });
+    let slots = module.slots(&[entry], pipeline.get_bind_group_layout(0));
+    (pipeline, slots)
+}

@@ -1,0 +1,36 @@
+// Blends the finished layer into the host's picture. All the work was done in compute.
+
+@group(0) @binding(0) var layer: texture_2d<f32>;
+@group(0) @binding(1) var front: texture_2d<f32>;
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return vec4(4.0 * f32(index & 1u) - 1.0, 2.0 * f32(index & 2u) - 1.0, 0.0, 1.0);
+}
+
+// Shadows, spray and soft edges, which leave the host's depth alone.
+@fragment
+fn overlay(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    let pixel = vec2<u32>(position.xy) - camera.corner;
+    let color = textureLoad(layer, pixel, 0);
+    if all(color == vec4(0.0, 0.0, 0.0, 1.0)) || textureLoad(front, pixel, 0).x < NOTHING {
+        discard;
+    }
+    return vec4(color.rgb, 1.0 - color.a);
+}
+
+struct Fragment {
+    @location(0) color: vec4<f32>,
+    @builtin(frag_depth) depth: f32,
+}
+
+// Water and ice, which the depth test cuts sample by sample.
+@fragment
+fn surface(@builtin(position) position: vec4<f32>) -> Fragment {
+    let pixel = vec2<u32>(position.xy) - camera.corner;
+    let depth = textureLoad(front, pixel, 0).x;
+    if depth >= NOTHING {
+        discard;
+    }
+    return Fragment(vec4(textureLoad(layer, pixel, 0).rgb, 1.0), clip_from_depth(camera, depth));
+}

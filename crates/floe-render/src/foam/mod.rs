@@ -1,0 +1,75 @@
+//! Foam, spray and bubbles: specks that the water makes and carries.
+
+use floe::DrawParticle;
+use glam::UVec2;
+
+use crate::gpu::{Bindings, Kernel, Recorder, Scratch, Shader, groups_for_items};
+use crate::liquid::{self, Liquid};
+use crate::{cloud, surface};
+
+const SPECK: &str = include_str!("speck.wgsl");
+const STEP: Shader = Shader {
+    name: "floe foam step",
+    parts: &[liquid::WGSL, DrawParticle::WGSL, cloud::GRID, SPECK, include_str!("step.wgsl")],
+};
+const DRAW: Shader = Shader {
+    name: "floe foam draw",
+    parts: &[liquid::WGSL, surface::SCENE, surface::LAYERS, SPECK, include_str!("draw.wgsl")],
+};
+
+const SPECK_BYTES: u64 = 32;
+
+pub(crate) struct Foam {
+    beget: Kernel,
+    carry: Kernel,
+    draw_specks: Kernel,
+    scratch: Scratch,
+    slots: u32,
+}
+
+impl Foam {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [beget, carry] = STEP.kernels(device, ["beget", "carry"]);
+        let [draw_specks] = DRAW.kernels(device, ["draw_specks"]);
+        Self { beget, carry, draw_specks, scratch: Scratch::default(), slots: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.scratch = Scratch::default();
+    }
+
+    /// Makes `specks`, and moves them on.
+    pub fn step(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, liquid: &Liquid) {
+        if self.slots != liquid.specks {
+            self.clear();
+            self.slots = liquid.specks;
+        }
+        if self.slots == 0 {
+            return;
+        }
+        let specks =
+            self.scratch.buffer(recorder.device, "floe specks", 16 + SPECK_BYTES * u64::from(self.slots));
+        bindings.set("open_specks", &specks).set("specks", &specks);
+        if liquid.seconds > 0.0 {
+            let mut pass = recorder.compute("foam step");
+            pass.run(&self.carry, groups_for_items(self.slots), bindings);
+            pass.run(&self.beget, groups_for_items(liquid.at_most), bindings);
+        }
+    }
+
+    /// Makes `froth`.
+    pub fn draw(&self, recorder: &mut Recorder, scratch: &mut Scratch, bindings: &mut Bindings, size: UVec2) {
+        let pixels = if self.slots > 0 { size.as_u64vec2().element_product() } else { 1 };
+        let froth = scratch.zeros(recorder, "floe froth", 8 * pixels);
+        bindings.set("open_froth", &froth).set("froth", &froth);
+        if self.slots > 0 {
+            recorder.compute("foam").run(&self.draw_specks, groups_for_items(self.slots), bindings);
+        }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn record_size_matches_the_shader() {
+    assert_eq!(crate::gpu::testing::wgsl_size(SPECK, "Speck"), SPECK_BYTES);
+}

@@ -1,0 +1,110 @@
+//! The uniform that every water shader reads.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{UVec3, Vec3};
+
+use crate::{Look, ParticleColor};
+
+/// Declares the camera and the liquid. It starts every water shader.
+pub(crate) const WGSL: &str = concat!(include_str!("camera.wgsl"), include_str!("liquid.wgsl"));
+
+/// The ripples repeat after this long, s, so that their phase keeps its precision.
+const RIPPLE_LOOP: f64 = 64.0;
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Liquid {
+    up: Vec3,
+    gravity: f32,
+    absorption: Vec3,
+    refractive_index: f32,
+    scattering: Vec3,
+    roughness: f32,
+    pub grid_size: UVec3,
+    pub at_most: u32,
+    pub spacing: f32,
+    pub seconds: f32,
+    clock: f32,
+    ripples: f32,
+    foam: f32,
+    seed: u32,
+    color_low: f32,
+    color_high: f32,
+    color_by: u32,
+    refraction_steps: u32,
+    reflection_steps: u32,
+    /// The number of slots for foam; 0 when there is none.
+    pub specks: u32,
+}
+
+impl Liquid {
+    /// For a step of `seconds` that ends `elapsed` seconds after the first.
+    pub fn new(look: &Look, spacing: f32, at_most: u32, seconds: f32, elapsed: f64) -> Self {
+        let (material, budget) = (look.material, look.quality.budget());
+        let (color_by, color_low, color_high) = match look.particle_color {
+            ParticleColor::Speed { low, high } => (0, low, high),
+            ParticleColor::Density { low, high } => (1, low, high),
+            ParticleColor::Temperature { low, high } => (2, low, high),
+        };
+        // About one bucket for each particle, in a block that is wider than it is high.
+        let bits = at_most.next_power_of_two().ilog2().clamp(12, 20);
+        let wide = bits.div_ceil(3);
+        Self {
+            up: (-look.gravity).normalize_or(Vec3::Y),
+            gravity: look.gravity.length(),
+            absorption: material.absorption,
+            refractive_index: material.refractive_index,
+            scattering: material.scattering,
+            roughness: material.roughness,
+            grid_size: UVec3::new(1 << wide, 1 << (bits - 2 * wide), 1 << wide),
+            at_most,
+            spacing,
+            seconds,
+            clock: (elapsed / RIPPLE_LOOP).fract() as f32,
+            ripples: material.ripples,
+            foam: material.foam,
+            seed: (elapsed * 1e4) as u64 as u32,
+            color_low,
+            color_high,
+            color_by,
+            refraction_steps: budget.refraction_steps,
+            reflection_steps: budget.reflection_steps,
+            specks: if material.foam > 0.0 && look.view == crate::View::Surface {
+                budget.foam_specks
+            } else {
+                0
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::testing::assert_layout!(
+        WGSL,
+        "Liquid",
+        Liquid {
+            up,
+            gravity,
+            absorption,
+            refractive_index,
+            scattering,
+            roughness,
+            grid_size,
+            at_most,
+            spacing,
+            seconds,
+            clock,
+            ripples,
+            foam,
+            seed,
+            color_low,
+            color_high,
+            color_by,
+            refraction_steps,
+            reflection_steps,
+            specks,
+        }
+    );
+}

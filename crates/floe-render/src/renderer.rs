@@ -1,0 +1,208 @@
+//! The whole picture, top to bottom.
+
+use glam::UVec2;
+
+use crate::cloud::Cloud;
+use crate::composite::Composite;
+use crate::error::{require, require_amount};
+use crate::foam::Foam;
+use crate::gpu::{Bindings, Recorder, Scratch, linear_sampler, texture, uniform};
+use crate::liquid::Liquid;
+use crate::shade::{Lights, Shading};
+use crate::sun::{SunMap, SunView};
+use crate::surface::{Surface, SurfaceTextures, Viewpoint};
+use crate::{Environment, Error, Frame, Look, ParticleSource, View};
+
+/// Foam takes no longer step than this, s, however long a frame was.
+const LONGEST_STEP: f32 = 0.1;
+
+/// The working textures of one camera. They follow the frame's size.
+#[derive(Debug, Default)]
+pub struct Canvas {
+    scratch: Scratch,
+    textures: Option<SurfaceTextures>,
+}
+
+impl Canvas {
+    /// The surface of the last picture. `None` before the first, and when particles were drawn one by one.
+    pub fn textures(&self) -> Option<&SurfaceTextures> {
+        self.textures.as_ref()
+    }
+}
+
+/// Draws one body of particles. Each frame, [`update`](Self::update) it once and [`draw`](Self::draw) it for
+/// each camera. It only records into the host's encoder, and never submits or waits.
+pub struct Renderer {
+    device: wgpu::Device,
+    cloud: Cloud,
+    foam: Foam,
+    surface: Surface,
+    sun_map: SunMap,
+    shading: Shading,
+    composite: Composite,
+    /// The sampler, and stand-ins for the maps that a frame may not have.
+    constants: Bindings,
+    elapsed: f64,
+    water: Option<Water>,
+}
+
+/// What the last update left for the cameras.
+struct Water {
+    bindings: Bindings,
+    liquid: Liquid,
+    look: Look,
+}
+
+impl Renderer {
+    /// Compiles the shaders. The device needs no features, and no more than the default limits.
+    pub fn new(device: &wgpu::Device) -> Self {
+        Self {
+            device: device.clone(),
+            cloud: Cloud::new(device),
+            foam: Foam::new(device),
+            surface: Surface::new(device),
+            sun_map: SunMap::new(device),
+            shading: Shading::new(device),
+            composite: Composite::new(device),
+            constants: constants(device),
+            elapsed: 0.0,
+            water: None,
+        }
+    }
+
+    /// Takes in this frame's particles, which are `spacing` metres apart at rest, and moves foam and ripples on
+    /// by `seconds` of the simulation's time: 0 while it is paused.
+    pub fn update(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        particles: ParticleSource,
+        spacing: f32,
+        seconds: f32,
+        look: &Look,
+    ) -> Result<(), Error> {
+        let device = &self.device.clone();
+        self.record_update(&mut Recorder { device, encoder, timer: None }, particles, spacing, seconds, look)
+    }
+
+    /// Adds the water, its shadow and its foam to the frame's colour, and its surface to the frame's depth.
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        canvas: &mut Canvas,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        let device = &self.device.clone();
+        self.record_draw(&mut Recorder { device, encoder, timer: None }, canvas, frame)
+    }
+
+    /// Removes all foam, spray and bubbles from the next update on, as after loading a snapshot.
+    pub fn clear_foam(&mut self) {
+        self.foam.clear();
+    }
+
+    pub(crate) fn record_update(
+        &mut self,
+        recorder: &mut Recorder,
+        particles: ParticleSource,
+        spacing: f32,
+        seconds: f32,
+        look: &Look,
+    ) -> Result<(), Error> {
+        require((1e-5..=1e3).contains(&spacing), "the spacing", "from 0.00001 to 1000 m", spacing)?;
+        require_amount("the time step", seconds)?;
+        look.check()?;
+        let (drawn, at_most) = particles.on_device(&self.device)?;
+        self.elapsed += f64::from(seconds);
+        let liquid = Liquid::new(look, spacing, at_most, seconds.min(LONGEST_STEP), self.elapsed);
+        let mut bindings = self.constants.clone();
+        bindings.set("drawn", &drawn).set("liquid", &uniform(&self.device, &liquid));
+
+        self.cloud.sort(recorder, &mut bindings, &liquid);
+        self.cloud.fit(recorder, &mut bindings, &liquid, look.view.shows_balls());
+        self.foam.step(recorder, &mut bindings, &liquid);
+        self.sun_map.forget();
+        self.water = Some(Water { bindings, liquid, look: *look });
+        Ok(())
+    }
+
+    pub(crate) fn record_draw(
+        &mut self,
+        recorder: &mut Recorder,
+        canvas: &mut Canvas,
+        frame: &Frame,
+    ) -> Result<(), Error> {
+        let Water { bindings: shared, liquid, look } = self.water.as_ref().ok_or(Error::NotUpdated)?;
+        let (corner, size) = frame.region(&self.device)?;
+        let camera = frame.camera.uniform(corner, size)?;
+        let (lighting, budget) = (frame.lighting, look.quality.budget());
+        lighting.check()?;
+
+        let (mut bindings, scratch) = (shared.clone(), &mut canvas.scratch);
+        let sun_view = (lighting.shadow_area)
+            .filter(|_| look.view == View::Surface && budget.sun_map_side > 0)
+            .map(|area| SunView::new(lighting.to_sun.normalize(), area, liquid.spacing, budget.sun_map_side));
+        if let Some(view) = sun_view {
+            bindings.set("sun_map", &self.sun_map.record(recorder, &self.surface, (shared, liquid), view)?);
+        }
+        if let Environment::CubeMap { view, .. } = &lighting.environment {
+            bindings.set("sky_map", view);
+        }
+        let lights = Lights::new(lighting, camera.eye, sun_view, frame.sun_share_in_alpha);
+        bindings
+            .set("camera", &uniform(&self.device, &camera))
+            .set("lights", &uniform(&self.device, &lights));
+        bindings.set("host_color", frame.color);
+
+        self.surface.read_scene(recorder, scratch, &mut bindings, &depth_only(frame.depth), size);
+        let from = Viewpoint {
+            size,
+            in_scene: true,
+            particles: liquid.at_most,
+            smoothing_rounds: budget.smoothing_rounds,
+        };
+        canvas.textures = if look.view.shows_balls() {
+            self.surface.record_balls(recorder, scratch, &mut bindings, &from);
+            None
+        } else {
+            Some(self.surface.record(recorder, scratch, &mut bindings, &from))
+        };
+        self.foam.draw(recorder, scratch, &mut bindings, size);
+        self.shading.record(recorder, scratch, &mut bindings, size, look.view);
+        self.composite.record(recorder, &bindings, frame, &camera);
+        Ok(())
+    }
+}
+
+/// A shader cannot read a view that has a stencil too.
+fn depth_only(depth: &wgpu::TextureView) -> wgpu::TextureView {
+    if !depth.texture().format().has_stencil_aspect() {
+        return depth.clone();
+    }
+    let aspect = wgpu::TextureAspect::DepthOnly;
+    let usage = Some(wgpu::TextureUsages::TEXTURE_BINDING);
+    depth.texture().create_view(&wgpu::TextureViewDescriptor { aspect, usage, ..Default::default() })
+}
+
+fn constants(device: &wgpu::Device) -> Bindings {
+    let format = wgpu::TextureFormat::Rgba8Unorm;
+    let cube = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("floe no sky map"),
+        size: wgpu::Extent3d { width: 1, height: 1, depth_or_array_layers: 6 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        view_formats: &[],
+    });
+    let dimension = Some(wgpu::TextureViewDimension::Cube);
+    let mut bindings = Bindings::default();
+    bindings
+        .set("bilinear", &linear_sampler(device))
+        .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+        .set(
+            "sun_map",
+            &texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()),
+        );
+    bindings
+}

@@ -1,0 +1,53 @@
+// What the water is drawn over: the host's scene, with the water's shadow and caustics on it, and the ice.
+
+@group(0) @binding(0) var host_color: texture_2d<f32>;
+@group(0) @binding(1) var new_behind: texture_storage_2d<rgba16float, write>;
+// As `scene_depth`, with the ice.
+@group(0) @binding(2) var new_behind_depth: texture_storage_2d<rg32float, write>;
+
+fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
+    let host = textureLoad(host_color, camera.corner + pixel, 0);
+    if depth >= NOTHING {
+        return host.rgb;
+    }
+    let point = point_at(camera, centre_of(pixel), depth);
+    let beam = sunbeam_at(point);
+    if all(beam.tint == vec3(1.0)) {
+        return host.rgb;
+    }
+    var sun_share = saturate(host.a);
+    if lights.sun_share_in_alpha == 0u {
+        let direct = luminance(lights.sun) * saturate(dot(normal_in(scene_depth, 0u, pixel, depth), lights.to_sun));
+        sun_share = direct / (direct + luminance(lights.ambient) + 1e-9);
+    }
+    // The sky's light comes from all round, so it is shaded less, and only where there is much water.
+    let change = mix(mix(vec3(1.0), beam.tint, 0.55), beam.tint * beam.caustics, sun_share);
+    return host.rgb * mix(vec3(1.0), change, clearness(point));
+}
+
+// The scene through a piece of ice, pushed aside a little by its surface.
+fn scene_through_ice(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
+    let normal = normal_in(surface_depth, ICE, pixel, depth);
+    let reach = 0.25 * min(column_at(centre_of(pixel)).ice, 6.0 * liquid.spacing);
+    let seen = project(camera, point_at(camera, centre_of(pixel), depth) - normal * reach).xy;
+    let moved = vec2<u32>(clamp_pixel(camera, vec2<i32>(seen)));
+    let source = select(pixel, moved, textureLoad(scene_depth, moved, 0).x > depth);
+    return lit_scene(source, textureLoad(scene_depth, source, 0).x);
+}
+
+@compute @workgroup_size(16, 8)
+fn light_scene(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    let scene = textureLoad(scene_depth, id.xy, 0).xy;
+    let ice = textureLoad(surface_depth, id.xy, 0)[ICE];
+    var color: vec3<f32>;
+    if ice < scene.y {
+        color = shade_ice(id.xy, ice, storable(scene_through_ice(id.xy, ice)));
+    } else {
+        color = lit_scene(id.xy, scene.x);
+    }
+    textureStore(new_behind, id.xy, vec4(storable(color), 1.0));
+    textureStore(new_behind_depth, id.xy, min(scene, vec2(ice)).xyxy);
+}

@@ -1,0 +1,79 @@
+// The views that show the particles or the surface's data instead of water.
+
+@group(0) @binding(0) var host_color: texture_2d<f32>;
+@group(0) @binding(1) var new_shaded: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(2) var new_front: texture_storage_2d<r32float, write>;
+@group(0) @binding(3) var<storage> nearest: array<vec2<u32>>;
+// Alpha holds how much light falls on the ball there.
+@group(0) @binding(4) var ball_colors: texture_2d<f32>;
+// The inverted bits of the least depth, and the bits of the greatest.
+@group(0) @binding(5) var<storage, read_write> depth_ends: array<atomic<u32>, 2>;
+
+fn show(pixel: vec2<u32>, depth: f32, color: vec3<f32>) {
+    if all(pixel < camera.size) {
+        let seen = depth < textureLoad(scene_depth, pixel, 0).y;
+        let host = storable(textureLoad(host_color, camera.corner + pixel, 0).rgb);
+        textureStore(new_shaded, pixel, select(vec4(host, 0.0), vec4(storable(color), 1.0), seen));
+        textureStore(new_front, pixel, vec4(select(NOTHING, depth, seen)));
+    }
+}
+
+fn within(id: vec3<u32>) -> vec2<u32> {
+    return min(id.xy, camera.size - 1u);
+}
+
+fn ball_depth(pixel: vec2<u32>) -> f32 {
+    let key = nearest[pixel.y * camera.size.x + pixel.x].x;
+    return select(bitcast<f32>(~key), NOTHING, key == 0u);
+}
+
+fn front_depth(pixel: vec2<u32>) -> f32 {
+    let depths = textureLoad(surface_depth, pixel, 0);
+    return min(depths[WATER], depths[ICE]);
+}
+
+@compute @workgroup_size(16, 8)
+fn show_particles(@builtin(global_invocation_id) id: vec3<u32>) {
+    let ball = textureLoad(ball_colors, within(id), 0);
+    show(id.xy, ball_depth(within(id)), ball.rgb * (0.3 * lights.ambient + (lights.sun + lights.ambient) * ball.a * ball.a * 0.7));
+}
+
+@compute @workgroup_size(16, 8)
+fn show_sprites(@builtin(global_invocation_id) id: vec3<u32>) {
+    show(id.xy, ball_depth(within(id)), textureLoad(ball_colors, within(id), 0).rgb);
+}
+
+@compute @workgroup_size(16, 8)
+fn find_depth_ends(@builtin(global_invocation_id) id: vec3<u32>) {
+    let depth = front_depth(within(id));
+    if depth < NOTHING {
+        atomicMax(&depth_ends[0], ~bitcast<u32>(depth));
+        atomicMax(&depth_ends[1], bitcast<u32>(depth));
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn show_depth(@builtin(global_invocation_id) id: vec3<u32>) {
+    let least = bitcast<f32>(~atomicLoad(&depth_ends[0]));
+    let greatest = bitcast<f32>(atomicLoad(&depth_ends[1]));
+    let depth = front_depth(within(id));
+    show(id.xy, depth, vec3(1.0 - 0.85 * (depth - least) / max(greatest - least, 1e-6)));
+}
+
+@compute @workgroup_size(16, 8)
+fn show_thickness(@builtin(global_invocation_id) id: vec3<u32>) {
+    let column = column_at(centre_of(id.xy));
+    let spacings = (column.water + column.ice) / liquid.spacing;
+    show(id.xy, front_depth(within(id)), 1.0 - exp(-spacings * vec3(0.02, 0.04, 0.15)));
+}
+
+@compute @workgroup_size(16, 8)
+fn show_normals(@builtin(global_invocation_id) id: vec3<u32>) {
+    let pixel = within(id);
+    let depths = textureLoad(surface_depth, pixel, 0);
+    var normal = textureLoad(normals, pixel, 0).xyz;
+    if depths[ICE] < depths[WATER] {
+        normal = normal_in(surface_depth, ICE, pixel, depths[ICE]);
+    }
+    show(id.xy, front_depth(pixel), 0.5 + 0.5 * normal);
+}

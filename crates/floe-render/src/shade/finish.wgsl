@@ -1,0 +1,55 @@
+// Softens the stairs on the water's edges, and turns the picture into a layer to blend over the host's.
+
+@group(0) @binding(0) var host_color: texture_2d<f32>;
+@group(0) @binding(1) var shaded: texture_2d<f32>;
+// The host's colour is multiplied by alpha, and the rest is added.
+@group(0) @binding(2) var new_layer: texture_storage_2d<rgba16float, write>;
+
+fn shaded_at(pixel: vec2<f32>) -> vec4<f32> {
+    return textureSampleLevel(shaded, bilinear, pixel / vec2<f32>(camera.size), 0.0);
+}
+
+// Blurs along an edge and not across it.
+fn antialiased(pixel: vec2<f32>, own: vec3<f32>) -> vec3<f32> {
+    let corners = mat4x4(
+        shaded_at(pixel + vec2(-0.5, -0.5)),
+        shaded_at(pixel + vec2(0.5, -0.5)),
+        shaded_at(pixel + vec2(-0.5, 0.5)),
+        shaded_at(pixel + vec2(0.5, 0.5)),
+    );
+    let wet = vec4(0.0, 0.0, 0.0, 1.0) * corners;
+    if all(wet == vec4(0.0)) {
+        return own;
+    }
+    let light = vec4(0.3, 0.5, 0.2, 0.0) * corners;
+    let level = light / (dot(light, vec4(0.25)) + 1e-6) + 0.3 * wet;
+    let along = vec2(level.z + level.w - level.x - level.y, level.x + level.z - level.y - level.w);
+    let contrast = smoothstep(0.08, 0.35, length(along));
+    if contrast == 0.0 {
+        return own;
+    }
+    // The shallower an edge, the longer its stairs.
+    let steep = abs(along) + 0.02;
+    let reach = normalize(along) * clamp(0.5 * max(steep.x, steep.y) / min(steep.x, steep.y), 0.9, 2.2);
+    let sum = shaded_at(pixel + reach) + shaded_at(pixel - reach) + shaded_at(pixel + reach / 3.0) + shaded_at(pixel - reach / 3.0);
+    return mix(own, 0.25 * sum.rgb, contrast);
+}
+
+@compute @workgroup_size(16, 8)
+fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    let own = textureLoad(shaded, id.xy, 0);
+    let color = antialiased(centre_of(id.xy), own.rgb);
+    var layer = vec4(color, 0.0);
+    if own.a == 0.0 {
+        // As much as can be is kept of the host's own samples, so that its anti-aliased edges survive.
+        let host = storable(textureLoad(host_color, camera.corner + id.xy, 0).rgb);
+        let ratios = (color + 1e-6) / (host + 1e-6);
+        let kept = min(min(ratios.x, ratios.y), min(ratios.z, 1.0));
+        let unchanged = all(abs(ratios - 1.0) < vec3(2e-3));
+        layer = select(vec4(max(color - kept * host, vec3(0.0)), kept), vec4(0.0, 0.0, 0.0, 1.0), unchanged);
+    }
+    textureStore(new_layer, id.xy, layer);
+}

@@ -1,0 +1,86 @@
+// Ice: a cloudy body with cracks inside and frost on top. Every pattern is in the piece's own frame.
+
+@group(0) @binding(10) var<storage> nearest: array<vec2<u32>>;
+@group(0) @binding(11) var<storage> piece_frames: array<PieceFrame, PIECE_SLOTS>;
+
+const ICE_INDEX = 1.31;
+
+// Three channels of value noise from -1 to 1.
+fn noise3(at: vec3<f32>) -> vec3<f32> {
+    let cell = vec3<u32>(vec3<i32>(floor(at)));
+    let blend = smoothstep(vec3(0.0), vec3(1.0), fract(at));
+    var sum = vec3(0.0);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let side = vec3(corner & 1u, (corner >> 1u) & 1u, corner >> 2u);
+        var bits = dot(cell + side, vec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
+        bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+        let weights = select(1.0 - blend, blend, side == vec3(1u));
+        sum += weights.x * weights.y * weights.z * unpack4x8snorm(bits ^ (bits >> 13u)).yzw;
+    }
+    return sum;
+}
+
+// The light caught by cracks along a ray, in spacings. Cracks are patches on three families of planes, so each
+// crossing is found exactly, and slides behind the surface as the view changes.
+fn cracks_along(start: vec3<f32>, direction: vec3<f32>, reach: f32, grain: f32) -> f32 {
+    var normals = array(vec3(0.83, 0.31, 0.46), vec3(-0.48, 0.35, 0.8), vec3(0.45, 0.78, -0.43));
+    var caught = 0.0;
+    for (var family = 0; family < 3; family++) {
+        let normal = normals[family] / 7.0;
+        let slant = dot(direction, normal);
+        let place = dot(start, normal) + 0.05 * grain;
+        let distance = select(fract(place), 1.0 - fract(place), slant > 0.0) / max(abs(slant), 1e-3);
+        if distance < reach {
+            let pattern = noise3((start + direction * distance) * 0.22 + f32(family) * 17.0);
+            let extent = smoothstep(0.1, 0.16, pattern.x + 0.08 * grain);
+            let streaks = 0.65 + 0.35 * sin(14.0 * pattern.y);
+            caught += extent * streaks * exp(-0.4 * distance) * (1.0 - distance / reach);
+        }
+    }
+    return caught;
+}
+
+fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
+    let point = point_at(camera, centre_of(pixel), depth);
+    let direction = normalize(ray_through(camera, centre_of(pixel)).step);
+    let frame = piece_frames[nearest[pixel.y * camera.size.x + pixel.x].y & 255u];
+    let place = (frame.rotation * (point + (camera.eye - frame.anchor)) + frame.anchor_in_piece) / liquid.spacing;
+    let blur = pixel_size(camera, depth) / liquid.spacing;
+    let broad = noise3(place * 0.17);
+    let middling = noise3(place * 0.6 + 2.0 * broad);
+    let fine = noise3(place * 2.7) * (1.0 - smoothstep(0.15, 0.5, blur));
+
+    let plain = normal_in(surface_depth, ICE, pixel, depth);
+    let column = column_at(centre_of(pixel));
+    let thickness = column.ice / liquid.spacing + 0.5;
+    let upward = dot(plain, liquid.up);
+    let frost = smoothstep(-0.15, 0.75, 0.55 * broad.x + 0.3 * middling.x + 0.22 * fine.x + 0.3 * upward + 0.3 / thickness);
+    let normal = normalize(plain + (0.1 * middling + (0.03 + 0.16 * frost) * fine) * frame.rotation);
+    let inward = refract(direction, normal, 1.0 / ICE_INDEX);
+
+    let lamps = lamp_glow(point);
+    let on_top = sunbeam_at(point + plain * liquid.spacing).tint;
+    let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
+    let inner_light = lights.ambient + lamps + 0.6 * lights.sun * within;
+    // Light that has wandered far inside comes out blue.
+    let milk = mix(vec3(0.62, 0.8, 0.9), vec3(0.17, 0.47, 0.72), 1.0 - exp(-0.09 * thickness)) * (1.0 + 0.2 * broad.y);
+    let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
+    let cloud = 1.0 - exp(-0.13 * thickness * (1.0 + 0.5 * broad.z) - 0.25);
+    var own = inner_light * (milk * cloud + 0.55 * cracks * vec3(0.8, 0.92, 1.0));
+    var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water);
+
+    let rime = 0.8 * frost;
+    let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
+    own = mix(own, vec3(0.8, 0.88, 0.95) * (lights.ambient + lamps + 0.8 * direct), rime);
+    let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);
+    own = mix(own, sky(reflect(direction, normal)), mirror);
+    through *= (1.0 - rime) * (1.0 - mirror);
+
+    // Each crystal of frost is a tiny mirror with a tilt of its own.
+    let crystal = random3(vec3<u32>(vec3<i32>(floor(place * 5.0))));
+    let facet = normalize(plain + 1.8 * (crystal - 0.5) * frame.rotation);
+    let speck = saturate(1.0 - 1.6 * length(fract(place * 5.0) - 0.5)) * (1.0 - smoothstep(0.2, 0.6, blur));
+    own += on_top * glints(point, normal, -direction, 0.06 + 0.25 * frost, ICE_INDEX);
+    own += on_top * glints(point, facet, -direction, 0.07, 1.8) * speck * (0.2 + frost);
+    return fogged(point, own, through) + behind * through;
+}

@@ -1,0 +1,84 @@
+//! The host's lighting as the shaders read it.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, Vec3, Vec4};
+
+use crate::sun::SunView;
+use crate::{Environment, Lighting};
+
+pub(super) const WGSL: &str = include_str!("lights.wgsl");
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Lights {
+    sun_map_from_point: Mat4,
+    to_sun: Vec3,
+    sun_map_depth: f32,
+    sun: Vec3,
+    lamp_count: u32,
+    ambient: Vec3,
+    sky_map_intensity: f32,
+    fog_color: Vec3,
+    fog_density: f32,
+    zenith: Vec3,
+    sun_share_in_alpha: u32,
+    horizon: Vec4,
+    ground: Vec4,
+    lamps: [[Vec4; 2]; Lighting::MOST_POINT_LIGHTS],
+}
+
+impl Lights {
+    pub fn new(lighting: &Lighting, eye: Vec3, sun_view: Option<SunView>, sun_share_in_alpha: bool) -> Self {
+        let mut lights = Self {
+            to_sun: lighting.to_sun.normalize(),
+            sun: lighting.sun,
+            lamp_count: lighting.point_lights.len() as u32,
+            ambient: lighting.ambient,
+            fog_color: lighting.fog_color,
+            fog_density: lighting.fog_density,
+            sun_share_in_alpha: sun_share_in_alpha.into(),
+            ..Self::zeroed()
+        };
+        if let Some(view) = sun_view {
+            lights.sun_map_from_point = view.map_from_world * Mat4::from_translation(eye);
+            lights.sun_map_depth = view.half_depth;
+        }
+        match lighting.environment {
+            Environment::CubeMap { intensity, .. } => lights.sky_map_intensity = intensity,
+            Environment::Gradient { zenith, horizon, ground } => {
+                lights.sky_map_intensity = -1.0;
+                (lights.zenith, lights.horizon, lights.ground) =
+                    (zenith, horizon.extend(0.0), ground.extend(0.0));
+            }
+        }
+        for (lamp, light) in lights.lamps.iter_mut().zip(&lighting.point_lights) {
+            *lamp = [(light.position - eye).extend(0.0), light.color.extend(0.0)];
+        }
+        lights
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn layout_matches_the_shader() {
+    crate::gpu::testing::assert_layout!(
+        &[crate::liquid::WGSL, WGSL].concat(),
+        "Lights",
+        Lights {
+            sun_map_from_point,
+            to_sun,
+            sun_map_depth,
+            sun,
+            lamp_count,
+            ambient,
+            sky_map_intensity,
+            fog_color,
+            fog_density,
+            zenith,
+            sun_share_in_alpha,
+            horizon,
+            ground,
+            lamps,
+        }
+    );
+}

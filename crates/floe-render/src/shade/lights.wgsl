@@ -1,0 +1,118 @@
+// The host's light, and how much of it gets through the water. Points are relative to the eye.
+
+struct Lamp {
+    position: vec4<f32>,
+    color: vec4<f32>,
+}
+
+struct Lights {
+    sun_map_from_point: mat4x4<f32>,
+    to_sun: vec3<f32>,
+    // The metres in one unit of the sun map's depth; 0 when there is no map.
+    sun_map_depth: f32,
+    sun: vec3<f32>,
+    lamp_count: u32,
+    ambient: vec3<f32>,
+    // Negative when the sky is a gradient.
+    sky_map_intensity: f32,
+    fog_color: vec3<f32>,
+    fog_density: f32,
+    zenith: vec3<f32>,
+    sun_share_in_alpha: u32,
+    horizon: vec4<f32>,
+    ground: vec4<f32>,
+    lamps: array<Lamp, 16>,
+}
+
+@group(0) @binding(40) var<uniform> lights: Lights;
+@group(0) @binding(41) var sky_map: texture_cube<f32>;
+// Along each sunbeam: the depth at which it meets water or ice, the metres of each, and the caustics' strength.
+@group(0) @binding(42) var sun_map: texture_2d<f32>;
+
+// The light that ice takes from a beam, in each spacing of its length.
+const ICE_SHADE = vec3(0.085, 0.05, 0.035);
+// The most that a half float holds, with room for blending.
+const BRIGHTEST = 3e4;
+
+fn storable(color: vec3<f32>) -> vec3<f32> {
+    return select(vec3(0.0), clamp(color, vec3(0.0), vec3(BRIGHTEST)), is_finite(color));
+}
+
+fn sky(direction: vec3<f32>) -> vec3<f32> {
+    if lights.sky_map_intensity >= 0.0 {
+        return textureSampleLevel(sky_map, bilinear, direction, 0.0).rgb * lights.sky_map_intensity;
+    }
+    let rise = dot(direction, liquid.up);
+    let far_end = select(lights.ground.rgb, lights.zenith, rise > 0.0);
+    return mix(far_end, lights.horizon.rgb, exp(-max(4.0 * rise, -16.0 * rise)));
+}
+
+struct Sunbeam {
+    // The share that is left after water and ice.
+    tint: vec3<f32>,
+    caustics: f32,
+}
+
+fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
+    let place = (lights.sun_map_from_point * vec4(point, 1.0)).xyz;
+    let inside = saturate(40.0 * (0.5 - max(abs(place.x - 0.5), abs(place.y - 0.5))));
+    if lights.sun_map_depth == 0.0 || inside == 0.0 {
+        return Sunbeam(vec3(1.0), 1.0);
+    }
+    let beam = textureSampleLevel(sun_map, bilinear, place.xy, 0.0);
+    let beneath = max(place.z - beam.x, 0.0) * lights.sun_map_depth * inside;
+    let crossed = beam.yz * min(beneath / max(beam.y + beam.z, 1e-6), 1.0);
+    let loss = (liquid.absorption + 0.5 * liquid.scattering) * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
+    // The surface itself reflects a little; and cloudy water and ice blur the caustics away.
+    let entered = 1.0 - 0.18 * saturate((crossed.x + crossed.y) / liquid.spacing);
+    let sharp = saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
+        * exp(-2.0 * luminance(liquid.scattering) * crossed.x - crossed.y / liquid.spacing);
+    return Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp));
+}
+
+// Light from the lamps on something that takes it from every side.
+fn lamp_glow(point: vec3<f32>) -> vec3<f32> {
+    var glow = vec3(0.0);
+    for (var index = 0u; index < lights.lamp_count; index++) {
+        let offset = lights.lamps[index].position.xyz - point;
+        glow += 0.5 * lights.lamps[index].color.rgb / (dot(offset, offset) + 0.04);
+    }
+    return glow;
+}
+
+// Schlick's approximation of the share that is reflected.
+fn fresnel(cosine: f32, index: f32) -> f32 {
+    let head_on = (index - 1.0) * (index - 1.0) / ((index + 1.0) * (index + 1.0));
+    let slant = 1.0 - saturate(cosine);
+    return head_on + (1.0 - head_on) * slant * slant * slant * slant * slant * saturate(10.0 * (index - 1.0));
+}
+
+// A GGX highlight, for a light of colour 1.
+fn highlight(normal: vec3<f32>, to_eye: vec3<f32>, to_light: vec3<f32>, width: f32, index: f32) -> f32 {
+    let half = unit_or(to_eye + to_light, normal);
+    let off = cross(normal, half);
+    let spread = width / (dot(off, off) * (1.0 - width * width) + width * width);
+    let lit = saturate(dot(normal, to_light));
+    let facing = dot(half, to_light);
+    return min(0.25 * spread * spread * fresnel(facing, index) * lit / max(facing * facing, 0.02), 40.0);
+}
+
+fn glints(point: vec3<f32>, normal: vec3<f32>, to_eye: vec3<f32>, width: f32, index: f32) -> vec3<f32> {
+    var light = lights.sun * highlight(normal, to_eye, lights.to_sun, width, index);
+    for (var lamp = 0u; lamp < lights.lamp_count; lamp++) {
+        let offset = lights.lamps[lamp].position.xyz - point;
+        let shine = highlight(normal, to_eye, unit_or(offset, normal), width + 0.02, index);
+        light += lights.lamps[lamp].color.rgb * shine / (dot(offset, offset) + 0.04);
+    }
+    return light;
+}
+
+// The share of light from `point` that gets through the fog.
+fn clearness(point: vec3<f32>) -> f32 {
+    return exp(-lights.fog_density * length(point));
+}
+
+// Fogs a surface's `own` light. What it lets `through` from behind was fogged by the host.
+fn fogged(point: vec3<f32>, own: vec3<f32>, through: vec3<f32>) -> vec3<f32> {
+    return mix(lights.fog_color * (1.0 - through), own, clearness(point));
+}

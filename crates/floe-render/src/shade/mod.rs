@@ -1,0 +1,130 @@
+//! Gives the surface its colour.
+
+mod lights;
+
+use glam::UVec2;
+use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
+
+pub(crate) use self::lights::Lights;
+use crate::gpu::{Bindings, Kernel, Recorder, Scratch, Shader, groups_for_pixels};
+use crate::surface::{LAYERS, SCENE};
+use crate::{View, cloud, liquid};
+
+const BEHIND: Shader = Shader {
+    name: "floe behind",
+    parts: &[
+        liquid::WGSL,
+        SCENE,
+        LAYERS,
+        cloud::SPLAT,
+        lights::WGSL,
+        include_str!("ice.wgsl"),
+        include_str!("behind.wgsl"),
+    ],
+};
+const WATER: Shader = Shader {
+    name: "floe water",
+    parts: &[
+        liquid::WGSL,
+        SCENE,
+        LAYERS,
+        lights::WGSL,
+        include_str!("trace.wgsl"),
+        include_str!("water.wgsl"),
+    ],
+};
+const DEBUG: Shader = Shader {
+    name: "floe debug",
+    parts: &[liquid::WGSL, SCENE, LAYERS, lights::WGSL, include_str!("debug.wgsl")],
+};
+const FINISH: Shader =
+    Shader { name: "floe finish", parts: &[liquid::WGSL, lights::WGSL, include_str!("finish.wgsl")] };
+
+pub(crate) struct Shading {
+    light_scene: Kernel,
+    shade_water: Kernel,
+    make_layer: Kernel,
+    show_particles: Kernel,
+    show_sprites: Kernel,
+    find_depth_ends: Kernel,
+    show_depth: Kernel,
+    show_thickness: Kernel,
+    show_normals: Kernel,
+}
+
+impl Shading {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [light_scene] = BEHIND.kernels(device, ["light_scene"]);
+        let [shade_water] = WATER.kernels(device, ["shade_water"]);
+        let [make_layer] = FINISH.kernels(device, ["make_layer"]);
+        let [show_particles, show_sprites, find_depth_ends, show_depth, show_thickness, show_normals] = DEBUG
+            .kernels(
+                device,
+                [
+                    "show_particles",
+                    "show_sprites",
+                    "find_depth_ends",
+                    "show_depth",
+                    "show_thickness",
+                    "show_normals",
+                ],
+            );
+        Self {
+            light_scene,
+            shade_water,
+            make_layer,
+            show_particles,
+            show_sprites,
+            find_depth_ends,
+            show_depth,
+            show_thickness,
+            show_normals,
+        }
+    }
+
+    /// Makes `layer` and `front`.
+    pub fn record(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        size: UVec2,
+        view: View,
+    ) {
+        let (device, groups) = (recorder.device, groups_for_pixels(size));
+        // What is behind the water is done with by the time the layer is made, so they share a texture.
+        let behind = scratch.image(device, ("floe behind", 0), size, Rgba16Float);
+        let behind_depth = scratch.image(device, ("floe behind depth", 0), size, Rg32Float);
+        let shaded = scratch.image(device, ("floe shaded", 0), size, Rgba16Float);
+        let front = scratch.image(device, ("floe front", 0), size, R32Float);
+        bindings
+            .set("new_behind", &behind)
+            .set("behind", &behind)
+            .set("new_layer", &behind)
+            .set("layer", &behind);
+        bindings.set("new_behind_depth", &behind_depth).set("behind_depth", &behind_depth);
+        bindings
+            .set("new_shaded", &shaded)
+            .set("shaded", &shaded)
+            .set("new_front", &front)
+            .set("front", &front);
+
+        let shade = match view {
+            View::Surface => {
+                recorder.compute("shadow and ice").run(&self.light_scene, groups, bindings);
+                &self.shade_water
+            }
+            View::Depth => {
+                bindings.set("depth_ends", &scratch.zeros(recorder, "floe depth ends", 8));
+                recorder.compute("shade").run(&self.find_depth_ends, groups, bindings);
+                &self.show_depth
+            }
+            View::Particles => &self.show_particles,
+            View::Sprites => &self.show_sprites,
+            View::Thickness => &self.show_thickness,
+            View::Normals => &self.show_normals,
+        };
+        recorder.compute("shade").run(shade, groups, bindings);
+        recorder.compute("edges").run(&self.make_layer, groups, bindings);
+    }
+}

@@ -1,0 +1,100 @@
+// Follows refracted and reflected rays through what is on screen.
+
+@group(0) @binding(10) var behind: texture_2d<f32>;
+@group(0) @binding(11) var behind_depth: texture_2d<f32>;
+
+fn behind_depth_at(pixel: vec2<f32>) -> vec2<f32> {
+    return textureLoad(behind_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0).xy;
+}
+
+fn behind_at(pixel: vec2<f32>) -> vec3<f32> {
+    return textureSampleLevel(behind, bilinear, pixel / vec2<f32>(camera.size), 0.0).rgb;
+}
+
+// Whether what a pixel shows lies behind the water there or, where there is none, behind `depth`.
+fn is_behind_water(pixel: vec2<f32>, depth: f32) -> bool {
+    let water = textureLoad(surface_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0)[WATER];
+    let scene = behind_depth_at(pixel).x;
+    return on_screen(camera, vec3(pixel, NOTHING)) && (scene > water || (water >= NOTHING && scene > depth));
+}
+
+// How far a ray goes, up to `reach`, before it passes behind something that is in or beyond the water.
+fn distance_to_scene(start: vec3<f32>, direction: vec3<f32>, reach: f32, clearance: f32) -> f32 {
+    let depth = dot(start, camera.forward);
+    var before = vec2(0.0, clearance);
+    for (var step = 1u; step <= liquid.refraction_steps; step++) {
+        let distance = reach * f32(step) / f32(liquid.refraction_steps);
+        let seen = project(camera, start + direction * distance);
+        let scene = behind_depth_at(seen.xy).y;
+        if scene > depth {
+            let gap = min(scene - seen.z, 4.0 * reach);
+            if gap <= 0.0 {
+                return mix(before.x, distance, before.y / max(before.y - gap, 1e-9));
+            }
+            before = vec2(distance, gap);
+        }
+    }
+    return min(reach, before.x + before.y);
+}
+
+// The colour at `wanted`. If something in front of the water is in the way there, the picture is mirrored back
+// from its edge towards `own`, which hides the gap better than a smear or a jump.
+fn refracted_color(own: vec2<f32>, wanted: vec2<f32>, depth: f32) -> vec3<f32> {
+    var pixel = wanted;
+    if !is_behind_water(wanted, depth) {
+        var clear = 0.0;
+        for (var half = 0.5; half > 0.02; half *= 0.5) {
+            clear += select(0.0, half, is_behind_water(mix(own, wanted, clear + half), depth));
+        }
+        pixel = mix(own, wanted, max(2.0 * clear - 1.0, 0.0));
+    }
+    var sum = vec4(1e-3 * behind_at(own), 1e-3);
+    for (var corner = 0; corner < 4; corner++) {
+        let tap = floor(pixel - 0.5) + 0.5 + vec2(f32(corner & 1), f32(corner >> 1u));
+        let weights = 1.0 - abs(pixel - tap);
+        if is_behind_water(tap, depth) {
+            sum += weights.x * weights.y * vec4(textureLoad(behind, vec2<u32>(tap), 0).rgb, 1.0);
+        }
+    }
+    return sum.rgb / sum.a;
+}
+
+// What a ray from the surface meets on screen, with how sure that is in alpha.
+fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
+    let view_height = pixel_size(camera, dot(start, camera.forward)) * f32(camera.size.y);
+    let reach = max(1.5 * view_height, 60.0 * liquid.spacing);
+    var passed = 0.0;
+    for (var step = 1u; step <= liquid.reflection_steps; step++) {
+        let share = f32(step) / f32(liquid.reflection_steps);
+        var distance = reach * share * share * (0.2 + 0.8 * share);
+        var seen = project(camera, start + direction * distance);
+        if !on_screen(camera, seen) {
+            break;
+        }
+        let scene = behind_depth_at(seen.xy).x;
+        // Something far in front of the ray only hides it.
+        if seen.z > scene && seen.z - scene < 2.0 * (distance - passed) + 2.0 * liquid.spacing {
+            for (var halving = 0; halving < 5; halving++) {
+                let middle = 0.5 * (passed + distance);
+                let probe = project(camera, start + direction * middle);
+                if probe.z > behind_depth_at(probe.xy).x {
+                    distance = middle;
+                    seen = probe;
+                } else {
+                    passed = middle;
+                }
+            }
+            let miss = (seen.z - behind_depth_at(seen.xy).x) / (4.0 * (distance - passed) + liquid.spacing);
+            let margin = min(seen.xy, vec2<f32>(camera.size) - seen.xy) / f32(camera.size.y);
+            let sure = (1.0 - smoothstep(1.0, 2.0, miss)) * saturate(20.0 * min(margin.x, margin.y));
+            return vec4(behind_at(seen.xy), sure);
+        }
+        passed = distance;
+    }
+    return vec4(0.0);
+}
+
+fn reflection(start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
+    let scene = scene_along(start, direction);
+    return mix(sky(direction), scene.rgb, scene.a);
+}

@@ -1,0 +1,136 @@
+// Shades the water, from outside or from within, and lays foam over it.
+
+@group(0) @binding(0) var<storage> froth: array<vec2<u32>>;
+// The whole picture. Alpha is 1 on water and ice.
+@group(0) @binding(1) var new_shaded: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(2) var new_front: texture_storage_2d<r32float, write>;
+
+// The share of the true bend that is drawn. More would ask for too much that is not on screen.
+const BEND = 0.55;
+
+// Light of its own, and the share of what is behind that comes through.
+struct Veil {
+    own: vec3<f32>,
+    through: vec3<f32>,
+}
+
+// `path` metres of water from `start`, lit by the sun where that reaches.
+fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32) -> Veil {
+    let extinction = liquid.absorption + liquid.scattering;
+    let through = exp(-extinction * path);
+    let seen = min(path, 1.5 / max(luminance(extinction), 1e-3));
+    let beam = 0.5 * (sunbeam_at(start + direction * 0.2 * seen).tint + sunbeam_at(start + direction * 0.7 * seen).tint);
+    let onward = saturate(dot(direction, lights.to_sun));
+    let light = lights.ambient * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
+        + lamp_glow(start + direction * 0.3 * seen);
+    let scattered = light * (1.0 - through) * liquid.scattering / max(extinction, vec3(1e-6));
+    let bubble_color = light * exp(-liquid.absorption * min(0.5 * seen, 8.0 * liquid.spacing));
+    return Veil(mix(scattered, 0.85 * bubble_color, bubbles), through * (1.0 - bubbles));
+}
+
+// Glints widen where the normal turns quickly from pixel to pixel, or they would flicker.
+fn glint_width(pixel: vec2<u32>, normal: vec3<f32>) -> f32 {
+    let across = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(1, 0)), 0).xyz - normal;
+    let down = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(0, 1)), 0).xyz - normal;
+    let own = 0.012 + 0.5 * liquid.roughness * liquid.roughness + 0.15 * liquid.roughness;
+    return sqrt(own * own + min(0.12 * (dot(across, across) + dot(down, down)), 0.1));
+}
+
+fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32> {
+    let pixel = centre_of(id);
+    let step = ray_through(camera, pixel).step;
+    let direction = normalize(step);
+    let point = point_at(camera, pixel, depth);
+    let normal = normalize(textureLoad(normals, id, 0).xyz);
+    let facing = max(-dot(normal, direction), 0.0);
+    let thickness = max(column_at(pixel).water, 0.5 * liquid.spacing);
+
+    let refracted = refract(direction, normal, 1.0 / liquid.refractive_index);
+    let bent = unit_or(mix(direction, refracted, BEND), direction);
+    let travelled = distance_to_scene(point, bent, thickness, min(scene - depth, 4.0 * thickness));
+    // A ray that ends on the bottom would have got there sooner with the full bend.
+    let shortcut = saturate(dot(bent, normal) / min(dot(refracted, normal), -1e-3));
+    let path = travelled * mix(shortcut, 1.0, smoothstep(0.7, 1.0, travelled / thickness));
+    // A drop is a lens: what it shows lies well beyond it.
+    let beyond = min(3.0 * liquid.spacing, 0.5 * max(scene - depth - travelled, 0.0));
+    let seen = refracted_color(pixel, project(camera, point + bent * (travelled + beyond)).xy, depth);
+    let body = body_of_water(point, refracted, path, bubbles);
+
+    let mirror = fresnel(facing, liquid.refractive_index);
+    let sunlit = sunbeam_at(point + normal * liquid.spacing).tint;
+    let shine = sunlit * glints(point, normal, -direction, glint_width(id, normal), liquid.refractive_index);
+    // A ray that is mirrored downward mostly meets more water, and is mirrored up again.
+    var mirrored = reflect(direction, normal);
+    mirrored -= 2.0 * liquid.up * min(dot(mirrored, liquid.up), 0.0) * smoothstep(0.2, 0.6, dot(normal, liquid.up));
+    let own = mix(body.own, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
+    let through = body.through * (1.0 - mirror);
+    let shore = saturate((scene - depth) * length(step) * max(facing, 0.2) / (0.25 * liquid.spacing));
+    return mix(behind_at(pixel), fogged(point, own, through) + seen * through, shore);
+}
+
+fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32> {
+    let pixel = centre_of(id);
+    let step = ray_through(camera, pixel).step;
+    let direction = normalize(step);
+    var seen = behind_at(pixel);
+    var path = (min(scene, depth) - camera.near) * length(step);
+    if depth < scene {
+        let point = point_at(camera, pixel, depth);
+        let normal = normalize(textureLoad(normals, id, 0).xyz);
+        let mirrored = reflect(direction, normal);
+        let below = scene_along(point + normal * liquid.spacing, mirrored);
+        let deep = body_of_water(point, mirrored, 20.0 * liquid.spacing, 0.0);
+        seen = deep.own + deep.through * mix(0.6 * lights.ambient, below.rgb, below.a);
+        // Outside Snell's window nothing gets out, and the surface is a mirror.
+        let escaped = refract(direction, normal, liquid.refractive_index);
+        if any(escaped != vec3(0.0)) {
+            let sun = lights.sun * 30.0 * exp(400.0 * (dot(escaped, lights.to_sun) - 1.0));
+            let mirror = fresnel(-dot(escaped, normal), liquid.refractive_index);
+            seen = mix(reflection(point, escaped) + sun, seen, mirror);
+        }
+    } else {
+        path = min(path, column_at(pixel).water + 4.0 * liquid.spacing);
+    }
+    let body = body_of_water(point_at(camera, pixel, camera.near), direction, path, bubbles);
+    return body.own + seen * body.through;
+}
+
+fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
+    let point = point_at(camera, centre_of(id), select(camera.near, depth, depth < NOTHING));
+    let normal = textureLoad(normals, id, 0);
+    let sunward = mix(0.7, saturate(0.5 + 0.5 * dot(normal.xyz, lights.to_sun)), normal.w);
+    // Thin foam shows the water's colour in its shade; thick foam is white.
+    let tint = mix(exp(-liquid.absorption * 0.25), vec3(1.0), saturate(0.4 + 0.3 * cover));
+    let own = 0.9 * tint * (1.2 * lights.ambient + lights.sun * sunward + lamp_glow(point));
+    return fogged(point, own, vec3(0.0));
+}
+
+@compute @workgroup_size(16, 8)
+fn shade_water(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    let depths = textureLoad(surface_depth, id.xy, 0);
+    let water = depths[WATER];
+    let scene = textureLoad(behind_depth, id.xy, 0).y;
+    var cover = vec2(0.0);
+    if liquid.specks > 0u {
+        cover = vec2<f32>(froth[id.y * camera.size.x + id.x]) / FROTH_UNIT;
+    }
+    let bubbles = 0.85 * (1.0 - exp(-cover.y));
+    let fill = lens_fill(centre_of(id.xy));
+    var front = select(NOTHING, scene, depths[ICE] <= scene);
+    var color = textureLoad(behind, id.xy, 0).rgb;
+    if fill > 0.5 {
+        color = from_within(id.xy, water, scene, bubbles);
+        front = select(front, water, water < scene);
+    } else if water < scene {
+        color = from_outside(id.xy, water, scene, bubbles);
+        front = water;
+    }
+    if cover.x > 0.0 {
+        color = mix(color, foam_color(id.xy, min(water, scene), cover.x), 1.0 - exp(-cover.x));
+    }
+    textureStore(new_shaded, id.xy, vec4(storable(color), f32(front < NOTHING || fill > 0.5)));
+    textureStore(new_front, id.xy, vec4(front));
+}

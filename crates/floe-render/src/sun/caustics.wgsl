@@ -1,0 +1,60 @@
+// From the sun's view of the water, sends a photon through each texel and counts where they land.
+
+@group(0) @binding(0) var<storage, read_write> open_photons: array<atomic<u32>>;
+@group(0) @binding(1) var<storage> photons: array<u32>;
+// As `sun_map` in lights.wgsl.
+@group(0) @binding(2) var new_sun_map: texture_storage_2d<rgba16float, write>;
+
+const PHOTON = 4096.0;
+
+fn is_wet(texel: vec2<u32>) -> bool {
+    return textureLoad(surface_depth, texel, 0)[WATER] < NOTHING;
+}
+
+@compute @workgroup_size(16, 8)
+fn send_photons(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) || !is_wet(id.xy) {
+        return;
+    }
+    // Only the bend that waves add to that of level water is used, so that caustics stay within the shadow.
+    // Upright faces mostly lie against walls, and add none.
+    let normal = textureLoad(normals, id.xy, 0).xyz;
+    let ratio = 1.0 / liquid.refractive_index;
+    let bend = (refract(camera.forward, normal, ratio) - refract(camera.forward, liquid.up, ratio))
+        * smoothstep(0.2, 0.8, dot(normal, liquid.up));
+    // Beyond the focus of the shortest ripples there is only a blur.
+    let fall = min(2.0 * column_at(centre_of(id.xy)).water + 4.0 * liquid.spacing, 36.0 * liquid.spacing);
+    let at = vec2<f32>(id.xy) + fall * vec2(dot(bend, camera.right), dot(bend, camera.up)) / camera.plane_scale;
+    for (var corner = 0; corner < 4; corner++) {
+        let texel = floor(at) + vec2(f32(corner & 1), f32(corner >> 1u));
+        let shares = 1.0 - abs(at - texel);
+        let place = vec2<u32>(vec2<i32>(texel));
+        if all(place < camera.size) {
+            atomicAdd(&open_photons[place.y * camera.size.x + place.x], u32(PHOTON * shares.x * shares.y + 0.5));
+        }
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn make_sun_map(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    let column = column_at(centre_of(id.xy));
+    if column.water + column.ice == 0.0 {
+        textureStore(new_sun_map, id.xy, vec4(1.0, 0.0, 0.0, 1.0));
+        return;
+    }
+    var front = NOTHING;
+    var light = 0.0;
+    for (var tap = 0; tap < 9; tap++) {
+        let offset = vec2(tap % 3, tap / 3) - 1;
+        let texel = vec2<u32>(clamp_pixel(camera, vec2<i32>(id.xy) + offset));
+        let depths = textureLoad(surface_depth, texel, 0);
+        let arrived = f32(photons[texel.y * camera.size.x + texel.x]) / PHOTON + f32(depths[WATER] >= NOTHING);
+        light += arrived * f32((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
+        front = min(front, min(depths[WATER], depths[ICE]));
+    }
+    let share = min(2.0 * front / camera.far - 1.0, 1.0);
+    textureStore(new_sun_map, id.xy, vec4(share, column.water, column.ice, min(light, 8.0)));
+}

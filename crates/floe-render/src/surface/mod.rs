@@ -1,0 +1,219 @@
+//! Turns the ellipsoids into depth, thickness and normals, as a camera or the sun sees them.
+
+mod thickness;
+
+use floe::DrawParticle;
+use glam::{UVec2, Vec2};
+use wgpu::TextureFormat::{Rg32Float, Rgba16Float};
+
+use self::thickness::Thickness;
+use crate::gpu::{
+    Bindings, Kernel, Recorder, Scratch, Shader, groups_for_items, groups_for_pixels, largest_buffer, uniform,
+};
+use crate::{cloud, liquid};
+
+pub(crate) const SCENE: &str = include_str!("scene.wgsl");
+pub(crate) const LAYERS: &str = include_str!("layers.wgsl");
+
+const PREPARE: Shader = Shader {
+    name: "floe prepare",
+    parts: &[liquid::WGSL, DrawParticle::WGSL, cloud::GRID, SCENE, include_str!("prepare.wgsl")],
+};
+const RASTER: Shader =
+    Shader { name: "floe raster", parts: &[liquid::WGSL, cloud::SPLAT, SCENE, include_str!("raster.wgsl")] };
+const SMOOTH: Shader = Shader { name: "floe smooth", parts: &[liquid::WGSL, include_str!("smooth.wgsl")] };
+const NORMALS: Shader =
+    Shader { name: "floe normals", parts: &[liquid::WGSL, LAYERS, include_str!("normals.wgsl")] };
+
+/// The ring, in spacings, that cancels bumps one spacing apart.
+const FIRST_RING: f32 = 0.42;
+/// The widest ring, in spacings.
+const WIDEST_RING: f32 = 2.2;
+
+/// A camera or the sun.
+pub(crate) struct Viewpoint {
+    pub size: UVec2,
+    /// Whether it sees the host's scene, as a camera does.
+    pub in_scene: bool,
+    pub particles: u32,
+    pub smoothing_rounds: u32,
+}
+
+impl Viewpoint {
+    fn pass_name(&self, name: &'static str) -> &'static str {
+        if self.in_scene { name } else { "sun's view" }
+    }
+}
+
+/// What the surface passes leave behind, for a host's own drawing. Each has `TEXTURE_BINDING` and `COPY_SRC`
+/// usage, and is overwritten by the next picture on the same [`Canvas`](crate::Canvas).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SurfaceTextures {
+    /// `Rg32Float`: the depth of water (r) and ice (g) along the camera's axis, m, or
+    /// [`NOTHING`](Self::NOTHING). It is not cut by the host's scene.
+    pub depth: wgpu::TextureView,
+    /// `Rgba16Float`: the water's unit normal in the world, facing the camera. Alpha is 1 on water, else 0.
+    pub normal: wgpu::TextureView,
+    /// `Rgba16Float`, at half the size: the water (r) and ice (b) along each ray, m, and how lively that
+    /// water is (g), from 0 to 1.
+    pub thickness: wgpu::TextureView,
+}
+
+impl SurfaceTextures {
+    /// The depth of a pixel that holds no water or no ice.
+    pub const NOTHING: f32 = 1e9;
+}
+
+pub(crate) struct Surface {
+    read_depth: Kernel,
+    read_depth_samples: Kernel,
+    wet_lens: Kernel,
+    place_all: Kernel,
+    place_in_scene: Kernel,
+    draw_surface: Kernel,
+    draw_balls: Kernel,
+    color_balls: Kernel,
+    unpack: Kernel,
+    narrow_range: Kernel,
+    find_normals: Kernel,
+    thickness: Thickness,
+}
+
+impl Surface {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let [read_depth, read_depth_samples, wet_lens] =
+            PREPARE.kernels(device, ["read_depth", "read_depth_samples", "wet_lens"]);
+        let [place_all, place_in_scene, draw_surface, draw_balls, color_balls] = RASTER
+            .kernels(device, ["place_all", "place_in_scene", "draw_surface", "draw_balls", "color_balls"]);
+        let [unpack, narrow_range] = SMOOTH.kernels(device, ["unpack", "narrow_range"]);
+        let [find_normals] = NORMALS.kernels(device, ["find_normals"]);
+        Self {
+            read_depth,
+            read_depth_samples,
+            wet_lens,
+            place_all,
+            place_in_scene,
+            draw_surface,
+            draw_balls,
+            color_balls,
+            unpack,
+            narrow_range,
+            find_normals,
+            thickness: Thickness::new(device),
+        }
+    }
+
+    /// Makes `scene_depth` and `lens`.
+    pub fn read_scene(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        host_depth: &wgpu::TextureView,
+        size: UVec2,
+    ) {
+        let lens_size = (size + 7) / 8;
+        let depth = scratch.image(recorder.device, ("floe scene depth", 0), size, Rg32Float);
+        let lens = scratch.image(recorder.device, ("floe lens", 0), lens_size, Rgba16Float);
+        bindings.set("host_depth", host_depth).set("host_depth_samples", host_depth);
+        bindings
+            .set("new_scene_depth", &depth)
+            .set("scene_depth", &depth)
+            .set("new_lens", &lens)
+            .set("lens", &lens);
+        let read =
+            if host_depth.texture().sample_count() > 1 { &self.read_depth_samples } else { &self.read_depth };
+        let mut pass = recorder.compute("read scene");
+        pass.run(read, groups_for_pixels(size), bindings);
+        pass.run(&self.wet_lens, groups_for_pixels(lens_size), bindings);
+    }
+
+    /// Makes `nearest`, `surface_depth`, `columns` and `normals`.
+    pub fn record(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        from: &Viewpoint,
+    ) -> SurfaceTextures {
+        let place = if from.in_scene { &self.place_in_scene } else { &self.place_all };
+        rasterise(recorder, scratch, bindings, from, place, &[&self.draw_surface]);
+        let depth = self.smooth(recorder, scratch, bindings, from);
+        let thickness = self.thickness.record(recorder, scratch, bindings, from);
+        let normal = scratch.image(recorder.device, ("floe normals", 0), from.size, Rgba16Float);
+        bindings.set("surface_depth", &depth).set("new_normals", &normal).set("normals", &normal);
+        recorder.compute(from.pass_name("normals")).run(
+            &self.find_normals,
+            groups_for_pixels(from.size),
+            bindings,
+        );
+        SurfaceTextures { depth, normal, thickness }
+    }
+
+    /// Makes `nearest` and `ball_colors`.
+    pub fn record_balls(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        from: &Viewpoint,
+    ) {
+        bindings
+            .set("ball_colors", &scratch.image(recorder.device, ("floe balls", 0), from.size, Rgba16Float));
+        rasterise(recorder, scratch, bindings, from, &self.place_all, &[&self.draw_balls, &self.color_balls]);
+    }
+
+    fn smooth(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        from: &Viewpoint,
+    ) -> wgpu::TextureView {
+        let (device, groups) = (recorder.device, groups_for_pixels(from.size));
+        let mut depths = [0, 1].map(|side| scratch.image(device, ("floe depth", side), from.size, Rg32Float));
+        let mut pass = recorder.compute(from.pass_name("smooth"));
+        pass.run(&self.unpack, groups, bindings.set("smoothed", &depths[0]));
+        let last = from.smoothing_rounds - 1;
+        for round in 0..=last {
+            let (radius, power) = match round {
+                0 => (FIRST_RING, 1.0),
+                _ => (WIDEST_RING, (last - round) as f32 / (last - 1) as f32),
+            };
+            // Each ring is turned, so that their samples do not line up. The last lies on the pixel grid.
+            let turn = Vec2::from_angle(0.3 * (last - round) as f32);
+            bindings.set("round_of", &uniform(device, &[radius, power, turn.x, turn.y]));
+            pass.run(
+                &self.narrow_range,
+                groups,
+                bindings.set("rough", &depths[0]).set("smoothed", &depths[1]),
+            );
+            depths.swap(0, 1);
+        }
+        let [finished, _] = depths;
+        finished
+    }
+}
+
+fn rasterise(
+    recorder: &mut Recorder,
+    scratch: &mut Scratch,
+    bindings: &mut Bindings,
+    from: &Viewpoint,
+    place: &Kernel,
+    draws: &[&Kernel],
+) {
+    let pixels = from.size.as_u64vec2().element_product();
+    // Room for every splat in four pieces, and for large ones that cover the picture 256 times over.
+    let job_bytes = 16 * (4096 + 4 * u64::from(from.particles) + pixels / 4);
+    let jobs = scratch.buffer(recorder.device, "floe jobs", job_bytes.min(largest_buffer(recorder.device)));
+    recorder.clear(&jobs, 16);
+    bindings.set("jobs", &jobs).set("nearest", &scratch.zeros(recorder, "floe nearest", 8 * pixels));
+    let mut pass = recorder.compute(from.pass_name("depth"));
+    pass.run(place, groups_for_items(from.particles), bindings);
+    let workers = (pixels / 4).max(from.particles.into()).min(1 << 21) as u32;
+    for draw in draws {
+        pass.run(draw, groups_for_items(workers), bindings);
+    }
+}

@@ -1,0 +1,46 @@
+// Reads the host's depth, and finds where the near plane is under water.
+
+@group(0) @binding(0) var host_depth: texture_depth_2d;
+@group(0) @binding(1) var host_depth_samples: texture_depth_multisampled_2d;
+@group(0) @binding(2) var new_scene_depth: texture_storage_2d<rg32float, write>;
+@group(0) @binding(3) var new_lens: texture_storage_2d<rgba16float, write>;
+
+@compute @workgroup_size(16, 8)
+fn read_depth(@builtin(global_invocation_id) id: vec3<u32>) {
+    if all(id.xy < camera.size) {
+        let depth = depth_from_clip(camera, textureLoad(host_depth, camera.corner + id.xy, 0));
+        textureStore(new_scene_depth, id.xy, vec4(depth));
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    var clip = vec2(1.0, 0.0);
+    for (var index = 0u; index < textureNumSamples(host_depth_samples); index++) {
+        let one = textureLoad(host_depth_samples, camera.corner + id.xy, index);
+        clip = vec2(min(clip.x, one), max(clip.y, one));
+    }
+    let ends = vec2(depth_from_clip(camera, clip.x), depth_from_clip(camera, clip.y));
+    textureStore(new_scene_depth, id.xy, vec4(min(ends.x, ends.y), max(ends.x, ends.y), 0.0, 0.0));
+}
+
+@compute @workgroup_size(16, 8)
+fn wet_lens(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= textureDimensions(new_lens)) {
+        return;
+    }
+    let position = camera.eye + point_at(camera, centre_of(id.xy) * LENS_TEXEL, camera.near);
+    let home = cell_of(position);
+    var fill = 0.0;
+    // Well inside the water the sum can stop early.
+    for (var which = 0; which < 27 && fill < 0.9 * FULL; which++) {
+        let range = points_in(around(home, which));
+        for (var index = range.x; index < range.y; index++) {
+            fill += nearness((points[index].position - position) / liquid.spacing, REACH);
+        }
+    }
+    textureStore(new_lens, id.xy, vec4(min(fill / FULL, 0.9)));
+}

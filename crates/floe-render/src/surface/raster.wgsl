@@ -1,0 +1,190 @@
+// Draws the ellipsoids' depth in compute. Each is cut into jobs of bounded size, so that one that fills the
+// screen is shared out as evenly as a thousand small ones.
+
+const BLOCK = 32u;
+// The threads that share a job.
+const TEAM = 16u;
+
+struct Job {
+    splat: u32,
+    // Two 16-bit numbers each, in pixels.
+    corner: u32,
+    size: u32,
+    // From 0 to 1: how far the splat is stretched towards a shore.
+    stretch: f32,
+}
+
+struct Jobs {
+    count: atomic<u32>,
+    @align(16) list: array<Job>,
+}
+
+@group(0) @binding(0) var<storage> splats: Splats;
+@group(0) @binding(1) var<storage, read_write> jobs: Jobs;
+// For each pixel, water and then ice: the inverted bits of the nearest depth, so that zero is empty.
+@group(0) @binding(2) var<storage, read_write> nearest: array<atomic<u32>>;
+@group(0) @binding(3) var ball_colors: texture_storage_2d<rgba16float, write>;
+
+// The centre is relative to the eye.
+struct Ellipsoid {
+    centre: vec3<f32>,
+    shape: mat3x3<f32>,
+}
+
+fn ellipsoid_of(splat: Splat, stretch: f32) -> Ellipsoid {
+    let brink = unpack4x8snorm(splat.brink).xyz;
+    let extra = 1.3 * stretch * liquid.spacing;
+    let centre = splat.centre - camera.eye + 0.4 * extra * brink;
+    // Never much less than a pixel, or distant water would be full of holes.
+    let thinnest = max(0.6 * pixel_size(camera, dot(centre, camera.forward)) - 0.3 * liquid.spacing, 0.0);
+    let level = (scaling(1.0) - outer(liquid.up, liquid.up)) * (extra * length(brink));
+    return Ellipsoid(centre, shape_of(splat) + scaling(thinnest) + level);
+}
+
+// The low and high corners on the plane at depth 1.
+fn plane_bounds(body: Ellipsoid, depth: f32, half_depth: f32) -> vec4<f32> {
+    let across = vec2(dot(body.centre, camera.right), dot(body.centre, camera.up));
+    let closest = spread_at(camera, max(depth - half_depth, camera.near));
+    if depth > 2.0 * half_depth {
+        let middle = across / spread_at(camera, depth);
+        let lean = middle * camera.perspective;
+        let half = vec2(
+            length(body.shape * (camera.right - lean.x * camera.forward)),
+            length(body.shape * (camera.up - lean.y * camera.forward)),
+        ) / closest;
+        return vec4(middle - half, middle + half);
+    }
+    let half = vec2(length(body.shape * camera.right), length(body.shape * camera.up));
+    let sides = vec4(across - half, across + half);
+    let close = sides / closest;
+    let distant = sides / spread_at(camera, depth + half_depth);
+    return vec4(min(close.xy, distant.xy), max(close.zw, distant.zw));
+}
+
+fn add_jobs(index: u32, stretch: f32) {
+    let body = ellipsoid_of(splats.list[index], stretch);
+    let depth = dot(body.centre, camera.forward);
+    let half_depth = length(body.shape * camera.forward);
+    if depth + half_depth < camera.near || depth - half_depth > camera.far {
+        return;
+    }
+    let ends = (plane_bounds(body, depth, half_depth) - camera.plane_offset.xyxy) / camera.plane_scale.xyxy;
+    let screen = vec2<f32>(camera.size);
+    let low = vec2<u32>(clamp(round(min(ends.xy, ends.zw)), vec2(0.0), screen));
+    let high = vec2<u32>(clamp(round(max(ends.xy, ends.zw)), vec2(0.0), screen));
+    let blocks = (high - low + BLOCK - 1u) / BLOCK;
+    let count = blocks.x * blocks.y;
+    if count == 0u {
+        return;
+    }
+    let first = atomicAdd(&jobs.count, count);
+    for (var block = 0u; block < count && first + block < arrayLength(&jobs.list); block++) {
+        let corner = low + BLOCK * vec2(block % blocks.x, block / blocks.x);
+        let size = min(high - corner, vec2(BLOCK));
+        jobs.list[first + block] = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+    }
+}
+
+// From 0 to 1: whether a point, relative to the eye, is just behind what the host drew.
+fn inside_solid(point: vec3<f32>) -> f32 {
+    let seen = project(camera, point);
+    let behind = (seen.z - scene_depth_at(seen.xy).y) / liquid.spacing;
+    return smoothstep(-0.3, 0.3, behind) * (1.0 - smoothstep(8.0, 16.0, behind));
+}
+
+@compute @workgroup_size(128)
+fn place_all(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x < splats.count {
+        add_jobs(id.x, 0.0);
+    }
+}
+
+@compute @workgroup_size(128)
+fn place_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= splats.count {
+        return;
+    }
+    let splat = splats.list[id.x];
+    let centre = splat.centre - camera.eye;
+    var stretch = 0.0;
+    if (splat.tag & FROZEN) == 0u {
+        if (splat.tag & CEILING) == 0u && is_submerged(project(camera, centre).xy) {
+            return;
+        }
+        // Water that ends at a solid is stretched into it, so that it is cut off level instead of rounded.
+        let onward = unit_or(unpack4x8snorm(splat.brink).xyz, vec3(0.0));
+        stretch = inside_solid(centre + 1.3 * liquid.spacing * onward);
+    }
+    add_jobs(id.x, stretch);
+}
+
+// Blue through white to red.
+fn ball_color(tag: u32) -> vec3<f32> {
+    let share = f32(tag & 255u) / 255.0;
+    let cold = mix(vec3(0.01, 0.12, 0.75), vec3(0.35, 0.85, 0.9), saturate(share / 0.4));
+    let warm = mix(cold, vec3(1.0, 0.75, 0.1), saturate((share - 0.4) / 0.3));
+    let color = mix(warm, vec3(0.9, 0.04, 0.02), saturate((share - 0.7) / 0.3));
+    return select(color, mix(color, vec3(1.0), 0.6), (tag & FROZEN) != 0u);
+}
+
+const SURFACE = 0u;
+const BALL_DEPTH = 1u;
+const BALL_COLOR = 2u;
+
+fn work_through(job: Job, lane: u32, mode: u32) {
+    let splat = splats.list[job.splat];
+    let body = ellipsoid_of(splat, job.stretch);
+    let m = body.shape * (1.0 / liquid.spacing);
+    let to_ball = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))
+        * (1.0 / (determinant(m) * liquid.spacing));
+    let corner = vec2(job.corner & 0xffffu, job.corner >> 16u);
+    let width = job.size & 0xffffu;
+    let frozen = mode == SURFACE && (splat.tag & FROZEN) != 0u;
+    for (var item = lane; item < width * (job.size >> 16u); item += TEAM) {
+        let row = u32((f32(item) + 0.5) / f32(width));
+        let pixel = corner + vec2(item - row * width, row);
+        let ray = ray_through(camera, centre_of(pixel));
+        let start = to_ball * (ray.origin - body.centre);
+        let step = to_ball * ray.step;
+        let pace = 1.0 / dot(step, step);
+        let middle = -dot(start, step) * pace;
+        let closest = start + middle * step;
+        let inside = 1.0 - dot(closest, closest);
+        let depth = middle - sqrt(max(inside, 0.0) * pace);
+        if inside > 0.0 && depth > camera.near && depth < camera.far {
+            // Ice gives up the last bits of its depth to say which piece it is.
+            let bits = ~bitcast<u32>(depth);
+            let key = select(bits, (bits & ~255u) | (splat.tag & 255u), frozen);
+            let slot = 2u * (pixel.y * camera.size.x + pixel.x) + u32(frozen);
+            if mode != BALL_COLOR {
+                atomicMax(&nearest[slot], key);
+            } else if key + 16u >= atomicLoad(&nearest[slot]) {
+                let normal = unit_or(start + depth * step, liquid.up);
+                let light = 0.55 + 0.45 * dot(normal, normalize(camera.up - 0.5 * camera.right - camera.forward));
+                textureStore(ball_colors, pixel, vec4(ball_color(splat.tag), light));
+            }
+        }
+    }
+}
+
+fn work(thread: u32, threads: u32, mode: u32) {
+    let count = min(atomicLoad(&jobs.count), arrayLength(&jobs.list));
+    for (var index = thread / TEAM; index < count; index += threads / TEAM) {
+        work_through(jobs.list[index], thread % TEAM, mode);
+    }
+}
+
+@compute @workgroup_size(128)
+fn draw_surface(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    work(id.x, 128u * groups.x, SURFACE);
+}
+
+@compute @workgroup_size(128)
+fn draw_balls(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    work(id.x, 128u * groups.x, BALL_DEPTH);
+}
+
+@compute @workgroup_size(128)
+fn color_balls(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    work(id.x, 128u * groups.x, BALL_COLOR);
+}

@@ -1,0 +1,71 @@
+// The narrow-range filter (Truong and Yuksel 2018) on water and ice depth at once. Each round takes four pairs
+// of opposite samples on a ring, and the rings shrink from round to round, so the cost is the same at any
+// distance. A pair is judged by its midpoint, which leaves a plane as it is at any slant.
+
+struct Round {
+    // The ring's radius in spacings, and the power that takes its radius in pixels towards 1.
+    radius: f32,
+    power: f32,
+    turn: vec2<f32>,
+}
+
+@group(0) @binding(0) var<uniform> round_of: Round;
+@group(0) @binding(1) var<storage> nearest: array<vec2<u32>>;
+@group(0) @binding(2) var rough: texture_2d<f32>;
+@group(0) @binding(3) var smoothed: texture_storage_2d<rg32float, write>;
+
+@compute @workgroup_size(16, 8)
+fn unpack(@builtin(global_invocation_id) id: vec3<u32>) {
+    if all(id.xy < camera.size) {
+        let keys = nearest[id.y * camera.size.x + id.x];
+        textureStore(smoothed, id.xy, select(bitcast<vec2<f32>>(~keys), vec2(NOTHING), keys == vec2(0u)).xyxy);
+    }
+}
+
+fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32) -> f32 {
+    let texel = pixel_size(camera, depth) / liquid.spacing;
+    let widest = min(round_of.radius / texel, 0.2 * f32(camera.size.y));
+    let radius = pow(max(widest, 0.01), round_of.power);
+    let span = radius * texel;
+    // Wide rings only flatten what is nearly flat, which keeps crests and edges sharp.
+    let wide = smoothstep(0.5, 1.5, span);
+    let range = mix(0.9, 0.4, wide);
+    let limit = 2.0 + 8.0 * span;
+    let room = min(pixel, vec2<i32>(camera.size) - 1 - pixel);
+    var direction = round_of.turn * max(radius, 1.0);
+    var total = 0.0;
+    var sum = 0.0;
+    for (var pair = 0; pair < 4; pair++) {
+        let offset = clamp(vec2<i32>(round(direction)), -room, room);
+        direction = 0.70710678 * vec2(direction.x - direction.y, direction.x + direction.y);
+        let ends = vec2(textureLoad(rough, pixel + offset, 0)[layer], textureLoad(rough, pixel - offset, 0)[layer]);
+        let steps = clamp((ends - depth) / liquid.spacing, vec2(-limit), vec2(limit));
+        let slope = 0.5 * (steps.x - steps.y);
+        // In perspective it is the inverse of depth that is linear across a plane.
+        let bend = 0.5 * (steps.x + steps.y) - camera.perspective * slope * slope * liquid.spacing / depth;
+        let allowed = range * min(length(vec2(1.0, slope / max(span, texel))), 5.0);
+        // Nearer samples belong to another surface and are ignored. Farther ones are clamped.
+        let stray = max(-bend, bend * wide) / allowed;
+        let weight = (1.0 - smoothstep(0.4, 1.0, stray))
+            * (1.0 - smoothstep(0.6, 1.0, max(abs(steps.x), abs(steps.y)) / limit));
+        total += weight;
+        sum += weight * min(bend, 0.5 * allowed);
+    }
+    let smoothed_depth = depth + liquid.spacing * sum / (total + 0.6) * saturate(radius);
+    return clamp(smoothed_depth, camera.near, camera.far);
+}
+
+@compute @workgroup_size(16, 8)
+fn narrow_range(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    var depths = textureLoad(rough, id.xy, 0).xy;
+    if depths.x < NOTHING {
+        depths.x = smooth_layer(vec2<i32>(id.xy), depths.x, 0u);
+    }
+    if depths.y < NOTHING {
+        depths.y = smooth_layer(vec2<i32>(id.xy), depths.y, 1u);
+    }
+    textureStore(smoothed, id.xy, depths.xyxy);
+}
