@@ -54,7 +54,7 @@ pub(crate) struct Module {
 impl Module {
     /// The variables that `entries` use, for a pipeline whose `layout` was derived from them.
     pub fn slots(&self, entries: &[&str], layout: wgpu::BindGroupLayout) -> Slots {
-        let used = |variable| {
+        let used = |variable: naga::Handle<naga::GlobalVariable>| {
             self.code.entry_points.iter().enumerate().any(|(index, entry)| {
                 entries.contains(&entry.name.as_str())
                     && !self.uses.get_entry_point(index)[variable].is_empty()

@@ -137,6 +137,8 @@ impl Surface {
         bindings: &mut Bindings,
         from: &Viewpoint,
     ) -> SurfaceTextures {
+        // The rasteriser is shared with the balls, so their colours must be bound, though they are not written.
+        bindings.set("ball_colors", &scratch.image(recorder.device, ("floe no balls", 0), UVec2::ONE, Rgba16Float));
         let place = if from.in_scene { &self.place_in_scene } else { &self.place_all };
         rasterise(recorder, scratch, bindings, from, place, &[&self.draw_surface]);
         let depth = self.smooth(recorder, scratch, bindings, from);

@@ -1,0 +1,54 @@
+//! Foam's birth, drift and end.
+
+use floe::DrawParticle;
+use glam::Vec3;
+
+use crate::host::{Eye, Host, Image, pixels};
+use crate::water::{clash, pool};
+
+const STEP: f32 = 0.05;
+
+fn overhead() -> Eye {
+    Eye::orthographic(Vec3::Y * 3.0, Vec3::ZERO, 1.2)
+}
+
+/// Black water, on which only foam is bright.
+fn inky() -> Host {
+    let mut host = Host::new();
+    (host.look.material.absorption, host.look.material.ripples) = (Vec3::splat(30.0), 0.0);
+    host
+}
+
+/// Runs for `seconds`, and gives the x of each white pixel.
+fn foam_after(host: &mut Host, particles: &[DrawParticle], seconds: f32) -> Vec<f32> {
+    for _ in 0..(seconds / STEP).round() as u32 {
+        host.update(particles, STEP);
+    }
+    host.draw(overhead());
+    let picture = Image::read(&host.color);
+    pixels().filter(|&pixel| picture.at(pixel).x > 0.1).map(|pixel| overhead().ray(pixel).0.x).filter(|x| x.abs() < 0.7).collect()
+}
+
+fn mean(values: &[f32]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
+}
+
+#[test]
+fn foam_is_born_where_water_collides_drifts_with_it_and_fades() {
+    let mut host = inky();
+    let born = foam_after(&mut host, &clash(), 0.3);
+    assert!(born.len() > 200 && born.iter().all(|x| x.abs() < 0.3), "{} pixels", born.len());
+    let settled = foam_after(&mut host, &pool(), 0.4);
+    let stream: Vec<_> = pool().iter().map(|it| DrawParticle::new(it.position, Vec3::X * 0.4)).collect();
+    let drift = mean(&foam_after(&mut host, &stream, 0.75)) - mean(&settled);
+    assert!((drift - 0.3).abs() < 0.06, "it drifted {drift} m");
+    assert_eq!(foam_after(&mut host, &pool(), 6.0), []);
+}
+
+#[test]
+fn calm_water_makes_none_and_nor_does_a_liquid_without_foam() {
+    let mut host = inky();
+    assert_eq!(foam_after(&mut host, &pool(), 0.3), []);
+    host.look.material.foam = 0.0;
+    assert_eq!(foam_after(&mut host, &clash(), 0.3), []);
+}

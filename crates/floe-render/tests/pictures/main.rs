@@ -1,0 +1,11 @@
+//! Draws made-up particles on a real device, and checks the pictures.
+
+mod bad_input;
+mod cameras;
+mod foam;
+mod host;
+mod ice;
+mod light;
+mod references;
+mod surface;
+mod water;

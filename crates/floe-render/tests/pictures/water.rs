@@ -1,0 +1,42 @@
+//! Made-up bodies of water.
+
+use floe::DrawParticle;
+use glam::{IVec3, Vec3};
+
+pub const SPACING: f32 = 0.05;
+
+/// The half width and the depth of [`pool`], m.
+pub const HALF_WIDTH: f32 = 0.8;
+pub const LEVEL: f32 = 0.3;
+
+/// From -0.5 to 0.5 on each axis, and the same for the same `key`.
+pub fn scatter(key: usize) -> Vec3 {
+    let mixed = (0..3).fold(key as u64 + 1, |bits, _| (bits ^ (bits >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    Vec3::from_array([16, 32, 48].map(|shift| f32::from((mixed >> shift) as u16) / 65536.0 - 0.5))
+}
+
+/// Still particles that fill a box, each up to 0.15 spacings off its lattice site on each axis.
+pub fn block(low: Vec3, high: Vec3) -> Vec<DrawParticle> {
+    let count = ((high - low) / SPACING).round().as_ivec3();
+    let particle = |index: i32| {
+        let site = IVec3::new(index % count.x, index / count.x % count.y, index / (count.x * count.y));
+        DrawParticle::new(low + (site.as_vec3() + 0.5 + 0.3 * scatter(index as usize)) * SPACING, Vec3::ZERO)
+    };
+    (0..count.element_product()).map(particle).collect()
+}
+
+/// A calm, square pool on the floor.
+pub fn pool() -> Vec<DrawParticle> {
+    block(Vec3::new(-HALF_WIDTH, 0.0, -HALF_WIDTH), Vec3::new(HALF_WIDTH, LEVEL, HALF_WIDTH))
+}
+
+/// The pool, with its two halves running into each other.
+pub fn clash() -> Vec<DrawParticle> {
+    let running = |it: DrawParticle| DrawParticle::new(it.position, Vec3::NEG_X * 2.0 * it.position.x.signum());
+    pool().into_iter().map(running).collect()
+}
+
+/// The same particles as one piece of ice.
+pub fn frozen(particles: &[DrawParticle]) -> Vec<DrawParticle> {
+    particles.iter().map(|particle| particle.frozen(7, particle.position)).collect()
+}
