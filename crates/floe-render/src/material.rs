@@ -25,8 +25,8 @@ pub struct Material {
 impl Material {
     /// A swimming pool: clear, and turquoise from about a metre.
     pub const CLEAR: Self = Self {
-        absorption: Vec3::new(0.95, 0.2, 0.11),
-        scattering: Vec3::new(0.006, 0.03, 0.045),
+        absorption: Vec3::new(1.7, 0.42, 0.2),
+        scattering: Vec3::new(0.02, 0.1, 0.14),
         refractive_index: 1.333,
         roughness: 0.06,
         ripples: 1.0,

@@ -122,8 +122,10 @@ fn shade_water(@builtin(global_invocation_id) id: vec3<u32>) {
     var front = select(NOTHING, scene, depths[ICE] <= scene);
     var color = textureLoad(behind, id.xy, 0).rgb;
     if fill > 0.5 {
-        color = from_within(id.xy, water, scene, bubbles);
-        front = select(front, water, water < scene);
+        // Parallel, level rays run along under the surface, and only graze the ellipsoids that make it.
+        let overhead = select(NOTHING, water, camera.perspective > 0.0 || dot(camera.forward, liquid.up) > 0.02);
+        color = from_within(id.xy, overhead, scene, bubbles);
+        front = select(front, overhead, overhead < scene);
     } else if water < scene {
         color = from_outside(id.xy, water, scene, bubbles);
         front = water;

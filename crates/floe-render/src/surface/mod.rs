@@ -21,7 +21,8 @@ const PREPARE: Shader = Shader {
 };
 const RASTER: Shader =
     Shader { name: "floe raster", parts: &[liquid::WGSL, cloud::SPLAT, SCENE, include_str!("raster.wgsl")] };
-const SMOOTH: Shader = Shader { name: "floe smooth", parts: &[liquid::WGSL, include_str!("smooth.wgsl")] };
+const SMOOTH: Shader =
+    Shader { name: "floe smooth", parts: &[liquid::WGSL, LAYERS, include_str!("smooth.wgsl")] };
 const NORMALS: Shader =
     Shader { name: "floe normals", parts: &[liquid::WGSL, LAYERS, include_str!("normals.wgsl")] };
 
@@ -138,11 +139,14 @@ impl Surface {
         from: &Viewpoint,
     ) -> SurfaceTextures {
         // The rasteriser is shared with the balls, so their colours must be bound, though they are not written.
-        bindings.set("ball_colors", &scratch.image(recorder.device, ("floe no balls", 0), UVec2::ONE, Rgba16Float));
+        bindings.set(
+            "ball_colors",
+            &scratch.image(recorder.device, ("floe no balls", 0), UVec2::ONE, Rgba16Float),
+        );
         let place = if from.in_scene { &self.place_in_scene } else { &self.place_all };
         rasterise(recorder, scratch, bindings, from, place, &[&self.draw_surface]);
-        let depth = self.smooth(recorder, scratch, bindings, from);
         let thickness = self.thickness.record(recorder, scratch, bindings, from);
+        let depth = self.smooth(recorder, scratch, bindings, from);
         let normal = scratch.image(recorder.device, ("floe normals", 0), from.size, Rgba16Float);
         bindings.set("surface_depth", &depth).set("new_normals", &normal).set("normals", &normal);
         recorder.compute(from.pass_name("normals")).run(

@@ -33,8 +33,8 @@ struct Ellipsoid {
 
 fn ellipsoid_of(splat: Splat, stretch: f32) -> Ellipsoid {
     let brink = unpack4x8snorm(splat.brink).xyz;
-    let extra = 1.3 * stretch * liquid.spacing;
-    let centre = splat.centre - camera.eye + 0.4 * extra * brink;
+    let extra = 1.6 * stretch * liquid.spacing;
+    let centre = splat.centre - camera.eye + extra * (0.4 * brink + 0.1 * length(brink) * liquid.up);
     // Never much less than a pixel, or distant water would be full of holes.
     let thinnest = max(0.6 * pixel_size(camera, dot(centre, camera.forward)) - 0.3 * liquid.spacing, 0.0);
     let level = (scaling(1.0) - outer(liquid.up, liquid.up)) * (extra * length(brink));

@@ -22,7 +22,7 @@ fn unpack(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32) -> f32 {
+fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32, thickness: f32) -> f32 {
     let texel = pixel_size(camera, depth) / liquid.spacing;
     let widest = min(round_of.radius / texel, 0.2 * f32(camera.size.y));
     let radius = pow(max(widest, 0.01), round_of.power);
@@ -51,7 +51,9 @@ fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32) -> f32 {
         total += weight;
         sum += weight * min(bend, 0.5 * allowed);
     }
-    let smoothed_depth = depth + liquid.spacing * sum / (total + 0.6) * saturate(radius);
+    // A lone drop is round already, and would only be flattened.
+    let strength = saturate(radius) * smoothstep(0.15, 0.7, thickness / liquid.spacing);
+    let smoothed_depth = depth + liquid.spacing * strength * sum / (total + 0.6);
     return clamp(smoothed_depth, camera.near, camera.far);
 }
 
@@ -61,11 +63,11 @@ fn narrow_range(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var depths = textureLoad(rough, id.xy, 0).xy;
-    if depths.x < NOTHING {
-        depths.x = smooth_layer(vec2<i32>(id.xy), depths.x, 0u);
-    }
-    if depths.y < NOTHING {
-        depths.y = smooth_layer(vec2<i32>(id.xy), depths.y, 1u);
+    // A loop rather than two branches: a software driver skips it when no lane has work.
+    var layer = select(ICE, WATER, depths[WATER] < NOTHING);
+    for (; layer <= ICE && depths[min(layer, ICE)] < NOTHING; layer++) {
+        let column = column_at(centre_of(id.xy));
+        depths[layer] = smooth_layer(vec2<i32>(id.xy), depths[layer], layer, column.water + column.ice);
     }
     textureStore(smoothed, id.xy, depths.xyxy);
 }

@@ -46,7 +46,8 @@ fn a_draw_buffer_is_read_only_as_far_as_its_count_and_its_size() {
         let expected = host.picture(&particles[..drawn], eye());
         let contents = &[bytemuck::bytes_of(&[count, 0, 0, 0]), bytemuck::cast_slice(&particles)].concat();
         let usage = wgpu::BufferUsages::STORAGE;
-        let buffer = &GPU.0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+        let buffer =
+            &GPU.0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
         let mut encoder = GPU.0.create_command_encoder(&Default::default());
         let source = ParticleSource::Buffer { buffer, at_most: u32::MAX };
         host.renderer.update(&mut encoder, source, SPACING, 0.0, &host.look).unwrap();
@@ -75,8 +76,14 @@ fn the_renderer_names_what_is_wrong() {
     let (small, sampled) = (attachment(SIZE / 2, Rgba16Float, 1), attachment(SIZE, Depth32Float, 4));
     let camera = eye().camera();
     for (frame, cause) in [
-        (Frame::new(Camera::new(Mat4::NAN, eye().projection), &host.lighting, &host.color, &host.depth), "view matrix"),
-        (Frame::new(Camera::new(eye().view, Mat4::ZERO), &host.lighting, &host.color, &host.depth), "projection"),
+        (
+            Frame::new(Camera::new(Mat4::NAN, eye().projection), &host.lighting, &host.color, &host.depth),
+            "view matrix",
+        ),
+        (
+            Frame::new(Camera::new(eye().view, Mat4::ZERO), &host.lighting, &host.color, &host.depth),
+            "projection",
+        ),
         (Frame::new(camera, &dark, &host.color, &host.depth), "direction to the sun"),
         (Frame::new(camera, &host.lighting, &small, &host.depth), "sizes"),
         (Frame::new(camera, &host.lighting, &host.color, &sampled), "sample counts"),
@@ -93,7 +100,9 @@ fn the_studio_names_what_is_wrong() {
     assert_names(Studio::new(device, queue, 0, 10), "size");
     assert_names(Studio::new(device, queue, 100_000, 10), "at most");
     let mut studio = Studio::new(device, queue, 16, 16).unwrap();
-    let shot = |target, fov| Shot::new(studio::Camera::perspective(Vec3::ONE, target, fov), ParticleSource::Slice(&[]), SPACING);
+    let shot = |target, fov| {
+        Shot::new(studio::Camera::perspective(Vec3::ONE, target, fov), ParticleSource::Slice(&[]), SPACING)
+    };
     assert_names(studio.draw(&shot(Vec3::ONE, 45.0)), "position and target");
     assert_names(studio.draw(&shot(Vec3::ZERO, 180.0)), "field of view");
     let solids = [Solid::new(Shape::Sphere { radius: -1.0 }, Vec3::ZERO.into())];

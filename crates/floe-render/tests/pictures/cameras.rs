@@ -15,7 +15,9 @@ fn overview() -> Eye {
 fn reversed_and_ordinary_depth_give_the_same_picture_and_the_true_depth() {
     let mut host = Host::new();
     let reversed = host.picture(&pool(), overview());
-    for projection in [Mat4::perspective_rh(0.7, 4.0 / 3.0, 0.1, 50.0), Mat4::perspective_rh(0.7, 4.0 / 3.0, 50.0, 0.1)] {
+    for projection in
+        [Mat4::perspective_rh(0.7, 4.0 / 3.0, 0.1, 50.0), Mat4::perspective_rh(0.7, 4.0 / 3.0, 50.0, 0.1)]
+    {
         let eye = Eye { projection, ..overview() };
         assert!(host.picture(&pool(), eye).difference(&reversed) < 0.003);
         let pixel = eye.pixel_of(Vec3::Y * LEVEL);
@@ -38,8 +40,10 @@ fn multisampling_and_a_stencil_change_only_edges() {
 fn a_canvas_follows_a_change_of_size_and_format() {
     let mut host = Host::new();
     let first = host.picture(&pool(), overview());
-    for (size, format) in [([1, 1], Rgba16Float), ([333, 7], Rgba8UnormSrgb), (SIZE.to_array(), Rgba16Float)] {
-        (host.color, host.depth) = (attachment(size.into(), format, 1), attachment(size.into(), Depth32Float, 1));
+    for (size, format) in [([1, 1], Rgba16Float), ([333, 7], Rgba8UnormSrgb), (SIZE.to_array(), Rgba16Float)]
+    {
+        (host.color, host.depth) =
+            (attachment(size.into(), format, 1), attachment(size.into(), Depth32Float, 1));
         host.draw(overview());
         assert_eq!(Image::read(&host.textures().depth).size, size.into());
     }
@@ -53,10 +57,12 @@ fn two_cameras_share_one_submission_and_one_texture() {
     host.update(&pool(), 0.0);
     let wide = SIZE * UVec2::new(2, 1);
     let (color, depth) = (attachment(wide, Rgba16Float, 1), attachment(wide, Depth32Float, 1));
-    let eyes = [Vec3::new(0.0, 2.0, 0.0), Vec3::new(0.0, 0.15, 2.0)].map(|at| Eye::perspective(at, Vec3::Y * 0.15));
+    let eyes =
+        [Vec3::new(0.0, 2.0, 0.0), Vec3::new(0.0, 0.15, 2.0)].map(|at| Eye::perspective(at, Vec3::Y * 0.15));
     let mut encoder = GPU.0.create_command_encoder(&Default::default());
     for (side, eye) in (0..).zip(eyes) {
-        let frame = Frame::new(eye.camera(), &host.lighting, &color, &depth).viewport(UVec2::X * side * SIZE.x, SIZE);
+        let frame =
+            Frame::new(eye.camera(), &host.lighting, &color, &depth).viewport(UVec2::X * side * SIZE.x, SIZE);
         host.renderer.draw(&mut encoder, &mut Canvas::default(), &frame).unwrap();
     }
     GPU.1.submit([encoder.finish()]);
@@ -74,7 +80,9 @@ fn under_water_everything_is_tinted_and_the_surface_is_overhead() {
     let position = Vec3::new(0.0, 0.4, 0.2);
     let down = Eye::perspective(position, Vec3::ZERO);
     let (dry, wet) = (host.picture(&[], down), host.picture(&deep, down));
-    assert!(pixels().all(|pixel| wet.at(pixel).x < 0.85 * dry.at(pixel).x && wet.at(pixel).z > wet.at(pixel).x));
+    assert!(
+        pixels().all(|pixel| wet.at(pixel).x < 0.85 * dry.at(pixel).x && wet.at(pixel).z > wet.at(pixel).x)
+    );
 
     let up = Eye::perspective(position, Vec3::Y);
     host.picture(&deep, up);
@@ -95,7 +103,10 @@ fn a_cut_away_pool_has_a_level_waterline() {
         for pixel in pixels() {
             let (height, kept) = (eye.ray(pixel).0.y, wet.at(pixel).x / dry.at(pixel).x);
             assert!(height < LEVEL + 0.025 || kept > 0.99, "{pixel} is wet from {distance} m");
-            assert!(!(0.05..LEVEL - 0.04).contains(&height) || kept < 0.7, "{pixel} is dry from {distance} m");
+            assert!(
+                !(0.05..LEVEL - 0.04).contains(&height) || kept < 0.7,
+                "{pixel} is dry from {distance} m"
+            );
         }
     }
 }

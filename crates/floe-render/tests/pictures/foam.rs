@@ -26,7 +26,11 @@ fn foam_after(host: &mut Host, particles: &[DrawParticle], seconds: f32) -> Vec<
     }
     host.draw(overhead());
     let picture = Image::read(&host.color);
-    pixels().filter(|&pixel| picture.at(pixel).x > 0.1).map(|pixel| overhead().ray(pixel).0.x).filter(|x| x.abs() < 0.7).collect()
+    pixels()
+        .filter(|&pixel| picture.at(pixel).x > 0.1)
+        .map(|pixel| overhead().ray(pixel).0.x)
+        .filter(|x| x.abs() < 0.7)
+        .collect()
 }
 
 fn mean(values: &[f32]) -> f32 {

@@ -30,12 +30,18 @@ pub struct Eye {
 impl Eye {
     pub fn perspective(position: Vec3, target: Vec3) -> Self {
         let up = if (target - position).normalize().y.abs() > 0.999 { Vec3::Z } else { Vec3::Y };
-        Self { view: Mat4::look_at_rh(position, target, up), projection: Mat4::perspective_infinite_reverse_rh(0.7, 4.0 / 3.0, 0.02) }
+        Self {
+            view: Mat4::look_at_rh(position, target, up),
+            projection: Mat4::perspective_infinite_reverse_rh(0.7, 4.0 / 3.0, 0.02),
+        }
     }
 
     pub fn orthographic(position: Vec3, target: Vec3, height: f32) -> Self {
         let (x, y) = (height * 2.0 / 3.0, height / 2.0);
-        Self { projection: Mat4::orthographic_rh(-x, x, -y, y, 0.0, 30.0), ..Self::perspective(position, target) }
+        Self {
+            projection: Mat4::orthographic_rh(-x, x, -y, y, 0.0, 30.0),
+            ..Self::perspective(position, target)
+        }
     }
 
     pub fn camera(self) -> Camera {
@@ -93,13 +99,19 @@ impl Image {
         });
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
         let mut encoder = device.create_command_encoder(&Default::default());
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, texture.size());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
         queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
         let decode = |texel: &[u8]| {
             let mut channels: Vec<f32> = match texture.format() {
-                Rgba16Float => texel.chunks(2).map(|b| half::f16::from_le_bytes([b[0], b[1]]).to_f32()).collect(),
+                Rgba16Float => {
+                    texel.chunks(2).map(|b| half::f16::from_le_bytes([b[0], b[1]]).to_f32()).collect()
+                }
                 _ => bytemuck::pod_collect_to_vec(texel),
             };
             channels.resize(4, 0.0);
@@ -107,7 +119,8 @@ impl Image {
         };
         let bytes = buffer.get_mapped_range(..);
         let rows = bytes.chunks(row_bytes as usize);
-        let texels: Vec<Vec4> = rows.flat_map(|row| row.chunks(texel_bytes as usize).take(size.x as usize)).map(decode).collect();
+        let texels: Vec<Vec4> =
+            rows.flat_map(|row| row.chunks(texel_bytes as usize).take(size.x as usize)).map(decode).collect();
         assert!(texels.iter().all(|texel| texel.is_finite()), "a pixel is not finite");
         Self { size, texels }
     }
@@ -129,7 +142,9 @@ impl Image {
 }
 
 pub fn attachment(size: UVec2, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
-    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC;
+    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT
+        | wgpu::TextureUsages::TEXTURE_BINDING
+        | wgpu::TextureUsages::COPY_SRC;
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
@@ -173,7 +188,9 @@ impl Host {
 
     pub fn update(&mut self, particles: &[DrawParticle], seconds: f32) {
         let mut encoder = GPU.0.create_command_encoder(&Default::default());
-        self.renderer.update(&mut encoder, ParticleSource::Slice(particles), SPACING, seconds, &self.look).unwrap();
+        self.renderer
+            .update(&mut encoder, ParticleSource::Slice(particles), SPACING, seconds, &self.look)
+            .unwrap();
         GPU.1.submit([encoder.finish()]);
     }
 
@@ -204,7 +221,12 @@ impl Host {
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: None,
-            vertex: wgpu::VertexState { module: &module, entry_point: None, compilation_options: compilation_options(), buffers: &[] },
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: compilation_options(),
+                buffers: &[],
+            },
             primitive: Default::default(),
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: self.depth.texture().format(),
@@ -213,7 +235,10 @@ impl Host {
                 stencil: Default::default(),
                 bias: Default::default(),
             }),
-            multisample: wgpu::MultisampleState { count: self.depth.texture().sample_count(), ..Default::default() },
+            multisample: wgpu::MultisampleState {
+                count: self.depth.texture().sample_count(),
+                ..Default::default()
+            },
             fragment: Some(wgpu::FragmentState {
                 module: &module,
                 entry_point: None,
@@ -225,7 +250,8 @@ impl Host {
         });
         let clip = eye.clip_from_world();
         let [low, high] = self.red_box.map(|corner| corner.extend(0.0));
-        let scene = [clip, clip.inverse(), Mat4::from_cols(low, high, Vec4::splat(eye.near_clip()), Vec4::ZERO)];
+        let scene =
+            [clip, clip.inverse(), Mat4::from_cols(low, high, Vec4::splat(eye.near_clip()), Vec4::ZERO)];
         let scene = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::bytes_of(&scene),
@@ -248,7 +274,11 @@ impl Host {
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
-        pass.set_bind_group(0, &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }), &[]);
+        pass.set_bind_group(
+            0,
+            &device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries }),
+            &[],
+        );
         pass.draw(0..3, 0..1);
     }
 }

@@ -15,7 +15,10 @@ fn frost_moves_with_its_piece() {
     let before = host.picture(&ice, eye);
 
     // The camera goes along, so only a pattern that stayed behind could change the picture.
-    let motion = Mat4::from_rotation_translation(Quat::from_rotation_y(std::f32::consts::PI), Vec3::new(1.5, 0.0, -2.0));
+    let motion = Mat4::from_rotation_translation(
+        Quat::from_rotation_y(std::f32::consts::PI),
+        Vec3::new(1.5, 0.0, -2.0),
+    );
     let eye = Eye { view: eye.view * motion.inverse(), ..eye };
     let moved = |it: &DrawParticle| DrawParticle::new(motion.transform_point3(it.position), Vec3::ZERO);
     let carried: Vec<_> = ice.iter().map(|it| moved(it).frozen(7, it.in_piece)).collect();

@@ -13,12 +13,14 @@ const MIDDLE: Vec3 = Vec3::new(0.0, LEVEL, 0.0);
 fn unlit() -> Host {
     let mut host = Host::new();
     (host.lighting.sun, host.lighting.ambient) = (Vec3::ZERO, Vec3::ZERO);
-    host.lighting.environment = Environment::Gradient { zenith: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO };
+    host.lighting.environment =
+        Environment::Gradient { zenith: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO };
     host
 }
 
 fn waves() -> Vec<DrawParticle> {
-    let lifted = |it: DrawParticle| it.position.with_y(it.position.y * (1.0 + 0.12 * (12.0 * it.position.x).sin()));
+    let lifted =
+        |it: DrawParticle| it.position.with_y(it.position.y * (1.0 + 0.12 * (12.0 * it.position.x).sin()));
     pool().into_iter().map(|it| DrawParticle::new(lifted(it), Vec3::ZERO)).collect()
 }
 
@@ -100,7 +102,8 @@ fn light_under(water: Vec<DrawParticle>) -> Vec<Vec3> {
     let mut host = Host::new();
     host.lighting.to_sun = Vec3::Y;
     host.lighting.shadow_area = Some(ShadowArea::new(Vec3::Y * 0.6, 1.2));
-    let raised: Vec<_> = water.iter().map(|it| DrawParticle::new(it.position + Vec3::Y, it.velocity)).collect();
+    let raised: Vec<_> =
+        water.iter().map(|it| DrawParticle::new(it.position + Vec3::Y, it.velocity)).collect();
     let eye = Eye::perspective(Vec3::new(0.0, 0.8, 1.5), Vec3::ZERO);
     let (dry, wet) = (host.picture(&[], eye), host.picture(&raised, eye));
     let strip = (-52..52).map(|step| eye.pixel_of(Vec3::X * 0.01 * step as f32));
@@ -117,7 +120,8 @@ fn water_casts_a_tinted_shadow_only_where_it_is() {
 
 #[test]
 fn crests_focus_the_light_without_adding_any() {
-    let [calm, wavy] = [pool(), waves()].map(|water| light_under(water).iter().map(|it| it.z).collect::<Vec<_>>());
+    let [calm, wavy] =
+        [pool(), waves()].map(|water| light_under(water).iter().map(|it| it.z).collect::<Vec<_>>());
     let mean = |light: &[f32]| light.iter().sum::<f32>() / light.len() as f32;
     assert!((mean(&wavy) / mean(&calm) - 1.0).abs() < 0.1, "{} and {}", mean(&wavy), mean(&calm));
     // The crest is at x = 0.13 and the trough at -0.13.

@@ -6,6 +6,5 @@ mod foam;
 mod host;
 mod ice;
 mod light;
-mod references;
 mod surface;
 mod water;

@@ -24,8 +24,11 @@ fn a_calm_pool_is_flat_from_every_angle_in_both_projections() {
         for eye in [Eye::perspective(position, MIDDLE), Eye::orthographic(position, MIDDLE, 1.2)] {
             host.draw(eye);
             let normals = Image::read(&host.textures().normal);
-            let interior = pixels().filter(|&pixel| on_level(eye, pixel).abs().max_element() < HALF_WIDTH - 3.0 * SPACING);
-            let tilt = |pixel| normals.at(pixel).truncate().normalize_or(Vec3::X).angle_between(Vec3::Y).to_degrees();
+            let interior = pixels()
+                .filter(|&pixel| on_level(eye, pixel).abs().max_element() < HALF_WIDTH - 3.0 * SPACING);
+            let tilt = |pixel| {
+                normals.at(pixel).truncate().normalize_or(Vec3::X).angle_between(Vec3::Y).to_degrees()
+            };
             let mut tilts: Vec<f32> = interior.map(tilt).collect();
             tilts.sort_by(f32::total_cmp);
             let most = tilts[tilts.len() * 95 / 100];
@@ -50,7 +53,8 @@ fn a_lone_sphere_has_the_analytic_depth_and_outline() {
             for pixel in pixels() {
                 let (start, direction) = eye.ray(pixel);
                 let miss = (centre - start).reject_from(direction).length() / radius;
-                let error = (eye.unproject(pixel, depth.at(pixel).x).distance(centre) - radius).abs() / SPACING;
+                let error =
+                    (eye.unproject(pixel, depth.at(pixel).x).distance(centre) - radius).abs() / SPACING;
                 if miss < 0.995 {
                     covered += 1;
                     assert!(error < tolerance, "{view:?}: {pixel} is {error} spacings off");
@@ -67,7 +71,8 @@ fn a_lone_sphere_has_the_analytic_depth_and_outline() {
 fn a_half_sunk_box_is_cut_at_the_waterline_from_every_side() {
     let mut host = Host::new();
     host.red_box = [Vec3::new(-0.2, 0.1, -0.2), Vec3::new(0.2, 0.5, 0.2)];
-    let outside = |it: &DrawParticle| it.position.y < 0.1 || it.position.with_y(0.0).abs().max_element() > 0.2;
+    let outside =
+        |it: &DrawParticle| it.position.y < 0.1 || it.position.with_y(0.0).abs().max_element() > 0.2;
     host.update(&pool().into_iter().filter(outside).collect::<Vec<_>>(), 0.0);
     for side in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
         let position = MIDDLE + side + 0.5 * Vec3::Y + 0.3 * side.cross(Vec3::Y);
@@ -76,11 +81,19 @@ fn a_half_sunk_box_is_cut_at_the_waterline_from_every_side() {
             let (color, depth) = (Image::read(&host.color), Image::read(&host.depth));
             for along in [-0.15, 0.0, 0.15] {
                 let waterline = MIDDLE + 0.2 * side + along * side.cross(Vec3::Y);
-                let [above, below] = [0.5, -0.5].map(|rise| eye.pixel_of(waterline + rise * SPACING * Vec3::Y));
+                let [above, below] =
+                    [0.5, -0.5].map(|rise| eye.pixel_of(waterline + rise * SPACING * Vec3::Y));
                 let [dry, wet] = [above, below].map(|pixel| eye.unproject(pixel, depth.at(pixel).x));
                 assert!((dry.dot(side) - 0.2).abs() < 1e-3, "{dry} is not on the box's {side} face");
-                assert!(color.at(above).truncate().abs_diff_eq(Vec3::X, 0.01), "the dry box is {}", color.at(above));
-                assert!(wet.dot(side) > 0.205 && (wet.y - LEVEL).abs() < 0.35 * SPACING, "{wet} is not water");
+                assert!(
+                    color.at(above).truncate().abs_diff_eq(Vec3::X, 0.01),
+                    "the dry box is {}",
+                    color.at(above)
+                );
+                assert!(
+                    wet.dot(side) > 0.205 && (wet.y - LEVEL).abs() < 0.35 * SPACING,
+                    "{wet} is not water"
+                );
             }
         }
     }
@@ -130,6 +143,7 @@ fn a_pool_is_as_flat_a_kilometre_away() {
     let moved: Vec<_> = pool().iter().map(|it| DrawParticle::new(it.position + far, it.velocity)).collect();
     host.picture(&moved, eye);
     let normals = Image::read(&host.textures().normal).texels;
-    let flat = normals.iter().filter(|n| n.y > 0.0 && Vec2::new(n.x, n.z).length() < 3_f32.to_radians()).count();
+    let flat =
+        normals.iter().filter(|n| n.y > 0.0 && Vec2::new(n.x, n.z).length() < 3_f32.to_radians()).count();
     assert!(flat > normals.len() * 95 / 100, "{flat} of {}", normals.len());
 }

@@ -11,7 +11,8 @@ pub const LEVEL: f32 = 0.3;
 
 /// From -0.5 to 0.5 on each axis, and the same for the same `key`.
 pub fn scatter(key: usize) -> Vec3 {
-    let mixed = (0..3).fold(key as u64 + 1, |bits, _| (bits ^ (bits >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let mixed =
+        (0..3).fold(key as u64 + 1, |bits, _| (bits ^ (bits >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     Vec3::from_array([16, 32, 48].map(|shift| f32::from((mixed >> shift) as u16) / 65536.0 - 0.5))
 }
 
@@ -32,7 +33,8 @@ pub fn pool() -> Vec<DrawParticle> {
 
 /// The pool, with its two halves running into each other.
 pub fn clash() -> Vec<DrawParticle> {
-    let running = |it: DrawParticle| DrawParticle::new(it.position, Vec3::NEG_X * 2.0 * it.position.x.signum());
+    let running =
+        |it: DrawParticle| DrawParticle::new(it.position, Vec3::NEG_X * 2.0 * it.position.x.signum());
     pool().into_iter().map(running).collect()
 }
 
