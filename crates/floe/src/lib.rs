@@ -46,7 +46,7 @@ pub use draw::DrawParticle;
 pub use error::{Error, Result};
 pub use glam;
 #[cfg(feature = "gpu")]
-pub use gpu::Gpu;
+pub use gpu::{Gpu, GpuWater, PendingSnapshot, Step};
 pub use headless::Headless;
 pub use particle::Particle;
 pub use snapshot::Snapshot;

@@ -1,12 +1,161 @@
-//! The GPU backend.
+//! The GPU backend: WGSL compute shaders on a host's device. Each stage has a twin of the same name
+//! in `cpu`, and `tick.rs` runs them.
 
+mod buffers;
+mod constants;
 mod device;
+mod headless;
+mod kernel;
+mod pending;
+mod rows;
+mod stages;
+mod tick;
+mod timer;
+mod transfer;
 
+use std::time::Duration;
+
+use buffers::Buffers;
 pub use device::Gpu;
+use kernel::Bound;
+pub use pending::PendingSnapshot;
+use rows::Rows;
+use stages::{Kernels, Stages};
+use timer::Timer;
+use transfer::{Downloads, upload};
 
-impl crate::Headless {
-    /// Simulates this world on a GPU.
-    pub fn gpu(_world: crate::World, _gpu: &Gpu) -> crate::Result<Self> {
-        Err(crate::Error::Device("the GPU backend has no kernels yet".into()))
+use crate::{DrawParticle, Result, Snapshot, World, world::Plan};
+
+/// Whether a step ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Step {
+    /// The tick is in the encoder.
+    Recorded,
+    /// The report that this tick needs has not come back, and nothing was done. Try again after the
+    /// next submit or poll.
+    NotReady,
+}
+
+/// Water simulated on a host's wgpu device.
+///
+/// It only records into the encoders that it is given, and never submits, polls or waits. Submit
+/// every such encoder, in order. The same device and build repeat bit for bit.
+pub struct GpuWater {
+    world: World,
+    plan: Plan,
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    buffers: Buffers,
+    kernels: Kernels,
+    stages: Stages,
+    /// Compiled when a liquid is first thick enough.
+    thick: Vec<Bound>,
+    downloads: Downloads,
+    timer: Option<Timer>,
+    /// The slots that hold a particle or are marked empty.
+    held: u32,
+    /// How many words of which generation of baked meshes the device has.
+    meshes_sent: (usize, u64),
+}
+
+impl GpuWater {
+    /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
+    /// WebGPU's default limits allow 524,288 particles.
+    pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        let buffers = Buffers::new(device, world.capacity())?;
+        let kernels = Kernels::new(device);
+        Ok(Self {
+            plan: Plan::new(&world),
+            world,
+            device: device.clone(),
+            queue: queue.clone(),
+            stages: kernels.bind(device, &buffers),
+            buffers,
+            kernels,
+            thick: Vec::new(),
+            downloads: Downloads::default(),
+            timer: None,
+            held: 0,
+            meshes_sent: (0, 0),
+        })
+    }
+
+    /// The world that it simulates.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change before the next tick.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Takes in the report that is due, and says whether the next step can run. Ask before stepping
+    /// a physics engine, so that the two stay in step.
+    pub fn is_ready(&mut self) -> bool {
+        self.world.catch_up()
+    }
+
+    /// Records one tick. After an error the device is of no more use; restore a snapshot on a new one.
+    pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Step> {
+        self.downloads.check()?;
+        if !self.is_ready() {
+            return Ok(Step::NotReady);
+        }
+        self.world.plan(&mut self.plan);
+        self.record_tick(encoder)?;
+        self.world.catch_up();
+        Ok(Step::Recorded)
+    }
+
+    /// Fills the [draw buffer](DrawParticle) with the particles as they were `blend` of the way (0 to
+    /// 1) through the last tick. Returns it, with an upper bound on its count.
+    pub fn draw_buffer(&self, encoder: &mut wgpu::CommandEncoder, blend: f32) -> (&wgpu::Buffer, u32) {
+        let scale = self.world.scale;
+        let request = [blend, scale.spacing(), scale.spacing() / scale.units_per_spacing()].map(f32::to_bits);
+        let request = [request[0], request[1], request[2], self.held];
+        upload(&self.device, encoder, &[(&self.buffers.request, 0, bytemuck::bytes_of(&request))]);
+        encoder.clear_buffer(&self.buffers.drawn, 0, Some(DrawParticle::HEADER_BYTES));
+        self.stages.export_drawn.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
+        (&self.buffers.drawn, self.held)
+    }
+
+    /// Starts a snapshot of the water as it is at this point of the encoder.
+    pub fn request_snapshot(&self, encoder: &mut wgpu::CommandEncoder) -> PendingSnapshot {
+        let (pending, complete) = PendingSnapshot::new(self.world.memory());
+        let reads = Rows::reads(&self.buffers, self.held);
+        self.downloads.read(&self.device, encoder, reads, |rows| complete(Rows::records(rows)));
+        pending
+    }
+
+    /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
+    pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
+        self.world.recall(snapshot)?;
+        self.held = self.world.progress.most_particles().max(snapshot.records().len() as u32);
+        upload(&self.device, encoder, &Rows::new(snapshot.records(), self.held).writes(&self.buffers, 0));
+        Ok(())
+    }
+
+    /// Removes all water and sets the clock to zero. The settings and the level stay.
+    pub fn reset(&mut self) {
+        self.world.reset();
+        self.held = 0;
+    }
+
+    /// The device memory that it holds, in bytes.
+    pub fn memory_bytes(&self) -> u64 {
+        self.buffers.bytes()
+    }
+
+    /// Starts timing each stage from zero, or stops. It needs a device with `TIMESTAMP_QUERY`, and
+    /// slows it a little.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.timer = on.then(|| Timer::new(&self.device, &self.queue)).flatten();
+    }
+
+    /// The time that each stage has taken since profiling began, in the ticks that have reported.
+    pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
+        self.timer.as_ref().map(Timer::totals).unwrap_or_default()
     }
 }

@@ -18,6 +18,9 @@ pub const OWN_HEFT: f32 = 0.4;
 /// The mass that a proxy needs for each unit of contact stiffness, to be stable in a substep.
 pub const HEFT_PER_STIFFNESS: f32 = 0.3;
 
+/// Lent mass is taken back slowly, by this factor a substep, so that it does not flicker.
+pub const HEFT_KEPT: f32 = 0.98;
+
 /// Impulses times the substep, and stiffnesses, are summed as integers with these scales.
 pub const IMPULSE_SCALE: f32 = 65536.0;
 pub const STIFFNESS_SCALE: f32 = 65536.0;
@@ -168,7 +171,7 @@ impl Body {
         let impulse = IVec3::from_slice(&sums).as_vec3() / (dt * IMPULSE_SCALE);
         let angular = IVec3::from_slice(&sums[3..]).as_vec3() * self.reach / (dt * IMPULSE_SCALE);
         let needed = sums[6] as u32 as f32 / STIFFNESS_SCALE * HEFT_PER_STIFFNESS - OWN_HEFT;
-        drift.heft = needed.max(self.least_heft).max(drift.heft * 0.98);
+        drift.heft = needed.max(self.least_heft).max(drift.heft * HEFT_KEPT);
 
         let inertia = OWN_HEFT + drift.heft + self.tether * dt;
         let pushed = self.inverse_mass * (impulse - self.advance_force * dt);

@@ -22,6 +22,9 @@ pub const HIDDEN: f32 = 0.05;
 /// The density that a wall adds at half a spacing: what a lattice lacks there.
 pub const WALL_DENSITY: f32 = 0.1626;
 
+/// Nearer than this, a wall gets no steeper.
+pub const WALL_KNEE: f32 = 0.45;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     /// Points away from the wall.
@@ -136,7 +139,7 @@ impl Contacts {
 pub fn wall_density(distance: f32) -> (f32, f32) {
     let reach = tune(5, 1.0);
     let w = tune(6, WALL_DENSITY);
-    let knee = tune(7, 0.45);
+    let knee = tune(7, WALL_KNEE);
     let near = ((reach - distance.max(knee)) / (reach - 0.5)).max(0.0);
     let slope = -3.0 * w * near * near / (reach - 0.5);
     (w * near * near * near + slope * (distance.max(0.0) - knee).min(0.0), slope)

@@ -8,6 +8,7 @@ mod bounds;
 pub mod contacts;
 pub mod grid;
 pub mod kernel;
+pub mod meshes;
 mod obstacles;
 mod pace;
 mod params;

@@ -4,8 +4,10 @@ use glam::{IVec3, Vec3};
 
 use super::{
     Bounds, Scale, Solid,
-    contacts::{Contact, Contacts, LOOKOUT},
+    contacts::{Contact, Contacts, LOOKOUT, REACH},
+    meshes::Meshes,
 };
+use crate::{Pose, Shape};
 
 #[derive(Debug)]
 pub struct Obstacles {
@@ -13,18 +15,28 @@ pub struct Obstacles {
     /// In depth-first order, so that a walk needs no stack. Each box is grown by [`LOOKOUT`], so
     /// that a walk tests a point.
     pub tree: Vec<Solid>,
+    pub meshes: Meshes,
     leaves: Vec<Solid>,
     order: Vec<u32>,
 }
 
 impl Obstacles {
     pub fn new(scale: Scale) -> Self {
-        Self { scale, tree: Vec::new(), leaves: Vec::new(), order: Vec::new() }
+        Self { scale, tree: Vec::new(), meshes: Meshes::default(), leaves: Vec::new(), order: Vec::new() }
     }
 
-    /// Adds a solid to those that the next [`build`](Self::build) takes.
-    pub fn add(&mut self, solid: Solid) {
-        self.leaves.push(solid.within(solid.bounds().grown(self.scale.units(LOOKOUT))));
+    /// Adds a shape's solids, as `dress` changes them, to those that the next [`build`](Self::build) takes.
+    pub fn add(&mut self, shape: &Shape, pose: Pose, dress: impl Fn(Solid) -> Solid) {
+        self.meshes.parts(shape, pose, self.scale, |solid| {
+            let solid = dress(solid);
+            self.leaves.push(solid.within(solid.bounds().grown(self.scale.units(LOOKOUT))));
+        });
+    }
+
+    /// Whether a place is inside the filled shape of a zone.
+    #[inline]
+    pub fn holds(&self, zone: &Solid, place: IVec3) -> bool {
+        zone.holds(place, self.scale)
     }
 
     /// Replaces the tree with one of the solids added since the last time.
@@ -53,7 +65,7 @@ impl Obstacles {
             let velocity = solid.velocity_at(arm);
             solid.faces(
                 solid.own_point(arm - velocity * later),
-                LOOKOUT,
+                REACH,
                 #[inline(always)]
                 |distance, normal| {
                     if contacts.wants(distance) {

@@ -46,6 +46,7 @@ impl Solid {
     pub const CYLINDER: u32 = 1;
     /// A sphere is a capsule of no height.
     pub const CAPSULE: u32 = 2;
+    pub const MESH: u32 = 3;
     pub const BRANCH: u32 = 7;
 
     /// The two lowest flags are a rank: when solids crush a particle, it gives way to the higher
@@ -120,7 +121,7 @@ impl Solid {
     }
 
     /// Calls `found` with the distance and direction from each face near a point in its own frame.
-    /// Faces further than `within` may be left out. The distance is negative inside a solid.
+    /// The distance is negative inside a solid. Beyond `within` it is only a lower bound.
     #[inline(always)]
     pub fn faces(&self, point: Vec3, within: f32, mut found: impl FnMut(f32, Vec3)) {
         if self.flags & Self::THIN == 0 {
@@ -135,15 +136,21 @@ impl Solid {
         let outward = || point.with_y(0.0).normalize_or(Vec3::X);
         match self.kind {
             Self::BOX => {
-                let inside = point.clamp(-size, size);
-                for (face, axis) in
-                    [Vec3::NEG_Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::Y].into_iter().enumerate()
-                {
-                    let plane = size.dot(axis.abs());
-                    if (point.dot(axis) - plane).abs() < within && (has_lid || face < 5) {
-                        sheet(inside + axis * (plane - inside.dot(axis)), -axis);
-                    }
+                let (inside, below, above) =
+                    (point.clamp(-size, size), (point + size).abs(), (point - size).abs());
+                let above = if has_lid { above } else { above.with_y(f32::MAX) };
+                let (is_below, is_above) =
+                    (below.cmplt(Vec3::splat(within)), above.cmplt(Vec3::splat(within)));
+                let mut walls = is_below.bitmask() | is_above.bitmask() << 3;
+                while walls != 0 {
+                    let wall = walls.trailing_zeros() as usize;
+                    let (axis, side) = (Vec3::AXES[wall % 3], if wall < 3 { -1.0 } else { 1.0 });
+                    sheet(inside * (1.0 - axis) + size * axis * side, -axis * side);
+                    walls &= walls - 1;
                 }
+                let far =
+                    Vec3::select(is_below, Vec3::MAX, below).min(Vec3::select(is_above, Vec3::MAX, above));
+                found(far.min_element(), Vec3::Y);
             }
             Self::CYLINDER => {
                 sheet((outward() * size.x).with_y(point.y.clamp(-size.y, size.y)), -outward());

@@ -14,6 +14,9 @@ pub const MARGIN: f32 = 0.25;
 /// How near a crushed particle may come to the face that it gives way to last.
 pub const LAST_GAP: f32 = 0.03;
 
+/// No move among faces is longer, since faces further than [`REACH`] are not known.
+pub const LONGEST_STEP: f32 = 0.9;
+
 /// A fast particle crosses a substep in at most this many moves, and falls short beyond that.
 pub const MOST_MOVES: u32 = 8;
 
@@ -73,18 +76,17 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
     fn step(&mut self, faces: &[Contact], time: f32) -> Vec3 {
         let gap = |face: &Contact, step: Vec3| face.distance + (step - face.velocity * time).dot(face.normal);
         let carried = faces.first().map_or(Vec3::ZERO, |face| face.velocity * time);
-        let limit = if faces.is_empty() { f32::MAX } else { REACH - 0.1 };
+        let limit = if faces.is_empty() { f32::MAX } else { LONGEST_STEP };
         let bounded = |step: Vec3| carried + (step - carried).clamp_length_max(limit);
         if faces.iter().all(|face| gap(face, self.velocity * time) >= MARGIN && face.distance >= MARGIN) {
             return bounded(self.velocity * time);
         }
-        for face in faces.iter().chain(faces) {
+        for face in faces.iter().chain(if faces.len() > 1 { faces } else { &[] }) {
             let approach = (face.velocity - self.velocity).dot(face.normal);
             let allowed = (face.distance - MARGIN).max(0.0) / time;
             if approach > allowed + 1e-4 {
-                let rebound = self.params.wall_bounce * (approach + allowed);
-                let kick = face.normal
-                    * (approach - allowed + rebound.min(approach * self.params.wall_bounce + allowed));
+                let kick =
+                    face.normal * (approach - allowed + self.params.wall_bounce * (approach + allowed));
                 self.velocity += kick;
                 (self.pushed)(face.solid, self.position, -kick, face.normal / HEFT_PER_STIFFNESS.sqrt());
             }

@@ -1,10 +1,7 @@
 //! Solids that water cannot enter.
 
 use super::{Pose, Shape};
-use crate::{
-    Result,
-    solver::{Scale, Solid},
-};
+use crate::{Result, solver::Solid};
 
 /// A solid, or a container whose wall has no thickness.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,10 +44,9 @@ impl Collider {
         self
     }
 
-    /// Hands `found` each of its parts, at rest.
-    pub(crate) fn solids(&self, scale: Scale, mut found: impl FnMut(Solid)) {
-        let solid = Solid::new(&self.shape, self.pose, scale);
-        found(if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid });
+    /// Makes one of its shape's solids a container, if it is one.
+    pub(crate) fn dress(&self, solid: Solid) -> Solid {
+        if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

@@ -69,7 +69,7 @@ impl World {
     /// The colliders that reach into `region`, standing where the next tick finds them.
     pub(super) fn gather_obstacles(&self, region: Bounds, obstacles: &mut Obstacles) {
         for (placed, _) in self.colliders_in(region) {
-            placed.collider.solids(self.scale, |solid| obstacles.add(solid));
+            obstacles.add(&placed.collider.shape, placed.collider.pose, |solid| placed.collider.dress(solid));
         }
         obstacles.build();
     }
@@ -81,15 +81,15 @@ impl World {
         for (placed, swept) in self.colliders_in(region) {
             let Collider { shape, pose, .. } = &placed.collider;
             let Some(target) = placed.target.filter(|_| !self.is_settling()) else {
-                placed.collider.solids(self.scale, |solid| plan.obstacles.add(solid));
+                plan.obstacles.add(shape, *pose, |solid| placed.collider.dress(solid));
                 continue;
             };
             let (centre, half) = shape.local_box();
             let reach = (centre.abs() + half).length();
             let body = Body::moving(*pose, target, reach, self.tick_seconds, self.spacing());
             let (index, pivot) = (plan.bodies.len() as u32, self.scale.to_units(pose.position));
-            placed.collider.solids(self.scale, |solid| {
-                plan.obstacles.add(body.carrying(solid, index, pivot, self.scale).within(swept));
+            plan.obstacles.add(shape, *pose, |solid| {
+                body.carrying(placed.collider.dress(solid), index, pivot, self.scale).within(swept)
             });
             plan.bodies.push(body);
         }

@@ -49,6 +49,7 @@ impl World {
     /// Fills in the next tick's inputs and moves the clock on. [`catch_up`](Self::catch_up) must hold.
     pub(crate) fn plan(&mut self, plan: &mut Plan) {
         let settling = self.is_settling();
+        plan.obstacles.meshes.tidy();
         let mut flight = self.progress.spare.take().unwrap_or_default().renewed(&mut plan.outcome);
         flight.tick = self.tick() + u64::from(!settling);
         if !settling {
@@ -68,7 +69,7 @@ impl World {
         let solid_speed = self.gather_moving_obstacles(reachable, plan);
         plan.drains.clear();
         if !settling {
-            self.gather_drains(reachable, &mut plan.drains);
+            self.gather_drains(reachable, plan);
         }
 
         let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
@@ -140,11 +141,13 @@ impl World {
         (self.emitters, self.progress.taps) = (emitters, taps);
     }
 
-    fn gather_drains(&self, region: Bounds, drains: &mut Vec<Solid>) {
+    fn gather_drains(&self, region: Bounds, plan: &mut Plan) {
         for drain in self.drains.values() {
             let (low, high) = drain.shape.bounds(drain.pose);
             if self.scale.bounds(low, high).meets(region) {
-                drains.push(Solid::new(&drain.shape, drain.pose, self.scale));
+                plan.obstacles
+                    .meshes
+                    .parts(&drain.shape, drain.pose, self.scale, |part| plan.drains.push(part));
             }
         }
     }

@@ -1,0 +1,142 @@
+//! The GPU backend's memory.
+
+use wgpu::BufferUsages as Usage;
+
+use super::constants::{MOST_BLOCKS, SCAN_SPAN};
+use crate::{
+    DrawParticle,
+    error::{Error, Result},
+    solver::{
+        Body, Drift, Grid, Params, Solid, Sums, Tally,
+        state::{Motion, Place, Traits},
+        thick::MOST_PASSES,
+    },
+};
+
+/// The alignment of a uniform binding that every device allows.
+pub const UNIFORM_STRIDE: u64 = 256;
+
+const LIST_BYTES: u64 = 16 * MOST_BLOCKS as u64;
+
+const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
+const UNIFORM: Usage = Usage::UNIFORM.union(Usage::COPY_DST);
+
+/// Declares each buffer once, by the name under which shaders ask for it, its usage and its size.
+macro_rules! buffers {
+    ($slots:ident, $cells:ident; $($name:ident: $usage:expr, $bytes:expr;)+) => {
+        pub struct Buffers {
+            $(pub $name: wgpu::Buffer,)+
+        }
+
+        impl Buffers {
+            fn allocate(device: &wgpu::Device, $slots: u64, $cells: u64) -> Self {
+                Self { $($name: create(device, stringify!($name), $usage, $bytes),)+ }
+            }
+
+            pub fn named(&self, name: &str) -> &wgpu::Buffer {
+                match name {
+                    $(stringify!($name) => &self.$name,)+
+                    _ => unreachable!("Floe's shaders name only its buffers, not `{name}`"),
+                }
+            }
+
+            pub fn bytes(&self) -> u64 {
+                [$(self.$name.size()),+].iter().sum()
+            }
+        }
+    };
+}
+
+buffers! { slots, cells;
+    params: UNIFORM, bytes::<Params>(1);
+    diffusion: UNIFORM, UNIFORM_STRIDE * MOST_PASSES as u64;
+    request: UNIFORM, 16;
+    tally: STORAGE, bytes::<Tally>(1);
+    places: STORAGE, bytes::<Place>(slots);
+    motions: STORAGE, bytes::<Motion>(slots);
+    traits: STORAGE, bytes::<Traits>(slots);
+    other_places: STORAGE, bytes::<Place>(slots);
+    other_motions: STORAGE, bytes::<Motion>(slots);
+    other_traits: STORAGE, bytes::<Traits>(slots);
+    keys: STORAGE, 8 * slots;
+    order: STORAGE, 4 * slots;
+    lists: STORAGE, LIST_BYTES * slots;
+    counts: STORAGE, 4 * cells;
+    spans: STORAGE, 4 * cells / u64::from(SCAN_SPAN);
+    cells: STORAGE, 4 * cells + 16;
+    drawn: STORAGE, DrawParticle::HEADER_BYTES + bytes::<DrawParticle>(slots);
+    // These grow with the level.
+    solids: STORAGE, bytes::<Solid>(16);
+    meshes: STORAGE, 16;
+    bodies: STORAGE, bytes::<Body>(16);
+    drifts: STORAGE, bytes::<Drift>(16);
+    last_drifts: STORAGE, bytes::<Drift>(16);
+    sums: STORAGE, bytes::<Sums>(16);
+}
+
+pub fn bytes<T>(count: u64) -> u64 {
+    size_of::<T>() as u64 * count
+}
+
+pub fn create(device: &wgpu::Device, label: &str, usage: Usage, size: u64) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// The size of the largest storage buffer that a device allows.
+pub fn largest(device: &wgpu::Device) -> u64 {
+    device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size)
+}
+
+impl Buffers {
+    pub fn new(device: &wgpu::Device, capacity: u32) -> Result<Self> {
+        let (wanted, room) = (u64::from(capacity), largest(device) / LIST_BYTES);
+        if wanted > room {
+            return Err(Error::TooManyParticles {
+                wanted,
+                room,
+                limit: "the most that this device's buffers hold",
+            });
+        }
+        let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffers = Self::allocate(device, wanted, Grid::most_cells(capacity).into());
+        match pollster::block_on(scope.pop()) {
+            None => Ok(buffers),
+            Some(_) => Err(Error::Device(format!(
+                "it has not the {} MB for {capacity} particles",
+                buffers.bytes() >> 20
+            ))),
+        }
+    }
+}
+
+/// Makes a buffer at least this long, keeping what it holds. Returns whether it was replaced.
+pub fn reserve(
+    device: &wgpu::Device,
+    encoder: &mut wgpu::CommandEncoder,
+    buffer: &mut wgpu::Buffer,
+    size: u64,
+) -> Result<bool> {
+    if size <= buffer.size() {
+        return Ok(false);
+    }
+    if size > largest(device) {
+        return Err(Error::Device(format!(
+            "the level needs a buffer of {} MB, more than it allows",
+            size >> 20
+        )));
+    }
+    let grown = create(
+        device,
+        "level",
+        buffer.usage(),
+        (size + size / 2).next_multiple_of(16).min(largest(device) & !15),
+    );
+    encoder.copy_buffer_to_buffer(buffer, 0, &grown, 0, buffer.size());
+    *buffer = grown;
+    Ok(true)
+}

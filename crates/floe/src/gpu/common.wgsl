@@ -1,0 +1,98 @@
+// What every kernel shares. Each struct mirrors the Rust one of its name, where the fields are
+// explained; `kernel.rs` puts the solver's constants in front.
+
+struct Grid {
+    slice: u32,
+    stride_z: u32,
+    stride_y: u32,
+    mask: u32,
+    @size(16) bias: u32,
+}
+
+struct Params {
+    grid: Grid,
+    gravity_kick: vec3<f32>,
+    dt: f32,
+    units_per_spacing: f32,
+    spacings_per_unit: f32,
+    pressure_kick: f32,
+    viscosity_kick: f32,
+    cohesion_kick: f32,
+    max_kick: f32,
+    max_speed: f32,
+    speed_kept: f32,
+    wall_grip: f32,
+    wall_friction: f32,
+    wall_bounce: f32,
+    lead: f32,
+    solid_speed: f32,
+    kill_below: i32,
+    floor: i32,
+    first_arrival: u32,
+    slots: u32,
+    emitted: u32,
+    tree_end: u32,
+    drains_end: u32,
+    body_count: u32,
+}
+
+struct Place {
+    position: vec3<i32>,
+    extra: u32,
+}
+
+struct Motion {
+    velocity: vec3<f32>,
+    extra: f32,
+}
+
+struct Traits {
+    previous: vec3<i32>,
+    id: u32,
+    temperature: f32,
+    density: f32,
+}
+
+struct Tally {
+    low: array<atomic<i32>, 3>,
+    particles: atomic<u32>,
+    high: array<atomic<i32>, 3>,
+    drained: atomic<u32>,
+    unemitted: atomic<u32>,
+    compression: atomic<u32>,
+    compression_squared: atomic<u32>,
+    fastest: atomic<u32>,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+
+// A dispatch is folded into rows, since one row cannot reach the largest capacity.
+fn slot_of(thread: vec3<u32>) -> u32 {
+    return thread.y * (GROUPS_PER_ROW * GROUP) + thread.x;
+}
+
+fn between(start: vec3<i32>, end: vec3<i32>) -> vec3<f32> {
+    return vec3<f32>(end - start) * params.spacings_per_unit;
+}
+
+fn to_units(step: vec3<f32>) -> vec3<i32> {
+    return vec3<i32>(round(step * params.units_per_spacing));
+}
+
+fn at_most(vector: vec3<f32>, most: f32) -> vec3<f32> {
+    let square = dot(vector, vector);
+    return select(vector, vector * (most * inverseSqrt(square)), square > most * most);
+}
+
+fn unit_or(vector: vec3<f32>, otherwise: vec3<f32>) -> vec3<f32> {
+    let square = dot(vector, vector);
+    return select(otherwise, vector * inverseSqrt(square), square > 1e-20);
+}
+
+fn rotate(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
+}
+
+fn unrotate(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return rotate(vec4(-rotation.xyz, rotation.w), vector);
+}

@@ -1,0 +1,45 @@
+//! The solver's constants as WGSL, so that each has one definition.
+
+use crate::solver::{
+    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, kernel::*, state::*, walls::*,
+};
+
+/// Threads in a workgroup of a per-particle kernel.
+pub const GROUP: u32 = 128;
+pub const GROUPS_PER_ROW: u32 = 1 << 15;
+
+/// Cells that one workgroup scans.
+pub const SCAN_SPAN: u32 = 4096;
+
+/// The most blocks of four in a list of neighbours: water at about 1.8 times rest density.
+pub const MOST_BLOCKS: u32 = 16;
+
+/// A tag holds the length of its particle's list in blocks, or [`SPILLED`], from this bit on.
+const BLOCKS_SHIFT: u32 = 24;
+const SPILLED: u32 = 31;
+
+/// The tag of a slot without a particle.
+pub const EMPTY: u32 = u32::MAX;
+
+pub fn wgsl() -> String {
+    macro_rules! declare {
+        ($kind:ident: $($value:expr),+) => {
+            [$((stringify!($value), $value as $kind)),+].map(|(path, value)| {
+                let name = path.rsplit(':').next().unwrap_or(path);
+                format!("const {name}: {} = {value:?};\n", stringify!($kind))
+            }).concat()
+        };
+    }
+    [
+        declare!(u32: GROUP, GROUPS_PER_ROW, SCAN_SPAN, MOST_BLOCKS, BLOCKS_SHIFT, SPILLED, EMPTY, SLICES),
+        declare!(u32: ORIGIN, TENTATIVE, DEAD, MOST_CONTACTS, MOST_MOVES, Body::GIVEN, Solid::NO_BODY),
+        declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::MESH, Solid::BRANCH),
+        declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE),
+        declare!(i32: EXILE, Scale::EDGE),
+        declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, DENSITY_SCALE, GRADIENT_SCALE, VISCOSITY_SCALE),
+        declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),
+        declare!(f32: OWN_HEFT, HEFT_PER_STIFFNESS, HEFT_KEPT, IMPULSE_SCALE, STIFFNESS_SCALE, MOST_LURCH),
+        declare!(f32: Tally::COMPRESSION_SCALE, Tally::SQUARE_SCALE),
+    ]
+    .concat()
+}

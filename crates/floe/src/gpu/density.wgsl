@@ -1,0 +1,36 @@
+// Sums each particle's density, and turns it into compression.
+
+@group(0) @binding(4) var<storage, read> places: array<Place>;
+@group(0) @binding(5) var<storage, read> motions: array<Motion>;
+@group(0) @binding(6) var<storage, read_write> other_places: array<Place>;
+@group(0) @binding(7) var<storage, read_write> other_motions: array<Motion>;
+
+var<private> own_slot: u32;
+var<private> own: Place;
+var<private> sum: f32 = 1.0;
+
+fn visit(other: u32) {
+    let u = nearness_of(vec3<f32>(own.position - places[other].position));
+    sum += select(u * u, 0.0, other == own_slot) * (u * u);
+}
+
+@compute @workgroup_size(GROUP)
+fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
+    own_slot = slot_of(thread);
+    if own_slot >= params.slots {
+        return;
+    }
+    own = places[own_slot];
+    let motion = motions[own_slot];
+    if own.extra == EMPTY {
+        return;
+    }
+    visit_neighbours(own_slot, own.extra);
+    var total = sum * DENSITY_SCALE;
+    if motion.extra < REACH {
+        find_contacts(own.position, 0.0);
+        total += contacts_density().density;
+    }
+    other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)));
+    other_motions[own_slot] = Motion(motion.velocity, total);
+}

@@ -1,0 +1,47 @@
+// Applies pressure, cohesion, thin viscosity, gravity and walls; then moves each particle.
+
+@group(0) @binding(4) var<storage, read> other_places: array<Place>;
+@group(0) @binding(5) var<storage, read> other_motions: array<Motion>;
+@group(0) @binding(6) var<storage, read_write> places: array<Place>;
+@group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
+
+var<private> own_compression: f32;
+var<private> pair_kick: vec3<f32>;
+
+fn visit(other: u32) {
+    let place = other_places[other];
+    let apart = vec3<f32>(position - place.position);
+    let u = nearness_of(apart);
+    let closing = dot(other_motions[other].velocity - velocity, apart);
+    let pressure = (bitcast<f32>(place.extra) + own_compression) * (params.pressure_kick * GRADIENT_SCALE);
+    let repulsion = pressure + closing * (params.viscosity_kick * params.spacings_per_unit);
+    pair_kick += apart * (u * (u * (u * repulsion + 2.0 * params.cohesion_kick) - params.cohesion_kick));
+}
+
+@compute @workgroup_size(GROUP)
+fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let slot = slot_of(thread);
+    if slot >= params.slots {
+        return;
+    }
+    let place = places[slot];
+    let motion = motions[slot];
+    own_compression = bitcast<f32>(other_places[slot].extra);
+    if place.extra == EMPTY {
+        return;
+    }
+    position = place.position;
+    velocity = motion.velocity;
+    visit_neighbours(slot, place.extra);
+    velocity += at_most(pair_kick * params.spacings_per_unit, params.max_kick) + params.gravity_kick;
+
+    var left = motion.extra - (length(velocity) + params.solid_speed) * params.dt;
+    if motion.extra >= REACH && left >= REACH / 2.0 {
+        velocity = limited(velocity);
+        position += to_units(velocity * params.dt);
+    } else {
+        left = meet_walls(own_compression);
+    }
+    places[slot] = Place(position, place.extra);
+    motions[slot] = Motion(velocity, left);
+}

@@ -1,0 +1,125 @@
+//! The GPU backend as [`Headless`] drives it: this is the one place that submits and waits.
+
+use std::{collections::VecDeque, sync::mpsc, time::Duration};
+
+use super::{Gpu, GpuWater, Step, buffers::bytes};
+use crate::{DrawParticle, Error, Headless, Result, Snapshot, World, headless::Backend};
+
+struct Driven {
+    water: GpuWater,
+    gpu: Gpu,
+    /// The ticks that may not have reported, oldest first.
+    submitted: VecDeque<wgpu::SubmissionIndex>,
+}
+
+impl Headless {
+    /// Simulates this world on a GPU.
+    pub fn gpu(world: World, gpu: &Gpu) -> Result<Self> {
+        let water = GpuWater::new(world, gpu.device(), gpu.queue())?;
+        gpu.check()?;
+        Ok(Self(Box::new(Driven { water, gpu: gpu.clone(), submitted: VecDeque::new() })))
+    }
+}
+
+impl Driven {
+    fn submit<T>(
+        &mut self,
+        record: impl FnOnce(&mut GpuWater, &mut wgpu::CommandEncoder) -> T,
+    ) -> (T, wgpu::SubmissionIndex) {
+        let mut encoder = self.gpu.device().create_command_encoder(&Default::default());
+        let result = record(&mut self.water, &mut encoder);
+        (result, self.gpu.queue().submit([encoder.finish()]))
+    }
+
+    /// Waits for a submission, or for all of them.
+    fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let waited = self.gpu.device().poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        self.gpu.check()?;
+        waited.map_err(|cause| Error::Device(cause.to_string()))?;
+        self.water.downloads.check()
+    }
+
+    /// Waits until `ready` has a value. Another thread that polls the same device may be the one that
+    /// runs the callbacks, so they can lag the end of a wait.
+    fn until<T>(&mut self, mut ready: impl FnMut(&mut GpuWater) -> Option<T>) -> Result<T> {
+        loop {
+            if let Some(value) = ready(&mut self.water) {
+                return Ok(value);
+            }
+            let oldest = self.submitted.pop_front();
+            self.wait_for(oldest)?;
+        }
+    }
+}
+
+impl Backend for Driven {
+    fn world(&self) -> &World {
+        self.water.world()
+    }
+
+    fn world_mut(&mut self) -> &mut World {
+        self.water.world_mut()
+    }
+
+    fn step(&mut self) -> Result<()> {
+        let (step, submission) = self.submit(GpuWater::step);
+        debug_assert!(!matches!(step, Ok(Step::NotReady)), "each step ends ready for the next");
+        let _ = step?;
+        self.submitted.push_back(submission);
+        self.until(|water| water.is_ready().then_some(()))?;
+        self.submitted.drain(..self.submitted.len().saturating_sub(self.water.world.report_lag() as usize));
+        self.gpu.check()
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        self.until(|water| water.world.progress.is_complete().then_some(()))
+    }
+
+    fn draw_particles(&mut self) -> Result<Vec<DrawParticle>> {
+        let (sender, receiver) = mpsc::channel();
+        self.submit(|water, encoder| {
+            let (buffer, at_most) = water.draw_buffer(encoder, 1.0);
+            let reads = [(buffer, DrawParticle::HEADER_BYTES + bytes::<DrawParticle>(at_most.into()))];
+            water.downloads.read(&water.device, encoder, reads, move |[bytes]| {
+                let mut particles =
+                    bytemuck::pod_collect_to_vec(&bytes[DrawParticle::HEADER_BYTES as usize..]);
+                particles.truncate(bytemuck::pod_read_unaligned::<u32>(&bytes[..4]) as usize);
+                sender.send(particles).ok();
+            });
+        });
+        self.until(|_| receiver.try_recv().ok())
+    }
+
+    fn draw_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
+        let (filled, _) = self.submit(|water, encoder| {
+            let (buffer, at_most) = water.draw_buffer(encoder, 1.0);
+            (buffer.clone(), at_most)
+        });
+        Some(filled)
+    }
+
+    fn snapshot(&mut self) -> Result<Snapshot> {
+        let (mut pending, _) = self.submit(|water, encoder| water.request_snapshot(encoder));
+        self.until(|_| pending.take())
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.submit(|water, encoder| water.restore(encoder, snapshot)).0
+    }
+
+    fn reset(&mut self) {
+        self.water.reset();
+    }
+
+    fn memory_bytes(&self) -> u64 {
+        self.water.memory_bytes()
+    }
+
+    fn set_profiling(&mut self, on: bool) {
+        self.water.set_profiling(on);
+    }
+
+    fn stage_times(&self) -> Vec<(&'static str, Duration)> {
+        self.water.stage_times()
+    }
+}

@@ -1,0 +1,36 @@
+// Calls the kernel's `visit` for each neighbour of a particle, and any number of times for the
+// particle itself.
+
+@group(0) @binding(3) var<storage, read> lists: array<vec4<u32>>;
+
+fn visit_neighbours(slot: u32, tag: u32) {
+    let blocks = (tag >> BLOCKS_SHIFT) & SPILLED;
+    if blocks == SPILLED {
+        for (var half = 0u; half < 18u; half++) {
+            let ranges = lists[half / 2u * params.slots + slot];
+            let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
+            for (var other = range.x; other < range.y; other++) {
+                visit(other);
+            }
+        }
+        return;
+    }
+    var next = lists[slot];
+    for (var block = 1u; block <= blocks; block++) {
+        // Fetched a turn ahead, so that its latency hides behind the gathers.
+        let others = next;
+        if block < blocks {
+            next = lists[block * params.slots + slot];
+        }
+        visit(others.x);
+        visit(others.y);
+        visit(others.z);
+        visit(others.w);
+    }
+}
+
+// The kernel's `u`, for a distance in position units.
+fn nearness_of(apart: vec3<f32>) -> f32 {
+    let falloff = params.spacings_per_unit * params.spacings_per_unit / (SUPPORT * SUPPORT);
+    return saturate(1.0 - dot(apart, apart) * falloff);
+}

@@ -1,0 +1,130 @@
+// Finding the faces near a particle: the twin of `solver/obstacles.rs` and `solver/contacts.rs`.
+// Loops over faces have fixed bounds, so that the faces stay in registers.
+
+@group(0) @binding(1) var<storage, read> solids: array<Solid>;
+
+struct Contact {
+    normal: vec3<f32>,
+    // REACH for an unused one.
+    distance: f32,
+    solid: u32,
+    flags: u32,
+}
+
+const UNUSED = Contact(vec3(0.0, 1.0, 0.0), REACH, 0u, FIXED);
+
+var<private> faces: array<Contact, MOST_CONTACTS>;
+var<private> clearance: f32;
+
+fn may_touch(index: u32, place: vec3<i32>) -> bool {
+    return all(place >= solids[index].low) && all(place <= solids[index].high);
+}
+
+fn own_point(index: u32, arm: vec3<f32>) -> vec3<f32> {
+    return unrotate(solids[index].rotation, arm) - solids[index].offset;
+}
+
+fn velocity_at(index: u32, arm: vec3<f32>) -> vec3<f32> {
+    return solids[index].velocity + cross(solids[index].spin, arm);
+}
+
+fn holds(index: u32, place: vec3<i32>) -> bool {
+    if !may_touch(index, place) {
+        return false;
+    }
+    let point = own_point(index, between(solids[index].pivot, place));
+    return outer_surface(solids[index].kind, solids[index].size, point).w < 0.0;
+}
+
+fn height_of(face: Contact) -> f32 {
+    return max(face.distance, 0.02);
+}
+
+fn rise_above(face: Contact, nearer: Contact) -> f32 {
+    return 1.0 - dot(face.normal, nearer.normal) * height_of(face) / height_of(nearer);
+}
+
+fn add_contact(added: Contact) {
+    if faces[0].distance >= REACH {
+        faces[0] = added;
+        return;
+    }
+    var is_hidden = false;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        is_hidden |= faces[k].distance <= added.distance && rise_above(added, faces[k]) <= HIDDEN;
+    }
+    if is_hidden {
+        return;
+    }
+    for (var back = 1u; back <= MOST_CONTACTS; back++) {
+        let k = MOST_CONTACTS - back;
+        if faces[k].distance > added.distance && rise_above(faces[k], added) <= HIDDEN {
+            for (var n = k + 1u; n < MOST_CONTACTS; n++) {
+                faces[n - 1u] = faces[n];
+            }
+            faces[MOST_CONTACTS - 1u] = UNUSED;
+        }
+    }
+    var carried = added;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        if added.distance < faces[k].distance {
+            let displaced = faces[k];
+            faces[k] = carried;
+            carried = displaced;
+        }
+    }
+}
+
+// Which walls of a container may be in reach, as bits. The others only lower the clearance.
+fn walls_in_reach(kind: u32, size: vec3<f32>, has_lid: bool, point: vec3<f32>) -> u32 {
+    if kind != BOX {
+        return select(1u, select(3u, 7u, has_lid), kind == CYLINDER);
+    }
+    let below = abs(point + size);
+    let above = select(abs(point - size), vec3(LOOKOUT), vec3(false, !has_lid, false));
+    let far = min(select(below, vec3(LOOKOUT), below < vec3(REACH)), select(above, vec3(LOOKOUT), above < vec3(REACH)));
+    clearance = min(min(clearance, far.x), min(far.y, far.z));
+    let bits = vec3<u32>(below < vec3(REACH)) + 8u * vec3<u32>(above < vec3(REACH));
+    return bits.x + 2u * bits.y + 4u * bits.z;
+}
+
+// Fills in `faces` and `clearance` for a place, `later` seconds into the substep.
+fn find_contacts(place: vec3<i32>, later: f32) {
+    faces = array(UNUSED, UNUSED, UNUSED, UNUSED);
+    clearance = LOOKOUT;
+    var next = 0u;
+    while next < params.tree_end {
+        let index = next;
+        let inside = may_touch(index, place);
+        let kind = solids[index].kind;
+        next = select(solids[index].skip, index + 1u, inside);
+        if !inside || kind == BRANCH {
+            continue;
+        }
+        let flags = solids[index].flags;
+        let size = solids[index].size;
+        var arm = between(solids[index].pivot, place);
+        if later > 0.0 {
+            arm -= velocity_at(index, arm) * later;
+        }
+        let point = own_point(index, arm);
+        let is_thin = (flags & THIN) != 0u;
+        let has_lid = (flags & OPEN_TOP) == 0u;
+        var walls = 1u;
+        if is_thin {
+            walls = walls_in_reach(kind, size, has_lid, point);
+        }
+        for (; walls != 0u; walls &= walls - 1u) {
+            var face: vec4<f32>;
+            if is_thin {
+                face = container_wall(kind, size, has_lid, point, firstTrailingBit(walls));
+            } else {
+                face = outer_surface(kind, size, point);
+            }
+            clearance = min(clearance, face.w);
+            if face.w < REACH {
+                add_contact(Contact(rotate(solids[index].rotation, face.xyz), face.w, index, flags));
+            }
+        }
+    }
+}

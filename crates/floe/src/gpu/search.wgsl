@@ -1,0 +1,113 @@
+// Lists each particle's neighbours in blocks of four, and turns away new particles whose place
+// older ones have. A particle with too many neighbours gets the ranges of its nine rows instead.
+
+@group(0) @binding(4) var<storage, read> other_places: array<Place>;
+@group(0) @binding(5) var<storage, read> other_motions: array<Motion>;
+@group(0) @binding(6) var<storage, read> cells: array<u32>;
+@group(0) @binding(7) var<storage, read_write> lists: array<vec4<u32>>;
+@group(0) @binding(8) var<storage, read_write> places: array<Place>;
+@group(0) @binding(9) var<storage, read_write> motions: array<Motion>;
+
+var<private> slot: u32;
+var<private> anchor: vec3<i32>;
+var<private> found: u32;
+var<private> block: vec4<u32>;
+
+// The particles of a row that may be in reach: one range, and another if the row wraps the table.
+fn ranges_of(cell: Cell, row: u32) -> vec4<u32> {
+    let side = vec2(i32(row / 3u), i32(row % 3u)) - 1;
+    let gap = max(max(vec2<f32>(side) - cell.within.yz, cell.within.yz - 1.0 - vec2<f32>(side)), vec2(0.0));
+    let half = sqrt(max(1.0 - dot(gap, gap), 0.0)) * f32(SLICES);
+    let middle = cell.within.x + f32(SLICES);
+    let start = cell.key - SLICES + row_offset(side.x, side.y);
+    let first = (start + u32(middle - half)) & params.grid.mask;
+    let last = (start + min(u32(middle + half), 2u * SLICES)) & params.grid.mask;
+    if last < first {
+        return vec4(cells[first], cells[params.grid.mask + 1u], 0u, cells[last + 1u]);
+    }
+    return vec4(cells[first], cells[last + 1u], 0u, 0u);
+}
+
+fn is_within(other: u32, radius: f32) -> bool {
+    let apart = vec3<f32>(other_places[other].position - anchor);
+    return dot(apart, apart) < (radius * params.units_per_spacing) * (radius * params.units_per_spacing);
+}
+
+fn scan(range: vec2<u32>) {
+    for (var first = range.x; first < range.y; first += 16u) {
+        // Testing a run first keeps its loads independent of each other.
+        var near = 0u;
+        let run = min(range.y - first, 16u);
+        for (var at = 0u; at < run; at += 4u) {
+            let others = min(first + at + vec4(0u, 1u, 2u, 3u), vec4(range.y - 1u));
+            let low = u32(is_within(others.x, SEARCH)) | (u32(is_within(others.y, SEARCH)) << 1u);
+            let high = u32(is_within(others.z, SEARCH)) | (u32(is_within(others.w, SEARCH)) << 1u);
+            near |= (low | (high << 2u)) << at;
+        }
+        near &= ((1u << run) - 1u) & ~(1u << min(slot - first, 16u));
+        for (; near != 0u; near &= near - 1u) {
+            block = vec4(block.yzw, first + firstTrailingBit(near));
+            found++;
+            if found % 4u == 0u && found <= 4u * MOST_BLOCKS {
+                lists[(found / 4u - 1u) * params.slots + slot] = block;
+            }
+        }
+    }
+}
+
+fn is_crowded(cell: Cell, origin: u32) -> bool {
+    for (var half = 0u; half < 18u; half++) {
+        let ranges = ranges_of(cell, half / 2u);
+        let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
+        for (var other = range.x; other < range.y; other++) {
+            if (other_places[other].extra & ORIGIN) < origin && is_within(other, CROWDED) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+@compute @workgroup_size(GROUP)
+fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
+    slot = slot_of(thread);
+    if slot >= params.slots {
+        return;
+    }
+    if slot >= cells[params.grid.mask + 1u] {
+        places[slot].extra = EMPTY;
+        return;
+    }
+    var place = other_places[slot];
+    let motion = other_motions[slot];
+    anchor = place.position;
+    let cell = locate(anchor);
+    var next = ranges_of(cell, 0u);
+    for (var row = 1u; row <= 9u; row++) {
+        let ranges = next;
+        next = ranges_of(cell, min(row, 8u));
+        scan(ranges.xy);
+        if ranges.w != 0u {
+            scan(ranges.zw);
+        }
+    }
+
+    var blocks = (found + 3u) / 4u;
+    if blocks > MOST_BLOCKS {
+        blocks = SPILLED;
+        for (var row = 0u; row < 9u; row++) {
+            lists[row * params.slots + slot] = ranges_of(cell, row);
+        }
+    } else if found % 4u != 0u {
+        let is_used = vec4(3u, 2u, 1u, 0u) < vec4(found % 4u);
+        lists[found / 4u * params.slots + slot] = select(vec4(slot), block, is_used);
+    }
+
+    place.position -= lead_of(motion.velocity);
+    if (place.extra & TENTATIVE) != 0u && is_crowded(cell, place.extra & ORIGIN) {
+        place.position.y += EXILE;
+        place.extra |= DEAD;
+    }
+    places[slot] = Place(place.position, (place.extra & ~(TENTATIVE | (SPILLED << BLOCKS_SHIFT))) | (blocks << BLOCKS_SHIFT));
+    motions[slot] = motion;
+}

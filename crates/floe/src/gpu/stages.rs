@@ -1,0 +1,78 @@
+//! The kernels of a tick: the files that each is made of, and their bindings.
+
+use std::num::NonZero;
+
+use super::{
+    buffers::{Buffers, UNIFORM_STRIDE},
+    kernel::{Bound, Kernel},
+};
+use crate::{DrawParticle, solver::thick::MOST_PASSES};
+
+const GRID: &str = include_str!("grid.wgsl");
+const SOLID: &str = include_str!("solid.wgsl");
+const OBSTACLES: &str =
+    concat!(include_str!("solid.wgsl"), include_str!("meshes.wgsl"), include_str!("obstacles.wgsl"));
+const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
+const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
+
+/// Declares each kernel once, by its entry point and its files.
+macro_rules! kernels {
+    ($($entry:ident: $files:expr,)+) => {
+        pub struct Kernels {
+            $($entry: Kernel,)+
+        }
+
+        /// The kernels, bound to the buffers as they are now.
+        pub struct Stages {
+            $(pub $entry: Bound,)+
+        }
+
+        #[cfg(test)]
+        pub const FILES: &[&[&str]] = &[$(&$files,)+];
+
+        impl Kernels {
+            pub fn new(device: &wgpu::Device) -> Self {
+                Self { $($entry: Kernel::new(device, stringify!($entry), &$files),)+ }
+            }
+
+            pub fn bind(&self, device: &wgpu::Device, buffers: &Buffers) -> Stages {
+                Stages { $($entry: self.$entry.bind(device, |name| buffers.named(name).as_entire_binding()),)+ }
+            }
+        }
+    };
+}
+
+kernels! {
+    begin: [include_str!("begin.wgsl")],
+    bodies_begin: [SOLID, include_str!("bodies.wgsl")],
+    sort_count: [GRID, OBSTACLES, include_str!("sort_count.wgsl")],
+    sort_total: [include_str!("sort_scan.wgsl")],
+    sort_scan: [include_str!("sort_scan.wgsl")],
+    sort_deal: [GRID, include_str!("sort_move.wgsl")],
+    sort_move: [GRID, include_str!("sort_move.wgsl")],
+    search: [GRID, include_str!("search.wgsl")],
+    density: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, include_str!("density.wgsl")],
+    forces: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, include_str!("walls.wgsl"), include_str!("forces.wgsl")],
+    bodies_advance: [SOLID, include_str!("bodies.wgsl")],
+    finish: [include_str!("finish.wgsl")],
+    export_drawn: [DrawParticle::WGSL, include_str!("export.wgsl")],
+}
+
+/// The passes of a run of thick viscosity. Each has its own weight, and they take turns to write
+/// each copy of the motions.
+pub fn thick_passes(device: &wgpu::Device, buffers: &Buffers) -> Vec<Bound> {
+    let kernel = Kernel::new(device, "thick", &[NEIGHBOURS, include_str!("thick.wgsl")]);
+    let bind = |pass: u64| {
+        kernel.bind(device, |name| match (name, pass % 2) {
+            ("diffusion", _) => wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &buffers.diffusion,
+                offset: pass * UNIFORM_STRIDE,
+                size: NonZero::new(16),
+            }),
+            ("motions", 1) => buffers.other_motions.as_entire_binding(),
+            ("other_motions", 1) => buffers.motions.as_entire_binding(),
+            _ => buffers.named(name).as_entire_binding(),
+        })
+    };
+    (0..MOST_PASSES as u64).map(bind).collect()
+}

@@ -1,0 +1,127 @@
+//! One tick: inputs up, the stages in order, the outcome back.
+
+use std::mem;
+
+use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
+
+use super::{
+    GpuWater,
+    buffers::{UNIFORM_STRIDE, bytes, reserve},
+    constants::SCAN_SPAN,
+    rows::Rows,
+    stages::thick_passes,
+    timer::Recorder,
+    transfer::upload,
+};
+use crate::{
+    Result,
+    solver::{Body, Drift, Solid, Sums, Tally},
+};
+
+impl GpuWater {
+    pub(super) fn record_tick(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        self.make_room(encoder)?;
+        self.upload_plan(encoder);
+        self.record_stages(encoder);
+        self.download_outcome(encoder);
+        self.held = self.plan.params.slots;
+        Ok(())
+    }
+
+    fn record_stages(&self, encoder: &mut wgpu::CommandEncoder) {
+        let Self { plan, stages, thick, .. } = self;
+        let (slots, spans) = (plan.params.slots, (plan.params.grid.mask + 1) / SCAN_SPAN);
+        let mut recorder = Recorder::new(encoder, self.timer.as_ref());
+        stages.begin.over(recorder.stage("begin"), slots);
+        if !plan.bodies.is_empty() {
+            stages.bodies_begin.groups(recorder.stage("bodies"), 1);
+        }
+        for substeps in plan.schedule.windows() {
+            let sort = recorder.stage("sort");
+            stages.sort_count.over(sort, slots);
+            stages.sort_total.groups(sort, spans);
+            stages.sort_scan.groups(sort, spans);
+            stages.sort_deal.over(sort, slots);
+            stages.sort_move.over(sort, slots);
+            stages.search.over(recorder.stage("search"), slots);
+            for _ in 0..substeps {
+                for pass in plan.schedule.thick.passes() {
+                    thick[pass].over(recorder.stage("thick"), slots);
+                }
+                stages.density.over(recorder.stage("density"), slots);
+                stages.forces.over(recorder.stage("forces"), slots);
+                if !plan.bodies.is_empty() {
+                    stages.bodies_advance.groups(recorder.stage("bodies"), 1);
+                }
+            }
+        }
+        stages.finish.over(recorder.stage("finish"), slots);
+        recorder.end(&self.device, &self.downloads);
+    }
+
+    fn make_room(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let Self { device, buffers, plan, .. } = self;
+        let bodies = u64::from(plan.params.body_count);
+        let mut has_grown = false;
+        for (buffer, size) in [
+            (&mut buffers.solids, bytes::<Solid>((plan.obstacles.tree.len() + plan.drains.len()) as u64)),
+            (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),
+            (&mut buffers.bodies, bytes::<Body>(bodies)),
+            (&mut buffers.drifts, bytes::<Drift>(bodies)),
+            (&mut buffers.last_drifts, bytes::<Drift>(bodies)),
+            (&mut buffers.sums, bytes::<Sums>(bodies)),
+        ] {
+            has_grown |= reserve(device, encoder, buffer, size)?;
+        }
+        if has_grown {
+            self.stages = self.kernels.bind(device, buffers);
+        }
+        if self.thick.is_empty() && !plan.schedule.thick.weights().is_empty() {
+            self.thick = thick_passes(device, buffers);
+        }
+        Ok(())
+    }
+
+    fn upload_plan(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let Self { buffers, plan, .. } = self;
+        let (words, generation) = plan.obstacles.meshes.contents();
+        let (had, had_generation) = mem::replace(&mut self.meshes_sent, (words.len(), generation));
+        let sent = if had_generation == generation { had } else { 0 };
+        let tree = cast_slice(&plan.obstacles.tree);
+        let arrivals = Rows::new(&plan.arrivals, 0);
+        let mut writes = vec![
+            (&buffers.params, 0, bytes_of(&plan.params)),
+            (&buffers.tally, 0, bytes_of(&Tally::EMPTY)),
+            (&buffers.solids, 0, tree),
+            (&buffers.solids, tree.len() as u64, cast_slice(&plan.drains)),
+            (&buffers.meshes, 16 * sent as u64, cast_slice(&words[sent..])),
+            (&buffers.bodies, 0, cast_slice(&plan.bodies)),
+        ];
+        writes.extend(arrivals.writes(buffers, plan.params.first_arrival));
+        let weights = (0..).zip(plan.schedule.thick.weights());
+        writes.extend(
+            weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),
+        );
+        upload(&self.device, encoder, &writes);
+        if !plan.bodies.is_empty() {
+            let length = buffers.drifts.size().min(buffers.last_drifts.size());
+            encoder.copy_buffer_to_buffer(&buffers.drifts, 0, &buffers.last_drifts, 0, length);
+        }
+    }
+
+    fn download_outcome(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        let Self { buffers, plan, .. } = self;
+        let (Some(mailbox), mut outcome) = (plan.mailbox.take(), mem::take(&mut plan.outcome)) else {
+            return;
+        };
+        let reads = [
+            (&buffers.tally, bytes::<Tally>(1)),
+            (&buffers.drifts, bytes::<Drift>(plan.bodies.len() as u64)),
+        ];
+        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts]| {
+            outcome.tally = pod_read_unaligned(tally);
+            outcome.drifts = pod_collect_to_vec(drifts);
+            mailbox.post(outcome);
+        });
+    }
+}

@@ -1,0 +1,149 @@
+// One particle's substep near solids: the twin of `solver/walls.rs`.
+
+@group(0) @binding(2) var<storage, read_write> sums: array<atomic<i32>>;
+
+var<private> position: vec3<i32>;
+var<private> velocity: vec3<f32>;
+
+fn limited(unlimited: vec3<f32>) -> vec3<f32> {
+    return at_most(unlimited * params.speed_kept, params.max_speed);
+}
+
+fn wall_velocity(face: Contact) -> vec3<f32> {
+    if (face.flags & FIXED) != 0u {
+        return vec3(0.0);
+    }
+    return velocity_at(face.solid, between(solids[face.solid].pivot, position));
+}
+
+// The twin of `push` in `solver/body.rs`.
+fn push(index: u32, impulse: vec3<f32>, stiffness: vec3<f32>) {
+    let arm = between(solids[index].pivot, position);
+    let linear = vec3<i32>(round(impulse * (params.dt * IMPULSE_SCALE)));
+    let angular = vec3<i32>(round(cross(arm, impulse) * solids[index].leverage * (params.dt * IMPULSE_SCALE)));
+    let turning = unrotate(solids[index].rotation, cross(arm, stiffness));
+    let felt = solids[index].inverse_mass * dot(stiffness, stiffness) + dot(solids[index].inverse_inertia, turning * turning);
+    let first = solids[index].body * 8u;
+    for (var axis = 0u; axis < 3u; axis++) {
+        atomicAdd(&sums[first + axis], linear[axis]);
+        atomicAdd(&sums[first + 3u + axis], angular[axis]);
+    }
+    atomicAdd(&sums[first + 6u], i32(ceil(min(felt, 100.0) * STIFFNESS_SCALE)));
+    atomicAdd(&sums[first + 7u], 1);
+}
+
+fn feel(compression: f32) {
+    let slopes = contacts_density().slopes;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        let face = faces[k];
+        if face.distance < REACH {
+            let relative = velocity - wall_velocity(face);
+            let slide = relative - face.normal * dot(relative, face.normal);
+            let nearness = min(2.0 * (REACH - face.distance), 1.0);
+            let drag = nearness * (params.wall_grip + params.wall_friction * length(slide) * params.dt);
+            let gripped = drag / (1.0 + drag);
+            let kick = face.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;
+            velocity += kick;
+            if (face.flags & FREE) != 0u {
+                push(face.solid, -kick, face.normal * sqrt(slopes[k] * slopes[k] + gripped / HEFT_PER_STIFFNESS));
+            }
+        }
+    }
+}
+
+fn gap(face: Contact, step: vec3<f32>, time: f32) -> f32 {
+    return face.distance + dot(step - wall_velocity(face) * time, face.normal);
+}
+
+fn shortfall(face: Contact, step: vec3<f32>, time: f32) -> f32 {
+    return min(face.distance, LAST_GAP) - gap(face, step, time);
+}
+
+fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {
+    if faces[0].distance >= REACH {
+        return step;
+    }
+    let carried = wall_velocity(faces[0]) * time;
+    return carried + at_most(step - carried, LONGEST_STEP);
+}
+
+fn halt(time: f32) {
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        let face = faces[k];
+        if face.distance < REACH {
+            let approach = dot(wall_velocity(face) - velocity, face.normal);
+            let allowed = max(face.distance - MARGIN, 0.0) / time;
+            if approach > allowed + 1e-4 {
+                let kick = face.normal * (approach - allowed + params.wall_bounce * (approach + allowed));
+                velocity += kick;
+                if (face.flags & FREE) != 0u {
+                    push(face.solid, -kick, face.normal * inverseSqrt(HEFT_PER_STIFFNESS));
+                }
+            }
+        }
+    }
+}
+
+fn step_among_faces(time: f32) -> vec3<f32> {
+    var is_free = true;
+    var highest = 0u;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        if faces[k].distance < REACH {
+            is_free &= min(gap(faces[k], velocity * time, time), faces[k].distance) >= MARGIN;
+            highest = max(highest, faces[k].flags & RANK);
+        }
+    }
+    if is_free {
+        return bounded(velocity * time, time);
+    }
+    for (var again = 0u; again < select(1u, 2u, faces[1].distance < REACH); again++) {
+        halt(time);
+    }
+    var step = velocity * time;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        if faces[k].distance < REACH {
+            step += faces[k].normal * clamp(MARGIN - gap(faces[k], step, time), 0.0, MARGIN);
+        }
+    }
+    step = bounded(step, time);
+    var has_given_way = true;
+    for (var again = 0u; again < 3u && has_given_way; again++) {
+        has_given_way = false;
+        for (var k = 0u; k < MOST_CONTACTS; k++) {
+            if faces[k].distance < REACH && (again == 0u || (faces[k].flags & RANK) == highest) {
+                let short = max(shortfall(faces[k], step, time), 0.0);
+                step += faces[k].normal * short;
+                has_given_way |= short > 0.0;
+            }
+        }
+    }
+    for (var k = 0u; k < MOST_CONTACTS && has_given_way; k++) {
+        let face = faces[k];
+        if face.distance < REACH && (face.flags & RANK) == highest && shortfall(face, step, time) > LAST_GAP / 4.0 {
+            return wall_velocity(face) * time;
+        }
+    }
+    return step;
+}
+
+// Takes the walls' pressure and grip, and moves through the substep. Returns the clearance left.
+fn meet_walls(compression: f32) -> f32 {
+    var left = params.dt;
+    for (var moves = 1u; moves <= MOST_MOVES && left > 0.0; moves++) {
+        find_contacts(position, params.dt - left);
+        if moves == 1u {
+            feel(compression);
+            velocity = limited(velocity);
+        }
+        let stride = max(clamp(1.5 * clearance, 0.1, 0.85), clearance - MARGIN);
+        let closing = length(velocity) + params.solid_speed;
+        let gliding = select(closing, distance(velocity, wall_velocity(faces[0])), faces[0].distance < REACH);
+        let share = left / f32(MOST_MOVES + 1u - moves);
+        let time = min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), share));
+        let step = step_among_faces(time);
+        position += to_units(step);
+        left -= time;
+        clearance -= length(step) + params.solid_speed * time;
+    }
+    return clearance;
+}
