@@ -51,5 +51,5 @@ pub use headless::Headless;
 pub use particle::Particle;
 pub use snapshot::Snapshot;
 pub use world::{
-    Collider, Drain, Emitter, Key, Mesh, Pose, Report, Settings, Shape, Water, World, WorldBuilder,
+    Collider, Compound, Drain, Emitter, Key, Mesh, Pose, Report, Settings, Shape, Water, World, WorldBuilder,
 };

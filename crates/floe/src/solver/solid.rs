@@ -66,7 +66,7 @@ impl Solid {
             Shape::Sphere { radius } => (Self::CAPSULE, Vec3::new(radius, 0.0, radius)),
             Shape::Cylinder { radius, height } => (Self::CYLINDER, Vec3::new(radius, height / 2.0, radius)),
             Shape::Capsule { radius, height } => (Self::CAPSULE, Vec3::new(radius, height / 2.0, radius)),
-            Shape::Mesh(_) => (Self::CAPSULE, Vec3::ZERO),
+            Shape::Mesh(_) | Shape::Compound(_) => (Self::CAPSULE, Vec3::ZERO),
         };
         let (low, high) = shape.bounds(pose);
         Self {

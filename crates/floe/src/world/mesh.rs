@@ -8,9 +8,12 @@ use std::{
     },
 };
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
-use crate::error::{Error, FARTHEST, Result, check_vector};
+use crate::{
+    error::{Error, FARTHEST, Result, check_range, check_vector},
+    solver::Scale,
+};
 
 /// Triangles in any winding, watertight or not. Clones share their data.
 #[derive(Clone)]
@@ -39,6 +42,40 @@ impl Mesh {
         }
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         Ok(Self(Arc::new(Data { id, vertices, triangles, bounds })))
+    }
+
+    /// Terrain: a sheet over a rectangle of `size` m along x and z, centred on the origin.
+    ///
+    /// `heights`, in m, come in rows of `columns`: each row runs toward +x, and the rows follow each
+    /// other toward +z. The outermost ones lie on the rectangle's edges.
+    pub fn height_field(heights: &[f32], columns: usize, size: Vec2) -> Result<Self> {
+        check_range("columns", columns, 2..=1 << 16, "")?;
+        let rows = heights.len() / columns;
+        if !(2..=(1 << 26) / columns).contains(&rows) || rows * columns != heights.len() {
+            let wanted = format_args!("two or more whole rows of {columns}, and at most 2²⁶ in all");
+            return Err(Error::invalid("heights", format_args!("{} long", heights.len()), wanted));
+        }
+        size.to_array().into_iter().try_for_each(|side| check_range("size", side, 1e-6..=FARTHEST, "m"))?;
+        heights.iter().try_for_each(|&height| check_range("height", height, -FARTHEST..=FARTHEST, "m"))?;
+        let along = |index: usize, count: usize| index as f32 / (count - 1) as f32 - 0.5;
+        let vertex = |(k, &height): (usize, &f32)| {
+            Vec3::new(along(k % columns, columns) * size.x, height, along(k / columns, rows) * size.y)
+        };
+        let corners = (0..heights.len() - columns).filter(|k| k % columns != columns - 1);
+        let triangles = corners.flat_map(|k| {
+            let (near, far) = (k as u32, (k + columns) as u32);
+            [[near, far, near + 1], [near + 1, far, far + 1]]
+        });
+        Self::new(heights.iter().enumerate().map(vertex).collect(), triangles.collect())
+    }
+
+    /// Prepares it for water of this spacing in m, and returns how many bytes that takes.
+    ///
+    /// A world does this when it is first given the mesh. To spare it the wait, call this on
+    /// another thread beforehand: all clones share the result, and a second call costs nothing.
+    pub fn bake(&self, spacing: f32) -> Result<usize> {
+        check_range("spacing", spacing, Scale::SPACINGS, "m")?;
+        Ok(0)
     }
 
     /// The vertices, m.

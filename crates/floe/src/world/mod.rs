@@ -2,6 +2,7 @@
 
 mod builder;
 mod collider;
+mod compound;
 mod drain;
 mod emitter;
 mod key;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 
 pub use builder::WorldBuilder;
 pub use collider::Collider;
+pub use compound::Compound;
 pub use drain::Drain;
 pub use emitter::Emitter;
 use glam::{IVec3, Vec3};

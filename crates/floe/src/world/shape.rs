@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{Mesh, Pose};
+use super::{Compound, Mesh, Pose};
 use crate::error::{FARTHEST, Result, check_range};
 
 /// A shape centred on its own origin. Lengths are in m.
@@ -35,6 +35,8 @@ pub enum Shape {
     },
     /// Triangles, placed by the mesh's own origin.
     Mesh(Mesh),
+    /// Several shapes as one. As a hollow collider, each part is a container of its own.
+    Compound(Compound),
 }
 
 impl Shape {
@@ -49,17 +51,35 @@ impl Shape {
         (centre - half, centre + half)
     }
 
+    /// Calls `found` with each part of a compound at `pose` and where that part then is, or with
+    /// any other shape itself.
+    pub fn for_each_part(&self, pose: Pose, mut found: impl FnMut(&Shape, Pose)) {
+        let rotation = pose.rotation.normalize();
+        let Self::Compound(compound) = self else { return found(self, Pose { rotation, ..pose }) };
+        for (part, own) in compound.parts() {
+            found(part, Pose::new(pose.position + rotation * own.position, rotation * own.rotation));
+        }
+    }
+
+    /// [Bakes](Mesh::bake) each mesh in it for this spacing in m.
+    pub fn bake(&self, spacing: f32) -> Result<()> {
+        match self {
+            Self::Mesh(mesh) => mesh.bake(spacing).map(drop),
+            Self::Compound(compound) => compound.parts().iter().try_for_each(|(part, _)| part.bake(spacing)),
+            _ => Ok(()),
+        }
+    }
+
     /// The centre and half size of the box around the shape in its own frame, m.
     pub(crate) fn local_box(&self) -> (Vec3, Vec3) {
+        let between = |(low, high): (Vec3, Vec3)| ((low + high) / 2.0, (high - low) / 2.0);
         let half = match *self {
             Self::Cuboid { size } => size / 2.0,
             Self::Sphere { radius } => Vec3::splat(radius),
             Self::Cylinder { radius, height } => Vec3::new(radius, height / 2.0, radius),
             Self::Capsule { radius, height } => Vec3::new(radius, height / 2.0 + radius, radius),
-            Self::Mesh(ref mesh) => {
-                let (low, high) = mesh.bounds();
-                return ((low + high) / 2.0, (high - low) / 2.0);
-            }
+            Self::Mesh(ref mesh) => return between(mesh.bounds()),
+            Self::Compound(ref compound) => return between(compound.bounds()),
         };
         (Vec3::ZERO, half)
     }
@@ -76,6 +96,7 @@ impl Shape {
                 point.with_y((point.y.abs() - height / 2.0).max(0.0)).length() <= radius
             }
             Self::Mesh(ref mesh) => mesh.contains(point),
+            Self::Compound(ref compound) => compound.contains(point),
         }
     }
 
@@ -90,7 +111,7 @@ impl Shape {
             Self::Capsule { radius, height } => {
                 length("radius", radius).and(check_range("height", height, 0.0..=FARTHEST, "m"))
             }
-            Self::Mesh(_) => Ok(()),
+            Self::Mesh(_) | Self::Compound(_) => Ok(()),
         }
     }
 }

@@ -12,7 +12,7 @@ pub struct Meshes {
 impl Meshes {
     /// Hands `found` the solids that make up a shape at rest, and keeps what they need for this tick.
     pub fn parts(&mut self, shape: &Shape, pose: Pose, scale: Scale, mut found: impl FnMut(Solid)) {
-        found(Solid::new(shape, pose, scale));
+        shape.for_each_part(pose, |part, pose| found(Solid::new(part, pose, scale)));
     }
 
     /// Called before each tick's first [`parts`](Self::parts): no older solid is used after it.
