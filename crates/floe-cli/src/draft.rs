@@ -32,6 +32,11 @@ impl Draft {
         Ok(Self { file, target })
     }
 
+    /// Where another program should write the content.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
     /// Writes the content and puts it in place.
     pub fn write(self, content: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 16, self.file.as_file());

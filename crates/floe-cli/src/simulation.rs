@@ -108,6 +108,10 @@ impl Simulation {
         self.water.world().tick()
     }
 
+    pub fn last_tick(&self) -> u64 {
+        self.last_tick
+    }
+
     /// Runs to the end or to Ctrl-C. `visit` sees every tick, the first too, and is told which is last.
     pub fn play(&mut self, mut visit: impl FnMut(&mut Self, bool) -> Result<()>) -> Result<()> {
         let bar = progress::bar(self.last_tick - self.tick());

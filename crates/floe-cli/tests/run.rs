@@ -36,7 +36,7 @@ fn the_files_account_for_every_particle() {
 
 #[test]
 fn neither_output_nor_a_save_and_resume_changes_the_water() {
-    for backend in ["cpu", "auto"] {
+    for backend in ["cpu", "gpu"] {
         let desk = Desk::new();
         let run = |options: &str| desk.succeed(&format!("run scene.toml --backend {backend} {options}"));
         run("--out whole");

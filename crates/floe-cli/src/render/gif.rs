@@ -1,0 +1,96 @@
+//! Animated GIF with one palette for all frames, so that nothing flickers and what stands still
+//! is stored once.
+
+use std::io::Write;
+
+use anyhow::Result;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{ImageFormat, RgbImage};
+
+use super::palette::{Palette, Swatches};
+use crate::draft::Draft;
+use crate::progress;
+
+pub struct Gif {
+    draft: Draft,
+    fps: u32,
+    /// The frames wait as PNG until all their colours are known.
+    frames: Vec<Vec<u8>>,
+    swatches: Swatches,
+}
+
+impl Gif {
+    pub fn new(draft: Draft, fps: u32) -> Self {
+        Self { draft, fps, frames: Vec::new(), swatches: Swatches::default() }
+    }
+
+    pub fn add(&mut self, frame: &RgbImage) -> Result<()> {
+        let mut png = Vec::new();
+        frame.write_with_encoder(PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up))?;
+        self.frames.push(png);
+        self.swatches.add(frame);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let palette = Palette::new(&self.swatches);
+        self.draft.write(|file| encode(&self.frames, &palette, self.fps, file))
+    }
+}
+
+fn encode(frames: &[Vec<u8>], palette: &Palette, fps: u32, file: &mut dyn Write) -> Result<()> {
+    let decode = |png: &[u8]| image::load_from_memory_with_format(png, ImageFormat::Png).map(|it| it.into_rgb8());
+    let Some(first) = frames.first() else { return Ok(()) };
+    let (width, height) = decode(first)?.dimensions();
+    let (width, height) = (u16::try_from(width)?, u16::try_from(height)?);
+    let mut encoder = gif::Encoder::new(file, width, height, &palette.bytes())?;
+    encoder.set_repeat(gif::Repeat::Infinite)?;
+
+    // GIF counts in hundredths of a second, so the delays take turns to keep the pace.
+    let start = |frame: usize| (100 * frame + fps as usize / 2) / fps as usize;
+    let bar = progress::bar(frames.len() as u64).with_message("writing the GIF");
+    let mut shown = vec![Palette::UNUSED; usize::from(width) * usize::from(height)];
+    for (number, png) in bar.wrap_iter(frames.iter().enumerate()) {
+        let mut changes = palette.dither(&decode(png)?);
+        for (new, old) in changes.iter_mut().zip(&mut shown) {
+            if std::mem::replace(old, *new) == *new {
+                *new = Palette::UNUSED;
+            }
+        }
+        let mut frame = gif::Frame::from_indexed_pixels(width, height, changes, Some(Palette::UNUSED));
+        frame.delay = (start(number + 1) - start(number)) as u16;
+        frame.dispose = gif::DisposalMethod::Keep;
+        encoder.write_frame(&frame)?;
+    }
+    encoder.into_inner()?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use image::AnimationDecoder;
+
+    use super::*;
+
+    #[test]
+    fn frames_keep_their_colours_and_their_pace() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.gif");
+        let picture = |time: u32| {
+            let colour = |x, y| if x / 8 == time { [200, 30, 30] } else { [20, 2 * x as u8, 4 * y as u8] };
+            RgbImage::from_fn(96, 48, |x, y| colour(x, y).into())
+        };
+        let mut gif = Gif::new(Draft::new(&path).unwrap(), 30);
+        (0..6).for_each(|time| gif.add(&picture(time)).unwrap());
+        gif.finish().unwrap();
+
+        let file = std::io::Cursor::new(std::fs::read(path).unwrap());
+        let frames = image::codecs::gif::GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
+        assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 200);
+        for (time, frame) in (0..).zip(&frames) {
+            for (got, wanted) in frame.buffer().pixels().zip(picture(time).pixels()) {
+                assert!((0..3).all(|channel| got[channel].abs_diff(wanted[channel]) < 20), "{got:?} {wanted:?}");
+            }
+        }
+    }
+}
