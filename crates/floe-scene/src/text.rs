@@ -30,3 +30,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
     }
 }
+
+/// Mends what TOML forbids and no editor shows: a byte order mark, lone carriage returns, and the
+/// no-break spaces of text copied from a page. Spaces after a quote may be part of a name, and stay.
+pub(crate) fn tidy(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let lines = text.split_inclusive('\n').map(|line| {
+        let (plain, quoted) = line.split_at(line.find(['"', '\'']).unwrap_or(line.len()));
+        plain.replace(['\u{a0}', '\u{202f}', '\u{3000}'], " ") + quoted
+    });
+    lines.collect()
+}

@@ -32,6 +32,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
     assert_eq!(plain.len(), 400);
     for bytes in [
         format!("\u{feff}{}", POOL.replace('\n', "\r\n")).into_bytes(),
+        POOL.replace('\n', "\r").replace(" =", "\u{a0}=").into_bytes(),
         POOL.replace("[1, ", "[1.0, ").into_bytes(),
         POOL.replace("[[water]]", "[water]").into_bytes(),
         format!("\u{feff}{POOL}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -54,6 +55,7 @@ fn a_fault_is_named_with_its_line_and_its_cure() {
         ("hollow = true", "path = [{ time = 2 }, { time = 1 }]", 5, "later than the 2"),
         ("hollow = true", "loop = true", 5, "ends where it starts"),
         ("0.1", "-0.1", 1, "`spacing` must be a number above 0"),
+        ("0.1", "'0.1'", 1, "drop the quotes"),
         ("0.1", "nan", 1, "`spacing`"),
         ("0.1", "0,1", 1, "decimal point"),
         ("0.1", "0.0002", 1, "`spacing` is 0.0002"),

@@ -23,7 +23,8 @@ const TABLES: &[&str] = &["liquid", "solver", "water", "collider", "emitter", "d
 
 /// Reads a scene whose models are found from `folder`.
 pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
-    let source = Source::new(text.trim_start_matches('\u{feff}'), file);
+    let text = crate::text::tidy(text);
+    let source = Source::new(&text, file);
     let entries = source.parse()?;
     let root = Table::root(&source, &entries);
     root.read("version", version)?;
