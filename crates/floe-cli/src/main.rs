@@ -1,9 +1,11 @@
 //! The `floe` command: runs, renders and times water scenes.
 
 mod backend;
+mod bench;
 mod draft;
 mod interrupt;
 mod progress;
+mod render;
 mod run;
 mod scenes;
 mod simulation;
@@ -25,6 +27,10 @@ struct Arguments {
 enum Command {
     /// Simulate a scene, and write its particles as files
     Run(run::Options),
+    /// Simulate a scene, and draw it as a picture or a film
+    Render(render::Options),
+    /// Time the simulation and the drawing
+    Bench(bench::Options),
     /// List the built-in scenes, or print one as a starting point
     Scenes(scenes::Options),
 }
@@ -39,6 +45,8 @@ fn main() -> ExitCode {
     interrupt::listen();
     let outcome = match arguments.command {
         Command::Run(options) => run::run(&options),
+        Command::Render(options) => render::run(&options),
+        Command::Bench(options) => bench::run(&options),
         Command::Scenes(options) => scenes::run(&options),
     };
     match outcome {

@@ -26,10 +26,13 @@ impl Bench<'_> {
 
         let mut table = Table::default();
         table.count("particles", summary.particles).number("ms_per_tick", summary.ms_per_tick());
-        table.number("substeps", summary.substeps).number("compression_percent", 100.0 * summary.mean_compression);
+        table
+            .number("substeps", summary.substeps)
+            .number("compression_percent", 100.0 * summary.mean_compression);
         table.number("memory_mib", summary.memory_bytes as f64 / f64::from(1 << 20));
         table.count("bytes_per_particle", summary.memory_bytes / u64::from(summary.capacity));
-        table.group("stage_ms", stages.map(|(name, time)| (name, 1e3 * time.as_secs_f64() / ticks)).collect());
+        table
+            .group("stage_ms", stages.map(|(name, time)| (name, 1e3 * time.as_secs_f64() / ticks)).collect());
         Ok(table)
     }
 
@@ -68,8 +71,10 @@ impl Bench<'_> {
     }
 
     pub fn colliders(&self) -> Result<Table> {
-        let pebble = |x: f32, z: f32| format!("[[collider]]\nbox = [0.2, 0.2, 0.2]\nposition = [{x}, 0.1, {z}]\n");
-        let few: String = (0..7).map(|at| pebble(1.5 + 0.3 * at as f32, 0.4 + 0.7 * (at % 2) as f32)).collect();
+        let pebble =
+            |x: f32, z: f32| format!("[[collider]]\nbox = [0.2, 0.2, 0.2]\nposition = [{x}, 0.1, {z}]\n");
+        let few: String =
+            (0..7).map(|at| pebble(1.5 + 0.3 * at as f32, 0.4 + 0.7 * (at % 2) as f32)).collect();
         let dry = (0..992).map(|at| pebble((at % 32) as f32 * 0.5 - 6.0, (at / 32) as f32 * 0.5 + 2.0));
         let many = few.clone() + &dry.collect::<String>();
         let (few, many) = (self.time(&self.dam_break_with(&few)?)?, self.time(&self.dam_break_with(&many)?)?);

@@ -67,7 +67,10 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut heading = Table::default();
     heading.text("backend", bench.backend.name()).text("adapter", bench.backend.adapter());
-    heading.text("scene", options.scene.display()).number("spacing", spacing).number("seconds", bench.seconds);
+    heading
+        .text("scene", options.scene.display())
+        .number("spacing", spacing)
+        .number("seconds", bench.seconds);
     let mut all = Table::default();
     let mut report = |table: Table| {
         let printed = if options.json { Ok(()) } else { crate::print(&table.to_string()) };
@@ -75,7 +78,9 @@ pub fn run(options: &Options) -> Result<()> {
         printed
     };
     report(heading)?;
-    for case in Case::value_variants().iter().filter(|it| options.cases.is_empty() || options.cases.contains(it)) {
+    for case in
+        Case::value_variants().iter().filter(|it| options.cases.is_empty() || options.cases.contains(it))
+    {
         let figures = match case {
             Case::Tick => bench.tick(),
             Case::Render => bench.render(),

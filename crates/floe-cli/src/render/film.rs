@@ -14,7 +14,10 @@ pub enum Film {
     Still(PathBuf),
     Gif(Gif),
     Mp4(Mp4),
-    Folder { path: PathBuf, frames: u64 },
+    Folder {
+        path: PathBuf,
+        frames: u64,
+    },
 }
 
 impl Film {
@@ -24,7 +27,10 @@ impl Film {
         Ok(match extension.to_string_lossy().to_lowercase().as_str() {
             "png" => Draft::new(path).map(|_| Self::Still(path.into()))?,
             "gif" => {
-                ensure!(fps <= 30, "viewers slow down a GIF of {fps} frames a second; use --fps 30 or an .mp4");
+                ensure!(
+                    fps <= 30,
+                    "viewers slow down a GIF of {fps} frames a second; use --fps 30 or an .mp4"
+                );
                 Self::Gif(Gif::new(Draft::new(path)?, fps))
             }
             "mp4" => Self::Mp4(Mp4::start(Draft::new(path)?, width, height, fps)?),

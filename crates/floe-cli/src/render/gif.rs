@@ -26,7 +26,11 @@ impl Gif {
 
     pub fn add(&mut self, frame: &RgbImage) -> Result<()> {
         let mut png = Vec::new();
-        frame.write_with_encoder(PngEncoder::new_with_quality(&mut png, CompressionType::Fast, FilterType::Up))?;
+        frame.write_with_encoder(PngEncoder::new_with_quality(
+            &mut png,
+            CompressionType::Fast,
+            FilterType::Up,
+        ))?;
         self.frames.push(png);
         self.swatches.add(frame);
         Ok(())
@@ -39,7 +43,8 @@ impl Gif {
 }
 
 fn encode(frames: &[Vec<u8>], palette: &Palette, fps: u32, file: &mut dyn Write) -> Result<()> {
-    let decode = |png: &[u8]| image::load_from_memory_with_format(png, ImageFormat::Png).map(|it| it.into_rgb8());
+    let decode =
+        |png: &[u8]| image::load_from_memory_with_format(png, ImageFormat::Png).map(|it| it.into_rgb8());
     let Some(first) = frames.first() else { return Ok(()) };
     let (width, height) = decode(first)?.dimensions();
     let (width, height) = (u16::try_from(width)?, u16::try_from(height)?);
@@ -85,11 +90,15 @@ mod tests {
         gif.finish().unwrap();
 
         let file = std::io::Cursor::new(std::fs::read(path).unwrap());
-        let frames = image::codecs::gif::GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
+        let frames =
+            image::codecs::gif::GifDecoder::new(file).unwrap().into_frames().collect_frames().unwrap();
         assert_eq!(frames.iter().map(|frame| frame.delay().numer_denom_ms().0).sum::<u32>(), 200);
         for (time, frame) in (0..).zip(&frames) {
             for (got, wanted) in frame.buffer().pixels().zip(picture(time).pixels()) {
-                assert!((0..3).all(|channel| got[channel].abs_diff(wanted[channel]) < 20), "{got:?} {wanted:?}");
+                assert!(
+                    (0..3).all(|channel| got[channel].abs_diff(wanted[channel]) < 20),
+                    "{got:?} {wanted:?}"
+                );
             }
         }
     }

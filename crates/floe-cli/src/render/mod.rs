@@ -17,6 +17,9 @@ pub use self::picture::{Painter, PictureOptions};
 use crate::say;
 use crate::simulation::SceneOptions;
 
+/// Foam is gone after this long, so a single picture needs no more history.
+const FOAM_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
+
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
@@ -46,7 +49,9 @@ pub fn run(options: &Options) -> Result<()> {
     let ticks_per_frame = u64::from(TICKS_PER_SECOND / options.fps);
     simulation.play(|simulation, is_last| {
         let is_on_beat = (simulation.tick() - first_tick).is_multiple_of(ticks_per_frame);
-        painter.follow(simulation)?;
+        if is_last || !film.is_still() || simulation.tick() + FOAM_TICKS >= simulation.last_tick() {
+            painter.follow(simulation)?;
+        }
         if is_last || is_on_beat && !film.is_still() {
             film.add(&painter.draw(simulation)?)?;
             frames += 1;

@@ -20,21 +20,25 @@ pub struct Mp4 {
 impl Mp4 {
     pub fn start(draft: Draft, width: u32, height: u32, fps: u32) -> Result<Self> {
         let log = tempfile::tempfile().context("cannot make a temporary file")?;
-        let input = format!("-y -v error -xerror -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -");
+        let input =
+            format!("-y -v error -xerror -f rawvideo -pix_fmt rgb24 -s {width}x{height} -r {fps} -i -");
         let mut command = Command::new("ffmpeg");
         command.args(input.split(' ')).args(ENCODING.split(' ')).arg(std::path::absolute(draft.path())?);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone()?);
         // Ctrl-C must not reach it: it finishes the file when its input ends.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let child = command.spawn().context("cannot start ffmpeg, which .mp4 needs; install it or write a .gif")?;
+        let child =
+            command.spawn().context("cannot start ffmpeg, which .mp4 needs; install it or write a .gif")?;
         Ok(Self { ffmpeg: Ffmpeg { child, log }, draft })
     }
 
     pub fn add(&mut self, frame: &RgbImage) -> Result<()> {
         let input = self.ffmpeg.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe.into());
         // If it has stopped reading, its own words say why.
-        input.and_then(|input| input.write_all(frame)).or_else(|cause| self.ffmpeg.wait().and(Err(cause.into())))
+        input
+            .and_then(|input| input.write_all(frame))
+            .or_else(|cause| self.ffmpeg.wait().and(Err(cause.into())))
     }
 
     pub fn finish(mut self) -> Result<()> {

@@ -106,7 +106,10 @@ impl Painter {
         };
         let solids = simulation.player.solids().into_iter();
         let draw = |solid: floe_scene::Solid| {
-            Solid::new(solid.shape.clone(), solid.pose).hollow(solid.hollow).free(solid.moving)
+            Solid::new(solid.shape.clone(), solid.pose)
+                .hollow(solid.hollow)
+                .open_top(solid.open_top)
+                .free(solid.moving)
         };
         self.solids = solids.map(draw).collect();
         let seconds = simulation.water.world().tick_seconds();
@@ -134,7 +137,10 @@ impl Painter {
             Particles::OnDevice(buffer, at_most) => ParticleSource::Buffer { buffer, at_most: *at_most },
         };
         let shot = Shot::new(self.camera, particles, simulation.water.world().spacing());
-        let shot = shot.solids(&self.solids).material(self.material);
+        let shot = shot
+            .solids(&self.solids)
+            .material(self.material)
+            .gravity(simulation.water.world().settings().gravity);
         act(&mut self.studio, &self.options.apply(shot))
     }
 }

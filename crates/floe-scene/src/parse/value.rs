@@ -94,7 +94,8 @@ impl<'a> Value<'a> {
     pub fn must_be(self, wanted: impl Display) -> Error {
         let found = self.source.text.get(self.value.span()).unwrap_or_default();
         let is_quoted = |text: &str| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok();
-        let advice = self.value.get_ref().as_str().filter(|text| is_quoted(text)).map(|_| "; drop the quotes");
+        let advice =
+            self.value.get_ref().as_str().filter(|text| is_quoted(text)).map(|_| "; drop the quotes");
         self.error(format!("must be {wanted}, not {}{}", excerpt(found), advice.unwrap_or_default()))
     }
 
