@@ -5,12 +5,12 @@ use rayon::prelude::*;
 
 use super::{
     arrays::{Arrays, Chunk, lists, runs},
-    lanes::Pairs,
+    lanes::{Pairs, polynomial},
 };
 use crate::{
     solver::{
         contacts::REACH,
-        kernel::{DENSITY_SCALE, MOST_COMPRESSION},
+        kernel::{DENSITY, MOST_COMPRESSION, OWN_DENSITY},
         state::{Motion, Place},
     },
     world::Plan,
@@ -41,9 +41,9 @@ fn run<S: Simd>(
         let mut sum = f32x8::splat(simd, 0.0);
         for block in list {
             let u = Pairs::new(simd, places, block, position, plan.params.spacings_per_unit).nearness;
-            sum = (u * u).mul_add(u * u, sum);
+            sum = (u * u).mul_add(polynomial(DENSITY, u), sum);
         }
-        let mut density = (sum.reduce_sum() - padding as f32) * DENSITY_SCALE;
+        let mut density = sum.reduce_sum() - padding as f32 * OWN_DENSITY;
         if motion.extra < REACH {
             density += plan.obstacles.contacts(position, 0.0).density().0;
         }

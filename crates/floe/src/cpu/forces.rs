@@ -1,4 +1,4 @@
-//! Applies pressure, cohesion, thin viscosity, gravity and walls; then moves each particle.
+//! Applies pressure, thin viscosity, gravity and walls; then moves each particle.
 
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
@@ -6,22 +6,23 @@ use rayon::prelude::*;
 
 use super::{
     arrays::{Arrays, Chunk, lists, runs},
-    lanes::{Block, Pairs, Vectors},
+    lanes::{Block, Pairs, Vectors, polynomial},
 };
 use crate::{
     solver::{
         Params, Solid, body,
         contacts::REACH,
-        kernel::GRADIENT_SCALE,
+        kernel::{ANTICIPATION, GRADIENT},
         state::{Motion, Place},
         walls::Mover,
     },
     world::Plan,
 };
 
-pub fn forces(arrays: &mut Arrays, plan: &Plan) {
+pub fn forces(arrays: &mut Arrays, plan: &Plan, is_viscous: bool) {
     let Arrays { level, places, motions, other_places, other_motions, chunks, .. } = arrays;
-    let water = Water { plan, places: other_places, motions: &other_motions[..other_places.len()] };
+    let water =
+        Water { plan, is_viscous, places: other_places, motions: &other_motions[..other_places.len()] };
     runs(places, motions, chunks).for_each(|(first, places, motions, chunk)| {
         dispatch!(*level, simd => water.run(simd, first, places, motions, chunk));
     });
@@ -30,6 +31,7 @@ pub fn forces(arrays: &mut Arrays, plan: &Plan) {
 /// The particles as the density stage left them.
 struct Water<'a> {
     plan: &'a Plan,
+    is_viscous: bool,
     places: &'a [Place],
     motions: &'a [Motion],
 }
@@ -50,13 +52,14 @@ impl Water<'_> {
         for (k, (list, _)) in lists(neighbours, counts).enumerate() {
             let (place, motion) = (&mut places[k], &mut motions[k]);
             let compression = f32::from_bits(self.places[first + k].extra);
-            let kick = self.kick(simd, params, list, place, motion.velocity, compression);
+            let kick = self.kick(simd, list, place, motion.velocity, compression);
             let velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
 
             let clearance = motion.extra - (velocity.length() + params.solid_speed) * params.dt;
             if motion.extra >= REACH && clearance >= REACH / 2.0 {
                 let velocity = limited(velocity, params);
-                place.position = obstacles.scale.moved(place.position, velocity * params.dt);
+                let ahead = (velocity - motion.velocity) * ANTICIPATION;
+                place.position = obstacles.scale.moved(place.position, (velocity + ahead) * params.dt);
                 *motion = Motion { velocity, extra: clearance };
                 continue;
             }
@@ -71,32 +74,34 @@ impl Water<'_> {
             let mut mover = Mover { params, obstacles, position: place.position, velocity, pushed };
             mover.feel(&contacts, compression);
             mover.velocity = limited(mover.velocity, params);
+            let own = mover.velocity;
+            let swept = own + (own - motion.velocity) * ANTICIPATION;
+            mover.velocity = swept;
             let clearance = mover.sweep(contacts);
+            if mover.velocity == swept {
+                mover.velocity = own;
+            }
             (place.position, *motion) =
                 (mover.position, Motion { velocity: mover.velocity, extra: clearance });
         }
     }
 
     #[inline(always)]
-    fn kick<S: Simd>(
-        &self,
-        simd: S,
-        params: &Params,
-        list: &[Block],
-        own: &Place,
-        velocity: Vec3,
-        compression: f32,
-    ) -> Vec3 {
-        let pressure = params.pressure_kick * GRADIENT_SCALE;
-        let (viscosity, cohesion) = (params.viscosity_kick * params.spacings_per_unit, params.cohesion_kick);
+    fn kick<S: Simd>(&self, simd: S, list: &[Block], own: &Place, velocity: Vec3, compression: f32) -> Vec3 {
+        let params = &self.plan.params;
+        let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
         let mut kick = Vectors::zero(simd);
         for block in list {
             let pairs = Pairs::new(simd, self.places, block, own.position, params.spacings_per_unit);
-            let (u, closing) = (pairs.nearness, pairs.closing(simd, self.motions, block, velocity));
-            let apart = closing.mul_add(viscosity, (pairs.extra + compression) * pressure);
-            kick.add_scaled(pairs.apart, u * u.mul_add(u.mul_add(apart, 2.0 * cohesion), -cohesion));
+            let u = pairs.nearness;
+            let mut repulsion = (pairs.extra + compression) * polynomial(GRADIENT, u);
+            if self.is_viscous {
+                repulsion =
+                    pairs.closing(simd, self.motions, block, velocity).mul_add(u * u * viscosity, repulsion);
+            }
+            kick.add_scaled(pairs.apart, u * repulsion);
         }
-        kick.sum() * params.spacings_per_unit
+        kick.sum() * (params.pressure_kick * params.spacings_per_unit)
     }
 }
 

@@ -67,10 +67,22 @@ impl<S: Simd> Pairs<S> {
     /// Each neighbour's velocity less `own`, dotted with [`apart`](Self::apart).
     #[inline(always)]
     pub fn closing(&self, simd: S, motions: &[Motion], block: &Block, own: Vec3) -> f32x8<S> {
-        let [x, y, z, _] = gather(simd, bytemuck::cast_slice(motions), block);
-        let (x, y, z): (f32x8<S>, f32x8<S>, f32x8<S>) = (x.bitcast(), y.bitcast(), z.bitcast());
+        let (Vectors([x, y, z]), _) = velocities(simd, motions, block);
         Vectors([x - own.x, y - own.y, z - own.z]).dot(self.apart)
     }
+}
+
+/// A polynomial whose constant term comes first.
+#[inline(always)]
+pub fn polynomial<S: Simd>([a, b, c, d, e]: [f32; 5], u: f32x8<S>) -> f32x8<S> {
+    u.mul_add(u.mul_add(u.mul_add(u.mul_add(e, d), c), b), a)
+}
+
+/// The velocity and the [`Motion::extra`] of eight particles.
+#[inline(always)]
+pub fn velocities<S: Simd>(simd: S, motions: &[Motion], block: &Block) -> (Vectors<S>, f32x8<S>) {
+    let [x, y, z, extra] = gather(simd, bytemuck::cast_slice(motions), block);
+    (Vectors([x.bitcast(), y.bitcast(), z.bitcast()]), extra.bitcast())
 }
 
 /// The four columns of eight rows.

@@ -10,6 +10,7 @@ mod headless;
 mod lanes;
 mod search;
 mod sort;
+mod tension;
 mod thick;
 
 use std::{mem, time::Duration};
@@ -64,28 +65,31 @@ impl CpuWater {
 
     fn run_plan(&mut self) {
         let Self { plan, arrays, bodies, profile, .. } = self;
-        let mut left = Tally::EMPTY;
+        let mut dropped = Tally::EMPTY;
         profile.time("begin", || begin::begin(arrays, &plan.arrivals));
         bodies.begin(plan);
         for (window, substeps) in plan.schedule.windows().enumerate() {
-            profile.time("sort", || sort::sort(arrays, plan, &mut left));
+            profile.time("sort", || sort::sort(arrays, plan, &mut dropped));
             profile.time("search", || search::search(arrays, &plan.params));
             if window == 0 && plan.has_tentative {
                 search::turn_away_crowded(arrays, &plan.params);
             }
-            for _ in 0..substeps {
+            for left in (0..substeps).rev() {
                 for pass in plan.schedule.thick.passes() {
                     let diffusion = plan.schedule.thick.weights()[pass];
                     profile.time("thick", || thick::thick(arrays, &plan.params, diffusion));
                 }
+                if plan.params.tension_kick > 0.0 {
+                    profile.time("tension", || tension::tension(arrays, &plan.params));
+                }
                 profile.time("density", || density::density(arrays, plan));
-                profile.time("forces", || forces::forces(arrays, plan));
+                profile.time("forces", || forces::forces(arrays, plan, plan.schedule.is_viscous(left)));
                 if !plan.bodies.is_empty() {
                     profile.time("bodies", || bodies.advance(arrays, plan));
                 }
             }
         }
-        plan.outcome.tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(left);
+        plan.outcome.tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);
         plan.outcome.drifts.clone_from(&bodies.drifts);
         if let Some(mailbox) = plan.mailbox.take() {
             mailbox.post(mem::take(&mut plan.outcome));

@@ -17,7 +17,7 @@ struct Params {
     spacings_per_unit: f32,
     pressure_kick: f32,
     viscosity_kick: f32,
-    cohesion_kick: f32,
+    tension_kick: f32,
     max_kick: f32,
     max_speed: f32,
     speed_kept: f32,

@@ -36,10 +36,17 @@ pub fn wgsl() -> String {
         declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::MESH, Solid::BRANCH),
         declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE),
         declare!(i32: EXILE, Scale::EDGE),
-        declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, DENSITY_SCALE, GRADIENT_SCALE, VISCOSITY_SCALE),
+        declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),
         declare!(f32: OWN_HEFT, HEFT_PER_STIFFNESS, HEFT_KEPT, IMPULSE_SCALE, STIFFNESS_SCALE, MOST_LURCH),
+        declare!(f32: ANTICIPATION, SLOPE_SCALE, NORMAL_NOISE),
+        polynomial("DENSITY", DENSITY),
+        polynomial("GRADIENT", GRADIENT),
         declare!(f32: Tally::COMPRESSION_SCALE, Tally::SQUARE_SCALE),
     ]
     .concat()
+}
+
+fn polynomial(name: &str, [a, b, c, d, e]: [f32; 5]) -> String {
+    format!("const {name} = array<f32, 5>({a:?}, {b:?}, {c:?}, {d:?}, {e:?});\n")
 }

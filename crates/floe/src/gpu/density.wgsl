@@ -7,11 +7,11 @@
 
 var<private> own_slot: u32;
 var<private> own: Place;
-var<private> sum: f32 = 1.0;
+var<private> sum: f32 = OWN_DENSITY;
 
 fn visit(other: u32) {
     let u = nearness_of(vec3<f32>(own.position - places[other].position));
-    sum += select(u * u, 0.0, other == own_slot) * (u * u);
+    sum += select(u * u, 0.0, other == own_slot) * polynomial(DENSITY, u);
 }
 
 @compute @workgroup_size(GROUP)
@@ -26,11 +26,13 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     visit_neighbours(own_slot, own.extra);
-    var total = sum * DENSITY_SCALE;
+    var total = sum;
     if motion.extra < REACH {
         find_contacts(own.position, 0.0);
         total += contacts_density().density;
     }
     other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)));
-    other_motions[own_slot] = Motion(motion.velocity, total);
+    if IS_VISCOUS {
+        other_motions[own_slot] = Motion(motion.velocity, total);
+    }
 }

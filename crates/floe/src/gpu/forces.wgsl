@@ -1,4 +1,4 @@
-// Applies pressure, cohesion, thin viscosity, gravity and walls; then moves each particle.
+// Applies pressure, thin viscosity, gravity and walls; then moves each particle.
 
 @group(0) @binding(4) var<storage, read> other_places: array<Place>;
 @group(0) @binding(5) var<storage, read> other_motions: array<Motion>;
@@ -12,10 +12,12 @@ fn visit(other: u32) {
     let place = other_places[other];
     let apart = vec3<f32>(position - place.position);
     let u = nearness_of(apart);
-    let closing = dot(other_motions[other].velocity - velocity, apart);
-    let pressure = (bitcast<f32>(place.extra) + own_compression) * (params.pressure_kick * GRADIENT_SCALE);
-    let repulsion = pressure + closing * (params.viscosity_kick * params.spacings_per_unit);
-    pair_kick += apart * (u * (u * (u * repulsion + 2.0 * params.cohesion_kick) - params.cohesion_kick));
+    var repulsion = (bitcast<f32>(place.extra) + own_compression) * polynomial(GRADIENT, u);
+    if IS_VISCOUS {
+        let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
+        repulsion += dot(other_motions[other].velocity - velocity, apart) * (u * u * viscosity);
+    }
+    pair_kick += apart * (u * repulsion);
 }
 
 @compute @workgroup_size(GROUP)
@@ -33,14 +35,14 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     position = place.position;
     velocity = motion.velocity;
     visit_neighbours(slot, place.extra);
-    velocity += at_most(pair_kick * params.spacings_per_unit, params.max_kick) + params.gravity_kick;
+    velocity += at_most(pair_kick * (params.pressure_kick * params.spacings_per_unit), params.max_kick) + params.gravity_kick;
 
     var left = motion.extra - (length(velocity) + params.solid_speed) * params.dt;
     if motion.extra >= REACH && left >= REACH / 2.0 {
         velocity = limited(velocity);
-        position += to_units(velocity * params.dt);
+        position += to_units((velocity + (velocity - motion.velocity) * ANTICIPATION) * params.dt);
     } else {
-        left = meet_walls(own_compression);
+        left = meet_walls(own_compression, motion.velocity);
     }
     places[slot] = Place(position, place.extra);
     motions[slot] = Motion(velocity, left);

@@ -26,20 +26,18 @@ impl Kernel {
         let text = source(files);
         let (slots, entries): (Vec<_>, Vec<_>) = text.lines().filter_map(declaration).unzip();
         let label = Some(entry);
+        let entry_point = label.filter(|_| text.matches("@compute").count() > 1);
         let layout =
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let descriptor =
             wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(Cow::Owned(text)) };
-        let checks = if std::env::var("CHECKED").is_ok() {
-            wgpu::ShaderRuntimeChecks::checked()
-        } else {
-            wgpu::ShaderRuntimeChecks::unchecked()
-        };
         // SAFETY: these are Floe's own kernels. Each index is a slot below `params.slots`, which the
         // world keeps within the capacity, a masked cell, or an index that the host built along with
         // the array it points into; each loop is bounded by one of those. `docs/performance.md` has
         // what the checks would cost.
-        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        let module = unsafe {
+            device.create_shader_module_trusted(descriptor, wgpu::ShaderRuntimeChecks::unchecked())
+        };
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -48,7 +46,7 @@ impl Kernel {
                 immediate_size: 0,
             })),
             module: &module,
-            entry_point: Some(entry),
+            entry_point,
             compilation_options: Default::default(),
             cache: None,
         });

@@ -34,3 +34,7 @@ fn nearness_of(apart: vec3<f32>) -> f32 {
     let falloff = params.spacings_per_unit * params.spacings_per_unit / (SUPPORT * SUPPORT);
     return saturate(1.0 - dot(apart, apart) * falloff);
 }
+
+fn polynomial(terms: array<f32, 5>, u: f32) -> f32 {
+    return terms[0] + u * (terms[1] + u * (terms[2] + u * (terms[3] + u * terms[4])));
+}

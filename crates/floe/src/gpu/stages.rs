@@ -13,9 +13,13 @@ const SOLID: &str = include_str!("solid.wgsl");
 const OBSTACLES: &str =
     concat!(include_str!("solid.wgsl"), include_str!("meshes.wgsl"), include_str!("obstacles.wgsl"));
 const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
+const DENSITY: &str = include_str!("density.wgsl");
+const FORCES: &str = concat!(include_str!("walls.wgsl"), include_str!("forces.wgsl"));
+const TENSION: &str = include_str!("tension.wgsl");
 const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
 
-/// Declares each kernel once, by its entry point and its files.
+/// Declares each kernel once, by its name and its files. Where these have several entry points, the
+/// name picks one.
 macro_rules! kernels {
     ($($entry:ident: $files:expr,)+) => {
         pub struct Kernels {
@@ -51,8 +55,12 @@ kernels! {
     sort_deal: [GRID, include_str!("sort_move.wgsl")],
     sort_move: [GRID, include_str!("sort_move.wgsl")],
     search: [GRID, include_str!("search.wgsl")],
-    density: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, include_str!("density.wgsl")],
-    forces: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, include_str!("walls.wgsl"), include_str!("forces.wgsl")],
+    density: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = false;"],
+    density_viscous: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = true;"],
+    forces: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, FORCES, "const IS_VISCOUS = false;"],
+    forces_viscous: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, FORCES, "const IS_VISCOUS = true;"],
+    tension_normals: [NEIGHBOURS, TENSION, "const IS_PULLING = false;"],
+    tension_pull: [NEIGHBOURS, TENSION, "const IS_PULLING = true;"],
     bodies_advance: [SOLID, include_str!("bodies.wgsl")],
     finish: [include_str!("finish.wgsl")],
     export_drawn: [DrawParticle::WGSL, include_str!("export.wgsl")],

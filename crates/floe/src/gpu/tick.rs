@@ -44,12 +44,21 @@ impl GpuWater {
             stages.sort_deal.over(sort, slots);
             stages.sort_move.over(sort, slots);
             stages.search.over(recorder.stage("search"), slots);
-            for _ in 0..substeps {
+            for left in (0..substeps).rev() {
                 for pass in plan.schedule.thick.passes() {
                     thick[pass].over(recorder.stage("thick"), slots);
                 }
-                stages.density.over(recorder.stage("density"), slots);
-                stages.forces.over(recorder.stage("forces"), slots);
+                if plan.params.tension_kick > 0.0 {
+                    let tension = recorder.stage("tension");
+                    stages.tension_normals.over(tension, slots);
+                    stages.tension_pull.over(tension, slots);
+                }
+                let (density, forces) = match plan.schedule.is_viscous(left) {
+                    true => (&stages.density_viscous, &stages.forces_viscous),
+                    false => (&stages.density, &stages.forces),
+                };
+                density.over(recorder.stage("density"), slots);
+                forces.over(recorder.stage("forces"), slots);
                 if !plan.bodies.is_empty() {
                     stages.bodies_advance.groups(recorder.stage("bodies"), 1);
                 }

@@ -3,8 +3,9 @@
 // The density that one flat wall adds, and its derivative by the distance.
 fn wall_density(apart: f32) -> vec2<f32> {
     let near = max((REACH - max(apart, WALL_KNEE)) / (REACH - 0.5), 0.0);
-    let slope = -3.0 * WALL_DENSITY * near * near / (REACH - 0.5);
-    return vec2(WALL_DENSITY * near * near * near + slope * min(max(apart, 0.0) - WALL_KNEE, 0.0), slope);
+    let per_near = WALL_DENSITY * near * sqrt(near);
+    let slope = per_near * (-2.5 / (REACH - 0.5));
+    return vec2(per_near * near + slope * min(max(apart, 0.0) - WALL_KNEE, 0.0), slope);
 }
 
 struct WallDensity {

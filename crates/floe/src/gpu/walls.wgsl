@@ -127,13 +127,17 @@ fn step_among_faces(time: f32) -> vec3<f32> {
 }
 
 // Takes the walls' pressure and grip, and moves through the substep. Returns the clearance left.
-fn meet_walls(compression: f32) -> f32 {
+fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
     var left = params.dt;
+    var own: vec3<f32>;
+    var swept: vec3<f32>;
     for (var moves = 1u; moves <= MOST_MOVES && left > 0.0; moves++) {
         find_contacts(position, params.dt - left);
         if moves == 1u {
             feel(compression);
-            velocity = limited(velocity);
+            own = limited(velocity);
+            swept = own + (own - velocity_before) * ANTICIPATION;
+            velocity = swept;
         }
         let stride = max(clamp(1.5 * clearance, 0.1, 0.85), clearance - MARGIN);
         let closing = length(velocity) + params.solid_speed;
@@ -145,5 +149,6 @@ fn meet_walls(compression: f32) -> f32 {
         left -= time;
         clearance -= length(step) + params.solid_speed * time;
     }
+    velocity = select(velocity, own, all(velocity == swept));
     return clearance;
 }

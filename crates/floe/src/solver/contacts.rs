@@ -6,10 +6,8 @@
 
 use glam::Vec3;
 
-use super::tune;
-
 /// Walls act on particles nearer than this.
-pub const REACH: f32 = 1.0;
+pub const REACH: f32 = 1.1;
 
 /// How far a particle looks for solids. It need not look again until it may have used that up.
 pub const LOOKOUT: f32 = 3.0;
@@ -19,11 +17,11 @@ pub const MOST_CONTACTS: usize = 4;
 /// A face that rises less than this share of the particle's own height is hidden.
 pub const HIDDEN: f32 = 0.05;
 
-/// The density that a wall adds at half a spacing: what a lattice lacks there.
-pub const WALL_DENSITY: f32 = 0.1626;
+/// The density that a wall adds at half a spacing: about what water lacks there.
+pub const WALL_DENSITY: f32 = 0.175;
 
 /// Nearer than this, a wall gets no steeper.
-pub const WALL_KNEE: f32 = 0.45;
+pub const WALL_KNEE: f32 = 0.44;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
@@ -133,14 +131,12 @@ impl Contacts {
 
 /// The density that one flat wall adds, and its derivative by the distance.
 ///
-/// It is as steep at half a spacing as a mirror image of the water would be, and straight below
-/// that, so that it is never stiffer than a substep can carry.
+/// A steeper wall packs the water into layers that resist waves, and a softer one lets the level
+/// sag. It is straight below the knee, so that it is never stiffer than a substep can carry.
 #[inline(always)]
 pub fn wall_density(distance: f32) -> (f32, f32) {
-    let reach = tune(5, 1.0);
-    let w = tune(6, WALL_DENSITY);
-    let knee = tune(7, WALL_KNEE);
-    let near = ((reach - distance.max(knee)) / (reach - 0.5)).max(0.0);
-    let slope = -3.0 * w * near * near / (reach - 0.5);
-    (w * near * near * near + slope * (distance.max(0.0) - knee).min(0.0), slope)
+    let near = ((REACH - distance.max(WALL_KNEE)) * (REACH - 0.5).recip()).max(0.0);
+    let per_near = WALL_DENSITY * near * near.sqrt();
+    let slope = per_near * (-2.5 / (REACH - 0.5));
+    (per_near * near + slope * (distance.max(0.0) - WALL_KNEE).min(0.0), slope)
 }

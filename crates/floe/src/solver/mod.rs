@@ -28,10 +28,3 @@ pub use params::Params;
 pub use scale::Scale;
 pub use solid::Solid;
 pub use tally::{Outcome, Tally};
-
-pub fn tune(i: usize, default: f32) -> f32 {
-    static T: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| {
-        (0..20).map(|i| std::env::var(format!("T{i}")).ok().map(|s| s.parse().unwrap())).collect()
-    });
-    T[i].unwrap_or(default)
-}

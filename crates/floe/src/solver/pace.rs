@@ -5,11 +5,25 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tally, kernel::FASTEST_DAMPING, thick::Thick, tune};
+use super::{Tally, kernel::FASTEST_DAMPING, thick::Thick};
 use crate::{Result, Settings, error::check_range};
 
 /// Bounds the cost of a tick. Past it, water gets softer instead.
 const MOST_SUBSTEPS: f32 = 256.0;
+
+/// How many spacings sound may travel in a substep.
+const SOUND_STEP: f32 = 1.3;
+
+/// Lists of neighbours are made anew after this many substeps, or once the fastest water has gone
+/// this many spacings.
+const SUBSTEPS_PER_SEARCH: f32 = 4.0;
+const TRAVEL_PER_SEARCH: f32 = 3.0;
+
+/// Calms the particles' own noise; in units of the speed of sound times the spacing.
+const LEAST_VISCOSITY: f32 = 0.0007;
+
+/// The time over which the pressure is averaged, s.
+const LOAD_MEMORY: f32 = 0.15;
 
 /// The controller's memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,11 +58,18 @@ pub struct Schedule {
     pub sound_speed: f32,
     /// The viscosity that the force stage applies, in spacings²/s.
     pub thin_viscosity: f32,
+    /// Whether it is so thin that the last substep of each window applies all of that window's.
+    pub thin_once: bool,
     /// The rest of the viscosity.
     pub thick: Thick,
 }
 
 impl Schedule {
+    /// Whether the force stage applies viscosity when this many substeps of the window are left after it.
+    pub fn is_viscous(&self, left: u32) -> bool {
+        left == 0 || !self.thin_once
+    }
+
     /// The number of substeps after each search.
     pub fn windows(&self) -> impl Iterator<Item = u32> + use<> {
         let Self { substeps, searches, .. } = *self;
@@ -65,7 +86,7 @@ impl Pace {
     /// Learns from a tick that ran with this speed of sound in m/s.
     pub fn observe(&mut self, tally: &Tally, sound_speed: f32, tick_seconds: f32) {
         let load = sound_speed.powi(2) * tally.mean_compression().max(0.2 * tally.weighted_compression());
-        self.load += (load - self.load) * (1.0 - (-tick_seconds / tune(10, 0.15)).exp());
+        self.load += (load - self.load) * (1.0 - (-tick_seconds / LOAD_MEMORY).exp());
     }
 
     pub fn check(&self) -> Result<()> {
@@ -84,9 +105,9 @@ impl Pace {
     ) {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
-        let sound_per_substep = tune(0, 1.0) * stride;
+        let sound_per_substep = SOUND_STEP * stride;
         let speed = demand.water_speed.max(2.0 * demand.solid_speed);
-        let for_speed = (speed / (tune(1, 1.0) * stride)).min(MOST_SUBSTEPS);
+        let for_speed = (speed / stride).min(MOST_SUBSTEPS);
 
         let puddle = settings.gravity.length() * spacing;
         let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
@@ -95,9 +116,6 @@ impl Pace {
         // The margin on the way down keeps a pool on the edge from changing its mind.
         if needed > self.goal || needed < (self.goal - 1.0) * 0.95 {
             self.goal = needed.ceil();
-        }
-        if tune(11, 0.0) > 0.0 {
-            self.goal = tune(11, 0.0);
         }
 
         let wanted = self.goal * sound_per_substep;
@@ -110,19 +128,24 @@ impl Pace {
         let fewest = if demand.has_tentative { 2.0 } else { 1.0 };
         let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(fewest).ceil();
         // Lists go stale as particles pass each other.
-        let searches =
-            (substeps / tune(2, 4.0)).max(speed / (tune(3, 3.0) * stride)).max(fewest).ceil().min(substeps);
+        let searches = (substeps / SUBSTEPS_PER_SEARCH)
+            .max(speed / (TRAVEL_PER_SEARCH * stride))
+            .max(fewest)
+            .ceil()
+            .min(substeps);
 
         let dt = tick_seconds / substeps;
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
-        let numerical = tune(4, 0.005) * self.sound_speed / spacing;
-        let thin_viscosity = viscosity.min(0.6 / (FASTEST_DAMPING * dt)).max(numerical);
+        let numerical = LEAST_VISCOSITY * self.sound_speed / spacing;
+        let most_in_one_step = 0.4 / (FASTEST_DAMPING * dt);
+        let thin_viscosity = viscosity.min(most_in_one_step).max(numerical);
         *schedule = Schedule {
             substeps: substeps as u32,
             searches: searches as u32,
             dt,
             sound_speed: self.sound_speed,
             thin_viscosity,
+            thin_once: thin_viscosity * substeps / searches < most_in_one_step / 2.0,
             thick: Thick::new((viscosity - thin_viscosity) * dt),
         };
     }

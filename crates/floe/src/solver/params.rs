@@ -19,7 +19,7 @@ pub struct Params {
     /// The kick from a unit gradient of compression.
     pub pressure_kick: f32,
     pub viscosity_kick: f32,
-    pub cohesion_kick: f32,
+    pub tension_kick: f32,
     pub max_kick: f32,
     pub max_speed: f32,
     /// Below one while settling.
@@ -55,16 +55,23 @@ impl Params {
         let (spacing, dt) = (scale.spacing(), schedule.dt);
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let tension = settings.surface_tension / settings.density / spacing.powi(3);
-        // Cohesion that pressure cannot answer would collapse the water.
+        // Tension that pressure cannot answer would collapse the water.
         let tension = tension.min(0.05 * (schedule.sound_speed / spacing).powi(2));
+        // Particles cannot show a capillary length under a quarter of a spacing, so that costs nothing.
+        let capillary_squared = tension / (settings.gravity.length() / spacing).max(1e-9);
+        let resolved = (16.0 * capillary_squared - 1.0).clamp(0.0, 1.0);
+        let window = schedule.substeps as f32 / schedule.searches as f32;
         Self {
             gravity_kick: settings.gravity / spacing * dt,
             dt,
             units_per_spacing: scale.units_per_spacing(),
             spacings_per_unit: scale.units_per_spacing().recip(),
             pressure_kick: (schedule.sound_speed / spacing).powi(2) * dt,
-            viscosity_kick: kernel::VISCOSITY_SCALE * schedule.thin_viscosity * dt,
-            cohesion_kick: kernel::COHESION_SCALE * tension * dt,
+            viscosity_kick: kernel::VISCOSITY_SCALE
+                * schedule.thin_viscosity
+                * dt
+                * if schedule.thin_once { window } else { 1.0 },
+            tension_kick: kernel::TENSION_SCALE * tension * resolved * dt,
             max_kick: settings.max_acceleration / spacing * dt,
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
@@ -72,7 +79,7 @@ impl Params {
             wall_grip: 2.0 * viscosity * dt,
             wall_friction: settings.wall_friction,
             wall_bounce: settings.wall_bounce,
-            lead: (schedule.substeps as f32 / schedule.searches as f32 - 1.0) * dt / 2.0,
+            lead: (window - 1.0) * dt / 2.0,
             ..Self::default()
         }
     }

@@ -38,6 +38,7 @@ impl World {
     /// [`move_collider`](Self::move_collider).
     pub fn set_collider(&mut self, key: impl Into<Key>, collider: Collider) -> Result<()> {
         collider.check()?;
+        collider.shape.bake(self.spacing())?;
         self.colliders.insert(key.into(), Placed::still(collider));
         Ok(())
     }

@@ -16,7 +16,8 @@ pub struct Settings {
     pub density: f32,
     /// Dynamic viscosity, Pa s, from 0 to 1,000. Water is 0.001, honey 10. Thick liquids cost more.
     pub viscosity: f32,
-    /// Surface tension, N/m, from 0 to 1,000. Water is 0.072; games exaggerate it.
+    /// Surface tension, N/m, from 0 to 1,000. Water is 0.072; games exaggerate it. It acts, and
+    /// costs time, from `density × gravity × spacing² / 16` up: 1.5 N/m at a spacing of 0.05 m.
     pub surface_tension: f32,
     /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Allowing four times
     /// as much halves the cost of deep water, and makes it springier.
