@@ -25,8 +25,8 @@ pub struct Material {
 impl Material {
     /// A swimming pool: clear, and turquoise from about a metre.
     pub const CLEAR: Self = Self {
-        absorption: Vec3::new(1.7, 0.42, 0.2),
-        scattering: Vec3::new(0.02, 0.1, 0.14),
+        absorption: Vec3::new(2.3, 0.55, 0.26),
+        scattering: Vec3::new(0.03, 0.13, 0.2),
         refractive_index: 1.333,
         roughness: 0.06,
         ripples: 1.0,
@@ -35,8 +35,8 @@ impl Material {
 
     /// Deep blue-green, with plenty of foam.
     pub const SEA: Self = Self {
-        absorption: Vec3::new(2.4, 0.7, 0.55),
-        scattering: Vec3::new(0.02, 0.12, 0.14),
+        absorption: Vec3::new(5.0, 1.9, 1.6),
+        scattering: Vec3::new(0.04, 0.24, 0.3),
         ripples: 1.3,
         foam: 2.0,
         ..Self::CLEAR

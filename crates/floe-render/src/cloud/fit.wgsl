@@ -108,7 +108,7 @@ fn smoothing_shift(near: Neighbourhood, deviations: vec3<f32>) -> vec3<f32> {
 // Air is beaten in where water collides, and at crests that run outward (Ihmsen et al. 2012).
 fn churn_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     let speed = length(velocity);
-    let trapped = smoothstep(0.12, 0.7, near.closing / lively_speed());
+    let trapped = smoothstep(0.16, 0.9, near.closing / lively_speed());
     let outrunning = smoothstep(0.4, 0.9, -dot(unit_or(near.mean, vec3(0.0)), velocity) / max(speed, 1e-6));
     let crest = outrunning * smoothstep(0.3, 0.6, length(near.mean));
     return saturate(trapped + 0.3 * crest) * smoothstep(0.5, 2.5, speed) * smoothstep(1.0, 3.0, near.weight);
@@ -147,7 +147,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let rise = dot(outward, liquid.up);
     if frozen {
         // Ice stands a little proud, so that level water meets it in a clear line.
-        radii += 0.12;
+        radii += 0.12 * smoothstep(1.0, 4.0, near.weight);
         let slot = own.piece % PIECE_SLOTS;
         tag = FROZEN | slot;
         atomicMax(&piece_claims[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
@@ -157,7 +157,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let along = axes.directions;
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
-    let brink = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(2.5, 4.0, near.weight);
+    let brink = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
     add_splat(centre, shape, tag, brink * smoothstep(0.1, 0.3, offset));
 }
 

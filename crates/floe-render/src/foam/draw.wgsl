@@ -5,14 +5,39 @@ struct Specks {
     list: array<Speck>,
 }
 
-@group(0) @binding(0) var<storage> specks: Specks;
+@group(0) @binding(0) var<storage, read_write> specks: Specks;
 // For each pixel, in parts of `FROTH_UNIT`: the cover on or over the surface, and the cover under it.
 @group(0) @binding(1) var<storage, read_write> open_froth: array<atomic<u32>>;
 
 // In spacings.
-const SPECK_RADIUS = 0.075;
+const SPECK_RADIUS = 0.055;
 // In pixels. It bounds the cost of a close camera.
-const WIDEST = 4.0;
+const WIDEST = 3.0;
+const PARTS = 5u;
+// How long the shutter is open, s.
+const EXPOSURE = 0.008;
+
+fn add_dot(at: vec2<f32>, true_radius: f32, strength: vec2<f32>) {
+    let radius = clamp(1.3 * true_radius, 1.0, WIDEST);
+    let cover = FROTH_UNIT * strength * min(2.4 * true_radius * true_radius / (radius * radius), 1.1);
+    let screen = vec2<f32>(camera.size);
+    let low = vec2<u32>(clamp(round(at - radius), vec2(0.0), screen));
+    let high = vec2<u32>(clamp(round(at + radius), vec2(0.0), screen));
+    let width = high.x - low.x;
+    var pixel = low;
+    for (var left = width * (high.y - low.y); left > 0u; left--) {
+        let offset = (centre_of(pixel) - at) / radius;
+        let shares = vec2<u32>(cover * saturate(1.0 - dot(offset, offset)));
+        let slot = 2u * (pixel.y * camera.size.x + pixel.x);
+        if shares.x > 0u {
+            atomicAdd(&open_froth[slot], shares.x);
+        }
+        if shares.y > 0u {
+            atomicAdd(&open_froth[slot + 1u], shares.y);
+        }
+        pixel = select(vec2(pixel.x + 1u, pixel.y), vec2(low.x, pixel.y + 1u), pixel.x + 1u == high.x);
+    }
+}
 
 @compute @workgroup_size(128)
 fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
@@ -26,7 +51,12 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let depths = textureLoad(surface_depth, vec2<u32>(seen.xy), 0);
     let slack = 0.5 * liquid.spacing;
-    if seen.z > min(scene_depth_at(seen.xy).y, depths[ICE] + slack) {
+    let hidden_by = seen.z - min(scene_depth_at(seen.xy).y, depths[ICE] + slack);
+    if hidden_by > 0.0 {
+        // The picture is all that is known of the solids: spray just behind one has flown into it.
+        if speck.age < 0.0 && hidden_by < 6.0 * liquid.spacing {
+            specks.list[id.x].life = 0.0;
+        }
         return;
     }
     var water = clamp(seen.z - depths[WATER], 0.0, column_at(seen.xy).water);
@@ -38,24 +68,19 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 
     let variety = fract(f32(id.x) * 0.7548777);
-    let wanted = SPECK_RADIUS * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
-    let radius = clamp(1.3 * wanted, 1.1, WIDEST);
-    let fading = saturate(speck.life / 0.6) * saturate(0.3 + speck.age / 0.08);
-    let cover = FROTH_UNIT * 1.3 * fading * min(1.7 * wanted * wanted / (radius * radius), 1.5);
-    let dimming = 0.45 * exp(-1.5 * luminance(liquid.absorption + liquid.scattering) * water);
-    let low = vec2<u32>(max(round(seen.xy - radius), vec2(0.0)));
-    let high = min(vec2<u32>(round(seen.xy + radius)), camera.size);
-    for (var y = low.y; y < high.y; y++) {
-        for (var x = low.x; x < high.x; x++) {
-            let offset = (centre_of(vec2(x, y)) - seen.xy) / radius;
-            let shares = vec2<u32>(cover * saturate(1.0 - dot(offset, offset)) * vec2(1.0 - sunk, sunk * dimming));
-            let slot = 2u * (y * camera.size.x + x);
-            if shares.x > 0u {
-                atomicAdd(&open_froth[slot], shares.x);
-            }
-            if shares.y > 0u {
-                atomicAdd(&open_froth[slot + 1u], shares.y);
-            }
+    let radius = SPECK_RADIUS * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
+    let fading = saturate(speck.life / 0.6) * saturate(0.3 + abs(speck.age) / 0.08);
+    let dimming = 0.5 * exp(-1.5 * luminance(liquid.absorption + liquid.scattering) * water);
+    let strength = fading * vec2(1.0 - sunk, sunk * dimming);
+    // From close by, a speck is a cluster of finer ones with the same area: a patch, or in the air a streak.
+    let parts = select(1u, PARTS, radius > 0.45);
+    for (var part = 0u; part < parts; part++) {
+        let dice = random3(vec3(id.x, part, 0u)) - 0.5;
+        var offset = 0.55 * liquid.spacing * (dice - 0.8 * (1.0 - sunk) * liquid.up * dot(dice, liquid.up));
+        if speck.age < 0.0 {
+            offset = 0.15 * offset + speck.velocity * EXPOSURE * (f32(part) / f32(PARTS) - 0.5);
         }
+        let at = project(camera, speck.position - camera.eye + offset).xy;
+        add_dot(at, radius * inverseSqrt(f32(parts)) * (1.0 + dice.y), strength);
     }
 }

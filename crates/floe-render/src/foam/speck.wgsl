@@ -4,6 +4,6 @@ struct Speck {
     // The seconds left, as foam.
     life: f32,
     velocity: vec3<f32>,
-    // The seconds since it was born.
+    // The seconds since it was born; negative while it is in the air.
     age: f32,
 }

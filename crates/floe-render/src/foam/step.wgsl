@@ -10,7 +10,7 @@ struct OpenSpecks {
 @group(0) @binding(1) var<storage> skins: array<Skin>;
 
 // Specks from one particle in a second of the hardest churning.
-const BIRTH_RATE = 110.0;
+const BIRTH_RATE = 120.0;
 const FEEL = 0.5 * REACH;
 
 @compute @workgroup_size(128)
@@ -32,8 +32,8 @@ fn beget(@builtin(global_invocation_id) id: vec3<u32>) {
         let dice = random3(key + 2u * birth + 1u);
         let scatter = unit_or(random3(key + 2u * birth + 2u) - 0.5, liquid.up) * sqrt(dice.x);
         let position = points[id.x].position + 0.6 * liquid.spacing * scatter - velocity * liquid.seconds * dice.y;
-        let life = 0.5 + 3.5 * dice.z * dice.z;
-        let thrown = velocity + 0.1 * length(velocity) * scatter;
+        let life = 0.4 + 3.6 * dice.z * dice.z * dice.z;
+        let thrown = velocity + 0.06 * length(velocity) * scatter;
         open_specks.list[(first + birth) % liquid.specks] = Speck(position, life, thrown, 0.0);
     }
 }
@@ -89,10 +89,17 @@ fn carry(@builtin(global_invocation_id) id: vec3<u32>) {
     var speck = open_specks.list[id.x];
     let seconds = liquid.seconds;
     // The water has moved on already, so it is felt where the speck is heading.
-    let flow = flow_at(speck.position + speck.velocity * seconds);
+    // If there is none there, the water may have been turned by a wall, and is felt where the speck was.
+    var flow = Flow();
+    for (var ahead = 1.0; ahead >= 0.0 && flow.weight < 0.05; ahead -= 1.0) {
+        let felt = flow_at(speck.position + speck.velocity * seconds * ahead);
+        if felt.weight > flow.weight {
+            flow = felt;
+        }
+    }
     var velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
     var nudge = vec3(0.0);
-    var ageing = 4.0;
+    var ageing = 5.0;
     if flow.weight > 0.002 {
         let afloat = smoothstep(0.2, 0.6, dot(flow.outward, liquid.up));
         let buoyancy = liquid.up * lively_speed() * (0.25 + 0.6 * fract(f32(id.x) * 0.618034));
@@ -105,9 +112,9 @@ fn carry(@builtin(global_invocation_id) id: vec3<u32>) {
         nudge = normal * settling * liquid.spacing * held * saturate(20.0 * seconds);
         ageing = 1.0 + 6.0 * flow.frozen;
     }
-    speck.position += 0.5 * (speck.velocity + velocity) * seconds + nudge;
+    speck.position += mix(speck.velocity, velocity, 0.75) * seconds + nudge;
     speck.velocity = velocity;
     speck.life -= ageing * seconds;
-    speck.age += seconds;
+    speck.age = (abs(speck.age) + seconds) * select(-1.0, 1.0, flow.weight > 0.002);
     open_specks.list[id.x] = speck;
 }

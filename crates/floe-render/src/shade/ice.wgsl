@@ -54,8 +54,8 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let column = column_at(centre_of(pixel));
     let thickness = column.ice / liquid.spacing + 0.5;
     let upward = dot(plain, liquid.up);
-    let frost = smoothstep(-0.15, 0.75, 0.55 * broad.x + 0.3 * middling.x + 0.22 * fine.x + 0.3 * upward + 0.3 / thickness);
-    let normal = normalize(plain + (0.1 * middling + (0.03 + 0.16 * frost) * fine) * frame.rotation);
+    let frost = smoothstep(-0.1, 0.9, 0.6 * broad.x + 0.3 * middling.x + 0.25 * fine.x + 0.3 * upward + 0.15 / thickness);
+    let normal = normalize(plain + (0.14 * middling + (0.03 + 0.16 * frost) * fine) * frame.rotation);
     let inward = refract(direction, normal, 1.0 / ICE_INDEX);
 
     let lamps = lamp_glow(point);
@@ -63,15 +63,15 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
     let inner_light = lights.ambient + lamps + 0.6 * lights.sun * within;
     // Light that has wandered far inside comes out blue.
-    let milk = mix(vec3(0.62, 0.8, 0.9), vec3(0.17, 0.47, 0.72), 1.0 - exp(-0.09 * thickness)) * (1.0 + 0.2 * broad.y);
+    let milk = mix(vec3(0.42, 0.66, 0.8), vec3(0.07, 0.3, 0.55), 1.0 - exp(-0.1 * thickness)) * (1.0 + 0.3 * broad.y);
     let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
-    let cloud = 1.0 - exp(-0.13 * thickness * (1.0 + 0.5 * broad.z) - 0.25);
-    var own = inner_light * (milk * cloud + 0.55 * cracks * vec3(0.8, 0.92, 1.0));
+    let cloud = 1.0 - exp(-0.1 * thickness * (1.0 + 0.6 * broad.z) - 0.2);
+    var own = inner_light * (milk * cloud + 0.5 * cracks * vec3(0.8, 0.92, 1.0));
     var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water);
 
     let rime = 0.8 * frost;
     let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
-    own = mix(own, vec3(0.8, 0.88, 0.95) * (lights.ambient + lamps + 0.8 * direct), rime);
+    own = mix(own, vec3(0.72, 0.85, 0.95) * (lights.ambient + lamps + 0.7 * direct), rime);
     let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);
     own = mix(own, sky(reflect(direction, normal)), mirror);
     through *= (1.0 - rime) * (1.0 - mirror);
@@ -80,7 +80,7 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let crystal = random3(vec3<u32>(vec3<i32>(floor(place * 5.0))));
     let facet = normalize(plain + 1.8 * (crystal - 0.5) * frame.rotation);
     let speck = saturate(1.0 - 1.6 * length(fract(place * 5.0) - 0.5)) * (1.0 - smoothstep(0.2, 0.6, blur));
-    own += on_top * glints(point, normal, -direction, 0.06 + 0.25 * frost, ICE_INDEX);
+    own += on_top * glints(point, normal, -direction, 0.03 + 0.25 * frost, ICE_INDEX);
     own += on_top * glints(point, facet, -direction, 0.07, 1.8) * speck * (0.2 + frost);
     return fogged(point, own, through) + behind * through;
 }

@@ -22,7 +22,8 @@ pub(crate) struct Lights {
     fog_density: f32,
     zenith: Vec3,
     sun_share_in_alpha: u32,
-    horizon: Vec4,
+    horizon: Vec3,
+    scene_reflection: f32,
     ground: Vec4,
     lamps: [[Vec4; 2]; Lighting::MOST_POINT_LIGHTS],
 }
@@ -36,6 +37,7 @@ impl Lights {
             ambient: lighting.ambient,
             fog_color: lighting.fog_color,
             fog_density: lighting.fog_density,
+            scene_reflection: lighting.scene_reflection,
             sun_share_in_alpha: sun_share_in_alpha.into(),
             ..Self::zeroed()
         };
@@ -47,8 +49,7 @@ impl Lights {
             Environment::CubeMap { intensity, .. } => lights.sky_map_intensity = intensity,
             Environment::Gradient { zenith, horizon, ground } => {
                 lights.sky_map_intensity = -1.0;
-                (lights.zenith, lights.horizon, lights.ground) =
-                    (zenith, horizon.extend(0.0), ground.extend(0.0));
+                (lights.zenith, lights.horizon, lights.ground) = (zenith, horizon, ground.extend(0.0));
             }
         }
         for (lamp, light) in lights.lamps.iter_mut().zip(&lighting.point_lights) {
@@ -77,6 +78,7 @@ fn layout_matches_the_shader() {
             zenith,
             sun_share_in_alpha,
             horizon,
+            scene_reflection,
             ground,
             lamps,
         }

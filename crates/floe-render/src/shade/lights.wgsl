@@ -19,7 +19,8 @@ struct Lights {
     fog_density: f32,
     zenith: vec3<f32>,
     sun_share_in_alpha: u32,
-    horizon: vec4<f32>,
+    horizon: vec3<f32>,
+    scene_reflection: f32,
     ground: vec4<f32>,
     lamps: array<Lamp, 16>,
 }
@@ -44,7 +45,7 @@ fn sky(direction: vec3<f32>) -> vec3<f32> {
     }
     let rise = dot(direction, liquid.up);
     let far_end = select(lights.ground.rgb, lights.zenith, rise > 0.0);
-    return mix(far_end, lights.horizon.rgb, exp(-max(4.0 * rise, -16.0 * rise)));
+    return mix(far_end, lights.horizon, exp(-max(4.0 * rise, -16.0 * rise)));
 }
 
 struct Sunbeam {
@@ -64,8 +65,8 @@ fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let crossed = beam.yz * min(beneath / max(beam.y + beam.z, 1e-6), 1.0);
     let loss = (liquid.absorption + 0.5 * liquid.scattering) * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
     // The surface itself reflects a little; and cloudy water and ice blur the caustics away.
-    let entered = 1.0 - 0.18 * saturate((crossed.x + crossed.y) / liquid.spacing);
-    let sharp = saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
+    let entered = 1.0 - 0.22 * saturate((crossed.x + crossed.y) / liquid.spacing);
+    let sharp = 0.8 * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
         * exp(-2.0 * luminance(liquid.scattering) * crossed.x - crossed.y / liquid.spacing);
     return Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp));
 }

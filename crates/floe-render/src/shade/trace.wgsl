@@ -96,5 +96,5 @@ fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
 
 fn reflection(start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
     let scene = scene_along(start, direction);
-    return mix(sky(direction), scene.rgb, scene.a);
+    return mix(sky(direction), scene.rgb, scene.a * lights.scene_reflection);
 }

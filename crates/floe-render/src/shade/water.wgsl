@@ -24,15 +24,15 @@ fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32
     let light = lights.ambient * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
         + lamp_glow(start + direction * 0.3 * seen);
     let scattered = light * (1.0 - through) * liquid.scattering / max(extinction, vec3(1e-6));
-    let bubble_color = light * exp(-liquid.absorption * min(0.5 * seen, 8.0 * liquid.spacing));
-    return Veil(mix(scattered, 0.85 * bubble_color, bubbles), through * (1.0 - bubbles));
+    let bubble_color = light * exp(-liquid.absorption * (0.25 * seen + 8.0 * liquid.spacing));
+    return Veil(mix(scattered, 0.8 * bubble_color, bubbles), through * (1.0 - bubbles));
 }
 
 // Glints widen where the normal turns quickly from pixel to pixel, or they would flicker.
 fn glint_width(pixel: vec2<u32>, normal: vec3<f32>) -> f32 {
     let across = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(1, 0)), 0).xyz - normal;
     let down = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(0, 1)), 0).xyz - normal;
-    let own = 0.012 + 0.5 * liquid.roughness * liquid.roughness + 0.15 * liquid.roughness;
+    let own = 0.005 + (0.08 + 0.6 * liquid.roughness) * liquid.roughness;
     return sqrt(own * own + min(0.12 * (dot(across, across) + dot(down, down)), 0.1));
 }
 
@@ -56,13 +56,17 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let seen = refracted_color(pixel, project(camera, point + bent * (travelled + beyond)).xy, depth);
     let body = body_of_water(point, refracted, path, bubbles);
 
-    let mirror = fresnel(facing, liquid.refractive_index);
+    // On an outline the normal turns within the pixel, so not all of it is at a grazing angle.
+    let width = glint_width(id, normal);
+    let mirror = fresnel(facing + width, liquid.refractive_index);
     let sunlit = sunbeam_at(point + normal * liquid.spacing).tint;
-    let shine = sunlit * glints(point, normal, -direction, glint_width(id, normal), liquid.refractive_index);
+    let shine = sunlit * glints(point, normal, -direction, width, liquid.refractive_index);
     // A ray that is mirrored downward mostly meets more water, and is mirrored up again.
     var mirrored = reflect(direction, normal);
     mirrored -= 2.0 * liquid.up * min(dot(mirrored, liquid.up), 0.0) * smoothstep(0.2, 0.6, dot(normal, liquid.up));
-    let own = mix(body.own, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
+    // More of the sun gets into a slope that faces it.
+    let glow = body.own * (0.55 + 0.75 * saturate(0.2 + dot(normal, lights.to_sun)));
+    let own = mix(glow, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
     let through = body.through * (1.0 - mirror);
     let shore = saturate((scene - depth) * length(step) * max(facing, 0.2) / (0.25 * liquid.spacing));
     return mix(behind_at(pixel), fogged(point, own, through) + seen * through, shore);
@@ -98,10 +102,19 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
 fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
     let point = point_at(camera, centre_of(id), select(camera.near, depth, depth < NOTHING));
     let normal = textureLoad(normals, id, 0);
-    let sunward = mix(0.7, saturate(0.5 + 0.5 * dot(normal.xyz, lights.to_sun)), normal.w);
+    // Foam is heaped where it is thick, and a heap shades the foam beyond it.
+    let towards_sun = vec2(dot(lights.to_sun, camera.right), -dot(lights.to_sun, camera.up));
+    let stride = clamp(0.35 * liquid.spacing / pixel_size(camera, min(depth, camera.far)), 1.5, 12.0);
+    var heaped = 0.0;
+    for (var tap = 1; tap <= 3; tap++) {
+        let other = vec2<u32>(clamp_pixel(camera, vec2<i32>(centre_of(id) + towards_sun * stride * f32(tap))));
+        heaped += f32(froth[other.y * camera.size.x + other.x].x) / (3.0 * FROTH_UNIT);
+    }
+    let relief = clamp(1.0 - 1.1 * (heaped - cover) / (heaped + cover + 1.5), 0.3, 1.3);
+    let sunward = mix(0.7, saturate(0.3 + 0.7 * dot(normal.xyz, lights.to_sun)), normal.w) * relief;
     // Thin foam shows the water's colour in its shade; thick foam is white.
-    let tint = mix(exp(-liquid.absorption * 0.25), vec3(1.0), saturate(0.4 + 0.3 * cover));
-    let own = 0.9 * tint * (1.2 * lights.ambient + lights.sun * sunward + lamp_glow(point));
+    let tint = mix(exp(-liquid.absorption * 0.3), vec3(1.0), saturate(0.3 + 0.25 * cover));
+    let own = 0.9 * tint * (1.1 * lights.ambient + 0.85 * lights.sun * sunward + lamp_glow(point));
     return fogged(point, own, vec3(0.0));
 }
 

@@ -88,7 +88,7 @@ fn albedo(point: Point, normal: vec3<f32>, at: vec2<f32>, blur: vec2<f32>) -> ve
     switch point.finish {
         case BASIN, BOX_BASIN: {
             let floor_share = smoothstep(0.4, 0.8, normal.y);
-            let glaze = mix(vec3(0.3, 0.34, 0.38), vec3(0.62, 0.6, 0.54), floor_share);
+            let glaze = mix(vec3(0.2, 0.24, 0.28), vec3(0.36, 0.37, 0.38), floor_share);
             let varied = glaze * (1.0 + 0.13 * tile_variation(at, blur));
             return mix(varied, glaze * mix(1.7, 0.5, floor_share), lines(at, 0.06, blur));
         }
@@ -96,11 +96,11 @@ fn albedo(point: Point, normal: vec3<f32>, at: vec2<f32>, blur: vec2<f32>) -> ve
             return vec3(0.72, 0.3, 0.08) * (1.0 - 0.35 * lines(at / 8.0, 0.05, blur / 8.0));
         }
         case GROUND: {
-            return vec3(0.075, 0.08, 0.09) * (1.0 + 0.35 * lines(at * 64.0, 0.012, blur * 64.0));
+            return vec3(0.04, 0.053, 0.075) * (1.0 + 0.35 * lines(at * 64.0, 0.012, blur * 64.0));
         }
         default: {
             let varied = 1.0 + 0.06 * tile_variation(at / 2.0, blur / 2.0);
-            return vec3(0.52, 0.47, 0.4) * varied * (1.0 - 0.3 * lines(at / 2.0, 0.04, blur / 2.0));
+            return vec3(0.56, 0.44, 0.32) * varied * (1.0 - 0.3 * lines(at / 2.0, 0.04, blur / 2.0));
         }
     }
 }
@@ -140,7 +140,7 @@ fn solid_fragment(point: Point, @builtin(front_facing) outside: bool) -> @locati
         discard;
     }
     let direct = stage.sun.rgb * max(dot(normal, stage.to_sun), 0.0) * sunlit(point.world, normal);
-    let light = direct + stage.ambient.rgb * (0.85 + 0.15 * normal.y) * openness(point);
+    let light = direct + stage.ambient.rgb * (0.9 + 0.1 * normal.y + 0.25 * normal.z) * openness(point);
     var color = vec4(albedo(point, normal, at, blur) * light, direct.g / light.g);
     if point.finish == GROUND {
         let direction = normalize(ray_through(camera, point.clip.xy).step);

@@ -3,7 +3,7 @@
 
 // Linear in the shadows, with a shoulder on each channel so that highlights bleach to white.
 fn shoulder(light: vec3<f32>) -> vec3<f32> {
-    let toed = light * (light + 0.015) / (light + 0.04);
+    let toed = 1.1 * light * (light + 0.03) / (light + 0.08);
     return toed * inverseSqrt(toed * toed + 0.7);
 }
 

@@ -38,7 +38,7 @@ use crate::frame::check_size;
 use crate::gpu::{PassTimer, Recorder};
 use crate::{Canvas, Environment, Frame, Lighting, Renderer, ShadowArea, View};
 
-const TO_SUN: Vec3 = Vec3::new(-0.42, 0.82, -0.38);
+const TO_SUN: Vec3 = Vec3::new(-0.5, 0.74, -0.45);
 /// Foam is moved on at least this often, s.
 const LONGEST_SAVED: f32 = 0.051;
 
@@ -71,9 +71,10 @@ impl Studio {
             size,
             lighting: Lighting {
                 to_sun: TO_SUN,
-                sun: Vec3::new(1.35, 1.25, 1.1),
-                ambient: Vec3::new(0.36, 0.41, 0.48),
+                sun: Vec3::new(1.5, 1.4, 1.22),
+                ambient: Vec3::new(0.34, 0.41, 0.5),
                 environment: Environment::CubeMap { view: sky.clone(), intensity: 1.0 },
+                scene_reflection: 0.45,
                 ..Lighting::default()
             },
             set: Set::default(),

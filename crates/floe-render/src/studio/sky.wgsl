@@ -1,9 +1,9 @@
 @group(0) @binding(0) var<uniform> to_sun: vec4<f32>;
 @group(0) @binding(1) var faces: texture_storage_2d_array<rgba16float, write>;
 
-const ZENITH = vec3(0.16, 0.36, 0.85);
-const HORIZON = vec3(0.72, 0.84, 1.0);
-const GROUND = vec3(0.1, 0.11, 0.13);
+const ZENITH = vec3(0.25, 0.55, 1.3);
+const HORIZON = vec3(0.5, 0.7, 1.0);
+const GROUND = vec3(0.06, 0.085, 0.12);
 
 fn lattice_noise(cell: vec2<i32>) -> f32 {
     var bits = u32(cell.x) * 0x8da6b343u + u32(cell.y) * 0xd8163841u;
@@ -29,16 +29,16 @@ fn cloud_cover(direction: vec3<f32>) -> f32 {
         at = mat2x2(1.6, 1.2, -1.2, 1.6) * at + 5.3;
         weight *= 0.5;
     }
-    return smoothstep(0.48, 0.7, cover) * smoothstep(0.02, 0.3, direction.y);
+    return smoothstep(0.47, 0.64, cover) * smoothstep(0.04, 0.55, direction.y);
 }
 
 fn sky(direction: vec3<f32>) -> vec3<f32> {
     if direction.y < 0.0 {
-        return mix(GROUND, HORIZON, exp(22.0 * direction.y));
+        return mix(GROUND, HORIZON, exp(14.0 * direction.y));
     }
     let near_sun = exp(6.0 * (dot(direction, to_sun.xyz) - 1.0));
     let clear = mix(ZENITH, HORIZON, exp(-4.0 * direction.y)) + near_sun * vec3(1.6, 1.45, 1.2);
-    return mix(clear, vec3(2.2, 2.15, 2.1) * (1.0 + 2.0 * near_sun), cloud_cover(direction));
+    return mix(clear, vec3(3.4, 4.1, 4.9) * (1.0 + 1.2 * near_sun), cloud_cover(direction));
 }
 
 @compute @workgroup_size(16, 8)

@@ -23,7 +23,7 @@ fn send_photons(@builtin(global_invocation_id) id: vec3<u32>) {
     let bend = (refract(camera.forward, normal, ratio) - refract(camera.forward, liquid.up, ratio))
         * smoothstep(0.2, 0.8, dot(normal, liquid.up));
     // Beyond the focus of the shortest ripples there is only a blur.
-    let fall = min(2.0 * column_at(centre_of(id.xy)).water + 4.0 * liquid.spacing, 36.0 * liquid.spacing);
+    let fall = min(1.7 * column_at(centre_of(id.xy)).water + 1.5 * liquid.spacing, 36.0 * liquid.spacing);
     let at = vec2<f32>(id.xy) + fall * vec2(dot(bend, camera.right), dot(bend, camera.up)) / camera.plane_scale;
     for (var corner = 0; corner < 4; corner++) {
         let texel = floor(at) + vec2(f32(corner & 1), f32(corner >> 1u));

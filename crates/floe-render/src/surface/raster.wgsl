@@ -37,7 +37,7 @@ fn ellipsoid_of(splat: Splat, stretch: f32) -> Ellipsoid {
     let centre = splat.centre - camera.eye + extra * (0.4 * brink + 0.1 * length(brink) * liquid.up);
     // Never much less than a pixel, or distant water would be full of holes.
     let thinnest = max(0.6 * pixel_size(camera, dot(centre, camera.forward)) - 0.3 * liquid.spacing, 0.0);
-    let level = (scaling(1.0) - outer(liquid.up, liquid.up)) * (extra * length(brink));
+    let level = outer(brink, unit_or(brink, vec3(0.0))) * extra;
     return Ellipsoid(centre, shape_of(splat) + scaling(thinnest) + level);
 }
 
