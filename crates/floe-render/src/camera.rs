@@ -39,6 +39,13 @@ pub(crate) struct CameraUniform {
     pub corner: UVec2,
 }
 
+impl CameraUniform {
+    /// The pixels that a length in m spans on the near plane.
+    pub fn pixels_at_most(&self, length: f32) -> f32 {
+        length / (self.plane_scale.y.abs() * if self.perspective > 0.0 { self.near } else { 1.0 })
+    }
+}
+
 impl Camera {
     /// A camera from its view matrix, which may not scale, and its projection. The world is in m.
     pub fn new(view_from_world: Mat4, clip_from_view: Mat4) -> Self {

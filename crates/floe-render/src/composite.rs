@@ -2,12 +2,20 @@
 
 use std::collections::HashMap;
 
+use glam::UVec2;
+
 use crate::camera::CameraUniform;
 use crate::gpu::{Bindings, Module, Recorder, Shader, Slots};
 use crate::{Frame, liquid};
 
+pub(crate) const TILES: &str = include_str!("tiles.wgsl");
 const SHADER: Shader =
-    Shader { name: "floe composite", parts: &[liquid::WGSL, include_str!("composite.wgsl")] };
+    Shader { name: "floe composite", parts: &[liquid::WGSL, TILES, include_str!("composite.wgsl")] };
+
+/// The number of tiles in a picture, as `tiles.wgsl` lays them out.
+pub(crate) fn tile_count(size: UVec2) -> u32 {
+    size.x.div_ceil(32) * size.y.div_ceil(32)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Target {
@@ -56,11 +64,12 @@ impl Composite {
             ops: wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
         };
         let mut pass = recorder.render("composite", &[Some(color)], Some((frame.depth, wgpu::LoadOp::Load)));
-        pass.set_scissor_rect(camera.corner.x, camera.corner.y, camera.size.x, camera.size.y);
+        let (corner, size) = (camera.corner.as_vec2(), camera.size.as_vec2());
+        pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
         for (pipeline, slots) in pipelines {
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &slots.fill(device, bindings), &[]);
-            pass.draw(0..3, 0..1);
+            pass.draw(0..6 * tile_count(camera.size), 0..1);
         }
     }
 }
@@ -73,6 +82,7 @@ fn pipeline(
     entry: &str,
     depth_test: Option<wgpu::CompareFunction>,
 ) -> (wgpu::RenderPipeline, Slots) {
+    let vertex = format!("{entry}_tiles");
     let color = wgpu::ColorTargetState {
         format: target.color,
         blend: depth_test.is_none().then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
@@ -83,7 +93,7 @@ fn pipeline(
         layout: None,
         vertex: wgpu::VertexState {
             module: &module.compiled,
-            entry_point: Some("cover"),
+            entry_point: Some(&vertex),
             compilation_options: Default::default(),
             buffers: &[],
         },
@@ -105,6 +115,6 @@ fn pipeline(
         multiview_mask: None,
         cache: None,
     });
-    let slots = module.slots(&[entry], pipeline.get_bind_group_layout(0));
+    let slots = module.slots(&[&vertex, entry], pipeline.get_bind_group_layout(0));
     (pipeline, slots)
 }

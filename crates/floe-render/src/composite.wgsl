@@ -2,10 +2,24 @@
 
 @group(0) @binding(0) var layer: texture_2d<f32>;
 @group(0) @binding(1) var front: texture_2d<f32>;
+@group(0) @binding(2) var<storage> tiles_in_use: array<u32>;
+
+// Two triangles for each tile, which shrink to nothing where there is nothing to draw.
+fn tile_corner(index: u32, kind: u32) -> vec4<f32> {
+    let tile = index / 6u;
+    let corner = (vec2(0x32u, 0x2cu) >> vec2(index % 6u)) & vec2(tiles_in_use[2u * tile + kind]);
+    let pixel = (vec2(tile % tiles_across(), tile / tiles_across()) + corner) * TILE;
+    return vec4((vec2<f32>(min(pixel, camera.size)) / vec2<f32>(camera.size) - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
+}
 
 @vertex
-fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
-    return vec4(4.0 * f32(index & 1u) - 1.0, 2.0 * f32(index & 2u) - 1.0, 0.0, 1.0);
+fn overlay_tiles(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return tile_corner(index, OVERLAY);
+}
+
+@vertex
+fn surface_tiles(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return tile_corner(index, SURFACE);
 }
 
 // Shadows, spray and soft edges, which leave the host's depth alone.

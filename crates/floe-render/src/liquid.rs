@@ -27,7 +27,7 @@ pub(crate) struct Liquid {
     clock: f32,
     ripples: f32,
     foam: f32,
-    seed: u32,
+    step: u32,
     color_low: f32,
     color_high: f32,
     color_by: u32,
@@ -38,8 +38,8 @@ pub(crate) struct Liquid {
 }
 
 impl Liquid {
-    /// For a step of `seconds` that ends `elapsed` seconds after the first.
-    pub fn new(look: &Look, spacing: f32, at_most: u32, seconds: f32, elapsed: f64) -> Self {
+    /// For step number `step`, which lasts `seconds` and ends `elapsed` seconds after the first began.
+    pub fn new(look: &Look, spacing: f32, at_most: u32, seconds: f32, (step, elapsed): (u32, f64)) -> Self {
         let (material, budget) = (look.material, look.quality.budget());
         let (color_by, color_low, color_high) = match look.particle_color {
             ParticleColor::Speed { low, high } => (0, low, high),
@@ -63,7 +63,7 @@ impl Liquid {
             clock: (elapsed / RIPPLE_LOOP).fract() as f32,
             ripples: material.ripples,
             foam: material.foam,
-            seed: (elapsed * 1e4) as u64 as u32,
+            step,
             color_low,
             color_high,
             color_by,
@@ -98,7 +98,7 @@ fn layout_matches_the_shader() {
             clock,
             ripples,
             foam,
-            seed,
+            step,
             color_low,
             color_high,
             color_by,

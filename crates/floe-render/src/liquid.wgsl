@@ -15,7 +15,7 @@ struct Liquid {
     clock: f32,
     ripples: f32,
     foam: f32,
-    seed: u32,
+    step: u32,
     color_low: f32,
     color_high: f32,
     color_by: u32,

@@ -42,6 +42,7 @@ pub struct Renderer {
     composite: Composite,
     /// The sampler, and stand-ins for the maps that a frame may not have.
     constants: Bindings,
+    steps: u32,
     elapsed: f64,
     water: Option<Water>,
 }
@@ -65,6 +66,7 @@ impl Renderer {
             shading: Shading::new(device),
             composite: Composite::new(device),
             constants: constants(device),
+            steps: 0,
             elapsed: 0.0,
             water: None,
         }
@@ -112,8 +114,10 @@ impl Renderer {
         require_amount("the time step", seconds)?;
         look.check()?;
         let (drawn, at_most) = particles.on_device(&self.device)?;
+        self.steps = self.steps.wrapping_add(u32::from(seconds > 0.0));
         self.elapsed += f64::from(seconds);
-        let liquid = Liquid::new(look, spacing, at_most, seconds.min(LONGEST_STEP), self.elapsed);
+        let liquid =
+            Liquid::new(look, spacing, at_most, seconds.min(LONGEST_STEP), (self.steps, self.elapsed));
         let mut bindings = self.constants.clone();
         bindings.set("drawn", &drawn).set("liquid", &uniform(&self.device, &liquid));
 
@@ -157,6 +161,7 @@ impl Renderer {
         let from = Viewpoint {
             size,
             in_scene: true,
+            widest_spacing: camera.pixels_at_most(liquid.spacing),
             particles: liquid.at_most,
             smoothing_rounds: budget.smoothing_rounds,
         };

@@ -10,12 +10,12 @@ struct Specks {
 @group(0) @binding(1) var<storage, read_write> open_froth: array<atomic<u32>>;
 
 // In spacings.
-const SPECK_RADIUS = 0.055;
+const SPECK_RADIUS = 0.065;
 // In pixels. It bounds the cost of a close camera.
 const WIDEST = 3.0;
 const PARTS = 5u;
 // How long the shutter is open, s.
-const EXPOSURE = 0.008;
+const EXPOSURE = 0.003;
 
 fn add_dot(at: vec2<f32>, true_radius: f32, strength: vec2<f32>) {
     let radius = clamp(1.3 * true_radius, 1.0, WIDEST);
@@ -45,6 +45,8 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let speck = specks.list[id.x];
+    let age = unpack2x16snorm(speck.age_and_place).x;
+    let place = unpack2x16snorm(speck.age_and_place).y;
     let seen = project(camera, speck.position - camera.eye);
     if !on_screen(camera, seen) || seen.z > camera.far {
         return;
@@ -54,7 +56,7 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     let hidden_by = seen.z - min(scene_depth_at(seen.xy).y, depths[ICE] + slack);
     if hidden_by > 0.0 {
         // The picture is all that is known of the solids: spray just behind one has flown into it.
-        if speck.age < 0.0 && hidden_by < 6.0 * liquid.spacing {
+        if place == IN_AIR && hidden_by < 6.0 * liquid.spacing {
             specks.list[id.x].life = 0.0;
         }
         return;
@@ -62,6 +64,8 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     var water = clamp(seen.z - depths[WATER], 0.0, column_at(seen.xy).water);
     let slant = dot(textureLoad(normals, vec2<u32>(seen.xy), 0).xyz, normalize(ray_through(camera, seen.xy).step));
     var sunk = smoothstep(slack, 3.0 * slack, water * max(abs(slant), 0.25));
+    // What hides foam that is not sunk is mostly a drop or a thin sheet.
+    sunk *= mix(0.45, 1.0, saturate(place));
     if is_submerged(seen.xy) {
         water = seen.z - camera.near;
         sunk = 1.0;
@@ -69,7 +73,7 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
 
     let variety = fract(f32(id.x) * 0.7548777);
     let radius = SPECK_RADIUS * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
-    let fading = saturate(speck.life / 0.6) * saturate(0.3 + abs(speck.age) / 0.08);
+    let fading = saturate(speck.life / 0.6) * saturate(0.3 + age / 0.08);
     let dimming = 0.5 * exp(-1.5 * luminance(liquid.absorption + liquid.scattering) * water);
     let strength = fading * vec2(1.0 - sunk, sunk * dimming);
     // From close by, a speck is a cluster of finer ones with the same area: a patch, or in the air a streak.
@@ -77,7 +81,7 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     for (var part = 0u; part < parts; part++) {
         let dice = random3(vec3(id.x, part, 0u)) - 0.5;
         var offset = 0.55 * liquid.spacing * (dice - 0.8 * (1.0 - sunk) * liquid.up * dot(dice, liquid.up));
-        if speck.age < 0.0 {
+        if place == IN_AIR {
             offset = 0.15 * offset + speck.velocity * EXPOSURE * (f32(part) / f32(PARTS) - 0.5);
         }
         let at = project(camera, speck.position - camera.eye + offset).xy;

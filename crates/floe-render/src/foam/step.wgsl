@@ -10,7 +10,7 @@ struct OpenSpecks {
 @group(0) @binding(1) var<storage> skins: array<Skin>;
 
 // Specks from one particle in a second of the hardest churning.
-const BIRTH_RATE = 120.0;
+const BIRTH_RATE = 75.0;
 const FEEL = 0.5 * REACH;
 
 @compute @workgroup_size(128)
@@ -20,7 +20,7 @@ fn beget(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     // With many particles each begets fewer, so that specks live out their lives before the ring comes round.
     let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total)), 1.0);
-    let key = bitcast<vec3<u32>>(points[id.x].position) + liquid.seed;
+    let key = bitcast<vec3<u32>>(points[id.x].position) + 97u * liquid.step;
     let expected = BIRTH_RATE * liquid.foam * room * skins[id.x].churn * liquid.seconds;
     let births = u32(min(expected + random3(key).x, 32.0));
     if births == 0u {
@@ -34,7 +34,7 @@ fn beget(@builtin(global_invocation_id) id: vec3<u32>) {
         let position = points[id.x].position + 0.6 * liquid.spacing * scatter - velocity * liquid.seconds * dice.y;
         let life = 0.4 + 3.6 * dice.z * dice.z * dice.z;
         let thrown = velocity + 0.06 * length(velocity) * scatter;
-        open_specks.list[(first + birth) % liquid.specks] = Speck(position, life, thrown, 0.0);
+        open_specks.list[(first + birth) % liquid.specks] = Speck(position, life, thrown, pack2x16snorm(vec2(0.0, SUNK)));
     }
 }
 
@@ -70,7 +70,7 @@ fn flow_at(position: vec3<f32>) -> Flow {
 
 // A slow drift that gathers floating foam into threads around clear patches.
 fn gathering(position: vec3<f32>) -> vec3<f32> {
-    let at = position / (4.5 * liquid.spacing);
+    let at = position / (6.0 * liquid.spacing);
     let level = at - liquid.up * dot(at, liquid.up);
     var nearest = vec3(9.0);
     for (var which = 0; which < 8; which++) {
@@ -78,43 +78,60 @@ fn gathering(position: vec3<f32>) -> vec3<f32> {
         let away = level - cell - random3(vec3<u32>(vec3<i32>(cell)));
         nearest = select(nearest, away, dot(away, away) < dot(nearest, nearest));
     }
-    return 0.14 * lively_speed() * unit_or(nearest - liquid.up * dot(nearest, liquid.up), vec3(0.0));
+    return 0.22 * lively_speed() * unit_or(nearest - liquid.up * dot(nearest, liquid.up), vec3(0.0));
 }
 
-@compute @workgroup_size(128)
-fn carry(@builtin(global_invocation_id) id: vec3<u32>) {
-    if open_specks.list[id.x].life <= 0.0 {
-        return;
-    }
-    var speck = open_specks.list[id.x];
-    let seconds = liquid.seconds;
-    // The water has moved on already, so it is felt where the speck is heading.
-    // If there is none there, the water may have been turned by a wall, and is felt where the speck was.
+// The water has moved on already, so it is felt where the speck is heading. If there is none there, a wall may
+// have turned it, and it is felt where the speck was.
+fn flow_around(speck: Speck) -> Flow {
     var flow = Flow();
-    for (var ahead = 1.0; ahead >= 0.0 && flow.weight < 0.05; ahead -= 1.0) {
-        let felt = flow_at(speck.position + speck.velocity * seconds * ahead);
+    for (var ahead = 1; ahead >= 0 && flow.weight < 0.05; ahead--) {
+        let felt = flow_at(speck.position + speck.velocity * liquid.seconds * f32(ahead));
         if felt.weight > flow.weight {
             flow = felt;
         }
     }
-    var velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
-    var nudge = vec3(0.0);
-    var ageing = 5.0;
+    return flow;
+}
+
+// The speck after a step in which it feels `seconds` of the water's pull.
+fn steered(before: Speck, rise: f32, seconds: f32) -> Speck {
+    var speck = before;
+    let flow = flow_around(speck);
+    speck.velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
+    var ageing = 4.0;
+    var place = IN_AIR;
     if flow.weight > 0.002 {
         let afloat = smoothstep(0.2, 0.6, dot(flow.outward, liquid.up));
-        let buoyancy = liquid.up * lively_speed() * (0.25 + 0.6 * fract(f32(id.x) * 0.618034));
         let normal = unit_or(flow.outward, liquid.up);
         let height = -dot(flow.inward, normal);
         // Half a spacing out from the outermost particles is the surface; no bubble goes beyond it.
         let settling = mix(min(0.3 - height, 0.0) * length(flow.outward), 0.4 - height, afloat);
         let held = saturate(flow.weight * 30.0 + afloat * 0.8);
-        velocity = mix(velocity, flow.velocity + mix(buoyancy, gathering(speck.position), afloat), held);
-        nudge = normal * settling * liquid.spacing * held * saturate(20.0 * seconds);
+        let drift = mix(liquid.up * rise, gathering(speck.position), afloat);
+        speck.velocity = mix(speck.velocity, flow.velocity + drift, held);
+        speck.position += normal * settling * liquid.spacing * held * saturate(20.0 * seconds);
         ageing = 1.0 + 6.0 * flow.frozen;
+        place = mix(SUNK, AFLOAT, afloat);
     }
-    speck.position += mix(speck.velocity, velocity, 0.75) * seconds + nudge;
-    speck.velocity = velocity;
     speck.life -= ageing * seconds;
-    speck.age = (abs(speck.age) + seconds) * select(-1.0, 1.0, flow.weight > 0.002);
+    speck.age_and_place = pack2x16snorm(vec2(unpack2x16snorm(speck.age_and_place).x + seconds, place));
+    return speck;
+}
+
+@compute @workgroup_size(128)
+fn carry(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) group: vec3<u32>) {
+    if open_specks.list[id.x].life <= 0.0 {
+        return;
+    }
+    let before = open_specks.list[id.x];
+    var speck = before;
+    // In short steps the specks take turns to feel the water, which is most of their cost, and coast between.
+    let turns = select(1u, 2u, liquid.seconds < 0.02);
+    if (group.x + liquid.step) % turns == 0u {
+        let rise = lively_speed() * (0.3 + 0.7 * fract(f32(id.x) * 0.618034));
+        speck = steered(before, rise, f32(turns) * liquid.seconds);
+    }
+    speck.position += mix(before.velocity, speck.velocity, 0.75) * liquid.seconds;
     open_specks.list[id.x] = speck;
 }

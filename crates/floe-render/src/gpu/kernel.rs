@@ -22,10 +22,16 @@ impl Shader {
         let uses = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default())
             .validate(&code)
             .unwrap_or_else(|error| panic!("{}: {}", self.name, error.emit_to_string(&source)));
-        let compiled = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(self.name),
             source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        };
+        // wgpu's counter in every loop keeps drivers from unrolling them. All other checks stay on.
+        let checks =
+            wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: the source is this crate's own, and each of its loops counts to a bound that is fixed before
+        // the loop starts, so all of them end.
+        let compiled = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         Module { compiled, code, uses }
     }
 
@@ -148,8 +154,18 @@ pub(crate) struct ComputePass<'a> {
 
 impl ComputePass<'_> {
     pub fn run(&mut self, kernel: &Kernel, groups: UVec2, bindings: &Bindings) {
+        self.load(kernel, bindings);
+        self.pass.dispatch_workgroups(groups.x, groups.y, 1);
+    }
+
+    /// Runs as many workgroups as an earlier kernel wrote into `groups`.
+    pub fn run_indirect(&mut self, kernel: &Kernel, groups: &wgpu::Buffer, bindings: &Bindings) {
+        self.load(kernel, bindings);
+        self.pass.dispatch_workgroups_indirect(groups, 0);
+    }
+
+    fn load(&mut self, kernel: &Kernel, bindings: &Bindings) {
         self.pass.set_pipeline(&kernel.pipeline);
         self.pass.set_bind_group(0, &kernel.slots.fill(self.device, bindings), &[]);
-        self.pass.dispatch_workgroups(groups.x, groups.y, 1);
     }
 }

@@ -42,12 +42,22 @@ fn light_scene(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let scene = textureLoad(scene_depth, id.xy, 0).xy;
     let ice = textureLoad(surface_depth, id.xy, 0)[ICE];
-    var color: vec3<f32>;
-    if ice < scene.y {
-        color = shade_ice(id.xy, ice, storable(scene_through_ice(id.xy, ice)));
-    } else {
-        color = lit_scene(id.xy, scene.x);
-    }
-    textureStore(new_behind, id.xy, vec4(storable(color), 1.0));
     textureStore(new_behind_depth, id.xy, min(scene, vec2(ice)).xyxy);
+    if ice < scene.y {
+        ask_for_sequel();
+    } else {
+        textureStore(new_behind, id.xy, vec4(storable(lit_scene(id.xy, scene.x)), 1.0));
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn add_ice(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    let ice = textureLoad(surface_depth, id.xy, 0)[ICE];
+    if ice < textureLoad(scene_depth, id.xy, 0).y {
+        let color = shade_ice(id.xy, ice, storable(scene_through_ice(id.xy, ice)));
+        textureStore(new_behind, id.xy, vec4(storable(color), 1.0));
+    }
 }

@@ -4,6 +4,8 @@
 @group(0) @binding(1) var shaded: texture_2d<f32>;
 // The host's colour is multiplied by alpha, and the rest is added.
 @group(0) @binding(2) var new_layer: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(3) var front: texture_2d<f32>;
+@group(0) @binding(4) var<storage, read_write> tiles_in_use: array<atomic<u32>>;
 
 fn shaded_at(pixel: vec2<f32>) -> vec4<f32> {
     return textureSampleLevel(shaded, bilinear, pixel / vec2<f32>(camera.size), 0.0);
@@ -52,4 +54,8 @@ fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
         layer = select(vec4(max(color - kept * host, vec3(0.0)), kept), vec4(0.0, 0.0, 0.0, 1.0), unchanged);
     }
     textureStore(new_layer, id.xy, layer);
+    if any(layer != vec4(0.0, 0.0, 0.0, 1.0)) {
+        let kind = select(OVERLAY, SURFACE, textureLoad(front, id.xy, 0).x < NOTHING);
+        atomicStore(&tiles_in_use[2u * (id.y / TILE * tiles_across() + id.x / TILE) + kind], 1u);
+    }
 }

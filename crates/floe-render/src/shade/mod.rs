@@ -8,8 +8,9 @@ use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
 pub(crate) use self::lights::Lights;
 use crate::gpu::{Bindings, Kernel, Recorder, Scratch, Shader, groups_for_pixels};
 use crate::surface::{LAYERS, SCENE};
-use crate::{View, cloud, liquid};
+use crate::{View, cloud, composite, liquid};
 
+const SEQUEL: &str = include_str!("sequel.wgsl");
 const BEHIND: Shader = Shader {
     name: "floe behind",
     parts: &[
@@ -18,6 +19,7 @@ const BEHIND: Shader = Shader {
         LAYERS,
         cloud::SPLAT,
         lights::WGSL,
+        SEQUEL,
         include_str!("ice.wgsl"),
         include_str!("behind.wgsl"),
     ],
@@ -29,6 +31,7 @@ const WATER: Shader = Shader {
         SCENE,
         LAYERS,
         lights::WGSL,
+        SEQUEL,
         include_str!("trace.wgsl"),
         include_str!("water.wgsl"),
     ],
@@ -37,12 +40,15 @@ const DEBUG: Shader = Shader {
     name: "floe debug",
     parts: &[liquid::WGSL, SCENE, LAYERS, lights::WGSL, include_str!("debug.wgsl")],
 };
-const FINISH: Shader =
-    Shader { name: "floe finish", parts: &[liquid::WGSL, lights::WGSL, include_str!("finish.wgsl")] };
+const FINISH: Shader = Shader {
+    name: "floe finish",
+    parts: &[liquid::WGSL, lights::WGSL, composite::TILES, include_str!("finish.wgsl")],
+};
 
 pub(crate) struct Shading {
-    light_scene: Kernel,
-    shade_water: Kernel,
+    /// Each with its sequel.
+    behind: [Kernel; 2],
+    water: [Kernel; 2],
     make_layer: Kernel,
     show_particles: Kernel,
     show_sprites: Kernel,
@@ -54,8 +60,6 @@ pub(crate) struct Shading {
 
 impl Shading {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [light_scene] = BEHIND.kernels(device, ["light_scene"]);
-        let [shade_water] = WATER.kernels(device, ["shade_water"]);
         let [make_layer] = FINISH.kernels(device, ["make_layer"]);
         let [show_particles, show_sprites, find_depth_ends, show_depth, show_thickness, show_normals] = DEBUG
             .kernels(
@@ -70,8 +74,8 @@ impl Shading {
                 ],
             );
         Self {
-            light_scene,
-            shade_water,
+            behind: BEHIND.kernels(device, ["light_scene", "add_ice"]),
+            water: WATER.kernels(device, ["shade_from_outside", "shade_from_within"]),
             make_layer,
             show_particles,
             show_sprites,
@@ -82,7 +86,7 @@ impl Shading {
         }
     }
 
-    /// Makes `layer` and `front`.
+    /// Makes `layer`, `front` and `tiles_in_use`.
     pub fn record(
         &self,
         recorder: &mut Recorder,
@@ -109,22 +113,30 @@ impl Shading {
             .set("new_front", &front)
             .set("front", &front);
 
-        let shade = match view {
-            View::Surface => {
-                recorder.compute("shadow and ice").run(&self.light_scene, groups, bindings);
-                &self.shade_water
-            }
-            View::Depth => {
-                bindings.set("depth_ends", &scratch.zeros(recorder, "floe depth ends", 8));
-                recorder.compute("shade").run(&self.find_depth_ends, groups, bindings);
-                &self.show_depth
-            }
-            View::Particles => &self.show_particles,
-            View::Sprites => &self.show_sprites,
-            View::Thickness => &self.show_thickness,
-            View::Normals => &self.show_normals,
+        let plain: &[&Kernel] = match view {
+            View::Surface => &[],
+            View::Particles => &[&self.show_particles],
+            View::Sprites => &[&self.show_sprites],
+            View::Depth => &[&self.find_depth_ends, &self.show_depth],
+            View::Thickness => &[&self.show_thickness],
+            View::Normals => &[&self.show_normals],
         };
-        recorder.compute("shade").run(shade, groups, bindings);
+        if view == View::Surface {
+            for (name, [first, sequel]) in [("shadow and ice", &self.behind), ("shade", &self.water)] {
+                let sequel_groups = scratch.zeros(recorder, "floe sequel groups", 12);
+                let mut pass = recorder.compute(name);
+                pass.run(first, groups, bindings.set("sequel_groups", &sequel_groups));
+                pass.run_indirect(sequel, &sequel_groups, bindings);
+            }
+        } else {
+            bindings.set("depth_ends", &scratch.zeros(recorder, "floe depth ends", 8));
+            let mut pass = recorder.compute("shade");
+            plain.iter().for_each(|kernel| pass.run(kernel, groups, bindings));
+        }
+        bindings.set(
+            "tiles_in_use",
+            &scratch.zeros(recorder, "floe tiles", 8 * u64::from(composite::tile_count(size))),
+        );
         recorder.compute("edges").run(&self.make_layer, groups, bindings);
     }
 }

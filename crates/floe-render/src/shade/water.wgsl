@@ -118,34 +118,56 @@ fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
     return fogged(point, own, vec3(0.0));
 }
 
-@compute @workgroup_size(16, 8)
-fn shade_water(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) {
-        return;
-    }
-    let depths = textureLoad(surface_depth, id.xy, 0);
-    let water = depths[WATER];
-    let scene = textureLoad(behind_depth, id.xy, 0).y;
+// What one pixel holds: three depths, and how much of it foam and bubbles cover.
+struct Contents {
+    water: f32,
+    ice: f32,
+    scene: f32,
+    foam: f32,
+    bubbles: f32,
+}
+
+fn contents_of(id: vec2<u32>) -> Contents {
+    let depths = textureLoad(surface_depth, id, 0);
+    let scene = textureLoad(behind_depth, id, 0).y;
     var cover = vec2(0.0);
     if liquid.specks > 0u {
         cover = vec2<f32>(froth[id.y * camera.size.x + id.x]) / FROTH_UNIT;
     }
-    let bubbles = 0.85 * (1.0 - exp(-cover.y));
-    let fill = lens_fill(centre_of(id.xy));
-    var front = select(NOTHING, scene, depths[ICE] <= scene);
+    let ice = select(NOTHING, scene, depths[ICE] <= scene);
+    return Contents(select(NOTHING, depths[WATER], depths[WATER] < scene), ice, scene, cover.x, 0.85 * (1.0 - exp(-cover.y)));
+}
+
+@compute @workgroup_size(16, 8)
+fn shade_from_outside(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) {
+        return;
+    }
+    if is_submerged(centre_of(id.xy)) {
+        ask_for_sequel();
+        return;
+    }
+    let here = contents_of(id.xy);
     var color = textureLoad(behind, id.xy, 0).rgb;
-    if fill > 0.5 {
-        // Parallel, level rays run along under the surface, and only graze the ellipsoids that make it.
-        let overhead = select(NOTHING, water, camera.perspective > 0.0 || dot(camera.forward, liquid.up) > 0.02);
-        color = from_within(id.xy, overhead, scene, bubbles);
-        front = select(front, overhead, overhead < scene);
-    } else if water < scene {
-        color = from_outside(id.xy, water, scene, bubbles);
-        front = water;
+    if here.water < NOTHING {
+        color = from_outside(id.xy, here.water, here.scene, here.bubbles);
     }
-    if cover.x > 0.0 {
-        color = mix(color, foam_color(id.xy, min(water, scene), cover.x), 1.0 - exp(-cover.x));
+    if here.foam > 0.0 {
+        color = mix(color, foam_color(id.xy, min(here.water, here.scene), here.foam), 1.0 - exp(-here.foam));
     }
-    textureStore(new_shaded, id.xy, vec4(storable(color), f32(front < NOTHING || fill > 0.5)));
+    let front = min(here.water, here.ice);
+    textureStore(new_shaded, id.xy, vec4(storable(color), f32(front < NOTHING)));
     textureStore(new_front, id.xy, vec4(front));
+}
+
+@compute @workgroup_size(16, 8)
+fn shade_from_within(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= camera.size) || !is_submerged(centre_of(id.xy)) {
+        return;
+    }
+    let here = contents_of(id.xy);
+    // Parallel, level rays run along under the surface, and only graze the ellipsoids that make it.
+    let overhead = select(NOTHING, here.water, camera.perspective > 0.0 || dot(camera.forward, liquid.up) > 0.02);
+    textureStore(new_shaded, id.xy, vec4(storable(from_within(id.xy, overhead, here.scene, here.bubbles)), 1.0));
+    textureStore(new_front, id.xy, vec4(min(overhead, here.ice)));
 }

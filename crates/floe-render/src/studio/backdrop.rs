@@ -14,7 +14,6 @@ pub(super) const SHADER: Shader =
 
 const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-const SAMPLES: u32 = 4;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -31,9 +30,9 @@ pub(super) struct Backdrop {
     /// Alpha holds the share of each pixel's light that came straight from the sun.
     pub color: wgpu::TextureView,
     pub depth: wgpu::TextureView,
-    pub samples: wgpu::TextureView,
+    pub samples: Option<wgpu::TextureView>,
     shadow_map: wgpu::TextureView,
-    sky: wgpu::TextureView,
+    pub sky: wgpu::TextureView,
     linear: wgpu::Sampler,
     shadow_test: wgpu::Sampler,
     sky_pipeline: Pipeline,
@@ -42,7 +41,7 @@ pub(super) struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn new(device: &wgpu::Device, size: UVec2, sky: wgpu::TextureView) -> Self {
+    pub fn new(device: &wgpu::Device, size: UVec2, sample_count: u32, sky: wgpu::TextureView) -> Self {
         let module = SHADER.compile(device);
         let attachment = |label, size, format, samples| {
             texture(device, label, size, format, samples, wgpu::TextureUsages::RENDER_ATTACHMENT)
@@ -50,8 +49,9 @@ impl Backdrop {
         let shadow_side = size.max_element().next_power_of_two().clamp(256, 2048);
         Self {
             color: attachment("floe backdrop", size, COLOR, 1),
-            depth: attachment("floe backdrop depth", size, DEPTH, SAMPLES),
-            samples: attachment("floe backdrop samples", size, COLOR, SAMPLES),
+            depth: attachment("floe backdrop depth", size, DEPTH, sample_count),
+            samples: (sample_count > 1)
+                .then(|| attachment("floe backdrop samples", size, COLOR, sample_count)),
             shadow_map: attachment("floe backdrop shadows", UVec2::splat(shadow_side), DEPTH, 1),
             sky,
             linear: linear_sampler(device),
@@ -61,9 +61,16 @@ impl Backdrop {
                 compare: Some(wgpu::CompareFunction::GreaterEqual),
                 ..Default::default()
             }),
-            sky_pipeline: pipeline(device, &module, "sky_vertex", &[], Some("sky_fragment")),
-            solid_pipeline: pipeline(device, &module, "solid_vertex", &MODEL_LAYOUT, Some("solid_fragment")),
-            shadow_pipeline: pipeline(device, &module, "shadow_vertex", &MODEL_LAYOUT, None),
+            sky_pipeline: pipeline(device, &module, "sky_vertex", &[], Some("sky_fragment"), sample_count),
+            solid_pipeline: pipeline(
+                device,
+                &module,
+                "solid_vertex",
+                &MODEL_LAYOUT,
+                Some("solid_fragment"),
+                sample_count,
+            ),
+            shadow_pipeline: pipeline(device, &module, "shadow_vertex", &MODEL_LAYOUT, None, 1),
         }
     }
 
@@ -111,9 +118,9 @@ impl Backdrop {
         drop(pass);
 
         let color = wgpu::RenderPassColorAttachment {
-            view: &self.samples,
+            view: self.samples.as_ref().unwrap_or(&self.color),
             depth_slice: None,
-            resolve_target: Some(&self.color),
+            resolve_target: self.samples.as_ref().map(|_| &self.color),
             ops: wgpu::Operations {
                 load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
                 store: wgpu::StoreOp::Store,
@@ -149,6 +156,7 @@ fn pipeline(
     vertex: &str,
     buffers: &[wgpu::VertexBufferLayout],
     fragment: Option<&str>,
+    sample_count: u32,
 ) -> Pipeline {
     let targets = [Some(COLOR.into())];
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -168,10 +176,7 @@ fn pipeline(
             stencil: Default::default(),
             bias: Default::default(),
         }),
-        multisample: wgpu::MultisampleState {
-            count: if fragment.is_some() { SAMPLES } else { 1 },
-            ..Default::default()
-        },
+        multisample: wgpu::MultisampleState { count: sample_count, ..Default::default() },
         fragment: fragment.map(|entry| wgpu::FragmentState {
             module: &module.compiled,
             entry_point: Some(entry),

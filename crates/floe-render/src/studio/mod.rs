@@ -78,7 +78,7 @@ impl Studio {
                 ..Lighting::default()
             },
             set: Set::default(),
-            backdrop: Backdrop::new(device, size, sky),
+            backdrop: Backdrop::new(device, size, 4, sky),
             renderer: Renderer::new(device),
             canvas: Canvas::default(),
             unspent: 0.0,
@@ -86,6 +86,12 @@ impl Studio {
             timer: PassTimer::new(device),
             pass_times: Vec::new(),
         })
+    }
+
+    /// Turns the 4× MSAA of the solids' edges off, or on again. The water's own edges are smooth either way.
+    pub fn set_multisampled(&mut self, multisampled: bool) {
+        let sample_count = if multisampled { 4 } else { 1 };
+        self.backdrop = Backdrop::new(&self.device, self.size, sample_count, self.backdrop.sky.clone());
     }
 
     /// The sun, lamps and fog, to read or change. The studio sets the shadow area itself.
@@ -128,9 +134,9 @@ impl Studio {
         self.unspent = 0.0;
         let backdrop = &self.backdrop;
         backdrop.draw(&mut recorder, &self.set, (camera, rays), &self.lighting, area);
-        let frame = Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth)
-            .multisampled(&backdrop.samples)
-            .sun_share_in_alpha(true);
+        let frame =
+            Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth).sun_share_in_alpha(true);
+        let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));
         self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame)?;
         let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
         self.developer.record(&mut recorder, &backdrop.color, data);

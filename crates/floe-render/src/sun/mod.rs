@@ -71,8 +71,15 @@ impl SunMap {
             return Ok(map.clone());
         }
         let (size, mut bindings) = (UVec2::splat(view.side), bindings.clone());
-        bindings.set("camera", &uniform(recorder.device, &view.camera.uniform(UVec2::ZERO, size)?));
-        let from = Viewpoint { size, in_scene: false, particles: liquid.at_most, smoothing_rounds: 5 };
+        let camera = view.camera.uniform(UVec2::ZERO, size)?;
+        bindings.set("camera", &uniform(recorder.device, &camera));
+        let from = Viewpoint {
+            size,
+            in_scene: false,
+            widest_spacing: camera.pixels_at_most(liquid.spacing),
+            particles: liquid.at_most,
+            smoothing_rounds: 4,
+        };
         surface.record(recorder, &mut self.scratch, &mut bindings, &from);
 
         let photons = self.scratch.zeros(recorder, "floe photons", 4 * u64::from(size.element_product()));

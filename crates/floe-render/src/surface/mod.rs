@@ -36,6 +36,8 @@ pub(crate) struct Viewpoint {
     pub size: UVec2,
     /// Whether it sees the host's scene, as a camera does.
     pub in_scene: bool,
+    /// The most pixels that one spacing can span.
+    pub widest_spacing: f32,
     pub particles: u32,
     pub smoothing_rounds: u32,
 }

@@ -7,12 +7,8 @@
 
 const LENS_TEXEL = 8.0;
 
-fn lens_fill(pixel: vec2<f32>) -> f32 {
-    return textureSampleLevel(lens, bilinear, pixel / (LENS_TEXEL * vec2<f32>(textureDimensions(lens))), 0.0).r;
-}
-
 fn is_submerged(pixel: vec2<f32>) -> bool {
-    return lens_fill(pixel) > 0.5;
+    return textureSampleLevel(lens, bilinear, pixel / (LENS_TEXEL * vec2<f32>(textureDimensions(lens))), 0.0).r > 0.5;
 }
 
 fn scene_depth_at(pixel: vec2<f32>) -> vec2<f32> {

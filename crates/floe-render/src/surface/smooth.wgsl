@@ -63,7 +63,6 @@ fn narrow_range(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var depths = textureLoad(rough, id.xy, 0).xy;
-    // A loop rather than two branches: a software driver skips it when no lane has work.
     var layer = select(ICE, WATER, depths[WATER] < NOTHING);
     for (; layer <= ICE && depths[min(layer, ICE)] < NOTHING; layer++) {
         let column = column_at(centre_of(id.xy));

@@ -48,7 +48,8 @@ impl Thickness {
         let device = recorder.device;
         // A level of no size takes no particles.
         let mut levels = [Level::zeroed(); MOST_LEVELS];
-        let count = (from.size.max_element().ilog2() as usize).clamp(2, MOST_LEVELS);
+        let widest = from.widest_spacing.clamp(1.0, from.size.max_element() as f32);
+        let count = (widest.log2() as usize + 1).clamp(2, MOST_LEVELS);
         let (mut size, mut texels) = (from.size, 0);
         for (rank, level) in levels[..count].iter_mut().enumerate() {
             size = (size + 1) / 2;
