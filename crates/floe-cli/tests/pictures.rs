@@ -73,3 +73,21 @@ fn bench_gives_its_figures_as_json_and_as_text() {
     let text = desk.succeed(&format!("{bench} tick"));
     assert!(text.contains("ms per tick") && !text.contains("colliders"), "{text}");
 }
+
+#[test]
+fn options_move_the_camera() {
+    let desk = Desk::new();
+    let picture = |options: &str| {
+        desk.succeed(&format!(
+            "{RENDER} --seconds 0.1 --view depth --out shot.png --target 0,0.5,0 {options}"
+        ));
+        image::open(desk.path("shot.png")).unwrap().into_rgb8()
+    };
+    let (side, orbited) = (picture("--camera 3,1,0"), picture("--camera 0,1,3 --orbit 900"));
+    let flat = picture("--camera 3,1,0 --orthographic-height 1");
+    let differing =
+        |other: &image::RgbImage| side.iter().zip(other.iter()).filter(|(a, b)| a.abs_diff(**b) > 8).count();
+    assert!(differing(&orbited) < 50 && differing(&flat) > 2000);
+    desk.refuse(&format!("{RENDER} --out shot.png --camera 1,2"), "three finite numbers");
+    desk.refuse(&format!("{RENDER} --out shot.png --fov 200"), "field of view");
+}

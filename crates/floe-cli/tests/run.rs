@@ -135,3 +135,13 @@ fn a_full_disk_is_an_error_that_leaves_earlier_files_whole() {
         assert!(everything() == before);
     }
 }
+
+#[test]
+fn a_mesh_is_written_beside_each_particle_file() {
+    let desk = Desk::new();
+    desk.succeed("run scene.toml --backend cpu --mesh --out out");
+    let meshes: Vec<_> = desk.list("out").into_iter().filter(|name| name.starts_with(['w', 'i'])).collect();
+    assert_eq!(meshes, ["water_000000.ply", "water_000030.ply"]);
+    assert!(meshes.iter().all(|name| desk.read(&format!("out/{name}")).len() > 10_000));
+    desk.refuse("run scene.toml --mesh", "--out");
+}

@@ -1,18 +1,13 @@
 //! What the benchmark measures.
 
-use std::time::Instant;
-
 use anyhow::Result;
 use floe_scene::{BuiltIn, Scene};
 
 use super::{Bench, Table};
-use crate::render::Painter;
 use crate::simulation::{Simulation, Summary};
 
 /// A GPU's clocks and a driver's caches come up to speed in a run of this many simulated seconds.
 const WARM_UP_SECONDS: f64 = 0.25;
-/// The `render` case draws this many pictures, spread over the run.
-const PICTURES: u64 = 4;
 
 impl Bench<'_> {
     pub fn tick(&self) -> Result<Table> {
@@ -36,40 +31,6 @@ impl Bench<'_> {
         Ok(table)
     }
 
-    pub fn render(&self) -> Result<Table> {
-        let mut table = Table::default();
-        if let Err(cause) = floe::Gpu::open(true) {
-            table.text("skipped", cause);
-            return Ok(table);
-        }
-        let mut simulation = self.start(&self.scene)?;
-        let mut painter = Painter::new(&simulation, self.picture)?;
-        let interval = (simulation.last_tick() / PICTURES).max(1);
-        let (mut pictures, mut seconds, mut passes) = (0.0, 0.0, Vec::new());
-        simulation.play(|simulation, _| {
-            painter.follow(simulation)?;
-            if simulation.tick().is_multiple_of(interval) {
-                let start = Instant::now();
-                painter.draw(simulation)?;
-                // The first picture also compiles shaders.
-                if simulation.tick() > 0 {
-                    (pictures, seconds) = (pictures + 1.0, seconds + start.elapsed().as_secs_f64());
-                    passes.extend(painter.pass_times());
-                }
-            }
-            Ok(())
-        })?;
-
-        let (width, height) = self.picture.size;
-        table.text("adapter", painter.adapter()).text("size", format_args!("{width}x{height}"));
-        table.number("ms_with_read_back", 1e3 * seconds / pictures);
-        if !passes.is_empty() {
-            table.number("ms_on_device", passes.iter().map(|(_, ms)| ms).sum::<f64>() / pictures);
-            table.group("pass_ms", passes.into_iter().map(|(name, ms)| (name, ms / pictures)).collect());
-        }
-        Ok(table)
-    }
-
     pub fn colliders(&self) -> Result<Table> {
         let pebble =
             |x: f32, z: f32| format!("[[collider]]\nbox = [0.2, 0.2, 0.2]\nposition = [{x}, 0.1, {z}]\n");
@@ -87,7 +48,7 @@ impl Bench<'_> {
         Ok(Scene::parse(&text)?.with_spacing(self.scene.spacing()))
     }
 
-    fn start(&self, scene: &Scene) -> Result<Simulation> {
+    pub(super) fn start(&self, scene: &Scene) -> Result<Simulation> {
         Simulation::start(scene.clone(), self.backend.clone(), self.seconds)
     }
 

@@ -1,6 +1,7 @@
 //! `floe bench`.
 
 mod cases;
+mod drawing;
 mod table;
 
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 mod film;
 mod gif;
 mod mp4;
+mod options;
 mod palette;
 mod picture;
 
@@ -13,7 +14,8 @@ use anyhow::Result;
 use floe_scene::TICKS_PER_SECOND;
 
 use self::film::Film;
-pub use self::picture::{Painter, PictureOptions};
+pub use self::options::PictureOptions;
+pub use self::picture::Painter;
 use crate::say;
 use crate::simulation::SceneOptions;
 

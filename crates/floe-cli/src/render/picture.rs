@@ -1,69 +1,23 @@
 //! Draws a simulation as it stands.
 
 use anyhow::{Context, Result};
-use clap::ValueEnum;
 use floe::{DrawParticle, Gpu};
+use floe_render::ParticleSource;
 use floe_render::studio::{Camera, Shot, Solid, Studio};
-use floe_render::{Material, ParticleColor, ParticleSource};
-use floe_scene::{Lens, Look, Scene};
-use glam::Vec3;
 use image::RgbImage;
 
+use super::PictureOptions;
 use crate::backend::Backend;
 use crate::simulation::Simulation;
-
-#[derive(Clone, Copy, clap::Args)]
-pub struct PictureOptions {
-    /// Width and height in pixels
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
-    pub size: (u32, u32),
-    /// What to show
-    #[arg(long, value_enum, default_value = "surface")]
-    view: View,
-    /// What colours the particles in `--view particles`
-    #[arg(long, value_enum, default_value = "speed", alias = "colour")]
-    color: Color,
-    /// Looks against time
-    #[arg(long, value_enum, default_value = "high")]
-    quality: Quality,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum View {
-    Surface,
-    Particles,
-    Depth,
-    Thickness,
-    Normals,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Color {
-    Speed,
-    Density,
-    Temperature,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Quality {
-    Low,
-    Medium,
-    High,
-}
-
-fn size(text: &str) -> Result<(u32, u32), &'static str> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=8192).contains(side));
-    let size = text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    size.ok_or("it must be a width and a height from 1 to 8192, such as 1280x720")
-}
 
 /// Follows a simulation tick by tick, since foam has a history, and draws it when asked.
 pub struct Painter {
     gpu: Gpu,
     studio: Studio,
     options: PictureOptions,
-    camera: Camera,
-    material: Material,
+    scene_camera: floe_scene::Camera,
+    /// Overrides the scene and the options.
+    pub camera: Option<Camera>,
     particles: Particles,
     solids: Vec<Solid>,
 }
@@ -84,8 +38,8 @@ impl Painter {
             studio: Studio::new(gpu.device(), gpu.queue(), width, height)?,
             gpu,
             options: *options,
-            camera: camera(scene, width as f32 / height as f32),
-            material: material(scene.look()),
+            scene_camera: scene.camera(width as f32 / height as f32),
+            camera: None,
             particles: Particles::InMemory(Vec::new()),
             solids: Vec::new(),
         })
@@ -93,6 +47,15 @@ impl Painter {
 
     pub fn adapter(&self) -> &str {
         self.gpu.name()
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.gpu.is_software()
+    }
+
+    pub fn without_multisampling(mut self) -> Self {
+        self.studio.set_multisampled(false);
+        self
     }
 
     /// Call it once at every tick.
@@ -136,56 +99,12 @@ impl Painter {
             Particles::InMemory(particles) => ParticleSource::Slice(particles),
             Particles::OnDevice(buffer, at_most) => ParticleSource::Buffer { buffer, at_most: *at_most },
         };
-        let shot = Shot::new(self.camera, particles, simulation.water.world().spacing());
-        let shot = shot
+        let world = simulation.water.world();
+        let seconds = world.tick() as f32 * world.tick_seconds();
+        let camera = self.camera.unwrap_or(self.options.camera(&self.scene_camera, seconds));
+        let shot = Shot::new(camera, particles, world.spacing())
             .solids(&self.solids)
-            .material(self.material)
-            .gravity(simulation.water.world().settings().gravity);
-        act(&mut self.studio, &self.options.apply(shot))
-    }
-}
-
-impl PictureOptions {
-    fn apply(self, shot: Shot) -> Shot {
-        shot.view(match self.view {
-            View::Surface => floe_render::View::Surface,
-            View::Particles => floe_render::View::Particles,
-            View::Depth => floe_render::View::Depth,
-            View::Thickness => floe_render::View::Thickness,
-            View::Normals => floe_render::View::Normals,
-        })
-        .quality(match self.quality {
-            Quality::Low => floe_render::Quality::Low,
-            Quality::Medium => floe_render::Quality::Medium,
-            Quality::High => floe_render::Quality::High,
-        })
-        .particle_color(match self.color {
-            Color::Speed => ParticleColor::default(),
-            Color::Density => ParticleColor::Density { low: 0.95, high: 1.05 },
-            Color::Temperature => ParticleColor::Temperature { low: -20.0, high: 40.0 },
-        })
-    }
-}
-
-fn camera(scene: &Scene, aspect: f32) -> Camera {
-    let camera = scene.camera(aspect);
-    match camera.lens {
-        Lens::Perspective { fov } => Camera::perspective(camera.position, camera.target, fov),
-        Lens::Orthographic { height } => Camera::orthographic(camera.position, camera.target, height),
-    }
-}
-
-fn material(look: Look) -> Material {
-    match look {
-        Look::Sea => Material::SEA,
-        Look::Murky => Material::MURKY,
-        Look::Slime => Material::SLIME,
-        Look::Honey => {
-            let mut honey = Material::SLIME;
-            (honey.absorption, honey.scattering) = (Vec3::new(0.5, 7.0, 45.0), Vec3::new(3.0, 1.8, 0.3));
-            (honey.refractive_index, honey.roughness) = (1.49, 0.08);
-            honey
-        }
-        _ => Material::CLEAR,
+            .gravity(world.settings().gravity);
+        act(&mut self.studio, &self.options.apply(shot, simulation.player.scene().look()))
     }
 }

@@ -5,6 +5,7 @@ mod ply;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use floe_export::SurfaceMesh;
 
 use crate::draft::Draft;
 use crate::say;
@@ -20,6 +21,9 @@ pub struct Options {
     /// Ticks between particle files; 60 ticks make a second
     #[arg(long, value_name = "TICKS", default_value_t = 60, value_parser = clap::value_parser!(u64).range(1..))]
     every: u64,
+    /// With each particle file, also write the surface of the water and of the ice as meshes
+    #[arg(long, requires = "out")]
+    mesh: bool,
     /// Write the final state, for --resume
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -35,7 +39,7 @@ pub fn run(options: &Options) -> Result<()> {
         let Some(folder) = &options.out else { return Ok(()) };
         let tick = simulation.tick();
         if tick == first_tick || tick.is_multiple_of(options.every) || is_last {
-            write_particles(simulation, folder)?;
+            write_particles(simulation, folder, options.mesh)?;
             frames += 1;
         }
         Ok(())
@@ -55,11 +59,22 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn write_particles(simulation: &mut Simulation, folder: &Path) -> Result<()> {
+fn write_particles(simulation: &mut Simulation, folder: &Path, with_meshes: bool) -> Result<()> {
     simulation.pause()?;
     let particles = simulation.water.particles()?;
-    let path = folder.join(format!("particles_{:06}.ply", simulation.tick()));
-    Draft::new(&path)?.write(|file| Ok(ply::write(&particles, file)?))
+    let draft = |name: &str| Draft::new(&folder.join(format!("{name}_{:06}.ply", simulation.tick())));
+    draft("particles")?.write(|file| Ok(ply::write(&particles, file)?))?;
+    if with_meshes {
+        for (name, frozen) in [("water", false), ("ice", true)] {
+            let places: Vec<_> =
+                particles.iter().filter(|it| it.frozen == frozen).map(|it| it.position).collect();
+            if !(frozen && places.is_empty()) {
+                let mesh = SurfaceMesh::around(&places, simulation.water.world().spacing())?;
+                draft(name)?.write(|file| Ok(mesh.write_ply(file)?))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 fn write_summary(summary: &Summary, folder: &Path) -> Result<()> {

@@ -111,7 +111,9 @@ fn churn_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     let trapped = smoothstep(0.16, 0.9, near.closing / lively_speed());
     let outrunning = smoothstep(0.4, 0.9, -dot(unit_or(near.mean, vec3(0.0)), velocity) / max(speed, 1e-6));
     let crest = outrunning * smoothstep(0.3, 0.6, length(near.mean));
-    return saturate(trapped + 0.3 * crest) * smoothstep(0.5, 2.5, speed) * smoothstep(1.0, 3.0, near.weight);
+    // Drops that have been torn off trail a little spray.
+    let torn = 1.0 - smoothstep(1.5, 3.5, near.weight);
+    return mix(saturate(trapped + 0.3 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
 }
 
 fn add_splat(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, brink: vec3<f32>) {

@@ -45,16 +45,20 @@ struct Flow {
     // From the speck to the middle of the nearest particles, in spacings.
     inward: vec3<f32>,
     frozen: f32,
+    // The distance to the nearest particle that was looked at, in spacings.
+    gap: f32,
 }
 
 fn flow_at(position: vec3<f32>) -> Flow {
     var flow = Flow();
+    var gap_squared = 1e9;
     let scale = 1.0 / liquid.spacing;
     for (var which = 0; which < 8; which++) {
         let range = points_in(close_to(position, which));
         for (var index = range.x; index < range.y; index++) {
             let offset = (points[index].position - position) * scale;
             let weight = nearness(offset, FEEL);
+            gap_squared = min(gap_squared, dot(offset, offset));
             if weight > 0.0 {
                 flow.weight += weight;
                 flow.velocity += weight * motions[index].velocity;
@@ -65,7 +69,7 @@ fn flow_at(position: vec3<f32>) -> Flow {
         }
     }
     let share = 1.0 / max(flow.weight, 1e-9);
-    return Flow(flow.weight, flow.velocity * share, flow.outward * share, flow.inward * share, flow.frozen * share);
+    return Flow(flow.weight, flow.velocity * share, flow.outward * share, flow.inward * share, flow.frozen * share, sqrt(gap_squared));
 }
 
 // A slow drift that gathers floating foam into threads around clear patches.
@@ -87,7 +91,7 @@ fn flow_around(speck: Speck) -> Flow {
     var flow = Flow();
     for (var ahead = 1; ahead >= 0 && flow.weight < 0.05; ahead--) {
         let felt = flow_at(speck.position + speck.velocity * liquid.seconds * f32(ahead));
-        if felt.weight > flow.weight {
+        if felt.weight >= flow.weight {
             flow = felt;
         }
     }
@@ -99,7 +103,9 @@ fn steered(before: Speck, rise: f32, seconds: f32) -> Speck {
     var speck = before;
     let flow = flow_around(speck);
     speck.velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
-    var ageing = 4.0;
+    // The solids are not known here, so spray that has left all water behind ends before it is far through one.
+    speck.life = select(speck.life, min(speck.life, 0.5), flow.gap > REACH);
+    var ageing = select(3.0, 14.0, flow.gap > REACH);
     var place = IN_AIR;
     if flow.weight > 0.002 {
         let afloat = smoothstep(0.2, 0.6, dot(flow.outward, liquid.up));

@@ -5,7 +5,7 @@ use floe_render::{Environment, Material, PointLight, ShadowArea};
 use glam::Vec3;
 
 use crate::host::{Eye, Host, Image, SIZE, pixels};
-use crate::water::{LEVEL, block, pool};
+use crate::water::{LEVEL, block, pool, waves};
 
 const MIDDLE: Vec3 = Vec3::new(0.0, LEVEL, 0.0);
 
@@ -16,12 +16,6 @@ fn unlit() -> Host {
     host.lighting.environment =
         Environment::Gradient { zenith: Vec3::ZERO, horizon: Vec3::ZERO, ground: Vec3::ZERO };
     host
-}
-
-fn waves() -> Vec<DrawParticle> {
-    let lifted =
-        |it: DrawParticle| it.position.with_y(it.position.y * (1.0 + 0.12 * (12.0 * it.position.x).sin()));
-    pool().into_iter().map(|it| DrawParticle::new(lifted(it), Vec3::ZERO)).collect()
 }
 
 #[test]

@@ -6,5 +6,6 @@ mod foam;
 mod host;
 mod ice;
 mod light;
+mod references;
 mod surface;
 mod water;

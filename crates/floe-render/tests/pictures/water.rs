@@ -42,3 +42,10 @@ pub fn clash() -> Vec<DrawParticle> {
 pub fn frozen(particles: &[DrawParticle]) -> Vec<DrawParticle> {
     particles.iter().map(|particle| particle.frozen(7, particle.position)).collect()
 }
+
+/// The pool, with still waves along x.
+pub fn waves() -> Vec<DrawParticle> {
+    let lifted =
+        |it: DrawParticle| it.position.with_y(it.position.y * (1.0 + 0.12 * (12.0 * it.position.x).sin()));
+    pool().into_iter().map(|it| DrawParticle::new(lifted(it), Vec3::ZERO)).collect()
+}
