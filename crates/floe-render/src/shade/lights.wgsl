@@ -66,7 +66,7 @@ fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let loss = (liquid.absorption + 0.5 * liquid.scattering) * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
     // The surface itself reflects a little; and cloudy water and ice blur the caustics away.
     let entered = 1.0 - 0.22 * saturate((crossed.x + crossed.y) / liquid.spacing);
-    let sharp = 0.8 * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
+    let sharp = 0.9 * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
         * exp(-2.0 * luminance(liquid.scattering) * crossed.x - crossed.y / liquid.spacing);
     return Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp));
 }

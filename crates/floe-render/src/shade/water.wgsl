@@ -50,10 +50,20 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let travelled = distance_to_scene(point, bent, thickness, min(scene - depth, 4.0 * thickness));
     // A ray that ends on the bottom would have got there sooner with the full bend.
     let shortcut = saturate(dot(bent, normal) / min(dot(refracted, normal), -1e-3));
-    let path = travelled * mix(shortcut, 1.0, smoothstep(0.7, 1.0, travelled / thickness));
+    let came_out = smoothstep(0.7, 1.0, travelled / thickness);
+    let path = travelled * mix(shortcut, 1.0, came_out);
     // A drop is a lens: what it shows lies well beyond it.
     let beyond = min(3.0 * liquid.spacing, 0.5 * max(scene - depth - travelled, 0.0));
-    let seen = refracted_color(pixel, project(camera, point + bent * (travelled + beyond)).xy, depth);
+    let picked = refracted_color(pixel, project(camera, point + bent * (travelled + beyond)).xy, depth);
+    // Water in mid-air has a far side too. Taken to mirror the near one, it doubles the bend, and the ray
+    // leaves for surroundings that are not on screen. This is what gives drops and jets their bright rims.
+    let onward = unit_or(2.6 * refracted - 1.6 * direction, direction);
+    let in_air = smoothstep(3.0, 10.0, (scene - depth - travelled) / liquid.spacing) * came_out;
+    let astray = 0.6 * in_air * smoothstep(0.2, 0.7, distance(onward, direction));
+    let sunward = saturate(dot(onward, lights.to_sun));
+    let surroundings = min(sky(onward), 4.0 * lights.ambient) + 0.3 * lights.ambient + lamp_glow(point)
+        + 2.0 * lights.sun * pow(sunward, 12.0);
+    let seen = mix(picked, surroundings * clearness(point), astray);
     let body = body_of_water(point, refracted, path, bubbles);
 
     // On an outline the normal turns within the pixel, so not all of it is at a grazing angle.

@@ -114,7 +114,7 @@ impl Backdrop {
 
         let mut pass = recorder.render("backdrop", &[], Some((&self.shadow_map, wgpu::LoadOp::Clear(0.0))));
         start(&mut pass, &self.shadow_pipeline);
-        draw_pieces(&mut pass, |piece| !piece.is_hollow() && piece.finish != Finish::Ground);
+        draw_pieces(&mut pass, |piece| matches!(piece.finish, Finish::Stone | Finish::Crate));
         drop(pass);
 
         let color = wgpu::RenderPassColorAttachment {

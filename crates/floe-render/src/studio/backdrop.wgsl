@@ -19,6 +19,7 @@ const CRATE = 1u;
 const BASIN = 2u;
 const BOX_BASIN = 3u;
 const GROUND = 4u;
+const RIM = 5u;
 
 struct Corner {
     @location(0) local: vec3<f32>,
@@ -84,10 +85,10 @@ fn tile_variation(at: vec2<f32>, blur: vec2<f32>) -> f32 {
     return (f32(bits >> 24u) / 127.5 - 1.0) * saturate(1.5 - 2.0 * max(blur.x, blur.y));
 }
 
-fn albedo(point: Point, normal: vec3<f32>, at: vec2<f32>, blur: vec2<f32>) -> vec3<f32> {
+fn albedo(point: Point, at: vec2<f32>, blur: vec2<f32>) -> vec3<f32> {
     switch point.finish {
         case BASIN, BOX_BASIN: {
-            let floor_share = smoothstep(0.4, 0.8, normal.y);
+            let floor_share = smoothstep(0.4, 0.8, -point.local_normal.y);
             let glaze = mix(vec3(0.2, 0.24, 0.28), vec3(0.36, 0.37, 0.38), floor_share);
             let varied = glaze * (1.0 + 0.13 * tile_variation(at, blur));
             return mix(varied, glaze * mix(1.7, 0.5, floor_share), lines(at, 0.06, blur));
@@ -95,12 +96,15 @@ fn albedo(point: Point, normal: vec3<f32>, at: vec2<f32>, blur: vec2<f32>) -> ve
         case CRATE: {
             return vec3(0.72, 0.3, 0.08) * (1.0 - 0.35 * lines(at / 8.0, 0.05, blur / 8.0));
         }
+        case RIM: {
+            return vec3(0.55, 0.58, 0.6);
+        }
         case GROUND: {
             return vec3(0.04, 0.053, 0.075) * (1.0 + 0.35 * lines(at * 64.0, 0.012, blur * 64.0));
         }
         default: {
             let varied = 1.0 + 0.06 * tile_variation(at / 2.0, blur / 2.0);
-            return vec3(0.56, 0.44, 0.32) * varied * (1.0 - 0.3 * lines(at / 2.0, 0.04, blur / 2.0));
+            return vec3(0.4, 0.33, 0.26) * varied * (1.0 - 0.3 * lines(at / 2.0, 0.04, blur / 2.0));
         }
     }
 }
@@ -141,7 +145,7 @@ fn solid_fragment(point: Point, @builtin(front_facing) outside: bool) -> @locati
     }
     let direct = stage.sun.rgb * max(dot(normal, stage.to_sun), 0.0) * sunlit(point.world, normal);
     let light = direct + stage.ambient.rgb * (0.9 + 0.1 * normal.y + 0.25 * normal.z) * openness(point);
-    var color = vec4(albedo(point, normal, at, blur) * light, direct.g / light.g);
+    var color = vec4(albedo(point, at, blur) * light, direct.g / light.g);
     if point.finish == GROUND {
         let direction = normalize(ray_through(camera, point.clip.xy).step);
         let haze = smoothstep(0.01, 0.25, length(point.local.xz) / point.half_size.x);

@@ -5,12 +5,14 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use bytemuck::{Pod, Zeroable};
 use floe::{Mesh, Shape};
-use glam::{Vec2, Vec3};
+use glam::{IVec3, Vec2, Vec3};
 
 use crate::error::{Error, require, require_amount, require_positive};
 
 const SIDES: usize = 64;
 const RINGS_PER_CAP: usize = 16;
+/// Half the thickness of a rim, as a share of its container's half size.
+const RIM_SHARE: f32 = 0.008;
 const CREASE_COSINE: f32 = 0.77;
 const MOST_FACES_AT_A_CORNER: usize = 128;
 
@@ -21,8 +23,60 @@ pub(super) struct Vertex {
     pub normal: Vec3,
 }
 
-/// A triangle list, anticlockwise from outside.
-pub(super) fn triangles(shape: &Shape) -> Result<Vec<Vertex>, Error> {
+/// Which triangles of a shape are wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Part {
+    Whole,
+    /// What is left of an open-top container.
+    Lidless,
+    /// A thin frame around its opening, which shows where the near walls are.
+    Rim,
+}
+
+/// A triangle list, anticlockwise from outside. A mesh has its own openings, and no rim.
+pub(super) fn triangles(shape: &Shape, part: Part) -> Result<Vec<Vertex>, Error> {
+    let whole = whole(shape)?;
+    // The half size of the box that ends at the opening.
+    let opening = match *shape {
+        Shape::Cuboid { size } => size / 2.0,
+        Shape::Sphere { radius } => Vec3::new(radius, 0.0, radius),
+        Shape::Cylinder { radius, height } | Shape::Capsule { radius, height } => {
+            Vec3::new(radius, height / 2.0, radius)
+        }
+        _ => return Ok(whole),
+    };
+    let thickness = RIM_SHARE * opening.max_element();
+    Ok(match part {
+        Part::Whole => whole,
+        Part::Lidless => {
+            let is_wall =
+                |face: &&[Vertex]| face.iter().any(|it| it.position.y < opening.y - 0.01 * thickness);
+            whole.chunks(3).filter(is_wall).flatten().copied().collect()
+        }
+        Part::Rim if matches!(shape, Shape::Cuboid { .. }) => frame(opening, thickness),
+        Part::Rim => {
+            let around = (0..=8).map(|step| Vec2::from_angle(TAU * step as f32 / 8.0));
+            let middle = Vec2::new(opening.x + thickness, opening.y);
+            lathe(&around.map(|normal| (middle + normal * thickness, normal)).collect::<Vec<_>>())
+        }
+    })
+}
+
+/// Bars along the top and upright edges of a box.
+fn frame(half: Vec3, thickness: f32) -> Vec<Vertex> {
+    let outer = half + Vec3::new(thickness, 0.0, thickness);
+    let mut vertices = Vec::new();
+    for [x, y, z] in
+        [[1, 1, 0], [-1, 1, 0], [0, 1, 1], [0, 1, -1], [1, 0, 1], [1, 0, -1], [-1, 0, 1], [-1, 0, -1]]
+    {
+        let side = IVec3::new(x, y, z).as_vec3();
+        let bar = cuboid(outer * (1.0 - side.abs()) + thickness);
+        vertices.extend(bar.into_iter().map(|it| Vertex { position: it.position + outer * side, ..it }));
+    }
+    vertices
+}
+
+fn whole(shape: &Shape) -> Result<Vec<Vertex>, Error> {
     match *shape {
         Shape::Cuboid { size } => {
             let solid = size.is_finite() && size.min_element() > 0.0;
@@ -62,7 +116,12 @@ pub(super) fn triangles(shape: &Shape) -> Result<Vec<Vertex>, Error> {
 
 /// Smooth where neighbouring faces nearly agree, and sharp elsewhere. The winding may be mixed.
 fn creased(mesh: &Mesh) -> Vec<Vertex> {
-    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
+    let given = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices()[index as usize]);
+    // A container's near walls are left out by their winding, so a mesh that is inside out is turned.
+    let apex = given(&mesh.triangles()[0])[0];
+    let cones = mesh.triangles().iter().map(given).map(|[a, b, c]| (a - apex).dot((b - a).cross(c - a)));
+    let order = if cones.sum::<f32>() < 0.0 { [0, 2, 1] } else { [0, 1, 2] };
+    let corners = |triangle: &[u32; 3]| given(&order.map(|corner| triangle[corner]));
     let area_normal = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a);
     let place = |position: Vec3| (position + 0.0).to_array().map(f32::to_bits);
     let mut meeting: HashMap<[u32; 3], Vec<Vec3>> = HashMap::new();

@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use floe::{Pose, Shape};
 use glam::{Mat3, Quat, Vec3};
 
-use super::{Solid, mesh};
+use super::Solid;
+use super::mesh::{self, Part};
 use crate::error::{Error, require_pose, require_within};
 use crate::gpu::buffer_with;
 
@@ -16,6 +17,7 @@ pub(super) enum Finish {
     Basin = 2,
     BoxBasin = 3,
     Ground = 4,
+    Rim = 5,
 }
 
 #[repr(C)]
@@ -53,19 +55,21 @@ impl Bounds {
 #[derive(Clone)]
 pub(super) struct Model {
     shape: Shape,
+    part: Part,
     bounds: Bounds,
     pub vertices: wgpu::Buffer,
     pub vertex_count: u32,
 }
 
 impl Model {
-    fn new(device: &wgpu::Device, shape: &Shape) -> Result<Self, Error> {
-        let triangles = mesh::triangles(shape)?;
+    fn new(device: &wgpu::Device, shape: &Shape, part: Part) -> Result<Self, Error> {
+        let triangles = mesh::triangles(shape, part)?;
         let bytes: &[u8] = bytemuck::cast_slice(&triangles);
         require_within("a mesh's size in bytes", bytes.len() as u64, device.limits().max_buffer_size)?;
         let corners = triangles.iter().map(|vertex| vertex.position);
         Ok(Self {
             shape: shape.clone(),
+            part,
             bounds: Bounds {
                 low: corners.clone().fold(Vec3::MAX, Vec3::min),
                 high: corners.fold(Vec3::MIN, Vec3::max),
@@ -80,12 +84,6 @@ pub(super) struct Piece {
     pub model: Model,
     pub finish: Finish,
     pub instance: Instance,
-}
-
-impl Piece {
-    pub fn is_hollow(&self) -> bool {
-        matches!(self.finish, Finish::Basin | Finish::BoxBasin)
-    }
 }
 
 /// The pieces of one picture.
@@ -103,26 +101,41 @@ impl Set {
         let mut lowest_basin = f32::MAX;
         for solid in solids {
             require_pose("a solid's pose", solid.pose)?;
-            let container = solid.hollow || solid.open_top;
-            let finish = match (container, &solid.shape) {
-                (true, Shape::Cuboid { .. }) => Finish::BoxBasin,
-                (true, _) => Finish::Basin,
-                (false, _) if solid.free => Finish::Crate,
-                (false, _) => Finish::Stone,
-            };
-            let bounds = set.add(device, &solid.shape, solid.pose, finish, previous)?;
-            if container && !solid.free {
-                lowest_basin = lowest_basin.min(bounds.low.y);
+            let mut parts = Vec::new();
+            solid.shape.for_each_part(solid.pose, |shape, pose| parts.push((shape.clone(), pose)));
+            for (shape, pose) in &parts {
+                let container = solid.hollow || solid.open_top;
+                let finish = match (container, shape) {
+                    (true, Shape::Cuboid { .. }) => Finish::BoxBasin,
+                    (true, _) => Finish::Basin,
+                    (false, _) if solid.free => Finish::Crate,
+                    (false, _) => Finish::Stone,
+                };
+                let is_open = solid.open_top && !matches!(shape, Shape::Mesh(_));
+                let part = if is_open { Part::Lidless } else { Part::Whole };
+                let bounds = set.add(device, (shape, part), *pose, finish, previous)?;
+                if is_open {
+                    set.add(device, (shape, Part::Rim), *pose, Finish::Rim, previous)?;
+                }
+                if container && !solid.free {
+                    lowest_basin = lowest_basin.min(bounds.low.y);
+                }
+                let all = set.bounds.unwrap_or(bounds);
+                set.bounds = Some(Bounds { low: all.low.min(bounds.low), high: all.high.max(bounds.high) });
             }
-            let all = set.bounds.unwrap_or(bounds);
-            set.bounds = Some(Bounds { low: all.low.min(bounds.low), high: all.high.max(bounds.high) });
         }
         // The simulation has no floor, so a ground is drawn only where a container stands on it.
         if let Some(all) = set.bounds.filter(|all| lowest_basin <= all.low.y + 0.2 * all.radius()) {
             let radius = all.radius().log2().ceil().exp2();
             let size = Vec3::new(400.0, 0.01, 400.0) * radius;
             let position = all.centre().with_y(lowest_basin - 0.502 * size.y - 0.001 * radius);
-            set.add(device, &Shape::Cuboid { size }, position.into(), Finish::Ground, previous)?;
+            set.add(
+                device,
+                (&Shape::Cuboid { size }, Part::Whole),
+                position.into(),
+                Finish::Ground,
+                previous,
+            )?;
         }
         Ok(set)
     }
@@ -130,15 +143,19 @@ impl Set {
     fn add(
         &mut self,
         device: &wgpu::Device,
-        shape: &Shape,
+        (shape, part): (&Shape, Part),
         pose: Pose,
         finish: Finish,
         previous: &Self,
     ) -> Result<Bounds, Error> {
-        let known = previous.pieces.iter().chain(&self.pieces).find(|piece| piece.model.shape == *shape);
+        let known = previous
+            .pieces
+            .iter()
+            .chain(&self.pieces)
+            .find(|piece| piece.model.shape == *shape && piece.model.part == part);
         let model = match known {
             Some(piece) => piece.model.clone(),
-            None => Model::new(device, shape)?,
+            None => Model::new(device, shape, part)?,
         };
         let half_size = (model.bounds.high - model.bounds.low) / 2.0;
         let tile = (half_size.max_element() / 16.0).log2().round().exp2();
