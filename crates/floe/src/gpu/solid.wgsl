@@ -17,6 +17,7 @@ struct Solid {
     spin: vec3<f32>,
     inverse_mass: f32,
     inverse_inertia: vec3<f32>,
+    effect: vec4<f32>,
 }
 
 // In the functions below, a face is its direction in xyz and its distance in w.

@@ -18,6 +18,7 @@ pub mod state;
 mod tally;
 pub mod thick;
 pub mod walls;
+pub mod zones;
 
 pub use body::{Body, Drift, Sums};
 pub use bounds::Bounds;

@@ -39,6 +39,8 @@ pub struct Solid {
     /// Its body's, about each of the shape's own axes.
     pub inverse_inertia: Vec3,
     pub padding: u32,
+    /// What it does besides being in the way; see [`zones`](super::zones).
+    pub effect: [f32; 4],
 }
 
 impl Solid {

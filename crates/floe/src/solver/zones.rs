@@ -1,0 +1,1 @@
+//! Zones: solids that act on the water inside them.
