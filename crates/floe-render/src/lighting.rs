@@ -19,9 +19,9 @@ pub struct Lighting {
     pub ambient: Vec3,
     /// What the water reflects where the scene is not on screen.
     pub environment: Environment,
-    /// From 0 to 1: how far the scene on screen hides the environment in reflections. 1 is true to life; less
-    /// keeps water bright between dark walls.
-    pub scene_reflection: f32,
+    /// Things that are more than about this high above the water, m, give way to the environment in its
+    /// reflection. The default is true to life; less keeps water bright between tall, dark walls.
+    pub reflected_height: f32,
     /// Lamps and torches; at most [`MOST_POINT_LIGHTS`](Self::MOST_POINT_LIGHTS).
     pub point_lights: Vec<PointLight>,
     /// The colour that things fade to in fog.
@@ -94,7 +94,7 @@ impl Default for Lighting {
                 horizon: Vec3::new(0.8, 0.9, 1.0),
                 ground: Vec3::splat(0.2),
             },
-            scene_reflection: 1.0,
+            reflected_height: 1e6,
             point_lights: Vec::new(),
             fog_color: Vec3::splat(0.7),
             fog_density: 0.0,
@@ -114,8 +114,7 @@ impl Lighting {
         require_color("the ambient colour", self.ambient)?;
         require_color("the fog's colour", self.fog_color)?;
         require_amount("the fog's density", self.fog_density)?;
-        let share = self.scene_reflection;
-        require((0.0..=1.0).contains(&share), "the scene's reflection", "from 0 to 1", share)?;
+        require_positive("the reflected height", self.reflected_height)?;
         let lights = self.point_lights.len();
         require(lights <= Self::MOST_POINT_LIGHTS, "the number of point lights", "at most 16", lights)?;
         for light in &self.point_lights {

@@ -53,9 +53,8 @@ impl Painter {
         self.gpu.is_software()
     }
 
-    pub fn without_multisampling(mut self) -> Self {
-        self.studio.set_multisampled(false);
-        self
+    pub fn set_multisampled(&mut self, multisampled: bool) {
+        self.studio.set_multisampled(multisampled);
     }
 
     /// Call it once at every tick.
@@ -89,9 +88,10 @@ impl Painter {
         RgbImage::from_raw(width, height, rgb).context("the picture came back cut short")
     }
 
-    /// Milliseconds on the device for each pass of the last picture.
-    pub fn pass_times(&self) -> Vec<(&'static str, f64)> {
-        self.studio.pass_times()
+    /// Draws a picture that is not kept, and gives the milliseconds on the device for each pass.
+    pub fn time(&mut self, simulation: &Simulation) -> Result<Vec<(&'static str, f64)>> {
+        self.with_shot(simulation, Studio::rehearse)?;
+        Ok(self.studio.pass_times())
     }
 
     fn with_shot<T>(&mut self, simulation: &Simulation, act: impl FnOnce(&mut Studio, &Shot) -> T) -> T {

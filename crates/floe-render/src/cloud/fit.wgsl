@@ -25,7 +25,7 @@ struct Neighbourhood {
 // Water counts ice as a neighbour, so that it lies flat against it. Ice counts only its own piece, so that
 // its shape is still.
 fn is_kin(own: Point, other: Point) -> bool {
-    return own.piece == 0u || own.piece == other.piece;
+    return (own.piece == 0u) | (own.piece == other.piece);
 }
 
 fn is_buried(own: Point) -> bool {
@@ -53,11 +53,13 @@ fn survey(own: Point, velocity: vec3<f32>) -> Neighbourhood {
     let scale = 1.0 / liquid.spacing;
     for (var which = 0; which < 27; which++) {
         let range = points_in(around(home, which));
-        for (var index = range.x; index < range.y; index++) {
-            let other = points[index];
-            let offset = (other.position - own.position) * scale;
-            let weight = nearness(offset, REACH);
-            if weight > 0.0 && is_kin(own, other) {
+        // Four at a time and without branches, so that the loads wait for memory together.
+        for (var first = range.x; first < range.y; first += 4u) {
+            for (var next = 0u; next < 4u; next++) {
+                let index = min(first + next, range.y - 1u);
+                let other = points[index];
+                let offset = (other.position - own.position) * scale;
+                let weight = select(0.0, nearness(offset, REACH), (first + next < range.y) & is_kin(own, other));
                 total += weight;
                 sum += weight * offset;
                 squares += weight * offset * offset;

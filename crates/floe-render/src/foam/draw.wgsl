@@ -2,6 +2,7 @@
 
 struct Specks {
     next: u32,
+    size: f32,
     list: array<Speck>,
 }
 
@@ -72,7 +73,7 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 
     let variety = fract(f32(id.x) * 0.7548777);
-    let radius = SPECK_RADIUS * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
+    let radius = SPECK_RADIUS * specks.size * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
     let fading = saturate(speck.life / 0.6) * saturate(0.3 + age / 0.08);
     let dimming = 0.5 * exp(-1.5 * luminance(liquid.absorption + liquid.scattering) * water);
     let strength = fading * vec2(1.0 - sunk, sunk * dimming);

@@ -3,6 +3,8 @@
 // A ring: when it is full, the oldest specks make way.
 struct OpenSpecks {
     next: atomic<u32>,
+    // Fewer specks are drawn larger, by this factor.
+    size: f32,
     list: array<Speck>,
 }
 
@@ -11,15 +13,20 @@ struct OpenSpecks {
 
 // Specks from one particle in a second of the hardest churning.
 const BIRTH_RATE = 75.0;
+// In spacings: how far a speck feels the water, and how far it may stray from it.
 const FEEL = 0.5 * REACH;
+const STRAY = 2.0;
 
 @compute @workgroup_size(128)
 fn beget(@builtin(global_invocation_id) id: vec3<u32>) {
+    // With many particles each begets fewer, so that specks live out their lives before the ring comes round.
+    let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total + 1u)), 1.0);
+    if id.x == 0u {
+        open_specks.size = min(inverseSqrt(room), 3.0);
+    }
     if id.x >= buckets.total || skins[id.x].churn <= 0.0 {
         return;
     }
-    // With many particles each begets fewer, so that specks live out their lives before the ring comes round.
-    let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total)), 1.0);
     let key = bitcast<vec3<u32>>(points[id.x].position) + 97u * liquid.step;
     let expected = BIRTH_RATE * liquid.foam * room * skins[id.x].churn * liquid.seconds;
     let births = u32(min(expected + random3(key).x, 32.0));
@@ -104,8 +111,8 @@ fn steered(before: Speck, rise: f32, seconds: f32) -> Speck {
     let flow = flow_around(speck);
     speck.velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
     // The solids are not known here, so spray that has left all water behind ends before it is far through one.
-    speck.life = select(speck.life, min(speck.life, 0.5), flow.gap > REACH);
-    var ageing = select(3.0, 14.0, flow.gap > REACH);
+    speck.life = select(speck.life, min(speck.life, 0.5), flow.gap > STRAY);
+    var ageing = select(3.0, 20.0, flow.gap > STRAY);
     var place = IN_AIR;
     if flow.weight > 0.002 {
         let afloat = smoothstep(0.2, 0.6, dot(flow.outward, liquid.up));

@@ -54,7 +54,7 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let column = column_at(centre_of(pixel));
     let thickness = column.ice / liquid.spacing + 0.5;
     let upward = dot(plain, liquid.up);
-    let frost = smoothstep(-0.2, 0.85, 0.6 * broad.x + 0.3 * middling.x + 0.25 * fine.x + 0.3 * upward + 0.15 / thickness);
+    let frost = smoothstep(-0.2, 0.85, 0.6 * broad.x + 0.3 * middling.x + 0.25 * fine.x + 0.22 * upward + 0.15 / thickness);
     let normal = normalize(plain + (0.14 * middling + (0.03 + 0.16 * frost) * fine) * frame.rotation);
     let inward = refract(direction, normal, 1.0 / ICE_INDEX);
 
@@ -63,13 +63,13 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
     let inner_light = lights.ambient + lamps + 0.6 * lights.sun * within;
     // Light that has wandered far inside comes out blue.
-    let milk = mix(vec3(0.66, 0.82, 0.92), vec3(0.12, 0.38, 0.62), 1.0 - exp(-0.08 * thickness)) * (1.0 + 0.3 * broad.y);
+    let milk = mix(vec3(0.66, 0.82, 0.92), vec3(0.09, 0.34, 0.58), 1.0 - exp(-0.08 * thickness)) * (1.0 + 0.3 * broad.y);
     let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
     let cloud = 1.0 - exp(-0.1 * thickness * (1.0 + 0.6 * broad.z) - 0.3);
     var own = inner_light * (milk * cloud + 0.5 * cracks * vec3(0.8, 0.92, 1.0));
     var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water);
 
-    let rime = 0.8 * frost;
+    let rime = 0.72 * frost;
     let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
     own = mix(own, vec3(0.72, 0.85, 0.95) * (lights.ambient + lamps + 0.7 * direct), rime);
     let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);

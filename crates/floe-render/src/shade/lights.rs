@@ -23,7 +23,7 @@ pub(crate) struct Lights {
     zenith: Vec3,
     sun_share_in_alpha: u32,
     horizon: Vec3,
-    scene_reflection: f32,
+    reflected_height: f32,
     ground: Vec4,
     lamps: [[Vec4; 2]; Lighting::MOST_POINT_LIGHTS],
 }
@@ -37,7 +37,7 @@ impl Lights {
             ambient: lighting.ambient,
             fog_color: lighting.fog_color,
             fog_density: lighting.fog_density,
-            scene_reflection: lighting.scene_reflection,
+            reflected_height: lighting.reflected_height,
             sun_share_in_alpha: sun_share_in_alpha.into(),
             ..Self::zeroed()
         };
@@ -78,7 +78,7 @@ fn layout_matches_the_shader() {
             zenith,
             sun_share_in_alpha,
             horizon,
-            scene_reflection,
+            reflected_height,
             ground,
             lamps,
         }

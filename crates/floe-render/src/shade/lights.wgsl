@@ -20,7 +20,7 @@ struct Lights {
     zenith: vec3<f32>,
     sun_share_in_alpha: u32,
     horizon: vec3<f32>,
-    scene_reflection: f32,
+    reflected_height: f32,
     ground: vec4<f32>,
     lamps: array<Lamp, 16>,
 }

@@ -37,13 +37,17 @@ fn distance_to_scene(start: vec3<f32>, direction: vec3<f32>, reach: f32, clearan
     return min(reach, before.x + before.y);
 }
 
-// The colour at `wanted`. If something in front of the water is in the way there, the picture is mirrored back
+// The colour at `aim`. If something in front of the water is in the way there, the picture is mirrored back
 // from its edge towards `own`, which hides the gap better than a smear or a jump.
-fn refracted_color(own: vec2<f32>, wanted: vec2<f32>, depth: f32) -> vec3<f32> {
+fn refracted_color(own: vec2<f32>, aim: vec2<f32>, depth: f32) -> vec3<f32> {
+    // The bend eases off towards the edge of the picture, beyond which there is nothing to see.
+    let room = 0.6 * select(own, vec2<f32>(camera.size) - own, aim > own);
+    let strain = (aim - own) / room;
+    let wanted = own + room * strain * inverseSqrt(1.0 + strain * strain);
     var pixel = wanted;
     if !is_behind_water(wanted, depth) {
         var clear = 0.0;
-        for (var half = 0.5; half > 0.02; half *= 0.5) {
+        for (var half = 0.5; half > 0.01; half *= 0.5) {
             clear += select(0.0, half, is_behind_water(mix(own, wanted, clear + half), depth));
         }
         pixel = mix(own, wanted, max(2.0 * clear - 1.0, 0.0));
@@ -59,36 +63,51 @@ fn refracted_color(own: vec2<f32>, wanted: vec2<f32>, depth: f32) -> vec3<f32> {
     return sum.rgb / sum.a;
 }
 
-// What a ray from the surface meets on screen, with how sure that is in alpha.
+// Narrows down where a ray goes behind the scene, between two distances along it.
+fn crossing(start: vec3<f32>, direction: vec3<f32>, between: vec2<f32>) -> vec2<f32> {
+    var ends = between;
+    for (var halving = 0; halving < 5; halving++) {
+        let middle = 0.5 * (ends.x + ends.y);
+        let probe = project(camera, start + direction * middle);
+        ends = select(vec2(middle, ends.y), vec2(ends.x, middle), probe.z > behind_depth_at(probe.xy).x);
+    }
+    return ends;
+}
+
+// What a ray from the surface meets on screen, with how sure that is in alpha. Past the sides of the picture
+// and behind things in front, the scene is taken to go on as it was last seen.
 fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
     let view_height = pixel_size(camera, dot(start, camera.forward)) * f32(camera.size.y);
     let reach = max(1.5 * view_height, 60.0 * liquid.spacing);
+    // The pixel where the ray was last in sight, and the scene's depth there.
+    var last = vec3(project(camera, start).xy, NOTHING);
     var passed = 0.0;
+    var is_hidden = false;
     for (var step = 1u; step <= liquid.reflection_steps; step++) {
         let share = f32(step) / f32(liquid.reflection_steps);
         var distance = reach * share * share * (0.2 + 0.8 * share);
-        var seen = project(camera, start + direction * distance);
-        if !on_screen(camera, seen) {
+        let seen = project(camera, start + direction * distance);
+        if !on_screen(camera, vec3(0.0, seen.yz)) {
             break;
         }
         let scene = behind_depth_at(seen.xy).x;
-        // Something far in front of the ray only hides it.
-        if seen.z > scene && seen.z - scene < 2.0 * (distance - passed) + 2.0 * liquid.spacing {
-            for (var halving = 0; halving < 5; halving++) {
-                let middle = 0.5 * (passed + distance);
-                let probe = project(camera, start + direction * middle);
-                if probe.z > behind_depth_at(probe.xy).x {
-                    distance = middle;
-                    seen = probe;
-                } else {
-                    passed = middle;
-                }
-            }
-            let miss = (seen.z - behind_depth_at(seen.xy).x) / (4.0 * (distance - passed) + liquid.spacing);
-            let margin = min(seen.xy, vec2<f32>(camera.size) - seen.xy) / f32(camera.size.y);
-            let sure = (1.0 - smoothstep(1.0, 2.0, miss)) * saturate(20.0 * min(margin.x, margin.y));
-            return vec4(behind_at(seen.xy), sure);
+        var hit = false;
+        if seen.z <= scene {
+            last = vec3(seen.xy, scene);
+        } else if !is_hidden {
+            let ends = crossing(start, direction, vec2(passed, distance));
+            let before = project(camera, start + direction * ends.x);
+            let after = project(camera, start + direction * ends.y);
+            hit = after.z - behind_depth_at(after.xy).x < 6.0 * (ends.y - ends.x) + liquid.spacing;
+            last = select(vec3(before.xy, behind_depth_at(before.xy).x), after, hit);
+            distance = select(distance, ends.y, hit);
         }
+        if hit || (seen.z > scene && seen.z > last.z) {
+            let margin = min(last.y, f32(camera.size.y) - last.y) / f32(camera.size.y);
+            let height = max(distance * dot(direction, liquid.up), 0.0) / lights.reflected_height;
+            return vec4(behind_at(last.xy), saturate(20.0 * margin) * saturate(1.0 - 0.8 * sqrt(height)));
+        }
+        is_hidden = seen.z > scene;
         passed = distance;
     }
     return vec4(0.0);
@@ -96,5 +115,5 @@ fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
 
 fn reflection(start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
     let scene = scene_along(start, direction);
-    return mix(sky(direction), scene.rgb, scene.a * lights.scene_reflection);
+    return mix(sky(direction), scene.rgb, scene.a);
 }

@@ -78,8 +78,10 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let glow = body.own * (0.55 + 0.75 * saturate(0.2 + dot(normal, lights.to_sun)));
     let own = mix(glow, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
     let through = body.through * (1.0 - mirror);
-    let shore = saturate((scene - depth) * length(step) * max(facing, 0.2) / (0.25 * liquid.spacing));
-    return mix(behind_at(pixel), fogged(point, own, through) + seen * through, shore);
+    // The water fades in at a shore, where its meniscus catches a line of light.
+    let shore = (scene - depth) * length(step) * max(facing, 0.2) / (0.15 * liquid.spacing);
+    let meniscus = 0.25 * lights.ambient * (1.0 - smoothstep(0.8, 2.2, shore));
+    return mix(behind_at(pixel), fogged(point, own + meniscus, through) + seen * through, saturate(shore));
 }
 
 fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32> {

@@ -32,22 +32,24 @@ impl Developer {
         Self { size, tone_map, quantise, pixels, readback }
     }
 
-    /// A picture that is `data` rather than light is written as it is.
-    pub fn record(&self, recorder: &mut Recorder, picture: &wgpu::TextureView, data: bool) {
+    /// A picture that is `data` rather than light is written as it is. It is brought back only to `keep` it.
+    pub fn record(&self, recorder: &mut Recorder, picture: &wgpu::TextureView, data: bool, keep: bool) {
         let kernel = if data { &self.quantise } else { &self.tone_map };
         recorder.compute("tone map").run(
             kernel,
             groups_for_pixels(self.size),
             Bindings::default().set("picture", picture).set("pixels", &self.pixels),
         );
-        recorder.encoder.copy_buffer_to_buffer(&self.pixels, 0, &self.readback, PassTimer::BYTES, None);
+        if keep {
+            recorder.encoder.copy_buffer_to_buffer(&self.pixels, 0, &self.readback, PassTimer::BYTES, None);
+        }
         if let Some(timer) = &recorder.timer {
             timer.resolve(recorder.encoder, &self.readback, 0);
         }
     }
 
     /// Waits for the device, and gives the resolved timestamps and the pixels.
-    pub fn read(&self, device: &wgpu::Device) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    pub fn read(&self, device: &wgpu::Device, kept: bool) -> Result<(Vec<u8>, Vec<u8>), Error> {
         let failed = |cause: &dyn std::fmt::Display| Error::Device(cause.to_string());
         let (sender, mapped) = mpsc::channel();
         self.readback.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
@@ -55,7 +57,7 @@ impl Developer {
         mapped.recv().map_err(|cause| failed(&cause))?.map_err(|cause| failed(&cause))?;
         let bytes = self.readback.get_mapped_range(..);
         let (stamps, pixels) = bytes.split_at(PassTimer::BYTES as usize);
-        let copies = (stamps.to_vec(), pixels.to_vec());
+        let copies = (stamps.to_vec(), if kept { pixels.to_vec() } else { Vec::new() });
         drop(bytes);
         self.readback.unmap();
         Ok(copies)

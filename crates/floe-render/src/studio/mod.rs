@@ -74,7 +74,6 @@ impl Studio {
                 sun: Vec3::new(1.5, 1.4, 1.22),
                 ambient: Vec3::new(0.34, 0.41, 0.5),
                 environment: Environment::CubeMap { view: sky.clone(), intensity: 1.0 },
-                scene_reflection: 0.45,
                 ..Lighting::default()
             },
             set: Set::default(),
@@ -94,7 +93,7 @@ impl Studio {
         self.backdrop = Backdrop::new(&self.device, self.size, sample_count, self.backdrop.sky.clone());
     }
 
-    /// The sun, lamps and fog, to read or change. The studio sets the shadow area itself.
+    /// The sun, lamps and fog, to read or change. The studio sets the shadow area and the reflected height.
     pub fn lighting_mut(&mut self) -> &mut Lighting {
         &mut self.lighting
     }
@@ -117,11 +116,22 @@ impl Studio {
 
     /// Draws a picture and waits for it. Gives rows of sRGB RGBA bytes, from the top.
     pub fn draw(&mut self, shot: &Shot) -> Result<Vec<u8>, Error> {
+        self.take(shot, true)
+    }
+
+    /// Draws a picture for its [`pass_times`](Self::pass_times) alone. A GPU that waits for pictures to be read
+    /// back lowers its clock, and times too long.
+    pub fn rehearse(&mut self, shot: &Shot) -> Result<(), Error> {
+        self.take(shot, false).map(drop)
+    }
+
+    fn take(&mut self, shot: &Shot, keep: bool) -> Result<Vec<u8>, Error> {
         let camera = shot.camera.matrices(self.size.x as f32 / self.size.y as f32)?;
         let rays = camera.uniform(UVec2::ZERO, self.size)?;
         self.set = Set::arrange(&self.device, shot.solids, &self.set)?;
         let area = self.shadow_area(shot);
         self.lighting.shadow_area = Some(area);
+        self.lighting.reflected_height = 0.2 * area.radius;
         self.lighting.check()?;
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
@@ -139,10 +149,10 @@ impl Studio {
         let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));
         self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame)?;
         let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
-        self.developer.record(&mut recorder, &backdrop.color, data);
+        self.developer.record(&mut recorder, &backdrop.color, data, keep);
         self.queue.submit([encoder.finish()]);
 
-        let (stamps, pixels) = self.developer.read(&self.device)?;
+        let (stamps, pixels) = self.developer.read(&self.device, keep)?;
         if let Some(timer) = &self.timer {
             self.pass_times = timer.read(&stamps, self.queue.get_timestamp_period());
         }

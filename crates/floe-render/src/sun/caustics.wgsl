@@ -11,17 +11,30 @@ fn is_wet(texel: vec2<u32>) -> bool {
     return textureLoad(surface_depth, texel, 0)[WATER] < NOTHING;
 }
 
+// From 1 in open water to 0 within a few spacings of its edge.
+fn openness(texel: vec2<u32>) -> f32 {
+    let reach = liquid.spacing / pixel_size(camera, 1.0);
+    var direction = vec2(1.0, 0.0);
+    var closed = 0.0;
+    for (var tap = 0; tap < 8; tap++) {
+        let other = vec2<i32>(centre_of(texel) + direction * reach * (2.2 + 1.6 * f32(tap & 1)));
+        closed += 1.0 - smoothstep(0.2, 0.7, dot(textureLoad(normals, clamp_pixel(camera, other), 0).xyz, liquid.up));
+        direction = 0.70710678 * vec2(direction.x - direction.y, direction.x + direction.y);
+    }
+    return exp(-1.2 * closed);
+}
+
 @compute @workgroup_size(16, 8)
 fn send_photons(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) || !is_wet(id.xy) {
         return;
     }
     // Only the bend that waves add to that of level water is used, so that caustics stay within the shadow.
-    // Upright faces mostly lie against walls, and add none.
+    // Upright faces mostly lie against walls, where real water has no rounded edge to act as a lens.
     let normal = textureLoad(normals, id.xy, 0).xyz;
     let ratio = 1.0 / liquid.refractive_index;
     let bend = (refract(camera.forward, normal, ratio) - refract(camera.forward, liquid.up, ratio))
-        * smoothstep(0.2, 0.8, dot(normal, liquid.up));
+        * smoothstep(0.2, 0.8, dot(normal, liquid.up)) * openness(id.xy);
     // Beyond the focus of the shortest ripples there is only a blur.
     let fall = min(1.7 * column_at(centre_of(id.xy)).water + 1.5 * liquid.spacing, 36.0 * liquid.spacing);
     let at = vec2<f32>(id.xy) + fall * vec2(dot(bend, camera.right), dot(bend, camera.up)) / camera.plane_scale;
