@@ -51,5 +51,6 @@ pub use headless::Headless;
 pub use particle::Particle;
 pub use snapshot::Snapshot;
 pub use world::{
-    Collider, Compound, Drain, Emitter, Key, Mesh, Pose, Report, Settings, Shape, Water, World, WorldBuilder,
+    Answer, BodyId, Collider, Column, Compound, Drain, Emitter, Event, Force, Hit, Immersion, Impulse, Key,
+    Mass, Mesh, Pose, Query, Report, Settings, Shape, Volume, Water, World, WorldBuilder,
 };

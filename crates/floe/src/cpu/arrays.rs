@@ -1,5 +1,7 @@
 //! The CPU backend's memory.
 
+use std::sync::atomic::AtomicI32;
+
 use fearless_simd::Level;
 use rayon::prelude::*;
 
@@ -29,6 +31,7 @@ pub struct Arrays {
     /// The coordinates by which particles were sorted, one array for each axis.
     pub anchors: [Vec<i32>; 3],
     pub chunks: Vec<Chunk>,
+    pub answers: Vec<AtomicI32>,
 }
 
 /// What one run of particles keeps between stages.
@@ -78,6 +81,7 @@ impl Arrays {
             cells: Vec::new(),
             anchors: Default::default(),
             chunks: Vec::new(),
+            answers: Vec::new(),
         }
     }
 

@@ -8,15 +8,21 @@ use crate::{
     solver::state::{self, TENTATIVE},
 };
 
-pub fn begin(arrays: &mut Arrays, arrivals: &[Record]) {
+/// Puts particles behind the rest.
+pub fn take_in(arrays: &mut Arrays, records: &[Record]) {
     let Arrays { places, motions, traits, .. } = arrays;
     let held = places.len();
-    fit(places, held + arrivals.len());
+    fit(places, held + records.len());
     fit(motions, places.len());
     fit(traits, places.len());
-    for (slot, record) in (held..).zip(arrivals) {
+    for (slot, record) in (held..).zip(records) {
         (places[slot], motions[slot], traits[slot]) = state::split(record);
     }
+}
+
+pub fn begin(arrays: &mut Arrays, arrivals: &[Record]) {
+    take_in(arrays, arrivals);
+    let Arrays { places, motions, traits, .. } = arrays;
     let rows = (places, motions, traits).into_par_iter().with_min_len(8 * CHUNK);
     rows.enumerate().for_each(|(index, (place, motion, traits))| {
         place.extra = place.extra & TENTATIVE | index as u32;

@@ -15,6 +15,7 @@ use crate::{
         kernel::{ANTICIPATION, GRADIENT},
         state::{Motion, Place},
         walls::Mover,
+        zones,
     },
     world::Plan,
 };
@@ -53,7 +54,12 @@ impl Water<'_> {
             let (place, motion) = (&mut places[k], &mut motions[k]);
             let compression = f32::from_bits(self.places[first + k].extra);
             let kick = self.kick(simd, list, place, motion.velocity, compression);
-            let velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
+            let mut velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
+            for force in self.plan.zones.forces.iter().filter(|force| obstacles.holds(force, place.position))
+            {
+                velocity += zones::acceleration(force, obstacles.scale.between(force.pivot, place.position))
+                    * params.dt;
+            }
 
             let clearance = motion.extra - (velocity.length() + params.solid_speed) * params.dt;
             if motion.extra >= REACH && clearance >= REACH / 2.0 {

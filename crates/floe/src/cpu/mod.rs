@@ -8,6 +8,7 @@ mod finish;
 mod forces;
 mod headless;
 mod lanes;
+mod probes;
 mod search;
 mod sort;
 mod tension;
@@ -90,6 +91,10 @@ impl CpuWater {
             }
         }
         plan.outcome.tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);
+        plan.outcome.answers.clear();
+        if plan.answer_words > 0 {
+            profile.time("probes", || probes::probes(arrays, plan));
+        }
         plan.outcome.drifts.clone_from(&bodies.drifts);
         if let Some(mailbox) = plan.mailbox.take() {
             mailbox.post(mem::take(&mut plan.outcome));
@@ -123,7 +128,7 @@ impl CpuWater {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.world.recall(snapshot)?;
         self.arrays = Arrays::new(self.arrays.level);
-        begin::begin(&mut self.arrays, snapshot.records());
+        begin::take_in(&mut self.arrays, snapshot.records());
         Ok(())
     }
 

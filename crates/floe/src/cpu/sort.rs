@@ -81,5 +81,5 @@ fn leaves(position: IVec3, plan: &Plan) -> bool {
     position.y < plan.params.kill_below
         || position.max_element() > Scale::EDGE
         || position.min_element() < -Scale::EDGE
-        || plan.drains.iter().any(|drain| plan.obstacles.holds(drain, position))
+        || plan.zones.drains.iter().any(|drain| plan.obstacles.holds(drain, position))
 }

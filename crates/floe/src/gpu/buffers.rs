@@ -71,6 +71,7 @@ buffers! { slots, cells;
     bodies: STORAGE, bytes::<Body>(16);
     drifts: STORAGE, bytes::<Drift>(16);
     last_drifts: STORAGE, bytes::<Drift>(16);
+    answers: STORAGE, 1024;
     sums: STORAGE, bytes::<Sums>(16);
 }
 

@@ -33,7 +33,11 @@ struct Params {
     emitted: u32,
     tree_end: u32,
     drains_end: u32,
+    forces_end: u32,
+    probes_end: u32,
     body_count: u32,
+    tick_seconds: f32,
+    velocity_scale: f32,
 }
 
 struct Place {
@@ -50,7 +54,7 @@ struct Traits {
     previous: vec3<i32>,
     id: u32,
     temperature: f32,
-    density: f32,
+    piece: u32,
 }
 
 struct Tally {

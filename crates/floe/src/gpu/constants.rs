@@ -1,7 +1,7 @@
 //! The solver's constants as WGSL, so that each has one definition.
 
 use crate::solver::{
-    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, kernel::*, state::*, walls::*,
+    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, kernel::*, state::*, walls::*, zones::*,
 };
 
 /// Threads in a workgroup of a per-particle kernel.
@@ -35,6 +35,8 @@ pub fn wgsl() -> String {
         declare!(u32: ORIGIN, TENTATIVE, DEAD, MOST_CONTACTS, MOST_MOVES, Body::GIVEN, Solid::NO_BODY),
         declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::MESH, Solid::BRANCH),
         declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE),
+        declare!(u32: VOLUME, HEIGHTS, RAY, SPLASHES, COPIES, RUN, VOLUME_WORDS, SPLASH_WORDS, LIQUID),
+        declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MOST_SPLASH_WEIGHT, SPRAY, RAY_RADIUS),
         declare!(i32: EXILE, Scale::EDGE),
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),

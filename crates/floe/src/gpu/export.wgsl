@@ -27,7 +27,7 @@ fn export_drawn(@builtin(global_invocation_id) thread: vec3<u32>) {
     let own = traits[slot];
     let position = (vec3<f32>(place) + vec3<f32>(own.previous - place) * (1.0 - request.blend)) * request.metres_per_unit;
     let velocity = motions[slot].velocity * request.spacing;
-    drawn.particles[slot] = DrawParticle(position, own.density, velocity, own.temperature, vec3(0.0), 0u);
+    drawn.particles[slot] = DrawParticle(position, motions[slot].extra, velocity, own.temperature, vec3(0.0), 0u);
     if !is_used(slot + 1u) {
         drawn.count = slot + 1u;
     }

@@ -1,7 +1,7 @@
 // Brings each particle's traits to its new slot, and takes the tick's tally.
 
 @group(0) @binding(4) var<storage, read> places: array<Place>;
-@group(0) @binding(5) var<storage, read> motions: array<Motion>;
+@group(0) @binding(5) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(6) var<storage, read> other_motions: array<Motion>;
 @group(0) @binding(7) var<storage, read> other_traits: array<Traits>;
 @group(0) @binding(8) var<storage, read_write> traits: array<Traits>;
@@ -12,11 +12,12 @@ var<workgroup> part: Tally;
 
 fn count_in(slot: u32) {
     let place = places[slot];
-    var own = other_traits[place.extra & ORIGIN];
-    own.density = other_motions[slot].extra;
+    let own = other_traits[place.extra & ORIGIN];
+    let density = other_motions[slot].extra;
+    motions[slot].extra = density;
     traits[slot] = own;
 
-    let compression = clamp(own.density - 1.0, 0.0, MOST_COMPRESSION);
+    let compression = clamp(density - 1.0, 0.0, MOST_COMPRESSION);
     // Dither, so that compressions finer than the scale still add up.
     let dither = f32((own.id * 0x9e3779b9u) >> 8u) / 16777216.0;
     for (var axis = 0u; axis < 3u; axis++) {

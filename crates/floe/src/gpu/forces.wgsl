@@ -20,6 +20,16 @@ fn visit(other: u32) {
     pair_kick += apart * (u * repulsion);
 }
 
+// The twin of `acceleration` in `solver/zones.rs`.
+fn acceleration(force: u32) -> vec3<f32> {
+    let arm = between(solids[force].pivot, position);
+    let effect = solids[force].effect;
+    let around = cross(unit_or(solids[force].spin, vec3(0.0)), arm);
+    let swirl = around * (length(solids[force].spin) / max(length(around), 1.0));
+    let outward = arm * (effect.x / max(length(arm), 1.0));
+    return (solids[force].velocity + outward + swirl) * max(1.0 - length(arm) * effect.y, 0.0);
+}
+
 @compute @workgroup_size(GROUP)
 fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     let slot = slot_of(thread);
@@ -36,6 +46,11 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     velocity = motion.velocity;
     visit_neighbours(slot, place.extra);
     velocity += at_most(pair_kick * (params.pressure_kick * params.spacings_per_unit), params.max_kick) + params.gravity_kick;
+    for (var force = params.drains_end; force < params.forces_end; force++) {
+        if holds(force, position) {
+            velocity += acceleration(force) * params.dt;
+        }
+    }
 
     var left = motion.extra - (length(velocity) + params.solid_speed) * params.dt;
     if motion.extra >= REACH && left >= REACH / 2.0 {

@@ -63,6 +63,7 @@ kernels! {
     tension_pull: [NEIGHBOURS, TENSION, "const IS_PULLING = true;"],
     bodies_advance: [SOLID, include_str!("bodies.wgsl")],
     finish: [include_str!("finish.wgsl")],
+    probes: [OBSTACLES, include_str!("probes.wgsl")],
     export_drawn: [DrawParticle::WGSL, include_str!("export.wgsl")],
 }
 

@@ -65,6 +65,9 @@ impl GpuWater {
             }
         }
         stages.finish.over(recorder.stage("finish"), slots);
+        if !plan.zones.probes.is_empty() {
+            stages.probes.over(recorder.stage("probes"), slots);
+        }
         recorder.end(&self.device, &self.downloads);
     }
 
@@ -73,11 +76,12 @@ impl GpuWater {
         let bodies = u64::from(plan.params.body_count);
         let mut has_grown = false;
         for (buffer, size) in [
-            (&mut buffers.solids, bytes::<Solid>((plan.obstacles.tree.len() + plan.drains.len()) as u64)),
+            (&mut buffers.solids, bytes::<Solid>(plan.params.probes_end.into())),
             (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),
             (&mut buffers.bodies, bytes::<Body>(bodies)),
             (&mut buffers.drifts, bytes::<Drift>(bodies)),
             (&mut buffers.last_drifts, bytes::<Drift>(bodies)),
+            (&mut buffers.answers, bytes::<i32>(plan.answer_words.into())),
             (&mut buffers.sums, bytes::<Sums>(bodies)),
         ] {
             has_grown |= reserve(device, encoder, buffer, size)?;
@@ -96,22 +100,27 @@ impl GpuWater {
         let (words, generation) = plan.obstacles.meshes.contents();
         let (had, had_generation) = mem::replace(&mut self.meshes_sent, (words.len(), generation));
         let sent = if had_generation == generation { had } else { 0 };
-        let tree = cast_slice(&plan.obstacles.tree);
         let arrivals = Rows::new(&plan.arrivals, 0);
         let mut writes = vec![
             (&buffers.params, 0, bytes_of(&plan.params)),
             (&buffers.tally, 0, bytes_of(&Tally::EMPTY)),
-            (&buffers.solids, 0, tree),
-            (&buffers.solids, tree.len() as u64, cast_slice(&plan.drains)),
             (&buffers.meshes, 16 * sent as u64, cast_slice(&words[sent..])),
             (&buffers.bodies, 0, cast_slice(&plan.bodies)),
         ];
+        let mut end = 0;
+        for solids in plan.solids() {
+            writes.push((&buffers.solids, end, cast_slice(solids)));
+            end += size_of_val(solids) as u64;
+        }
         writes.extend(arrivals.writes(buffers, plan.params.first_arrival));
         let weights = (0..).zip(plan.schedule.thick.weights());
         writes.extend(
             weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),
         );
         upload(&self.device, encoder, &writes);
+        if plan.answer_words > 0 {
+            encoder.clear_buffer(&buffers.answers, 0, None);
+        }
         if !plan.bodies.is_empty() {
             let length = buffers.drifts.size().min(buffers.last_drifts.size());
             encoder.copy_buffer_to_buffer(&buffers.drifts, 0, &buffers.last_drifts, 0, length);
@@ -126,10 +135,12 @@ impl GpuWater {
         let reads = [
             (&buffers.tally, bytes::<Tally>(1)),
             (&buffers.drifts, bytes::<Drift>(plan.bodies.len() as u64)),
+            (&buffers.answers, bytes::<i32>(plan.answer_words.into())),
         ];
-        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts]| {
+        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts, answers]| {
             outcome.tally = pod_read_unaligned(tally);
             outcome.drifts = pod_collect_to_vec(drifts);
+            outcome.answers = pod_collect_to_vec(answers);
             mailbox.post(outcome);
         });
     }

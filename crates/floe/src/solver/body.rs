@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Scale, Solid};
+use super::{Scale, Solid, zones};
 use crate::Pose;
 
 /// The share of a body's mass that resists drift. Up to this share, the delay adds no energy.
@@ -39,17 +39,15 @@ pub struct Body {
     pub spin: Vec3,
     /// Where its drift was in the last tick, or [`Body::GIVEN`].
     pub previous: u32,
-    /// Along each axis of the world.
-    pub inverse_mass: Vec3,
-    /// The rate at which the damper takes drift away, 1/s; zero if water cannot move it.
-    pub tether: f32,
-    /// In the world's axes, by columns.
+    /// Both in the world's axes, by columns; zero along the ways in which it cannot move.
+    pub inverse_mass: [[f32; 4]; 3],
     pub inverse_inertia: [[f32; 4]; 3],
     /// The force and torque that the host is given ahead of the report, and the proxy is spared.
     pub advance_force: Vec3,
     pub least_heft: f32,
     pub advance_torque: Vec3,
-    pub padding_a: u32,
+    /// The rate at which the damper takes drift away, 1/s; zero if water cannot move it.
+    pub tether: f32,
     /// How much the host's velocity and spin changed since the last tick.
     pub jolt: Vec3,
     pub padding_b: u32,
@@ -87,6 +85,12 @@ pub struct Drift {
     pub absorbed_spin: Vec3,
     #[serde(skip)]
     pub padding_e: u32,
+}
+
+impl Drift {
+    pub fn is_finite(&self) -> bool {
+        bytemuck::cast_slice::<_, f32>(&[*self]).iter().all(|value| value.is_finite())
+    }
 }
 
 /// One substep's push on a body, in integers so that the order of adding does not matter: impulse,
@@ -128,23 +132,21 @@ impl Body {
         self.velocity.length() + self.spin.length() * self.reach
     }
 
-    fn inverse_inertia(&self) -> Mat3 {
-        Mat3::from_cols_array_2d(&self.inverse_inertia.map(|[x, y, z, _]| [x, y, z]))
-    }
-
     /// Makes a solid at rest part of this body, which has this index and pivot.
     pub fn carrying(&self, solid: Solid, index: u32, pivot: IVec3, scale: Scale) -> Solid {
         let about =
-            |axis: Vec3| (solid.rotation * axis).dot(self.inverse_inertia() * (solid.rotation * axis));
+            |axis: Vec3| (solid.rotation * axis).dot(matrix(self.inverse_inertia) * (solid.rotation * axis));
         Solid {
-            pivot,
-            offset: solid.rotation.conjugate() * scale.between(pivot, solid.pivot),
             flags: solid.flags & !Solid::FIXED | if self.tether > 0.0 { Solid::FREE } else { 0 },
             body: index,
             leverage: self.reach.recip(),
-            inverse_mass: self.inverse_mass.max_element(),
+            inverse_mass: self
+                .inverse_mass
+                .iter()
+                .map(|column| Vec3::from_slice(column).length())
+                .fold(0.0, f32::max),
             inverse_inertia: Vec3::from(Vec3::AXES.map(about)),
-            ..solid
+            ..zones::about(solid, pivot, scale)
         }
     }
 
@@ -174,8 +176,8 @@ impl Body {
         drift.heft = needed.max(self.least_heft).max(drift.heft * HEFT_KEPT);
 
         let inertia = OWN_HEFT + drift.heft + self.tether * dt;
-        let pushed = self.inverse_mass * (impulse - self.advance_force * dt);
-        let turned = self.inverse_inertia() * (angular - self.advance_torque * dt);
+        let pushed = matrix(self.inverse_mass) * (impulse - self.advance_force * dt);
+        let turned = matrix(self.inverse_inertia) * (angular - self.advance_torque * dt);
         let kick = ((pushed - drift.velocity * self.tether * dt) / inertia).clamp_length_max(MOST_LURCH / dt);
         let twist = ((turned - drift.spin * self.tether * dt) / inertia)
             .clamp_length_max(MOST_LURCH / dt / self.reach);
@@ -210,4 +212,8 @@ impl Body {
 fn turn_by(angle: Vec3) -> Quat {
     let square = angle.length_squared().min(4.0);
     Quat::from_vec4((angle * (0.5 + square / 24.0 + square * square / 240.0)).extend(1.0)).normalize()
+}
+
+fn matrix(columns: [[f32; 4]; 3]) -> Mat3 {
+    Mat3::from_cols_array_2d(&columns.map(|[x, y, z, _]| [x, y, z]))
 }

@@ -42,10 +42,15 @@ pub struct Params {
     pub slots: u32,
     /// How many of the last new particles came from emitters.
     pub emitted: u32,
-    /// The solids are the colliders' tree, then the drains up to `drains_end`.
+    /// Where each kind of solid ends in a GPU's array of them.
     pub tree_end: u32,
     pub drains_end: u32,
+    pub forces_end: u32,
+    pub probes_end: u32,
     pub body_count: u32,
+    pub tick_seconds: f32,
+    /// See [`velocity_scale`](super::zones::velocity_scale).
+    pub velocity_scale: f32,
     pub padding: [u32; 3],
 }
 

@@ -31,7 +31,8 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Motion {
     pub velocity: Vec3,
-    /// How far the nearest solid is at least; in the copy that the density stage writes, the density.
+    /// How far the nearest solid is at least. Between ticks, and in the copy that the density stage
+    /// writes, the density.
     pub extra: f32,
 }
 
@@ -42,15 +43,23 @@ pub struct Traits {
     pub previous: IVec3,
     pub id: u32,
     pub temperature: f32,
-    pub density: f32,
+    pub piece: u32,
     pub padding: [u32; 2],
+}
+
+pub const LIQUID: u32 = 0;
+
+impl Traits {
+    pub fn is_frozen(&self) -> bool {
+        self.piece != LIQUID
+    }
 }
 
 pub fn split(record: &Record) -> (Place, Motion, Traits) {
     let &Record { position, id, velocity, temperature, density, flags } = record;
     let tag = if flags & Record::TENTATIVE != 0 { TENTATIVE } else { 0 };
-    let traits = Traits { previous: position, id, temperature, density, padding: [0; 2] };
-    (Place { position, extra: tag }, Motion { velocity, extra: 0.0 }, traits)
+    let traits = Traits { previous: position, id, temperature, piece: LIQUID, padding: [0; 2] };
+    (Place { position, extra: tag }, Motion { velocity, extra: density }, traits)
 }
 
 pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Record> {
@@ -59,7 +68,7 @@ pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Reco
         id: traits.id,
         velocity: motion.velocity,
         temperature: traits.temperature,
-        density: traits.density,
+        density: motion.extra,
         flags: 0,
     };
     places.iter().zip(motions).zip(traits).map(record).collect()
@@ -70,5 +79,5 @@ pub fn drawn(place: &Place, motion: &Motion, traits: &Traits, blend: f32, scale:
     let back = scale.between(place.position, traits.previous) * (1.0 - blend);
     let position = scale.to_metres(place.position) + back * scale.spacing();
     let liquid = DrawParticle::new(position, motion.velocity * scale.spacing());
-    DrawParticle { density: traits.density, temperature: traits.temperature, ..liquid }
+    DrawParticle { density: motion.extra, temperature: traits.temperature, ..liquid }
 }

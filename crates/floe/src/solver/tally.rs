@@ -13,6 +13,8 @@ pub struct Outcome {
     pub tally: Tally,
     /// One for each of the tick's bodies.
     pub drifts: Vec<Drift>,
+    /// The words that the probes wrote.
+    pub answers: Vec<i32>,
 }
 
 /// Integer sums and extremes only, so that the order of adding does not matter.

@@ -1,6 +1,6 @@
 //! Solids that water cannot enter.
 
-use super::{Pose, Shape};
+use super::{Mass, Pose, Shape};
 use crate::{Result, solver::Solid};
 
 /// A solid, or a container whose wall has no thickness.
@@ -11,12 +11,13 @@ pub struct Collider {
     pub(crate) hollow: bool,
     pub(crate) open_top: bool,
     pub(crate) layers: u32,
+    pub(crate) mass: Option<Mass>,
 }
 
 impl Collider {
     /// A solid of this shape at the origin, on all layers.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::IDENTITY, hollow: false, open_top: false, layers: u32::MAX }
+        Self { shape, pose: Pose::IDENTITY, hollow: false, open_top: false, layers: u32::MAX, mass: None }
     }
 
     /// Places it.
@@ -44,12 +45,19 @@ impl Collider {
         self
     }
 
+    /// Makes it a free body, which the water pushes; see [`World::take_impulses`](super::World::take_impulses).
+    pub fn mass(mut self, mass: Mass) -> Self {
+        self.mass = Some(mass);
+        self
+    }
+
     /// Makes one of its shape's solids a container, if it is one.
     pub(crate) fn dress(&self, solid: Solid) -> Solid {
         if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        self.mass.as_ref().map_or(Ok(()), Mass::check)?;
         self.shape.check().and(self.pose.check())
     }
 }

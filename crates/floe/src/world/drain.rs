@@ -1,7 +1,6 @@
 //! Places where water leaves the world.
 
 use super::{Pose, Shape};
-use crate::Result;
 
 /// Removes the water inside a shape.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,9 +19,5 @@ impl Drain {
     pub fn at(mut self, pose: impl Into<Pose>) -> Self {
         self.pose = pose.into();
         self
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        self.shape.check().and(self.pose.check())
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::{Collider, Key, Plan, Pose, World};
+use super::{BodyId, Collider, Flight, Key, Plan, Pose, World, bodies::Moving};
 use crate::{
     error::{Error, Result},
-    solver::{Body, Bounds, Obstacles},
+    solver::{Bounds, Obstacles},
 };
 
 /// A collider, and where it goes during the next tick.
@@ -53,49 +53,53 @@ impl World {
 
     /// Removes a collider. Returns whether there was one.
     pub fn remove_collider(&mut self, key: impl Into<Key>) -> bool {
-        self.colliders.remove(&key.into()).is_some()
-    }
-
-    /// The colliders that the water meets and that reach into `region` during the next tick.
-    fn colliders_in(&self, region: Bounds) -> impl Iterator<Item = (&Placed, Bounds)> {
-        let met = |placed: &&Placed| placed.collider.layers & self.settings().layers != 0;
-        let bounded = |placed| (placed, self.swept_bounds(placed));
-        self.colliders.values().filter(met).map(bounded).filter(move |(_, bounds)| bounds.meets(region))
-    }
-
-    fn swept_bounds(&self, placed: &Placed) -> Bounds {
-        self.scale.bounds(placed.swept.0, placed.swept.1)
+        let key = key.into();
+        self.progress.links.remove(&BodyId::Collider(key));
+        self.colliders.remove(&key).is_some()
     }
 
     /// The colliders that reach into `region`, standing where the next tick finds them.
     pub(super) fn gather_obstacles(&self, region: Bounds, obstacles: &mut Obstacles) {
-        for (placed, _) in self.colliders_in(region) {
-            obstacles.add(&placed.collider.shape, placed.collider.pose, |solid| placed.collider.dress(solid));
+        for Placed { collider, swept, .. } in self.colliders.values() {
+            if collider.layers & self.settings().layers != 0
+                && self.scale.bounds(swept.0, swept.1).meets(region)
+            {
+                obstacles.add(&collider.shape, collider.pose, |solid| collider.dress(solid));
+            }
         }
         obstacles.build();
     }
 
-    /// Fills in the plan's obstacles and the bodies that move them. Returns their top speed in
-    /// spacings a second.
-    pub(super) fn gather_moving_obstacles(&self, region: Bounds, plan: &mut Plan) -> f32 {
-        plan.bodies.clear();
-        for (placed, swept) in self.colliders_in(region) {
-            let Collider { shape, pose, .. } = &placed.collider;
-            let Some(target) = placed.target.filter(|_| !self.is_settling()) else {
-                plan.obstacles.add(shape, *pose, |solid| placed.collider.dress(solid));
-                continue;
+    /// Fills in the plan's obstacles and the bodies that move them.
+    pub(super) fn gather_moving_obstacles(&mut self, region: Bounds, plan: &mut Plan, flight: &mut Flight) {
+        let (scale, terms, is_settling, layers) =
+            (self.scale, self.terms(), self.is_settling(), self.settings().layers);
+        for (&key, Placed { collider, target, swept }) in &self.colliders {
+            let (id, swept) = (BodyId::Collider(key), scale.bounds(swept.0, swept.1));
+            // A body that has left the water stays until it and its proxy agree.
+            let is_busy = || {
+                collider.mass.is_some() && self.progress.links.get(&id).is_some_and(|link| !link.is_idle())
             };
-            let (centre, half) = shape.local_box();
-            let reach = (centre.abs() + half).length();
-            let body = Body::moving(*pose, target, reach, self.tick_seconds, self.spacing());
-            let (index, pivot) = (plan.bodies.len() as u32, self.scale.to_units(pose.position));
-            plan.obstacles.add(shape, *pose, |solid| {
-                body.carrying(placed.collider.dress(solid), index, pivot, self.scale).within(swept)
-            });
-            plan.bodies.push(body);
+            if collider.layers & layers == 0 || !(swept.meets(region) || is_busy()) {
+                continue;
+            }
+            let (shape, from) = (&collider.shape, collider.pose);
+            if is_settling || (target.is_none() && collider.mass.is_none()) {
+                plan.obstacles.add(shape, from, |solid| collider.dress(solid));
+                continue;
+            }
+            let mass = collider.mass.as_ref().map(|mass| (id, mass));
+            let moving = Moving { from, to: target.unwrap_or(from), local_box: shape.local_box(), mass };
+            let carrier = self.progress.carrier(moving, terms, plan, flight);
+            plan.obstacles.add(shape, from, |solid| carrier.carry(collider.dress(solid), swept, scale));
         }
         plan.obstacles.build();
-        plan.bodies.iter().map(Body::fastest).fold(0.0, f32::max)
+    }
+
+    /// The lowest and highest corners of a collider at the end of the next tick, m.
+    pub(super) fn next_bounds(&self, key: Key) -> Option<(Vec3, Vec3)> {
+        let Placed { collider, target, .. } = self.colliders.get(&key)?;
+        Some(collider.shape.bounds(target.unwrap_or(collider.pose)))
     }
 
     /// The lowest point of any collider during the next tick, m.

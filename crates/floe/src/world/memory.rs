@@ -60,6 +60,8 @@ impl World {
             });
         }
         (self.progress, self.arrivals) = (memory.progress.clone(), memory.arrivals.clone());
+        self.blasts.clear();
+        self.progress.links.values_mut().for_each(|link| link.index = None);
         self.catch_up();
         Ok(())
     }

@@ -1,10 +1,13 @@
 //! What a game puts in, and the logic above the backends.
 
+mod bodies;
 mod builder;
 mod collider;
 mod compound;
 mod drain;
 mod emitter;
+mod flight;
+mod force;
 mod key;
 mod level;
 mod memory;
@@ -12,6 +15,7 @@ mod mesh;
 mod plan;
 mod pose;
 mod progress;
+mod queries;
 mod report;
 mod settings;
 mod shape;
@@ -20,11 +24,15 @@ mod water;
 
 use std::collections::BTreeMap;
 
+use bodies::Terms;
+pub use bodies::{BodyId, Impulse, Mass};
 pub use builder::WorldBuilder;
 pub use collider::Collider;
 pub use compound::Compound;
 pub use drain::Drain;
 pub use emitter::Emitter;
+pub(crate) use flight::{Flight, Mailbox};
+pub use force::Force;
 use glam::{IVec3, Vec3};
 pub use key::Key;
 use level::Placed;
@@ -32,7 +40,8 @@ pub(crate) use memory::Memory;
 pub use mesh::Mesh;
 pub(crate) use plan::Plan;
 pub use pose::Pose;
-pub(crate) use progress::{Mailbox, Progress};
+pub(crate) use progress::Progress;
+pub use queries::{Answer, Column, Event, Hit, Immersion, Query, Volume};
 pub use report::Report;
 pub use settings::Settings;
 pub use shape::Shape;
@@ -46,7 +55,7 @@ use crate::{
 
 /// Everything about the water except its particles: settings, level, sources and clock.
 ///
-/// A backend owns the world and reads it at each tick. Colliders, emitters and drains are kept
+/// A backend owns the world and reads it at each tick. Colliders, emitters and the like are kept
 /// under [`Key`]s that the host chooses; setting a key again replaces what it held.
 #[derive(Debug)]
 pub struct World {
@@ -57,6 +66,11 @@ pub struct World {
     colliders: BTreeMap<Key, Placed>,
     emitters: BTreeMap<Key, Emitter>,
     drains: BTreeMap<Key, Drain>,
+    forces: BTreeMap<Key, Force>,
+    /// Forces for the next tick alone.
+    blasts: Vec<Force>,
+    queries: BTreeMap<Key, Query>,
+    listens_for_splashes: bool,
     /// Particles that the next tick hands to the backend.
     pub(crate) arrivals: Vec<Record>,
     pub(crate) progress: Progress,
@@ -72,6 +86,10 @@ impl World {
             colliders: BTreeMap::new(),
             emitters: BTreeMap::new(),
             drains: BTreeMap::new(),
+            forces: BTreeMap::new(),
+            blasts: Vec::new(),
+            queries: BTreeMap::new(),
+            listens_for_splashes: false,
             arrivals: Vec::new(),
             progress: Progress::default(),
         }
@@ -135,7 +153,7 @@ impl World {
 
     /// Opens or changes a drain.
     pub fn set_drain(&mut self, key: impl Into<Key>, drain: Drain) -> Result<()> {
-        drain.check()?;
+        self.check_zone(&drain.shape, drain.pose)?;
         self.drains.insert(key.into(), drain);
         Ok(())
     }
@@ -161,18 +179,25 @@ impl World {
 
     /// Takes in the reports that are due. Returns false if the next tick must still wait for one.
     pub(crate) fn catch_up(&mut self) -> bool {
-        self.progress.land(self.report_lag, self.scale.spacing(), self.tick_seconds)
+        self.progress.land(self.report_lag, self.terms())
     }
 
     /// Forgets the water and its history; keeps the settings and the level.
     pub(crate) fn reset(&mut self) {
         self.arrivals.clear();
+        self.blasts.clear();
         self.progress = Progress { settings: self.settings().clone(), ..Progress::default() };
     }
 
     /// A backend's particles and those that wait for the next tick, as a host reads them.
     pub(crate) fn particles(&self, held: &[Record]) -> Vec<Particle> {
         held.iter().chain(&self.arrivals).map(|record| record.to_particle(self.scale)).collect()
+    }
+
+    fn check_zone(&self, shape: &Shape, pose: Pose) -> Result<()> {
+        shape.check()?;
+        pose.check()?;
+        shape.bake(self.spacing())
     }
 
     /// How many more particles are sure to fit.

@@ -2,10 +2,12 @@
 
 use std::mem;
 
-use super::{Mailbox, World, progress::Flight};
+use super::{Flight, Mailbox, World};
 use crate::{
     particle::Record,
-    solver::{Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT},
+    solver::{
+        Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT, zones,
+    },
 };
 
 /// How far under the lowest thing in the world water is given up, m.
@@ -20,22 +22,49 @@ pub(crate) struct Plan {
     pub params: Params,
     pub schedule: Schedule,
     pub obstacles: Obstacles,
-    pub drains: Vec<Solid>,
+    pub zones: Zones,
+    /// How many words the probes answer in.
+    pub answer_words: u32,
     pub arrivals: Vec<Record>,
     pub has_tentative: bool,
     pub bodies: Vec<Body>,
+    /// The top speed of the bodies on the host's paths, and a bound on that of their proxies; spacings/s.
+    pub host_speed: f32,
+    pub solid_speed: f32,
     /// Room for the outcome, and where to leave it.
     pub outcome: Outcome,
     pub mailbox: Option<Mailbox>,
 }
 
+#[derive(Debug, Default)]
+pub(crate) struct Zones {
+    pub drains: Vec<Solid>,
+    pub forces: Vec<Solid>,
+    pub probes: Vec<Solid>,
+}
+
 impl Plan {
+    /// All solids, in the order in which a GPU has them.
+    pub fn solids(&self) -> [&[Solid]; 4] {
+        [&self.obstacles.tree, &self.zones.drains, &self.zones.forces, &self.zones.probes]
+    }
+
+    fn clear_level(&mut self) {
+        let Zones { drains, forces, probes } = &mut self.zones;
+        [drains, forces, probes].into_iter().for_each(Vec::clear);
+        self.bodies.clear();
+        (self.answer_words, self.host_speed, self.solid_speed) = (0, 0.0, 0.0);
+    }
+
     pub fn new(world: &World) -> Self {
         Self {
             params: Params::default(),
             schedule: Schedule::default(),
             obstacles: Obstacles::new(world.scale),
-            drains: Vec::new(),
+            zones: Zones::default(),
+            answer_words: 0,
+            host_speed: 0.0,
+            solid_speed: 0.0,
             arrivals: Vec::new(),
             has_tentative: false,
             bodies: Vec::new(),
@@ -66,18 +95,23 @@ impl World {
         let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
         let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
         let reachable = seen.grown(self.scale.units(travel + 2.0 * LOOKOUT));
-        let solid_speed = self.gather_moving_obstacles(reachable, plan);
-        plan.drains.clear();
+        plan.clear_level();
+        self.gather_moving_obstacles(reachable, plan, &mut flight);
+        self.progress.keep_carried(&flight, settling);
+        self.gather_probes(reachable, seen, plan, &mut flight);
+        flight.speed_gained = self.settings().gravity.length() * self.tick_seconds;
         if !settling {
             self.gather_drains(reachable, plan);
+            flight.speed_gained += self.gather_forces(reachable, plan);
         }
 
+        let flights = || self.progress.in_flight.iter().chain([&flight]);
         let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
-        let speed_gained = self.settings().gravity.length() * flights().count() as f32 * self.tick_seconds;
+        let speed_gained: f32 = flights().map(|flight| flight.speed_gained).sum();
         plan.has_tentative = plan.arrivals.iter().any(|record| record.flags & Record::TENTATIVE != 0);
         let demand = Demand {
             water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
-            solid_speed: solid_speed * self.spacing(),
+            solid_speed: plan.host_speed * self.spacing(),
             has_tentative: plan.has_tentative,
         };
         let (settings, spacing) = (&self.progress.settings, self.scale.spacing());
@@ -91,6 +125,11 @@ impl World {
         let first_arrival = self.progress.most_particles();
         let slots = first_arrival + flight.arrived;
         let params = Params::new(self.settings(), self.scale, &plan.schedule);
+        let mut end = 0;
+        let [tree_end, drains_end, forces_end, probes_end] = plan.solids().map(|solids| {
+            end += solids.len() as u32;
+            end
+        });
         plan.params = Params {
             grid: Grid::covering(seen, slots, self.scale),
             speed_kept: if settling { (-SETTLING_RATE * params.dt).exp() } else { 1.0 },
@@ -99,13 +138,18 @@ impl World {
             first_arrival,
             slots,
             emitted: flight.emitted,
-            tree_end: plan.obstacles.tree.len() as u32,
-            drains_end: (plan.obstacles.tree.len() + plan.drains.len()) as u32,
+            tree_end,
+            drains_end,
+            forces_end,
+            probes_end,
             body_count: plan.bodies.len() as u32,
-            solid_speed,
+            solid_speed: plan.solid_speed,
+            tick_seconds: self.tick_seconds,
+            velocity_scale: zones::velocity_scale(slots, params.max_speed),
             ..params
         };
 
+        flight.velocity_unit = self.spacing() / plan.params.velocity_scale;
         flight.substeps = plan.schedule.substeps;
         flight.sound_speed = plan.schedule.sound_speed;
         plan.mailbox = Some(flight.outcome.clone());
@@ -143,22 +187,7 @@ impl World {
 
     fn gather_drains(&self, region: Bounds, plan: &mut Plan) {
         for drain in self.drains.values() {
-            let (low, high) = drain.shape.bounds(drain.pose);
-            if self.scale.bounds(low, high).meets(region) {
-                plan.obstacles
-                    .meshes
-                    .parts(&drain.shape, drain.pose, self.scale, |part| plan.drains.push(part));
-            }
-        }
-    }
-}
-
-impl Flight {
-    fn note_arrivals(&mut self, arrivals: &[Record], spacing: f32) {
-        self.arrived = arrivals.len() as u32;
-        for record in arrivals {
-            self.arrival_bounds = self.arrival_bounds.join(Bounds::at(record.position));
-            self.arrival_speed = self.arrival_speed.max(record.velocity.length() * spacing);
+            plan.obstacles.zone_parts(&drain.shape, drain.pose, region, |part| plan.zones.drains.push(part));
         }
     }
 }

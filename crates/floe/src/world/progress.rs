@@ -1,17 +1,22 @@
 //! All that the world remembers from tick to tick, apart from the particles and the level.
 
-use std::{
-    collections::{BTreeMap, VecDeque},
-    sync::{Arc, OnceLock},
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Answer, BodyId, Event, Flight, Key, Report, Settings,
+    bodies::{Link, Terms},
+    emitter::Tap,
+    queries::Reading,
 };
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-use super::{Key, Report, Settings, emitter::Tap};
 use crate::{
-    error::check_range,
-    solver::{Bounds, Outcome, Pace, Tally},
+    error::{Error, check_range},
+    solver::{Bounds, Outcome, Pace},
 };
+
+/// A host that never takes events does not pay for them without end.
+const MOST_EVENTS: usize = 4096;
 
 /// Snapshots store this by field name: a new field needs a default.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,61 +33,13 @@ pub(crate) struct Progress {
     pub report: Report,
     /// Where the water was at the time of `report`.
     pub bounds: Bounds,
+    pub links: BTreeMap<BodyId, Link>,
+    pub answers: BTreeMap<Key, Answer>,
+    pub events: Vec<Event>,
     pub in_flight: VecDeque<Flight>,
     /// The flight that landed last, kept for its memory.
     #[serde(skip)]
     pub spare: Option<Flight>,
-}
-
-/// A tick that has been handed to a backend, and whose report is not yet old enough to use.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Flight {
-    pub tick: u64,
-    pub substeps: u32,
-    /// m/s.
-    pub sound_speed: f32,
-    pub arrived: u32,
-    pub emitted: u32,
-    pub emitters_paused: bool,
-    pub arrival_bounds: Bounds,
-    /// m/s.
-    pub arrival_speed: f32,
-    /// How far any particle can have moved in this tick, m.
-    pub travel: f32,
-    pub outcome: Mailbox,
-}
-
-/// Where a backend leaves a tick's outcome, from any thread.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Mailbox(Arc<OnceLock<Outcome>>);
-
-impl Mailbox {
-    pub fn post(&self, outcome: Outcome) {
-        self.0.get_or_init(|| outcome);
-    }
-
-    pub fn get(&self) -> Option<&Outcome> {
-        self.0.get()
-    }
-
-    /// An empty mailbox and room for an outcome, made of this one's memory if nothing else holds it.
-    pub fn recycled(mut self) -> (Self, Outcome) {
-        let outcome = Arc::get_mut(&mut self.0).and_then(OnceLock::take);
-        outcome.map(|outcome| (self, outcome)).unwrap_or_default()
-    }
-}
-
-impl Serialize for Mailbox {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.get().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Mailbox {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Outcome::deserialize(deserializer).map(|outcome| Self(Arc::new(outcome.into())))
-    }
 }
 
 impl Progress {
@@ -104,13 +61,10 @@ impl Progress {
         check_range("settling_ticks", self.settling_ticks, 0..=60_000, "")?;
         check_range("lowest", self.lowest.unwrap_or(0.0), -1e9..=1e9, "m")?;
         check_range("fastest", self.report.fastest, 0.0..=1e12, "m/s")?;
-        for flight in &self.in_flight {
-            let tally = flight.outcome.get().map_or(Tally::EMPTY, |outcome| outcome.tally);
-            for speed in [flight.sound_speed, flight.arrival_speed, flight.travel, tally.fastest] {
-                check_range("speed", speed, 0.0..=1e12, "")?;
-            }
+        if !self.links.values().all(Link::is_finite) {
+            return Err(Error::invalid("body", "not finite", "finite"));
         }
-        Ok(())
+        self.in_flight.iter().try_fold(self.report.particles, |held, flight| flight.check(held)).map(drop)
     }
 
     /// Whether every tick in flight has reported.
@@ -119,54 +73,52 @@ impl Progress {
     }
 
     /// Takes in the reports that are `lag` ticks old. Returns false if one of them is still missing.
-    pub fn land(&mut self, lag: u32, spacing: f32, tick_seconds: f32) -> bool {
+    pub fn land(&mut self, lag: u32, terms: Terms) -> bool {
         while self.in_flight.len() > lag as usize {
-            let flight = &self.in_flight[0];
-            let Some(Outcome { tally, .. }) = flight.outcome.get() else { return false };
-            self.report = flight.report(tally, &self.report, spacing);
-            self.bounds = tally.bounds();
-            self.pace.observe(tally, flight.sound_speed, tick_seconds);
-            self.spare = self.in_flight.pop_front();
+            let Some(flight) = self.in_flight.pop_front_if(|flight| flight.outcome.get().is_some()) else {
+                return false;
+            };
+            if let Some(outcome) = flight.outcome.get() {
+                self.take_in(&flight, outcome, terms);
+            }
+            self.spare = Some(flight);
         }
         true
+    }
+
+    fn take_in(&mut self, flight: &Flight, outcome: &Outcome, terms: Terms) {
+        self.report = flight.report(&outcome.tally, &self.report, terms.spacing);
+        self.bounds = outcome.tally.bounds();
+        self.pace.observe(&outcome.tally, flight.sound_speed, terms.tick_seconds);
+        for carried in &flight.carried {
+            if let Some(link) = self.links.get_mut(&carried.id) {
+                link.land(&outcome.drifts[carried.index as usize], carried.advance, terms);
+            }
+        }
+
+        let keyed = &flight.asked[..flight.asked.partition_point(|(key, _)| key.is_some())];
+        self.answers.retain(|&key, _| keyed.binary_search_by_key(&Some(key), |asked| asked.0).is_ok());
+        let mut reading = Reading {
+            tick: flight.tick,
+            terms,
+            velocity_unit: flight.velocity_unit,
+            events: &mut self.events,
+        };
+        let mut rest = &outcome.answers[..];
+        for &(key, asked) in &flight.asked {
+            let words;
+            (words, rest) = rest.split_at(asked.words() as usize);
+            match key {
+                Some(key) => reading.answer(key, asked, words, self.answers.entry(key).or_default()),
+                None => reading.splashes(asked, words),
+            }
+        }
+        self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }
 
     /// The report of the newest tick that has one, whatever its age.
     pub fn newest_report(&self, spacing: f32) -> Report {
         let landed = self.in_flight.iter().map_while(|flight| Some((flight, &flight.outcome.get()?.tally)));
         landed.fold(self.report.clone(), |before, (flight, tally)| flight.report(tally, &before, spacing))
-    }
-}
-
-impl Flight {
-    /// A blank flight made of this one's memory; `room` takes that of its outcome.
-    pub fn renewed(self, room: &mut Outcome) -> Self {
-        let outcome;
-        (outcome, *room) = self.outcome.recycled();
-        Self {
-            tick: 0,
-            substeps: 0,
-            sound_speed: 0.0,
-            arrived: 0,
-            emitted: 0,
-            emitters_paused: false,
-            arrival_bounds: Bounds::default(),
-            arrival_speed: 0.0,
-            travel: 0.0,
-            outcome,
-        }
-    }
-
-    fn report(&self, tally: &Tally, before: &Report, spacing: f32) -> Report {
-        Report {
-            tick: self.tick,
-            particles: tally.particles,
-            emitted: before.emitted.saturating_add(self.emitted.saturating_sub(tally.unemitted).into()),
-            drained: before.drained.saturating_add(tally.drained.into()),
-            emitters_paused: self.emitters_paused,
-            compression: tally.mean_compression(),
-            substeps: self.substeps,
-            fastest: tally.fastest * spacing,
-        }
     }
 }

@@ -1,0 +1,158 @@
+//! The host's end of a free body's proxy: what the host is owed, and what keeps the two together.
+//!
+//! The host gets every impulse once, but late. So that it need not sink meanwhile, it also gets an
+//! *advance*, which the proxy is spared and which is taken off the impulse when that arrives. The
+//! advance follows the gap between proxy and host, and so settles on the steady force.
+
+use glam::{Mat3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::Mass;
+use crate::{
+    Pose,
+    solver::{Body, Drift, body::OWN_HEFT},
+};
+
+/// A linear and an angular quantity; the angular one is about the pivot.
+pub(crate) type Pair = [Vec3; 2];
+
+/// The damper's time constant, in delays. Above one it takes more energy out than the delay puts in.
+const SLACK: f32 = 1.25;
+
+/// How fast the advance follows, over the time that a proxy takes to respond.
+const FOLLOWING: f32 = 0.5;
+
+/// The time in which a body gets back the momentum that lent mass took up, s.
+const REPAYMENT: f32 = 0.5;
+
+/// The world's numbers that a link needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    /// m.
+    pub spacing: f32,
+    pub tick_seconds: f32,
+    /// From a push to the host's feeling it, s.
+    pub delay: f32,
+    /// kg.
+    pub particle_mass: f32,
+}
+
+/// In SI units, except the drift.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Link {
+    kilograms: f32,
+    inertia: Mat3,
+    /// From the pivot to the centre of mass.
+    arm: Vec3,
+    /// The host's in the last tick, in solver units.
+    motion: Option<Pair>,
+    /// Its index among the last tick's bodies, if the backend still has that tick's drifts.
+    #[serde(skip)]
+    pub index: Option<u32>,
+    /// As last reported.
+    pub drift: Drift,
+    /// The steady acceleration that the water gives it.
+    steady: Pair,
+    /// The impulse that the next tick advances.
+    advance: Pair,
+    borrowed: Pair,
+    owed: Pair,
+}
+
+impl Link {
+    /// Makes a body that follows the host into a proxy. Returns the advance that the tick carries.
+    pub fn free(&mut self, body: &mut Body, mass: &Mass, pose: Pose, terms: Terms) -> Pair {
+        let mobility = mass.mobility(pose.rotation);
+        (self.kilograms, self.inertia) = (mass.kilograms(), mobility.inertia);
+        self.arm = pose.rotation * (mass.centre() - mass.pivot());
+        let [velocity, spin] =
+            self.motion.replace([body.velocity, body.spin]).unwrap_or([body.velocity, body.spin]);
+        let (advance, [linear, angular]) = (std::mem::take(&mut self.advance), terms.impulse_units());
+        let columns = |matrix: Mat3| matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
+        *body = Body {
+            previous: self.index.unwrap_or(Body::GIVEN),
+            tether: (SLACK * terms.delay).recip(),
+            inverse_mass: columns(mobility.inverse_mass * terms.particle_mass),
+            inverse_inertia: columns(mobility.inverse_inertia * angular),
+            advance_force: advance[0] / linear / terms.tick_seconds,
+            advance_torque: advance[1] / angular / terms.tick_seconds,
+            // Only along the ways in which it can move.
+            jolt: mobility.inverse_mass * ((body.velocity - velocity) * self.kilograms),
+            spin_jolt: mobility.inverse_inertia * (self.inertia * (body.spin - spin)),
+            given: self.drift,
+            ..*body
+        };
+        advance
+    }
+
+    /// Takes in the report of a tick that carried this advance.
+    pub fn land(&mut self, drift: &Drift, advanced: Pair, terms: Terms) {
+        self.drift = *drift;
+        let (seconds, [linear, angular]) = (terms.tick_seconds, terms.impulse_units());
+        let felt = [drift.impulse * linear, drift.angular_impulse * angular];
+        let absorbed = self.momentum([drift.absorbed * terms.spacing, drift.absorbed_spin]);
+
+        let lag = SLACK * terms.delay;
+        let rate = FOLLOWING / (lag * (1.0 + OWN_HEFT + drift.heft));
+        let gap = [drift.shift * terms.spacing, drift.turn.xyz() * 2.0 * drift.turn.w.signum()];
+        let mut acceleration = Pair::default();
+        for k in 0..2 {
+            self.steady[k] += gap[k] * (rate * rate / 4.0 / lag * seconds);
+            acceleration[k] = self.steady[k] + gap[k] * (rate / lag);
+        }
+        let next = self.momentum(acceleration.map(|part| part * seconds));
+        for k in 0..2 {
+            let repaid = self.borrowed[k] * (seconds / REPAYMENT);
+            self.borrowed[k] += absorbed[k] - repaid;
+            self.advance[k] += next[k];
+            self.owed[k] += felt[k] - advanced[k] - absorbed[k] + repaid + next[k];
+        }
+    }
+
+    fn momentum(&self, [velocity, spin]: Pair) -> Pair {
+        [velocity * self.kilograms, self.inertia * spin]
+    }
+
+    /// What the host has not yet had, with the angular part about the centre of mass.
+    pub fn take_owed(&mut self) -> Option<Pair> {
+        let [linear, angular] = std::mem::take(&mut self.owed);
+        (linear != Vec3::ZERO || angular != Vec3::ZERO).then(|| [linear, angular - self.arm.cross(linear)])
+    }
+
+    /// How fast any point of the proxy moves away from the host's, and how far it may get by the end
+    /// of the next tick, in solver units.
+    pub fn straying(&self, body: &Body, terms: Terms) -> (f32, f32) {
+        // A push that no report has told of yet, m/s.
+        const SURPRISE: f32 = 1.0;
+        let speed =
+            self.drift.velocity.length() + self.drift.spin.length() * body.reach + SURPRISE / terms.spacing;
+        let gap = self.drift.shift.length() + 2.0 * self.drift.turn.xyz().length() * body.reach;
+        (speed, gap + (speed + body.fastest()) * terms.delay)
+    }
+
+    /// Whether it is dry and has all but caught up with the host, so that it can be forgotten.
+    pub fn is_idle(&self) -> bool {
+        let Drift { shift, turn, velocity, touching, .. } = self.drift;
+        let is_paid =
+            self.owed.iter().chain(&self.borrowed).all(|left| left.length() <= 1e-4 * self.kilograms);
+        is_paid
+            && touching == 0.0
+            && shift.length().max(velocity.length()) < 1e-2
+            && turn.xyz().length() < 1e-3
+    }
+
+    pub fn is_finite(&self) -> bool {
+        let pairs = [self.steady, self.advance, self.borrowed, self.owed, self.motion.unwrap_or_default()];
+        pairs.as_flattened().iter().all(|part| part.is_finite())
+            && (self.inertia * self.arm * self.kilograms).is_finite()
+            && self.drift.is_finite()
+    }
+}
+
+impl Terms {
+    /// The solver's units of impulse and of angular impulse, in SI.
+    fn impulse_units(&self) -> [f32; 2] {
+        [self.particle_mass * self.spacing, self.particle_mass * self.spacing * self.spacing]
+    }
+}

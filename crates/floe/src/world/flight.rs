@@ -1,0 +1,146 @@
+//! Ticks that a backend has, and whose outcome is not yet old enough to use.
+
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{BodyId, Key, Report, bodies::Carried, queries::Asked};
+use crate::{
+    error::{Error, Result, check_range},
+    particle::Record,
+    solver::{Bounds, Drift, Outcome, Tally},
+};
+
+/// Snapshots store this by field name: a new field needs a default.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Flight {
+    pub tick: u64,
+    pub substeps: u32,
+    /// m/s.
+    pub sound_speed: f32,
+    pub arrived: u32,
+    pub emitted: u32,
+    pub emitters_paused: bool,
+    pub arrival_bounds: Bounds,
+    /// m/s.
+    pub arrival_speed: f32,
+    /// The most speed that gravity and forces can have given a particle in this tick, m/s.
+    pub speed_gained: f32,
+    /// How far any particle can have moved in this tick, m.
+    pub travel: f32,
+    /// In order of id.
+    pub carried: Vec<Carried>,
+    /// In the order of their words, which is that of their keys; splashes have no key and come last.
+    pub asked: Vec<(Option<Key>, Asked)>,
+    /// m/s for each unit of a velocity's sum.
+    pub velocity_unit: f32,
+    pub outcome: Mailbox,
+}
+
+impl Flight {
+    /// A blank flight made of this one's memory; `room` takes that of its outcome.
+    pub fn renewed(self, room: &mut Outcome) -> Self {
+        let Self { mut carried, mut asked, mut outcome, .. } = self;
+        (outcome, *room) = outcome.recycled();
+        carried.clear();
+        asked.clear();
+        Self {
+            tick: 0,
+            substeps: 0,
+            sound_speed: 0.0,
+            arrived: 0,
+            emitted: 0,
+            emitters_paused: false,
+            arrival_bounds: Bounds::default(),
+            arrival_speed: 0.0,
+            speed_gained: 0.0,
+            travel: 0.0,
+            carried,
+            asked,
+            velocity_unit: 0.0,
+            outcome,
+        }
+    }
+
+    pub fn note_arrivals(&mut self, arrivals: &[Record], spacing: f32) {
+        self.arrived = arrivals.len() as u32;
+        for record in arrivals {
+            self.arrival_bounds = self.arrival_bounds.join(Bounds::at(record.position));
+            self.arrival_speed = self.arrival_speed.max(record.velocity.length() * spacing);
+        }
+    }
+
+    /// The drift with which a body ended this tick, if that is known.
+    pub fn drift_of(&self, id: BodyId) -> Option<Drift> {
+        let carried = self.carried[self.carried.binary_search_by_key(&id, |carried| carried.id).ok()?];
+        self.outcome.get()?.drifts.get(carried.index as usize).copied()
+    }
+
+    pub fn report(&self, tally: &Tally, before: &Report, spacing: f32) -> Report {
+        Report {
+            tick: self.tick,
+            particles: tally.particles,
+            emitted: before.emitted.saturating_add(self.emitted.saturating_sub(tally.unemitted).into()),
+            drained: before.drained.saturating_add(tally.drained.into()),
+            emitters_paused: self.emitters_paused,
+            compression: tally.mean_compression(),
+            substeps: self.substeps,
+            fastest: tally.fastest * spacing,
+        }
+    }
+
+    /// Refuses values that no tick could have had, after one that left at most `held` particles.
+    /// Returns how many this one left.
+    pub fn check(&self, held: u32) -> Result<u32> {
+        let Outcome { tally, drifts, answers, .. } =
+            self.outcome.get().ok_or(Error::invalid("outcome", "missing", "there"))?;
+        for speed in [self.sound_speed, self.arrival_speed, self.speed_gained, self.travel, tally.fastest] {
+            check_range("speed", speed, 0.0..=1e12, "")?;
+        }
+        check_range("particles", tally.particles, 0..=held.saturating_add(self.arrived), "")?;
+        let words: u64 = self.asked.iter().map(|(_, asked)| u64::from(asked.words())).sum();
+        check_range("answers", answers.len() as u64, words..=words, "words")?;
+        let has_drift = |carried: &Carried| drifts.get(carried.index as usize).is_some_and(Drift::is_finite);
+        if !self
+            .carried
+            .iter()
+            .all(|carried| has_drift(carried) && carried.advance.iter().all(|part| part.is_finite()))
+        {
+            return Err(Error::invalid("drift", "missing or not finite", "finite"));
+        }
+        Ok(tally.particles)
+    }
+}
+
+/// Where a backend leaves a tick's outcome, from any thread.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mailbox(Arc<OnceLock<Outcome>>);
+
+impl Mailbox {
+    pub fn post(&self, outcome: Outcome) {
+        self.0.get_or_init(|| outcome);
+    }
+
+    pub fn get(&self) -> Option<&Outcome> {
+        self.0.get()
+    }
+
+    /// An empty mailbox and room for an outcome, made of this one's memory if nothing else holds it.
+    pub fn recycled(mut self) -> (Self, Outcome) {
+        let outcome = Arc::get_mut(&mut self.0).and_then(OnceLock::take);
+        outcome.map(|outcome| (self, outcome)).unwrap_or_default()
+    }
+}
+
+impl Serialize for Mailbox {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.get().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Mailbox {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Outcome::deserialize(deserializer).map(|outcome| Self(Arc::new(outcome.into())))
+    }
+}
