@@ -33,6 +33,7 @@ mod error;
 #[cfg(feature = "gpu")]
 mod gpu;
 mod headless;
+mod ice;
 mod particle;
 mod profile;
 mod snapshot;
