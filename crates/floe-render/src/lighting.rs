@@ -1,6 +1,6 @@
 //! The host's lights, sky and fog.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use crate::error::{Error, require, require_amount, require_color, require_positive};
 
@@ -47,10 +47,12 @@ pub enum Environment {
     },
     /// An environment map.
     CubeMap {
-        /// A cube view of a filterable colour texture, looked up by world direction.
+        /// A cube view of a filterable colour texture.
         view: wgpu::TextureView,
         /// Multiplies the map's colours.
         intensity: f32,
+        /// Takes a world direction to the one that is looked up: it turns the map, or flips its z.
+        map_from_world: Mat3,
     },
 }
 
@@ -129,7 +131,13 @@ impl Lighting {
             Environment::Gradient { zenith, horizon, ground } => {
                 [zenith, horizon, ground].into_iter().try_for_each(|c| require_color("a sky colour", *c))
             }
-            Environment::CubeMap { view, intensity } => {
+            Environment::CubeMap { view, intensity, map_from_world } => {
+                require(
+                    map_from_world.is_finite(),
+                    "the environment map's matrix",
+                    "finite",
+                    map_from_world,
+                )?;
                 let map = view.texture();
                 let cube = map.depth_or_array_layers() >= 6
                     && map.width() == map.height()

@@ -66,7 +66,7 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     let slant = dot(textureLoad(normals, vec2<u32>(seen.xy), 0).xyz, normalize(ray_through(camera, seen.xy).step));
     var sunk = smoothstep(slack, 3.0 * slack, water * max(abs(slant), 0.25));
     // What hides foam that is not sunk is mostly a drop or a thin sheet.
-    sunk *= mix(0.45, 1.0, saturate(place));
+    sunk *= mix(0.25, 1.0, saturate(place));
     if is_submerged(seen.xy) {
         water = seen.z - camera.near;
         sunk = 1.0;

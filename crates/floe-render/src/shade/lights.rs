@@ -12,6 +12,7 @@ pub(super) const WGSL: &str = include_str!("lights.wgsl");
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Lights {
     sun_map_from_point: Mat4,
+    sky_map_from_world: Mat4,
     to_sun: Vec3,
     sun_map_depth: f32,
     sun: Vec3,
@@ -46,7 +47,10 @@ impl Lights {
             lights.sun_map_depth = view.half_depth;
         }
         match lighting.environment {
-            Environment::CubeMap { intensity, .. } => lights.sky_map_intensity = intensity,
+            Environment::CubeMap { intensity, map_from_world, .. } => {
+                (lights.sky_map_intensity, lights.sky_map_from_world) =
+                    (intensity, Mat4::from_mat3(map_from_world));
+            }
             Environment::Gradient { zenith, horizon, ground } => {
                 lights.sky_map_intensity = -1.0;
                 (lights.zenith, lights.horizon, lights.ground) = (zenith, horizon, ground.extend(0.0));
@@ -67,6 +71,7 @@ fn layout_matches_the_shader() {
         "Lights",
         Lights {
             sun_map_from_point,
+            sky_map_from_world,
             to_sun,
             sun_map_depth,
             sun,

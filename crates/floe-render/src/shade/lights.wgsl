@@ -7,6 +7,7 @@ struct Lamp {
 
 struct Lights {
     sun_map_from_point: mat4x4<f32>,
+    sky_map_from_world: mat4x4<f32>,
     to_sun: vec3<f32>,
     // The metres in one unit of the sun map's depth; 0 when there is no map.
     sun_map_depth: f32,
@@ -41,7 +42,8 @@ fn storable(color: vec3<f32>) -> vec3<f32> {
 
 fn sky(direction: vec3<f32>) -> vec3<f32> {
     if lights.sky_map_intensity >= 0.0 {
-        return textureSampleLevel(sky_map, bilinear, direction, 0.0).rgb * lights.sky_map_intensity;
+        let in_map = (lights.sky_map_from_world * vec4(direction, 0.0)).xyz;
+        return textureSampleLevel(sky_map, bilinear, in_map, 0.0).rgb * lights.sky_map_intensity;
     }
     let rise = dot(direction, liquid.up);
     let far_end = select(lights.ground.rgb, lights.zenith, rise > 0.0);

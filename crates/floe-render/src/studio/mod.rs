@@ -27,7 +27,7 @@ mod shot;
 mod sky;
 
 pub use camera::Camera;
-use glam::{UVec2, Vec3};
+use glam::{Mat3, UVec2, Vec3};
 pub use shot::{Shot, Solid};
 
 use self::backdrop::Backdrop;
@@ -73,7 +73,11 @@ impl Studio {
                 to_sun: TO_SUN,
                 sun: Vec3::new(1.5, 1.4, 1.22),
                 ambient: Vec3::new(0.34, 0.41, 0.5),
-                environment: Environment::CubeMap { view: sky.clone(), intensity: 1.0 },
+                environment: Environment::CubeMap {
+                    view: sky.clone(),
+                    intensity: 1.0,
+                    map_from_world: Mat3::IDENTITY,
+                },
                 ..Lighting::default()
             },
             set: Set::default(),

@@ -60,14 +60,17 @@ fn make_sun_map(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     var front = NOTHING;
     var light = 0.0;
+    var covered = 0.0;
     for (var tap = 0; tap < 9; tap++) {
         let offset = vec2(tap % 3, tap / 3) - 1;
         let texel = vec2<u32>(clamp_pixel(camera, vec2<i32>(id.xy) + offset));
         let depths = textureLoad(surface_depth, texel, 0);
         let arrived = f32(photons[texel.y * camera.size.x + texel.x]) / PHOTON + f32(depths[WATER] >= NOTHING);
-        light += arrived * f32((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
+        let weight = f32((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
+        light += weight * arrived;
+        covered += select(0.0, weight, min(depths[WATER], depths[ICE]) < NOTHING);
         front = min(front, min(depths[WATER], depths[ICE]));
     }
     let share = min(2.0 * front / camera.far - 1.0, 1.0);
-    textureStore(new_sun_map, id.xy, vec4(share, column.water, column.ice, min(light, 8.0)));
+    textureStore(new_sun_map, id.xy, vec4(share, covered * column.water, covered * column.ice, min(light, 8.0)));
 }
