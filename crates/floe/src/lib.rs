@@ -49,9 +49,10 @@ pub use glam;
 #[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuWater, PendingSnapshot, Step};
 pub use headless::Headless;
+pub use ice::{IceEvent, Piece, PieceId};
 pub use particle::Particle;
 pub use snapshot::Snapshot;
 pub use world::{
-    Answer, BodyId, Collider, Column, Compound, Drain, Emitter, Event, Force, Hit, Immersion, Impulse, Key,
-    Mass, Mesh, Pose, Query, Report, Settings, Shape, Volume, Water, World, WorldBuilder,
+    Answer, BodyId, Collider, Column, Compound, Drain, Emitter, Event, Force, Heat, Hit, Immersion, Impulse,
+    Key, Mass, Mesh, Pose, Query, Report, Settings, Shape, Volume, Water, World, WorldBuilder,
 };

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
-use crate::solver::Scale;
+use crate::solver::{Scale, heat};
 
 /// One particle, read back.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,9 +28,11 @@ pub(crate) struct Record {
     pub position: IVec3,
     pub id: u32,
     pub velocity: Vec3,
-    pub temperature: f32,
+    pub heat: f32,
     pub density: f32,
     pub flags: u32,
+    pub piece: u32,
+    pub place: [u32; 2],
 }
 
 impl Record {
@@ -41,9 +43,9 @@ impl Record {
         Particle {
             position: scale.to_metres(self.position),
             velocity: self.velocity * scale.spacing(),
-            temperature: self.temperature,
+            temperature: heat::temperature_of(self.heat),
             id: self.id,
-            frozen: false,
+            frozen: self.piece != heat::LIQUID,
         }
     }
 }

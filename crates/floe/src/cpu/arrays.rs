@@ -5,9 +5,13 @@ use std::sync::atomic::AtomicI32;
 use fearless_simd::Level;
 use rayon::prelude::*;
 
-use super::lanes::{Block, LANES};
+use super::{
+    heat::Due,
+    lanes::{Block, LANES},
+};
 use crate::solver::{
     Sums,
+    heat::Change,
     state::{Motion, Place, Traits},
 };
 
@@ -31,6 +35,7 @@ pub struct Arrays {
     /// The coordinates by which particles were sorted, one array for each axis.
     pub anchors: [Vec<i32>; 3],
     pub chunks: Vec<Chunk>,
+    pub due: Vec<Due>,
     pub answers: Vec<AtomicI32>,
 }
 
@@ -43,6 +48,7 @@ pub struct Chunk {
     pub counts: Vec<u32>,
     /// What its particles did to bodies in this substep.
     pub pushes: Vec<(u32, Sums)>,
+    pub changes: Vec<Change>,
 }
 
 /// Each particle's neighbours, and how many of those are padding.
@@ -81,6 +87,7 @@ impl Arrays {
             cells: Vec::new(),
             anchors: Default::default(),
             chunks: Vec::new(),
+            due: Vec::new(),
             answers: Vec::new(),
         }
     }
@@ -89,10 +96,16 @@ impl Arrays {
         fn held<T>(array: &Vec<T>) -> usize {
             array.capacity() * size_of::<T>()
         }
-        let chunk = |chunk: &Chunk| held(&chunk.neighbours) + held(&chunk.counts) + held(&chunk.pushes);
+        let chunk = |chunk: &Chunk| {
+            held(&chunk.neighbours) + held(&chunk.counts) + held(&chunk.pushes) + held(&chunk.changes)
+        };
         let rows = held(&self.places) + held(&self.motions) + held(&self.traits);
         let other_rows = held(&self.other_places) + held(&self.other_motions) + held(&self.other_traits);
-        let grid = held(&self.keys) + held(&self.order) + held(&self.cells) + 3 * held(&self.anchors[0]);
+        let grid = held(&self.keys)
+            + held(&self.due)
+            + held(&self.order)
+            + held(&self.cells)
+            + 3 * held(&self.anchors[0]);
         rows + other_rows + grid + held(&self.chunks) + self.chunks.iter().map(chunk).sum::<usize>()
     }
 }

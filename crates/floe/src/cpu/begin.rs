@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use super::arrays::{Arrays, CHUNK, fit};
 use crate::{
     particle::Record,
-    solver::state::{self, TENTATIVE},
+    solver::{
+        heat::HELD,
+        state::{self, RIGID, TENTATIVE},
+    },
 };
 
 /// Puts particles behind the rest.
@@ -20,14 +23,13 @@ pub fn take_in(arrays: &mut Arrays, records: &[Record]) {
     }
 }
 
-pub fn begin(arrays: &mut Arrays, arrivals: &[Record]) {
-    take_in(arrays, arrivals);
+pub fn begin(arrays: &mut Arrays) {
     let Arrays { places, motions, traits, .. } = arrays;
     let rows = (places, motions, traits).into_par_iter().with_min_len(8 * CHUNK);
     rows.enumerate().for_each(|(index, (place, motion, traits))| {
-        place.extra = place.extra & TENTATIVE | index as u32;
-        // Solids may have appeared.
-        motion.extra = 0.0;
+        place.extra = place.extra & TENTATIVE | index as u32 | if traits.piece >= HELD { RIGID } else { 0 };
+        // Solids may have appeared, so no clearance is known.
+        motion.extra = if traits.piece >= HELD { traits.piece as f32 } else { 0.0 };
         traits.previous = place.position;
     });
 }

@@ -11,7 +11,7 @@ use crate::{
     solver::{
         contacts::REACH,
         kernel::{DENSITY, MOST_COMPRESSION, OWN_DENSITY},
-        state::{Motion, Place},
+        state::{Motion, Place, RIGID},
     },
     world::Plan,
 };
@@ -47,7 +47,9 @@ fn run<S: Simd>(
         if motion.extra < REACH {
             density += plan.obstacles.contacts(position, 0.0).density().0;
         }
-        out_places[k] = Place { position, extra: (density - 1.0).clamp(0.0, MOST_COMPRESSION).to_bits() };
+        let sign = u32::from(places[first + k].extra & RIGID != 0) << 31;
+        out_places[k] =
+            Place { position, extra: (density - 1.0).clamp(0.0, MOST_COMPRESSION).to_bits() | sign };
         out_motions[k] = Motion { velocity: motion.velocity, extra: density };
     }
 }

@@ -1,6 +1,6 @@
 //! Applies pressure, thin viscosity, gravity and walls; then moves each particle.
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -10,10 +10,11 @@ use super::{
 };
 use crate::{
     solver::{
-        Params, Solid, body,
+        Params, Solid, Sums, body,
         contacts::REACH,
+        heat::FIRST_FREE,
         kernel::{ANTICIPATION, GRADIENT},
-        state::{Motion, Place},
+        state::{Motion, Place, RIGID},
         walls::Mover,
         zones,
     },
@@ -48,12 +49,29 @@ impl Water<'_> {
         chunk: &mut Chunk,
     ) {
         let Plan { params, obstacles, .. } = self.plan;
-        let Chunk { neighbours, counts, pushes } = chunk;
+        let Chunk { neighbours, counts, pushes, .. } = chunk;
         pushes.clear();
         for (k, (list, _)) in lists(neighbours, counts).enumerate() {
             let (place, motion) = (&mut places[k], &mut motions[k]);
-            let compression = f32::from_bits(self.places[first + k].extra);
-            let kick = self.kick(simd, list, place, motion.velocity, compression);
+            let compression = f32::from_bits(self.places[first + k].extra).abs();
+            if place.extra & RIGID != 0 {
+                let seat = (motion.extra as u32).checked_sub(FIRST_FREE);
+                let seat = seat.map(|slot| &obstacles.tree[(params.first_ice + slot) as usize]);
+                if let Some(seat) = seat.filter(|seat| seat.flags & Solid::FREE != 0) {
+                    let kick = self.kick::<S, true>(simd, list, place, motion.velocity, compression);
+                    pushes.extend(ice_push(
+                        seat,
+                        obstacles.scale.between(seat.pivot, place.position),
+                        motion.velocity,
+                        kick,
+                        params.dt,
+                    ));
+                } else {
+                    motion.velocity = Vec3::ZERO;
+                }
+                continue;
+            }
+            let kick = self.kick::<S, false>(simd, list, place, motion.velocity, compression);
             let mut velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
             for force in self.plan.zones.forces.iter().filter(|force| obstacles.holds(force, place.position))
             {
@@ -92,23 +110,44 @@ impl Water<'_> {
         }
     }
 
+    /// Ice feels only the liquid.
     #[inline(always)]
-    fn kick<S: Simd>(&self, simd: S, list: &[Block], own: &Place, velocity: Vec3, compression: f32) -> Vec3 {
+    fn kick<S: Simd, const IS_ICE: bool>(
+        &self,
+        simd: S,
+        list: &[Block],
+        own: &Place,
+        velocity: Vec3,
+        compression: f32,
+    ) -> Vec3 {
         let params = &self.plan.params;
         let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
         let mut kick = Vectors::zero(simd);
         for block in list {
             let pairs = Pairs::new(simd, self.places, block, own.position, params.spacings_per_unit);
             let u = pairs.nearness;
-            let mut repulsion = (pairs.extra + compression) * polynomial(GRADIENT, u);
+            let mut repulsion = (pairs.extra.abs() + compression) * polynomial(GRADIENT, u);
             if self.is_viscous {
                 repulsion =
                     pairs.closing(simd, self.motions, block, velocity).mul_add(u * u * viscosity, repulsion);
+            }
+            if IS_ICE {
+                repulsion = pairs.extra.is_sign_negative().select(f32x8::splat(simd, 0.0), repulsion);
             }
             kick.add_scaled(pairs.apart, u * repulsion);
         }
         kick.sum() * (params.pressure_kick * params.spacings_per_unit)
     }
+}
+
+/// What a particle of ice passes on to its piece: this stage's kick, and what earlier ones added to
+/// its velocity.
+#[inline(always)]
+fn ice_push(seat: &Solid, arm: Vec3, velocity: Vec3, kick: Vec3, dt: f32) -> Option<(u32, Sums)> {
+    let impulse = kick + (velocity - seat.velocity_at(arm));
+    let stiffness = kick.normalize_or_zero() * body::ICE_STIFFNESS;
+    (impulse.length() * dt * body::IMPULSE_SCALE > 0.25)
+        .then(|| (seat.body, body::push(seat, arm, impulse, stiffness, dt)))
 }
 
 #[inline(always)]

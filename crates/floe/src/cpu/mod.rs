@@ -7,7 +7,10 @@ mod density;
 mod finish;
 mod forces;
 mod headless;
+mod heat;
+mod ice;
 mod lanes;
+mod phase;
 mod probes;
 mod search;
 mod sort;
@@ -61,14 +64,22 @@ impl CpuWater {
         self.world.plan(&mut self.plan);
         // From inside the pool, handing out each stage wakes no sleeping caller.
         rayon::scope(|_| self.run_plan());
-        self.world.catch_up();
+        self.world.catch_up_waiting();
     }
 
     fn run_plan(&mut self) {
         let Self { plan, arrays, bodies, profile, .. } = self;
         let mut dropped = Tally::EMPTY;
-        profile.time("begin", || begin::begin(arrays, &plan.arrivals));
+        let has_free_ice = plan.has_free_ice();
+        begin::take_in(arrays, &plan.arrivals);
+        if !plan.assignments.is_empty() {
+            profile.time("ice", || ice::ice_assign(arrays, plan));
+        }
+        profile.time("begin", || begin::begin(arrays));
         bodies.begin(plan);
+        if has_free_ice {
+            profile.time("ice", || ice::ice_carry(arrays, plan));
+        }
         for (window, substeps) in plan.schedule.windows().enumerate() {
             profile.time("sort", || sort::sort(arrays, plan, &mut dropped));
             profile.time("search", || search::search(arrays, &plan.params));
@@ -88,9 +99,18 @@ impl CpuWater {
                 if !plan.bodies.is_empty() {
                     profile.time("bodies", || bodies.advance(arrays, plan));
                 }
+                if has_free_ice {
+                    profile.time("ice", || ice::ice_carry(arrays, plan));
+                }
             }
         }
-        plan.outcome.tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);
+        let mut tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);
+        plan.outcome.changes.clear();
+        if plan.has_heat {
+            profile.time("heat", || heat::heat(arrays, plan, &mut tally));
+            profile.time("heat", || phase::phase(arrays, plan, &mut tally));
+        }
+        plan.outcome.tally = tally;
         plan.outcome.answers.clear();
         if plan.answer_words > 0 {
             profile.time("probes", || probes::probes(arrays, plan));
@@ -121,6 +141,7 @@ impl CpuWater {
 
     /// The water and all that the world remembers.
     pub fn snapshot(&self) -> Snapshot {
+        self.world.progress.ice.wait(u64::MAX);
         Snapshot::new(self.world.memory(), self.records())
     }
 

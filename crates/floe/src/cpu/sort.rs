@@ -9,7 +9,7 @@ use super::arrays::{Arrays, CHUNK, fit};
 use crate::{
     solver::{
         Scale, Tally,
-        state::{DEAD, Motion, ORIGIN, Place},
+        state::{DEAD, Motion, ORIGIN, Place, RIGID},
     },
     world::Plan,
 };
@@ -30,7 +30,7 @@ pub fn sort(arrays: &mut Arrays, plan: &Plan, tally: &mut Tally) {
         |(key, place, motion)| {
             *key = if place.extra & DEAD != 0 {
                 CROWDED_OUT
-            } else if leaves(place.position, plan) {
+            } else if place.extra & RIGID == 0 && leaves(place.position, plan) {
                 DRAINED
             } else {
                 params.grid.locate(anchor(place, motion)).0 & params.grid.mask

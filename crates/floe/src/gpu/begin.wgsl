@@ -14,7 +14,7 @@ fn begin(@builtin(global_invocation_id) thread: vec3<u32>) {
     var own = traits[slot];
     own.previous = places[slot].position;
     other_traits[slot] = own;
-    places[slot].extra = (places[slot].extra & TENTATIVE) | slot;
-    // Solids may have appeared.
-    motions[slot].extra = 0.0;
+    places[slot].extra = (places[slot].extra & TENTATIVE) | slot | select(0u, RIGID, own.piece >= HELD);
+    // Solids may have appeared, so no clearance is known.
+    motions[slot].extra = select(0.0, f32(own.piece), own.piece >= HELD);
 }

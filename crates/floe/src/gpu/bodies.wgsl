@@ -22,7 +22,6 @@ struct Body {
     inverse_mass: mat3x3<f32>,
     inverse_inertia: mat3x3<f32>,
     advance_force: vec3<f32>,
-    least_heft: f32,
     advance_torque: vec3<f32>,
     tether: f32,
     jolt: vec3<f32>,
@@ -66,7 +65,7 @@ fn advance(body: Body, before: Drift, low: vec4<i32>, high: vec4<i32>) -> Drift 
     let angular = vec3<f32>(vec3(low.w, high.xy)) * body.reach / (dt * IMPULSE_SCALE);
     let needed = f32(u32(high.z)) / STIFFNESS_SCALE * HEFT_PER_STIFFNESS - OWN_HEFT;
     var drift = before;
-    drift.heft = max(max(needed, body.least_heft), drift.heft * HEFT_KEPT);
+    drift.heft = max(needed, drift.heft * HEFT_KEPT);
 
     let inertia = OWN_HEFT + drift.heft + body.tether * dt;
     let pushed = body.inverse_mass * (impulse - body.advance_force * dt);

@@ -38,6 +38,15 @@ struct Params {
     body_count: u32,
     tick_seconds: f32,
     velocity_scale: f32,
+    heats_end: u32,
+    first_ice: u32,
+    conduction: f32,
+    air_temperature: f32,
+    air_strength: f32,
+    most_changes: u32,
+    assignment_count: u32,
+    tick: u32,
+    assigned_tick: u32,
 }
 
 struct Place {
@@ -53,8 +62,9 @@ struct Motion {
 struct Traits {
     previous: vec3<i32>,
     id: u32,
-    temperature: f32,
+    heat: f32,
     piece: u32,
+    place: vec2<u32>,
 }
 
 struct Tally {
@@ -66,6 +76,9 @@ struct Tally {
     compression: atomic<u32>,
     compression_squared: atomic<u32>,
     fastest: atomic<u32>,
+    changing: atomic<u32>,
+    changed: atomic<u32>,
+    @size(8) frozen: atomic<u32>,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

@@ -1,7 +1,8 @@
 //! The solver's constants as WGSL, so that each has one definition.
 
 use crate::solver::{
-    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, kernel::*, state::*, walls::*, zones::*,
+    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, heat::*, kernel::*, state::*, walls::*,
+    zones::*,
 };
 
 /// Threads in a workgroup of a per-particle kernel.
@@ -37,6 +38,9 @@ pub fn wgsl() -> String {
         declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE),
         declare!(u32: VOLUME, HEIGHTS, RAY, SPLASHES, COPIES, RUN, VOLUME_WORDS, SPLASH_WORDS, LIQUID),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MOST_SPLASH_WEIGHT, SPRAY, RAY_RADIUS),
+        declare!(u32: RIGID, LOOSE, HELD, FIRST_FREE, ANCHORED, SEED, HEATS, SHEDS_ICE, FREEZES, MELTS),
+        declare!(f32: LATENT, DEFAULT_RATE, LINK, ANCHOR_REACH, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM),
+        declare!(f32: PLACE_STEPS, ICE_STIFFNESS),
         declare!(i32: EXILE, Scale::EDGE),
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),

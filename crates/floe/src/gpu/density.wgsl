@@ -31,7 +31,8 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
         find_contacts(own.position, 0.0);
         total += contacts_density().density;
     }
-    other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)));
+    let ice_sign = u32((own.extra & RIGID) != 0u) << 31u;
+    other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)) | ice_sign);
     if IS_VISCOUS {
         other_motions[own_slot] = Motion(motion.velocity, total);
     }

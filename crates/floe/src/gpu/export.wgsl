@@ -27,7 +27,9 @@ fn export_drawn(@builtin(global_invocation_id) thread: vec3<u32>) {
     let own = traits[slot];
     let position = (vec3<f32>(place) + vec3<f32>(own.previous - place) * (1.0 - request.blend)) * request.metres_per_unit;
     let velocity = motions[slot].velocity * request.spacing;
-    drawn.particles[slot] = DrawParticle(position, motions[slot].extra, velocity, own.temperature, vec3(0.0), 0u);
+    let in_world = select(position, vec3(0.0), own.piece == LIQUID);
+    let in_piece = select(in_world, unpack_place(own.place) * request.spacing, own.piece >= FIRST_FREE);
+    drawn.particles[slot] = DrawParticle(position, motions[slot].extra, velocity, temperature_of(own.heat), in_piece, own.piece);
     if !is_used(slot + 1u) {
         drawn.count = slot + 1u;
     }

@@ -6,18 +6,20 @@
 @group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
 
 var<private> own_compression: f32;
+// The sign bit for ice, which feels only the liquid.
+var<private> ignored: u32;
 var<private> pair_kick: vec3<f32>;
 
 fn visit(other: u32) {
     let place = other_places[other];
     let apart = vec3<f32>(position - place.position);
     let u = nearness_of(apart);
-    var repulsion = (bitcast<f32>(place.extra) + own_compression) * polynomial(GRADIENT, u);
+    var repulsion = (abs(bitcast<f32>(place.extra)) + own_compression) * polynomial(GRADIENT, u);
     if IS_VISCOUS {
         let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
         repulsion += dot(other_motions[other].velocity - velocity, apart) * (u * u * viscosity);
     }
-    pair_kick += apart * (u * repulsion);
+    pair_kick += apart * (select(u, 0.0, (place.extra & ignored) != 0u) * repulsion);
 }
 
 // The twin of `acceleration` in `solver/zones.rs`.
@@ -30,6 +32,15 @@ fn acceleration(force: u32) -> vec3<f32> {
     return (solids[force].velocity + outward + swirl) * max(1.0 - length(arm) * effect.y, 0.0);
 }
 
+// What a particle of ice passes on to its piece: this stage's kick, and what earlier ones added to
+// its velocity.
+fn ice_push(seat: u32, kick: vec3<f32>) {
+    let impulse = kick + (velocity - velocity_at(seat, between(solids[seat].pivot, position)));
+    if length(impulse) * params.dt * IMPULSE_SCALE > 0.25 {
+        push(seat, impulse, unit_or(kick, vec3(0.0)) * ICE_STIFFNESS);
+    }
+}
+
 @compute @workgroup_size(GROUP)
 fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     let slot = slot_of(thread);
@@ -38,14 +49,28 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let place = places[slot];
     let motion = motions[slot];
-    own_compression = bitcast<f32>(other_places[slot].extra);
+    own_compression = abs(bitcast<f32>(other_places[slot].extra));
     if place.extra == EMPTY {
         return;
     }
     position = place.position;
     velocity = motion.velocity;
+    let is_ice = (place.extra & RIGID) != 0u;
+    let seat = params.first_ice + u32(motion.extra) - FIRST_FREE;
+    if is_ice {
+        if u32(motion.extra) < FIRST_FREE || (solids[seat].flags & FREE) == 0u {
+            motions[slot].velocity = vec3(0.0);
+            return;
+        }
+        ignored = 1u << 31u;
+    }
     visit_neighbours(slot, place.extra);
-    velocity += at_most(pair_kick * (params.pressure_kick * params.spacings_per_unit), params.max_kick) + params.gravity_kick;
+    let kick = pair_kick * (params.pressure_kick * params.spacings_per_unit);
+    if is_ice {
+        ice_push(seat, kick);
+        return;
+    }
+    velocity += at_most(kick, params.max_kick) + params.gravity_kick;
     for (var force = params.drains_end; force < params.forces_end; force++) {
         if holds(force, position) {
             velocity += acceleration(force) * params.dt;

@@ -66,12 +66,13 @@ impl Backend for Driven {
         debug_assert!(!matches!(step, Ok(Step::NotReady)), "each step ends ready for the next");
         let _ = step?;
         self.submitted.push_back(submission);
-        self.until(|water| water.is_ready().then_some(()))?;
+        self.until(|water| water.world.catch_up_waiting().then_some(()))?;
         self.submitted.drain(..self.submitted.len().saturating_sub(self.water.world.report_lag() as usize));
         self.gpu.check()
     }
 
     fn wait(&mut self) -> Result<()> {
+        self.water.world.progress.ice.wait(u64::MAX);
         self.until(|water| water.world.progress.is_complete().then_some(()))
     }
 
@@ -100,6 +101,7 @@ impl Backend for Driven {
 
     fn snapshot(&mut self) -> Result<Snapshot> {
         let (mut pending, _) = self.submit(|water, encoder| water.request_snapshot(encoder));
+        self.water.world.progress.ice.wait(u64::MAX);
         self.until(|_| pending.take())
     }
 

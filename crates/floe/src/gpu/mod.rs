@@ -32,7 +32,7 @@ use crate::{DrawParticle, Result, Snapshot, World, world::Plan};
 pub enum Step {
     /// The tick is in the encoder.
     Recorded,
-    /// The report that this tick needs has not come back, and nothing was done. Try again after the
+    /// The report that this tick needs has not come back, or the ice is still being regrouped, and nothing was done. Try again after the
     /// next submit or poll.
     NotReady,
 }

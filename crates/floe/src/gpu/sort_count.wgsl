@@ -26,7 +26,7 @@ fn sort_count(@builtin(global_invocation_id) thread: vec3<u32>) {
         if place.extra != EMPTY && (place.extra & ORIGIN) >= params.slots - params.emitted {
             atomicAdd(&tally.unemitted, 1u);
         }
-    } else if leaves(place.position) {
+    } else if (place.extra & RIGID) == 0u && leaves(place.position) {
         atomicAdd(&tally.drained, 1u);
     } else {
         key.x = locate(place.position + lead_of(motions[slot].velocity)).key & params.grid.mask;

@@ -16,6 +16,7 @@ const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
 const DENSITY: &str = include_str!("density.wgsl");
 const FORCES: &str = concat!(include_str!("walls.wgsl"), include_str!("forces.wgsl"));
 const TENSION: &str = include_str!("tension.wgsl");
+const THERMAL: &str = include_str!("thermal.wgsl");
 const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
 
 /// Declares each kernel once, by its name and its files. Where these have several entry points, the
@@ -63,8 +64,12 @@ kernels! {
     tension_pull: [NEIGHBOURS, TENSION, "const IS_PULLING = true;"],
     bodies_advance: [SOLID, include_str!("bodies.wgsl")],
     finish: [include_str!("finish.wgsl")],
+    heat: [OBSTACLES, NEIGHBOURS, THERMAL, include_str!("heat.wgsl")],
+    phase: [SOLID, NEIGHBOURS, THERMAL, include_str!("phase.wgsl")],
+    ice_assign: [SOLID, THERMAL, include_str!("ice.wgsl")],
+    ice_carry: [SOLID, THERMAL, include_str!("ice.wgsl")],
     probes: [OBSTACLES, include_str!("probes.wgsl")],
-    export_drawn: [DrawParticle::WGSL, include_str!("export.wgsl")],
+    export_drawn: [DrawParticle::WGSL, THERMAL, include_str!("export.wgsl")],
 }
 
 /// The passes of a run of thick viscosity. Each has its own weight, and they take turns to write

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Result,
-    solver::{Body, Drift, Solid, Sums, Tally},
+    solver::{Body, Drift, Solid, Sums, Tally, heat::Change},
 };
 
 impl GpuWater {
@@ -32,9 +32,16 @@ impl GpuWater {
         let Self { plan, stages, thick, .. } = self;
         let (slots, spans) = (plan.params.slots, (plan.params.grid.mask + 1) / SCAN_SPAN);
         let mut recorder = Recorder::new(encoder, self.timer.as_ref());
+        let has_free_ice = plan.has_free_ice();
+        if !plan.assignments.is_empty() {
+            stages.ice_assign.over(recorder.stage("ice"), slots);
+        }
         stages.begin.over(recorder.stage("begin"), slots);
         if !plan.bodies.is_empty() {
             stages.bodies_begin.groups(recorder.stage("bodies"), 1);
+        }
+        if has_free_ice {
+            stages.ice_carry.over(recorder.stage("ice"), slots);
         }
         for substeps in plan.schedule.windows() {
             let sort = recorder.stage("sort");
@@ -62,9 +69,17 @@ impl GpuWater {
                 if !plan.bodies.is_empty() {
                     stages.bodies_advance.groups(recorder.stage("bodies"), 1);
                 }
+                if has_free_ice {
+                    stages.ice_carry.over(recorder.stage("ice"), slots);
+                }
             }
         }
         stages.finish.over(recorder.stage("finish"), slots);
+        if plan.has_heat {
+            let heat = recorder.stage("heat");
+            stages.heat.over(heat, slots);
+            stages.phase.over(heat, slots);
+        }
         if !plan.zones.probes.is_empty() {
             stages.probes.over(recorder.stage("probes"), slots);
         }
@@ -76,7 +91,7 @@ impl GpuWater {
         let bodies = u64::from(plan.params.body_count);
         let mut has_grown = false;
         for (buffer, size) in [
-            (&mut buffers.solids, bytes::<Solid>(plan.params.probes_end.into())),
+            (&mut buffers.solids, bytes::<Solid>(plan.params.heats_end.into())),
             (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),
             (&mut buffers.bodies, bytes::<Body>(bodies)),
             (&mut buffers.drifts, bytes::<Drift>(bodies)),
@@ -105,6 +120,7 @@ impl GpuWater {
             (&buffers.params, 0, bytes_of(&plan.params)),
             (&buffers.tally, 0, bytes_of(&Tally::EMPTY)),
             (&buffers.meshes, 16 * sent as u64, cast_slice(&words[sent..])),
+            (&buffers.other_traits, 0, cast_slice(&plan.assignments)),
             (&buffers.bodies, 0, cast_slice(&plan.bodies)),
         ];
         let mut end = 0;
@@ -136,11 +152,14 @@ impl GpuWater {
             (&buffers.tally, bytes::<Tally>(1)),
             (&buffers.drifts, bytes::<Drift>(plan.bodies.len() as u64)),
             (&buffers.answers, bytes::<i32>(plan.answer_words.into())),
+            (&buffers.other_traits, bytes::<Change>(plan.params.most_changes.into())),
         ];
-        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts, answers]| {
+        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts, answers, changes]| {
             outcome.tally = pod_read_unaligned(tally);
             outcome.drifts = pod_collect_to_vec(drifts);
             outcome.answers = pod_collect_to_vec(answers);
+            outcome.changes =
+                pod_collect_to_vec(&changes[..bytes::<Change>(outcome.tally.changed.into()) as usize]);
             mailbox.post(outcome);
         });
     }

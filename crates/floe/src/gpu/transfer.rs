@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use wgpu::{BufferUsages as Usage, util::DeviceExt};
+use wgpu::BufferUsages as Usage;
 
 use super::buffers;
 use crate::error::{Error, Result};
@@ -14,15 +14,23 @@ pub fn upload(
     encoder: &mut wgpu::CommandEncoder,
     writes: &[(&wgpu::Buffer, u64, &[u8])],
 ) {
-    let contents = writes.iter().map(|(_, _, bytes)| *bytes).collect::<Vec<_>>().concat();
+    let writes = || writes.iter().filter(|(_, _, bytes)| !bytes.is_empty());
+    let size = writes().map(|(_, _, bytes)| bytes.len() as u64).sum::<u64>().max(4);
     let (label, usage) = (Some("upload"), Usage::MAP_WRITE | Usage::COPY_SRC);
     let staging =
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents: &contents, usage });
+        device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true });
     let mut start = 0;
-    for (buffer, offset, bytes) in writes.iter().filter(|(_, _, bytes)| !bytes.is_empty()) {
+    for (buffer, offset, bytes) in writes() {
         encoder.copy_buffer_to_buffer(&staging, start, buffer, *offset, bytes.len() as u64);
         start += bytes.len() as u64;
     }
+    let (mut mapped, mut start) = (staging.get_mapped_range_mut(..), 0);
+    for (_, _, bytes) in writes() {
+        mapped.slice(start..start + bytes.len()).copy_from_slice(bytes);
+        start += bytes.len();
+    }
+    drop(mapped);
+    staging.unmap();
 }
 
 /// A ring of buffers that bring bytes back. Clones share it.

@@ -25,6 +25,9 @@ pub const HEFT_KEPT: f32 = 0.98;
 pub const IMPULSE_SCALE: f32 = 65536.0;
 pub const STIFFNESS_SCALE: f32 = 65536.0;
 
+/// How stiffly a particle of ice resists the liquid that touches it; see [`push`].
+pub const ICE_STIFFNESS: f32 = 0.7;
+
 /// How far a change of drift may move a wall within one substep, so that it passes no particle.
 pub const MOST_LURCH: f32 = 0.2;
 
@@ -44,7 +47,7 @@ pub struct Body {
     pub inverse_inertia: [[f32; 4]; 3],
     /// The force and torque that the host is given ahead of the report, and the proxy is spared.
     pub advance_force: Vec3,
-    pub least_heft: f32,
+    pub padding_a: u32,
     pub advance_torque: Vec3,
     /// The rate at which the damper takes drift away, 1/s; zero if water cannot move it.
     pub tether: f32,
@@ -173,7 +176,7 @@ impl Body {
         let impulse = IVec3::from_slice(&sums).as_vec3() / (dt * IMPULSE_SCALE);
         let angular = IVec3::from_slice(&sums[3..]).as_vec3() * self.reach / (dt * IMPULSE_SCALE);
         let needed = sums[6] as u32 as f32 / STIFFNESS_SCALE * HEFT_PER_STIFFNESS - OWN_HEFT;
-        drift.heft = needed.max(self.least_heft).max(drift.heft * HEFT_KEPT);
+        drift.heft = needed.max(drift.heft * HEFT_KEPT);
 
         let inertia = OWN_HEFT + drift.heft + self.tether * dt;
         let pushed = matrix(self.inverse_mass) * (impulse - self.advance_force * dt);

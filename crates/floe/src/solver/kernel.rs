@@ -81,7 +81,7 @@ const fn lattice_sum(n: u32) -> f32 {
 }
 
 /// The integral of `uⁿ rᵐ` over space.
-const fn volume_integral(n: u32, m: u32) -> f32 {
+pub const fn volume_integral(n: u32, m: u32) -> f32 {
     let (mut integral, mut k) = (4.0 * std::f32::consts::PI * power(SUPPORT, m + 3) / (m + 3) as f32, 1);
     while k <= n {
         integral *= (2 * k) as f32 / (m + 3 + 2 * k) as f32;

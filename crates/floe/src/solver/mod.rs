@@ -7,6 +7,7 @@ pub mod body;
 mod bounds;
 pub mod contacts;
 pub mod grid;
+pub mod heat;
 pub mod kernel;
 pub mod meshes;
 mod obstacles;

@@ -51,7 +51,21 @@ pub struct Params {
     pub tick_seconds: f32,
     /// See [`velocity_scale`](super::zones::velocity_scale).
     pub velocity_scale: f32,
-    pub padding: [u32; 3],
+    pub heats_end: u32,
+    /// The index of the solid that carries the first slot of free ice.
+    pub first_ice: u32,
+    /// Thermal diffusivity times the tick.
+    pub conduction: f32,
+    /// °C.
+    pub air_temperature: f32,
+    pub air_strength: f32,
+    /// How many changes of phase the outcome has room for.
+    pub most_changes: u32,
+    pub assignment_count: u32,
+    /// The low bits of this tick's number, and of the last that the assignments know of.
+    pub tick: u32,
+    pub assigned_tick: u32,
+    pub padding: [u32; 2],
 }
 
 impl Params {

@@ -6,11 +6,16 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
-use super::Scale;
+use super::{
+    Scale,
+    heat::{self, FIRST_FREE, LIQUID},
+};
 use crate::{DrawParticle, particle::Record};
 
 /// The bits of a tag that hold the particle's index at the start of the tick.
 pub const ORIGIN: u32 = (1 << 24) - 1;
+/// Set in the tag of held ice and of ice in a free piece.
+pub const RIGID: u32 = 1 << 29;
 /// Set in the tag of a new particle until the first search has found it room.
 pub const TENTATIVE: u32 = 1 << 30;
 /// Set in the tag of a particle that the next sort drops.
@@ -23,7 +28,8 @@ pub const EXILE: i32 = 1 << 30;
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Place {
     pub position: IVec3,
-    /// The tag; in the copy that the density stage writes, the bits of the compression.
+    /// The tag; in the copy that the density stage writes, the bits of the compression, with
+    /// the sign set for rigid ice.
     pub extra: u32,
 }
 
@@ -31,7 +37,7 @@ pub struct Place {
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Motion {
     pub velocity: Vec3,
-    /// How far the nearest solid is at least. Between ticks, and in the copy that the density stage
+    /// How far the nearest solid is at least, or rigid ice's `piece`. Between ticks, and in the copy that the density stage
     /// writes, the density.
     pub extra: f32,
 }
@@ -42,12 +48,12 @@ pub struct Traits {
     /// The position at the start of the tick.
     pub previous: IVec3,
     pub id: u32,
-    pub temperature: f32,
+    /// See [`heat`](super::heat).
+    pub heat: f32,
     pub piece: u32,
-    pub padding: [u32; 2],
+    /// In a free piece, its [packed](heat::pack) place; in held ice, the tick since which it is held.
+    pub place: [u32; 2],
 }
-
-pub const LIQUID: u32 = 0;
 
 impl Traits {
     pub fn is_frozen(&self) -> bool {
@@ -56,9 +62,9 @@ impl Traits {
 }
 
 pub fn split(record: &Record) -> (Place, Motion, Traits) {
-    let &Record { position, id, velocity, temperature, density, flags } = record;
+    let &Record { position, id, velocity, heat, density, flags, piece, place } = record;
     let tag = if flags & Record::TENTATIVE != 0 { TENTATIVE } else { 0 };
-    let traits = Traits { previous: position, id, temperature, piece: LIQUID, padding: [0; 2] };
+    let traits = Traits { previous: position, id, heat, piece, place };
     (Place { position, extra: tag }, Motion { velocity, extra: density }, traits)
 }
 
@@ -67,7 +73,9 @@ pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Reco
         position: place.position,
         id: traits.id,
         velocity: motion.velocity,
-        temperature: traits.temperature,
+        heat: traits.heat,
+        piece: traits.piece,
+        place: traits.place,
         density: motion.extra,
         flags: 0,
     };
@@ -79,5 +87,11 @@ pub fn drawn(place: &Place, motion: &Motion, traits: &Traits, blend: f32, scale:
     let back = scale.between(place.position, traits.previous) * (1.0 - blend);
     let position = scale.to_metres(place.position) + back * scale.spacing();
     let liquid = DrawParticle::new(position, motion.velocity * scale.spacing());
-    DrawParticle { density: motion.extra, temperature: traits.temperature, ..liquid }
+    let in_piece = match traits.piece {
+        LIQUID => Vec3::ZERO,
+        FIRST_FREE.. => heat::unpack(traits.place) * scale.spacing(),
+        _ => position,
+    };
+    let temperature = heat::temperature_of(traits.heat);
+    DrawParticle { density: motion.extra, temperature, in_piece, piece: traits.piece, ..liquid }
 }

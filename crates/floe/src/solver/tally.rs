@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Drift};
+use super::{Bounds, Drift, heat::Change};
 
 /// All that a backend returns from a tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub struct Outcome {
     pub drifts: Vec<Drift>,
     /// The words that the probes wrote.
     pub answers: Vec<i32>,
+    /// In any order.
+    pub changes: Vec<Change>,
 }
 
 /// Integer sums and extremes only, so that the order of adding does not matter.
@@ -32,6 +34,13 @@ pub struct Tally {
     /// The sum of squared compressions, times [`Self::SQUARE_SCALE`].
     pub compression_squared: u32,
     pub fastest: f32,
+    /// How many particles may be due to join or leave rigid ice, and how many did. If the outcome has
+    /// no room for the first number, all wait.
+    pub changing: u32,
+    pub changed: u32,
+    pub frozen: u32,
+    #[serde(skip)]
+    pub padding: u32,
 }
 
 impl Default for Tally {
@@ -54,8 +63,13 @@ impl Tally {
         compression: 0,
         compression_squared: 0,
         fastest: 0.0,
+        changing: 0,
+        changed: 0,
+        frozen: 0,
+        padding: 0,
     };
 
+    /// Joins what is counted before the heat stage.
     #[inline]
     pub fn join(self, other: Self) -> Self {
         Self {
@@ -67,6 +81,7 @@ impl Tally {
             compression: self.compression + other.compression,
             compression_squared: self.compression_squared + other.compression_squared,
             fastest: self.fastest.max(other.fastest),
+            ..self
         }
     }
 

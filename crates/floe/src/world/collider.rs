@@ -1,7 +1,14 @@
 //! Solids that water cannot enter.
 
 use super::{Mass, Pose, Shape};
-use crate::{Result, solver::Solid};
+use crate::{
+    Result,
+    error::check_temperature,
+    solver::{
+        Solid,
+        heat::{HEATS, SHEDS_ICE},
+    },
+};
 
 /// A solid, or a container whose wall has no thickness.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,12 +19,23 @@ pub struct Collider {
     pub(crate) open_top: bool,
     pub(crate) layers: u32,
     pub(crate) mass: Option<Mass>,
+    pub(crate) temperature: Option<f32>,
+    pub(crate) anchors_ice: bool,
 }
 
 impl Collider {
     /// A solid of this shape at the origin, on all layers.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::IDENTITY, hollow: false, open_top: false, layers: u32::MAX, mass: None }
+        Self {
+            shape,
+            pose: Pose::IDENTITY,
+            hollow: false,
+            open_top: false,
+            layers: u32::MAX,
+            mass: None,
+            temperature: None,
+            anchors_ice: true,
+        }
     }
 
     /// Places it.
@@ -51,13 +69,34 @@ impl Collider {
         self
     }
 
-    /// Makes one of its shape's solids a container, if it is one.
+    /// Makes it warm or cool the water and ice that touch it toward this temperature, °C.
+    pub fn temperature(mut self, celsius: f32) -> Self {
+        self.temperature = Some(celsius);
+        self
+    }
+
+    /// Whether ice that freezes against it stays put for as long as it stands still; so by default.
+    /// Ice never freezes fast to a free body.
+    pub fn anchors_ice(mut self, anchors: bool) -> Self {
+        self.anchors_ice = anchors;
+        self
+    }
+
+    pub(crate) fn can_anchor(&self) -> bool {
+        self.anchors_ice && self.mass.is_none()
+    }
+
+    /// Gives one of its shape's solids its own properties.
     pub(crate) fn dress(&self, solid: Solid) -> Solid {
-        if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid }
+        let solid = if self.hollow || self.open_top { solid.hollowed(self.open_top) } else { solid };
+        let heats = if self.temperature.is_some() { HEATS } else { 0 };
+        let flags = solid.flags | heats | if self.can_anchor() { 0 } else { SHEDS_ICE };
+        Solid { flags, effect: [self.temperature.unwrap_or(0.0), 0.0, 0.0, 0.0], ..solid }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
         self.mass.as_ref().map_or(Ok(()), Mass::check)?;
+        self.temperature.map_or(Ok(()), check_temperature)?;
         self.shape.check().and(self.pose.check())
     }
 }

@@ -1,10 +1,8 @@
 //! Ticks that a backend has, and whose outcome is not yet old enough to use.
 
-use std::sync::{Arc, OnceLock};
+use serde::{Deserialize, Serialize};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-use super::{BodyId, Key, Report, bodies::Carried, queries::Asked};
+use super::{BodyId, Key, Mailbox, Report, bodies::Carried, queries::Asked};
 use crate::{
     error::{Error, Result, check_range},
     particle::Record,
@@ -35,6 +33,8 @@ pub(crate) struct Flight {
     pub asked: Vec<(Option<Key>, Asked)>,
     /// m/s for each unit of a velocity's sum.
     pub velocity_unit: f32,
+    /// kg.
+    pub particle_mass: f32,
     pub outcome: Mailbox,
 }
 
@@ -59,6 +59,7 @@ impl Flight {
             carried,
             asked,
             velocity_unit: 0.0,
+            particle_mass: 0.0,
             outcome,
         }
     }
@@ -81,6 +82,7 @@ impl Flight {
         Report {
             tick: self.tick,
             particles: tally.particles,
+            frozen: tally.frozen,
             emitted: before.emitted.saturating_add(self.emitted.saturating_sub(tally.unemitted).into()),
             drained: before.drained.saturating_add(tally.drained.into()),
             emitters_paused: self.emitters_paused,
@@ -95,7 +97,14 @@ impl Flight {
     pub fn check(&self, held: u32) -> Result<u32> {
         let Outcome { tally, drifts, answers, .. } =
             self.outcome.get().ok_or(Error::invalid("outcome", "missing", "there"))?;
-        for speed in [self.sound_speed, self.arrival_speed, self.speed_gained, self.travel, tally.fastest] {
+        for speed in [
+            self.sound_speed,
+            self.arrival_speed,
+            self.speed_gained,
+            self.travel,
+            tally.fastest,
+            self.particle_mass,
+        ] {
             check_range("speed", speed, 0.0..=1e12, "")?;
         }
         check_range("particles", tally.particles, 0..=held.saturating_add(self.arrived), "")?;
@@ -110,37 +119,5 @@ impl Flight {
             return Err(Error::invalid("drift", "missing or not finite", "finite"));
         }
         Ok(tally.particles)
-    }
-}
-
-/// Where a backend leaves a tick's outcome, from any thread.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Mailbox(Arc<OnceLock<Outcome>>);
-
-impl Mailbox {
-    pub fn post(&self, outcome: Outcome) {
-        self.0.get_or_init(|| outcome);
-    }
-
-    pub fn get(&self) -> Option<&Outcome> {
-        self.0.get()
-    }
-
-    /// An empty mailbox and room for an outcome, made of this one's memory if nothing else holds it.
-    pub fn recycled(mut self) -> (Self, Outcome) {
-        let outcome = Arc::get_mut(&mut self.0).and_then(OnceLock::take);
-        outcome.map(|outcome| (self, outcome)).unwrap_or_default()
-    }
-}
-
-impl Serialize for Mailbox {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.get().serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Mailbox {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Outcome::deserialize(deserializer).map(|outcome| Self(Arc::new(outcome.into())))
     }
 }

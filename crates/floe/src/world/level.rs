@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{BodyId, Collider, Flight, Key, Plan, Pose, World, bodies::Moving};
 use crate::{
     error::{Error, Result},
-    solver::{Bounds, Obstacles},
+    solver::{Bounds, Obstacles, Scale, contacts::REACH},
 };
 
 /// A collider, and where it goes during the next tick.
@@ -20,6 +20,11 @@ pub(super) struct Placed {
 impl Placed {
     fn still(collider: Collider) -> Self {
         Self { swept: collider.shape.bounds(collider.pose), collider, target: None }
+    }
+
+    /// Where it can touch particles during the next tick.
+    fn reach(&self, scale: Scale) -> Bounds {
+        scale.bounds(self.swept.0, self.swept.1).grown(scale.units(REACH))
     }
 
     fn aim(&mut self, target: Pose) {
@@ -39,7 +44,11 @@ impl World {
     pub fn set_collider(&mut self, key: impl Into<Key>, collider: Collider) -> Result<()> {
         collider.check()?;
         collider.shape.bake(self.spacing())?;
-        self.colliders.insert(key.into(), Placed::still(collider));
+        let key = key.into();
+        if self.colliders.get(&key).is_some_and(|placed| placed.collider != collider) {
+            self.release_ice(key);
+        }
+        self.colliders.insert(key, Placed::still(collider));
         Ok(())
     }
 
@@ -54,6 +63,7 @@ impl World {
     /// Removes a collider. Returns whether there was one.
     pub fn remove_collider(&mut self, key: impl Into<Key>) -> bool {
         let key = key.into();
+        self.release_ice(key);
         self.progress.links.remove(&BodyId::Collider(key));
         self.colliders.remove(&key).is_some()
     }
@@ -96,6 +106,25 @@ impl World {
         plan.obstacles.build();
     }
 
+    /// Lets go of any ice that has frozen to a collider.
+    fn release_ice(&mut self, key: Key) {
+        if let Some(placed) = self.colliders.get(&key).filter(|placed| placed.collider.can_anchor()) {
+            self.progress.ice.loosen(placed.reach(self.scale));
+        }
+    }
+
+    /// The colliders that anchor ice within `region` during the next tick.
+    pub(super) fn anchors_in(&self, region: Bounds) -> Vec<Collider> {
+        let holds = |placed: &&Placed| {
+            let is_met = placed.collider.layers & self.settings().layers != 0;
+            is_met
+                && placed.collider.can_anchor()
+                && placed.target.is_none()
+                && placed.reach(self.scale).meets(region)
+        };
+        self.colliders.values().filter(holds).map(|placed| placed.collider.clone()).collect()
+    }
+
     /// The lowest and highest corners of a collider at the end of the next tick, m.
     pub(super) fn next_bounds(&self, key: Key) -> Option<(Vec3, Vec3)> {
         let Placed { collider, target, .. } = self.colliders.get(&key)?;
@@ -111,6 +140,9 @@ impl World {
     pub(super) fn finish_moves(&mut self) {
         for placed in self.colliders.values_mut() {
             if let Some(target) = placed.target.take() {
+                if placed.collider.can_anchor() {
+                    self.progress.ice.loosen(placed.reach(self.scale));
+                }
                 placed.collider.pose = target;
                 placed.swept = placed.collider.shape.bounds(target);
             }

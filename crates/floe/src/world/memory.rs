@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Progress, World};
 use crate::{
     Snapshot,
-    error::{Error, Result, check_range, check_temperature, check_vector},
+    error::{Error, Result, check_range, check_vector},
     particle::Record,
     solver::Scale,
 };
@@ -29,10 +29,12 @@ impl Memory {
         let slots = self.progress.most_particles() as usize;
         check_range("particles", records.len(), 0..=slots, "")?;
         check_range("slots", slots + self.arrivals.len(), 0..=self.capacity as usize, "")?;
+        let pieces = self.progress.ice.check(self.capacity)?;
         for record in records.iter().chain(&self.arrivals) {
             check_vector("velocity", record.velocity, 1e12, "spacings/s")?;
             check_range("density", record.density, 0.0..=1e9, "")?;
-            check_temperature(record.temperature)?;
+            check_range("heat", record.heat, -1e6..=1e6, "")?;
+            check_range("piece", record.piece, 0..=pieces - 1, "")?;
         }
         self.progress.check()
     }
@@ -52,6 +54,7 @@ impl World {
             return Err(Error::Snapshot(format!("its spacing is {theirs} m, but this world's is {ours} m")));
         }
         let wanted = u64::from(memory.progress.most_particles()) + memory.arrivals.len() as u64;
+        let wanted = wanted.max(memory.progress.ice.most_assignments() as u64);
         if wanted > self.capacity.into() {
             return Err(Error::TooManyParticles {
                 wanted,
@@ -60,7 +63,7 @@ impl World {
             });
         }
         (self.progress, self.arrivals) = (memory.progress.clone(), memory.arrivals.clone());
-        self.blasts.clear();
+        self.forget_next_tick();
         self.progress.links.values_mut().for_each(|link| link.index = None);
         self.catch_up();
         Ok(())

@@ -8,8 +8,11 @@ mod drain;
 mod emitter;
 mod flight;
 mod force;
+mod heat;
+mod ice;
 mod key;
 mod level;
+mod mailbox;
 mod memory;
 mod mesh;
 mod plan;
@@ -25,17 +28,20 @@ mod water;
 use std::collections::BTreeMap;
 
 use bodies::Terms;
+pub(crate) use bodies::point_inertia;
 pub use bodies::{BodyId, Impulse, Mass};
 pub use builder::WorldBuilder;
 pub use collider::Collider;
 pub use compound::Compound;
 pub use drain::Drain;
 pub use emitter::Emitter;
-pub(crate) use flight::{Flight, Mailbox};
+pub(crate) use flight::Flight;
 pub use force::Force;
 use glam::{IVec3, Vec3};
+pub use heat::Heat;
 pub use key::Key;
 use level::Placed;
+pub(crate) use mailbox::Mailbox;
 pub(crate) use memory::Memory;
 pub use mesh::Mesh;
 pub(crate) use plan::Plan;
@@ -48,9 +54,13 @@ pub use shape::Shape;
 pub use water::Water;
 
 use crate::{
+    PieceId,
     error::{Result, check_range},
     particle::{Particle, Record},
-    solver::Scale,
+    solver::{
+        Scale,
+        heat::{LIQUID, LOOSE, heat_at},
+    },
 };
 
 /// Everything about the water except its particles: settings, level, sources and clock.
@@ -69,6 +79,11 @@ pub struct World {
     forces: BTreeMap<Key, Force>,
     /// Forces for the next tick alone.
     blasts: Vec<Force>,
+    heats: BTreeMap<Key, Heat>,
+    /// Freezing and melting for the next tick alone.
+    spells: Vec<Heat>,
+    /// Where free pieces of ice go during the next tick.
+    ice_targets: BTreeMap<PieceId, Pose>,
     queries: BTreeMap<Key, Query>,
     listens_for_splashes: bool,
     /// Particles that the next tick hands to the backend.
@@ -88,6 +103,9 @@ impl World {
             drains: BTreeMap::new(),
             forces: BTreeMap::new(),
             blasts: Vec::new(),
+            heats: BTreeMap::new(),
+            spells: Vec::new(),
+            ice_targets: BTreeMap::new(),
             queries: BTreeMap::new(),
             listens_for_splashes: false,
             arrivals: Vec::new(),
@@ -179,13 +197,26 @@ impl World {
 
     /// Takes in the reports that are due. Returns false if the next tick must still wait for one.
     pub(crate) fn catch_up(&mut self) -> bool {
-        self.progress.land(self.report_lag, self.terms())
+        self.progress.land(self.report_lag, self.terms()) && self.progress.ice.land(self.progress.tick)
+    }
+
+    /// The same, but waits for ice that is being regrouped.
+    pub(crate) fn catch_up_waiting(&mut self) -> bool {
+        self.progress.ice.wait(self.progress.tick);
+        self.catch_up()
+    }
+
+    /// Drops what was asked of the next tick alone.
+    fn forget_next_tick(&mut self) {
+        self.blasts.clear();
+        self.spells.clear();
+        self.ice_targets.clear();
     }
 
     /// Forgets the water and its history; keeps the settings and the level.
     pub(crate) fn reset(&mut self) {
         self.arrivals.clear();
-        self.blasts.clear();
+        self.forget_next_tick();
         self.progress = Progress { settings: self.settings().clone(), ..Progress::default() };
     }
 
@@ -211,6 +242,17 @@ impl World {
     fn spawn(&mut self, position: IVec3, velocity: Vec3, temperature: f32, flags: u32) {
         let (id, velocity) = (self.progress.next_id, velocity / self.spacing());
         self.progress.next_id = id.wrapping_add(1);
-        self.arrivals.push(Record { position, id, velocity, temperature, density: 1.0, flags });
+        self.progress.note_temperature(temperature);
+        let (heat, piece) = (heat_at(temperature), if temperature < 0.0 { LOOSE } else { LIQUID });
+        self.arrivals.push(Record {
+            position,
+            id,
+            velocity,
+            heat,
+            density: 1.0,
+            flags,
+            piece,
+            place: [0; 2],
+        });
     }
 }

@@ -1,12 +1,13 @@
 //! Turns the world into the plain block of inputs for one tick.
 
-use std::mem;
+use std::{mem, sync::Arc};
 
 use super::{Flight, Mailbox, World};
 use crate::{
     particle::Record,
     solver::{
-        Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT, zones,
+        Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT,
+        heat::Change, zones,
     },
 };
 
@@ -27,6 +28,10 @@ pub(crate) struct Plan {
     pub answer_words: u32,
     pub arrivals: Vec<Record>,
     pub has_tentative: bool,
+    /// Whether the heat stages run.
+    pub has_heat: bool,
+    /// The pieces that frozen particles now belong to, in order of id.
+    pub assignments: Arc<Vec<Change>>,
     pub bodies: Vec<Body>,
     /// The top speed of the bodies on the host's paths, and a bound on that of their proxies; spacings/s.
     pub host_speed: f32,
@@ -41,17 +46,22 @@ pub(crate) struct Zones {
     pub drains: Vec<Solid>,
     pub forces: Vec<Solid>,
     pub probes: Vec<Solid>,
+    pub heats: Vec<Solid>,
 }
 
 impl Plan {
     /// All solids, in the order in which a GPU has them.
-    pub fn solids(&self) -> [&[Solid]; 4] {
-        [&self.obstacles.tree, &self.zones.drains, &self.zones.forces, &self.zones.probes]
+    pub fn solids(&self) -> [&[Solid]; 5] {
+        [&self.obstacles.tree, &self.zones.drains, &self.zones.forces, &self.zones.probes, &self.zones.heats]
+    }
+
+    pub fn has_free_ice(&self) -> bool {
+        self.obstacles.tree[self.params.first_ice as usize..].iter().any(|seat| seat.body != Solid::NO_BODY)
     }
 
     fn clear_level(&mut self) {
-        let Zones { drains, forces, probes } = &mut self.zones;
-        [drains, forces, probes].into_iter().for_each(Vec::clear);
+        let Zones { drains, forces, probes, heats } = &mut self.zones;
+        [drains, forces, probes, heats].into_iter().for_each(Vec::clear);
         self.bodies.clear();
         (self.answer_words, self.host_speed, self.solid_speed) = (0, 0.0, 0.0);
     }
@@ -67,6 +77,8 @@ impl Plan {
             solid_speed: 0.0,
             arrivals: Vec::new(),
             has_tentative: false,
+            has_heat: false,
+            assignments: Arc::default(),
             bodies: Vec::new(),
             outcome: Outcome::default(),
             mailbox: None,
@@ -95,14 +107,28 @@ impl World {
         let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
         let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
         let reachable = seen.grown(self.scale.units(travel + 2.0 * LOOKOUT));
+        let floor = self.lowest_collider();
+        if let Some(floor) = floor {
+            self.progress.note_height(floor);
+        }
+        let fallen = self.progress.lowest.map_or(f32::MIN, |lowest| lowest - FALL_ALLOWED);
+        let kill_height = self.settings().kill_height.unwrap_or(fallen);
         plan.clear_level();
         self.gather_moving_obstacles(reachable, plan, &mut flight);
+        let first_ice = plan.obstacles.tree.len() as u32;
+        self.tend_ice(kill_height);
+        self.gather_ice(plan, &mut flight);
         self.progress.keep_carried(&flight, settling);
         self.gather_probes(reachable, seen, plan, &mut flight);
         flight.speed_gained = self.settings().gravity.length() * self.tick_seconds;
         if !settling {
             self.gather_drains(reachable, plan);
             flight.speed_gained += self.gather_forces(reachable, plan);
+            self.gather_heats(reachable, plan);
+        }
+        plan.has_heat = self.progress.has_heat && !settling;
+        if !plan.assignments.is_empty() || !self.progress.ice.assignments.is_empty() {
+            plan.assignments = mem::take(&mut self.progress.ice.assignments);
         }
 
         let flights = || self.progress.in_flight.iter().chain([&flight]);
@@ -117,23 +143,18 @@ impl World {
         let (settings, spacing) = (&self.progress.settings, self.scale.spacing());
         self.progress.pace.schedule(demand, settings, spacing, self.tick_seconds, &mut plan.schedule);
 
-        let floor = self.lowest_collider();
-        if let Some(floor) = floor {
-            self.progress.note_height(floor);
-        }
-        let fallen = self.progress.lowest.map_or(f32::MIN, |lowest| lowest - FALL_ALLOWED);
         let first_arrival = self.progress.most_particles();
         let slots = first_arrival + flight.arrived;
         let params = Params::new(self.settings(), self.scale, &plan.schedule);
         let mut end = 0;
-        let [tree_end, drains_end, forces_end, probes_end] = plan.solids().map(|solids| {
+        let [tree_end, drains_end, forces_end, probes_end, heats_end] = plan.solids().map(|solids| {
             end += solids.len() as u32;
             end
         });
         plan.params = Params {
             grid: Grid::covering(seen, slots, self.scale),
             speed_kept: if settling { (-SETTLING_RATE * params.dt).exp() } else { 1.0 },
-            kill_below: self.scale.height(self.settings().kill_height.unwrap_or(fallen)),
+            kill_below: self.scale.height(kill_height),
             floor: self.scale.height(floor.unwrap_or(f32::MIN)),
             first_arrival,
             slots,
@@ -142,13 +163,18 @@ impl World {
             drains_end,
             forces_end,
             probes_end,
+            heats_end,
+            first_ice,
+            tick: flight.tick as u32,
             body_count: plan.bodies.len() as u32,
             solid_speed: plan.solid_speed,
             tick_seconds: self.tick_seconds,
             velocity_scale: zones::velocity_scale(slots, params.max_speed),
             ..params
         };
+        plan.params = self.heat_params(plan, plan.params);
 
+        flight.particle_mass = self.terms().particle_mass;
         flight.velocity_unit = self.spacing() / plan.params.velocity_scale;
         flight.substeps = plan.schedule.substeps;
         flight.sound_speed = plan.schedule.sound_speed;

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     error::{Error, check_range},
+    ice::Ice,
     solver::{Bounds, Outcome, Pace},
 };
 
@@ -33,6 +34,12 @@ pub(crate) struct Progress {
     pub report: Report,
     /// Where the water was at the time of `report`.
     pub bounds: Bounds,
+    /// The temperature of all water so far, until heat has had to be simulated; °C.
+    pub only_temperature: Option<f32>,
+    pub has_heat: bool,
+    /// How many particles were due to change phase at the time of `report`.
+    pub changing: u32,
+    pub ice: Ice,
     pub links: BTreeMap<BodyId, Link>,
     pub answers: BTreeMap<Key, Answer>,
     pub events: Vec<Event>,
@@ -46,6 +53,10 @@ impl Progress {
     /// An upper bound on the particles that the backend holds.
     pub fn most_particles(&self) -> u32 {
         self.in_flight.iter().fold(self.report.particles, |sum, flight| sum.saturating_add(flight.arrived))
+    }
+
+    pub fn note_temperature(&mut self, celsius: f32) {
+        self.has_heat |= *self.only_temperature.get_or_insert(celsius) != celsius || celsius < 0.0;
     }
 
     pub fn note_height(&mut self, height: f32) {
@@ -67,9 +78,9 @@ impl Progress {
         self.in_flight.iter().try_fold(self.report.particles, |held, flight| flight.check(held)).map(drop)
     }
 
-    /// Whether every tick in flight has reported.
+    /// Whether every tick in flight has reported, and the ice is regrouped.
     pub fn is_complete(&self) -> bool {
-        self.in_flight.iter().all(|flight| flight.outcome.get().is_some())
+        self.in_flight.iter().all(|flight| flight.outcome.get().is_some()) && self.ice.is_complete()
     }
 
     /// Takes in the reports that are `lag` ticks old. Returns false if one of them is still missing.
@@ -79,7 +90,7 @@ impl Progress {
                 return false;
             };
             if let Some(outcome) = flight.outcome.get() {
-                self.take_in(&flight, outcome, terms);
+                self.take_in(&flight, outcome, Terms { particle_mass: flight.particle_mass, ..terms });
             }
             self.spare = Some(flight);
         }
@@ -90,6 +101,10 @@ impl Progress {
         self.report = flight.report(&outcome.tally, &self.report, terms.spacing);
         self.bounds = outcome.tally.bounds();
         self.pace.observe(&outcome.tally, flight.sound_speed, terms.tick_seconds);
+        self.changing = outcome.tally.changing;
+        if !outcome.changes.is_empty() {
+            self.ice.unseen.push(flight.outcome.clone());
+        }
         for carried in &flight.carried {
             if let Some(link) = self.links.get_mut(&carried.id) {
                 link.land(&outcome.drifts[carried.index as usize], carried.advance, terms);

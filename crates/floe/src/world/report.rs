@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct Report {
     pub(crate) tick: u64,
     pub(crate) particles: u32,
+    pub(crate) frozen: u32,
     pub(crate) emitted: u64,
     pub(crate) drained: u64,
     pub(crate) emitters_paused: bool,
@@ -25,6 +26,11 @@ impl Report {
     /// How many particles there were.
     pub fn particles(&self) -> u32 {
         self.particles
+    }
+
+    /// How many of those were ice.
+    pub fn frozen(&self) -> u32 {
+        self.frozen
     }
 
     /// How many particles emitters have added since the start.

@@ -19,6 +19,14 @@ pub struct Settings {
     /// Surface tension, N/m, from 0 to 1,000. Water is 0.072; games exaggerate it. It acts, and
     /// costs time, from `density × gravity × spacing² / 16` up: 1.5 N/m at a spacing of 0.05 m.
     pub surface_tension: f32,
+    /// The density of ice, kg/m³, from 1 to 100,000. The default is 917; games lower it so that a raft
+    /// carries a player. Freezing keeps volume and velocity, so this changes only mass.
+    pub ice_density: f32,
+    /// How fast heat spreads through water and ice, m²/s, from 0 to 1. The default of 0.0001 is far
+    /// above nature's, and lets a raft last minutes. It acts up to `spacing² / tick / 20`.
+    pub conduction: f32,
+    /// The temperature that the air pulls the surface toward, °C. With `None`, the default, it does not.
+    pub air_temperature: Option<f32>,
     /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Allowing four times
     /// as much halves the cost of deep water, and makes it springier.
     pub compression: f32,
@@ -46,6 +54,9 @@ impl Default for Settings {
             density: 1000.0,
             viscosity: 0.001,
             surface_tension: 0.072,
+            ice_density: 917.0,
+            conduction: 1e-4,
+            air_temperature: None,
             compression: 0.01,
             max_speed: 40.0,
             max_acceleration: 1e9,
@@ -63,6 +74,9 @@ impl Settings {
         check_range("density", self.density, 1.0..=1e5, "kg/m³")?;
         check_range("viscosity", self.viscosity, 0.0..=1000.0, "Pa s")?;
         check_range("surface_tension", self.surface_tension, 0.0..=1000.0, "N/m")?;
+        check_range("ice_density", self.ice_density, 1.0..=1e5, "kg/m³")?;
+        check_range("conduction", self.conduction, 0.0..=1.0, "m²/s")?;
+        check_range("air_temperature", self.air_temperature.unwrap_or(0.0), -273.15..=10_000.0, "°C")?;
         check_range("compression", self.compression, 0.001..=0.1, "")?;
         check_range("max_speed", self.max_speed, 0.01..=1000.0, "m/s")?;
         check_range("max_acceleration", self.max_acceleration, 1.0..=1e9, "m/s²")?;

@@ -6,6 +6,7 @@ mod mass;
 use glam::Vec3;
 pub(crate) use link::{Link, Pair, Terms};
 pub use mass::Mass;
+pub(crate) use mass::point_inertia;
 use serde::{Deserialize, Serialize};
 
 use super::{Flight, Key, Plan, Pose, World};
@@ -17,6 +18,8 @@ use crate::solver::{Body, Bounds, Scale, Solid};
 pub enum BodyId {
     /// The collider under this key.
     Collider(Key),
+    /// A free piece of ice.
+    Ice(crate::PieceId),
 }
 
 /// What the water has done to a free body, for the host to apply once.
@@ -59,6 +62,11 @@ pub(crate) struct Carrier {
 }
 
 impl Carrier {
+    /// The velocity of the pivot on the host's path in spacings/s, and the spin.
+    pub fn motion(&self) -> (Vec3, Vec3) {
+        (self.body.velocity, self.body.spin)
+    }
+
     /// Makes a solid at rest part of the body, which the host keeps within `swept`.
     pub fn carry(&self, solid: Solid, swept: Bounds, scale: Scale) -> Solid {
         self.body.carrying(solid, self.index, self.pivot, scale).within(swept.grown(self.straying))
@@ -74,7 +82,9 @@ impl World {
         let owed = |(&body, link): (&BodyId, &mut Link)| {
             link.take_owed().map(|[linear, angular]| Impulse { body, linear, angular })
         };
-        self.progress.links.iter_mut().filter_map(owed).collect()
+        let super::Progress { links, ice, .. } = &mut self.progress;
+        links.retain(|id, _| !matches!(id, &BodyId::Ice(piece) if ice.slot_of(piece).is_none()));
+        links.iter_mut().filter_map(owed).collect()
     }
 
     pub(crate) fn terms(&self) -> Terms {

@@ -1,0 +1,58 @@
+//! Conducts heat, applies its sources, and works out the phase that each particle is due.
+
+use rayon::prelude::*;
+
+use super::arrays::{Arrays, CHUNK, fit, lists};
+use crate::{
+    solver::{
+        Tally,
+        heat::{self, ANCHORED, CONDUCTION_SCALE, HELD, LIQUID},
+        kernel::SUPPORT,
+    },
+    world::Plan,
+};
+
+/// What this stage hands to the phase stage.
+#[derive(Clone, Copy, Default)]
+pub struct Due {
+    pub heat: f32,
+    /// With [`ANCHORED`].
+    pub piece: u32,
+}
+
+pub fn heat(arrays: &mut Arrays, plan: &Plan, tally: &mut Tally) {
+    let Arrays { places, motions, traits, chunks, due, .. } = arrays;
+    let Plan { params, obstacles, .. } = plan;
+    fit(due, places.len());
+    let runs = (due.par_chunks_mut(CHUNK), &*chunks).into_par_iter().enumerate();
+    let changing = runs.map(|(run, (due, chunk))| {
+        let mut changing = 0;
+        for ((slot, due), (list, _)) in (run * CHUNK..).zip(due).zip(lists(&chunk.neighbours, &chunk.counts))
+        {
+            let (position, own) = (places[slot].position, traits[slot]);
+            let temperature = heat::temperature_of(own.heat);
+            let mut flow = 0.0;
+            for &other in list.as_flattened() {
+                let warmer = heat::temperature_of(traits[other as usize].heat) - temperature;
+                if warmer != 0.0 {
+                    let apart = obstacles.scale.between(position, places[other as usize].position);
+                    flow += (1.0 - apart.length_squared() / (SUPPORT * SUPPORT)).max(0.0).powi(2) * warmer;
+                }
+            }
+            let mut new = own.heat + flow * CONDUCTION_SCALE * params.conduction;
+            let contacts = obstacles.contacts(position, 0.0);
+            let is_anchored;
+            (new, is_anchored) = heat::at_walls(new, &contacts, &obstacles.tree, params.tick_seconds);
+            let exposure = heat::exposure(motions[slot].extra, new, !contacts.faces().is_empty());
+            new = heat::pulled(new, params.air_temperature, params.air_strength * exposure);
+            for zone in plan.zones.heats.iter().filter(|zone| obstacles.holds(zone, position)) {
+                new = heat::in_zone(new, zone);
+            }
+            let piece = heat::phase_at(new, own.piece);
+            changing += u32::from(if own.piece >= HELD { piece == LIQUID } else { piece != LIQUID });
+            *due = Due { heat: new, piece: piece | if is_anchored { ANCHORED } else { 0 } };
+        }
+        changing
+    });
+    tally.changing = changing.sum();
+}

@@ -1,0 +1,99 @@
+//! Pieces of ice as a host sees them.
+
+use std::{fmt, sync::Arc};
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::census::{Block, Stand};
+use crate::{Mass, Mesh, Pose, solver::Scale};
+
+/// Names a piece for as long as it lasts. When pieces join or split, the largest keeps the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PieceId(pub(super) u32);
+
+impl PieceId {
+    /// Its number, from 1 up.
+    pub fn get(self) -> u32 {
+        self.0
+    }
+}
+
+/// A change that a host's physics engine must follow.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum IceEvent {
+    /// There is a new piece.
+    Formed(Piece),
+    /// A piece has grown, shrunk, come loose or frozen fast: take its shape, mass, pose and velocity
+    /// anew. Its frame stays the same for as long as it stays free, or stays anchored.
+    Changed(Piece),
+    /// A piece has melted, crumbled, joined another or left the world.
+    Gone(PieceId),
+}
+
+/// Connected ice. Clones share their data.
+#[derive(Clone)]
+pub struct Piece {
+    pub(super) id: PieceId,
+    pub(super) block: Arc<Block>,
+    pub(super) stand: Stand,
+    pub(super) scale: Scale,
+}
+
+impl Piece {
+    /// Its name.
+    pub fn id(&self) -> PieceId {
+        self.id
+    }
+
+    /// Whether it has frozen to a fixed collider. If not, it is a free body for the host to
+    /// [move](crate::World::move_ice).
+    pub fn is_anchored(&self) -> bool {
+        self.block.slot().is_none()
+    }
+
+    /// Where its own frame is.
+    pub fn pose(&self) -> Pose {
+        self.stand.pose()
+    }
+
+    /// The velocity of its centre of mass, m/s.
+    pub fn velocity(&self) -> Vec3 {
+        self.stand.velocity_at(self.block.mass.centre())
+    }
+
+    /// Its angular velocity, rad/s.
+    pub fn spin(&self) -> Vec3 {
+        self.stand.spin
+    }
+
+    /// Its mass, by [`Settings::ice_density`](crate::Settings::ice_density) when it last changed.
+    pub fn mass(&self) -> &Mass {
+        &self.block.mass
+    }
+
+    /// Its smooth, closed surface in its own frame: the collision shape of an anchored piece.
+    pub fn surface(&self) -> &Mesh {
+        &self.block.outline(self.scale).surface
+    }
+
+    /// The collision shape of a free piece: sets of points in its own frame, in m, whose convex hulls
+    /// make it up. An anchored piece has none.
+    pub fn convex_parts(&self) -> &[Vec<Vec3>] {
+        &self.block.outline(self.scale).convex_parts
+    }
+}
+
+impl fmt::Debug for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.is_anchored() { "anchored" } else { "free" };
+        write!(
+            f,
+            "Piece({}, {kind}, {} particles at {})",
+            self.id.0,
+            self.block.members.len(),
+            self.stand.position
+        )
+    }
+}
