@@ -32,6 +32,10 @@ pub struct SceneOptions {
     /// Carry on from a state that `run --save` wrote
     #[arg(long, value_name = "FILE")]
     resume: Option<PathBuf>,
+    /// How many ticks late the water's push reaches free bodies, to try a game's conditions
+    #[arg(long, value_name = "TICKS", default_value_t = REPORT_LAG, hide_short_help = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=16))]
+    report_lag: u32,
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
@@ -48,9 +52,10 @@ impl SceneOptions {
         }
         let seconds = self.seconds.unwrap_or(scene.seconds());
         let Some(path) = &self.resume else {
-            return Simulation::start(scene, Backend::open(self.backend)?, seconds);
+            return Simulation::start_with_lag(scene, Backend::open(self.backend)?, seconds, self.report_lag);
         };
-        let resume = || Simulation::resume(scene, Backend::open(self.backend)?, seconds, path);
+        let resume =
+            || Simulation::resume(scene, Backend::open(self.backend)?, seconds, self.report_lag, path);
         resume().with_context(|| format!("cannot resume from {}", path.display()))
     }
 }
@@ -69,13 +74,17 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn start(scene: Scene, backend: Backend, seconds: f64) -> Result<Self> {
-        let mut water = backend.start(scene.world(REPORT_LAG)?)?;
+        Self::start_with_lag(scene, backend, seconds, REPORT_LAG)
+    }
+
+    fn start_with_lag(scene: Scene, backend: Backend, seconds: f64, report_lag: u32) -> Result<Self> {
+        let mut water = backend.start(scene.world(report_lag)?)?;
         let player = Player::start(scene, water.world_mut())?;
         water.settle()?;
         Ok(Self::new(water, player, backend, seconds))
     }
 
-    fn resume(scene: Scene, backend: Backend, seconds: f64, path: &Path) -> Result<Self> {
+    fn resume(scene: Scene, backend: Backend, seconds: f64, report_lag: u32, path: &Path) -> Result<Self> {
         let snapshot = Snapshot::load(path)?;
         let (saved, spacing) = (snapshot.spacing(), scene.spacing());
         ensure!(saved == spacing, "it was saved at spacing {saved}, not {spacing}; add --spacing {saved}");
@@ -84,9 +93,9 @@ impl Simulation {
             snapshot.tick() <= last_tick(seconds),
             "it was saved at {time:.2} s, after the end at {seconds} s; --seconds is the time to stop at"
         );
-        let mut water = backend.start(scene.world(REPORT_LAG)?)?;
+        let mut water = backend.start(scene.world(report_lag)?)?;
         water.restore(&snapshot)?;
-        let player = Player::resume(scene, water.world_mut())?;
+        let player = Player::resume(scene, water.world_mut(), &snapshot)?;
         Ok(Self::new(water, player, backend, seconds))
     }
 
@@ -148,7 +157,7 @@ impl Simulation {
 
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         self.pause()?;
-        Ok(self.water.snapshot()?)
+        Ok(self.player.complete(self.water.snapshot()?))
     }
 
     pub fn summary(&mut self) -> Result<Summary> {

@@ -26,6 +26,12 @@ fn the_files_account_for_every_particle() {
     assert_eq!(desk.list("out").iter().filter(|name| name.ends_with(".ply")).collect::<Vec<_>>(), frames);
     assert_eq!(ids(&desk.read("out/particles_000000.ply")), (0..120).collect::<Vec<_>>());
 
+    let bodies = String::from_utf8(desk.read("out/bodies.csv")).unwrap();
+    assert!(
+        bodies.starts_with("time,name,x,y,z,qx,qy,qz,qw\n0.000000,\"crate, small\",0.2,0.8,0.25,0,0,0,1\n")
+    );
+    assert_eq!(bodies.lines().count(), 32);
+
     let summary = summary(&desk, "out");
     let count = |key: &str| summary[key].as_u64().unwrap();
     assert!(count("emitted") > 40 && count("drained") > 0);
@@ -45,6 +51,8 @@ fn neither_output_nor_a_save_and_resume_changes_the_water() {
         assert!(desk.read("rest/particles_000015.ply") == desk.read("half/particles_000015.ply"));
         assert!(desk.read("rest/particles_000030.ply") == desk.read("whole/particles_000030.ply"));
         assert_eq!(summary(&desk, "rest")["emitted"], summary(&desk, "whole")["emitted"]);
+        run("--out half --resume half.floe");
+        assert!(desk.read("half/bodies.csv") == desk.read("whole/bodies.csv"));
     }
 }
 

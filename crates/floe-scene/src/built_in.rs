@@ -19,8 +19,19 @@ macro_rules! built_in {
 
 impl BuiltIn {
     /// Every built-in scene.
-    pub const ALL: &'static [Self] =
-        built_in!["dam_break", "pillars", "fountain", "cascade", "bucket", "wave_pool", "honey", "drops"];
+    pub const ALL: &'static [Self] = built_in![
+        "dam_break",
+        "pillars",
+        "fountain",
+        "cascade",
+        "bucket",
+        "crates",
+        "water_wheel",
+        "whirlpool",
+        "wave_pool",
+        "honey",
+        "drops"
+    ];
 
     /// The built-in scene of that name.
     pub fn named(name: &str) -> Result<Self> {

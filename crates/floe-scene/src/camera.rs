@@ -90,12 +90,12 @@ fn subject(scene: &Scene) -> Bounds {
     let mut water: Vec<Bounds> = Vec::new();
     let mut others: Vec<Bounds> = Vec::new();
     for fill in &scene.fills {
-        water.extend(fill.parts.iter().map(|part| part.shape.bounds(part.pose(fill.pose))));
+        water.push(fill.shape.bounds(fill.pose));
     }
     for object in &scene.objects {
         let group = if matches!(object.role, Role::Emitter(_)) { &mut water } else { &mut others };
         for pose in object.path.corners() {
-            group.extend(object.parts.iter().map(|part| part.shape.bounds(part.pose(pose))));
+            group.push(object.shape.bounds(pose));
         }
     }
     let Some(water) = water.into_iter().reduce(union) else {

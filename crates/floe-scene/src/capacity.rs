@@ -20,7 +20,7 @@ impl Scene {
         if let Some(capacity) = self.capacity {
             return Ok(capacity);
         }
-        let water = self.fills.iter().flat_map(|fill| fill.water());
+        let water = self.fills.iter().map(|fill| fill.water());
         let placed = water.fold(0, |sum: u64, water| sum.saturating_add(water.most_particles(self.spacing)));
         if placed > u64::from(World::MAX_CAPACITY) {
             return Err(self.spacing_place.error(format!(

@@ -26,6 +26,8 @@ mod error;
 mod model;
 mod object;
 mod parse;
+mod physics;
+mod placing;
 mod player;
 mod scene;
 mod text;

@@ -1,43 +1,44 @@
 //! The things that a scene holds, as read from its file.
 
-use crate::error::Place;
+use crate::error::{Place, Result};
 use crate::timeline::{Path, Schedule};
-use floe::{Pose, Shape};
-use glam::Vec3;
-
-/// One shape of an object, placed relative to the object.
-#[derive(Clone, Debug)]
-pub(crate) struct Part {
-    pub shape: Shape,
-    pub offset: Pose,
-}
-
-impl Part {
-    /// Where the part is when its object is at `pose`.
-    pub fn pose(&self, pose: Pose) -> Pose {
-        Pose::new(pose.position + pose.rotation * self.offset.position, pose.rotation * self.offset.rotation)
-    }
-}
+use floe::{Pose, Shape, World};
+use glam::{BVec3, Vec3};
 
 /// Water that is added once.
 #[derive(Clone, Debug)]
 pub(crate) struct Fill {
     pub place: Place,
     pub tick: u64,
-    pub parts: Vec<Part>,
+    pub shape: Shape,
     pub pose: Pose,
     pub velocity: Vec3,
     pub temperature: f32,
 }
 
 impl Fill {
-    pub fn water(&self) -> impl Iterator<Item = floe::Water> {
-        self.parts.iter().map(|part| {
-            floe::Water::new(part.shape.clone())
-                .at(part.pose(self.pose))
-                .velocity(self.velocity)
-                .temperature(self.temperature)
-        })
+    pub fn water(&self) -> floe::Water {
+        floe::Water::new(self.shape.clone())
+            .at(self.pose)
+            .velocity(self.velocity)
+            .temperature(self.temperature)
+    }
+}
+
+/// A burst that throws the water away from a point, once.
+#[derive(Clone, Debug)]
+pub(crate) struct Blast {
+    pub place: Place,
+    pub tick: u64,
+    pub position: Vec3,
+    pub radius: f32,
+    /// m/s.
+    pub speed: f32,
+}
+
+impl Blast {
+    pub fn set_off(&self, world: &mut World) -> Result<()> {
+        world.blast(self.position, self.radius, self.speed).map_err(|cause| self.place.error(cause))
     }
 }
 
@@ -47,9 +48,22 @@ pub(crate) struct Object {
     pub place: Place,
     pub schedule: Schedule,
     pub path: Path,
-    /// At least one.
-    pub parts: Vec<Part>,
+    pub shape: Shape,
     pub role: Role,
+}
+
+impl Object {
+    pub fn collider(&self) -> Option<&Collider> {
+        if let Role::Collider(collider) = &self.role { Some(collider) } else { None }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.collider()?.name.as_deref()
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        self.collider()?.body.as_ref()
+    }
 }
 
 /// What an [`Object`] does to the water.
@@ -58,6 +72,15 @@ pub(crate) enum Role {
     Collider(Collider),
     Emitter(Emitter),
     Drain,
+    Force(Pull),
+}
+
+/// What a force does to the water in its shape, m/s².
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pull {
+    Push(Vec3),
+    Attract(f32),
+    Swirl(f32),
 }
 
 #[derive(Clone, Debug)]
@@ -65,8 +88,59 @@ pub(crate) struct Collider {
     pub name: Option<String>,
     pub hollow: bool,
     pub open_top: bool,
-    pub layers: Option<u32>,
+    pub layers: u32,
     pub visible: bool,
+    pub surface: Surface,
+    pub body: Option<Body>,
+}
+
+/// How a collider meets other solids.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Surface {
+    pub friction: f32,
+    pub bounce: f32,
+}
+
+/// What makes a collider a free body. Vectors and axes are the world's.
+#[derive(Clone, Debug)]
+pub(crate) struct Body {
+    pub weight: Weight,
+    /// m/s.
+    pub velocity: Vec3,
+    /// rad/s.
+    pub spin: Vec3,
+    pub locked_position: BVec3,
+    pub locked_rotation: BVec3,
+    pub joint: Option<Joint>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Weight {
+    /// kg/m³.
+    Density(f32),
+    /// kg.
+    Mass(f32),
+}
+
+/// Leaves a body one way to move. Vectors are the world's, at the start of the scene.
+#[derive(Clone, Debug)]
+pub(crate) struct Joint {
+    pub kind: JointKind,
+    pub axis: Vec3,
+    /// The body's position if not given.
+    pub anchor: Option<Vec3>,
+    /// From the start, in radians or m.
+    pub limits: Option<[f32; 2]>,
+    /// 1/s.
+    pub damping: f32,
+    /// The name of the collider that it is mounted on, and where that is said.
+    pub to: Option<(String, Place)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum JointKind {
+    Hinge,
+    Slider,
 }
 
 #[derive(Clone, Debug)]
@@ -80,8 +154,8 @@ pub(crate) struct Emitter {
 /// How an emitter lets its water out. Vectors are in the emitter's own frame.
 #[derive(Clone, Debug)]
 pub(crate) enum Outlet {
-    /// The object's one part is a ball around the nozzle.
+    /// The object's shape is a ball around the nozzle.
     Nozzle { radius: f32, direction: Vec3 },
-    /// The object's one part is the volume.
+    /// The object's shape is the volume.
     Volume { velocity: Vec3 },
 }

@@ -2,28 +2,31 @@
 
 use crate::Scene;
 use crate::error::Result;
-use crate::object::{Object, Outlet, Role};
-use floe::{Collider, Drain, Emitter, Key, Pose, Shape, World};
+use crate::object::Object;
+use crate::physics::Physics;
+use floe::{Pose, Shape, Snapshot, World};
 
-/// Plays a [`Scene`] into a [`World`].
+/// Plays a [`Scene`] into a [`World`], and moves its free bodies with Rapier.
 ///
 /// Call [`before_tick`](Self::before_tick) and [`after_tick`](Self::after_tick) around each step.
-/// The player's objects take the keys from 2⁶³ up, so a host can add its own under smaller ones.
-#[derive(Clone, Debug)]
+/// The scene's objects take the keys from 2⁶³ up, so a host can add its own under smaller ones. The
+/// player takes all of the world's impulses and ice events, so those cannot be free bodies.
 pub struct Player {
     scene: Scene,
     tick: u64,
+    /// A scene with nothing free to move has none.
+    physics: Option<Physics>,
 }
 
-/// A collider's shape at one tick, for drawing.
+/// A collider as it stands.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Solid<'a> {
     /// The collider's `name`.
     pub name: Option<&'a str>,
-    /// Its shape, or that of one of its parts.
+    /// Its shape.
     pub shape: &'a Shape,
-    /// Where the shape is.
+    /// Where it is.
     pub pose: Pose,
     /// Whether the shape is the inside of a container.
     pub hollow: bool,
@@ -31,12 +34,16 @@ pub struct Solid<'a> {
     pub open_top: bool,
     /// Whether it ever moves.
     pub moving: bool,
+    /// Whether it is a free body.
+    pub free: bool,
+    /// Whether it should be drawn.
+    pub visible: bool,
 }
 
 impl Player {
     /// Puts the start of the scene into a world made by [`Scene::world`], and asks for its settling.
     pub fn start(scene: Scene, world: &mut World) -> Result<Self> {
-        let player = Self::resume(scene, world)?;
+        let player = Self::new(scene, world, &[])?;
         player.add_water(world)?;
         if player.scene.settle_seconds > 0.0 {
             let blame = |cause| player.scene.spacing_place.whole_file().error(cause);
@@ -45,23 +52,39 @@ impl Player {
         Ok(player)
     }
 
-    /// Carries on in a world that was restored from a snapshot taken between two ticks.
+    /// Carries on in a world that has been restored from this snapshot.
     ///
-    /// The snapshot has the water up to its tick; the scene gives the settings and everything else.
-    pub fn resume(scene: Scene, world: &mut World) -> Result<Self> {
+    /// The snapshot has the water, and the free bodies if it went through [`complete`](Self::complete).
+    /// The scene gives the settings and everything else.
+    pub fn resume(scene: Scene, world: &mut World, snapshot: &Snapshot) -> Result<Self> {
+        Self::new(scene, world, snapshot.host_data())
+    }
+
+    fn new(scene: Scene, world: &mut World, saved: &[u8]) -> Result<Self> {
         world.set_settings(scene.settings.clone()).map_err(|cause| scene.spacing_place.error(cause))?;
-        let player = Self { scene, tick: world.tick() };
-        // An object that the world refuses should fail now, not when its time comes.
+        let (tick, mut physics) = (world.tick(), None);
+        if scene.free_bodies().next().is_some() || Physics::is_saved_in(saved) {
+            physics.insert(Physics::new(&scene, tick)?).restore(&scene, saved);
+        }
+        let player = Self { scene, tick, physics };
+        // What the world refuses should fail now, not when its time comes.
         let mut trial = player.scene.world(0)?;
-        let tick = world.tick();
         for (index, object) in player.scene.objects.iter().enumerate() {
-            if object.schedule.contains(tick) {
-                object.set(index, object.path.pose_at(tick), world)?;
-            } else {
-                object.set(index, object.path.pose_at(tick), &mut trial)?;
+            match player.pose(index) {
+                Some(pose) => player.set(index, pose, world)?,
+                None => player.set(index, object.path.pose_at(tick), &mut trial)?,
             }
         }
+        player.scene.blasts.iter().try_for_each(|blast| blast.set_off(&mut trial))?;
         Ok(player)
+    }
+
+    /// Adds the free bodies to a snapshot that was taken after [`after_tick`](Self::after_tick).
+    pub fn complete(&self, snapshot: Snapshot) -> Snapshot {
+        match &self.physics {
+            Some(physics) => snapshot.with_host_data(physics.save(&self.scene)),
+            None => snapshot,
+        }
     }
 
     /// The scene that is playing.
@@ -69,20 +92,25 @@ impl Player {
         &self.scene
     }
 
-    /// Tells the world where its colliders go during the coming tick.
+    /// Moves the free bodies on, and tells the world where its colliders go during the coming tick.
     pub fn before_tick(&mut self, world: &mut World) -> Result<()> {
         let tick = world.tick();
+        if let Some(physics) = &mut self.physics {
+            physics.step(&self.scene, world)?;
+        }
         for (index, object) in self.scene.objects.iter().enumerate() {
-            if let Role::Collider(_) = object.role
-                && object.schedule.contains(tick)
-                && let Some(pose) = object.moved_to(tick + 1)
-            {
-                for (key, part) in keys(index).zip(&object.parts) {
-                    world.move_collider(key, part.pose(pose)).map_err(|cause| object.place.error(cause))?;
-                }
+            let target = if object.body().is_some() {
+                self.pose(index)
+            } else {
+                let moves =
+                    object.collider().is_some() && object.path.moves() && object.schedule.contains(tick);
+                moves.then(|| object.path.pose_at(tick + 1))
+            };
+            if let Some(pose) = target {
+                world.move_collider(Object::key(index), pose).map_err(|cause| object.place.error(cause))?;
             }
         }
-        Ok(())
+        self.scene.blasts.iter().filter(|blast| blast.tick == tick).try_for_each(|blast| blast.set_off(world))
     }
 
     /// Adds, removes and places what the scene has at the tick that the world has just reached.
@@ -90,103 +118,59 @@ impl Player {
         let tick = world.tick();
         self.tick = tick;
         for (index, object) in self.scene.objects.iter().enumerate() {
-            let existed = object.schedule.contains(tick.saturating_sub(1));
-            match (existed, object.schedule.contains(tick)) {
-                (false, true) => object.set(index, object.path.pose_at(tick), world)?,
-                (true, false) => object.remove(index, world),
+            let (existed, exists) =
+                (object.schedule.contains(tick.saturating_sub(1)), object.schedule.contains(tick));
+            let has_strayed =
+                |physics: &Physics| physics.pose(index).is_some_and(|pose| physics.has_strayed(pose));
+            if exists && !existed {
+                self.physics.iter_mut().for_each(|physics| physics.enter(index, object, tick));
+                self.set(index, object.path.pose_at(tick), world)?;
+            } else if existed && !exists || object.body().is_some() && self.physics.iter().any(has_strayed) {
+                self.physics.iter_mut().for_each(|physics| physics.leave(index));
+                object.remove(index, world);
+            } else if exists && object.path.moves() && object.collider().is_none() {
                 // Colliders have swept to their new place already.
-                (true, true) if !matches!(object.role, Role::Collider(_)) => {
-                    if let Some(pose) = object.moved_to(tick) {
-                        object.set(index, pose, world)?;
-                    }
-                }
-                _ => {}
+                self.set(index, object.path.pose_at(tick), world)?;
             }
         }
         self.add_water(world)
     }
 
-    /// The visible colliders, where they are now.
-    pub fn solids(&self) -> Vec<Solid<'_>> {
-        let (tick, mut solids) = (self.tick, Vec::new());
-        for object in self.scene.objects.iter().filter(|object| object.schedule.contains(tick)) {
-            if let Role::Collider(collider) = &object.role
-                && collider.visible
-            {
-                let pose = object.path.pose_at(tick);
-                solids.extend(object.parts.iter().map(|part| Solid {
-                    name: collider.name.as_deref(),
-                    shape: &part.shape,
-                    pose: part.pose(pose),
-                    hollow: collider.hollow,
-                    open_top: collider.open_top,
-                    moving: object.path.corners().any(|corner| corner != pose),
-                }));
-            }
-        }
-        solids
+    /// The colliders that exist now.
+    pub fn solids(&self) -> impl Iterator<Item = Solid<'_>> {
+        self.scene.objects.iter().enumerate().filter_map(|(index, object)| {
+            let collider = object.collider()?;
+            Some(Solid {
+                name: collider.name.as_deref(),
+                shape: &object.shape,
+                pose: self.pose(index)?,
+                hollow: collider.hollow,
+                open_top: collider.open_top,
+                moving: collider.body.is_some() || object.path.moves(),
+                free: collider.body.is_some(),
+                visible: collider.visible,
+            })
+        })
     }
 
-    fn add_water(&self, world: &mut World) -> Result<()> {
-        let tick = world.tick();
-        for fill in self.scene.fills.iter().filter(|fill| fill.tick == tick) {
-            for water in fill.water() {
-                world.add_water(&water).map_err(|cause| fill.place.error(cause))?;
-            }
+    /// Where an object is, if it exists.
+    fn pose(&self, index: usize) -> Option<Pose> {
+        let object = &self.scene.objects[index];
+        match &self.physics {
+            Some(physics) if object.body().is_some() => physics.pose(index),
+            _ => object.schedule.contains(self.tick).then(|| object.path.pose_at(self.tick)),
         }
-        Ok(())
-    }
-}
-
-/// The keys of an object's parts.
-fn keys(object: usize) -> impl Iterator<Item = Key> {
-    (1 << 63 | (object as u64) << 32..).map(Key::new)
-}
-
-impl Object {
-    /// The pose at a tick, if it differs from that of the tick before.
-    fn moved_to(&self, tick: u64) -> Option<Pose> {
-        let pose = self.path.pose_at(tick);
-        (pose != self.path.pose_at(tick.saturating_sub(1))).then_some(pose)
     }
 
     fn set(&self, index: usize, pose: Pose, world: &mut World) -> Result<()> {
-        for (key, part) in keys(index).zip(&self.parts) {
-            let (shape, pose) = (part.shape.clone(), part.pose(pose));
-            let outcome = match &self.role {
-                Role::Collider(keys) => {
-                    let mut collider =
-                        Collider::new(shape).at(pose).hollow(keys.hollow).open_top(keys.open_top);
-                    if let Some(layers) = keys.layers {
-                        collider = collider.layers(layers);
-                    }
-                    world.set_collider(key, collider)
-                }
-                Role::Emitter(keys) => {
-                    let emitter = match keys.outlet {
-                        Outlet::Nozzle { radius, direction } => {
-                            Emitter::nozzle(radius, keys.flow).at(pose).toward(direction)
-                        }
-                        Outlet::Volume { velocity } => {
-                            Emitter::volume(shape, keys.flow).at(pose).velocity(pose.rotation * velocity)
-                        }
-                    };
-                    world.set_emitter(key, emitter.temperature(keys.temperature))
-                }
-                Role::Drain => world.set_drain(key, Drain::new(shape).at(pose)),
-            };
-            outcome.map_err(|cause| self.place.error(cause))?;
-        }
-        Ok(())
+        let mass = self.physics.as_ref().and_then(|physics| physics.mass(&self.scene, index));
+        self.scene.objects[index].set(index, pose, mass, world)
     }
 
-    fn remove(&self, index: usize, world: &mut World) {
-        for key in keys(index).take(self.parts.len()) {
-            match self.role {
-                Role::Collider(_) => world.remove_collider(key),
-                Role::Emitter(_) => world.remove_emitter(key),
-                Role::Drain => world.remove_drain(key),
-            };
+    fn add_water(&self, world: &mut World) -> Result<()> {
+        for fill in self.scene.fills.iter().filter(|fill| fill.tick == self.tick) {
+            world.add_water(&fill.water()).map_err(|cause| fill.place.error(cause))?;
         }
+        Ok(())
     }
 }

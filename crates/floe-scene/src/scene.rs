@@ -2,7 +2,7 @@
 
 use crate::camera::{Camera, CameraKeys};
 use crate::error::{Error, Place, Result};
-use crate::object::{Fill, Object};
+use crate::object::{Blast, Fill, Joint, Object};
 use crate::timeline::TICKS_PER_SECOND;
 use crate::{BuiltIn, parse, text};
 use floe::{Settings, World};
@@ -39,6 +39,7 @@ pub struct Scene {
     pub(crate) settings: Settings,
     pub(crate) look: Look,
     pub(crate) fills: Vec<Fill>,
+    pub(crate) blasts: Vec<Blast>,
     pub(crate) objects: Vec<Object>,
     pub(crate) camera: CameraKeys,
 }
@@ -95,6 +96,17 @@ impl Scene {
     /// The scene's camera for a picture of this width over height. Keys left out frame the scene.
     pub fn camera(&self, aspect: f32) -> Camera {
         self.camera.resolve(self, aspect)
+    }
+
+    /// The index of the collider that a joint is mounted on, if it is not the world.
+    pub(crate) fn mount(&self, joint: &Joint) -> Option<usize> {
+        let (name, _) = joint.to.as_ref()?;
+        self.objects.iter().position(|object| object.name() == Some(name))
+    }
+
+    /// The objects that are free bodies, with their indices.
+    pub(crate) fn free_bodies(&self) -> impl Iterator<Item = (usize, &Object)> {
+        self.objects.iter().enumerate().filter(|(_, object)| object.body().is_some())
     }
 
     /// An empty world with the scene's spacing, capacity and settings, for a [`Player`](crate::Player).

@@ -99,6 +99,10 @@ impl Path {
         self.points.iter().map(|(_, placement)| placement.pose())
     }
 
+    pub fn moves(&self) -> bool {
+        self.points.len() > 1
+    }
+
     /// The pose at the start of a tick.
     pub fn pose_at(&self, tick: u64) -> Pose {
         let (first, last) = (self.points[0], self.points[self.points.len() - 1]);

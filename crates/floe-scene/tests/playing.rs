@@ -81,3 +81,19 @@ fn water_falls_through_a_floor_on_another_layer() {
     };
     assert!(height(3) > 0.1 && height(1) < -0.5);
 }
+
+#[test]
+fn forces_and_blasts_move_the_water_as_their_keys_say() {
+    let velocity = |table: &str| {
+        let drop =
+            "spacing = 0.1\ngravity = [0, 0, 0]\nwater = [{ box = [0.1, 0.1, 0.1], position = [1, 0, 0] }]";
+        let mut show = Show::parse(&format!("{drop}\n{table}"));
+        show.play_to(0.2);
+        show.particles()[0].velocity.normalize_or_zero()
+    };
+    assert!(velocity("force = [{ sphere = 3, push = [0, 2, 0] }]").y > 0.99);
+    assert!(velocity("force = [{ sphere = 3, attract = 2 }]").x < -0.99);
+    assert!(velocity("force = [{ sphere = 3, swirl = 2 }]").z < -0.99);
+    assert!(velocity("blast = [{ at = 0.1, radius = 3, speed = 2 }]").x > 0.99);
+    assert_eq!(velocity("blast = [{ at = 0.2, radius = 3, speed = 2 }]"), glam::Vec3::ZERO);
+}

@@ -2,6 +2,7 @@
 
 mod cases;
 mod drawing;
+mod extras;
 mod table;
 
 use std::path::PathBuf;
@@ -48,6 +49,10 @@ enum Case {
     Render,
     /// 1,000 colliders of which few touch water, against those few
     Colliders,
+    /// 64 floating bodies and 64 queries, against none
+    Bodies,
+    /// Baking a mesh of 100,000 triangles
+    Bake,
 }
 
 /// What every case starts from.
@@ -86,6 +91,8 @@ pub fn run(options: &Options) -> Result<()> {
             Case::Tick => bench.tick(),
             Case::Render => bench.render(),
             Case::Colliders => bench.colliders(),
+            Case::Bodies => bench.bodies(),
+            Case::Bake => bench.bake(),
         };
         // A case that was cut short has no figures worth showing.
         if interrupt::has_come() {

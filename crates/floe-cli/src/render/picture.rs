@@ -66,14 +66,13 @@ impl Painter {
             Some((buffer, at_most)) => Particles::OnDevice(buffer, at_most),
             None => Particles::InMemory(simulation.water.draw_particles()?),
         };
-        let solids = simulation.player.solids().into_iter();
-        let draw = |solid: floe_scene::Solid| {
-            Solid::new(solid.shape.clone(), solid.pose)
-                .hollow(solid.hollow)
-                .open_top(solid.open_top)
-                .free(solid.moving)
-        };
-        self.solids = solids.map(draw).collect();
+        self.solids.clear();
+        for solid in simulation.player.solids().filter(|solid| solid.visible) {
+            solid.shape.for_each_part(solid.pose, |shape, pose| {
+                let part = Solid::new(shape.clone(), pose).free(solid.moving);
+                self.solids.push(part.hollow(solid.hollow).open_top(solid.open_top));
+            });
+        }
         let seconds = simulation.water.world().tick_seconds();
         self.with_shot(simulation, |studio, shot| studio.advance(shot, seconds))?;
         // Otherwise this work would count as the next tick's.

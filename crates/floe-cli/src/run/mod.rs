@@ -1,5 +1,6 @@
 //! `floe run`.
 
+mod bodies;
 mod ply;
 
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use floe_export::SurfaceMesh;
 
+use self::bodies::BodyLog;
 use crate::draft::Draft;
 use crate::say;
 use crate::simulation::{SceneOptions, Simulation, Summary};
@@ -35,11 +37,14 @@ pub fn run(options: &Options) -> Result<()> {
     options.save.as_deref().map(Draft::new).transpose()?;
 
     let (first_tick, mut frames) = (simulation.tick(), 0);
+    let mut output = options.out.as_deref().map(|folder| (folder, BodyLog::open(folder, first_tick)));
     simulation.play(|simulation, is_last| {
-        let Some(folder) = &options.out else { return Ok(()) };
+        let Some((folder, bodies)) = &mut output else { return Ok(()) };
         let tick = simulation.tick();
+        bodies.note(tick, &simulation.player);
         if tick == first_tick || tick.is_multiple_of(options.every) || is_last {
             write_particles(simulation, folder, options.mesh)?;
+            bodies.flush()?;
             frames += 1;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
-/// Water that falls in a tank, under a tap and over a drain.
+/// Water that falls in a tank with a crate, under a tap and over a drain.
 const SCENE: &str = "
 spacing = 0.1
 seconds = 0.5
@@ -21,6 +21,12 @@ position = [0.2, 0.3, 0.25]
 position = [0.7, 0.8, 0.25]
 radius = 0.1
 flow = 0.1
+
+[[collider]]
+name = 'crate, small'
+box = [0.2, 0.2, 0.2]
+position = [0.2, 0.8, 0.25]
+density = 500
 
 [[drain]]
 sphere = 0.2

@@ -1,6 +1,7 @@
 //! Closed models made from numbers: terrain, and round shapes that are to be stretched.
 
 use super::Model;
+use floe::Shape;
 use glam::{Vec2, Vec3};
 use std::f32::consts::{FRAC_PI_2, TAU};
 
@@ -42,6 +43,30 @@ impl Model {
             model.triangles.push([centre, foot, next_foot]);
         }
         model
+    }
+
+    /// The surface of a shape, less its lid or upper cap if `open_top`. A mesh keeps the openings that it has.
+    pub(crate) fn surface(shape: &Shape, open_top: bool) -> Option<Self> {
+        let (mut model, rim) = match *shape {
+            Shape::Cuboid { size } => {
+                let top = vec![size.y / 2.0; 2];
+                (
+                    Self::height_field(Vec2::new(size.x, size.z), &[top.clone(), top], -size.y / 2.0),
+                    size.y / 2.0,
+                )
+            }
+            Shape::Sphere { radius } => (Self::capsule(radius, 0.0), 0.0),
+            Shape::Cylinder { radius, height } => (Self::cylinder(radius, height), height / 2.0),
+            Shape::Capsule { radius, height } => (Self::capsule(radius, height), height / 2.0),
+            Shape::Mesh(ref mesh) => {
+                return Some(Self { vertices: mesh.vertices().into(), triangles: mesh.triangles().into() });
+            }
+            _ => return None,
+        };
+        if open_top {
+            model.triangles.retain(|corners| corners.iter().any(|&at| model.vertices[at as usize].y < rim));
+        }
+        Some(model)
     }
 
     pub(crate) fn cylinder(radius: f32, height: f32) -> Self {

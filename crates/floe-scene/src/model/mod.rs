@@ -69,6 +69,16 @@ impl Model {
         )
     }
 
+    pub(crate) fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.vertices[index as usize])
+    }
+
+    /// A triangle's normal times its area.
+    pub(crate) fn area_vector(&self, triangle: [u32; 3]) -> Vec3 {
+        let [a, b, c] = self.corners(triangle);
+        (b - a).cross(c - a) / 2.0
+    }
+
     /// Adds a piece whose triangles index its own vertices.
     fn append(
         &mut self,

@@ -1,5 +1,6 @@
 //! From the text of a scene file to a [`Scene`].
 
+mod body;
 mod motion;
 mod objects;
 mod settings;
@@ -19,7 +20,8 @@ const VERSION: u32 = 1;
 const DEFAULT_SECONDS: f64 = 10.0;
 
 const TOP_KEYS: &[&str] = &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height"];
-const TABLES: &[&str] = &["liquid", "solver", "water", "collider", "emitter", "drain", "camera"];
+const TABLES: &[&str] =
+    &["liquid", "solver", "water", "collider", "emitter", "drain", "force", "blast", "camera"];
 
 /// Reads a scene whose models are found from `folder`.
 pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
@@ -41,6 +43,7 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
         settings: settings::read(&root)?,
         look: settings::look(&root)?,
         fills: objects::fills(&root, &mut shapes)?,
+        blasts: objects::blasts(&root)?,
         objects: objects::objects(&root, &mut shapes)?,
         camera: root.read("camera", camera)?.unwrap_or_default(),
     })

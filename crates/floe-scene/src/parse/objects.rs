@@ -1,34 +1,42 @@
-//! The `[[water]]`, `[[collider]]`, `[[emitter]]` and `[[drain]]` tables.
+//! The tables of which a scene may have many, such as `[[water]]` and `[[collider]]`.
 
+use super::body::{self, BODY_KEYS, SURFACE_KEYS};
 use super::motion::{self, MOTION_KEYS, PLACEMENT_KEYS};
 use super::settings;
 use super::shape::{SHAPE_KEYS, Shapes};
-use super::value::{Limits, Table};
-use crate::error::Result;
-use crate::object::{Collider, Emitter, Fill, Object, Outlet, Part, Role};
+use super::value::{Limits, Table, Value};
+use crate::error::{Result, closest};
+use crate::object::{Blast, Collider, Emitter, Fill, Object, Outlet, Pull, Role};
 use crate::timeline::{Placement, first_tick_from};
-use floe::{Pose, Shape};
+use floe::Shape;
 use glam::Vec3;
 use std::collections::HashSet;
 
 const DEFAULT_TEMPERATURE: f32 = 10.0;
 
 /// A kind of object: its table, the keys that only it has, and their reader.
-type Kind = (&'static str, &'static [&'static str], fn(&Table, &mut Shapes) -> Result<(Vec<Part>, Role)>);
+type Kind =
+    (&'static str, &'static [&'static [&'static str]], fn(&Table, &mut Shapes) -> Result<(Shape, Role)>);
+
+const PULLS: &[&str] = &["push", "attract", "swirl"];
 
 const KINDS: &[Kind] = &[
-    ("collider", &["parts", "name", "hollow", "open_top", "layers", "visible"], collider),
-    ("emitter", &["flow", "radius", "direction", "velocity", "temperature"], emitter),
-    ("drain", &["parts"], |table, shapes| Ok((shapes.parts(table)?, Role::Drain))),
+    (
+        "collider",
+        &[&["parts", "name", "hollow", "open_top", "layers", "visible"], BODY_KEYS, SURFACE_KEYS],
+        collider,
+    ),
+    ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature"]], emitter),
+    ("drain", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
+    ("force", &[&["parts"], PULLS], force),
 ];
 
 pub(super) fn fills(root: &Table, shapes: &mut Shapes) -> Result<Vec<Fill>> {
     let keys = [SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts", "velocity", "temperature", "at"]];
     let fill = |table: Table| {
-        let seconds = table.read("at", |value| value.precise_number(Limits::NOT_NEGATIVE))?;
         Ok(Fill {
-            tick: first_tick_from(seconds.unwrap_or(0.0)),
-            parts: shapes.parts(&table)?,
+            tick: tick(&table)?,
+            shape: shapes.read(&table)?,
             pose: motion::placement(&table, Placement::default())?.pose(),
             velocity: table.vector("velocity")?.unwrap_or_default(),
             temperature: temperature(&table)?,
@@ -38,25 +46,60 @@ pub(super) fn fills(root: &Table, shapes: &mut Shapes) -> Result<Vec<Fill>> {
     root.tables("water", &keys)?.into_iter().map(fill).collect()
 }
 
+pub(super) fn blasts(root: &Table) -> Result<Vec<Blast>> {
+    let blast = |table: Table| {
+        Ok(Blast {
+            tick: tick(&table)?,
+            position: table.vector("position")?.unwrap_or_default(),
+            radius: table.require("radius", "0.5")?.number(Limits::POSITIVE)?,
+            speed: table.require("speed", "8")?.number(Limits::ANY)?,
+            place: table.place,
+        })
+    };
+    root.tables("blast", &[&["at", "position", "radius", "speed"]])?.into_iter().map(blast).collect()
+}
+
+/// The tick that `at` names.
+fn tick(table: &Table) -> Result<u64> {
+    Ok(table.read("at", |value| value.precise_number(Limits::NOT_NEGATIVE))?.map_or(0, first_tick_from))
+}
+
 pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     let mut names = HashSet::new();
     for (kind, own_keys, read) in KINDS {
-        for table in root.tables(kind, &[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"], MOTION_KEYS, own_keys])? {
+        for table in
+            root.tables(kind, &[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"], MOTION_KEYS, &own_keys.concat()])?
+        {
             if let Some(name) = table.get("name")
                 && !names.insert(name.text()?)
             {
                 return Err(name.must_be("one that nothing else in the scene has"));
             }
-            let (parts, role) = read(&table, shapes)?;
+            let (shape, role) = read(&table, shapes)?;
             let (schedule, path) = (motion::schedule(&table)?, motion::path(&table)?);
-            objects.push(Object { place: table.place, schedule, path, parts, role });
+            objects.push(Object { place: table.place, schedule, path, shape, role });
         }
     }
+    objects.iter().try_for_each(|object| check_mount(object, &objects))?;
     Ok(objects)
 }
 
-fn collider(table: &Table, shapes: &mut Shapes) -> Result<(Vec<Part>, Role)> {
+/// A hinge or a slider may be mounted on any other collider.
+fn check_mount(object: &Object, all: &[Object]) -> Result<()> {
+    let Some((name, place)) = object.body().and_then(|body| body.joint.as_ref()?.to.as_ref()) else {
+        return Ok(());
+    };
+    let others = || all.iter().filter_map(Object::name).filter(|&other| Some(other) != object.name());
+    if others().any(|other| other == name) {
+        return Ok(());
+    }
+    let advice =
+        closest(name, others()).map(|other| format!("; did you mean \"{other}\"?")).unwrap_or_default();
+    Err(place.error(format!("`to` must be the `name` of another collider, not \"{name}\"{advice}")))
+}
+
+fn collider(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
     let open_top = table.flag("open_top")?.unwrap_or(false);
     let hollow = table.flag("hollow")?.unwrap_or(open_top);
     if hollow {
@@ -65,20 +108,27 @@ fn collider(table: &Table, shapes: &mut Shapes) -> Result<(Vec<Part>, Role)> {
         table.refuse(&["open_top"], "makes a container, so `hollow` cannot be false")?;
     }
     let collider = Collider {
-        name: table.read("name", |value| value.text().map(String::from))?,
+        name: table.read("name", name)?,
         hollow,
         open_top,
-        layers: table.read("layers", settings::layers)?,
+        layers: table.read("layers", settings::layers)?.unwrap_or(u32::MAX),
         visible: table.flag("visible")?.unwrap_or(true),
+        surface: body::surface(table)?,
+        body: body::body(table)?,
     };
-    Ok((shapes.parts(table)?, Role::Collider(collider)))
+    Ok((shapes.read(table)?, Role::Collider(collider)))
 }
 
-fn emitter(table: &Table, shapes: &mut Shapes) -> Result<(Vec<Part>, Role)> {
-    let (parts, outlet) = if SHAPE_KEYS.iter().any(|key| table.get(key).is_some()) {
+fn name(value: Value) -> Result<String> {
+    let name = Some(value.text()?).filter(|name| !name.is_empty() && !name.contains(char::is_control));
+    name.map(String::from).ok_or_else(|| value.must_be("one line of text"))
+}
+
+fn emitter(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
+    let (shape, outlet) = if SHAPE_KEYS.iter().any(|key| table.get(key).is_some()) {
         table
             .refuse(&["radius", "direction"], "is for a nozzle; an emitter with a shape takes `velocity`")?;
-        (shapes.parts(table)?, Outlet::Volume { velocity: table.vector("velocity")?.unwrap_or_default() })
+        (shapes.read(table)?, Outlet::Volume { velocity: table.vector("velocity")?.unwrap_or_default() })
     } else {
         table.refuse(
             &["velocity"],
@@ -86,14 +136,20 @@ fn emitter(table: &Table, shapes: &mut Shapes) -> Result<(Vec<Part>, Role)> {
         )?;
         table.refuse(&["scale"], "is for an emitter with a shape; `radius` sets a nozzle's size")?;
         let radius = table.require("radius", "0.1")?.number(Limits::POSITIVE)?;
-        let direction = table.read("direction", |value| {
-            value.vector(Limits::ANY)?.try_normalize().ok_or_else(|| value.must_be("a vector of some length"))
-        })?;
-        let ball = Part { shape: Shape::Sphere { radius }, offset: Pose::IDENTITY };
-        (vec![ball], Outlet::Nozzle { radius, direction: direction.unwrap_or(Vec3::NEG_Y) })
+        let direction = table.read("direction", Value::direction)?;
+        (Shape::Sphere { radius }, Outlet::Nozzle { radius, direction: direction.unwrap_or(Vec3::NEG_Y) })
     };
     let flow = table.require("flow", "0.05")?.number(Limits::NOT_NEGATIVE)?;
-    Ok((parts, Role::Emitter(Emitter { flow, temperature: temperature(table)?, outlet })))
+    Ok((shape, Role::Emitter(Emitter { flow, temperature: temperature(table)?, outlet })))
+}
+
+fn force(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
+    let pull = match table.one_of(PULLS, "kind of force")? {
+        ("push", value) => Pull::Push(value.vector(Limits::ANY)?),
+        ("attract", value) => Pull::Attract(value.number(Limits::ANY)?),
+        (_, value) => Pull::Swirl(value.number(Limits::ANY)?),
+    };
+    Ok((shapes.read(table)?, Role::Force(pull)))
 }
 
 fn temperature(table: &Table) -> Result<f32> {

@@ -4,9 +4,8 @@ use super::motion::{self, PLACEMENT_KEYS};
 use super::value::{Limits, Table, Value};
 use crate::Model;
 use crate::error::Result;
-use crate::object::Part;
 use crate::timeline::Placement;
-use floe::{Pose, Shape};
+use floe::{Compound, Shape};
 use glam::{DVec2, Vec3};
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -27,9 +26,9 @@ impl<'a> Shapes<'a> {
     }
 
     /// The table's one shape, or its `parts`.
-    pub fn parts(&mut self, table: &Table) -> Result<Vec<Part>> {
+    pub fn read(&mut self, table: &Table) -> Result<Shape> {
         let Some(list) = table.get("parts") else {
-            return Ok(vec![Part { shape: self.shape(table, scale(table)?)?, offset: Pose::IDENTITY }]);
+            return self.shape(table, scale(table)?);
         };
         table.refuse(SHAPE_KEYS, "and `parts` exclude each other; make it one of the parts")?;
         let whole = table.number("scale", Limits::POSITIVE)?.unwrap_or(1.0);
@@ -37,19 +36,13 @@ impl<'a> Shapes<'a> {
         for part in list.tables(&[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"]])? {
             let mut offset = motion::placement(&part, Placement::default())?.pose();
             offset.position *= whole;
-            parts.push(Part { shape: self.shape(&part, whole * scale(&part)?)?, offset });
+            parts.push((self.shape(&part, whole * scale(&part)?)?, offset));
         }
-        if parts.is_empty() { Err(list.must_be("a list of one or more shapes")) } else { Ok(parts) }
+        Compound::new(parts).map(Shape::Compound).map_err(|cause| list.place().error(cause))
     }
 
     fn shape(&mut self, table: &Table, scale: Vec3) -> Result<Shape> {
-        let mut given = SHAPE_KEYS.iter().filter_map(|&key| Some((key, table.get(key)?)));
-        let Some((key, value)) = given.next() else {
-            return Err(table.error(format!("needs a shape: one of {}", SHAPE_KEYS.join(", "))));
-        };
-        if let Some((_, second)) = given.next() {
-            return Err(second.error(format!("and `{key}` exclude each other; keep one shape")));
-        }
+        let (key, value) = table.one_of(SHAPE_KEYS, "shape")?;
         let size = scale.abs();
         let (round, even) = (size.x == size.z, size == Vec3::splat(size.x));
         // A round shape that is stretched out of round has no formula for its distance.

@@ -142,6 +142,11 @@ impl<'a> Value<'a> {
         self.numbers("[x, y, z]", limits).map(|numbers| DVec3::from(numbers).as_vec3())
     }
 
+    /// A vector of any length, made one long.
+    pub fn direction(self) -> Result<Vec3> {
+        self.vector(Limits::ANY)?.try_normalize().ok_or_else(|| self.must_be("a vector of some length"))
+    }
+
     pub fn flag(self) -> Result<bool> {
         self.value.get_ref().as_bool().ok_or_else(|| self.must_be("true or false"))
     }
@@ -228,6 +233,18 @@ impl<'a> Table<'a> {
     /// `example` shows a right value.
     pub fn require(&self, key: &str, example: &str) -> Result<Value<'a>> {
         self.get(key).ok_or_else(|| self.error(format!("needs `{key}`, as in `{key} = {example}`")))
+    }
+
+    /// The one of these keys that is there. `what` says what they give.
+    pub fn one_of(&self, keys: &[&'static str], what: &str) -> Result<(&'static str, Value<'a>)> {
+        let mut given = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
+        match (given.next(), given.next()) {
+            (None, _) => Err(self.error(format!("needs a {what}: one of {}", keys.join(", ")))),
+            (Some(only), None) => Ok(only),
+            (Some((key, _)), Some((_, second))) => {
+                Err(second.error(format!("and `{key}` exclude each other; keep one {what}")))
+            }
+        }
     }
 
     /// Reads a key if it is there.

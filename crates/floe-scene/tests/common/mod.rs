@@ -1,6 +1,7 @@
 //! Plays a scene on the CPU.
+#![allow(dead_code, reason = "each test file uses its own part")]
 
-use floe::{Headless, Particle};
+use floe::{Headless, Particle, Pose};
 use floe_scene::{Player, Scene, TICKS_PER_SECOND};
 
 pub struct Show {
@@ -26,6 +27,29 @@ impl Show {
             self.water.step().unwrap();
             self.player.after_tick(self.water.world_mut()).unwrap();
         }
+    }
+
+    /// Another show that starts from a snapshot of this one.
+    pub fn resumed(&mut self, scene: Scene) -> Self {
+        let snapshot = self.player.complete(self.water.snapshot().unwrap());
+        let mut water = Headless::cpu(scene.world(self.water.world().report_lag()).unwrap());
+        water.restore(&snapshot).unwrap();
+        let player = Player::resume(scene, water.world_mut(), &snapshot).unwrap();
+        Self { water, player }
+    }
+
+    pub fn pose(&self, name: &str) -> Pose {
+        self.player.solids().find(|solid| solid.name == Some(name)).unwrap().pose
+    }
+
+    /// A collider's pose after each tick of the next `seconds`.
+    pub fn track(&mut self, name: &str, seconds: f64) -> Vec<Pose> {
+        let rate = f64::from(TICKS_PER_SECOND);
+        let step = |_| {
+            self.play_to((self.water.world().tick() + 1) as f64 / rate);
+            self.pose(name)
+        };
+        (0..(seconds * rate) as u32).map(step).collect()
     }
 
     pub fn particles(&mut self) -> Vec<Particle> {

@@ -1,0 +1,92 @@
+//! What colliders, bodies, queries, meshes and ice add to the cost.
+
+use std::f32::consts::TAU;
+use std::time::Instant;
+
+use anyhow::Result;
+use floe::{Mesh, Query, Shape, World};
+use floe_scene::{BuiltIn, Scene};
+use glam::{UVec2, Vec2, Vec3, vec3};
+
+use super::{Bench, Table};
+use crate::simulation::Summary;
+
+impl Bench<'_> {
+    pub fn colliders(&self) -> Result<Table> {
+        let block =
+            |x: f32, z: f32| format!("[[collider]]\nbox = [0.2, 0.2, 0.2]\nposition = [{x}, 0.1, {z}]\n");
+        let few: String =
+            (0..7).map(|at| block(1.5 + 0.3 * at as f32, 0.4 + 0.7 * (at % 2) as f32)).collect();
+        let dry = (0..992).map(|at| block((at % 32) as f32 * 0.5 - 6.0, (at / 32) as f32 * 0.5 + 2.0));
+        let many = few.clone() + &dry.collect::<String>();
+        let time = |tables| self.time(&self.dam_break_with(tables)?, |_| Ok(()));
+        Ok(compare(("ms_with_8", &time(&few)?), ("ms_with_1000", &time(&many)?)))
+    }
+
+    /// The crates start on the floor in front of the water, which picks them up.
+    pub fn bodies(&self) -> Result<Table> {
+        let crates = (0..64).map(|at| {
+            let (x, z) = (1.15 + 0.22 * (at / 6) as f32, 0.15 + 0.24 * (at % 6) as f32);
+            format!("[[collider]]\nbox = [0.15, 0.15, 0.15]\nposition = [{x}, 0.075, {z}]\ndensity = 500\n")
+        });
+        let plain = self.time(&self.dam_break_with("")?, |_| Ok(()))?;
+        let loaded = self.time(&self.dam_break_with(&crates.collect::<String>())?, ask_64_queries)?;
+        Ok(compare(("ms_without", &plain), ("ms_with_bodies_and_queries", &loaded)))
+    }
+
+    pub fn bake(&self) -> Result<Table> {
+        let mesh = bumpy_ring(500, 100)?;
+        let start = Instant::now();
+        let bytes = mesh.bake(self.scene.spacing())?;
+        let mut table = Table::default();
+        table
+            .count("triangles", mesh.triangles().len() as u64)
+            .number("seconds", start.elapsed().as_secs_f64());
+        table.count("threads", rayon::current_num_threads() as u64);
+        table.number("memory_mib", bytes as f64 / f64::from(1 << 20));
+        Ok(table)
+    }
+
+    /// The dam break with more tables.
+    fn dam_break_with(&self, tables: &str) -> Result<Scene> {
+        let text = format!("{}\n{tables}", BuiltIn::named("dam_break")?.text());
+        Ok(Scene::parse(&text)?.with_spacing(self.scene.spacing()))
+    }
+}
+
+/// Strips of heights, volumes and rays, all through the dam break's tank.
+fn ask_64_queries(world: &mut World) -> floe::Result<()> {
+    (0..64).try_for_each(|key| {
+        let at = vec3(0.25 + 0.5 * (key % 8) as f32, 0.3, 0.1 + 0.18 * (key / 8) as f32);
+        let query = match key % 8 {
+            0 => Query::heights(vec3(4.0, 3.0, 0.1), UVec2::new(32, 1)).at(vec3(2.0, 1.5, at.z)),
+            column if column % 2 == 1 => Query::volume(Shape::Sphere { radius: 0.2 }).at(at),
+            _ => Query::ray(Vec3::NEG_Y, 3.0).at(at.with_y(3.0)),
+        };
+        world.set_query(key, query)
+    })
+}
+
+/// A closed ring 4 m across, of twice `along` times `around` triangles.
+fn bumpy_ring(along: u32, around: u32) -> floe::Result<Mesh> {
+    let cells = || (0..along).flat_map(|u| (0..around).map(move |v| (u, v)));
+    let vertices = cells().map(|(u, v)| {
+        let (u, v) = (TAU * u as f32 / along as f32, TAU * v as f32 / around as f32);
+        let tube = Vec2::from_angle(v) * (0.5 + 0.05 * (24.0 * u).sin() * (8.0 * v).sin());
+        vec3((1.5 + tube.x) * u.cos(), tube.y, (1.5 + tube.x) * u.sin())
+    });
+    let at = |u, v| u % along * around + v % around;
+    let triangles = cells().flat_map(|(u, v)| {
+        [[at(u, v), at(u, v + 1), at(u + 1, v + 1)], [at(u, v), at(u + 1, v + 1), at(u + 1, v)]]
+    });
+    Mesh::new(vertices.collect(), triangles.collect())
+}
+
+/// The ms per tick of two runs, and what the second adds.
+fn compare(plain: (&str, &Summary), loaded: (&str, &Summary)) -> Table {
+    let (before, after) = (plain.1.ms_per_tick(), loaded.1.ms_per_tick());
+    let mut table = Table::default();
+    table.count("particles", loaded.1.particles).number(plain.0, before).number(loaded.0, after);
+    table.number("added_percent", 100.0 * (after / before - 1.0));
+    table
+}
