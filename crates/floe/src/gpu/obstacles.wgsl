@@ -33,6 +33,9 @@ fn holds(index: u32, place: vec3<i32>) -> bool {
         return false;
     }
     let point = own_point(index, between(solids[index].pivot, place));
+    if solids[index].kind == MESH {
+        return mesh_holds(solids[index].mesh, point);
+    }
     return outer_surface(solids[index].kind, solids[index].size, point).w < 0.0;
 }
 
@@ -44,16 +47,20 @@ fn rise_above(face: Contact, nearer: Contact) -> f32 {
     return 1.0 - dot(face.normal, nearer.normal) * height_of(face) / height_of(nearer);
 }
 
+fn is_hidden(face: Contact) -> bool {
+    var hidden = false;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        hidden |= faces[k].distance <= face.distance && rise_above(face, faces[k]) <= HIDDEN;
+    }
+    return hidden;
+}
+
 fn add_contact(added: Contact) {
     if faces[0].distance >= REACH {
         faces[0] = added;
         return;
     }
-    var is_hidden = false;
-    for (var k = 0u; k < MOST_CONTACTS; k++) {
-        is_hidden |= faces[k].distance <= added.distance && rise_above(added, faces[k]) <= HIDDEN;
-    }
-    if is_hidden {
+    if is_hidden(added) {
         return;
     }
     for (var back = 1u; back <= MOST_CONTACTS; back++) {
@@ -88,6 +95,43 @@ fn walls_in_reach(kind: u32, size: vec3<f32>, has_lid: bool, point: vec3<f32>) -
     return bits.x + 2u * bits.y + 4u * bits.z;
 }
 
+// The nearest face of a mesh that is not hidden: one round of `solver/meshes/faces.rs`. Clears the bits
+// of `left` whose triangles can no longer count.
+fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<function, u32>) -> Contact {
+    let mesh = solids[index].mesh;
+    let count = mesh_number(mesh, list);
+    var nearest = MeshFace(UNUSED.normal, REACH, 0.0);
+    var chosen = 0u;
+    var bits = *left & (0xffffffffu >> (32u - min(count, 32u)));
+    *left = 0u;
+    for (; bits != 0u; bits &= bits - 1u) {
+        for (var k = firstTrailingBit(bits); k < count; k += 32u) {
+            let listed = mesh_number(mesh, list + 1u + k);
+            let face = triangle_face(mesh + meshes[mesh + 1u].w + 3u * (listed & ~BACKED), point);
+            clearance = min(clearance, face.distance);
+            var counts = face.distance < REACH;
+            if turn == 0u {
+                let rise = rise_above(Contact(face.normal, face.distance, 0u, 0u), Contact(nearest.normal, nearest.distance, 0u, 0u));
+                counts &= nearest.side == 0.0 || face.distance < nearest.distance || rise > HIDDEN;
+            } else if counts {
+                counts = !is_hidden(Contact(rotate(solids[index].rotation, face.normal), face.distance, 0u, 0u));
+            }
+            *left |= u32(counts) << (k & 31u);
+            if counts && face.distance < nearest.distance {
+                nearest = face;
+                chosen = k | (listed & BACKED);
+            }
+        }
+    }
+    let flags = solids[index].flags;
+    let is_backed = (chosen & BACKED) != 0u && (flags & THIN) == 0u;
+    let is_inside = is_backed && turn == 0u && nearest.side < 0.0;
+    *left = select(*left & ~(u32(count <= 32u) << (chosen & 31u)), 0u, is_inside || turn + 1u == MOST_CONTACTS);
+    let way = select(1.0, -1.0, is_inside);
+    let rank = select(THIN, 0u, is_backed && (flags & FIXED) == 0u);
+    return Contact(nearest.normal * way, nearest.distance * way, index, flags | rank);
+}
+
 // Fills in `faces` and `clearance` for a place, `later` seconds into the substep.
 fn find_contacts(place: vec3<i32>, later: f32) {
     faces = array(UNUSED, UNUSED, UNUSED, UNUSED);
@@ -111,19 +155,34 @@ fn find_contacts(place: vec3<i32>, later: f32) {
         let is_thin = (flags & THIN) != 0u;
         let has_lid = (flags & OPEN_TOP) == 0u;
         var walls = 1u;
-        if is_thin {
+        var list = 0u;
+        if kind == MESH {
+            let leaf = mesh_leaf(solids[index].mesh, point);
+            list = leaf.list;
+            clearance = min(clearance, leaf.clearance);
+            walls = select(0u, 0xffffffffu, list != 0u);
+        } else if is_thin {
             walls = walls_in_reach(kind, size, has_lid, point);
         }
-        for (; walls != 0u; walls &= walls - 1u) {
-            var face: vec4<f32>;
-            if is_thin {
-                face = container_wall(kind, size, has_lid, point, firstTrailingBit(walls));
+        for (var turn = 0u; walls != 0u; turn++) {
+            var contact: Contact;
+            if kind == MESH {
+                contact = next_mesh_face(index, list, point, turn, &walls);
             } else {
-                face = outer_surface(kind, size, point);
+                var face: vec4<f32>;
+                if is_thin {
+                    face = container_wall(kind, size, has_lid, point, firstTrailingBit(walls));
+                } else {
+                    face = outer_surface(kind, size, point);
+                }
+                contact = Contact(face.xyz, face.w, index, flags);
+                clearance = min(clearance, face.w);
+                walls &= walls - 1u;
             }
-            clearance = min(clearance, face.w);
-            if face.w < REACH {
-                add_contact(Contact(rotate(solids[index].rotation, face.xyz), face.w, index, flags));
+            if contact.distance < REACH {
+                clearance = min(clearance, contact.distance);
+                contact.normal = rotate(solids[index].rotation, contact.normal);
+                add_contact(contact);
             }
         }
     }

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use super::{
     Bounds, Scale, Solid,
     contacts::{Contact, Contacts, LOOKOUT, REACH},
-    meshes::Meshes,
+    meshes::{Meshes, Role},
 };
 use crate::{Pose, Shape};
 
@@ -27,7 +27,7 @@ impl Obstacles {
 
     /// Adds a shape's solids, as `dress` changes them, to those that the next [`build`](Self::build) takes.
     pub fn add(&mut self, shape: &Shape, pose: Pose, dress: impl Fn(Solid) -> Solid) {
-        self.meshes.parts(shape, pose, self.scale, |solid| {
+        self.meshes.parts_as(Role::Walls, shape, pose, self.scale, |solid| {
             let solid = dress(solid);
             self.leaves.push(solid.within(solid.bounds().grown(self.scale.units(LOOKOUT))));
         });
@@ -36,7 +36,10 @@ impl Obstacles {
     /// Whether a place is inside the filled shape of a zone.
     #[inline]
     pub fn holds(&self, zone: &Solid, place: IVec3) -> bool {
-        zone.holds(place, self.scale)
+        zone.bounds().meets(Bounds::at(place)) && {
+            let point = zone.own_point(self.scale.between(zone.pivot, place));
+            if zone.kind == Solid::MESH { self.meshes.holds(zone, point) } else { zone.contains(point) }
+        }
     }
 
     /// Replaces the tree with one of the solids added since the last time.
@@ -50,27 +53,50 @@ impl Obstacles {
         self.leaves.clear();
     }
 
+    /// The solids whose boxes hold a place, with their indices.
+    #[inline(always)]
+    fn around(&self, place: IVec3) -> impl Iterator<Item = (u32, &Solid)> {
+        let mut next = 0;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || loop {
+                let solid = self.tree.get(next)?;
+                let (index, inside) = (next as u32, solid.bounds().meets(Bounds::at(place)));
+                next = if inside { next + 1 } else { solid.skip as usize };
+                if inside && solid.kind != Solid::BRANCH {
+                    return Some((index, solid));
+                }
+            },
+        )
+    }
+
+    /// Whether a place is in a solid mesh, whose faces tell that only near its surface.
+    fn is_buried(&self, place: IVec3) -> bool {
+        self.around(place).filter(|(_, solid)| solid.kind == Solid::MESH).any(|(_, solid)| {
+            self.meshes.buries(solid, solid.own_point(self.scale.between(solid.pivot, place)), self.scale)
+        })
+    }
+
     /// The faces near a place, as they will be `later` seconds into the substep.
     #[inline(always)]
     pub fn contacts(&self, place: IVec3, later: f32) -> Contacts {
         let mut contacts = Contacts::NONE;
-        let mut next = 0;
-        while let Some(solid) = self.tree.get(next) {
-            let (index, inside) = (next as u32, solid.bounds().meets(Bounds::at(place)));
-            next = if inside { next + 1 } else { solid.skip as usize };
-            if !inside || solid.kind == Solid::BRANCH {
-                continue;
-            }
+        for (index, solid) in self.around(place) {
             let arm = self.scale.between(solid.pivot, place);
             let velocity = solid.velocity_at(arm);
+            let (point, rank) = (solid.own_point(arm - velocity * later), solid.flags & Solid::RANK);
+            let like = Contact { normal: Vec3::Y, distance: REACH, velocity, rank, solid: index };
+            if solid.kind == Solid::MESH {
+                self.meshes.add_faces(solid, point, like, &mut contacts);
+                continue;
+            }
             solid.faces(
-                solid.own_point(arm - velocity * later),
+                point,
                 REACH,
                 #[inline(always)]
                 |distance, normal| {
                     if contacts.wants(distance) {
-                        let (normal, rank) = (solid.rotation * normal, solid.flags & Solid::RANK);
-                        contacts.add(Contact { normal, distance, velocity, rank, solid: index });
+                        contacts.add(Contact { normal: solid.rotation * normal, distance, ..like });
                     }
                 },
             );
@@ -80,7 +106,7 @@ impl Obstacles {
 
     /// Whether a place is outside all solids by at least `gap`.
     pub fn is_clear(&self, place: IVec3, gap: f32) -> bool {
-        self.contacts(place, 0.0).clearance >= gap
+        self.contacts(place, 0.0).clearance >= gap && !self.is_buried(place)
     }
 
     /// Whether a jet gets from `from` to `to` without passing a wall. It may start inside a solid.
@@ -90,11 +116,12 @@ impl Obstacles {
         let (direction, length) = (path.normalize_or(Vec3::Y), path.length());
         let (mut gone, mut has_left_solid) = (0.0, false);
         while gone < length {
-            let clearance = self.contacts(self.scale.moved(from, direction * gone), 0.0).clearance;
+            let place = self.scale.moved(from, direction * gone);
+            let clearance = self.contacts(place, 0.0).clearance;
             if clearance < TOUCH && has_left_solid {
                 return false;
             }
-            has_left_solid |= clearance >= TOUCH;
+            has_left_solid = has_left_solid || clearance >= TOUCH && !self.is_buried(place);
             gone += clearance.abs().max(TOUCH);
         }
         true

@@ -38,6 +38,7 @@ pub struct Solid {
     pub inverse_mass: f32,
     /// Its body's, about each of the shape's own axes.
     pub inverse_inertia: Vec3,
+    /// Which of the meshes in use it is; only the host reads this.
     pub padding: u32,
     /// What it does besides being in the way; see [`zones`](super::zones).
     pub effect: [f32; 4],
@@ -62,19 +63,25 @@ impl Solid {
 
     pub const NO_BODY: u32 = u32::MAX;
 
+    /// Its origin is the middle of the shape's box. `Meshes::parts` completes a mesh, and takes a
+    /// compound apart.
     pub fn new(shape: &Shape, pose: Pose, scale: Scale) -> Self {
         let (kind, size) = match *shape {
             Shape::Cuboid { size } => (Self::BOX, size / 2.0),
             Shape::Sphere { radius } => (Self::CAPSULE, Vec3::new(radius, 0.0, radius)),
             Shape::Cylinder { radius, height } => (Self::CYLINDER, Vec3::new(radius, height / 2.0, radius)),
             Shape::Capsule { radius, height } => (Self::CAPSULE, Vec3::new(radius, height / 2.0, radius)),
-            Shape::Mesh(_) | Shape::Compound(_) => (Self::CAPSULE, Vec3::ZERO),
+            Shape::Mesh(ref mesh) => (Self::MESH, mesh.local_box().1),
+            Shape::Compound(_) => (Self::BOX, shape.local_box().1),
         };
         let (low, high) = shape.bounds(pose);
+        let rotation = pose.rotation.normalize();
         Self {
             kind,
-            rotation: pose.rotation.normalize(),
-            pivot: scale.to_units(pose.position),
+            rotation,
+            pivot: scale
+                .to_units(pose.position)
+                .saturating_add(scale.to_units(rotation * shape.local_box().0)),
             flags: Self::FIXED,
             size: size / scale.spacing(),
             ..Self::branch(scale.bounds(low, high))
@@ -110,15 +117,9 @@ impl Solid {
         self.rotation.conjugate() * arm - self.offset
     }
 
-    /// Whether a place is inside the filled shape.
+    /// Whether a point in its own frame is inside the filled shape, which is not a mesh.
     #[inline]
-    pub fn holds(&self, place: IVec3, scale: Scale) -> bool {
-        self.bounds().meets(Bounds::at(place))
-            && self.contains(self.own_point(scale.between(self.pivot, place)))
-    }
-
-    /// Whether a point in its own frame is inside it.
-    fn contains(&self, point: Vec3) -> bool {
+    pub fn contains(&self, point: Vec3) -> bool {
         self.outer_surface(point).0 < 0.0
     }
 

@@ -45,8 +45,10 @@ impl Compound {
         &self.parts
     }
 
-    pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
-        self.bounds
+    /// The centre and half size of the box around it, m.
+    pub(crate) fn local_box(&self) -> (Vec3, Vec3) {
+        let (low, high) = self.bounds;
+        ((low + high) / 2.0, (high - low) / 2.0)
     }
 
     pub(crate) fn contains(&self, point: Vec3) -> bool {

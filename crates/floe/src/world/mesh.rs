@@ -3,7 +3,7 @@
 use std::{
     fmt,
     sync::{
-        Arc,
+        Arc, Mutex, OnceLock, PoisonError,
         atomic::{AtomicU64, Ordering},
     },
 };
@@ -12,10 +12,19 @@ use glam::{Vec2, Vec3};
 
 use crate::{
     error::{Error, FARTHEST, Result, check_range, check_vector},
-    solver::Scale,
+    solver::{
+        Scale,
+        meshes::{Refusal, Role, Volume, Word},
+    },
 };
 
+/// How many bakes a mesh keeps; it forgets the oldest first.
+const BAKES_KEPT: usize = 8;
+
 /// Triangles in any winding, watertight or not. Clones share their data.
+///
+/// As a collider, its closed pieces are solid and its open pieces are two-sided sheets. As water or
+/// a zone, it is what is solid and what the open pieces surround, such as the inside of a cup.
 #[derive(Clone)]
 pub struct Mesh(Arc<Data>);
 
@@ -24,9 +33,18 @@ struct Data {
     vertices: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     bounds: (Vec3, Vec3),
+    volume: OnceLock<Arc<Volume>>,
+    /// By role and spacing.
+    bakes: Mutex<Vec<((Role, f32), Baked)>>,
 }
 
+type Baked = Result<Arc<Vec<Word>>, Refusal>;
+
 impl Mesh {
+    /// The most bytes that one mesh may take when [baked](Self::bake). It fits in a storage buffer
+    /// on any GPU.
+    pub const MAX_BAKED_BYTES: usize = 120 << 20;
+
     /// A mesh from vertices in m and triples of indices into them.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
@@ -41,7 +59,8 @@ impl Mesh {
             bounds = (bounds.0.min(vertex), bounds.1.max(vertex));
         }
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        Ok(Self(Arc::new(Data { id, vertices, triangles, bounds })))
+        let (volume, bakes) = Default::default();
+        Ok(Self(Arc::new(Data { id, vertices, triangles, bounds, volume, bakes })))
     }
 
     /// Terrain: a sheet over a rectangle of `size` m along x and z, centred on the origin.
@@ -75,7 +94,8 @@ impl Mesh {
     /// another thread beforehand: all clones share the result, and a second call costs nothing.
     pub fn bake(&self, spacing: f32) -> Result<usize> {
         check_range("spacing", spacing, Scale::SPACINGS, "m")?;
-        Ok(0)
+        let walls = self.baked(Role::Walls, spacing).map_err(|refusal| refusal.explain(self, spacing))?;
+        Ok(size_of_val(&walls[..]))
     }
 
     /// The vertices, m.
@@ -93,12 +113,43 @@ impl Mesh {
         self.0.id
     }
 
-    pub(crate) fn bounds(&self) -> (Vec3, Vec3) {
-        self.0.bounds
+    /// The centre and half size of the box around it, m.
+    pub(crate) fn local_box(&self) -> (Vec3, Vec3) {
+        let (low, high) = self.0.bounds;
+        ((low + high) / 2.0, (high - low) / 2.0)
     }
 
-    pub(crate) fn contains(&self, _point: Vec3) -> bool {
-        false
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        let (low, high) = self.0.bounds;
+        point.clamp(low, high) == point && self.volume().contains(point - self.local_box().0)
+    }
+
+    pub(crate) fn volume(&self) -> &Arc<Volume> {
+        let (centre, half) = self.local_box();
+        let build = || Volume::new(self.vertices(), self.triangles(), centre, 2.0 * half.max_element());
+        self.0.volume.get_or_init(|| Arc::new(build()))
+    }
+
+    pub(crate) fn baked(&self, role: Role, spacing: f32) -> Baked {
+        let bakes = || self.0.bakes.lock().unwrap_or_else(PoisonError::into_inner);
+        let find = |bakes: &[(_, Baked)]| {
+            bakes.iter().find(|bake| bake.0 == (role, spacing)).map(|bake| bake.1.clone())
+        };
+        if let Some(baked) = find(&bakes()) {
+            return baked;
+        }
+        // No lock is held meanwhile: a pool's thread that waits in the bake may take up a job that
+        // asks for the same mesh.
+        let baked = role.bake(self, spacing).map(Arc::new);
+        let mut bakes = bakes();
+        find(&bakes).unwrap_or_else(|| {
+            if bakes.len() == BAKES_KEPT {
+                bakes.rotate_left(1);
+                bakes.pop();
+            }
+            bakes.push(((role, spacing), baked.clone()));
+            baked
+        })
     }
 }
 

@@ -72,14 +72,13 @@ impl Shape {
 
     /// The centre and half size of the box around the shape in its own frame, m.
     pub(crate) fn local_box(&self) -> (Vec3, Vec3) {
-        let between = |(low, high): (Vec3, Vec3)| ((low + high) / 2.0, (high - low) / 2.0);
         let half = match *self {
             Self::Cuboid { size } => size / 2.0,
             Self::Sphere { radius } => Vec3::splat(radius),
             Self::Cylinder { radius, height } => Vec3::new(radius, height / 2.0, radius),
             Self::Capsule { radius, height } => Vec3::new(radius, height / 2.0 + radius, radius),
-            Self::Mesh(ref mesh) => return between(mesh.bounds()),
-            Self::Compound(ref compound) => return between(compound.bounds()),
+            Self::Mesh(ref mesh) => return mesh.local_box(),
+            Self::Compound(ref compound) => return compound.local_box(),
         };
         (Vec3::ZERO, half)
     }

@@ -1,0 +1,73 @@
+//! A tree of boxes, to find those that meet another.
+
+use glam::Vec3;
+
+const PER_LEAF: usize = 4;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Aabb {
+    pub low: Vec3,
+    pub high: Vec3,
+}
+
+impl Aabb {
+    const EMPTY: Self = Self { low: Vec3::INFINITY, high: Vec3::NEG_INFINITY };
+
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.join(Self { low: point, high: point }))
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        (self.low.cmple(other.high) & other.low.cmple(self.high)).all()
+    }
+}
+
+/// Each node halves its run of `order`; the children of node `n` are `2n + 1` and `2n + 2`.
+#[derive(Debug)]
+pub struct Boxes {
+    nodes: Vec<Aabb>,
+    order: Vec<u32>,
+}
+
+impl Boxes {
+    pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
+        let mut items: Vec<_> = boxes.zip(0..).collect();
+        let mut nodes = vec![Aabb::EMPTY; 2 * items.len().div_ceil(PER_LEAF).next_power_of_two()];
+        grow(&mut nodes, 0, &mut items);
+        Self { nodes, order: items.into_iter().map(|(_, index)| index).collect() }
+    }
+
+    /// Calls `found` with the index of each box that meets `wanted`, and of a few that are near it.
+    pub fn search(&self, wanted: Aabb, mut found: impl FnMut(usize)) {
+        self.descend(0, &self.order, &wanted, &mut found);
+    }
+
+    fn descend(&self, node: usize, items: &[u32], wanted: &Aabb, found: &mut impl FnMut(usize)) {
+        if !self.nodes[node].meets(wanted) {
+            return;
+        }
+        if items.len() <= PER_LEAF {
+            return items.iter().for_each(|&item| found(item as usize));
+        }
+        let (first, second) = items.split_at(items.len() / 2);
+        self.descend(2 * node + 1, first, wanted, found);
+        self.descend(2 * node + 2, second, wanted, found);
+    }
+}
+
+fn grow(nodes: &mut [Aabb], node: usize, items: &mut [(Aabb, u32)]) {
+    nodes[node] = items.iter().fold(Aabb::EMPTY, |all, item| all.join(item.0));
+    if items.len() > PER_LEAF {
+        let middle = |item: &(Aabb, u32)| item.0.low + item.0.high;
+        let spread = Aabb::around(items.iter().map(middle));
+        let (axis, half) = ((spread.high - spread.low).max_position(), items.len() / 2);
+        items.select_nth_unstable_by(half, |a, b| middle(a)[axis].total_cmp(&middle(b)[axis]));
+        let (first, second) = items.split_at_mut(half);
+        grow(nodes, 2 * node + 1, first);
+        grow(nodes, 2 * node + 2, second);
+    }
+}

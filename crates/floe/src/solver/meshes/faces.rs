@@ -1,0 +1,138 @@
+//! The faces of a baked mesh near a particle.
+//!
+//! They are taken nearest first, each the nearest that none before it hides. In any other order the
+//! edge of a floor triangle could hide a wall, or crowd it out, before being hidden itself.
+
+use bytemuck::{cast, cast_slice, from_bytes};
+use glam::{UVec3, Vec3, Vec3A, Vec4};
+
+use super::{
+    Word,
+    cells::{BACKED, FIRST_ENTRY, GAP_SHIFT, GAP_STEP, SPLIT, START},
+    triangle::Triangle,
+};
+use crate::solver::{
+    Solid,
+    contacts::{Contact, Contacts, HIDDEN, LOOKOUT, MOST_CONTACTS, REACH},
+};
+
+/// Adds the faces near a point in the own frame of `solid`, whose walls start these words.
+/// Each is `like` but for its direction, distance and rank.
+#[inline(never)]
+pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, contacts: &mut Contacts) {
+    let (list, mut clearance) = leaf(walls, point);
+    let (triangles, point) = (&walls[walls[1][3] as usize..], Vec3A::from(point));
+    // Bit k stands for every 32nd triangle from the kth; it is cleared once none of them can count.
+    let mut left = ((1u64 << list.len().min(32)) - 1) as u32;
+    for round in 0..MOST_CONTACTS {
+        let (mut nearest, mut bits) = (Face::NONE, std::mem::take(&mut left));
+        while bits != 0 {
+            let first = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            for index in (first..list.len()).step_by(32) {
+                let at = 3 * (list[index] & !BACKED) as usize;
+                let face = Face::new(from_bytes(cast_slice(&triangles[at..at + 3])), point, index);
+                clearance = clearance.min(face.distance);
+                let is_hidden = || match round {
+                    0 => {
+                        nearest.side != 0.0
+                            && hides(nearest.distance, face.distance, nearest.normal.dot(face.normal))
+                    }
+                    _ => {
+                        let normal = solid.rotation * Vec3::from(face.normal);
+                        contacts
+                            .faces()
+                            .iter()
+                            .any(|other| hides(other.distance, face.distance, other.normal.dot(normal)))
+                    }
+                };
+                if face.distance < REACH && !is_hidden() {
+                    left |= 1 << first;
+                    nearest = if face.distance < nearest.distance { face } else { nearest };
+                }
+            }
+        }
+        if left == 0 {
+            break;
+        }
+        let is_backed = list[nearest.index] & BACKED != 0 && solid.flags & Solid::THIN == 0;
+        let is_inside = is_backed && round == 0 && nearest.side < 0.0;
+        let sign = if is_inside { -1.0 } else { 1.0 };
+        // Water crushed into a thick moving mesh finds its way out again. In a level it might not.
+        let rank =
+            if is_backed && like.rank & Solid::FIXED == 0 { like.rank } else { like.rank | Solid::THIN };
+        let (normal, distance) =
+            (solid.rotation * Vec3::from(nearest.normal * sign), nearest.distance * sign);
+        contacts.add(Contact { normal, distance, rank, ..like });
+        clearance = clearance.min(distance);
+        if is_inside {
+            break;
+        }
+        if list.len() <= 32 {
+            left &= !(1 << nearest.index);
+        }
+    }
+    contacts.wants(clearance);
+}
+
+/// Whether a face at distance `nearer` hides one at `further`, given the cosine between them.
+#[inline(always)]
+fn hides(nearer: f32, further: f32, cosine: f32) -> bool {
+    nearer <= further && cosine * further.max(0.02) >= (1.0 - HIDDEN) * nearer.max(0.02)
+}
+
+#[derive(Clone, Copy)]
+struct Face {
+    normal: Vec3A,
+    /// Beyond [`REACH`], only a lower bound.
+    distance: f32,
+    /// 1 in front of the triangle, -1 behind it, and 0 past its edges.
+    side: f32,
+    index: usize,
+}
+
+impl Face {
+    const NONE: Self = Self { normal: Vec3A::Y, distance: REACH, side: 0.0, index: 0 };
+
+    #[inline(always)]
+    fn new(triangle: &Triangle, point: Vec3A, index: usize) -> Self {
+        let height = triangle.height(point);
+        let side = if height < 0.0 { -1.0 } else { 1.0 };
+        let flat = Self { normal: triangle.normal() * side, distance: height.abs(), side, index };
+        if flat.distance >= REACH {
+            return flat;
+        }
+        triangle.past_edges(point).map_or(flat, |away| {
+            let distance = away.length();
+            Self {
+                normal: if distance > 1e-5 { away / distance } else { flat.normal },
+                distance,
+                side: 0.0,
+                index,
+            }
+        })
+    }
+}
+
+/// The triangles listed for a point, and a lower bound on its distance from all others.
+#[inline(always)]
+fn leaf(walls: &[Word], point: Vec3) -> (&[u32], f32) {
+    let (numbers, corner, counts) =
+        (walls.as_flattened(), cast::<_, Vec4>(walls[0]), UVec3::from_slice(&walls[1]));
+    let (mut width, at) = (corner.w, (point - corner.truncate()) / corner.w);
+    if !(at.cmpge(Vec3::ZERO) & at.cmplt(counts.as_vec3())).all() {
+        return (&[], LOOKOUT);
+    }
+    let cube = at.as_uvec3();
+    let mut within = at - cube.as_vec3();
+    let mut entry = numbers[(FIRST_ENTRY + (cube.y * counts.z + cube.z) * counts.x + cube.x) as usize];
+    while entry & SPLIT != 0 {
+        let is_high = within.cmpge(Vec3::splat(0.5));
+        entry = numbers[((entry & START) + is_high.bitmask()) as usize];
+        (within, width) = (2.0 * within - Vec3::from(is_high), width / 2.0);
+    }
+    let depth = within.min(1.0 - within).min_element() * width;
+    let start = (entry & START) as usize;
+    let list = if start == 0 { &[] } else { &numbers[start + 1..][..numbers[start] as usize] };
+    (list, REACH + (entry >> GAP_SHIFT) as f32 * GAP_STEP + depth)
+}
