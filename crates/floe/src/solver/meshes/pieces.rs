@@ -13,45 +13,82 @@ const CRACK_OF_LENGTH: f64 = 0.02;
 
 /// Each piece is named after one of its vertices.
 pub struct Pieces {
-    parents: Vec<u32>,
-    is_open: Vec<bool>,
+    /// For each vertex, its piece.
+    pub names: Vec<u32>,
+    /// For each piece.
+    pub is_open: Vec<bool>,
 }
 
 impl Pieces {
-    /// Also drops the copies of triangles that would spoil a count of crossings. The surface is
-    /// `size` across.
+    /// Also mends what would spoil a count of crossings. The surface is `size` across.
     pub fn new(surface: &mut Surface, size: f64) -> Self {
-        let count = surface.vertices.len();
-        let mut pieces = Self { parents: (0..count as u32).collect(), is_open: vec![false; count] };
+        let mut pieces = Groups::new(surface);
         for &[a, b, c] in &surface.triangles {
             pieces.join(a, b);
             pieces.join(a, c);
         }
-        pieces.drop_copies(surface);
-        let rims = rims(surface);
-        let lines: Vec<_> = rims.iter().map(|&ends| surface.at(ends)).collect();
-        let boxes = Boxes::new(lines.iter().map(|ends| Aabb::around(ends.map(DVec3::as_vec3))));
-        let mut open = Vec::new();
-        for (rim, &[a, b]) in lines.iter().enumerate() {
-            let (middle, width) =
-                (a.midpoint(b), (CRACK_OF_SIZE * size).min(CRACK_OF_LENGTH * a.distance(b)));
-            let mut is_crack = false;
-            boxes.search(Aabb::around([middle - width, middle + width].map(DVec3::as_vec3)), |other| {
-                let [start, end] = lines[other];
-                let along = (middle - start).dot(end - start) / start.distance_squared(end);
-                if other != rim && middle.distance(start.lerp(end, along.clamp(0.0, 1.0))) <= width {
-                    pieces.join(rims[rim][0], rims[other][0]);
-                    is_crack = true;
+        drop_copies(surface, &mut pieces);
+        let open_rims = close_cracks(surface, size, &mut pieces);
+        Self { is_open: pieces.those_with(open_rims), names: pieces.names() }
+    }
+}
+
+/// Blocks that abut need both copies of the face between them. A double-sided model does not.
+fn drop_copies(surface: &mut Surface, pieces: &mut Groups) {
+    let singles = surface.triangles.chunk_by(|a, b| a == b).filter(|copies| copies.len() == 1);
+    let has_single = pieces.those_with(singles.map(|copies| copies[0][0]));
+    let has_rim = pieces.those_with(rims(surface).into_iter().map(|ends| ends[0]));
+    surface.triangles.dedup_by(|a, b| {
+        let piece = pieces.of(a[0]) as usize;
+        a == b && (has_rim[piece] || !has_single[piece])
+    });
+}
+
+/// Joins the pieces and vertices that face each other over a crack. Returns a vertex of each rim
+/// that has no other beside it.
+fn close_cracks(surface: &mut Surface, size: f64, pieces: &mut Groups) -> Vec<u32> {
+    let rims = rims(surface);
+    let boxes = Boxes::new(rims.iter().map(|&ends| Aabb::around(surface.at(ends).map(DVec3::as_vec3))));
+    let (mut twins, mut open) = (Groups::new(surface), Vec::new());
+    for &rim in &rims {
+        let [a, b] = surface.at(rim);
+        let (middle, width) = (a.midpoint(b), (CRACK_OF_SIZE * size).min(CRACK_OF_LENGTH * a.distance(b)));
+        let mut is_crack = false;
+        boxes.search(Aabb::around([middle - width, middle + width].map(DVec3::as_vec3)), |index| {
+            let (other, [start, end]) = (rims[index], surface.at(rims[index]));
+            let along = (middle - start).dot(end - start) / start.distance_squared(end);
+            if other != rim && middle.distance(start.lerp(end, along.clamp(0.0, 1.0))) <= width {
+                is_crack = true;
+                pieces.join(rim[0], other[0]);
+                for (one, twin) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                    if [a, b][one].distance([start, end][twin]) <= width {
+                        twins.join(rim[one], other[twin]);
+                    }
                 }
-            });
-            open.extend((!is_crack).then_some(rims[rim][0]));
-        }
-        pieces.is_open = pieces.those_with(open);
-        pieces
+            }
+        });
+        open.extend((!is_crack).then_some(rim[0]));
+    }
+    surface.rename(&twins.names());
+    open
+}
+
+/// The edges at which an odd number of triangles meet.
+fn rims(surface: &Surface) -> Vec<[u32; 2]> {
+    edges(&surface.sides()).filter(|sides| sides.len() % 2 == 1).map(|sides| sides[0].ends).collect()
+}
+
+/// Disjoint sets of vertices, each named after its first.
+struct Groups {
+    parents: Vec<u32>,
+}
+
+impl Groups {
+    fn new(surface: &Surface) -> Self {
+        Self { parents: (0..surface.vertices.len() as u32).collect() }
     }
 
-    /// The piece that a vertex is in.
-    pub fn of(&mut self, mut vertex: u32) -> u32 {
+    fn of(&mut self, mut vertex: u32) -> u32 {
         while self.parents[vertex as usize] != vertex {
             let above = self.parents[self.parents[vertex as usize] as usize];
             self.parents[vertex as usize] = above;
@@ -60,35 +97,19 @@ impl Pieces {
         vertex
     }
 
-    pub fn is_open(&self, piece: u32) -> bool {
-        self.is_open[piece as usize]
-    }
-
     fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.of(a), self.of(b));
         self.parents[a.max(b) as usize] = a.min(b);
     }
 
-    /// For each piece, whether it has one of these vertices.
+    fn names(mut self) -> Vec<u32> {
+        (0..self.parents.len() as u32).map(|vertex| self.of(vertex)).collect()
+    }
+
+    /// For each group, whether it has one of these vertices.
     fn those_with(&mut self, vertices: impl IntoIterator<Item = u32>) -> Vec<bool> {
         let mut has = vec![false; self.parents.len()];
         vertices.into_iter().for_each(|vertex| has[self.of(vertex) as usize] = true);
         has
     }
-
-    /// Blocks that abut need both copies of the face between them. A double-sided model does not.
-    fn drop_copies(&mut self, surface: &mut Surface) {
-        let singles = surface.triangles.chunk_by(|a, b| a == b).filter(|copies| copies.len() == 1);
-        let has_single = self.those_with(singles.map(|copies| copies[0][0]));
-        let has_rim = self.those_with(rims(surface).into_iter().map(|ends| ends[0]));
-        surface.triangles.dedup_by(|a, b| {
-            let piece = self.of(a[0]) as usize;
-            a == b && (has_rim[piece] || !has_single[piece])
-        });
-    }
-}
-
-/// The edges at which an odd number of triangles meet.
-fn rims(surface: &Surface) -> Vec<[u32; 2]> {
-    edges(&surface.sides()).filter(|sides| sides.len() % 2 == 1).map(|sides| sides[0].ends).collect()
 }

@@ -45,19 +45,19 @@ impl Volume {
         let size = f64::from(size).max(1e-9);
         let place = |vertex: Vec3| vertex.as_dvec3() - centre.as_dvec3();
         let mut surface = Surface::welded(vertices, triangles, place, WELD * size);
-        let mut pieces = Pieces::new(&mut surface, size);
-        let mut triangles: Vec<_> = surface.triangles.iter().map(|&t| (pieces.of(t[0]), t)).collect();
+        let Pieces { names, is_open } = Pieces::new(&mut surface, size);
+        let mut triangles: Vec<_> = surface.triangles.iter().map(|&t| (names[t[0] as usize], t)).collect();
         triangles.sort_unstable();
         let around = |&(_, corners): &(u32, [u32; 3])| Aabb::around(surface.at(corners).map(DVec3::as_vec3));
         let mut volume = Self {
             vertices: surface.vertices.iter().map(|vertex| vertex.as_vec3()).collect(),
             boxes: Boxes::new(triangles.iter().map(around)),
-            fills: (0..surface.vertices.len() as u32).map(|piece| i8::from(!pieces.is_open(piece))).collect(),
-            has_closed: triangles.iter().any(|&(piece, _)| !pieces.is_open(piece)),
-            has_open: triangles.iter().any(|&(piece, _)| pieces.is_open(piece)),
+            fills: is_open.iter().map(|&is_open| i8::from(!is_open)).collect(),
+            has_closed: triangles.iter().any(|&(piece, _)| !is_open[piece as usize]),
+            has_open: triangles.iter().any(|&(piece, _)| is_open[piece as usize]),
             triangles,
         };
-        let closed = volume.triangles.chunk_by(|a, b| a.0 == b.0).filter(|piece| !pieces.is_open(piece[0].0));
+        let closed = volume.triangles.chunk_by(|a, b| a.0 == b.0).filter(|piece| !is_open[piece[0].0 as usize]);
         let cavities: Vec<_> =
             closed.filter(|piece| volume.is_cavity(piece)).map(|piece| piece[0].0).collect();
         cavities.into_iter().for_each(|piece| volume.fills[piece as usize] = -1);
