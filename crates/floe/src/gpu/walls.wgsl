@@ -120,7 +120,17 @@ fn step_among_faces(time: f32) -> vec3<f32> {
     for (var k = 0u; k < MOST_CONTACTS && has_given_way; k++) {
         let face = faces[k];
         if face.distance < REACH && (face.flags & RANK) == highest && shortfall(face, step, time) > LAST_GAP / 4.0 {
-            return wall_velocity(face) * time;
+            step = wall_velocity(face) * time;
+            has_given_way = false;
+        }
+    }
+    for (var k = 0u; k < MOST_CONTACTS && highest == THIN; k++) {
+        let face = faces[k];
+        if face.distance < REACH && (face.flags & RANK) == FIXED {
+            let size = solids[face.solid].size;
+            let is_flat = solids[face.solid].kind == BOX || solids[face.solid].kind == CYLINDER;
+            let depth = select(size.x, min(size.x, min(size.y, size.z)), is_flat);
+            step += face.normal * max(min(face.distance, -depth / 2.0) - gap(face, step, time), 0.0);
         }
     }
     return step;

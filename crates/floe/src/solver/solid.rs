@@ -105,6 +105,11 @@ impl Solid {
         Self { low, high, ..self }
     }
 
+    /// How far the middle of the filled shape, which is not a mesh, is from its surface.
+    pub fn depth(&self) -> f32 {
+        if self.kind == Self::CAPSULE { self.size.x } else { self.size.min_element() }
+    }
+
     /// The velocity of its point that lies `arm` from the pivot.
     #[inline(always)]
     pub fn velocity_at(&self, arm: Vec3) -> Vec3 {

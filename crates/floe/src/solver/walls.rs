@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use super::{
-    Obstacles, Params,
+    Obstacles, Params, Solid,
     body::HEFT_PER_STIFFNESS,
     contacts::{Contact, Contacts, REACH},
 };
@@ -105,6 +105,12 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             }
         }
         let passed = faces.iter().find(|face| face.rank == highest && shortfall(face, step) > LAST_GAP / 4.0);
-        passed.map_or(step, |face| face.velocity * time)
+        step = passed.map_or(step, |face| face.velocity * time);
+        // A moving sheet may press water into the level, which gives it back, but not through it.
+        for face in faces.iter().filter(|face| highest == Solid::THIN && face.rank == Solid::FIXED) {
+            let deepest = face.distance.min(-self.obstacles.tree[face.solid as usize].depth() / 2.0);
+            step += face.normal * (deepest - gap(face, step)).max(0.0);
+        }
+        step
     }
 }

@@ -149,15 +149,17 @@ fn a_mesh_drains_what_is_in_it(backend: Backend) {
 
 fn a_solid_mesh_sheds_the_water_that_it_appears_in(backend: Backend) {
     let (low, high) = (vec3(0.1, 0.07, 0.07), vec3(0.3, 0.3, 0.23));
-    for hollow in [false, true] {
+    let inside = |particles: &[Particle]| count(particles, |point| point.clamp(low, high) == point);
+    let after = |rock: Collider| {
         let mut water = backend.start(flooded([box_tank()], &block(Vec3::ZERO, TANK.with_y(0.25))));
-        let inside = |particles: &[Particle]| count(particles, |point| point.clamp(low, high) == point);
-        let caught = inside(&run(&mut water, 2));
-        water.world_mut().set_collider(1, Collider::new(shape(&cube(low, high))).hollow(hollow)).unwrap();
-        let end = run(&mut water, 60);
-        assert!(caught > 40 && top_speed(&end) < 2.0);
-        assert_eq!(inside(&end), if hollow { caught } else { 0 });
-    }
+        assert_eq!(inside(&run(&mut water, 1)), 64);
+        water.world_mut().set_collider(1, rock).unwrap();
+        run(&mut water, 10)
+    };
+    let rock = Collider::new(shape(&cube(low, high)));
+    let (mesh, plain) = (after(rock.clone()), after(Collider::new(Shape::Cuboid { size: high - low }).at(low.midpoint(high))));
+    assert_eq!((inside(&mesh), inside(&after(rock.hollow(true)))), (0, 64));
+    assert!(rms_speed(&mesh) < 1.2 * rms_speed(&plain));
 }
 
 fn a_jet_leaves_a_solid_mesh_that_it_starts_in(backend: Backend) {

@@ -61,20 +61,18 @@ pub fn walls(mesh: &Mesh, spacing: f32) -> Result<Vec<Word>, Refusal> {
         surface
     };
     let (surface, volume) = rayon::join(simplified, || mesh.volume());
+    let may_be_backed = volume.has_solid() && 4 * surface.triangles.len() <= volume.affordable_lines();
     let triangles: Vec<_> = surface
         .triangles
         .par_iter()
         .filter_map(|&corners| Triangle::new(surface.at(corners).map(DVec3::as_vec3)))
-        .map(|triangle| facing_out(triangle, volume, spacing))
+        .map(|triangle| if may_be_backed { facing_out(triangle, volume, spacing) } else { (triangle, false) })
         .collect();
     cells::bake(&triangles, half / spacing)
 }
 
 /// The triangle, and whether there is solid behind all of it; if so it is turned to face away.
 fn facing_out(triangle: Triangle, volume: &Volume, spacing: f32) -> (Triangle, bool) {
-    if !volume.has_solid() {
-        return (triangle, false);
-    }
     let ([a, b, c], normal) = (triangle.corners(), triangle.normal());
     let (middle, axis) = ((a + b + c) / 3.0, normal.abs().max_position());
     // 1 with solid behind this point of it and none in front, -1 the other way round, and else 0.

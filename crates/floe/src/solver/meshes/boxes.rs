@@ -17,6 +17,13 @@ impl Aabb {
         points.into_iter().fold(Self::EMPTY, |all, point| all.join(Self { low: point, high: point }))
     }
 
+    /// The whole line through a point along an axis.
+    pub fn line(point: Vec3, axis: usize) -> Self {
+        let mut line = Self::around([point]);
+        (line.low[axis], line.high[axis]) = (f32::MIN, f32::MAX);
+        line
+    }
+
     fn join(self, other: Self) -> Self {
         Self { low: self.low.min(other.low), high: self.high.max(other.high) }
     }

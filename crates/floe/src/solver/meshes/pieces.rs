@@ -11,6 +11,10 @@ use super::{
 const CRACK_OF_SIZE: f64 = 2e-3;
 const CRACK_OF_LENGTH: f64 = 0.02;
 
+/// The search for cracks compares this many pairs of rims, and this many more for each rim. In a
+/// tangle that uses them up, the rest count as open.
+const PAIRS_ALLOWED: (usize, usize) = (2_000_000, 50);
+
 /// Each piece is named after one of its vertices.
 pub struct Pieces {
     /// For each vertex, its piece.
@@ -50,11 +54,17 @@ fn close_cracks(surface: &mut Surface, size: f64, pieces: &mut Groups) -> Vec<u3
     let rims = rims(surface);
     let boxes = Boxes::new(rims.iter().map(|&ends| Aabb::around(surface.at(ends).map(DVec3::as_vec3))));
     let (mut twins, mut open) = (Groups::new(surface), Vec::new());
+    let mut pairs = 0;
     for &rim in &rims {
+        if pairs > PAIRS_ALLOWED.0 + PAIRS_ALLOWED.1 * rims.len() {
+            open.push(rim[0]);
+            continue;
+        }
         let [a, b] = surface.at(rim);
         let (middle, width) = (a.midpoint(b), (CRACK_OF_SIZE * size).min(CRACK_OF_LENGTH * a.distance(b)));
         let mut is_crack = false;
         boxes.search(Aabb::around([middle - width, middle + width].map(DVec3::as_vec3)), |index| {
+            pairs += 1;
             let (other, [start, end]) = (rims[index], surface.at(rims[index]));
             let along = (middle - start).dot(end - start) / start.distance_squared(end);
             if other != rim && middle.distance(start.lerp(end, along.clamp(0.0, 1.0))) <= width {

@@ -17,6 +17,9 @@ const WELD: f64 = 1e-6;
 /// How many of a piece's triangles must lie in another for it to be a cavity.
 const NESTING_SAMPLES: usize = 16;
 
+/// The tests of a line against a triangle that a step of baking may take.
+const TESTS_ALLOWED: usize = 100_000_000;
+
 /// Lengths here are in m, from the middle of the mesh's box.
 #[derive(Debug)]
 pub struct Volume {
@@ -28,6 +31,8 @@ pub struct Volume {
     fills: Vec<i8>,
     has_closed: bool,
     has_open: bool,
+    /// About how many triangles a line has to test.
+    per_line: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,12 +61,31 @@ impl Volume {
             has_closed: triangles.iter().any(|&(piece, _)| !is_open[piece as usize]),
             has_open: triangles.iter().any(|&(piece, _)| is_open[piece as usize]),
             triangles,
+            per_line: 1,
         };
+        volume.per_line = volume.sample_lines();
         let closed = volume.triangles.chunk_by(|a, b| a.0 == b.0).filter(|piece| !is_open[piece[0].0 as usize]);
+        let is_affordable = closed.clone().count() <= volume.affordable_lines();
         let cavities: Vec<_> =
-            closed.filter(|piece| volume.is_cavity(piece)).map(|piece| piece[0].0).collect();
+            closed.filter(|piece| is_affordable && volume.is_cavity(piece)).map(|piece| piece[0].0).collect();
         cavities.into_iter().for_each(|piece| volume.fills[piece as usize] = -1);
         volume
+    }
+
+    fn sample_lines(&self) -> usize {
+        let samples = self.triangles.iter().step_by(self.triangles.len() / 64 + 1);
+        let (lines, mut tests) = (samples.len(), 0);
+        for (_, corners) in samples {
+            let [a, b, c] = corners.map(|corner| self.vertices[corner as usize]);
+            let axis = (b - a).cross(c - a).abs().max_position();
+            self.boxes.search(Aabb::line((a + b + c) / 3.0, axis), |_| tests += 1);
+        }
+        tests / lines.max(1) + 1
+    }
+
+    /// How many lines a step of baking may draw. Only a tangle makes this few.
+    pub fn affordable_lines(&self) -> usize {
+        TESTS_ALLOWED / self.per_line
     }
 
     pub fn has_solid(&self) -> bool {
@@ -119,11 +143,9 @@ impl Volume {
 
     /// Where the whole line through a point along an axis crosses the mesh.
     pub fn crossings(&self, point: Vec3, axis: usize) -> Vec<Crossing> {
-        let mut line = Aabb::around([point]);
-        (line.low[axis], line.high[axis]) = (f32::MIN, f32::MAX);
         let across = |place: Vec3| DVec2::new(place[(axis + 1) % 3].into(), place[(axis + 2) % 3].into());
         let mut crossings = Vec::new();
-        self.boxes.search(line, |index| {
+        self.boxes.search(Aabb::line(point, axis), |index| {
             let (piece, corners) = self.triangles[index];
             let corners = corners.map(|corner| self.vertices[corner as usize]);
             if let Some(shares) = pierce(corners.map(|corner| across(corner) - across(point))) {

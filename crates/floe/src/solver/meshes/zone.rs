@@ -18,10 +18,11 @@ const MOST_PER_SIDE: u64 = 1 << 16;
 pub fn bake(volume: &Volume, half: Vec3, spacing: f32) -> Vec<Word> {
     let size = (2.0 * half).max(Vec3::splat(1e-3 * spacing));
     let mut width = (FINEST * spacing).max(size.max_element() / MOST_PER_SIDE as f32);
+    let most_boxes = MOST_BOXES.min(volume.affordable_lines() as u64).max(1);
     let counts = loop {
         let counts = (size / width).ceil().as_u64vec3();
         let boxes = counts.element_product();
-        if boxes <= MOST_BOXES && boxes / counts.min_element() <= MOST_PER_SIDE {
+        if boxes <= most_boxes && boxes / counts.min_element() <= MOST_PER_SIDE {
             break counts.as_uvec3();
         }
         width *= 1.05;
