@@ -8,6 +8,8 @@ const START = (1u << GAP_SHIFT) - 1u;
 const GAP_STEP = 1.0 / 16.0;
 const BACKED = 1u << 31u;
 const FIRST_ENTRY = 8u;
+const PROBE = 0.1;
+const PROBE_CLEAR = 0.0995;
 
 fn mesh_number(mesh: u32, index: u32) -> u32 {
     return meshes[mesh + (index >> 2u)][index & 3u];
@@ -54,7 +56,7 @@ fn mesh_leaf(mesh: u32, point: vec3<f32>) -> Leaf {
 
 struct MeshFace {
     normal: vec3<f32>,
-    // Beyond REACH, only a lower bound.
+    // Beyond the distance asked for, only a lower bound.
     distance: f32,
     // 1 in front of the triangle, -1 behind it, and 0 past its edges.
     side: f32,
@@ -71,7 +73,8 @@ fn is_inward(start: vec3<f32>, end: vec3<f32>, point: vec3<f32>, normal: vec3<f3
     return dot(cross(end - start, point - start), normal) > 0.0;
 }
 
-fn triangle_face(word: u32, point: vec3<f32>) -> MeshFace {
+fn triangle_face(mesh: u32, listed: u32, point: vec3<f32>, within: f32) -> MeshFace {
+    let word = mesh + meshes[mesh + 1u].w + 3u * (listed & ~BACKED);
     let a = bitcast<vec4<f32>>(meshes[word]);
     let b = bitcast<vec4<f32>>(meshes[word + 1u]);
     let c = bitcast<vec4<f32>>(meshes[word + 2u]);
@@ -80,7 +83,7 @@ fn triangle_face(word: u32, point: vec3<f32>) -> MeshFace {
     let side = select(1.0, -1.0, height < 0.0);
     let is_over = is_inward(a.xyz, b.xyz, point, normal) & is_inward(b.xyz, c.xyz, point, normal)
         & is_inward(c.xyz, a.xyz, point, normal);
-    if is_over || abs(height) >= REACH {
+    if is_over || abs(height) >= within {
         return MeshFace(normal * side, abs(height), side);
     }
     var away = past_edge(a.xyz, b.xyz, point);
@@ -90,4 +93,14 @@ fn triangle_face(word: u32, point: vec3<f32>) -> MeshFace {
     away = select(away, third, third.w < away.w);
     let apart = sqrt(away.w);
     return MeshFace(select(normal * side, away.xyz / apart, apart > 1e-5), apart, 0.0);
+}
+
+fn juts_out(mesh: u32, list: u32, edge: MeshFace, point: vec3<f32>) -> bool {
+    let probe = point - edge.normal * (edge.distance - PROBE);
+    for (var k = mesh_number(mesh, list); k > 0u; k--) {
+        if triangle_face(mesh, mesh_number(mesh, list + k), probe, PROBE).distance <= PROBE_CLEAR {
+            return false;
+        }
+    }
+    return true;
 }

@@ -107,7 +107,7 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
     for (; bits != 0u; bits &= bits - 1u) {
         for (var k = firstTrailingBit(bits); k < count; k += 32u) {
             let listed = mesh_number(mesh, list + 1u + k);
-            let face = triangle_face(mesh + meshes[mesh + 1u].w + 3u * (listed & ~BACKED), point);
+            let face = triangle_face(mesh, listed, point, REACH);
             clearance = min(clearance, face.distance);
             var counts = face.distance < REACH;
             if turn == 0u {
@@ -115,6 +115,9 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
                 counts &= nearest.side == 0.0 || face.distance < nearest.distance || rise > HIDDEN;
             } else if counts {
                 counts = !is_hidden(Contact(rotate(solids[index].rotation, face.normal), face.distance, 0u, 0u));
+                if counts && face.side == 0.0 {
+                    counts = juts_out(mesh, list, face, point);
+                }
             }
             *left |= u32(counts) << (k & 31u);
             if counts && face.distance < nearest.distance {

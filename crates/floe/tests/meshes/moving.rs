@@ -120,15 +120,12 @@ fn crushed_water_stays_in_a_sealed_tank(backend: Backend) {
     {
         let colliders = [Collider::new(piston.clone()).at(Vec3::Y * 0.1), tank.clone()];
         let mut water = backend.start(flooded(colliders, &block(-HALF, HALF.with_y(-0.05))));
-        let mut fastest = 0.0f32;
         // Down through the floor, and up again.
         for tick in 1..=30 {
             let particles = shove(&mut water, 0, Vec3::Y * (0.02 * (tick as f32 - 15.0).abs() - 0.2));
             let kept = count(&particles, |point| point.abs().cmplt(HALF).all());
             assert_eq!(kept, 8 * 3 * 8, "{kind} in {name}, tick {tick}");
-            fastest = fastest.max(top_speed(&particles));
         }
-        println!("{kind} in {name}: {fastest} m/s");
     }
 }
 

@@ -1,5 +1,7 @@
 //! Still meshes hold water as the plain shapes do.
 
+use std::f32::consts::TAU;
+
 use floe::{
     Collider, Compound, Drain, Emitter, Mesh, Particle, Pose, Shape, Water,
     glam::{Quat, Vec3, vec2, vec3},
@@ -10,7 +12,7 @@ use crate::{models::*, rig::*};
 on_both_backends!(
     a_mesh_tank_is_a_box_tank_however_it_is_cut,
     careless_art_holds_water,
-    a_faceted_bowl_is_as_calm_as_a_round_one,
+    faceted_vessels_are_as_calm_as_round_ones,
     a_sheet_stops_fast_water_from_both_sides,
     water_leaves_by_the_hole_only,
     terrain_gathers_water_in_its_hollow,
@@ -60,20 +62,30 @@ fn careless_art_holds_water(backend: Backend) {
     }
 }
 
-fn a_faceted_bowl_is_as_calm_as_a_round_one(backend: Backend) {
+fn faceted_vessels_are_as_calm_as_round_ones(backend: Backend) {
     let rest = |bowl: Collider| {
         let mut world = flooded([bowl], &block(vec3(-0.15, -0.25, -0.15), vec3(0.15, 0.0, 0.15)));
         world.settle(1.0).unwrap();
         run(&mut backend.start(world), 150)
     };
-    let round = rest(Collider::new(Shape::Sphere { radius: 0.35 }).open_top(true));
-    for rings in [8, 100] {
-        let faceted = rest(Collider::new(shape(&ball(0.35, 0.5, rings))));
-        let rise = mean(&faceted, |p| p.position.y) - mean(&round, |p| p.position.y);
-        assert_eq!(faceted.len(), round.len());
-        assert!(rise.abs() < 0.15 * SPACING, "{rings} rings: {rise} m higher");
-        let (speed, least) = (rms_speed(&faceted), rms_speed(&round));
-        assert!(speed < 2.0 * least + 0.005, "{rings} rings: {speed} against {least} m/s");
+    let cup = patch(16, 2, |u, v| {
+        let (sin, cos) = (u % 1.0 * TAU).sin_cos();
+        (vec3(cos, 0.0, sin) * 0.25 * v.ceil()).with_y(if v < 1.0 { -0.25 } else { 0.25 })
+    });
+    let vessels = [
+        (Shape::Sphere { radius: 0.35 }, vec![ball(0.35, 0.5, 8), ball(0.35, 0.5, 100)]),
+        (Shape::Cylinder { radius: 0.25, height: 0.5 }, vec![cup]),
+    ];
+    for (round, models) in vessels {
+        let round = rest(Collider::new(round).open_top(true));
+        for soup in models {
+            let (faceted, triangles) = (rest(Collider::new(shape(&soup))), soup.len());
+            let rise = mean(&faceted, |p| p.position.y) - mean(&round, |p| p.position.y);
+            assert_eq!(faceted.len(), round.len());
+            assert!(rise.abs() < 0.15 * SPACING, "{triangles} triangles: {rise} m higher");
+            let (speed, least) = (rms_speed(&faceted), rms_speed(&round));
+            assert!(speed < 2.0 * least + 0.005, "{triangles} triangles: {speed} against {least} m/s");
+        }
     }
 }
 
@@ -157,7 +169,10 @@ fn a_solid_mesh_sheds_the_water_that_it_appears_in(backend: Backend) {
         run(&mut water, 10)
     };
     let rock = Collider::new(shape(&cube(low, high)));
-    let (mesh, plain) = (after(rock.clone()), after(Collider::new(Shape::Cuboid { size: high - low }).at(low.midpoint(high))));
+    let (mesh, plain) = (
+        after(rock.clone()),
+        after(Collider::new(Shape::Cuboid { size: high - low }).at(low.midpoint(high))),
+    );
     assert_eq!((inside(&mesh), inside(&after(rock.hollow(true)))), (0, 64));
     assert!(rms_speed(&mesh) < 1.2 * rms_speed(&plain));
 }

@@ -1,7 +1,8 @@
 //! The faces of a baked mesh near a particle.
 //!
 //! They are taken nearest first, each the nearest that none before it hides. In any other order the
-//! edge of a floor triangle could hide a wall, or crowd it out, before being hidden itself.
+//! edge of a floor triangle could hide a wall, or crowd it out, before being hidden itself. An edge
+//! counts only if it juts out: the creases of a bowl are not faces, and would stir its water for ever.
 
 use bytemuck::{cast, cast_slice, from_bytes};
 use glam::{UVec3, Vec3, Vec3A, Vec4};
@@ -16,12 +17,23 @@ use crate::solver::{
     contacts::{Contact, Contacts, HIDDEN, LOOKOUT, MOST_CONTACTS, REACH},
 };
 
+/// An edge juts out if a ball this large can touch it from the particle's side, give or take rounding.
+const PROBE: f32 = 0.1;
+const PROBE_CLEAR: f32 = 0.0995;
+
 /// Adds the faces near a point in the own frame of `solid`, whose walls start these words.
 /// Each is `like` but for its direction, distance and rank.
 #[inline(never)]
 pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, contacts: &mut Contacts) {
     let (list, mut clearance) = leaf(walls, point);
     let (triangles, point) = (&walls[walls[1][3] as usize..], Vec3A::from(point));
+    let triangle = |index: usize| -> &Triangle {
+        from_bytes(cast_slice(&triangles[3 * (list[index] & !BACKED) as usize..][..3]))
+    };
+    let juts_out = |edge: &Face| {
+        let probe = point - edge.normal * (edge.distance - PROBE);
+        (0..list.len()).all(|index| Face::new(triangle(index), probe, index, PROBE).distance > PROBE_CLEAR)
+    };
     // Bit k stands for every 32nd triangle from the kth; it is cleared once none of them can count.
     let mut left = ((1u64 << list.len().min(32)) - 1) as u32;
     for round in 0..MOST_CONTACTS {
@@ -30,8 +42,7 @@ pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, cont
             let first = bits.trailing_zeros() as usize;
             bits &= bits - 1;
             for index in (first..list.len()).step_by(32) {
-                let at = 3 * (list[index] & !BACKED) as usize;
-                let face = Face::new(from_bytes(cast_slice(&triangles[at..at + 3])), point, index);
+                let face = Face::new(triangle(index), point, index, REACH);
                 clearance = clearance.min(face.distance);
                 let is_hidden = || match round {
                     0 => {
@@ -46,7 +57,10 @@ pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, cont
                             .any(|other| hides(other.distance, face.distance, other.normal.dot(normal)))
                     }
                 };
-                if face.distance < REACH && !is_hidden() {
+                if face.distance < REACH
+                    && !is_hidden()
+                    && (round == 0 || face.side != 0.0 || juts_out(&face))
+                {
                     left |= 1 << first;
                     nearest = if face.distance < nearest.distance { face } else { nearest };
                 }
@@ -84,7 +98,7 @@ fn hides(nearer: f32, further: f32, cosine: f32) -> bool {
 #[derive(Clone, Copy)]
 struct Face {
     normal: Vec3A,
-    /// Beyond [`REACH`], only a lower bound.
+    /// Beyond the distance asked for, only a lower bound.
     distance: f32,
     /// 1 in front of the triangle, -1 behind it, and 0 past its edges.
     side: f32,
@@ -95,11 +109,11 @@ impl Face {
     const NONE: Self = Self { normal: Vec3A::Y, distance: REACH, side: 0.0, index: 0 };
 
     #[inline(always)]
-    fn new(triangle: &Triangle, point: Vec3A, index: usize) -> Self {
+    fn new(triangle: &Triangle, point: Vec3A, index: usize, within: f32) -> Self {
         let height = triangle.height(point);
         let side = if height < 0.0 { -1.0 } else { 1.0 };
         let flat = Self { normal: triangle.normal() * side, distance: height.abs(), side, index };
-        if flat.distance >= REACH {
+        if flat.distance >= within {
             return flat;
         }
         triangle.past_edges(point).map_or(flat, |away| {

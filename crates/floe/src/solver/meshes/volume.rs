@@ -64,7 +64,8 @@ impl Volume {
             per_line: 1,
         };
         volume.per_line = volume.sample_lines();
-        let closed = volume.triangles.chunk_by(|a, b| a.0 == b.0).filter(|piece| !is_open[piece[0].0 as usize]);
+        let closed =
+            volume.triangles.chunk_by(|a, b| a.0 == b.0).filter(|piece| !is_open[piece[0].0 as usize]);
         let is_affordable = closed.clone().count() <= volume.affordable_lines();
         let cavities: Vec<_> =
             closed.filter(|piece| is_affordable && volume.is_cavity(piece)).map(|piece| piece[0].0).collect();
