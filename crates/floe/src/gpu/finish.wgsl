@@ -17,7 +17,7 @@ fn count_in(slot: u32) {
     motions[slot].extra = density;
     traits[slot] = own;
 
-    let compression = clamp(density - 1.0, 0.0, MOST_COMPRESSION);
+    let compression = select(clamp(density - 1.0, 0.0, MOST_COMPRESSION), 0.0, own.piece >= HELD);
     // Dither, so that compressions finer than the scale still add up.
     let dither = f32((own.id * 0x9e3779b9u) >> 8u) / 16777216.0;
     for (var axis = 0u; axis < 3u; axis++) {

@@ -22,6 +22,11 @@ const TRAVEL_PER_SEARCH: f32 = 3.0;
 /// Calms the particles' own noise; in units of the speed of sound times the spacing.
 const LEAST_VISCOSITY: f32 = 0.0007;
 
+/// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
+/// is a mean compression above [`CRUSHED`].
+const MOST_HEADS: f32 = 3.0;
+const CRUSHED: f32 = 0.04;
+
 /// The time over which the pressure is averaged, s.
 const LOAD_MEMORY: f32 = 0.15;
 
@@ -35,6 +40,8 @@ pub struct Pace {
     goal: f32,
     /// m/s; zero before the first tick.
     sound_speed: f32,
+    /// The mean compression last reported.
+    compression: f32,
 }
 
 /// What is known about the coming tick.
@@ -43,6 +50,8 @@ pub struct Demand {
     pub water_speed: f32,
     /// m/s.
     pub solid_speed: f32,
+    /// The water's extent times the strongest acceleration on it, m²/s².
+    pub head: f32,
     pub has_tentative: bool,
 }
 
@@ -86,11 +95,12 @@ impl Pace {
     /// Learns from a tick that ran with this speed of sound in m/s.
     pub fn observe(&mut self, tally: &Tally, sound_speed: f32, tick_seconds: f32) {
         let load = sound_speed.powi(2) * tally.mean_compression().max(0.2 * tally.weighted_compression());
+        self.compression = tally.mean_compression();
         self.load += (load - self.load) * (1.0 - (-tick_seconds / LOAD_MEMORY).exp());
     }
 
     pub fn check(&self) -> Result<()> {
-        [self.load, self.goal, self.sound_speed]
+        [self.load, self.goal, self.sound_speed, self.compression]
             .into_iter()
             .try_for_each(|value| check_range("pace", value, 0.0..=1e20, ""))
     }
@@ -111,8 +121,12 @@ impl Pace {
 
         let puddle = settings.gravity.length() * spacing;
         let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
+        // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
+        self.load = self.load.min(MOST_HEADS * (demand.head + demand.solid_speed.powi(2)));
+        let is_crushed = self.compression > CRUSHED.max(2.0 * settings.compression);
+        let for_impact = if is_crushed { 2.0 * demand.solid_speed / stride } else { for_speed };
         let for_load = (self.load.max(puddle + skin) / settings.compression).sqrt() / sound_per_substep;
-        let needed = for_load.max(for_speed).clamp(1.0, MOST_SUBSTEPS);
+        let needed = for_load.max(for_impact).clamp(1.0, MOST_SUBSTEPS);
         // The margin on the way down keeps a pool on the edge from changing its mind.
         if needed > self.goal || needed < (self.goal - 1.0) * 0.95 {
             self.goal = needed.ceil();

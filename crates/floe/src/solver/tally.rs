@@ -29,7 +29,7 @@ pub struct Tally {
     pub drained: u32,
     /// Emitted particles that found their place taken.
     pub unemitted: u32,
-    /// The sum of compressions, times [`Self::COMPRESSION_SCALE`].
+    /// The sum of compressions outside rigid ice, times [`Self::COMPRESSION_SCALE`].
     pub compression: u32,
     /// The sum of squared compressions, times [`Self::SQUARE_SCALE`].
     pub compression_squared: u32,
@@ -90,7 +90,7 @@ impl Tally {
     }
 
     pub fn mean_compression(&self) -> f32 {
-        self.compression as f32 / Self::COMPRESSION_SCALE / self.particles.max(1) as f32
+        self.compression as f32 / Self::COMPRESSION_SCALE / self.particles.saturating_sub(self.frozen).max(self.particles / 16).max(1) as f32
     }
 
     /// The mean in which each particle counts by its own compression: it sees a deep well in a

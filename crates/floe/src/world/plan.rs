@@ -138,6 +138,7 @@ impl World {
         let demand = Demand {
             water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
             solid_speed: plan.host_speed * self.spacing(),
+            head: self.scale.to_metres(seen.size()).length() * flight.speed_gained / self.tick_seconds,
             has_tentative: plan.has_tentative,
         };
         let (settings, spacing) = (&self.progress.settings, self.scale.spacing());

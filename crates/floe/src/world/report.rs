@@ -48,7 +48,7 @@ impl Report {
         self.emitters_paused
     }
 
-    /// Density above rest density, as a share of it, averaged over the particles.
+    /// Density above rest density, as a share of it, averaged over the liquid.
     pub fn compression(&self) -> f32 {
         self.compression
     }
