@@ -65,7 +65,12 @@ impl Engine {
     fn take(&mut self, piece: &Piece) {
         self.bodies.remove(&BodyId::Ice(piece.id()));
         if !piece.is_anchored() {
-            let body = Body { mass: *piece.mass(), pose: piece.pose(), velocity: piece.velocity(), spin: piece.spin() };
+            let body = Body {
+                mass: *piece.mass(),
+                pose: piece.pose(),
+                velocity: piece.velocity(),
+                spin: piece.spin(),
+            };
             self.bodies.insert(BodyId::Ice(piece.id()), body);
         }
     }

@@ -55,7 +55,9 @@ fn a_frozen_wave_is_one_anchored_piece_with_its_shape(backend: Backend) {
     engine.run(&mut water, 2);
     let wave = run(&mut water, 0);
     engine.run(&mut water, 10);
-    assert!(wave.iter().zip(run(&mut water, 0)).all(|(then, now)| now.frozen && then.position == now.position));
+    assert!(
+        wave.iter().zip(run(&mut water, 0)).all(|(then, now)| now.frozen && then.position == now.position)
+    );
 
     let (tick, IceEvent::Formed(_)) = &engine.events[0] else { panic!("{:?}", engine.events) };
     assert!(*tick <= 19 + 2 + 4, "heard of at tick {tick}");
@@ -68,7 +70,8 @@ fn a_frozen_wave_is_one_anchored_piece_with_its_shape(backend: Backend) {
 }
 
 fn free_ice_keeps_its_velocity_and_shape(backend: Backend) {
-    let (mut water, mut engine) = (backend.start(weightless(vec3(0.6, 0.4, 0.4), Vec3::X)), Engine::default());
+    let (mut water, mut engine) =
+        (backend.start(weightless(vec3(0.6, 0.4, 0.4), Vec3::X)), Engine::default());
     water.world_mut().freeze_all();
     engine.run(&mut water, 8);
     let before = run(&mut water, 0);
@@ -102,11 +105,15 @@ fn a_bridge_falls_when_its_ends_melt(backend: Backend) {
 }
 
 fn pieces_split_and_join(backend: Backend) {
-    let (mut water, mut engine) = (backend.start(weightless(vec3(1.4, 0.4, 0.4), Vec3::ZERO)), Engine::default());
+    let (mut water, mut engine) =
+        (backend.start(weightless(vec3(1.4, 0.4, 0.4), Vec3::ZERO)), Engine::default());
     let mut after = |cast: &dyn Fn(&mut World)| {
         cast(water.world_mut());
         engine.run(&mut water, 10);
-        pieces(&water).iter().map(|piece| (piece.id().get(), (piece.mass().kilograms() / 0.917).round())).collect::<Vec<_>>()
+        pieces(&water)
+            .iter()
+            .map(|piece| (piece.id().get(), (piece.mass().kilograms() / 0.917).round()))
+            .collect::<Vec<_>>()
     };
     assert_eq!(after(&World::freeze_all), [(1, 224.0)]);
     let cut = |world: &mut World| world.melt(&cuboid(vec3(0.2, 1.0, 1.0)), Vec3::X * 0.2).unwrap();
@@ -150,7 +157,9 @@ fn spray_makes_no_pieces(backend: Backend) {
     let mut world = builder().build().unwrap();
     for drop in 0..60 {
         let position = vec3((drop % 8) as f32, 0.0, (drop / 8) as f32) * 0.6;
-        world.add_water(&Water::new(cuboid(Vec3::splat(SPACING * (1 + drop % 2) as f32))).at(position)).unwrap();
+        world
+            .add_water(&Water::new(cuboid(Vec3::splat(SPACING * (1 + drop % 2) as f32))).at(position))
+            .unwrap();
     }
     world.freeze_all();
     let (mut water, mut engine) = (backend.start(world), Engine::default());
@@ -166,7 +175,9 @@ fn colliders_and_air_heat_the_water(backend: Backend) {
     world.set_collider(2, wall(vec3(-0.5, 0.0, 0.0), TANK).hollow(true)).unwrap();
     change(&mut world, |settings| settings.air_temperature = Some(90.0));
     let particles = run(&mut backend.start(world), 20);
-    let part = |of: &dyn Fn(Vec3) -> bool| particles.iter().filter(|particle| of(particle.position)).copied().collect::<Vec<_>>();
+    let part = |of: &dyn Fn(Vec3) -> bool| {
+        particles.iter().filter(|particle| of(particle.position)).copied().collect::<Vec<_>>()
+    };
     assert_eq!(frozen(&part(&|at| at.x < 0.09)), 25);
     assert_eq!(frozen(&part(&|at| at.x > 0.2)), 0);
     let warmth = |particles: Vec<Particle>| mean(&particles, |particle| particle.temperature);
@@ -191,12 +202,17 @@ fn a_raft_floats_by_the_density_of_ice() {
     world.freeze(&cuboid(vec3(0.8, 0.4, 0.8)), vec3(0.7, 0.6, 0.7)).unwrap();
     let (mut water, mut engine) = (Headless::cpu(world), Engine::default());
     engine.run(&mut water, 360);
-    let (ice, liquid): (Vec<_>, Vec<_>) = run(&mut water, 0).into_iter().partition(|particle| particle.frozen);
+    let (ice, liquid): (Vec<_>, Vec<_>) =
+        run(&mut water, 0).into_iter().partition(|particle| particle.frozen);
     let mut heights: Vec<f32> = liquid.iter().map(|particle| particle.position.y).collect();
     heights.sort_by(f32::total_cmp);
     let surface = heights[heights.len() * 97 / 100] + SPACING / 2.0;
     assert_eq!(ice.len(), 256);
-    assert_in("share under water", mean(&ice, |ice| ((surface - ice.position.y) / SPACING + 0.5).clamp(0.0, 1.0)), 0.5..0.7);
+    assert_in(
+        "share under water",
+        mean(&ice, |ice| ((surface - ice.position.y) / SPACING + 0.5).clamp(0.0, 1.0)),
+        0.5..0.7,
+    );
 }
 
 #[test]
@@ -245,6 +261,9 @@ fn a_piece_that_falls_out_of_the_world_is_drained() {
     world.freeze_all();
     let (mut water, mut engine) = (Headless::cpu(world), Engine::default());
     engine.run(&mut water, 45);
-    assert!(engine.bodies.is_empty() && matches!(engine.events[..], [(_, IceEvent::Formed(_)), (_, IceEvent::Gone(_))]));
+    assert!(
+        engine.bodies.is_empty()
+            && matches!(engine.events[..], [(_, IceEvent::Formed(_)), (_, IceEvent::Gone(_))])
+    );
     assert_eq!((water.world().report().particles(), water.world().report().drained()), (0, 64));
 }

@@ -58,7 +58,8 @@ fn a_falling_block_enters_leaves_and_splashes(backend: Backend) {
     assert!(matches!(events[1], Event::Left { tick: 12..=15, .. }), "{events:?}");
     let Event::Splash { position, tick: 20..=23, .. } = events[2] else { panic!("{events:?}") };
     assert_in("distance from the impact", position.distance(vec3(1.4, 0.1, 0.4)), 0.0..0.25);
-    let energy: f32 = events.iter().map(|event| if let Event::Splash { energy, .. } = event { *energy } else { 0.0 }).sum();
+    let energy: f32 =
+        events.iter().map(|event| if let Event::Splash { energy, .. } = event { *energy } else { 0.0 }).sum();
     assert_in("share of the fall's energy", energy / (64.0 * (4.5 + G * 1.8)), 0.2..2.0);
     assert!(water.world_mut().take_events().is_empty());
 }
@@ -72,7 +73,8 @@ fn ice_is_told_from_water(backend: Backend) {
     let mut water = backend.start(world);
     run(&mut water, 4);
     let answer = |key: u64| water.world().answer(key).unwrap();
-    let phases: Vec<_> = answer(0).heights().iter().map(|column| (column.ice.is_some(), column.water.is_some())).collect();
+    let phases: Vec<_> =
+        answer(0).heights().iter().map(|column| (column.ice.is_some(), column.water.is_some())).collect();
     assert_eq!(phases, [(true, false), (false, true)]);
     assert_in("ice", answer(1).volume().unwrap().ice, 0.319..0.321);
     assert!(answer(2).hit().unwrap().is_ice);
