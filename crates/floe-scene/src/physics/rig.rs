@@ -91,7 +91,16 @@ fn add_joint(rapier: &mut PhysicsWorld, joint: &Joint, mount: RigidBodyHandle, b
         data = data.limits(free_axis, limits);
     }
     if joint.damping > 0.0 {
-        data = data.motor_velocity(free_axis, 0.0, joint.damping);
+        let (own, axis) = (rapier.bodies[body].mass_properties().local_mprops, seen_from(body));
+        let (arm, axis) = (own.local_com - axis.translation, axis.rotation * Vector::X);
+        let inertia = match joint.kind {
+            JointKind::Hinge => {
+                axis.dot(own.reconstruct_inertia_matrix() * axis) + own.mass() * arm.cross(axis).length_squared()
+            }
+            JointKind::Slider => own.mass(),
+        };
+        data = data.motor_model(free_axis, MotorModel::ForceBased);
+        data = data.motor_velocity(free_axis, 0.0, joint.damping * inertia);
     }
     rapier.insert_impulse_joint(mount, body, data.contacts_enabled(false));
 }
