@@ -28,6 +28,9 @@ impl BuiltIn {
         "crates",
         "water_wheel",
         "whirlpool",
+        "frozen_wave",
+        "raft",
+        "ice_dam",
         "wave_pool",
         "honey",
         "drops"

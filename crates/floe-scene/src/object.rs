@@ -2,7 +2,7 @@
 
 use crate::error::{Place, Result};
 use crate::timeline::{Path, Schedule};
-use floe::{Pose, Shape, World};
+use floe::{Key, Pose, Shape, World};
 use glam::{BVec3, Vec3};
 
 /// Water that is added once.
@@ -46,6 +46,7 @@ impl Blast {
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
     pub place: Place,
+    pub key: Key,
     pub schedule: Schedule,
     pub path: Path,
     pub shape: Shape,
@@ -73,6 +74,8 @@ pub(crate) enum Role {
     Emitter(Emitter),
     Drain,
     Force(Pull),
+    /// The temperature in °C, and the rate in 1/s.
+    Heat(f32, Option<f32>),
 }
 
 /// What a force does to the water in its shape, m/s².
@@ -90,6 +93,9 @@ pub(crate) struct Collider {
     pub open_top: bool,
     pub layers: u32,
     pub visible: bool,
+    /// °C.
+    pub temperature: Option<f32>,
+    pub anchors_ice: bool,
     pub surface: Surface,
     pub body: Option<Body>,
 }

@@ -2,26 +2,18 @@
 
 use crate::error::Result;
 use crate::object::{Object, Outlet, Pull, Role};
-use floe::{Collider, Drain, Emitter, Force, Key, Mass, Pose, World};
-
-/// Keys from here up are the scene's.
-const FIRST_KEY: u64 = 1 << 63;
+use floe::{Collider, Drain, Emitter, Force, Heat, Mass, Pose, World};
 
 impl Object {
-    /// The key of the object with this index in the scene.
-    pub fn key(index: usize) -> Key {
-        Key::new(FIRST_KEY + index as u64)
-    }
-
-    pub fn index(key: Key) -> Option<usize> {
-        key.get().checked_sub(FIRST_KEY)?.try_into().ok()
-    }
-
-    pub fn set(&self, index: usize, pose: Pose, mass: Option<Mass>, world: &mut World) -> Result<()> {
-        let (key, shape) = (Self::key(index), self.shape.clone());
+    pub fn set(&self, pose: Pose, mass: Option<Mass>, world: &mut World) -> Result<()> {
+        let (key, shape) = (self.key, self.shape.clone());
         let outcome = match &self.role {
             Role::Collider(keys) => {
-                let mut collider = Collider::new(shape).at(pose).layers(keys.layers);
+                let mut collider =
+                    Collider::new(shape).at(pose).layers(keys.layers).anchors_ice(keys.anchors_ice);
+                if let Some(celsius) = keys.temperature {
+                    collider = collider.temperature(celsius);
+                }
                 if let Some(mass) = mass {
                     collider = collider.mass(mass);
                 }
@@ -39,6 +31,10 @@ impl Object {
                 world.set_emitter(key, emitter.at(pose).temperature(keys.temperature))
             }
             Role::Drain => world.set_drain(key, Drain::new(shape).at(pose)),
+            Role::Heat(celsius, rate) => {
+                let heat = Heat::new(shape, *celsius).at(pose);
+                world.set_heat(key, if let Some(rate) = *rate { heat.rate(rate) } else { heat })
+            }
             Role::Force(pull) => {
                 let force = match *pull {
                     Pull::Push(acceleration) => Force::push(shape, acceleration),
@@ -51,12 +47,13 @@ impl Object {
         outcome.map_err(|cause| self.place.error(cause))
     }
 
-    pub fn remove(&self, index: usize, world: &mut World) {
-        let key = Self::key(index);
+    pub fn remove(&self, world: &mut World) {
+        let key = self.key;
         match self.role {
             Role::Collider(_) => world.remove_collider(key),
             Role::Emitter(_) => world.remove_emitter(key),
             Role::Drain => world.remove_drain(key),
+            Role::Heat(..) => world.remove_heat(key),
             Role::Force(_) => world.remove_force(key),
         };
     }

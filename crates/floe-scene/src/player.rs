@@ -2,7 +2,6 @@
 
 use crate::Scene;
 use crate::error::Result;
-use crate::object::Object;
 use crate::physics::Physics;
 use floe::{Pose, Shape, Snapshot, World};
 
@@ -14,7 +13,7 @@ use floe::{Pose, Shape, Snapshot, World};
 pub struct Player {
     scene: Scene,
     tick: u64,
-    /// A scene with nothing free to move has none.
+    /// There is none until the scene has a free body or ice.
     physics: Option<Physics>,
 }
 
@@ -63,8 +62,11 @@ impl Player {
     fn new(scene: Scene, world: &mut World, saved: &[u8]) -> Result<Self> {
         world.set_settings(scene.settings.clone()).map_err(|cause| scene.spacing_place.error(cause))?;
         let (tick, mut physics) = (world.tick(), None);
-        if scene.free_bodies().next().is_some() || Physics::is_saved_in(saved) {
-            physics.insert(Physics::new(&scene, tick)?).restore(&scene, saved);
+        if scene.free_bodies().next().is_some()
+            || world.ice_pieces().next().is_some()
+            || Physics::is_saved_in(saved)
+        {
+            physics.insert(Physics::new(&scene, tick)?).restore(&scene, world, saved);
         }
         let player = Self { scene, tick, physics };
         // What the world refuses should fail now, not when its time comes.
@@ -82,7 +84,7 @@ impl Player {
     /// Adds the free bodies to a snapshot that was taken after [`after_tick`](Self::after_tick).
     pub fn complete(&self, snapshot: Snapshot) -> Snapshot {
         match &self.physics {
-            Some(physics) => snapshot.with_host_data(physics.save(&self.scene)),
+            Some(physics) => snapshot.with_host_data(physics.save()),
             None => snapshot,
         }
     }
@@ -95,7 +97,12 @@ impl Player {
     /// Moves the free bodies on, and tells the world where its colliders go during the coming tick.
     pub fn before_tick(&mut self, world: &mut World) -> Result<()> {
         let tick = world.tick();
+        let events = world.take_ice_events();
+        if self.physics.is_none() && !events.is_empty() {
+            self.physics = Some(Physics::new(&self.scene, tick)?);
+        }
         if let Some(physics) = &mut self.physics {
+            events.iter().for_each(|event| physics.note_ice(event, &self.scene));
             physics.step(&self.scene, world)?;
         }
         for (index, object) in self.scene.objects.iter().enumerate() {
@@ -107,7 +114,7 @@ impl Player {
                 moves.then(|| object.path.pose_at(tick + 1))
             };
             if let Some(pose) = target {
-                world.move_collider(Object::key(index), pose).map_err(|cause| object.place.error(cause))?;
+                world.move_collider(object.key, pose).map_err(|cause| object.place.error(cause))?;
             }
         }
         self.scene.blasts.iter().filter(|blast| blast.tick == tick).try_for_each(|blast| blast.set_off(world))
@@ -127,7 +134,7 @@ impl Player {
                 self.set(index, object.path.pose_at(tick), world)?;
             } else if existed && !exists || object.body().is_some() && self.physics.iter().any(has_strayed) {
                 self.physics.iter_mut().for_each(|physics| physics.leave(index));
-                object.remove(index, world);
+                object.remove(world);
             } else if exists && object.path.moves() && object.collider().is_none() {
                 // Colliders have swept to their new place already.
                 self.set(index, object.path.pose_at(tick), world)?;
@@ -164,7 +171,7 @@ impl Player {
 
     fn set(&self, index: usize, pose: Pose, world: &mut World) -> Result<()> {
         let mass = self.physics.as_ref().and_then(|physics| physics.mass(&self.scene, index));
-        self.scene.objects[index].set(index, pose, mass, world)
+        self.scene.objects[index].set(pose, mass, world)
     }
 
     fn add_water(&self, world: &mut World) -> Result<()> {

@@ -37,6 +37,7 @@ pub struct Scene {
     pub(crate) settle_seconds: f32,
     pub(crate) capacity: Option<u32>,
     pub(crate) settings: Settings,
+    pub(crate) ice_friction: f32,
     pub(crate) look: Look,
     pub(crate) fills: Vec<Fill>,
     pub(crate) blasts: Vec<Blast>,

@@ -1,7 +1,7 @@
 //! What colliders, bodies, queries, meshes and ice add to the cost.
 
 use std::f32::consts::TAU;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use floe::{Mesh, Query, Shape, World};
@@ -44,6 +44,56 @@ impl Bench<'_> {
             .number("seconds", start.elapsed().as_secs_f64());
         table.count("threads", rayon::current_num_threads() as u64);
         table.number("memory_mib", bytes as f64 / f64::from(1 << 20));
+        Ok(table)
+    }
+
+    /// Idle, a heat shape lies far from the water. At work, frost sweeps the far end of the tank and
+    /// a flame follows it.
+    pub fn ice(&self) -> Result<Table> {
+        let idle = "[[heat]]\nsphere = 0.5\nposition = [9, 0, 0]\ntemperature = -20";
+        let sweep = |celsius, x| {
+            let path = format!("[{{ time = 0.5 }}, {{ time = 2, position = [{}, 0, 0.75] }}]", x - 2.0_f32);
+            format!(
+                "[[heat]]\nbox = [1, 0.6, 1]\nposition = [{x}, 0, 0.75]\npath = {path}\ntemperature = {celsius}\n"
+            )
+        };
+        let time = |tables: &str| self.time(&self.dam_break_with(tables)?, |_| Ok(()));
+        let (plain, idle, busy) = (time("")?, time(idle)?, time(&(sweep(-40, 3.0) + &sweep(60, 4.2)))?);
+        let mut table = Table::default();
+        table.group("idle", compare(("ms_without", &plain), ("ms_with_heat", &idle)));
+        table.group("at_work", compare(("ms_without", &plain), ("ms_with_ice", &busy)));
+        table.group("freezing_all", self.freeze_all()?);
+        Ok(table)
+    }
+
+    /// The longest that a tick keeps the calling thread. The device is left to finish between ticks, as
+    /// it is in a game, so that waiting for it does not count.
+    fn freeze_all(&self) -> Result<Table> {
+        let mut simulation = self.start(&self.dam_break_with("")?)?;
+        (0..30).try_for_each(|_| simulation.step())?;
+        let water = &mut simulation.water;
+        let mut longest = |freeze: bool| -> Result<f64> {
+            let mut most: f64 = 0.0;
+            for tick in 0..15 {
+                let start = Instant::now();
+                if freeze && tick == 0 {
+                    water.world_mut().freeze_all();
+                }
+                water.step()?;
+                water.world_mut().take_ice_events();
+                most = most.max(1e3 * start.elapsed().as_secs_f64());
+                water.finish()?;
+                std::thread::sleep(
+                    Duration::from_secs_f32(water.world().tick_seconds()).saturating_sub(start.elapsed()),
+                );
+            }
+            Ok(most)
+        };
+        let mut table = Table::default();
+        table.number("longest_call_ms_before", longest(false)?).number("longest_call_ms", longest(true)?);
+        table
+            .count("frozen", water.finish()?.frozen())
+            .count("pieces", water.world().ice_pieces().count() as u64);
         Ok(table)
     }
 

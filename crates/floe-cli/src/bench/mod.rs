@@ -53,6 +53,8 @@ enum Case {
     Bodies,
     /// Baking a mesh of 100,000 triangles
     Bake,
+    /// Heat and ice, idle and at work, and freezing everything at once
+    Ice,
 }
 
 /// What every case starts from.
@@ -93,6 +95,7 @@ pub fn run(options: &Options) -> Result<()> {
             Case::Colliders => bench.colliders(),
             Case::Bodies => bench.bodies(),
             Case::Bake => bench.bake(),
+            Case::Ice => bench.ice(),
         };
         // A case that was cut short has no figures worth showing.
         if interrupt::has_come() {

@@ -19,9 +19,10 @@ use value::{Limits, Source, Table, Value};
 const VERSION: u32 = 1;
 const DEFAULT_SECONDS: f64 = 10.0;
 
-const TOP_KEYS: &[&str] = &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height"];
+const TOP_KEYS: &[&str] =
+    &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height", "air_temperature"];
 const TABLES: &[&str] =
-    &["liquid", "solver", "water", "collider", "emitter", "drain", "force", "blast", "camera"];
+    &["liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "camera"];
 
 /// Reads a scene whose models are found from `folder`.
 pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
@@ -33,6 +34,7 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
     root.refuse_other_keys(&[TOP_KEYS, TABLES])?;
 
     let spacing = root.require("spacing", "0.05")?;
+    let liquid = settings::liquid(&root)?;
     let mut shapes = Shapes::new(folder);
     Ok(Scene {
         spacing: spacing.number(Limits::POSITIVE)?,
@@ -41,7 +43,10 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
         settle_seconds: root.read("settle", settings::settle_seconds)?.unwrap_or(0.0),
         capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         settings: settings::read(&root)?,
-        look: settings::look(&root)?,
+        look: liquid.as_ref().map_or(Ok(None), settings::look)?.unwrap_or_default(),
+        ice_friction: liquid
+            .map_or(Ok(None), |it| it.number("ice_friction", Limits::NOT_NEGATIVE))?
+            .unwrap_or(0.5),
         fills: objects::fills(&root, &mut shapes)?,
         blasts: objects::blasts(&root)?,
         objects: objects::objects(&root, &mut shapes)?,
@@ -54,7 +59,10 @@ fn home_of(key: &str) -> Option<&'static str> {
     let homes = [
         (TOP_KEYS, "at the top of the file, before the first table"),
         (settings::SOLVER_KEYS, "under [solver]"),
-        (&["viscosity", "surface_tension", "wall_friction", "wall_bounce", "look"], "under [liquid]"),
+        (
+            &["viscosity", "surface_tension", "wall_friction", "wall_bounce", "look", "ice_density"],
+            "under [liquid]",
+        ),
     ];
     homes.into_iter().find(|(keys, _)| keys.contains(&key)).map(|(_, home)| home)
 }

@@ -8,7 +8,7 @@ use super::value::{Limits, Table, Value};
 use crate::error::{Result, closest};
 use crate::object::{Blast, Collider, Emitter, Fill, Object, Outlet, Pull, Role};
 use crate::timeline::{Placement, first_tick_from};
-use floe::Shape;
+use floe::{Key, Shape};
 use glam::Vec3;
 use std::collections::HashSet;
 
@@ -23,11 +23,16 @@ const PULLS: &[&str] = &["push", "attract", "swirl"];
 const KINDS: &[Kind] = &[
     (
         "collider",
-        &[&["parts", "name", "hollow", "open_top", "layers", "visible"], BODY_KEYS, SURFACE_KEYS],
+        &[
+            &["parts", "name", "hollow", "open_top", "layers", "visible", "temperature", "anchors_ice"],
+            BODY_KEYS,
+            SURFACE_KEYS,
+        ],
         collider,
     ),
     ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature"]], emitter),
     ("drain", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
+    ("heat", &[&["parts", "temperature", "rate"]], heat),
     ("force", &[&["parts"], PULLS], force),
 ];
 
@@ -68,6 +73,7 @@ pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> 
     let mut objects = Vec::new();
     let mut names = HashSet::new();
     for (kind, own_keys, read) in KINDS {
+        let mut unnamed = [0; 2];
         for table in
             root.tables(kind, &[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"], MOTION_KEYS, &own_keys.concat()])?
         {
@@ -78,11 +84,23 @@ pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> 
             }
             let (shape, role) = read(&table, shapes)?;
             let (schedule, path) = (motion::schedule(&table)?, motion::path(&table)?);
-            objects.push(Object { place: table.place, schedule, path, shape, role });
+            let is_free = matches!(&role, Role::Collider(collider) if collider.body.is_some());
+            let label = table.read("name", name)?.unwrap_or_else(|| {
+                unnamed[usize::from(is_free)] += 1;
+                format!("\n{is_free} {}", unnamed[usize::from(is_free)])
+            });
+            objects.push(Object { key: key(&label), place: table.place, schedule, path, shape, role });
         }
     }
     objects.iter().try_for_each(|object| check_mount(object, &objects))?;
     Ok(objects)
+}
+
+/// Snapshots name things by key, so it comes from a label that most edits to a scene leave alone.
+/// The hash is FNV-1a, with the top bit set to leave the lower keys to the host.
+fn key(label: &str) -> Key {
+    let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    Key::new(label.bytes().fold(0xcbf2_9ce4_8422_2325, mix) | 1 << 63)
 }
 
 /// A hinge or a slider may be mounted on any other collider.
@@ -113,6 +131,8 @@ fn collider(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
         open_top,
         layers: table.read("layers", settings::layers)?.unwrap_or(u32::MAX),
         visible: table.flag("visible")?.unwrap_or(true),
+        temperature: table.number("temperature", Limits::CELSIUS)?,
+        anchors_ice: table.flag("anchors_ice")?.unwrap_or(true),
         surface: body::surface(table)?,
         body: body::body(table)?,
     };
@@ -152,7 +172,11 @@ fn force(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
     Ok((shapes.read(table)?, Role::Force(pull)))
 }
 
+fn heat(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
+    let celsius = table.require("temperature", "-20")?.number(Limits::CELSIUS)?;
+    Ok((shapes.read(table)?, Role::Heat(celsius, table.number("rate", Limits::NOT_NEGATIVE)?)))
+}
+
 fn temperature(table: &Table) -> Result<f32> {
-    let limits = Limits { wanted: "of °C from -273.15 to 10000", allows: |x| (-273.15..=1e4).contains(&x) };
-    Ok(table.number("temperature", limits)?.unwrap_or(DEFAULT_TEMPERATURE))
+    Ok(table.number("temperature", Limits::CELSIUS)?.unwrap_or(DEFAULT_TEMPERATURE))
 }

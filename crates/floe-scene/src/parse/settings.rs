@@ -7,8 +7,18 @@ use crate::Look;
 use crate::error::Result;
 use floe::{Settings, World};
 
-const LIQUID_KEYS: &[&str] =
-    &["density", "viscosity", "surface_tension", "wall_friction", "wall_bounce", "layers", "look"];
+const LIQUID_KEYS: &[&str] = &[
+    "density",
+    "viscosity",
+    "surface_tension",
+    "wall_friction",
+    "wall_bounce",
+    "layers",
+    "look",
+    "ice_density",
+    "ice_friction",
+    "conduction",
+];
 pub(super) const SOLVER_KEYS: &[&str] = &["compression", "max_speed", "max_acceleration"];
 
 type Setter = fn(&mut Settings, Value) -> Result<()>;
@@ -16,6 +26,9 @@ type Setter = fn(&mut Settings, Value) -> Result<()>;
 const SETTERS: &[(&str, Setter)] = &[
     ("gravity", |s, v| v.vector(Limits::ANY).map(|x| s.gravity = x)),
     ("kill_height", |s, v| v.number(Limits::ANY).map(|x| s.kill_height = Some(x))),
+    ("air_temperature", |s, v| v.number(Limits::CELSIUS).map(|x| s.air_temperature = Some(x))),
+    ("ice_density", |s, v| v.number(Limits::POSITIVE).map(|x| s.ice_density = x)),
+    ("conduction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.conduction = x)),
     ("density", |s, v| v.number(Limits::POSITIVE).map(|x| s.density = x)),
     ("viscosity", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.viscosity = x)),
     ("surface_tension", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.surface_tension = x)),
@@ -27,8 +40,12 @@ const SETTERS: &[(&str, Setter)] = &[
     ("max_acceleration", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_acceleration = x)),
 ];
 
+pub(super) fn liquid<'a>(root: &Table<'a>) -> Result<Option<Table<'a>>> {
+    root.read("liquid", |value| value.table(&[LIQUID_KEYS]))
+}
+
 pub(super) fn read(root: &Table) -> Result<Settings> {
-    let liquid = root.read("liquid", |value| value.table(&[LIQUID_KEYS]))?;
+    let liquid = liquid(root)?;
     let solver = root.read("solver", |value| value.table(&[SOLVER_KEYS]))?;
     let mut settings = Settings::default();
     for table in [Some(root), liquid.as_ref(), solver.as_ref()].into_iter().flatten() {
@@ -42,11 +59,10 @@ pub(super) fn read(root: &Table) -> Result<Settings> {
     Ok(settings)
 }
 
-pub(super) fn look(root: &Table) -> Result<Look> {
+pub(super) fn look(liquid: &Table) -> Result<Option<Look>> {
     use Look::*;
     let looks = [("clear", Clear), ("sea", Sea), ("murky", Murky), ("slime", Slime), ("honey", Honey)];
-    let Some(liquid) = root.get("liquid") else { return Ok(Look::default()) };
-    Ok(liquid.table(&[LIQUID_KEYS])?.read("look", |value| value.choice(&looks))?.unwrap_or_default())
+    liquid.read("look", |value| value.choice(&looks))
 }
 
 pub(super) fn settle_seconds(value: Value) -> Result<f32> {

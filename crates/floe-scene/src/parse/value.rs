@@ -70,6 +70,8 @@ impl Limits {
     pub const ANY: Self = Self { wanted: "from -1e9 to 1e9", allows: |x| x.abs() <= HUGE };
     pub const POSITIVE: Self =
         Self { wanted: "above 0 and at most 1e9", allows: |x| x as f32 > 0.0 && x <= HUGE };
+    pub const CELSIUS: Self =
+        Self { wanted: "of °C from -273.15 to 10000", allows: |x| (-273.15..=1e4).contains(&x) };
     pub const NOT_NEGATIVE: Self = Self { wanted: "from 0 to 1e9", allows: |x| (0.0..=HUGE).contains(&x) };
 }
 

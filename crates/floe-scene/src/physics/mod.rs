@@ -1,6 +1,7 @@
-//! Free bodies, which Rapier moves and the water pushes.
+//! Free bodies and pieces of ice, which Rapier moves and the water pushes.
 
 mod convert;
+mod ice;
 mod mass;
 mod rig;
 mod saved;
@@ -10,9 +11,11 @@ use crate::Scene;
 use crate::error::Result;
 use crate::object::{JointKind, Object};
 use convert::{from_pose, from_vector, to_pose, to_vector};
-use floe::{BodyId, Mass, Pose, World};
+use floe::{BodyId, Key, Mass, PieceId, Pose, World};
 use glam::{Mat3, Vec3};
+use ice::Ice;
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use std::collections::BTreeMap;
 
 /// A body is given up this far under the lowest thing in the scene, as water is, m.
 const FALL_ALLOWED: f32 = 25.0;
@@ -23,6 +26,8 @@ const STRAYING_ALLOWED: f32 = 1000.0;
 pub(crate) struct Physics {
     rapier: PhysicsWorld,
     handles: Vec<Option<RigidBodyHandle>>,
+    free: BTreeMap<Key, RigidBodyHandle>,
+    ice: BTreeMap<PieceId, Ice>,
     /// The lowest and highest corners of where bodies may be, m.
     range: (Vec3, Vec3),
     /// Tells whether a saved Rapier world was made from the same colliders, by the same Rapier.
@@ -33,8 +38,15 @@ impl Physics {
     /// The colliders that exist at a tick, with free bodies where the scene puts them.
     pub fn new(scene: &Scene, tick: u64) -> Result<Self> {
         let (rapier, handles) = rig::build(scene)?;
-        let mut physics =
-            Self { fingerprint: saved::fingerprint(&rapier), rapier, handles, range: range(scene) };
+        let free = scene.free_bodies().filter_map(|(index, it)| Some((it.key, handles[index]?))).collect();
+        let mut physics = Self {
+            fingerprint: saved::fingerprint(&rapier),
+            rapier,
+            handles,
+            free,
+            ice: BTreeMap::new(),
+            range: range(scene),
+        };
         for (index, object) in scene.objects.iter().enumerate() {
             if object.schedule.contains(tick) {
                 physics.enter(index, object, tick);
@@ -106,7 +118,8 @@ impl Physics {
         let per_second = world.tick_seconds().recip();
         for impulse in world.take_impulses() {
             let handle = match impulse.body {
-                BodyId::Collider(key) => Object::index(key).and_then(|index| *self.handles.get(index)?),
+                BodyId::Collider(key) => self.free.get(&key).copied(),
+                BodyId::Ice(id) => self.ice_body(id),
                 _ => None,
             };
             if let Some(body) = handle.and_then(|handle| self.rapier.bodies.get_mut(handle)) {
@@ -122,7 +135,7 @@ impl Physics {
         }
         self.rapier.gravity = to_vector(world.settings().gravity);
         self.rapier.step();
-        Ok(())
+        self.move_ice(world).map_err(|cause| scene.spacing_place.whole_file().error(cause))
     }
 }
 

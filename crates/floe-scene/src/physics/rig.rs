@@ -95,7 +95,8 @@ fn add_joint(rapier: &mut PhysicsWorld, joint: &Joint, mount: RigidBodyHandle, b
         let (arm, axis) = (own.local_com - axis.translation, axis.rotation * Vector::X);
         let inertia = match joint.kind {
             JointKind::Hinge => {
-                axis.dot(own.reconstruct_inertia_matrix() * axis) + own.mass() * arm.cross(axis).length_squared()
+                axis.dot(own.reconstruct_inertia_matrix() * axis)
+                    + own.mass() * arm.cross(axis).length_squared()
             }
             JointKind::Slider => own.mass(),
         };

@@ -1,4 +1,4 @@
-//! Free bodies in a snapshot's host data.
+//! Free bodies and ice in a snapshot's host data.
 //!
 //! Rapier's whole state makes a resumed run exact. It is of no use once Rapier or the scene's colliders
 //! have changed, so each body's pose and velocity are stored beside it.
@@ -6,27 +6,21 @@
 use super::Physics;
 use super::convert::{from_pose, from_vector, to_pose, to_vector};
 use crate::Scene;
-use floe::Pose;
+use floe::{Key, PieceId, Pose, World};
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{PhysicsWorld, RigidBody};
+use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-/// Starts the host data. CBOR follows: a [`Saved`], and then Rapier's world.
+/// Starts the host data. CBOR follows: a [`Saved`], and then Rapier's world with the handles of the ice in it.
 const TAG: &[u8] = b"floe-scene 1\n";
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Saved {
     fingerprint: u32,
     /// `None` for a body that does not exist at the time.
-    bodies: Vec<(Label, Option<Motion>)>,
-}
-
-/// Finds a body again in a scene that has been edited.
-#[derive(PartialEq, Serialize, Deserialize)]
-enum Label {
-    Name(String),
-    /// Counts the free bodies that have no name.
-    Unnamed(usize),
+    bodies: BTreeMap<Key, Option<Motion>>,
+    ice: Vec<(PieceId, Motion)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,24 +54,15 @@ pub(super) fn fingerprint(fresh: &PhysicsWorld) -> u32 {
     crc32fast::hash(&bytes)
 }
 
-/// Each free body's index in the scene, and its label.
-fn labels(scene: &Scene) -> impl Iterator<Item = (usize, Label)> {
-    let mut unnamed = 0;
-    scene.free_bodies().map(move |(index, object)| {
-        unnamed += usize::from(object.name().is_none());
-        (index, object.name().map_or(Label::Unnamed(unnamed), |name| Label::Name(name.into())))
-    })
-}
-
 impl Physics {
-    pub fn save(&self, scene: &Scene) -> Vec<u8> {
-        let bodies = labels(scene).map(|(index, label)| {
-            let body = self.handles[index].map(|handle| &self.rapier.bodies[handle]);
-            (label, body.filter(|body| body.is_enabled()).map(Motion::of))
+    pub fn save(&self) -> Vec<u8> {
+        let bodies = self.free.iter().map(|(&key, &handle)| {
+            (key, Some(&self.rapier.bodies[handle]).filter(|body| body.is_enabled()).map(Motion::of))
         });
+        let ice = self.ice.iter().map(|(&id, ice)| (id, Motion::of(&self.rapier.bodies[ice.body]))).collect();
         let mut bytes = TAG.to_vec();
-        append(&mut bytes, &Saved { fingerprint: self.fingerprint, bodies: bodies.collect() });
-        append(&mut bytes, &self.rapier);
+        append(&mut bytes, &Saved { fingerprint: self.fingerprint, bodies: bodies.collect(), ice });
+        append(&mut bytes, &(&self.rapier, &self.ice));
         bytes
     }
 
@@ -86,23 +71,32 @@ impl Physics {
         bytes.starts_with(TAG)
     }
 
-    /// Takes as much as still fits. Bodies that the bytes do not know stay as they are.
-    pub fn restore(&mut self, scene: &Scene, bytes: &[u8]) {
-        let Some(mut rest) = bytes.strip_prefix(TAG) else { return };
-        let Ok(saved) = ciborium::from_reader::<Saved, _>(&mut rest) else { return };
-        let is_as_saved = |(index, label): (usize, Label)| {
-            saved.bodies.iter().any(|it| it.0 == label && (it.1.is_none() || self.pose(index).is_some()))
+    /// Takes as much as still fits. Bodies that the bytes do not know stay where the scene puts them,
+    /// and such ice where the world has it.
+    pub fn restore(&mut self, scene: &Scene, world: &World, bytes: &[u8]) {
+        let mut rest = bytes.strip_prefix(TAG).unwrap_or_default();
+        let saved: Saved = ciborium::from_reader(&mut rest).unwrap_or_default();
+        let is_as_saved = |(key, &handle): (&Key, &RigidBodyHandle)| {
+            saved
+                .bodies
+                .get(key)
+                .is_some_and(|motion| motion.is_none() || self.rapier.bodies[handle].is_enabled())
         };
         if saved.fingerprint == self.fingerprint
-            && labels(scene).all(is_as_saved)
-            && let Ok(rapier) = ciborium::from_reader(rest)
+            && self.free.iter().all(is_as_saved)
+            && let Ok(state) = ciborium::from_reader(rest)
         {
-            self.rapier = rapier;
+            (self.rapier, self.ice) = state;
             return;
         }
-        for (index, label) in labels(scene) {
-            let motion = saved.bodies.iter().find(|it| it.0 == label).and_then(|it| it.1.as_ref());
-            if let (Some(motion), Some(handle)) = (motion, self.handles[index]) {
+        for (key, &handle) in &self.free {
+            if let Some(Some(motion)) = saved.bodies.get(key) {
+                motion.give_to(&mut self.rapier.bodies[handle]);
+            }
+        }
+        world.ice_pieces().for_each(|piece| self.set_ice(&piece, scene));
+        for (id, motion) in &saved.ice {
+            if let Some(handle) = self.ice_body(*id) {
                 motion.give_to(&mut self.rapier.bodies[handle]);
             }
         }

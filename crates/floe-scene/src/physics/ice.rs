@@ -1,0 +1,151 @@
+//! Pieces of ice as Rapier bodies.
+
+use super::convert::{from_pose, to_pose, to_vector};
+use super::shapes::points;
+use super::{Physics, rig};
+use crate::Scene;
+use floe::{IceEvent, Mesh, Piece, PieceId, World};
+use rapier3d::math::{Matrix, Pose, Vector};
+use rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
+
+/// Ice that is nearer to a body than this, in spacings, touches it.
+const TOUCH: f32 = 1.0;
+/// Ice holds a body that it touches from directions whose cosine is below this.
+const OPPOSED: f32 = -0.7;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ice {
+    pub body: RigidBodyHandle,
+    /// To the bodies that it has frozen around.
+    welds: Vec<ImpulseJointHandle>,
+}
+
+impl Physics {
+    pub fn note_ice(&mut self, event: &IceEvent, scene: &Scene) {
+        match event {
+            IceEvent::Formed(piece) | IceEvent::Changed(piece) => self.set_ice(piece, scene),
+            IceEvent::Gone(id) => {
+                if let Some(ice) = self.ice.remove(id) {
+                    self.rapier.remove_body(ice.body);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Tells the world where the free pieces have gone.
+    pub(super) fn move_ice(&mut self, world: &mut World) -> floe::Result<()> {
+        for (&id, ice) in &self.ice {
+            let body = &self.rapier.bodies[ice.body];
+            if body.is_dynamic() && body.is_enabled() {
+                let pose = from_pose(body.position());
+                world.move_ice(id, pose)?;
+                if self.has_strayed(pose) {
+                    self.rapier.bodies[ice.body].set_enabled(false);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn ice_body(&self, id: PieceId) -> Option<RigidBodyHandle> {
+        self.ice.get(&id).map(|ice| ice.body)
+    }
+
+    pub(super) fn set_ice(&mut self, piece: &Piece, scene: &Scene) {
+        let handle = match self.ice.remove(&piece.id()) {
+            Some(old) => self.strip(old),
+            None => self.rapier.insert_body(RigidBodyBuilder::fixed().can_sleep(false).ccd_enabled(true)),
+        };
+        let body = &mut self.rapier.bodies[handle];
+        let kind = if piece.is_anchored() { RigidBodyType::Fixed } else { RigidBodyType::Dynamic };
+        body.set_body_type(kind, true);
+        body.set_position(to_pose(piece.pose()), true);
+        if !piece.is_anchored() {
+            let mass = piece.mass();
+            let inertia = Matrix::from_cols_array(&mass.inertia().to_cols_array());
+            let mass =
+                MassProperties::with_inertia_matrix(to_vector(mass.centre()), mass.kilograms(), inertia);
+            body.set_additional_mass_properties(mass, true);
+            body.set_linvel(to_vector(piece.velocity()), true);
+            body.set_angvel(to_vector(piece.spin()), true);
+        }
+        if let Some(shape) = shape(piece) {
+            let collider = ColliderBuilder::new(shape).density(0.0).friction(scene.ice_friction);
+            let collider = collider.friction_combine_rule(CoefficientCombineRule::Min);
+            self.rapier
+                .insert_collider(collider.collision_groups(rig::groups(scene.settings.layers)), Some(handle));
+        }
+        self.rapier.bodies[handle].recompute_mass_properties_from_colliders(&self.rapier.colliders);
+
+        let bodies = scene.free_bodies().filter(|(_, object)| {
+            object.collider().is_some_and(|collider| collider.layers & scene.settings.layers != 0)
+        });
+        let bodies = bodies.filter_map(|(index, _)| self.handles[index]);
+        let held: Vec<_> = bodies.filter(|&body| self.is_held(body, piece, TOUCH * scene.spacing)).collect();
+        let welds = held.into_iter().map(|body| self.weld(handle, body)).collect();
+        self.ice.insert(piece.id(), Ice { body: handle, welds });
+    }
+
+    /// Takes away a piece's shape and welds, and leaves its body.
+    fn strip(&mut self, ice: Ice) -> RigidBodyHandle {
+        for weld in ice.welds {
+            self.rapier.remove_impulse_joint(weld);
+        }
+        for collider in self.rapier.bodies[ice.body].colliders().to_vec() {
+            self.rapier.remove_collider(collider);
+        }
+        ice.body
+    }
+
+    /// Whether the ice faces a body from opposite sides. Contacts would squeeze such a body out.
+    fn is_held(&self, body: RigidBodyHandle, piece: &Piece, reach: f32) -> bool {
+        let body = &self.rapier.bodies[body];
+        let mut facing: Vec<Vector> = Vec::new();
+        for collider in body.colliders().iter().filter(|_| body.is_enabled()) {
+            let collider = &self.rapier.colliders[*collider];
+            let pose = body.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
+            let pose = to_pose(piece.pose()).inverse() * pose;
+            let near = collider.shape().compute_aabb(&pose).add_half_extents(Vector::splat(reach));
+            for (middle, normal) in
+                facets(piece.surface()).filter(|(middle, _)| near.contains_local_point(*middle))
+            {
+                let gap = collider.shape().project_point(&pose, middle, true).point - middle;
+                let faces_it = gap.length() < reach && gap.dot(normal) >= 0.7 * gap.length();
+                if faces_it && facing.iter().all(|other| other.dot(normal) < 0.97) {
+                    facing.push(normal);
+                }
+            }
+        }
+        facing.iter().any(|one| facing.iter().any(|other| one.dot(*other) < OPPOSED))
+    }
+
+    fn weld(&mut self, ice: RigidBodyHandle, body: RigidBodyHandle) -> ImpulseJointHandle {
+        let frame = self.rapier.bodies[ice].position().inverse() * self.rapier.bodies[body].position();
+        self.rapier.insert_impulse_joint(
+            ice,
+            body,
+            FixedJointBuilder::new().local_frame1(frame).contacts_enabled(false),
+        )
+    }
+}
+
+fn shape(piece: &Piece) -> Option<SharedShape> {
+    if piece.is_anchored() {
+        let (vertices, triangles) =
+            (points(piece.surface().vertices()), piece.surface().triangles().to_vec());
+        return SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES).ok();
+    }
+    let hulls = piece.convex_parts().iter().filter_map(|part| SharedShape::convex_hull(&points(part)));
+    let parts: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
+    (!parts.is_empty()).then(|| SharedShape::compound(parts))
+}
+
+/// The middle and the outward normal of each triangle.
+fn facets(mesh: &Mesh) -> impl Iterator<Item = (Vector, Vector)> {
+    mesh.triangles().iter().filter_map(|triangle| {
+        let [a, b, c] = triangle.map(|index| to_vector(mesh.vertices()[index as usize]));
+        Some(((a + b + c) / 3.0, (b - a).cross(c - a).try_normalize()?))
+    })
+}
