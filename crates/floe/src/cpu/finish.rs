@@ -11,7 +11,8 @@ pub fn finish(arrays: &mut Arrays, params: &Params) -> Tally {
     let rows = (&*places, &mut *motions, &*other_motions, &mut *other_traits).into_par_iter();
     let tallies = rows.with_min_len(4 * CHUNK).map(|(place, motion, measured, out)| {
         (*out, motion.extra) = (traits[(place.extra & ORIGIN) as usize], measured.extra);
-        let compression = if out.piece >= HELD { 0.0 } else { (measured.extra - 1.0).clamp(0.0, MOST_COMPRESSION) };
+        let compression =
+            if out.piece >= HELD { 0.0 } else { (measured.extra - 1.0).clamp(0.0, MOST_COMPRESSION) };
         // Dither, so that compressions finer than the scale still add up.
         let dither = (out.id.wrapping_mul(0x9e37_79b9) >> 8) as f32 / (1 << 24) as f32;
         Tally {

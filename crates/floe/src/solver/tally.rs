@@ -90,7 +90,9 @@ impl Tally {
     }
 
     pub fn mean_compression(&self) -> f32 {
-        self.compression as f32 / Self::COMPRESSION_SCALE / self.particles.saturating_sub(self.frozen).max(self.particles / 16).max(1) as f32
+        self.compression as f32
+            / Self::COMPRESSION_SCALE
+            / self.particles.saturating_sub(self.frozen).max(self.particles / 16).max(1) as f32
     }
 
     /// The mean in which each particle counts by its own compression: it sees a deep well in a
