@@ -11,6 +11,7 @@ use super::{
 };
 use crate::solver::{
     Sums,
+    contacts::Contact,
     heat::Change,
     state::{Motion, Place, Traits},
 };
@@ -46,6 +47,11 @@ pub struct Chunk {
     pub neighbours: Vec<u32>,
     /// Each particle's number of neighbours, less the padding.
     pub counts: Vec<u32>,
+    /// What the density stage found at walls, for the force stage: each particle's clearance and
+    /// number of faces if it looked, and then those faces and their slopes.
+    pub walls: Vec<(f32, u32)>,
+    pub faces: Vec<Contact>,
+    pub slopes: Vec<f32>,
     /// What its particles did to bodies in this substep.
     pub pushes: Vec<(u32, Sums)>,
     pub changes: Vec<Change>,
@@ -97,7 +103,13 @@ impl Arrays {
             array.capacity() * size_of::<T>()
         }
         let chunk = |chunk: &Chunk| {
-            held(&chunk.neighbours) + held(&chunk.counts) + held(&chunk.pushes) + held(&chunk.changes)
+            held(&chunk.neighbours)
+                + held(&chunk.counts)
+                + held(&chunk.walls)
+                + held(&chunk.faces)
+                + held(&chunk.slopes)
+                + held(&chunk.pushes)
+                + held(&chunk.changes)
         };
         let rows = held(&self.places) + held(&self.motions) + held(&self.traits);
         let other_rows = held(&self.other_places) + held(&self.other_motions) + held(&self.other_traits);

@@ -32,24 +32,38 @@ fn run<S: Simd>(
     places: &[Place],
     first: usize,
     motions: &[Motion],
-    chunk: &Chunk,
+    chunk: &mut Chunk,
     out_places: &mut [Place],
     out_motions: &mut [Motion],
 ) {
-    for (k, (list, padding)) in lists(&chunk.neighbours, &chunk.counts).enumerate() {
-        let (position, motion) = (places[first + k].position, motions[k]);
+    // The pair loop runs by itself, so that the walls' branches do not stall it.
+    let own = places[first..].iter().zip(motions).zip(&mut *out_motions);
+    for (((place, motion), out), (list, padding)) in own.zip(lists(&chunk.neighbours, &chunk.counts)) {
         let mut sum = f32x8::splat(simd, 0.0);
         for block in list {
-            let u = Pairs::new(simd, places, block, position, plan.params.spacings_per_unit).nearness;
+            let u = Pairs::new(simd, places, block, place.position, plan.params.spacings_per_unit).nearness;
             sum = (u * u).mul_add(polynomial(DENSITY, u), sum);
         }
-        let mut density = sum.reduce_sum() - padding as f32 * OWN_DENSITY;
+        *out = Motion { velocity: motion.velocity, extra: sum.reduce_sum() - padding as f32 * OWN_DENSITY };
+    }
+    chunk.walls.clear();
+    chunk.faces.clear();
+    chunk.slopes.clear();
+    for (((place, motion), measured), out) in
+        places[first..].iter().zip(motions).zip(out_motions).zip(out_places)
+    {
         if motion.extra < REACH {
-            density += plan.obstacles.contacts(position, 0.0).density().0;
+            let contacts = plan.obstacles.contacts(place.position, 0.0);
+            let (density, slopes) = contacts.density();
+            measured.extra += density;
+            chunk.walls.push((contacts.clearance, contacts.faces().len() as u32));
+            for (&face, slope) in contacts.faces().iter().zip(slopes) {
+                chunk.faces.push(face);
+                chunk.slopes.push(slope);
+            }
         }
-        let sign = u32::from(places[first + k].extra & RIGID != 0) << 31;
-        out_places[k] =
-            Place { position, extra: (density - 1.0).clamp(0.0, MOST_COMPRESSION).to_bits() | sign };
-        out_motions[k] = Motion { velocity: motion.velocity, extra: density };
+        let sign = u32::from(place.extra & RIGID != 0) << 31;
+        let compression = (measured.extra - 1.0).clamp(0.0, MOST_COMPRESSION);
+        *out = Place { position: place.position, extra: compression.to_bits() | sign };
     }
 }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{
-    arrays::{Arrays, Chunk, lists, runs},
+    arrays::{Arrays, CHUNK, Chunk, lists, runs},
     lanes::{Block, Pairs, Vectors, polynomial},
 };
 use crate::{
@@ -48,45 +48,55 @@ impl Water<'_> {
         motions: &mut [Motion],
         chunk: &mut Chunk,
     ) {
-        let Plan { params, obstacles, .. } = self.plan;
-        let Chunk { neighbours, counts, pushes, .. } = chunk;
+        let Plan { params, obstacles, zones, .. } = self.plan;
+        let Chunk { neighbours, counts, pushes, walls, faces, slopes, .. } = chunk;
+        let compressions = || self.places[first..].iter().map(|place| f32::from_bits(place.extra).abs());
+        // The pair loop runs by itself, so that the walls' branches do not stall it.
+        let mut kicks = [Vec3::ZERO; CHUNK];
+        let own = places.iter().zip(&*motions).zip(compressions()).zip(&mut kicks);
+        for ((((place, motion), compression), kick), (list, _)) in own.zip(lists(neighbours, counts)) {
+            if place.extra & RIGID == 0 {
+                *kick = self.kick::<S, false>(simd, list, place, motion.velocity, compression);
+            } else if self.free_seat(motion).is_some() {
+                *kick = self.kick::<S, true>(simd, list, place, motion.velocity, compression);
+            }
+        }
+
         pushes.clear();
-        for (k, (list, _)) in lists(neighbours, counts).enumerate() {
-            let (place, motion) = (&mut places[k], &mut motions[k]);
-            let compression = f32::from_bits(self.places[first + k].extra).abs();
+        let (mut walls, mut faces, mut slopes) = (walls.iter(), &faces[..], &slopes[..]);
+        for (((place, motion), compression), kick) in
+            places.iter_mut().zip(motions).zip(compressions()).zip(kicks)
+        {
             if place.extra & RIGID != 0 {
-                let seat = (motion.extra as u32).checked_sub(FIRST_FREE);
-                let seat = seat.map(|slot| &obstacles.tree[(params.first_ice + slot) as usize]);
-                if let Some(seat) = seat.filter(|seat| seat.flags & Solid::FREE != 0) {
-                    let kick = self.kick::<S, true>(simd, list, place, motion.velocity, compression);
-                    pushes.extend(ice_push(
-                        seat,
-                        obstacles.scale.between(seat.pivot, place.position),
-                        motion.velocity,
-                        kick,
-                        params.dt,
-                    ));
-                } else {
-                    motion.velocity = Vec3::ZERO;
+                match self.free_seat(motion) {
+                    Some(seat) => {
+                        let arm = obstacles.scale.between(seat.pivot, place.position);
+                        pushes.extend(ice_push(seat, arm, motion.velocity, kick, params.dt));
+                    }
+                    None => motion.velocity = Vec3::ZERO,
                 }
                 continue;
             }
-            let kick = self.kick::<S, false>(simd, list, place, motion.velocity, compression);
             let mut velocity = motion.velocity + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
-            for force in self.plan.zones.forces.iter().filter(|force| obstacles.holds(force, place.position))
-            {
-                velocity += zones::acceleration(force, obstacles.scale.between(force.pivot, place.position))
-                    * params.dt;
+            for force in zones.forces.iter().filter(|force| obstacles.holds(force, place.position)) {
+                let arm = obstacles.scale.between(force.pivot, place.position);
+                velocity += zones::acceleration(force, arm) * params.dt;
             }
 
-            let clearance = motion.extra - (velocity.length() + params.solid_speed) * params.dt;
-            if motion.extra >= REACH && clearance >= REACH / 2.0 {
+            let left = motion.extra - (velocity.length() + params.solid_speed) * params.dt;
+            if motion.extra >= REACH && left >= REACH / 2.0 {
                 let velocity = limited(velocity, params);
                 let ahead = (velocity - motion.velocity) * ANTICIPATION;
                 place.position = obstacles.scale.moved(place.position, (velocity + ahead) * params.dt);
-                *motion = Motion { velocity, extra: clearance };
+                *motion = Motion { velocity, extra: left };
                 continue;
             }
+            let looked = if motion.extra < REACH { walls.next().copied() } else { None };
+            let (clearance, count) =
+                looked.unwrap_or_else(|| (obstacles.contacts(place.position, 0.0).clearance, 0));
+            let (own_faces, own_slopes);
+            ((own_faces, faces), (own_slopes, slopes)) =
+                (faces.split_at(count as usize), slopes.split_at(count as usize));
             let pushed = |solid: u32, at, impulse, stiffness| {
                 let solid = &obstacles.tree[solid as usize];
                 if solid.flags & Solid::FREE != 0 {
@@ -94,20 +104,23 @@ impl Water<'_> {
                     pushes.push((solid.body, body::push(solid, arm, impulse, stiffness, params.dt)));
                 }
             };
-            let contacts = obstacles.contacts(place.position, 0.0);
             let mut mover = Mover { params, obstacles, position: place.position, velocity, pushed };
-            mover.feel(&contacts, compression);
-            mover.velocity = limited(mover.velocity, params);
-            let own = mover.velocity;
+            mover.feel(own_faces, own_slopes, compression);
+            let own = limited(mover.velocity, params);
             let swept = own + (own - motion.velocity) * ANTICIPATION;
             mover.velocity = swept;
-            let clearance = mover.sweep(contacts);
-            if mover.velocity == swept {
-                mover.velocity = own;
-            }
-            (place.position, *motion) =
-                (mover.position, Motion { velocity: mover.velocity, extra: clearance });
+            let extra = mover.sweep(own_faces, clearance);
+            let velocity = if mover.velocity == swept { own } else { mover.velocity };
+            (place.position, *motion) = (mover.position, Motion { velocity, extra });
         }
+    }
+
+    /// The solid that carries a particle of rigid ice, if the water can move that.
+    #[inline(always)]
+    fn free_seat(&self, motion: &Motion) -> Option<&Solid> {
+        let slot = (motion.extra as u32).checked_sub(FIRST_FREE)?;
+        Some(&self.plan.obstacles.tree[(self.plan.params.first_ice + slot) as usize])
+            .filter(|seat| seat.flags & Solid::FREE != 0)
     }
 
     /// Ice feels only the liquid.

@@ -103,6 +103,10 @@ impl Contacts {
     /// The force must be this exact derivative; any other pumps energy into calm water.
     #[inline(always)]
     pub fn density(&self) -> (f32, [f32; MOST_CONTACTS]) {
+        if self.count == 1 {
+            let (density, slope) = wall_density(self.faces[0].distance);
+            return (density, [slope, 0.0, 0.0, 0.0]);
+        }
         // Each face fills its share of what the faces before it left open.
         let mut open = 1.0;
         let mut slopes = [0.0; MOST_CONTACTS];

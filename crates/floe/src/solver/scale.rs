@@ -70,9 +70,11 @@ impl Scale {
     }
 
     /// `place`, moved by a step in spacings.
-    #[inline]
+    #[inline(always)]
     pub fn moved(self, place: IVec3, step: Vec3) -> IVec3 {
-        place.wrapping_add((step * self.units_per_spacing).map(f32::round_ties_even).as_ivec3())
+        // Rounds without a call into the maths library.
+        let units = step * self.units_per_spacing;
+        place.wrapping_add((units + Vec3::splat(0.5).copysign(units)).as_ivec3())
     }
 
     /// Refuses a box, in m, that reaches past the edge of the world.

@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use super::{
     Obstacles, Params, Solid,
     body::HEFT_PER_STIFFNESS,
-    contacts::{Contact, Contacts, REACH},
+    contacts::{Contact, REACH},
 };
 
 /// Where the backstop halts a particle. Under pressure, the wall's density holds it further out.
@@ -31,11 +31,11 @@ pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3, Vec3)> {
 }
 
 impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
-    /// Takes the walls' pressure and grip.
+    /// Takes the pressure and grip of faces, each with its slope of the walls' density.
     #[inline(always)]
-    pub fn feel(&mut self, contacts: &Contacts, compression: f32) {
+    pub fn feel(&mut self, faces: &[Contact], slopes: &[f32], compression: f32) {
         let params = self.params;
-        for (face, slope) in contacts.faces().iter().zip(contacts.density().1) {
+        for (face, &slope) in faces.iter().zip(slopes) {
             let relative = self.velocity - face.velocity;
             let slide = relative - face.normal * relative.dot(face.normal);
             let nearness = (2.0 * (REACH - face.distance)).min(1.0);
@@ -48,27 +48,34 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
         }
     }
 
-    /// Moves through the substep, starting among `contacts`. Returns the clearance that is left.
+    /// Moves through the substep, starting among these faces. Returns the clearance that is left.
     #[inline(always)]
-    pub fn sweep(&mut self, mut contacts: Contacts) -> f32 {
-        let (mut left, mut moves) = (self.params.dt, 0);
-        loop {
-            // Faces are planes only nearby: a curved wall needs moves no longer than it is far.
-            let stride = (1.5 * contacts.clearance).clamp(0.1, 0.85).max(contacts.clearance - MARGIN);
-            let closing = self.velocity.length() + self.params.solid_speed;
-            let gliding =
-                contacts.faces().first().map_or(closing, |face| self.velocity.distance(face.velocity));
-            moves += 1;
-            let time =
-                left.min((stride / gliding.max(closing / 2.0)).max(left / (MOST_MOVES + 1 - moves) as f32));
-            let step = self.step(contacts.faces(), time);
-            self.position = self.obstacles.scale.moved(self.position, step);
-            left -= time;
-            if left <= 0.0 || moves == MOST_MOVES {
-                return contacts.clearance - step.length() - self.params.solid_speed * time;
+    pub fn sweep(&mut self, faces: &[Contact], clearance: f32) -> f32 {
+        let (mut left, mut clearance) = self.move_once(faces, clearance, self.params.dt, MOST_MOVES);
+        for moves in (1..MOST_MOVES).rev() {
+            if left <= 0.0 {
+                break;
             }
-            contacts = self.obstacles.contacts(self.position, self.params.dt - left);
+            let contacts = self.obstacles.contacts(self.position, self.params.dt - left);
+            (left, clearance) = self.move_once(contacts.faces(), contacts.clearance, left, moves);
         }
+        clearance
+    }
+
+    /// Makes one of at most `moves` moves. Returns the time and the clearance that are left.
+    #[inline(always)]
+    fn move_once(&mut self, faces: &[Contact], clearance: f32, left: f32, moves: u32) -> (f32, f32) {
+        // Faces are planes only nearby: a curved wall needs moves no longer than it is far.
+        let stride = (1.5 * clearance).clamp(0.1, 0.85).max(clearance - MARGIN);
+        let closing = self.velocity.length() + self.params.solid_speed;
+        let mut time = left;
+        if closing * left > stride {
+            let gliding = faces.first().map_or(closing, |face| self.velocity.distance(face.velocity));
+            time = left.min((stride / gliding.max(closing / 2.0)).max(left / moves as f32));
+        }
+        let step = self.step(faces, time);
+        self.position = self.obstacles.scale.moved(self.position, step);
+        (left - time, clearance - step.length() - self.params.solid_speed * time)
     }
 
     /// How far to go in `time` without passing any of these faces.
