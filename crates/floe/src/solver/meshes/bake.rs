@@ -21,23 +21,23 @@ const THICK: f32 = 0.6;
 /// Why a mesh cannot be baked.
 #[derive(Clone, Copy, Debug)]
 pub enum Refusal {
-    TooWide,
-    TooDetailed,
-    TooTangled,
+    Width,
+    Memory,
+    Tangle,
 }
 
 impl Refusal {
     pub fn explain(self, mesh: &Mesh, spacing: f32) -> Error {
         let (count, size) = (mesh.triangles().len(), 2.0 * mesh.local_box().1.max_element());
         let wanted = match self {
-            Self::TooWide => format!("at most {WIDEST} spacings across; scale it down or split it"),
-            Self::TooDetailed => {
+            Self::Width => format!("at most {WIDEST} spacings across; scale it down or split it"),
+            Self::Memory => {
                 format!(
                     "at most {} MiB when baked; simplify it or use a larger spacing",
                     Mesh::MAX_BAKED_BYTES >> 20
                 )
             }
-            Self::TooTangled => {
+            Self::Tangle => {
                 "less tangled: too many triangles pass through the same places; simplify it".into()
             }
         };
@@ -52,7 +52,7 @@ impl Refusal {
 pub fn walls(mesh: &Mesh, spacing: f32) -> Result<Vec<Word>, Refusal> {
     let (centre, half) = mesh.local_box();
     if 2.0 * half.max_element() / spacing > WIDEST {
-        return Err(Refusal::TooWide);
+        return Err(Refusal::Width);
     }
     let simplified = || {
         let place = |vertex: Vec3| (vertex.as_dvec3() - centre.as_dvec3()) / f64::from(spacing);

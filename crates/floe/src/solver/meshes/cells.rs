@@ -127,7 +127,7 @@ pub fn bake(triangles: &[(Triangle, bool)], half: Vec3) -> Result<Vec<Word>, Ref
 impl Baker<'_> {
     fn spend(&self, bytes: usize) -> Result<(), Refusal> {
         let fits = self.bytes.fetch_add(bytes, Relaxed) + bytes <= Mesh::MAX_BAKED_BYTES;
-        fits.then_some(()).ok_or(Refusal::TooDetailed)
+        fits.then_some(()).ok_or(Refusal::Memory)
     }
 
     fn grow(&self, nearby: Nearby) -> Result<Node, Refusal> {
@@ -139,7 +139,7 @@ impl Baker<'_> {
         let most_tests = TESTS_ALLOWED.0 + TESTS_ALLOWED.1 * self.triangles.len();
         let tests = 8 * nearby.triangles.len();
         if self.tests.fetch_add(tests, Relaxed) + tests > most_tests {
-            return Err(Refusal::TooTangled);
+            return Err(Refusal::Tangle);
         }
         let share = if nearby.triangles.len() > WORTH_SHARING { 1 } else { 8 };
         let children = (0..8).into_par_iter().with_min_len(share);
@@ -175,7 +175,7 @@ impl Baker<'_> {
 
     fn leaf(&self, Nearby { cube, triangles, in_reach, others }: Nearby) -> Result<Node, Refusal> {
         if in_reach > LONGEST_LIST {
-            return Err(Refusal::TooTangled);
+            return Err(Refusal::Tangle);
         }
         self.spend(4 * (in_reach + usize::from(in_reach > 0)))?;
         let gap = triangles.iter().map(|&(_, gap)| gap).filter(|&gap| gap >= REACH).fold(others, f32::min);
