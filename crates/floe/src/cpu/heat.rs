@@ -42,7 +42,7 @@ pub fn heat(arrays: &mut Arrays, plan: &Plan, tally: &mut Tally) {
             let mut new = own.heat + flow * CONDUCTION_SCALE * params.conduction;
             let contacts = obstacles.contacts(position, 0.0);
             let is_anchored;
-            (new, is_anchored) = heat::at_walls(new, &contacts, &obstacles.tree, params.tick_seconds);
+            (new, is_anchored) = heat::at_walls(new, &contacts, &obstacles.tree, motions[slot].extra, params);
             let exposure = heat::exposure(motions[slot].extra, new, !contacts.faces().is_empty());
             new = heat::pulled(new, params.air_temperature, params.air_strength * exposure);
             for zone in plan.zones.heats.iter().filter(|zone| obstacles.holds(zone, position)) {

@@ -45,7 +45,8 @@ fn heat(@builtin(global_invocation_id) thread: vec3<u32>) {
         if face.distance < REACH && (face.flags & HEATS) != 0u {
             own.heat = pulled(own.heat, solids[face.solid].effect.x, DEFAULT_RATE * params.tick_seconds * min(2.0 * (REACH - face.distance), 1.0));
         }
-        anchored |= select(0u, ANCHORED, face.distance < ANCHOR_REACH && (face.flags & (FIXED | SHEDS_ICE)) == FIXED);
+        let clings = motions[slot].extra >= CLINGING || dot(face.normal, params.gravity_kick) < -0.5 * length(params.gravity_kick);
+        anchored |= select(0u, ANCHORED, clings && face.distance < ANCHOR_REACH && (face.flags & (FIXED | SHEDS_ICE)) == FIXED);
     }
     let exposure = select(saturate((0.98 - motions[slot].extra) * 8.0), 0.0, faces[0].distance < REACH && own.heat < 0.0);
     own.heat = pulled(own.heat, params.air_temperature, params.air_strength * exposure);

@@ -9,7 +9,7 @@ use glam::{IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Scale, Solid,
+    Params, Scale, Solid,
     contacts::{Contacts, REACH},
     kernel::volume_integral,
 };
@@ -38,6 +38,9 @@ pub const SEED: u32 = 6;
 
 /// Ice nearer than this to a collider has frozen to it.
 pub const ANCHOR_REACH: f32 = 0.9;
+
+/// Ice of a lower density freezes only to what it lies on, so that spray does not stud walls and roofs.
+pub const CLINGING: f32 = 0.8;
 
 /// A pair exchanges `CONDUCTION_SCALE α u² ΔT`, which is `α ∇²T` in the continuum.
 pub const CONDUCTION_SCALE: f32 = 6.0 / volume_integral(2, 2);
@@ -87,7 +90,13 @@ pub fn in_zone(heat: f32, zone: &Solid) -> f32 {
 
 /// The heat of a particle among these faces, and whether one of them anchors ice.
 #[inline]
-pub fn at_walls(mut heat: f32, contacts: &Contacts, solids: &[Solid], tick_seconds: f32) -> (f32, bool) {
+pub fn at_walls(
+    mut heat: f32,
+    contacts: &Contacts,
+    solids: &[Solid],
+    density: f32,
+    params: &Params,
+) -> (f32, bool) {
     let mut is_anchored = false;
     for face in contacts.faces() {
         let solid = &solids[face.solid as usize];
@@ -95,11 +104,14 @@ pub fn at_walls(mut heat: f32, contacts: &Contacts, solids: &[Solid], tick_secon
             heat = pulled(
                 heat,
                 solid.effect[0],
-                DEFAULT_RATE * tick_seconds * (2.0 * (REACH - face.distance)).min(1.0),
+                DEFAULT_RATE * params.tick_seconds * (2.0 * (REACH - face.distance)).min(1.0),
             );
         }
-        is_anchored |=
-            solid.flags & (Solid::FIXED | SHEDS_ICE) == Solid::FIXED && face.distance < ANCHOR_REACH;
+        let clings =
+            density >= CLINGING || face.normal.dot(params.gravity_kick) < -0.5 * params.gravity_kick.length();
+        is_anchored |= clings
+            && solid.flags & (Solid::FIXED | SHEDS_ICE) == Solid::FIXED
+            && face.distance < ANCHOR_REACH;
     }
     (heat, is_anchored)
 }

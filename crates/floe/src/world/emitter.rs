@@ -127,12 +127,10 @@ impl Emitter {
                 for later in (0..due).rev() {
                     // A layer that fell due earlier in the tick has travelled further.
                     let ahead = later as f32 + (tap.owed / f64::from(count)) as f32;
-                    let twist = Vec2::from_angle((tap.turn % 1024) as f32 * GOLDEN_ANGLE / 4.0);
                     for seed in 0..count {
-                        let offset = twist.rotate(sunflower(seed, count)).extend(ahead);
+                        let offset = sunflower(seed, count).extend(ahead);
                         place(facing * offset * spacing, jet + self.velocity);
                     }
-                    tap.turn = tap.turn.wrapping_add(1);
                 }
                 held
             }
@@ -161,12 +159,13 @@ fn per_layer(radius_in_spacings: f32) -> u32 {
     ((PI * radius_in_spacings * radius_in_spacings).round() as u32).clamp(1, World::MAX_CAPACITY)
 }
 
-/// One of `count` points that cover a disc evenly, each with one square spacing of its own.
+/// One of `count` points that cover a disc evenly, each with a little over one square spacing of
+/// its own, so that a jet does not start under pressure.
 fn sunflower(seed: u32, count: u32) -> Vec2 {
     if count == 1 {
         return Vec2::ZERO;
     }
-    Vec2::from_angle(seed as f32 * GOLDEN_ANGLE) * ((seed as f32 + 0.5) / PI).sqrt()
+    Vec2::from_angle(seed as f32 * GOLDEN_ANGLE) * ((seed as f32 + 0.5) / PI).sqrt() * 1.05
 }
 
 /// How far an emitter has got.

@@ -10,17 +10,19 @@ use serde::{Deserialize, Serialize};
 use super::Mass;
 use crate::{
     Pose,
-    solver::{Body, Drift, body::OWN_HEFT},
+    solver::{Body, Drift},
 };
 
 /// A linear and an angular quantity; the angular one is about the pivot.
 pub(crate) type Pair = [Vec3; 2];
 
 /// The damper's time constant, in delays. Above one it takes more energy out than the delay puts in.
-const SLACK: f32 = 1.25;
+const SLACK: f32 = 1.15;
 
-/// How fast the advance follows, over the time that a proxy takes to respond.
-const FOLLOWING: f32 = 0.5;
+/// How the advance follows the gap and its integral, in units of the damper's time constant. A linear
+/// model of light, heavy, stacked and grounded bodies is stable up to about 0.95 and 0.04.
+const FOLLOWING: f32 = 0.8;
+const LEARNING: f32 = 0.035;
 
 /// The time in which a body gets back the momentum that lent mass took up, s.
 const REPAYMENT: f32 = 0.5;
@@ -43,6 +45,8 @@ pub(crate) struct Terms {
 pub(crate) struct Link {
     kilograms: f32,
     inertia: Mat3,
+    inverse_mass: Mat3,
+    inverse_inertia: Mat3,
     /// From the pivot to the centre of mass.
     arm: Vec3,
     /// The host's in the last tick, in solver units.
@@ -65,6 +69,7 @@ impl Link {
     pub fn free(&mut self, body: &mut Body, mass: &Mass, pose: Pose, terms: Terms) -> Pair {
         let mobility = mass.mobility(pose.rotation);
         (self.kilograms, self.inertia) = (mass.kilograms(), mobility.inertia);
+        (self.inverse_mass, self.inverse_inertia) = (mobility.inverse_mass, mobility.inverse_inertia);
         self.arm = pose.rotation * (mass.centre() - mass.pivot());
         let [velocity, spin] =
             self.motion.replace([body.velocity, body.spin]).unwrap_or([body.velocity, body.spin]);
@@ -94,12 +99,11 @@ impl Link {
         let absorbed = self.momentum([drift.absorbed * terms.spacing, drift.absorbed_spin]);
 
         let lag = SLACK * terms.delay;
-        let rate = FOLLOWING / (lag * (1.0 + OWN_HEFT + drift.heft));
         let gap = [drift.shift * terms.spacing, drift.turn.xyz() * 2.0 * drift.turn.w.signum()];
         let mut acceleration = Pair::default();
         for k in 0..2 {
-            self.steady[k] += gap[k] * (rate * rate / 4.0 / lag * seconds);
-            acceleration[k] = self.steady[k] + gap[k] * (rate / lag);
+            self.steady[k] += gap[k] * (LEARNING / (1.0 + drift.heft) * seconds / lag.powi(3));
+            acceleration[k] = self.steady[k] + gap[k] * (FOLLOWING / (lag * lag));
         }
         let next = self.momentum(acceleration.map(|part| part * seconds));
         for k in 0..2 {
@@ -115,9 +119,18 @@ impl Link {
     }
 
     /// What the host has not yet had, with the angular part about the centre of mass.
+    ///
+    /// What a hinge or a lock would only take up again is left out: a solver lets some of it through
+    /// as wobble, which a light body's water would answer too late.
     pub fn take_owed(&mut self) -> Option<Pair> {
         let [linear, angular] = std::mem::take(&mut self.owed);
-        (linear != Vec3::ZERO || angular != Vec3::ZERO).then(|| [linear, angular - self.arm.cross(linear)])
+        let spin = self.inverse_inertia * angular;
+        let swing = spin.cross(self.arm) * self.kilograms;
+        let owed = [
+            self.inverse_mass * linear * self.kilograms + swing,
+            self.inertia * spin - self.arm.cross(swing),
+        ];
+        (owed != Pair::default()).then_some(owed)
     }
 
     /// How fast any point of the proxy moves away from the host's, and how far it may get by the end
@@ -146,6 +159,7 @@ impl Link {
         let pairs = [self.steady, self.advance, self.borrowed, self.owed, self.motion.unwrap_or_default()];
         pairs.as_flattened().iter().all(|part| part.is_finite())
             && (self.inertia * self.arm * self.kilograms).is_finite()
+            && (self.inverse_mass + self.inverse_inertia).is_finite()
             && self.drift.is_finite()
     }
 }
