@@ -38,6 +38,8 @@ mod particle;
 mod profile;
 mod snapshot;
 mod solver;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use clock::Clock;

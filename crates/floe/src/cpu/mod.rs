@@ -15,6 +15,8 @@ mod probes;
 mod search;
 mod sort;
 mod tension;
+#[cfg(test)]
+mod tests;
 mod thick;
 
 use std::{mem, time::Duration};

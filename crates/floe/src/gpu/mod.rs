@@ -6,6 +6,8 @@ mod constants;
 mod device;
 mod headless;
 mod kernel;
+#[cfg(test)]
+mod layouts;
 mod pending;
 mod rows;
 mod stages;

@@ -1,0 +1,16 @@
+//! The solver's kernels, held against plain mathematics.
+
+#[cfg(all(feature = "cpu", feature = "gpu"))]
+mod backends;
+pub mod clouds;
+mod kernel;
+#[cfg(all(feature = "cpu", feature = "gpu"))]
+mod reference;
+mod walls;
+
+use proptest::test_runner::{Config, RngSeed};
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

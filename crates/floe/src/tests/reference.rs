@@ -1,0 +1,103 @@
+//! One tick by brute force: every pair, in double precision, with no grid and no lists.
+
+use glam::DVec3;
+
+use super::kernel::{nearness, slope, weight};
+use crate::{
+    solver::{
+        contacts::{REACH, wall_density},
+        kernel::{ANTICIPATION, MOST_COMPRESSION, NORMAL_NOISE, SLOPE_SCALE, SUPPORT, VISCOSITY_SCALE},
+    },
+    world::Plan,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub density: f64,
+}
+
+/// The plan's arrivals at the end of its tick. The only solid that it knows is a floor at zero, and
+/// not that floor's backstop.
+pub fn tick(plan: &Plan, has_floor: bool) -> Vec<State> {
+    let start = plan.arrivals.iter().map(|record| State {
+        position: record.position.as_dvec3() / f64::from(plan.params.units_per_spacing),
+        velocity: record.velocity.as_dvec3(),
+        density: 0.0,
+    });
+    let mut water: Vec<State> = start.collect();
+    for left in plan.schedule.windows().flat_map(|substeps| (0..substeps).rev()) {
+        for pass in plan.schedule.thick.passes() {
+            let strength = VISCOSITY_SCALE * plan.schedule.thick.weights()[pass];
+            let kicks = shear(&water);
+            kick(&mut water, kicks, strength);
+        }
+        let kicks = tension(&water);
+        kick(&mut water, kicks, plan.params.tension_kick);
+        substep(&mut water, plan, plan.schedule.is_viscous(left), has_floor);
+    }
+    water
+}
+
+/// For each particle `i`, the sum of a term over all `j` in reach, which also gets the way from `j` to `i`.
+fn over_pairs<T: std::iter::Sum>(water: &[State], term: impl Fn(usize, usize, DVec3) -> T) -> Vec<T> {
+    let sum = |i: usize| {
+        let pairs = water.iter().map(|other| water[i].position - other.position).enumerate();
+        let near = pairs.filter(|(_, apart)| apart.length() < SUPPORT.into());
+        near.map(|(j, apart)| term(i, j, apart)).sum()
+    };
+    (0..water.len()).map(sum).collect()
+}
+
+fn kick(water: &mut [State], kicks: Vec<DVec3>, strength: f32) {
+    water.iter_mut().zip(kicks).for_each(|(state, kick)| state.velocity += kick * f64::from(strength));
+}
+
+fn shear(water: &[State]) -> Vec<DVec3> {
+    over_pairs(water, |i, j, apart| {
+        apart * nearness(apart.length()).powi(3) * (water[j].velocity - water[i].velocity).dot(apart)
+    })
+}
+
+/// The divergence of a stress that acts along the surface only.
+fn tension(water: &[State]) -> Vec<DVec3> {
+    let outward = |apart: DVec3| apart * nearness(apart.length()).powi(2) * f64::from(SLOPE_SCALE);
+    let slopes = over_pairs(water, |_, _, apart| outward(apart));
+    let stress = |k: usize, across: DVec3| {
+        let area = (slopes[k].length() - f64::from(NORMAL_NOISE)).max(0.0);
+        across.reject_from_normalized(slopes[k].normalize_or_zero()) * area
+    };
+    over_pairs(water, |i, j, apart| -stress(i, outward(apart)) - stress(j, outward(apart)))
+}
+
+fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) {
+    let params = &plan.params;
+    let (dt, stiffness) = (f64::from(params.dt), f64::from(params.pressure_kick));
+    let height = |state: &State| if has_floor { state.position.y as f32 } else { REACH };
+    let densities = over_pairs(water, |_, _, apart| weight(apart.length()));
+    for (state, density) in water.iter_mut().zip(densities) {
+        state.density = density + f64::from(wall_density(height(state)).0);
+    }
+    let compression = |state: &State| (state.density - 1.0).clamp(0.0, MOST_COMPRESSION.into());
+    let pressures = over_pairs(water, |i, j, apart| {
+        -apart.normalize_or_zero() * slope(apart.length()) * (compression(&water[i]) + compression(&water[j]))
+    });
+    let viscosity = if is_viscous { params.viscosity_kick.into() } else { 0.0 };
+    let shears = shear(water);
+    for ((state, pressure), shear) in water.iter_mut().zip(pressures).zip(shears) {
+        let kick = (pressure * stiffness + shear * viscosity).clamp_length_max(params.max_kick.into());
+        let mut velocity = state.velocity + kick + params.gravity_kick.as_dvec3();
+
+        let slide = velocity.with_y(0.0);
+        let wetness = f64::from(2.0 * (REACH - height(state))).clamp(0.0, 1.0);
+        let drag =
+            wetness * (f64::from(params.wall_grip) + f64::from(params.wall_friction) * slide.length() * dt);
+        velocity -= slide * drag / (1.0 + drag);
+        velocity.y -= stiffness * compression(state) * f64::from(wall_density(height(state)).1);
+
+        let velocity = velocity.clamp_length_max(params.max_speed.into());
+        state.position += (velocity + (velocity - state.velocity) * f64::from(ANTICIPATION)) * dt;
+        state.velocity = velocity;
+    }
+}
