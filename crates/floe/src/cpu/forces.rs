@@ -110,7 +110,12 @@ impl Water<'_> {
             let swept = own + (own - motion.velocity) * ANTICIPATION;
             mover.velocity = swept;
             let extra = mover.sweep(own_faces, clearance);
-            let velocity = if mover.velocity == swept { own } else { mover.velocity };
+            // The anticipation is taken off again, except where a wall has already stopped it.
+            let halted = mover.velocity - swept;
+            let mut velocity = own;
+            if halted.length_squared() > 1e-20 {
+                velocity += halted + (swept - own).project_onto(halted);
+            }
             (place.position, *motion) = (mover.position, Motion { velocity, extra });
         }
     }

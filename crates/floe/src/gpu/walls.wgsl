@@ -74,7 +74,7 @@ fn halt(time: f32) {
             let approach = dot(wall_velocity(face) - velocity, face.normal);
             let allowed = max(face.distance - MARGIN, 0.0) / time;
             if approach > allowed + 1e-4 {
-                let kick = face.normal * (approach - allowed + params.wall_bounce * (approach + allowed));
+                let kick = face.normal * (approach + select(-allowed, params.wall_bounce * approach, params.wall_bounce > 0.0));
                 velocity += kick;
                 if (face.flags & FREE) != 0u {
                     push(face.solid, -kick, face.normal * inverseSqrt(HEFT_PER_STIFFNESS));
@@ -159,6 +159,8 @@ fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
         left -= time;
         clearance -= length(step) + params.solid_speed * time;
     }
-    velocity = select(velocity, own, all(velocity == swept));
+    let halted = velocity - swept;
+    let away = unit_or(halted, vec3(0.0));
+    velocity = own + halted + away * dot(swept - own, away);
     return clearance;
 }

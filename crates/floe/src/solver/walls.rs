@@ -92,8 +92,9 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             let approach = (face.velocity - self.velocity).dot(face.normal);
             let allowed = (face.distance - MARGIN).max(0.0) / time;
             if approach > allowed + 1e-4 {
-                let kick =
-                    face.normal * (approach - allowed + self.params.wall_bounce * (approach + allowed));
+                // A bounce must not depend on how far off the wall was when the move began.
+                let bounce = self.params.wall_bounce;
+                let kick = face.normal * (approach + if bounce > 0.0 { bounce * approach } else { -allowed });
                 self.velocity += kick;
                 (self.pushed)(face.solid, self.position, -kick, face.normal / HEFT_PER_STIFFNESS.sqrt());
             }
