@@ -132,7 +132,7 @@ impl Emitter {
                         place(facing * offset * spacing, jet + self.velocity);
                     }
                 }
-                held
+                held && self.flow > 0.0
             }
             Source::Volume(shape) => {
                 let sites = Sites::new(shape, spacing);
@@ -144,7 +144,7 @@ impl Emitter {
                     sites.get((u128::from(tap.turn) * SCATTER % u128::from(sites.len())) as u64, shape)
                 });
                 scattered.take(due as usize).for_each(|site| place(self.pose.rotation * site, self.velocity));
-                held
+                held && self.flow > 0.0
             }
         }
     }
@@ -181,11 +181,11 @@ impl Tap {
         check_range("owed", self.owed, 0.0..=f64::from(World::MAX_CAPACITY), "particles")
     }
 
-    /// How many groups of `size` particles are due and fit, and whether more were due.
+    /// How many groups of `size` particles are due and fit, and whether the rest, or the next, must wait.
     /// What does not fit is forgotten, so that a paused emitter does not burst later.
     fn take(&mut self, size: u32, room: u32) -> (u32, bool) {
         let due = (self.owed / f64::from(size)).floor();
         self.owed = (self.owed - due * f64::from(size)).clamp(0.0, f64::from(size));
-        ((due as u32).min(room / size), due as u32 > room / size)
+        ((due as u32).min(room / size), due > f64::from(room / size) || room < size)
     }
 }
