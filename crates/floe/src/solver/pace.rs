@@ -5,7 +5,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tally, kernel::FASTEST_DAMPING, thick::Thick};
+use super::{
+    Tally,
+    kernel::{ANTICIPATION, FASTEST_DAMPING},
+    thick::Thick,
+};
 use crate::{Result, Settings, error::check_range};
 
 /// Bounds the cost of a tick. Past it, water gets softer instead.
@@ -29,6 +33,21 @@ const CRUSHED: f32 = 0.04;
 
 /// The time over which the pressure is averaged, s.
 const LOAD_MEMORY: f32 = 0.15;
+
+/// How many spacings sound may travel in a substep whose viscosity times length is `diffusion`.
+///
+/// Inertia is what keeps a stiff substep stable, and viscosity takes it away before pressure acts.
+fn sound_step(diffusion: f32) -> f32 {
+    let stiffest = |kept: f32| (1.0 + kept) / (1.0 + ANTICIPATION * (1.0 + kept));
+    let kept = (1.0 - diffusion * FASTEST_DAMPING / 2.0).max(-0.4);
+    SOUND_STEP * (stiffest(kept) / stiffest(1.0)).sqrt()
+}
+
+/// A time as the controller feels it. Big water bounces slowly, and stiffness that followed the
+/// bounce would drive it.
+fn felt(seconds: f32, spacing: f32) -> f32 {
+    seconds / (spacing / 0.1).sqrt().max(1.0)
+}
 
 /// The controller's memory.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -93,14 +112,14 @@ impl Pace {
     }
 
     /// Learns from a tick that ran with this speed of sound in m/s.
-    pub fn observe(&mut self, tally: &Tally, sound_speed: f32, tick_seconds: f32) {
+    pub fn observe(&mut self, tally: &Tally, sound_speed: f32, spacing: f32, tick_seconds: f32) {
         let load = sound_speed.powi(2) * tally.mean_compression().max(0.2 * tally.weighted_compression());
         self.compression = tally.mean_compression();
-        self.load += (load - self.load) * (1.0 - (-tick_seconds / LOAD_MEMORY).exp());
+        self.load += (load - self.load) * (1.0 - (-felt(tick_seconds, spacing) / LOAD_MEMORY).exp());
     }
 
     pub fn check(&self) -> Result<()> {
-        [self.load, self.goal, self.sound_speed, self.compression]
+        [self.load, self.goal, self.sound_speed]
             .into_iter()
             .try_for_each(|value| check_range("pace", value, 0.0..=1e20, ""))
     }
@@ -115,7 +134,6 @@ impl Pace {
     ) {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
-        let sound_per_substep = SOUND_STEP * stride;
         let speed = demand.water_speed.max(2.0 * demand.solid_speed);
         let for_speed = (speed / stride).min(MOST_SUBSTEPS);
 
@@ -125,7 +143,11 @@ impl Pace {
         self.load = self.load.min(MOST_HEADS * (demand.head + demand.solid_speed.powi(2)));
         let is_crushed = self.compression > CRUSHED.max(2.0 * settings.compression);
         let for_impact = if is_crushed { 2.0 * demand.solid_speed / stride } else { for_speed };
-        let for_load = (self.load.max(puddle + skin) / settings.compression).sqrt() / sound_per_substep;
+        let sound_needed = (self.load.max(puddle + skin) / settings.compression).sqrt();
+        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
+        let longest = (SOUND_STEP * spacing / sound_needed).min(tick_seconds);
+        let sound_per_substep = sound_step(viscosity * longest) * stride;
+        let for_load = sound_needed / sound_per_substep;
         let needed = for_load.max(for_impact).clamp(1.0, MOST_SUBSTEPS);
         // The margin on the way down keeps a pool on the edge from changing its mind.
         if needed > self.goal || needed < (self.goal - 1.0) * 0.95 {
@@ -133,10 +155,10 @@ impl Pace {
         }
 
         let wanted = self.goal * sound_per_substep;
-        let now = if self.sound_speed > 0.0 { self.sound_speed } else { wanted };
+        let now = if self.sound_speed > 1e-3 { self.sound_speed } else { wanted };
         // Hurry while far off; creep over the last substep's worth.
         let rate = 0.3 + 12.0 * (needed * sound_per_substep / now).ln().abs();
-        let step = (rate * tick_seconds).exp();
+        let step = (rate * felt(tick_seconds, spacing)).exp();
         self.sound_speed = wanted.clamp(now / step, now * step).min(MOST_SUBSTEPS * sound_per_substep);
 
         let fewest = if demand.has_tentative { 2.0 } else { 1.0 };
@@ -149,7 +171,6 @@ impl Pace {
             .min(substeps);
 
         let dt = tick_seconds / substeps;
-        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let numerical = LEAST_VISCOSITY * self.sound_speed / spacing;
         let most_in_one_step = 0.4 / (FASTEST_DAMPING * dt);
         let thin_viscosity = viscosity.min(most_in_one_step).max(numerical);

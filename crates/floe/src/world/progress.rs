@@ -100,7 +100,7 @@ impl Progress {
     fn take_in(&mut self, flight: &Flight, outcome: &Outcome, terms: Terms) {
         self.report = flight.report(&outcome.tally, &self.report, terms.spacing);
         self.bounds = outcome.tally.bounds();
-        self.pace.observe(&outcome.tally, flight.sound_speed, terms.tick_seconds);
+        self.pace.observe(&outcome.tally, flight.sound_speed, terms.spacing, terms.tick_seconds);
         self.changing = outcome.tally.changing;
         if !outcome.changes.is_empty() {
             self.ice.unseen.push(flight.outcome.clone());
