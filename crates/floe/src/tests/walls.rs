@@ -33,7 +33,8 @@ fn force(obstacles: &Obstacles, point: Vec3) -> Vec3 {
     let position = obstacles.scale.to_units(point);
     let pushed = |_: u32, _: IVec3, _: Vec3, _: Vec3| ();
     let mut mover = Mover { params, obstacles, position, velocity: Vec3::ZERO, pushed };
-    mover.feel(&obstacles.contacts(position, 0.0), 1.0);
+    let contacts = obstacles.contacts(position, 0.0);
+    mover.feel(contacts.faces(), &contacts.density().1, 1.0);
     mover.velocity
 }
 
