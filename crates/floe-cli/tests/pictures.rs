@@ -14,6 +14,7 @@ fn a_png_is_the_last_frame_and_shows_the_water_of_either_backend() {
     desk.succeed(&format!("{RENDER} --seconds 0.1 --view normals --out frames"));
     desk.succeed(&format!("{RENDER} --seconds 0.1 --view normals --out last.png"));
     desk.succeed(&format!("{RENDER} --seconds 0.1 --view normals --out gpu.png --backend gpu"));
+    desk.succeed(&format!("{RENDER} --seconds 0.02 --view normals --out on_gpu --backend gpu"));
     assert_eq!(desk.list("frames"), [0, 1, 2, 3].map(|frame| format!("frame_{frame:06}.png")));
 
     let open = |name| image::open(desk.path(name)).unwrap().into_rgb8();
@@ -21,6 +22,7 @@ fn a_png_is_the_last_frame_and_shows_the_water_of_either_backend() {
         |a, b| -> u32 { open(a).iter().zip(open(b).iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum() };
     assert_eq!(open("last.png").dimensions(), (97, 64));
     assert_eq!(difference("last.png", "frames/frame_000003.png"), 0);
+    assert!(difference("on_gpu/frame_000000.png", "frames/frame_000000.png") < 100);
     assert!(4 * difference("last.png", "gpu.png") < difference("last.png", "frames/frame_000000.png"));
 }
 

@@ -1,7 +1,7 @@
 //! Draws a simulation as it stands.
 
 use anyhow::{Context, Result};
-use floe::{DrawParticle, Gpu};
+use floe::{DrawParticle, Gpu, Particle};
 use floe_render::ParticleSource;
 use floe_render::studio::{Camera, Shot, Solid, Studio};
 use image::RgbImage;
@@ -25,6 +25,12 @@ pub struct Painter {
 enum Particles {
     InMemory(Vec<DrawParticle>),
     OnDevice(wgpu::Buffer, u32),
+}
+
+fn before_first_tick(particle: &Particle) -> DrawParticle {
+    let mut drawn = DrawParticle::new(particle.position, particle.velocity);
+    drawn.temperature = particle.temperature;
+    if particle.frozen { drawn.frozen(1, particle.position) } else { drawn }
 }
 
 impl Painter {
@@ -64,7 +70,10 @@ impl Painter {
         let has_stepped = simulation.water.world().tick() > 0;
         self.particles = match simulation.water.draw_buffer().filter(|_| has_stepped) {
             Some((buffer, at_most)) => Particles::OnDevice(buffer, at_most),
-            None => Particles::InMemory(simulation.water.draw_particles()?),
+            None if has_stepped => Particles::InMemory(simulation.water.draw_particles()?),
+            None => {
+                Particles::InMemory(simulation.water.particles()?.iter().map(before_first_tick).collect())
+            }
         };
         self.solids.clear();
         for solid in simulation.player.solids().filter(|solid| solid.visible) {
