@@ -6,7 +6,7 @@ use super::arrays::{Arrays, CHUNK, fit, lists};
 use crate::{
     solver::{
         Tally,
-        heat::{self, ANCHORED, CONDUCTION_SCALE, HELD, LIQUID},
+        heat::{self, ANCHORED, CLINGING, CONDUCTION_SCALE, HELD, LIQUID, SEED},
         kernel::SUPPORT,
     },
     world::Plan,
@@ -31,9 +31,10 @@ pub fn heat(arrays: &mut Arrays, plan: &Plan, tally: &mut Tally) {
         {
             let (position, own) = (places[slot].position, traits[slot]);
             let temperature = heat::temperature_of(own.heat);
-            let mut flow = 0.0;
+            let (mut flow, mut frozen) = (0.0, 0);
             for &other in list.as_flattened() {
                 let warmer = heat::temperature_of(traits[other as usize].heat) - temperature;
+                frozen += u32::from(other as usize != slot && traits[other as usize].is_frozen());
                 if warmer != 0.0 {
                     let apart = obstacles.scale.between(position, places[other as usize].position);
                     flow += (1.0 - apart.length_squared() / (SUPPORT * SUPPORT)).max(0.0).powi(2) * warmer;
@@ -41,8 +42,9 @@ pub fn heat(arrays: &mut Arrays, plan: &Plan, tally: &mut Tally) {
             }
             let mut new = own.heat + flow * CONDUCTION_SCALE * params.conduction;
             let contacts = obstacles.contacts(position, 0.0);
+            let can_cling = motions[slot].extra >= CLINGING && (!own.is_frozen() || frozen >= SEED);
             let is_anchored;
-            (new, is_anchored) = heat::at_walls(new, &contacts, &obstacles.tree, motions[slot].extra, params);
+            (new, is_anchored) = heat::at_walls(new, &contacts, &obstacles.tree, can_cling, params);
             let exposure = heat::exposure(motions[slot].extra, new, !contacts.faces().is_empty());
             new = heat::pulled(new, params.air_temperature, params.air_strength * exposure);
             for zone in plan.zones.heats.iter().filter(|zone| obstacles.holds(zone, position)) {

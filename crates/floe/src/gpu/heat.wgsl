@@ -10,10 +10,13 @@
 var<private> position: vec3<i32>;
 var<private> temperature: f32;
 var<private> flow: f32;
+var<private> slot: u32;
+var<private> frozen: u32;
 
 fn visit(other: u32) {
     let u = nearness_of(vec3<f32>(position - places[other].position));
     flow += u * u * (temperature_of(traits[other].heat) - temperature);
+    frozen += u32(other != slot && traits[other].piece != LIQUID);
 }
 
 fn in_zone(before: f32, zone: u32) -> f32 {
@@ -28,7 +31,7 @@ fn in_zone(before: f32, zone: u32) -> f32 {
 
 @compute @workgroup_size(GROUP)
 fn heat(@builtin(global_invocation_id) thread: vec3<u32>) {
-    let slot = slot_of(thread);
+    slot = slot_of(thread);
     if slot >= params.slots || places[slot].extra == EMPTY {
         return;
     }
@@ -39,13 +42,14 @@ fn heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     own.heat += flow * CONDUCTION_SCALE * params.conduction;
 
     find_contacts(position, 0.0);
+    let can_cling = motions[slot].extra >= CLINGING && (own.piece == LIQUID || frozen >= SEED);
     var anchored = 0u;
     for (var k = 0u; k < MOST_CONTACTS; k++) {
         let face = faces[k];
         if face.distance < REACH && (face.flags & HEATS) != 0u {
             own.heat = pulled(own.heat, solids[face.solid].effect.x, DEFAULT_RATE * params.tick_seconds * min(2.0 * (REACH - face.distance), 1.0));
         }
-        let clings = motions[slot].extra >= CLINGING || dot(face.normal, params.gravity_kick) < -0.5 * length(params.gravity_kick);
+        let clings = can_cling || dot(face.normal, params.gravity_kick) < -0.5 * length(params.gravity_kick);
         anchored |= select(0u, ANCHORED, clings && face.distance < ANCHOR_REACH && (face.flags & (FIXED | SHEDS_ICE)) == FIXED);
     }
     let exposure = select(saturate((0.98 - motions[slot].extra) * 8.0), 0.0, faces[0].distance < REACH && own.heat < 0.0);

@@ -39,7 +39,8 @@ pub const SEED: u32 = 6;
 /// Ice nearer than this to a collider has frozen to it.
 pub const ANCHOR_REACH: f32 = 0.9;
 
-/// Ice of a lower density freezes only to what it lies on, so that spray does not stud walls and roofs.
+/// Ice of a lower density, and crumbs, freeze only to what they lie on, so that spray does not stud
+/// walls and roofs.
 pub const CLINGING: f32 = 0.8;
 
 /// A pair exchanges `CONDUCTION_SCALE α u² ΔT`, which is `α ∇²T` in the continuum.
@@ -94,7 +95,7 @@ pub fn at_walls(
     mut heat: f32,
     contacts: &Contacts,
     solids: &[Solid],
-    density: f32,
+    can_cling: bool,
     params: &Params,
 ) -> (f32, bool) {
     let mut is_anchored = false;
@@ -107,8 +108,7 @@ pub fn at_walls(
                 DEFAULT_RATE * params.tick_seconds * (2.0 * (REACH - face.distance)).min(1.0),
             );
         }
-        let clings =
-            density >= CLINGING || face.normal.dot(params.gravity_kick) < -0.5 * params.gravity_kick.length();
+        let clings = can_cling || face.normal.dot(params.gravity_kick) < -0.5 * params.gravity_kick.length();
         is_anchored |= clings
             && solid.flags & (Solid::FIXED | SHEDS_ICE) == Solid::FIXED
             && face.distance < ANCHOR_REACH;

@@ -37,6 +37,8 @@ pub(crate) struct Terms {
     pub delay: f32,
     /// kg.
     pub particle_mass: f32,
+    /// m/s².
+    pub gravity: Vec3,
 }
 
 /// In SI units, except the drift.
@@ -56,6 +58,8 @@ pub(crate) struct Link {
     pub index: Option<u32>,
     /// As last reported.
     pub drift: Drift,
+    /// In the last tick.
+    gravity: Vec3,
     /// The steady acceleration that the water gives it.
     steady: Pair,
     /// The impulse that the next tick advances.
@@ -70,6 +74,7 @@ impl Link {
         let mobility = mass.mobility(pose.rotation);
         (self.kilograms, self.inertia) = (mass.kilograms(), mobility.inertia);
         (self.inverse_mass, self.inverse_inertia) = (mobility.inverse_mass, mobility.inverse_inertia);
+        self.gravity = terms.gravity;
         self.arm = pose.rotation * (mass.centre() - mass.pivot());
         let [velocity, spin] =
             self.motion.replace([body.velocity, body.spin]).unwrap_or([body.velocity, body.spin]);
@@ -100,6 +105,12 @@ impl Link {
 
         let lag = SLACK * terms.delay;
         let gap = [drift.shift * terms.spacing, drift.turn.xyz() * 2.0 * drift.turn.w.signum()];
+        // Most bodies end up afloat, so support of up to their weight is learnt as fast as it is felt.
+        let up = -self.gravity.normalize_or_zero();
+        let support = (self.inverse_mass * felt[0] / seconds).dot(up).min(self.gravity.length());
+        if gap[0].dot(up) > 0.0 {
+            self.steady[0] += up * (support - self.steady[0].dot(up)).max(0.0) * (seconds / lag);
+        }
         let mut acceleration = Pair::default();
         for k in 0..2 {
             self.steady[k] += gap[k] * (LEARNING / (1.0 + drift.heft) * seconds / lag.powi(3));
@@ -158,7 +169,7 @@ impl Link {
     pub fn is_finite(&self) -> bool {
         let pairs = [self.steady, self.advance, self.borrowed, self.owed, self.motion.unwrap_or_default()];
         pairs.as_flattened().iter().all(|part| part.is_finite())
-            && (self.inertia * self.arm * self.kilograms).is_finite()
+            && (self.inertia * self.arm * self.kilograms + self.gravity).is_finite()
             && (self.inverse_mass + self.inverse_inertia).is_finite()
             && self.drift.is_finite()
     }

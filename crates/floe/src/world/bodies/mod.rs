@@ -92,6 +92,7 @@ impl World {
             spacing: self.spacing(),
             tick_seconds: self.tick_seconds,
             delay: (self.report_lag + 1) as f32 * self.tick_seconds,
+            gravity: self.settings().gravity,
             particle_mass: self.settings().density * self.spacing().powi(3),
         }
     }
