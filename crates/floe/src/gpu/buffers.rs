@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::constants::{MOST_BLOCKS, SCAN_SPAN};
+use super::constants::{LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN};
 use crate::{
     DrawParticle,
     error::{Error, Result},
@@ -16,7 +16,7 @@ use crate::{
 /// The alignment of a uniform binding that every device allows.
 pub const UNIFORM_STRIDE: u64 = 256;
 
-const LIST_BYTES: u64 = 16 * MOST_BLOCKS as u64;
+const LIST_BYTES: u64 = 16 * (MOST_BLOCKS + LOOKOUT_BLOCKS) as u64;
 
 const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 const UNIFORM: Usage = Usage::UNIFORM.union(Usage::COPY_DST);

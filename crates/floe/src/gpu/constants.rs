@@ -12,8 +12,15 @@ pub const GROUPS_PER_ROW: u32 = 1 << 15;
 /// Cells that one workgroup scans.
 pub const SCAN_SPAN: u32 = 4096;
 
-/// The most blocks of four in a list of neighbours: water at about 1.8 times rest density.
-pub const MOST_BLOCKS: u32 = 16;
+/// The most blocks of four in a list of neighbours: water at about 1.6 times rest density.
+pub const MOST_BLOCKS: u32 = 14;
+
+/// The blocks after those hold what the lookout stage found.
+pub const LOOKOUT_BLOCKS: u32 = 2;
+
+/// That stage runs for trees of solids of this many entries.
+pub const FEWEST_WATCHED: u32 = 8;
+pub const MOST_WATCHED: u32 = 0xffff;
 
 /// A tag holds the length of its particle's list in blocks, or [`SPILLED`], from this bit on.
 const BLOCKS_SHIFT: u32 = 24;
@@ -41,6 +48,7 @@ pub fn wgsl() -> String {
         declare!(u32: RIGID, LOOSE, HELD, FIRST_FREE, ANCHORED, SEED, HEATS, SHEDS_ICE, FREEZES, MELTS),
         declare!(f32: LATENT, DEFAULT_RATE, LINK, ANCHOR_REACH, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM),
         declare!(f32: PLACE_STEPS, CLINGING, ICE_STIFFNESS),
+        declare!(u32: FEWEST_WATCHED, MOST_WATCHED),
         declare!(i32: EXILE, Scale::EDGE),
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),

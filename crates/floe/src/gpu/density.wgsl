@@ -28,6 +28,7 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     visit_neighbours(own_slot, own.extra);
     var total = sum;
     if motion.extra < REACH {
+        recall_lookout(own_slot);
         find_contacts(own.position, 0.0);
         total += contacts_density().density;
     }

@@ -82,6 +82,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
         velocity = limited(velocity);
         position += to_units((velocity + (velocity - motion.velocity) * ANTICIPATION) * params.dt);
     } else {
+        recall_lookout(slot);
         left = meet_walls(own_compression, motion.velocity);
     }
     places[slot] = Place(position, place.extra);

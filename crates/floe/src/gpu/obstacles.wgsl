@@ -16,6 +16,12 @@ const UNUSED = Contact(vec3(0.0, 1.0, 0.0), REACH, 0u, FIXED);
 var<private> faces: array<Contact, MOST_CONTACTS>;
 var<private> clearance: f32;
 
+// What the lookout found, if the kernel has recalled it: while the particle stays within `slack` of
+// `seen_from`, it can meet only these solids, of 16 bits each.
+var<private> seen_from: vec3<i32>;
+var<private> slack: f32;
+var<private> seen: vec4<u32>;
+
 fn may_touch(index: u32, place: vec3<i32>) -> bool {
     return all(place >= solids[index].low) && all(place <= solids[index].high);
 }
@@ -139,12 +145,22 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
 fn find_contacts(place: vec3<i32>, later: f32) {
     faces = array(UNUSED, UNUSED, UNUSED, UNUSED);
     clearance = LOOKOUT;
+    let spare = slack - length(between(seen_from, place));
+    var listed = seen;
     var next = 0u;
+    if spare > 0.0 {
+        clearance = min(LOOKOUT, REACH + spare);
+        next = listed.x & 0xffffu;
+    }
     while next < params.tree_end {
         let index = next;
         let inside = may_touch(index, place);
         let kind = solids[index].kind;
         next = select(solids[index].skip, index + 1u, inside);
+        if spare > 0.0 {
+            listed = (listed >> vec4(16u)) | (vec4(listed.yzw, 0xffffu) << vec4(16u));
+            next = listed.x & 0xffffu;
+        }
         if !inside || kind == BRANCH {
             continue;
         }

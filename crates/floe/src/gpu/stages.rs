@@ -56,6 +56,7 @@ kernels! {
     sort_deal: [GRID, include_str!("sort_move.wgsl")],
     sort_move: [GRID, include_str!("sort_move.wgsl")],
     search: [GRID, include_str!("search.wgsl")],
+    lookout: [OBSTACLES, include_str!("lookout.wgsl")],
     density: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = false;"],
     density_viscous: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = true;"],
     forces: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, FORCES, "const IS_VISCOUS = false;"],

@@ -7,7 +7,7 @@ use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
 use super::{
     GpuWater,
     buffers::{UNIFORM_STRIDE, bytes, reserve},
-    constants::SCAN_SPAN,
+    constants::{FEWEST_WATCHED, MOST_WATCHED, SCAN_SPAN},
     rows::Rows,
     stages::thick_passes,
     timer::Recorder,
@@ -51,6 +51,9 @@ impl GpuWater {
             stages.sort_deal.over(sort, slots);
             stages.sort_move.over(sort, slots);
             stages.search.over(recorder.stage("search"), slots);
+            if (FEWEST_WATCHED..=MOST_WATCHED).contains(&plan.params.tree_end) {
+                stages.lookout.over(recorder.stage("lookout"), slots);
+            }
             for left in (0..substeps).rev() {
                 for pass in plan.schedule.thick.passes() {
                     thick[pass].over(recorder.stage("thick"), slots);

@@ -19,6 +19,7 @@ mod bad_input;
 mod bad_snapshots;
 mod bodies;
 mod colliders;
+mod crowds;
 mod engine;
 mod hosting;
 mod ice;
