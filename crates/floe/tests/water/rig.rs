@@ -125,6 +125,5 @@ pub fn is_within(particles: &[Particle], low: Vec3, high: Vec3) -> bool {
 
 #[track_caller]
 pub fn assert_in(name: &str, value: f32, range: std::ops::Range<f32>) {
-    println!("FIG {name} {value} {range:?}");
     assert!(range.contains(&value), "{name} is {value}, outside {range:?}");
 }
