@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 
 /// Ice that is nearer to a body than this, in spacings, touches it.
 const TOUCH: f32 = 1.0;
+/// Ice holds a body that it reaches this far into, in spacings.
+const BITE: f32 = 0.4;
 /// Ice holds a body that it touches from directions whose cosine is below this.
 const OPPOSED: f32 = -0.7;
 
@@ -83,7 +85,7 @@ impl Physics {
             object.collider().is_some_and(|collider| collider.layers & scene.settings.layers != 0)
         });
         let bodies = bodies.filter_map(|(index, _)| self.handles[index]);
-        let held: Vec<_> = bodies.filter(|&body| self.is_held(body, piece, TOUCH * scene.spacing)).collect();
+        let held: Vec<_> = bodies.filter(|&body| self.is_held(body, piece, scene.spacing)).collect();
         let welds = held.into_iter().map(|body| self.weld(handle, body)).collect();
         self.ice.insert(piece.id(), Ice { body: handle, welds });
     }
@@ -99,19 +101,28 @@ impl Physics {
         ice.body
     }
 
-    /// Whether the ice faces a body from opposite sides. Contacts would squeeze such a body out.
-    fn is_held(&self, body: RigidBodyHandle, piece: &Piece, reach: f32) -> bool {
+    /// Whether the ice has closed over a body, reaches into it or faces it from opposite sides.
+    /// Contacts would squeeze such a body out.
+    fn is_held(&self, body: RigidBodyHandle, piece: &Piece, spacing: f32) -> bool {
+        let reach = TOUCH * spacing;
         let body = &self.rapier.bodies[body];
         let mut facing: Vec<Vector> = Vec::new();
         for collider in body.colliders().iter().filter(|_| body.is_enabled()) {
             let collider = &self.rapier.colliders[*collider];
             let pose = body.position() * collider.position_wrt_parent().unwrap_or(&Pose::IDENTITY);
             let pose = to_pose(piece.pose()).inverse() * pose;
+            if collider.shape().is_convex() && encloses(piece.surface(), pose.translation) {
+                return true;
+            }
             let near = collider.shape().compute_aabb(&pose).add_half_extents(Vector::splat(reach));
             for (middle, normal) in
                 facets(piece.surface()).filter(|(middle, _)| near.contains_local_point(*middle))
             {
-                let gap = collider.shape().project_point(&pose, middle, true).point - middle;
+                let nearest = collider.shape().project_point(&pose, middle, false);
+                if nearest.is_inside && nearest.point.distance(middle) > BITE * spacing {
+                    return true;
+                }
+                let gap = if nearest.is_inside { Vector::ZERO } else { nearest.point - middle };
                 let faces_it = gap.length() < reach && gap.dot(normal) >= 0.7 * gap.length();
                 if faces_it && facing.iter().all(|other| other.dot(normal) < 0.97) {
                     facing.push(normal);
@@ -140,6 +151,17 @@ fn shape(piece: &Piece) -> Option<SharedShape> {
     let hulls = piece.convex_parts().iter().filter_map(|part| SharedShape::convex_hull(&points(part)));
     let parts: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
     (!parts.is_empty()).then(|| SharedShape::compound(parts))
+}
+
+/// Whether a ray up from the point crosses the surface an odd number of times.
+fn encloses(mesh: &Mesh, point: Vector) -> bool {
+    // The tilt keeps it off the edges of a surface that was made on a grid.
+    let ray = Ray::new(point, Vector::new(0.0137, 1.0, 0.0291));
+    let crossed = |triangle: &&[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| to_vector(mesh.vertices()[index as usize]));
+        Triangle::new(a, b, c).intersects_local_ray(&ray, f32::MAX)
+    };
+    mesh.triangles().iter().filter(crossed).count() % 2 == 1
 }
 
 /// The middle and the outward normal of each triangle.
