@@ -8,7 +8,7 @@ use floe::Shape;
 use glam::Vec3;
 use rapier3d::math::{Pose, Vector};
 use rapier3d::prelude::{ColliderBuilder, SharedShape, TriMeshFlags};
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 /// To the water a container's wall has no thickness, but bodies need some not to slip through. In spacings.
 const WALL: f32 = 0.25;
@@ -35,14 +35,15 @@ impl Shapes {
             (&Shape::Cylinder { radius, height }, false) => SharedShape::cylinder(height / 2.0, radius),
             (&Shape::Capsule { radius, height }, false) => SharedShape::capsule_y(height / 2.0, radius),
             (Shape::Mesh(mesh), hollow) => {
-                let key = (mesh.id(), is_free && !hollow);
-                if !self.meshes.contains_key(&key) {
-                    let model = Model::surface(shape, false)?;
-                    let shared =
-                        if key.1 && mass::is_closed(&model) { lumps(&model) } else { sheet(&model)? };
-                    self.meshes.insert(key, shared);
+                let is_free_solid = is_free && !hollow;
+                match self.meshes.entry((mesh.id(), is_free_solid)) {
+                    Entry::Occupied(shared) => shared.get().clone(),
+                    Entry::Vacant(slot) => {
+                        let model = Model::surface(shape, false)?;
+                        let is_lumpy = is_free_solid && mass::is_closed(&model);
+                        slot.insert(if is_lumpy { lumps(&model) } else { sheet(&model)? }).clone()
+                    }
                 }
-                self.meshes[&key].clone()
             }
             _ => sheet(&Model::surface(shape, keys.open_top)?)?,
         };
