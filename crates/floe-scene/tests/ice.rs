@@ -36,19 +36,9 @@ fn mean_height<'a>(particles: impl Iterator<Item = &'a Particle>) -> f32 {
 
 #[test]
 fn a_raft_carries_a_crate_until_it_melts() {
-    load_and_melt_a_raft(&[0, 2]);
-}
-
-#[test]
-#[ignore = "the new raft reaches the bottom before the water's push reaches it, and stays there"]
-fn a_raft_carries_a_crate_at_lag_8() {
-    load_and_melt_a_raft(&[8]);
-}
-
-fn load_and_melt_a_raft(lags: &[u32]) {
     let load = format!("{CRATE}; position = [0, 0.85, 0]; density = 1500; on = [[2, 99]]");
     let thaw = "[[heat]]; sphere = 9; temperature = 60; on = [[5, 7]]";
-    for &lag in lags {
+    for lag in [0, 2, 8] {
         let mut show = Show::new(pool(&format!("{RAFT}; {load}; {thaw}")), lag);
         show.play_to(5.0);
         assert!(show.pose("crate").position.y > 0.62, "lag {lag}: {:?}", show.pose("crate"));
