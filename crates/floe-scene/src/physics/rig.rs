@@ -19,6 +19,8 @@ pub(super) fn build(scene: &Scene) -> Result<(PhysicsWorld, Vec<Option<RigidBody
     rapier.gravity = to_vector(scene.settings.gravity);
     rapier.integration_parameters.dt = 1.0 / TICKS_PER_SECOND as f32;
     rapier.integration_parameters.length_unit = scene.spacing / METRE_SPACING;
+    // Merged contacts make a body creep over a bumpy mesh, such as ice.
+    rapier.integration_parameters.contact_clustering = false;
 
     let mut shapes = Shapes::new(scene.spacing);
     let mut handles = Vec::new();
