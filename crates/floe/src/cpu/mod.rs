@@ -3,6 +3,7 @@
 mod arrays;
 mod begin;
 mod bodies;
+mod companion;
 mod density;
 mod finish;
 mod forces;
@@ -64,8 +65,7 @@ impl CpuWater {
     /// Runs one tick.
     pub fn step(&mut self) {
         self.world.plan(&mut self.plan);
-        // From inside the pool, handing out each stage wakes no sleeping caller.
-        rayon::scope(|_| self.run_plan());
+        companion::with_companion(|| self.run_plan());
         self.world.catch_up_waiting();
     }
 
