@@ -17,6 +17,9 @@ pub struct Lighting {
     pub sun: Vec3,
     /// Light from everywhere else: what a white, matte surface in shade would show.
     pub ambient: Vec3,
+    /// Adds this many times the top of the environment map's coarsest level to the ambient light: 1
+    /// for a prefiltered map that lights the scene, and 0, the default, for a mere backdrop.
+    pub ambient_from_map: f32,
     /// What the water reflects where the scene is not on screen.
     pub environment: Environment,
     /// Things that are more than about this high above the water, m, give way to the environment in its
@@ -26,10 +29,30 @@ pub struct Lighting {
     pub point_lights: Vec<PointLight>,
     /// The colour that things fade to in fog.
     pub fog_color: Vec3,
-    /// The fog's density, 1/m: it hides `1 - exp(-density × distance)` of the water. 0 is no fog.
+    /// The fog's density, 1/m. 0 is no fog.
     pub fog_density: f32,
+    /// How the fog grows with distance.
+    pub fog_falloff: FogFalloff,
+    /// The most that the fog hides, from 0 to 1.
+    pub fog_opacity: f32,
     /// Where the water casts its shadow and caustics. `None` casts neither.
     pub shadow_area: Option<ShadowArea>,
+}
+
+/// The share of the water that fog hides at a distance.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum FogFalloff {
+    /// `1 - exp(-density × distance)`.
+    #[default]
+    Exponential,
+    /// `1 - exp(-(density × distance)²)`.
+    ExponentialSquared,
+    /// `density × (distance - start)`, from 0 to 1.
+    Linear {
+        /// Where the fog begins, m.
+        start: f32,
+    },
 }
 
 /// The surroundings, as seen from the water.
@@ -91,6 +114,7 @@ impl Default for Lighting {
             to_sun: Vec3::new(-0.4, 0.8, -0.45),
             sun: Vec3::new(1.0, 0.95, 0.85),
             ambient: Vec3::new(0.3, 0.35, 0.42),
+            ambient_from_map: 0.0,
             environment: Environment::Gradient {
                 zenith: Vec3::new(0.2, 0.4, 0.8),
                 horizon: Vec3::new(0.8, 0.9, 1.0),
@@ -100,6 +124,8 @@ impl Default for Lighting {
             point_lights: Vec::new(),
             fog_color: Vec3::splat(0.7),
             fog_density: 0.0,
+            fog_falloff: FogFalloff::default(),
+            fog_opacity: 1.0,
             shadow_area: None,
         }
     }
@@ -114,8 +140,18 @@ impl Lighting {
         require(aimed, "the direction to the sun", "finite and not zero", self.to_sun)?;
         require_color("the sun's colour", self.sun)?;
         require_color("the ambient colour", self.ambient)?;
+        require_amount("the map's share of the ambient light", self.ambient_from_map)?;
         require_color("the fog's colour", self.fog_color)?;
         require_amount("the fog's density", self.fog_density)?;
+        require(
+            (0.0..=1.0).contains(&self.fog_opacity),
+            "the fog's opacity",
+            "from 0 to 1",
+            self.fog_opacity,
+        )?;
+        if let FogFalloff::Linear { start } = self.fog_falloff {
+            require(start.is_finite(), "the fog's start", "finite", start)?;
+        }
         require_positive("the reflected height", self.reflected_height)?;
         let lights = self.point_lights.len();
         require(lights <= Self::MOST_POINT_LIGHTS, "the number of point lights", "at most 16", lights)?;

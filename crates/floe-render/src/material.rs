@@ -6,6 +6,7 @@ use crate::error::{Error, require, require_amount, require_color};
 
 /// The look of a liquid. Start from a preset and change its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Material {
     /// Red, green and blue light absorbed, 1/m. This gives depth its colour.
@@ -59,6 +60,15 @@ impl Material {
         roughness: 0.2,
         ripples: 0.0,
         foam: 0.0,
+    };
+
+    /// Amber and smooth, with no foam.
+    pub const HONEY: Self = Self {
+        absorption: Vec3::new(0.5, 7.0, 45.0),
+        scattering: Vec3::new(3.0, 1.8, 0.3),
+        refractive_index: 1.49,
+        roughness: 0.08,
+        ..Self::SLIME
     };
 
     pub(crate) fn check(&self) -> Result<(), Error> {

@@ -7,6 +7,7 @@ use crate::error::{Error, require};
 
 /// How the water is drawn, from every camera. Start from the default and change its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Look {
     /// The liquid's colour and shine.
@@ -47,6 +48,7 @@ impl Look {
 
 /// What a picture shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum View {
     /// The shaded water surface.
@@ -72,6 +74,7 @@ impl View {
 
 /// What colours particles in [`View::Particles`] and [`View::Sprites`]: blue at `low`, red at `high`.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum ParticleColor {
     /// Speed.
@@ -105,6 +108,7 @@ impl Default for ParticleColor {
 
 /// The dial between looks and milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Quality {
     /// Light smoothing; no foam, shadow, caustics or reflection of the scene.

@@ -137,12 +137,7 @@ fn material(look: Look) -> Material {
         Look::Sea => Material::SEA,
         Look::Murky => Material::MURKY,
         Look::Slime => Material::SLIME,
-        Look::Honey => {
-            let mut honey = Material::SLIME;
-            (honey.absorption, honey.scattering) = (Vec3::new(0.5, 7.0, 45.0), Vec3::new(3.0, 1.8, 0.3));
-            (honey.refractive_index, honey.roughness) = (1.49, 0.08);
-            honey
-        }
+        Look::Honey => Material::HONEY,
         _ => Material::CLEAR,
     }
 }

@@ -18,7 +18,7 @@ fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
     var sun_share = saturate(host.a);
     if lights.sun_share_in_alpha == 0u {
         let direct = luminance(lights.sun) * saturate(dot(normal_in(scene_depth, 0u, pixel, depth), lights.to_sun));
-        sun_share = direct / (direct + luminance(lights.ambient) + 1e-9);
+        sun_share = direct / (direct + luminance(ambient()) + 1e-9);
     }
     // The sky's light comes from all round, so it is shaded less, and only where there is much water.
     let change = mix(mix(vec3(1.0), beam.tint, 0.55), beam.tint * beam.caustics, sun_share);

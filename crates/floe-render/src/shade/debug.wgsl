@@ -35,7 +35,7 @@ fn front_depth(pixel: vec2<u32>) -> f32 {
 @compute @workgroup_size(16, 8)
 fn show_particles(@builtin(global_invocation_id) id: vec3<u32>) {
     let ball = textureLoad(ball_colors, within(id), 0);
-    show(id.xy, ball_depth(within(id)), ball.rgb * (0.3 * lights.ambient + (lights.sun + lights.ambient) * ball.a * ball.a * 0.7));
+    show(id.xy, ball_depth(within(id)), ball.rgb * (0.3 * ambient() + (lights.sun + ambient()) * ball.a * ball.a * 0.7));
 }
 
 @compute @workgroup_size(16, 8)

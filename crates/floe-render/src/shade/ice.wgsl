@@ -61,7 +61,7 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let lamps = lamp_glow(point);
     let on_top = sunbeam_at(point + plain * liquid.spacing).tint;
     let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
-    let inner_light = lights.ambient + lamps + 0.6 * lights.sun * within;
+    let inner_light = ambient() + lamps + 0.6 * lights.sun * within;
     // Light that has wandered far inside comes out blue.
     let milk = mix(vec3(0.66, 0.82, 0.92), vec3(0.09, 0.34, 0.58), 1.0 - exp(-0.08 * thickness)) * (1.0 + 0.3 * broad.y);
     let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
@@ -71,7 +71,7 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
 
     let rime = 0.72 * frost;
     let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
-    own = mix(own, vec3(0.72, 0.85, 0.95) * (lights.ambient + lamps + 0.7 * direct), rime);
+    own = mix(own, vec3(0.72, 0.85, 0.95) * (ambient() + lamps + 0.7 * direct), rime);
     let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);
     own = mix(own, sky(reflect(direction, normal)), mirror);
     through *= (1.0 - rime) * (1.0 - mirror);

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::sun::SunView;
-use crate::{Environment, Lighting};
+use crate::{Environment, FogFalloff, Lighting};
 
 pub(super) const WGSL: &str = include_str!("lights.wgsl");
 
@@ -25,7 +25,9 @@ pub(crate) struct Lights {
     sun_share_in_alpha: u32,
     horizon: Vec3,
     reflected_height: f32,
-    ground: Vec4,
+    ground: Vec3,
+    ambient_from_map: f32,
+    fog_curve: Vec4,
     lamps: [[Vec4; 2]; Lighting::MOST_POINT_LIGHTS],
 }
 
@@ -38,6 +40,12 @@ impl Lights {
             ambient: lighting.ambient,
             fog_color: lighting.fog_color,
             fog_density: lighting.fog_density,
+            fog_curve: match lighting.fog_falloff {
+                FogFalloff::Exponential => Vec3::ZERO,
+                FogFalloff::ExponentialSquared => Vec3::X,
+                FogFalloff::Linear { start } => Vec3::new(0.0, 1.0, start),
+            }
+            .extend(lighting.fog_opacity),
             reflected_height: lighting.reflected_height,
             sun_share_in_alpha: sun_share_in_alpha.into(),
             ..Self::zeroed()
@@ -50,10 +58,11 @@ impl Lights {
             Environment::CubeMap { intensity, map_from_world, .. } => {
                 (lights.sky_map_intensity, lights.sky_map_from_world) =
                     (intensity, Mat4::from_mat3(map_from_world));
+                lights.ambient_from_map = lighting.ambient_from_map * intensity;
             }
             Environment::Gradient { zenith, horizon, ground } => {
                 lights.sky_map_intensity = -1.0;
-                (lights.zenith, lights.horizon, lights.ground) = (zenith, horizon, ground.extend(0.0));
+                (lights.zenith, lights.horizon, lights.ground) = (zenith, horizon, ground);
             }
         }
         for (lamp, light) in lights.lamps.iter_mut().zip(&lighting.point_lights) {
@@ -85,6 +94,8 @@ fn layout_matches_the_shader() {
             horizon,
             reflected_height,
             ground,
+            ambient_from_map,
+            fog_curve,
             lamps,
         }
     );

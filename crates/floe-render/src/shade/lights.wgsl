@@ -22,7 +22,10 @@ struct Lights {
     sun_share_in_alpha: u32,
     horizon: vec3<f32>,
     reflected_height: f32,
-    ground: vec4<f32>,
+    ground: vec3<f32>,
+    ambient_from_map: f32,
+    // 1 if the fog is squared, 1 if it is linear, where it starts, and its opacity.
+    fog_curve: vec4<f32>,
     lamps: array<Lamp, 16>,
 }
 
@@ -46,8 +49,16 @@ fn sky(direction: vec3<f32>) -> vec3<f32> {
         return textureSampleLevel(sky_map, bilinear, in_map, 0.0).rgb * lights.sky_map_intensity;
     }
     let rise = dot(direction, liquid.up);
-    let far_end = select(lights.ground.rgb, lights.zenith, rise > 0.0);
+    let far_end = select(lights.ground, lights.zenith, rise > 0.0);
     return mix(far_end, lights.horizon, exp(-max(4.0 * rise, -16.0 * rise)));
+}
+
+fn ambient() -> vec3<f32> {
+    if lights.ambient_from_map == 0.0 {
+        return lights.ambient;
+    }
+    let overhead = (lights.sky_map_from_world * vec4(liquid.up, 0.0)).xyz;
+    return lights.ambient + lights.ambient_from_map * textureSampleLevel(sky_map, bilinear, overhead, 16.0).rgb;
 }
 
 struct Sunbeam {
@@ -112,7 +123,10 @@ fn glints(point: vec3<f32>, normal: vec3<f32>, to_eye: vec3<f32>, width: f32, in
 
 // The share of light from `point` that gets through the fog.
 fn clearness(point: vec3<f32>) -> f32 {
-    return exp(-lights.fog_density * length(point));
+    let curve = lights.fog_curve;
+    let depth = lights.fog_density * max(length(point) - curve.z, 0.0);
+    let hidden = select(1.0 - exp(-depth * select(1.0, depth, curve.x > 0.0)), saturate(depth), curve.y > 0.0);
+    return 1.0 - curve.w * hidden;
 }
 
 // Fogs a surface's `own` light. What it lets `through` from behind was fogged by the host.

@@ -21,7 +21,7 @@ fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32
     let seen = min(path, 1.5 / max(luminance(extinction), 1e-3));
     let beam = 0.5 * (sunbeam_at(start + direction * 0.2 * seen).tint + sunbeam_at(start + direction * 0.7 * seen).tint);
     let onward = saturate(dot(direction, lights.to_sun));
-    let light = lights.ambient * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
+    let light = ambient() * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
         + lamp_glow(start + direction * 0.3 * seen);
     let scattered = light * (1.0 - through) * liquid.scattering / max(extinction, vec3(1e-6));
     let bubble_color = light * exp(-liquid.absorption * (0.25 * seen + 8.0 * liquid.spacing));
@@ -61,7 +61,7 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let in_air = smoothstep(3.0, 10.0, (scene - depth - travelled) / liquid.spacing) * came_out;
     let astray = 0.6 * in_air * smoothstep(0.2, 0.7, distance(onward, direction));
     let sunward = saturate(dot(onward, lights.to_sun));
-    let surroundings = min(sky(onward), 4.0 * lights.ambient) + 0.3 * lights.ambient + lamp_glow(point)
+    let surroundings = min(sky(onward), 4.0 * ambient()) + 0.3 * ambient() + lamp_glow(point)
         + 2.0 * lights.sun * pow(sunward, 12.0);
     let seen = mix(picked, surroundings * clearness(point), astray);
     let body = body_of_water(point, refracted, path, bubbles);
@@ -80,7 +80,7 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let through = body.through * (1.0 - mirror);
     // The water fades in at a shore, where its meniscus catches a line of light.
     let shore = (scene - depth) * length(step) * max(facing, 0.2) / (0.15 * liquid.spacing);
-    let meniscus = 0.25 * lights.ambient * (1.0 - smoothstep(0.8, 2.2, shore));
+    let meniscus = 0.25 * ambient() * (1.0 - smoothstep(0.8, 2.2, shore));
     return mix(behind_at(pixel), fogged(point, own + meniscus, through) + seen * through, saturate(shore));
 }
 
@@ -96,7 +96,7 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
         let mirrored = reflect(direction, normal);
         let below = scene_along(point + normal * liquid.spacing, mirrored);
         let deep = body_of_water(point, mirrored, 20.0 * liquid.spacing, 0.0);
-        seen = deep.own + deep.through * mix(0.6 * lights.ambient, below.rgb, below.a);
+        seen = deep.own + deep.through * mix(0.6 * ambient(), below.rgb, below.a);
         // Outside Snell's window nothing gets out, and the surface is a mirror.
         let escaped = refract(direction, normal, liquid.refractive_index);
         if any(escaped != vec3(0.0)) {
@@ -126,7 +126,7 @@ fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
     let sunward = mix(0.7, saturate(0.3 + 0.7 * dot(normal.xyz, lights.to_sun)), normal.w) * relief;
     // Thin foam shows the water's colour in its shade; thick foam is white.
     let tint = mix(exp(-liquid.absorption * 0.3), vec3(1.0), saturate(0.3 + 0.25 * cover));
-    let own = 0.9 * tint * (1.1 * lights.ambient + 0.85 * lights.sun * sunward + lamp_glow(point));
+    let own = 0.9 * tint * (1.1 * ambient() + 0.85 * lights.sun * sunward + lamp_glow(point));
     return fogged(point, own, vec3(0.0));
 }
 

@@ -128,6 +128,19 @@ impl World {
         self.tick_seconds
     }
 
+    /// Changes the length of the ticks to come, from 0.001 to 0.1 s.
+    pub fn set_tick_seconds(&mut self, seconds: f32) -> Result<()> {
+        check_range("tick_seconds", seconds, 0.001..=0.1, "s")?;
+        self.tick_seconds = seconds;
+        Ok(())
+    }
+
+    /// The lowest and highest corners of the water and ice at the time of the [report](Self::report), m.
+    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
+        let bounds = self.progress.bounds;
+        (!bounds.is_empty()).then(|| (self.scale.to_metres(bounds.low), self.scale.to_metres(bounds.high)))
+    }
+
     /// How many ticks old the [report](Self::report) is.
     pub fn report_lag(&self) -> u32 {
         self.report_lag

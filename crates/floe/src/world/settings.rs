@@ -7,6 +7,7 @@ use crate::error::{FARTHEST, Result, check_range, check_vector};
 
 /// Settings that may change between any two ticks. None depends on the spacing.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Settings {
