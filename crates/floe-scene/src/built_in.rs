@@ -1,7 +1,7 @@
 //! The scenes that are compiled in.
 
 use crate::error::{Place, Result, closest};
-use crate::{Scene, parse};
+use crate::{Scene, parse, text};
 use std::path::Path;
 
 /// A scene that needs no file.
@@ -65,6 +65,6 @@ impl BuiltIn {
 
     /// Reads it.
     pub fn scene(&self) -> Result<Scene> {
-        parse::scene(self.text, Place::file(self.name), Path::new(""))
+        parse::scene(self.text, Place::file(self.name), Path::new(""), &text::read_file)
     }
 }

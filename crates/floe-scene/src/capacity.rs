@@ -16,7 +16,7 @@ const POURING_MARGIN: f64 = 1.05;
 
 impl Scene {
     /// The `capacity` key, or room for the water and the emitters. It depends on the scene alone.
-    pub(crate) fn capacity(&self) -> Result<u32> {
+    pub fn capacity(&self) -> Result<u32> {
         if let Some(capacity) = self.capacity {
             return Ok(capacity);
         }

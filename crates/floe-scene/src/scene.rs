@@ -6,6 +6,7 @@ use crate::object::{Blast, Fill, Joint, Object};
 use crate::timeline::TICKS_PER_SECOND;
 use crate::{BuiltIn, parse, text};
 use floe::{Settings, World};
+use std::io;
 use std::path::Path;
 
 const MOST_FILE_BYTES: u64 = 64 << 20;
@@ -43,21 +44,30 @@ pub struct Scene {
     pub(crate) blasts: Vec<Blast>,
     pub(crate) objects: Vec<Object>,
     pub(crate) camera: CameraKeys,
+    pub(crate) has_hosted_bodies: bool,
 }
 
 impl Scene {
     /// Reads a scene file, and the models that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        Self::load_from(path.as_ref(), &text::read_file)
+    }
+
+    /// The same, but `read` gives the bytes of each file: for an engine's assets or an archive.
+    pub fn load_with(path: impl AsRef<Path>, read: impl Fn(&Path) -> io::Result<Vec<u8>>) -> Result<Self> {
+        Self::load_from(path.as_ref(), &|path, _| read(path))
+    }
+
+    fn load_from(path: &Path, files: text::Files) -> Result<Self> {
         let file = Place::file(path.display());
-        let bytes = text::read_file(path, MOST_FILE_BYTES)
+        let bytes = files(path, MOST_FILE_BYTES)
             .map_err(|cause| file.error(format!("cannot read the scene: {cause}")))?;
-        parse::scene(&text::decode(&bytes), file, path.parent().unwrap_or(Path::new("")))
+        parse::scene(&text::decode(&bytes), file, path.parent().unwrap_or(Path::new("")), files)
     }
 
     /// Reads a scene from text. Its models are looked for from the current folder.
     pub fn parse(text: &str) -> Result<Self> {
-        parse::scene(text, Place::file("scene"), Path::new(""))
+        parse::scene(text, Place::file("scene"), Path::new(""), &text::read_file)
     }
 
     /// Reads the file of that name if there is one, and otherwise the built-in scene.
@@ -87,6 +97,32 @@ impl Scene {
     /// How long the scene runs, s.
     pub fn seconds(&self) -> f64 {
         self.seconds
+    }
+
+    /// The same scene for a host whose own physics engine moves the colliders and the ice.
+    ///
+    /// A [`Player`](crate::Player) then only puts each collider in when its time comes, and takes it
+    /// out. It leaves the world's impulses and ice events alone.
+    #[must_use]
+    pub fn with_hosted_bodies(self) -> Self {
+        Self { has_hosted_bodies: true, ..self }
+    }
+
+    /// [Bakes](floe::Mesh::bake) its meshes. Call it on another thread to spare a player the wait.
+    pub fn bake(&self) -> Result<()> {
+        self.objects
+            .iter()
+            .try_for_each(|it| it.shape.bake(self.spacing).map_err(|cause| it.place.error(cause)))
+    }
+
+    /// Its liquid, gravity and limits.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The coefficient of friction between ice and other solids.
+    pub fn ice_friction(&self) -> f32 {
+        self.ice_friction
     }
 
     /// How its liquid should be drawn.

@@ -4,6 +4,9 @@ use std::borrow::Cow;
 use std::io;
 use std::path::Path;
 
+/// Gives the bytes of a file that has at most so many: [`read_file`], or a host's own way.
+pub(crate) type Files<'a> = &'a dyn Fn(&Path, u64) -> io::Result<Vec<u8>>;
+
 /// Reads a whole file. Devices and pipes may never end, so only regular files are taken.
 pub(crate) fn read_file(path: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     let about = std::fs::metadata(path)?;

@@ -2,7 +2,7 @@
 //!
 //! Nothing here accumulates, so a resumed run sees the same poses as an unbroken one.
 
-use floe::Pose;
+use floe::{Pose, World};
 use glam::{DVec3, Quat, Vec3};
 use std::ops::Range;
 
@@ -15,6 +15,12 @@ const RATE: f64 = TICKS_PER_SECOND as f64;
 pub(crate) fn first_tick_from(seconds: f64) -> u64 {
     // Decimal times are not exact in binary: 8.3 s must be tick 498, not 499.
     (seconds * RATE - 1e-6).ceil() as u64
+}
+
+/// How many ticks of a scene pass in one of this world's.
+pub(crate) fn ticks_per_step(world: &World) -> f64 {
+    // Exactly 1 in a world that the scene made, although 1/60 is not exact.
+    f64::from(world.tick_seconds()) / f64::from(1.0 / TICKS_PER_SECOND as f32)
 }
 
 /// The ticks in which something exists: sorted ranges that do not touch.
@@ -105,8 +111,13 @@ impl Path {
 
     /// The pose at the start of a tick.
     pub fn pose_at(&self, tick: u64) -> Pose {
+        self.pose_after(tick as f64)
+    }
+
+    /// The pose after a number of ticks that need not be whole.
+    pub fn pose_after(&self, ticks: f64) -> Pose {
         let (first, last) = (self.points[0], self.points[self.points.len() - 1]);
-        let mut time = tick as f64 / RATE;
+        let mut time = ticks / RATE;
         if self.looping && time > first.0 {
             time = first.0 + (time - first.0) % (last.0 - first.0);
         }

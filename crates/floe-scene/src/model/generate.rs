@@ -46,7 +46,8 @@ impl Model {
     }
 
     /// The surface of a shape, less its lid or upper cap if `open_top`. A mesh keeps the openings that it has.
-    pub(crate) fn surface(shape: &Shape, open_top: bool) -> Option<Self> {
+    /// A compound has none: ask for each of its parts.
+    pub fn surface(shape: &Shape, open_top: bool) -> Option<Self> {
         let (mut model, rim) = match *shape {
             Shape::Cuboid { size } => {
                 let top = vec![size.y / 2.0; 2];

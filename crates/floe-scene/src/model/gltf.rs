@@ -13,10 +13,12 @@ use std::path::Path;
 /// Required extensions that change only the look, not the triangles.
 const LOOKS_ONLY: &[&str] = &["KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_"];
 
-pub(super) fn read(bytes: &[u8], folder: &Path) -> Reading {
+pub(super) fn read(bytes: &[u8], folder: &Path, files: text::Files) -> Reading {
     let (document, blob) = parse(bytes)?;
-    let buffers: Vec<Vec<u8>> =
-        document.buffers().map(|buffer| load(&buffer, blob.as_deref(), folder)).collect::<Result<_, _>>()?;
+    let buffers: Vec<Vec<u8>> = document
+        .buffers()
+        .map(|buffer| load(&buffer, blob.as_deref(), folder, files))
+        .collect::<Result<_, _>>()?;
     let mut model = Model::default();
     for (mesh, transform) in placed_meshes(&document)? {
         for primitive in mesh.primitives() {
@@ -64,7 +66,12 @@ fn check(root: &json::Root) -> Result<(), String> {
     fault.map_or(Ok(()), Err)
 }
 
-fn load(buffer: &buffer::Buffer, blob: Option<&[u8]>, folder: &Path) -> Result<Vec<u8>, String> {
+fn load(
+    buffer: &buffer::Buffer,
+    blob: Option<&[u8]>,
+    folder: &Path,
+    files: text::Files,
+) -> Result<Vec<u8>, String> {
     let buffer::Source::Uri(uri) = buffer.source() else {
         return blob.map(<[u8]>::to_vec).ok_or_else(|| "its binary chunk is missing".into());
     };
@@ -73,7 +80,7 @@ fn load(buffer: &buffer::Buffer, blob: Option<&[u8]>, folder: &Path) -> Result<V
         return decoded.map_err(|cause| format!("an embedded buffer is broken: {cause}"));
     }
     let path = folder.join(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/"));
-    text::read_file(&path, MOST_FILE_BYTES).map_err(|cause| format!("its buffer {}: {cause}", path.display()))
+    files(&path, MOST_FILE_BYTES).map_err(|cause| format!("its buffer {}: {cause}", path.display()))
 }
 
 fn placed_meshes(document: &Document) -> Result<Vec<(gltf::Mesh<'_>, Mat4)>, String> {

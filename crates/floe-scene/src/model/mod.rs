@@ -27,21 +27,24 @@ pub struct Model {
 impl Model {
     /// Reads an OBJ, STL, glTF or GLB file, chosen by extension. Materials and textures are not needed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::read(path)
+        Self::load_from(path.as_ref(), &text::read_file)
+    }
+
+    pub(crate) fn load_from(path: &Path, files: text::Files) -> Result<Self> {
+        Self::read(path, files)
             .map_err(|cause| Place::file(path.display()).error(format!("cannot read the model: {cause}")))
     }
 
-    fn read(path: &Path) -> Reading {
+    fn read(path: &Path, files: text::Files) -> Reading {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let bytes = || match text::read_file(path, MOST_FILE_BYTES) {
+        let bytes = || match files(path, MOST_FILE_BYTES) {
             Ok(bytes) if bytes.is_empty() => Err("the file is empty".to_string()),
             outcome => outcome.map_err(|cause| cause.to_string()),
         };
         let model = match extension.as_str() {
             "obj" => obj::read(&bytes()?)?,
             "stl" => stl::read(&bytes()?)?,
-            "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")))?,
+            "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")), files)?,
             _ => return Err("its name must end in .obj, .stl, .gltf or .glb".into()),
         };
         if model.triangles.is_empty() {

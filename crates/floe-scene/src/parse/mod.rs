@@ -25,7 +25,7 @@ const TABLES: &[&str] =
     &["liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "camera"];
 
 /// Reads a scene whose models are found from `folder`.
-pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
+pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::Files) -> Result<Scene> {
     let text = crate::text::tidy(text);
     let source = Source::new(&text, file);
     let entries = source.parse()?;
@@ -35,7 +35,7 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
 
     let spacing = root.require("spacing", "0.05")?;
     let liquid = settings::liquid(&root)?;
-    let mut shapes = Shapes::new(folder);
+    let mut shapes = Shapes::new(folder, files);
     Ok(Scene {
         spacing: spacing.number(Limits::POSITIVE)?,
         spacing_place: spacing.place(),
@@ -51,6 +51,7 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path) -> Result<Scene> {
         blasts: objects::blasts(&root)?,
         objects: objects::objects(&root, &mut shapes)?,
         camera: root.read("camera", camera)?.unwrap_or_default(),
+        has_hosted_bodies: false,
     })
 }
 

@@ -4,6 +4,7 @@ use super::motion::{self, PLACEMENT_KEYS};
 use super::value::{Limits, Table, Value};
 use crate::Model;
 use crate::error::Result;
+use crate::text::Files;
 use crate::timeline::Placement;
 use floe::{Compound, Shape};
 use glam::{DVec2, Vec3};
@@ -16,13 +17,14 @@ pub(super) const SHAPE_KEYS: &[&str] = &["box", "sphere", "cylinder", "capsule",
 /// Reads shapes. Instances of a model at one scale share a mesh, which is then baked once.
 pub(super) struct Shapes<'a> {
     folder: &'a Path,
+    files: Files<'a>,
     models: HashMap<PathBuf, Model>,
     meshes: HashMap<(PathBuf, [u32; 3]), Shape>,
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(folder: &'a Path) -> Self {
-        Self { folder, models: HashMap::new(), meshes: HashMap::new() }
+    pub fn new(folder: &'a Path, files: Files<'a>) -> Self {
+        Self { folder, files, models: HashMap::new(), meshes: HashMap::new() }
     }
 
     /// The table's one shape, or its `parts`.
@@ -80,7 +82,7 @@ impl<'a> Shapes<'a> {
         let model = match self.models.entry(path) {
             Entry::Occupied(model) => model.into_mut(),
             Entry::Vacant(slot) => {
-                let model = Model::load(slot.key()).map_err(|cause| value.error(cause))?;
+                let model = Model::load_from(slot.key(), self.files).map_err(|cause| value.error(cause))?;
                 slot.insert(model)
             }
         };

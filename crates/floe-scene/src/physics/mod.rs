@@ -9,12 +9,12 @@ mod shapes;
 
 use crate::Scene;
 use crate::error::Result;
-use crate::object::{JointKind, Object};
+use crate::object::{Body, Collider, JointKind, Object};
 use convert::{from_pose, from_vector, to_pose, to_vector};
 use floe::{BodyId, Key, Mass, PieceId, Pose, World};
 use glam::{Mat3, Vec3};
 use ice::Ice;
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBodyHandle};
 use std::collections::BTreeMap;
 
 /// A body is given up this far under the lowest thing in the scene, as water is, m.
@@ -89,9 +89,7 @@ impl Physics {
     pub fn mass(&self, scene: &Scene, index: usize) -> Option<Mass> {
         let object = &scene.objects[index];
         let keys = object.body()?;
-        let own = self.rapier.bodies[self.handles[index]?].mass_properties().local_mprops;
-        let inertia = Mat3::from_cols_array(&own.reconstruct_inertia_matrix().to_cols_array());
-        let mass = Mass::new(own.mass(), from_vector(own.local_com), inertia);
+        let mass = to_mass(self.rapier.bodies[self.handles[index]?].mass_properties().local_mprops);
 
         // A joint on something that moves leaves the body more than one way to go.
         let is_fixed =
@@ -108,8 +106,8 @@ impl Physics {
         })
     }
 
-    /// Runs the world's coming tick, under the impulses that its water has given.
-    pub fn step(&mut self, scene: &Scene, world: &mut World) -> Result<()> {
+    /// Runs the world's coming tick, which ends at the scene's tick `until`, under the impulses that its water has given.
+    pub fn step(&mut self, scene: &Scene, world: &mut World, until: f64) -> Result<()> {
         for (_, body) in self.rapier.bodies.iter_mut().filter(|(_, body)| body.is_dynamic()) {
             body.reset_forces(false);
             body.reset_torques(false);
@@ -129,14 +127,25 @@ impl Physics {
         }
         for (object, handle) in scene.objects.iter().zip(&self.handles) {
             if let Some(handle) = handle.filter(|_| object.path.moves()) {
-                let pose = object.path.pose_at(world.tick() + 1);
+                let pose = object.path.pose_after(until);
                 self.rapier.bodies[handle].set_next_kinematic_position(to_pose(pose));
             }
         }
         self.rapier.gravity = to_vector(world.settings().gravity);
+        self.rapier.integration_parameters.dt = world.tick_seconds();
         self.rapier.step();
         self.move_ice(world).map_err(|cause| scene.spacing_place.whole_file().error(cause))
     }
+}
+
+/// The mass of a collider that is a free body.
+pub(crate) fn mass_of(object: &Object, keys: &Collider, body: &Body) -> Result<Mass> {
+    rig::weigh(object, keys, body).map(to_mass)
+}
+
+fn to_mass(own: MassProperties) -> Mass {
+    let inertia = Mat3::from_cols_array(&own.reconstruct_inertia_matrix().to_cols_array());
+    Mass::new(own.mass(), from_vector(own.local_com), inertia)
 }
 
 fn range(scene: &Scene) -> (Vec3, Vec3) {

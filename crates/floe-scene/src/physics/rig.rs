@@ -45,11 +45,7 @@ fn add_collider(
     keys: &Collider,
 ) -> Result<RigidBodyHandle> {
     let body = match &keys.body {
-        Some(body) => {
-            let weightless = || object.place.error("`collider` encloses no volume; give it a `mass` instead");
-            let mass = mass::of_body(&object.shape, keys, body.weight).ok_or_else(weightless)?;
-            free_body(body).additional_mass_properties(mass)
-        }
+        Some(body) => free_body(body).additional_mass_properties(weigh(object, keys, body)?),
         None if object.path.moves() => RigidBodyBuilder::kinematic_position_based(),
         None => RigidBodyBuilder::fixed(),
     };
@@ -63,6 +59,11 @@ fn add_collider(
     }
     rapier.bodies[handle].recompute_mass_properties_from_colliders(&rapier.colliders);
     Ok(handle)
+}
+
+pub(super) fn weigh(object: &Object, keys: &Collider, body: &Body) -> Result<MassProperties> {
+    let weightless = || object.place.error("`collider` encloses no volume; give it a `mass` instead");
+    mass::of_body(&object.shape, keys, body.weight).ok_or_else(weightless)
 }
 
 pub(super) fn groups(layers: u32) -> InteractionGroups {
