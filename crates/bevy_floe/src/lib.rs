@@ -1,1 +1,135 @@
-//! Water for Bevy.
+//! [Floe](floe)'s water for Bevy: components that follow their `Transform`, floating bodies and ice
+//! through Avian, and a surface drawn in Bevy's own 3D pipeline. Units are SI, and temperatures °C.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_floe::prelude::*;
+//!
+//! fn pool(mut commands: Commands) {
+//!     commands.spawn((WaterCollider::tank(), WaterShape::cuboid(3.0, 2.0, 1.0), Transform::from_xyz(0.0, 1.0, 0.0)));
+//!     commands.spawn((Water::default(), WaterShape::cuboid(1.0, 1.0, 1.0), Transform::from_xyz(-1.0, 0.5, 0.0)));
+//! }
+//!
+//! App::new().add_plugins((DefaultPlugins, FloePlugin)).add_systems(Startup, pool).run();
+//! ```
+#![allow(
+    clippy::type_complexity,
+    clippy::too_many_arguments,
+    reason = "a system's signature lists what it uses"
+)]
+
+#[cfg(feature = "avian")]
+mod avian;
+mod config;
+mod entities;
+mod ice;
+mod messages;
+#[cfg(feature = "render")]
+mod render;
+mod scene;
+mod simulation;
+
+use bevy::prelude::*;
+pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
+pub use entities::{
+    Heat, IgnoresWater, Immersion, Water, WaterCollider, WaterDrain, WaterEmitter, WaterForce, WaterHeights,
+    WaterKey, WaterRay, WaterSensor, WaterShape,
+};
+pub use floe;
+#[cfg(feature = "render")]
+pub use floe_render;
+pub use floe_scene;
+pub use ice::IcePiece;
+pub use messages::{IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted, WaterSaved};
+#[cfg(feature = "render")]
+pub use render::WaterLook;
+pub use scene::{SceneSolid, WaterScene, WaterSceneAsset};
+pub use simulation::Floe;
+
+/// All that a game usually needs. No name clashes with Bevy's or Avian's prelude.
+pub mod prelude {
+    #[cfg(feature = "render")]
+    pub use crate::WaterLook;
+    pub use crate::{
+        Backend, Floe, FloePlugin, FloeSystems, Heat, IceMessage, IcePiece, IgnoresWater, Immersion,
+        SceneSolid, SensorMessage, Splash, Water, WaterCollider, WaterConfig, WaterDrain, WaterEmitter,
+        WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterRay, WaterRestarted, WaterSaved,
+        WaterScene, WaterSceneAsset, WaterSensor, WaterSettings, WaterShape, WhenLate,
+    };
+}
+
+/// Simulates and draws the water. Add it after `DefaultPlugins` or `MinimalPlugins`.
+///
+/// It uses the renderer, the asset server and Avian if the app has them, and needs none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FloePlugin;
+
+/// Where the plugin's systems run. Gameplay in `FixedUpdate` lies between `Receive` and `Send`.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FloeSystems {
+    /// Each frame, just before the fixed ticks: rebuilds, resets, restores and saves the water.
+    Prepare,
+    /// In `FixedPreUpdate`: turns the newest report into answers, messages, ice entities and forces.
+    Receive,
+    /// In `FixedPostUpdate`, after Avian: tells the water where the entities are.
+    Send,
+    /// In `FixedPostUpdate`, after `Send`: runs the water's tick, or records it for the GPU.
+    Step,
+}
+
+/// The order within the public sets.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Phase {
+    Choose,
+    Restart,
+    Spawn,
+    Rebind,
+    Save,
+
+    Decide,
+    Hear,
+    React,
+
+    Describe,
+    Place,
+    Set,
+    Fill,
+}
+
+impl Plugin for FloePlugin {
+    fn build(&self, app: &mut App) {
+        use Phase::*;
+        app.configure_sets(
+            RunFixedMainLoop,
+            (
+                FloeSystems::Prepare.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                (Choose, Restart, Spawn, Rebind, Save).chain().in_set(FloeSystems::Prepare),
+            ),
+        )
+        .configure_sets(
+            FixedPreUpdate,
+            (Decide, (Hear, React).chain().run_if(simulation::is_ticking))
+                .chain()
+                .in_set(FloeSystems::Receive),
+        )
+        .configure_sets(
+            FixedPostUpdate,
+            (
+                (FloeSystems::Send, FloeSystems::Step).chain().run_if(simulation::is_ticking),
+                (Describe, Place, Set, Fill).chain().in_set(FloeSystems::Send),
+            ),
+        )
+        .add_plugins((
+            messages::plugin,
+            simulation::plugin,
+            entities::plugin,
+            ice::plugin,
+            scene::plugin,
+        ));
+        #[cfg(feature = "avian")]
+        app.add_plugins(avian::plugin);
+        #[cfg(feature = "render")]
+        app.add_plugins(render::plugin);
+    }
+}

@@ -1,0 +1,237 @@
+//! Tells the water of Avian's colliders and bodies, and gives the bodies its push.
+//!
+//! A body that can move is one solid, made of all its colliders. Any other collider is a solid of its
+//! own, so that the water skips those of a large level that are far away.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use avian3d::prelude::*;
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use floe::Pose;
+
+use super::shapes;
+use crate::{
+    Floe, IgnoresWater, WaterCollider, WaterImpulse, WaterShape,
+    entities::{Covered, EngineShape, Solid},
+};
+
+/// A body under this share of the liquid's density floats as if it had that share: the least that
+/// stays calm on water whose particles each outweigh it.
+const LEAST_DENSITY: f32 = 0.1;
+
+/// A body under this share has most likely been left at Avian's default density.
+const SUSPECT_DENSITY: f32 = 0.005;
+
+#[derive(QueryData)]
+pub(super) struct Thing {
+    entity: Entity,
+    collider: Option<&'static Collider>,
+    offset: Option<&'static ColliderTransform>,
+    owner: Option<&'static ColliderOf>,
+    body: Option<&'static RigidBody>,
+    parts: Option<&'static RigidBodyColliders>,
+    options: Option<&'static WaterCollider>,
+    has_shape: Has<WaterShape>,
+    is_sensor: Has<Sensor>,
+    is_disabled: Has<ColliderDisabled>,
+    is_frozen: Has<RigidBodyDisabled>,
+    is_ignored: Has<IgnoresWater>,
+    shape: Option<&'static EngineShape>,
+    solid: Option<&'static Solid>,
+    is_covered: Has<Covered>,
+}
+
+impl ThingItem<'_, '_> {
+    fn can_move(&self) -> bool {
+        self.body.is_some_and(|body| !body.is_static())
+    }
+
+    fn is_tangible(&self) -> bool {
+        self.collider.is_some() && !(self.is_sensor || self.is_disabled || self.is_ignored)
+    }
+}
+
+type Things<'w, 's> = Query<
+    'w,
+    's,
+    Thing,
+    Or<(With<Collider>, With<RigidBody>, With<EngineShape>, With<Solid>, With<Covered>)>,
+>;
+
+pub(super) fn describe(things: Things, masses: Masses, floe: Res<Floe>, mut commands: Commands) {
+    let (joints, mut parts) = (masses.joints(), Vec::new());
+    let least_density = LEAST_DENSITY * floe.world().settings().density;
+    for thing in things.iter().filter(|thing| !thing.is_ignored || thing.solid.is_some()) {
+        let owner =
+            thing.owner.filter(|owner| owner.body != thing.entity).and_then(|it| things.get(it.body).ok());
+        parts.clear();
+        if thing.can_move() {
+            let tangible = thing.parts.into_iter().flatten().filter_map(|part| things.get(part).ok());
+            parts.extend(tangible.filter(ThingItem::is_tangible).filter_map(|part| {
+                let offset = part.offset.filter(|_| part.entity != thing.entity);
+                Some((
+                    part.collider?,
+                    offset.map_or(Pose::IDENTITY, |it| Pose::new(it.translation, it.rotation.0)),
+                ))
+            }));
+        }
+        let is_covered = match &owner {
+            Some(owner) => owner.can_move() || owner.is_ignored || owner.has_shape && owner.options.is_some(),
+            None => {
+                !thing.can_move() && thing.parts.is_some() && thing.collider.is_none() && !thing.has_shape
+            }
+        };
+        let is_solid = !is_covered && !thing.is_ignored && (!parts.is_empty() || thing.is_tangible());
+        if parts.is_empty() {
+            // A sensor or a part lends its shape to the entity's other components.
+            parts.extend(thing.collider.map(|collider| (collider, Pose::IDENTITY)));
+        }
+
+        let (mut entity, signature) = (commands.entity(thing.entity), signature(&parts));
+        let is_free = thing.body.is_some_and(RigidBody::is_dynamic) && !thing.is_frozen;
+        let mut volume = thing.shape.map_or(0.0, |shape| shape.volume);
+        if parts.is_empty() && thing.shape.is_some() {
+            entity.try_remove::<EngineShape>();
+        } else if !parts.is_empty() && thing.shape.is_none_or(|shape| shape.signature != signature) {
+            volume = parts.iter().map(|(collider, _)| shapes::volume(collider)).sum();
+            entity.try_insert(EngineShape { recipe: shapes::recipe(&parts), signature, volume });
+        }
+
+        let solid = (is_solid || is_free && thing.options.is_some()).then(|| {
+            // A body that keeps moving would have the ice regrouped at every tick.
+            let plain = WaterCollider::default().anchors_ice(!thing.can_move());
+            let mut options =
+                thing.options.or(owner.and_then(|owner| owner.options)).copied().unwrap_or(plain);
+            let weighed =
+                is_free.then(|| masses.weigh(thing.entity, least_density * volume, &joints)).flatten();
+            options.mass = weighed.map(|(mass, _)| mass);
+            Solid { options, heft: weighed.map_or(1.0, |(_, heft)| heft) }
+        });
+        match solid {
+            _ if solid.as_ref() == thing.solid => {}
+            Some(solid) => _ = entity.try_insert(solid),
+            None => _ = entity.try_remove::<Solid>(),
+        }
+        match is_covered {
+            _ if is_covered == thing.is_covered => {}
+            true => _ = entity.try_insert(Covered),
+            false => _ = entity.try_remove::<Covered>(),
+        }
+    }
+}
+
+/// Shapes are told apart by address. A recipe holds on to them, so none can be reused.
+fn signature(parts: &[(&Collider, Pose)]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (collider, pose) in parts {
+        std::sync::Arc::as_ptr(&collider.shape_scaled().0).cast::<()>().hash(&mut hasher);
+        (pose.position.to_array().map(f32::to_bits), pose.rotation.to_array().map(f32::to_bits))
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// A joint to something static, in the body's own frame.
+pub(super) enum Mount {
+    Hinge { point: Vec3, axis: Vec3 },
+    Slider { axis: Vec3 },
+}
+
+#[derive(SystemParam)]
+pub(super) struct Masses<'w, 's> {
+    bodies: Query<
+        'w,
+        's,
+        (
+            &'static ComputedMass,
+            &'static ComputedCenterOfMass,
+            &'static ComputedAngularInertia,
+            Option<&'static LockedAxes>,
+        ),
+    >,
+    kinds: Query<'w, 's, &'static RigidBody>,
+    hinges: Query<'w, 's, &'static RevoluteJoint, Without<JointDisabled>>,
+    sliders: Query<'w, 's, &'static PrismaticJoint, Without<JointDisabled>>,
+}
+
+impl Masses<'_, '_> {
+    fn joints(&self) -> EntityHashMap<Mount> {
+        let mounted = |ends: [(Entity, Option<Isometry3d>); 2]| {
+            let is_fixed = |entity| !self.kinds.get(entity).is_ok_and(|kind| !kind.is_static());
+            let (body, frame) = ends[(0..2).find(|&end| is_fixed(ends[1 - end].0))?];
+            Some((body, frame?))
+        };
+        let hinges = self.hinges.iter().filter_map(|joint| {
+            let (body, frame) =
+                mounted([(joint.body1, joint.local_frame1()), (joint.body2, joint.local_frame2())])?;
+            Some((
+                body,
+                Mount::Hinge { point: frame.translation.into(), axis: frame.rotation * joint.hinge_axis },
+            ))
+        });
+        let sliders = self.sliders.iter().filter_map(|joint| {
+            let (body, frame) =
+                mounted([(joint.body1, joint.local_frame1()), (joint.body2, joint.local_frame2())])?;
+            Some((body, Mount::Slider { axis: frame.rotation * joint.slider_axis }))
+        });
+        hinges.chain(sliders).collect()
+    }
+
+    /// The mass to tell the water, of at least `least` kg, and how many times the true one that is.
+    /// `None` for a body that no force can move.
+    fn weigh(&self, entity: Entity, least: f32, joints: &EntityHashMap<Mount>) -> Option<(floe::Mass, f32)> {
+        let (mass, centre, inertia, locks) = self.bodies.get(entity).ok()?;
+        let (kilograms, mut locks) =
+            (Some(mass.value()).filter(|mass| mass.is_normal())?, locks.copied().unwrap_or_default());
+        let mut tensor = inertia.value().to_mat3();
+        if !tensor.determinant().is_normal() {
+            (tensor, locks) =
+                (Mat3::IDENTITY * kilograms, locks.lock_rotation_x().lock_rotation_y().lock_rotation_z());
+        }
+        let heft = (least / kilograms).max(1.0);
+        let mass = floe::Mass::new(kilograms * heft, centre.0, tensor * heft);
+        let mass = match joints.get(&entity) {
+            Some(&Mount::Hinge { point, axis }) => mass.hinge(point, axis),
+            Some(&Mount::Slider { axis }) => mass.slider(axis),
+            None => mass
+                .lock_translation(BVec3::new(
+                    locks.is_translation_x_locked(),
+                    locks.is_translation_y_locked(),
+                    locks.is_translation_z_locked(),
+                ))
+                .lock_rotation(BVec3::new(
+                    locks.is_rotation_x_locked(),
+                    locks.is_rotation_y_locked(),
+                    locks.is_rotation_z_locked(),
+                )),
+        };
+        Some((mass, heft))
+    }
+}
+
+/// As a force, buoyancy meets gravity in each of Avian's substeps. It also wakes a sleeping body.
+pub(super) fn push(
+    mut impulses: MessageReader<WaterImpulse>,
+    mut bodies: Query<(Forces, Option<&Solid>, NameOrEntity)>,
+    floe: Res<Floe>,
+    mut has_warned: Local<bool>,
+) {
+    let (seconds, liquid) = (floe.world().tick_seconds(), floe.world().settings().density);
+    for impulse in impulses.read() {
+        let Ok((mut forces, solid, name)) = bodies.get_mut(impulse.entity) else { continue };
+        forces.apply_force(impulse.linear / seconds);
+        forces.apply_torque(impulse.angular / seconds);
+        let share = LEAST_DENSITY / solid.map_or(1.0, |solid| solid.heft);
+        if share < SUSPECT_DENSITY && !std::mem::replace(&mut *has_warned, true) {
+            warn!(
+                "{name} has a density of {:.1} kg/m³ in a liquid of {liquid}, so it floats like foam and carries \
+                 nothing. Avian's default density is 1: give it `ColliderDensity(500.0)` for wood, or a `Mass` \
+                 in kg. Other such bodies are not reported.",
+                share * liquid
+            );
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Pieces of ice as Avian's bodies.
+
+use avian3d::prelude::*;
+use bevy::{
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+};
+use floe::{Piece, Pose};
+
+use super::welds::{Neighbours, Weld};
+use crate::{Floe, IcePiece, WaterConfig, WhenLate, ice::Unbuilt, scene::Playing};
+
+/// Unless a scene or the game gives another.
+const FRICTION: f32 = 0.5;
+
+/// The state of a piece's collider.
+#[derive(Component, Default)]
+pub(super) struct Building {
+    task: Option<Task<Built>>,
+    /// Whether the piece has changed since the last collider was begun.
+    is_stale: bool,
+}
+
+struct Built {
+    collider: Option<Collider>,
+    held: Vec<Entity>,
+}
+
+pub(super) fn mass_properties(mass: &floe::Mass) -> impl Bundle {
+    let inertia = AngularInertia::from_mat3_unchecked(mass.inertia());
+    (
+        Mass(mass.kilograms()),
+        CenterOfMass(mass.centre()),
+        inertia,
+        NoAutoMass,
+        NoAutoCenterOfMass,
+        NoAutoAngularInertia,
+    )
+}
+
+pub(super) fn embody(
+    mut pieces: Query<(Entity, &IcePiece, Option<&RigidBody>, Option<&mut Building>), Changed<IcePiece>>,
+    playing: Res<Playing>,
+    mut commands: Commands,
+) {
+    let friction = Friction::new(playing.scene().map_or(FRICTION, |scene| scene.ice_friction()));
+    for (entity, piece, body, building) in &mut pieces {
+        let (mut entity, Pose { position, rotation }) = (commands.entity(entity), piece.pose());
+        let kind = if piece.is_anchored() { RigidBody::Static } else { RigidBody::Dynamic };
+        entity.insert((Position(position), Rotation(rotation), Unbuilt));
+        entity.insert((LinearVelocity(piece.velocity()), AngularVelocity(piece.spin())));
+        if !piece.is_anchored() {
+            entity.insert(mass_properties(piece.mass()));
+        }
+        match building {
+            Some(mut building) if body == Some(&kind) => building.is_stale = true,
+            // Its frame has changed, so the old collider is in the wrong place.
+            _ => {
+                entity.remove::<Collider>().insert((kind, Building { task: None, is_stale: true }));
+                entity.insert_if_new(friction.with_combine_rule(CoefficientCombine::Min));
+            }
+        }
+    }
+}
+
+pub(super) fn build(
+    mut pieces: Query<(Entity, &IcePiece, &mut Building), With<Unbuilt>>,
+    neighbours: Neighbours,
+    welds: Query<(Entity, &Weld)>,
+    floe: Res<Floe>,
+    config: Res<WaterConfig>,
+    mut commands: Commands,
+) {
+    // On the CPU a tick takes far longer than this anyway, and runs then repeat exactly.
+    let is_prompt = !floe.is_on_gpu() || floe.is_fresh || config.when_late == WhenLate::Wait;
+    let spacing = floe.world().spacing();
+    for (entity, piece, mut building) in &mut pieces {
+        let mut built = building.task.as_mut().and_then(check_ready);
+        if built.is_some() {
+            building.task = None;
+        }
+        if building.task.is_none() && std::mem::take(&mut building.is_stale) {
+            let (piece, near) = (Piece::clone(piece), neighbours.near(piece, spacing));
+            let work = move || Built { collider: collider(&piece), held: near.held_by(&piece, spacing) };
+            match is_prompt {
+                true => built = Some(work()),
+                false => building.task = Some(AsyncComputeTaskPool::get().spawn(async move { work() })),
+            }
+        }
+        let Some(Built { collider, held }) = built else { continue };
+        match collider {
+            Some(collider) => commands.entity(entity).insert(collider),
+            None => commands.entity(entity).remove::<Collider>(),
+        };
+        if building.task.is_none() {
+            commands.entity(entity).remove::<Unbuilt>();
+        }
+        neighbours.weld(entity, held, &welds, &mut commands);
+    }
+}
+
+fn collider(piece: &Piece) -> Option<Collider> {
+    if piece.is_anchored() {
+        let (vertices, triangles) =
+            (piece.surface().vertices().to_vec(), piece.surface().triangles().to_vec());
+        return Collider::try_trimesh_with_config(vertices, triangles, TrimeshFlags::FIX_INTERNAL_EDGES).ok();
+    }
+    let hulls = piece.convex_parts().iter().filter_map(|points| Collider::convex_hull(points.clone()));
+    let parts: Vec<_> = hulls.map(|hull| (Vec3::ZERO, Quat::IDENTITY, hull)).collect();
+    (!parts.is_empty()).then(|| Collider::compound(parts))
+}

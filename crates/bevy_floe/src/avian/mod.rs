@@ -1,0 +1,76 @@
+//! Couples the water with Avian, if the app has it: colliders and masses in, forces and ice out.
+
+mod bodies;
+mod ice;
+mod saved;
+mod scene;
+mod shapes;
+mod welds;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+
+use crate::{
+    FloeSystems, Phase, WaterSettings,
+    scene::Playing,
+    simulation::{self, PhysicsClock},
+};
+
+/// The systems that run only in an app with Avian's plugins.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct WithAvian;
+
+pub(crate) fn plugin(app: &mut App) {
+    let is_present = || WithAvian.run_if(resource_exists::<Time<Physics>>);
+    app.configure_sets(RunFixedMainLoop, is_present())
+        .configure_sets(FixedPreUpdate, is_present())
+        .configure_sets(FixedPostUpdate, (is_present(), FloeSystems::Send.after(PhysicsSystems::Last)))
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                host_scenes.before(Phase::Choose).in_set(FloeSystems::Prepare),
+                saved::restore_bodies.in_set(Phase::Rebind),
+                saved::save_bodies.after(Phase::Rebind).before(Phase::Save),
+            )
+                .in_set(WithAvian),
+        )
+        .add_systems(
+            FixedPreUpdate,
+            (
+                (follow_clock, share_gravity).before(simulation::decide).in_set(Phase::Decide),
+                (ice::embody, ice::build, welds::release, bodies::push, scene::follow_paths)
+                    .chain()
+                    .in_set(Phase::React),
+            )
+                .in_set(WithAvian),
+        )
+        .add_systems(FixedPostUpdate, bodies::describe.in_set(Phase::Describe).in_set(WithAvian))
+        .add_observer(scene::embody);
+}
+
+fn host_scenes(mut playing: ResMut<Playing>) {
+    playing.is_hosted = true;
+}
+
+fn follow_clock(physics: Res<Time<Physics>>, fixed: Res<Time<Fixed>>, mut clock: ResMut<PhysicsClock>) {
+    // A paused Avian still takes a step if its clock has a delta left.
+    clock.speed = match physics.is_paused() {
+        true => physics.delta().div_duration_f32(fixed.delta()),
+        false => physics.relative_speed(),
+    };
+}
+
+/// Whichever of the two has changed gives its value to the other.
+fn share_gravity(
+    mut settings: ResMut<WaterSettings>,
+    mut gravity: ResMut<Gravity>,
+    mut shared: Local<Option<Vec3>>,
+) {
+    let last = shared.unwrap_or(Gravity::default().0);
+    let is_usable = |gravity: Vec3| gravity != last && gravity.is_finite();
+    if is_usable(gravity.0) {
+        (settings.gravity, *shared) = (gravity.0, Some(gravity.0));
+    } else if is_usable(settings.gravity) {
+        (gravity.0, *shared) = (settings.gravity, Some(settings.gravity));
+    }
+}

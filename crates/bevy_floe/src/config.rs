@@ -1,0 +1,88 @@
+//! The resources that configure the simulation.
+
+use bevy::prelude::*;
+
+/// What the water is built from. Changing anything but `when_late` builds it anew, as a
+/// [reset](crate::Floe::reset) does.
+#[derive(Resource, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Resource, Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterConfig {
+    /// The distance between particles at rest, m; 0.05 by default. Halving it costs 8 to 16 times as much.
+    pub spacing: f32,
+    /// The most particles at one time; 250,000 by default. It sets the memory that a GPU takes.
+    pub capacity: u32,
+    /// Where the water runs.
+    pub backend: Backend,
+    /// How many ticks old answers and forces are, up to 16. `None` is 0 on the CPU and 2 on a GPU.
+    pub report_lag: Option<u32>,
+    /// What happens to a tick when the GPU is further behind than that.
+    pub when_late: WhenLate,
+}
+
+/// Where the water runs. Either is drawn the same way.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// Bevy's device if that is real hardware, and otherwise the CPU.
+    #[default]
+    Auto,
+    /// Bevy's device, even with a software driver.
+    Gpu,
+    /// The CPU's threads, within the fixed tick. It needs no renderer.
+    Cpu,
+}
+
+/// What happens to a tick whose report has not come back from the GPU.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[reflect(Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum WhenLate {
+    /// The whole fixed tick is put off to the next frame, so game, physics and water stay in step.
+    #[default]
+    Delay,
+    /// The water alone misses the tick, and `Time<Fixed>` is never touched. Bodies get no push in it.
+    Skip,
+    /// The main thread waits, also for meshes that are baking. Every run is then the same: for tests
+    /// and for recording video.
+    Wait,
+}
+
+impl Default for WaterConfig {
+    fn default() -> Self {
+        Self::new(0.05)
+    }
+}
+
+impl WaterConfig {
+    /// The defaults with this spacing, m.
+    pub fn new(spacing: f32) -> Self {
+        Self { spacing, capacity: 250_000, backend: default(), report_lag: None, when_late: default() }
+    }
+
+    /// Sets the most particles at one time.
+    pub fn capacity(self, capacity: u32) -> Self {
+        Self { capacity, ..self }
+    }
+
+    /// Sets where the water runs.
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Sets the age of reports, in ticks.
+    pub fn report_lag(self, ticks: u32) -> Self {
+        Self { report_lag: Some(ticks), ..self }
+    }
+
+    /// Sets what happens to a late tick.
+    pub fn when_late(self, when_late: WhenLate) -> Self {
+        Self { when_late, ..self }
+    }
+}
+
+/// The liquid's properties, which may change at any time. Its gravity and Avian's follow each other.
+#[derive(Resource, Reflect, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
+#[reflect(Resource, Default, Debug, PartialEq)]
+pub struct WaterSettings(pub floe::Settings);

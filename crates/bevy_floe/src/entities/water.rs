@@ -1,0 +1,162 @@
+//! Where water comes from.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
+use floe::{Emitter, Key};
+
+use super::{
+    placement::Placement,
+    roles::{self, Role},
+    shaping::Shaping,
+};
+use crate::{Floe, Phase, messages::Faults, simulation::Transfer};
+
+const TEMPERATURE: f32 = 10.0;
+
+pub(super) fn plugin(app: &mut App) {
+    app.register_type::<Water>()
+        .register_type::<WaterEmitter>()
+        .add_plugins(roles::plugin::<WaterEmitter>)
+        .add_systems(RunFixedMainLoop, count_as_filled.in_set(Phase::Rebind))
+        .add_systems(FixedPostUpdate, (ask_for_shapes.in_set(Phase::Describe), fill.in_set(Phase::Fill)));
+}
+
+/// Fills the entity's [shape](crate::WaterShape) with water, except where solids or other water are.
+///
+/// It does so once, and again after a reset or when it is inserted anew. The water then belongs to the
+/// world: it neither follows the entity nor goes with it.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[require(Shaping, FilledIn)]
+#[component(on_insert = forget_filling)]
+#[non_exhaustive]
+pub struct Water {
+    /// In the world, m/s.
+    pub velocity: Vec3,
+    /// °C; 10 by default. Below 0 it is ice.
+    pub temperature: f32,
+}
+
+impl Default for Water {
+    fn default() -> Self {
+        Self { velocity: Vec3::ZERO, temperature: TEMPERATURE }
+    }
+}
+
+impl Water {
+    /// Sets its velocity, m/s.
+    pub fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// Sets its temperature, °C.
+    pub fn temperature(self, celsius: f32) -> Self {
+        Self { temperature: celsius, ..self }
+    }
+}
+
+/// The epoch in which a `Water` last filled its shape.
+#[derive(Component, Default)]
+struct FilledIn(u32);
+
+fn forget_filling(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut filled) = world.get_mut::<FilledIn>(context.entity) {
+        filled.0 = 0;
+    }
+}
+
+fn count_as_filled(floe: Res<Floe>, transfer: Res<Transfer>, mut waters: Query<&mut FilledIn>) {
+    if transfer.restored.is_some() {
+        waters.iter_mut().for_each(|mut filled| filled.0 = floe.epoch);
+    }
+}
+
+fn fill(
+    mut floe: ResMut<Floe>,
+    mut waters: Query<(Entity, &Water, &Placement, &Shaping, &mut FilledIn)>,
+    mut faults: Faults,
+) {
+    let epoch = floe.epoch;
+    let mut due: Vec<_> =
+        waters.iter_mut().filter(|(.., filled)| filled.0 != epoch && !floe.is_loading()).collect();
+    // Where shapes overlap, the first one wins: let that not depend on archetypes.
+    due.sort_by_key(|(_, _, placement, ..)| placement.key);
+    for (entity, water, placement, shaping, mut filled) in due {
+        let Some(shape) = placement.shape.clone().filter(|_| !shaping.is_pending()) else { continue };
+        let water = floe::Water::new(shape).velocity(water.velocity).temperature(water.temperature);
+        faults.check(Some(entity), floe.world_mut().add_water(&water.at(placement.pose)));
+        filled.0 = epoch;
+    }
+}
+
+/// A steady source of water: a jet, or a spring that fills the entity's [shape](crate::WaterShape).
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Debug, PartialEq)]
+#[require(Placement)]
+#[non_exhaustive]
+pub struct WaterEmitter {
+    /// m³/s; 0 is off.
+    pub flow: f32,
+    /// The radius of a jet, m. Its speed is the flow over its area.
+    pub nozzle: Option<f32>,
+    /// Where a jet points, in the entity's own frame; down by default.
+    pub direction: Vec3,
+    /// A velocity in the world that the water gets on top of any jet, m/s.
+    pub velocity: Vec3,
+    /// °C; 10 by default.
+    pub temperature: f32,
+}
+
+impl WaterEmitter {
+    /// A round jet: radius in m, flow in m³/s.
+    pub fn nozzle(radius: f32, flow: f32) -> Self {
+        Self { nozzle: Some(radius), ..Self::volume(flow) }
+    }
+
+    /// Up to `flow` m³/s, wherever the entity's shape is free of water and solids.
+    pub fn volume(flow: f32) -> Self {
+        Self { flow, nozzle: None, direction: Vec3::NEG_Y, velocity: Vec3::ZERO, temperature: TEMPERATURE }
+    }
+
+    /// Aims the jet.
+    pub fn toward(self, direction: Vec3) -> Self {
+        Self { direction, ..self }
+    }
+
+    /// Sets the added velocity, m/s.
+    pub fn velocity(self, velocity: Vec3) -> Self {
+        Self { velocity, ..self }
+    }
+
+    /// Sets the temperature, °C.
+    pub fn temperature(self, celsius: f32) -> Self {
+        Self { temperature: celsius, ..self }
+    }
+}
+
+fn ask_for_shapes(mut commands: Commands, emitters: Query<(Entity, &WaterEmitter), Without<Shaping>>) {
+    for (entity, _) in emitters.iter().filter(|(_, emitter)| emitter.nozzle.is_none()) {
+        commands.entity(entity).try_insert(Shaping::default());
+    }
+}
+
+impl Role for WaterEmitter {
+    fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
+        let emitter = match self.nozzle {
+            Some(radius) => Emitter::nozzle(radius, self.flow).toward(self.direction),
+            None => Emitter::volume(at.shape.clone()?, self.flow),
+        };
+        Some(
+            world.set_emitter(
+                at.key,
+                emitter.velocity(self.velocity).temperature(self.temperature).at(at.pose),
+            ),
+        )
+    }
+
+    fn remove(key: Key, world: &mut floe::World) {
+        world.remove_emitter(key);
+    }
+}

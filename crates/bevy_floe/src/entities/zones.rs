@@ -1,0 +1,99 @@
+//! Shapes that act on the water inside them.
+
+use bevy::prelude::*;
+use floe::{Force, Key};
+
+use super::{
+    placement::Placement,
+    roles::{self, Role},
+    shaping::Shaping,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.register_type::<WaterDrain>().register_type::<Heat>().register_type::<WaterForce>().add_plugins((
+        roles::plugin::<WaterDrain>,
+        roles::plugin::<Heat>,
+        roles::plugin::<WaterForce>,
+    ));
+}
+
+/// Removes the water inside the entity's [shape](crate::WaterShape).
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[require(Shaping)]
+pub struct WaterDrain;
+
+impl Role for WaterDrain {
+    fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
+        Some(world.set_drain(at.key, floe::Drain::new(at.shape.clone()?).at(at.pose)))
+    }
+
+    fn remove(key: Key, world: &mut floe::World) {
+        world.remove_drain(key);
+    }
+}
+
+/// Pulls the water and ice inside the entity's [shape](crate::WaterShape) toward a temperature.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Debug, PartialEq)]
+#[require(Shaping)]
+#[non_exhaustive]
+pub struct Heat {
+    /// °C.
+    pub temperature: f32,
+    /// 1/s. At the default of 24, -20 °C freezes water of 10 °C in 0.2 s. 0 is off.
+    pub rate: f32,
+}
+
+impl Heat {
+    /// A source at this temperature, °C.
+    pub fn new(celsius: f32) -> Self {
+        Self { temperature: celsius, rate: 24.0 }
+    }
+
+    /// Sets the rate, 1/s.
+    pub fn rate(self, rate: f32) -> Self {
+        Self { rate, ..self }
+    }
+}
+
+impl Role for Heat {
+    fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
+        let heat = floe::Heat::new(at.shape.clone()?, self.temperature).rate(self.rate);
+        Some(world.set_heat(at.key, heat.at(at.pose)))
+    }
+
+    fn remove(key: Key, world: &mut floe::World) {
+        world.remove_heat(key);
+    }
+}
+
+/// Accelerates the water inside the entity's [shape](crate::WaterShape), in m/s².
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Debug, PartialEq)]
+#[require(Shaping)]
+#[non_exhaustive]
+pub enum WaterForce {
+    /// Along a direction of the entity's own frame: a current, a fan or a pump.
+    Push(Vec3),
+    /// Toward the entity; a negative one repels.
+    Attract(f32),
+    /// Round the entity's y axis, anticlockwise from above.
+    Swirl(f32),
+}
+
+impl Role for WaterForce {
+    fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
+        let shape = at.shape.clone()?;
+        let force = match *self {
+            Self::Push(acceleration) => Force::push(shape, acceleration),
+            Self::Attract(acceleration) => Force::attract(shape, acceleration),
+            Self::Swirl(acceleration) => Force::swirl(shape, acceleration),
+        };
+        Some(world.set_force(at.key, force.at(at.pose)))
+    }
+
+    fn remove(key: Key, world: &mut floe::World) {
+        world.remove_force(key);
+    }
+}

@@ -1,0 +1,142 @@
+//! Pieces of ice as entities.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use floe::{IceEvent, Piece, PieceId, Pose};
+
+use crate::{Floe, IceMessage, IgnoresWater, Phase, messages::Faults, scene::Playing};
+
+/// The most ticks for which a thawed piece stands in for the pieces that it joined.
+const MOST_LINGERING: u32 = 8;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Pieces>()
+        .add_systems(RunFixedMainLoop, start_over.in_set(Phase::Spawn))
+        .add_systems(FixedPreUpdate, follow_events.in_set(Phase::Hear))
+        .add_systems(FixedPreUpdate, clear_thawed.after(Phase::React).in_set(crate::FloeSystems::Receive))
+        .add_systems(FixedPostUpdate, move_pieces.in_set(Phase::Set));
+}
+
+/// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them.
+///
+/// With Avian, each has a `Collider` and is a static or a dynamic body. A free piece follows its
+/// `Transform`, so without a physics engine it stays where it froze.
+#[derive(Component, Clone, Debug, Deref)]
+#[require(Transform, IgnoresWater)]
+pub struct IcePiece(Piece);
+
+/// On a piece whose collider is being built.
+#[derive(Component)]
+#[cfg_attr(not(feature = "avian"), allow(dead_code, reason = "only Avian has colliders to build"))]
+pub(crate) struct Unbuilt;
+
+/// What is left of an anchored piece that has gone, with its age in ticks. It stays solid until other
+/// pieces have their new colliders, so that nothing falls through where two pieces join.
+#[derive(Component)]
+struct Thawed(u32);
+
+#[derive(Resource, Default)]
+pub(crate) struct Pieces {
+    /// With whether each is anchored.
+    entities: BTreeMap<PieceId, (Entity, bool)>,
+    generation: u32,
+}
+
+impl Pieces {
+    pub fn entity(&self, id: PieceId) -> Option<Entity> {
+        self.entities.get(&id).map(|&(entity, _)| entity)
+    }
+
+    fn set(&mut self, piece: Piece, commands: &mut Commands) -> IceMessage {
+        let (id, is_anchored, Pose { position, rotation }) = (piece.id(), piece.is_anchored(), piece.pose());
+        let parts = (Transform::from_translation(position).with_rotation(rotation), IcePiece(piece));
+        let known = self.entity(id).filter(|&entity| commands.get_entity(entity).is_ok());
+        let entity = match known {
+            Some(entity) => commands.entity(entity).try_insert(parts).id(),
+            None => commands.spawn((parts, Name::new(format!("ice {}", id.get())))).id(),
+        };
+        self.entities.insert(id, (entity, is_anchored));
+        if known.is_some() { IceMessage::Changed(entity) } else { IceMessage::Formed(entity) }
+    }
+}
+
+/// After a restart or a restore, the world's pieces have nothing to do with the entities.
+pub(crate) fn start_over(
+    mut floe: ResMut<Floe>,
+    mut pieces: ResMut<Pieces>,
+    playing: Res<Playing>,
+    mut commands: Commands,
+    mut messages: MessageWriter<IceMessage>,
+) {
+    if std::mem::replace(&mut pieces.generation, floe.generation) == floe.generation {
+        return;
+    }
+    for (entity, _) in std::mem::take(&mut pieces.entities).into_values() {
+        commands.entity(entity).try_despawn();
+        messages.write(IceMessage::Gone(entity));
+    }
+    if !playing.moves_bodies() {
+        // The pieces already show what these would tell.
+        floe.world_mut().take_ice_events();
+        messages.write_batch(floe.world().ice_pieces().map(|piece| pieces.set(piece, &mut commands)));
+    }
+}
+
+pub(crate) fn follow_events(
+    mut floe: ResMut<Floe>,
+    mut pieces: ResMut<Pieces>,
+    playing: Res<Playing>,
+    mut commands: Commands,
+    mut messages: MessageWriter<IceMessage>,
+) {
+    if playing.moves_bodies() {
+        return;
+    }
+    for event in floe.world_mut().take_ice_events() {
+        match event {
+            IceEvent::Formed(piece) | IceEvent::Changed(piece) => {
+                messages.write(pieces.set(piece, &mut commands));
+            }
+            IceEvent::Gone(id) => {
+                let Some((entity, is_anchored)) = pieces.entities.remove(&id) else { continue };
+                if let Ok(mut remains) = commands.get_entity(entity) {
+                    remains.try_remove::<(IcePiece, Unbuilt)>();
+                    remains.try_insert(Thawed(if is_anchored { 0 } else { MOST_LINGERING }));
+                }
+                messages.write(IceMessage::Gone(entity));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn clear_thawed(
+    mut commands: Commands,
+    mut thawed: Query<(Entity, &mut Thawed)>,
+    unbuilt: Query<(), With<Unbuilt>>,
+) {
+    for (entity, mut age) in &mut thawed {
+        age.0 += 1;
+        if unbuilt.is_empty() || age.0 > MOST_LINGERING {
+            commands.entity(entity).try_despawn();
+        }
+    }
+}
+
+fn move_pieces(
+    mut floe: ResMut<Floe>,
+    pieces: Query<(Entity, &IcePiece, &Transform)>,
+    mut faults: Faults,
+    mut is_faulty: Local<bool>,
+) {
+    let mut fault = (None, Ok(()));
+    for (entity, piece, transform) in pieces.iter().filter(|(_, piece, _)| !piece.is_anchored()) {
+        let outcome =
+            floe.world_mut().move_ice(piece.id(), Pose::new(transform.translation, transform.rotation));
+        if outcome.is_err() {
+            fault = (Some(entity), outcome);
+        }
+    }
+    faults.check_once(fault.0, fault.1, &mut is_faulty);
+}

@@ -1,0 +1,118 @@
+//! What the water tells a game.
+
+use std::fmt::Display;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_message::<Splash>()
+        .add_message::<SensorMessage>()
+        .add_message::<IceMessage>()
+        .add_message::<WaterImpulse>()
+        .add_message::<WaterSaved>()
+        .add_message::<WaterRestarted>()
+        .add_message::<WaterError>();
+}
+
+/// Water was struck hard. A long splash gives one in each tick, and a wide one several.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Splash {
+    /// Its middle, m.
+    pub position: Vec3,
+    /// Its strength, J.
+    pub energy: f32,
+}
+
+/// Water came to or went from the [`WaterSensor`](crate::WaterSensor) of an entity.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SensorMessage {
+    /// It now holds four particles or more.
+    Entered(Entity),
+    /// It holds none any more.
+    Left(Entity),
+}
+
+/// What became of an entity with an [`IcePiece`](crate::IcePiece).
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IceMessage {
+    /// It was spawned.
+    Formed(Entity),
+    /// It grew, shrank, came loose or froze fast.
+    Changed(Entity),
+    /// It melted or joined another, and is despawned.
+    Gone(Entity),
+}
+
+/// The water's push on a free body or a free piece of ice in one tick. Avian's bodies get it applied.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterImpulse {
+    /// The body.
+    pub entity: Entity,
+    /// At its centre of mass, N s.
+    pub linear: Vec3,
+    /// About its centre of mass, N m s.
+    pub angular: Vec3,
+}
+
+/// The answer to [`Floe::save`](crate::Floe::save).
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct WaterSaved {
+    /// Keep it for [`Floe::restore`](crate::Floe::restore), or write it to a file.
+    pub snapshot: floe::Snapshot,
+}
+
+/// The water has been built, rebuilt or reset, and starts from nothing at the next tick.
+#[derive(Message, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WaterRestarted;
+
+/// Something was refused, and has been left out. It is logged too.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WaterError {
+    /// The entity at fault, if there is one.
+    pub entity: Option<Entity>,
+    /// What is wrong, and what would be right.
+    pub message: String,
+}
+
+/// Logs faults and sends them as messages.
+#[derive(SystemParam)]
+pub(crate) struct Faults<'w, 's> {
+    writer: MessageWriter<'w, WaterError>,
+    names: Query<'w, 's, NameOrEntity>,
+}
+
+impl Faults<'_, '_> {
+    pub fn report(&mut self, entity: Option<Entity>, cause: impl Display) {
+        let message = cause.to_string();
+        match entity.and_then(|entity| self.names.get(entity).ok()) {
+            Some(name) => error!("{name}: {message}"),
+            None => error!("{message}"),
+        }
+        self.writer.write(WaterError { entity, message });
+    }
+
+    /// Reports a fault, if there is one. Returns the value otherwise.
+    pub fn check<T>(&mut self, entity: Option<Entity>, outcome: Result<T, impl Display>) -> Option<T> {
+        outcome.map_err(|cause| self.report(entity, cause)).ok()
+    }
+
+    /// For what is tried at every tick: reports only the first of a run of faults.
+    pub fn check_once(
+        &mut self,
+        entity: Option<Entity>,
+        outcome: Result<(), impl Display>,
+        is_faulty: &mut bool,
+    ) {
+        let was_faulty = std::mem::replace(is_faulty, outcome.is_err());
+        if !was_faulty {
+            self.check(entity, outcome);
+        }
+    }
+}

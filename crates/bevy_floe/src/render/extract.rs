@@ -1,0 +1,166 @@
+//! What the render world needs of the main one in each frame.
+
+use std::sync::Arc;
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    ecs::entity::EntityHashMap,
+    light::Skybox,
+    prelude::*,
+    render::{Extract, sync_world::RenderEntity},
+};
+use floe::DrawParticle;
+use floe_render::ParticleSource;
+
+use crate::{
+    Floe, WaterLook,
+    simulation::{Engine, Submitter},
+};
+
+/// The water as this frame shows it.
+#[derive(Resource, Clone, Default)]
+pub(super) struct Shown {
+    /// `None` when there is no water.
+    pub particles: Option<Particles>,
+    pub submitter: Option<Submitter>,
+    pub look: WaterLook,
+    pub spacing: f32,
+    /// Simulated seconds.
+    pub time: f64,
+    pub generation: u32,
+    /// A ball around the water, as centre and radius.
+    pub extent: Option<(Vec3, f32)>,
+}
+
+#[derive(Clone)]
+pub(super) enum Particles {
+    InMemory(Arc<Vec<DrawParticle>>),
+    OnDevice(wgpu::Buffer, u32),
+}
+
+impl Particles {
+    pub fn source(&self) -> ParticleSource<'_> {
+        match self {
+            Self::InMemory(particles) => ParticleSource::Slice(particles),
+            Self::OnDevice(buffer, at_most) => ParticleSource::Buffer { buffer, at_most: *at_most },
+        }
+    }
+}
+
+pub(super) fn show(
+    mut floe: ResMut<Floe>,
+    look: Res<WaterLook>,
+    fixed: Res<Time<Fixed>>,
+    mut shown: ResMut<Shown>,
+) {
+    let blend = if floe.has_moved && !floe.is_fresh { fixed.overstep_fraction().min(1.0) } else { 1.0 };
+    let (particles, submitter) = match &mut floe.engine {
+        Engine::Cpu(water) => {
+            let mut particles = Vec::new();
+            water.draw_particles(blend, &mut particles);
+            ((!particles.is_empty()).then(|| Particles::InMemory(Arc::new(particles))), None)
+        }
+        Engine::Gpu(water) => {
+            let (buffer, at_most) = water.show(blend);
+            ((at_most > 0).then_some(Particles::OnDevice(buffer, at_most)), Some(water.submitter.clone()))
+        }
+    };
+    let (world, mut look) = (floe.world(), look.clone());
+    look.gravity = world.settings().gravity;
+    let kept = shown.extent.filter(|_| shown.generation == floe.generation);
+    *shown = Shown {
+        particles,
+        submitter,
+        look,
+        spacing: world.spacing(),
+        time: floe.elapsed - f64::from((1.0 - blend) * world.tick_seconds()),
+        generation: floe.generation,
+        extent: world.bounds().map(|bounds| follow(kept, bounds, world.spacing())).or(kept),
+    };
+}
+
+/// The ball stays put for as long as it fits the water, since the caustics shimmer when it moves.
+fn follow(ball: Option<(Vec3, f32)>, (low, high): (Vec3, Vec3), spacing: f32) -> (Vec3, f32) {
+    let (centre, radius) = (low.midpoint(high), low.distance(high) / 2.0 + 4.0 * spacing);
+    let fits = |&(old_centre, old_radius): &(Vec3, f32)| {
+        centre.distance(old_centre) + radius <= old_radius && old_radius < 1.7 * radius
+    };
+    ball.filter(fits).unwrap_or((centre, 1.2 * radius))
+}
+
+pub(super) fn extract_water(source: Extract<Res<Shown>>, mut shown: ResMut<Shown>) {
+    shown.clone_from(&source);
+}
+
+/// For each camera that draws the water.
+#[derive(Resource, Default, Deref)]
+pub(super) struct Surroundings(EntityHashMap<Surrounding>);
+
+pub(super) struct Surrounding {
+    /// cd/m².
+    pub ambient: Vec3,
+    pub clear_color: Vec3,
+    pub fog: Option<DistanceFog>,
+    pub map: Option<Map>,
+}
+
+pub(super) struct Map {
+    pub image: AssetId<Image>,
+    /// cd/m².
+    pub intensity: f32,
+    pub rotation: Quat,
+    /// Whether it lights the scene, or is only a backdrop.
+    pub is_light: bool,
+}
+
+pub(super) fn extract_surroundings(
+    cameras: Extract<
+        Query<
+            (
+                RenderEntity,
+                &Camera,
+                Option<&RenderLayers>,
+                Option<&AmbientLight>,
+                Option<&DistanceFog>,
+                Option<&EnvironmentMapLight>,
+                Option<&Skybox>,
+            ),
+            With<Camera3d>,
+        >,
+    >,
+    shared: Extract<(Res<WaterLook>, Res<ClearColor>, Option<Res<GlobalAmbientLight>>)>,
+    mut surroundings: ResMut<Surroundings>,
+) {
+    let (look, clear_color, global) = &*shared;
+    let global =
+        global.as_ref().map_or(Vec3::ZERO, |light| light.color.to_linear().to_vec3() * light.brightness);
+    surroundings.0.clear();
+    for (entity, camera, layers, ambient, fog, environment, skybox) in &cameras {
+        if !layers.unwrap_or_default().intersects(&look.layers) {
+            continue;
+        }
+        let lighting = environment.map(|map| Map {
+            image: map.specular_map.id(),
+            intensity: map.intensity,
+            rotation: map.rotation,
+            is_light: true,
+        });
+        let backdrop = skybox.and_then(|sky| {
+            Some(Map {
+                image: sky.image.as_ref()?.id(),
+                intensity: sky.brightness,
+                rotation: sky.rotation,
+                is_light: false,
+            })
+        });
+        let clear_color =
+            if let ClearColorConfig::Custom(color) = camera.clear_color { color } else { clear_color.0 };
+        let surrounding = Surrounding {
+            ambient: ambient.map_or(global, |light| light.color.to_linear().to_vec3() * light.brightness),
+            clear_color: clear_color.to_linear().to_vec3(),
+            fog: fog.cloned(),
+            map: lighting.or(backdrop),
+        };
+        surroundings.0.insert(entity, surrounding);
+    }
+}

@@ -1,0 +1,31 @@
+//! The resource that says how the water is drawn.
+
+use bevy::{camera::visibility::RenderLayers, prelude::*};
+use floe_render::Look;
+
+/// How the water is drawn. It dereferences to the [`Look`]: `material`, `quality` and `view`.
+#[derive(Resource, Reflect, Clone, Debug, PartialEq, Deref, DerefMut)]
+#[reflect(Resource, Default, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterLook {
+    /// The material, the quality and the debug views. Its gravity is taken from the simulation.
+    #[deref]
+    pub look: Look,
+    /// The zenith, horizon and ground that the water reflects for a camera with no `EnvironmentMapLight`
+    /// or `Skybox`. `None` makes them from the camera's clear colour and the ambient light.
+    pub sky: Option<[Color; 3]>,
+    /// Things more than about this high above the water, m, give way to the sky in its reflection.
+    /// The default is true to life; less keeps water bright between tall, dark walls.
+    pub reflected_height: f32,
+    /// The centre and radius of the ball in which the water casts shadow and caustics, m. The smaller
+    /// it is, the sharper they are. `None` follows the water.
+    pub shadow_area: Option<(Vec3, f32)>,
+    /// A camera draws the water if they share a layer.
+    pub layers: RenderLayers,
+}
+
+impl Default for WaterLook {
+    fn default() -> Self {
+        Self { look: default(), sky: None, reflected_height: 1e6, shadow_area: None, layers: default() }
+    }
+}

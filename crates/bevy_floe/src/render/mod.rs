@@ -1,0 +1,66 @@
+//! Draws the water in Bevy's 3D pipeline, between its opaque and its transparent things.
+
+mod extract;
+mod lights;
+mod look;
+mod passes;
+
+use bevy::{
+    core_pipeline::{
+        Core3d, Core3dSystems,
+        core_3d::{main_opaque_pass_3d, main_transparent_pass_3d},
+    },
+    pbr::main_transmissive_pass_3d,
+    prelude::*,
+    render::{
+        Render, RenderApp, RenderStartup, RenderSystems,
+        renderer::{RenderGraph, RenderGraphSystems},
+        view::{create_surfaces, prepare_windows},
+    },
+};
+pub use look::WaterLook;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<WaterLook>().register_type::<WaterLook>().add_plugins(Drawing);
+}
+
+struct Drawing;
+
+impl Plugin for Drawing {
+    fn build(&self, _: &mut App) {}
+
+    /// Only now is it known whether the app has a renderer.
+    fn finish(&self, app: &mut App) {
+        let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
+        render_app
+            .init_resource::<extract::Shown>()
+            .init_resource::<extract::Surroundings>()
+            .add_systems(RenderStartup, passes::set_up)
+            .add_systems(ExtractSchedule, (extract::extract_water, extract::extract_surroundings))
+            .add_systems(
+                Render,
+                (
+                    passes::hold_ticks::<true>.before(create_surfaces).after(RenderSystems::ExtractCommands),
+                    passes::hold_ticks::<false>.after(create_surfaces).before(prepare_windows),
+                )
+                    .chain(),
+            )
+            .add_systems(RenderGraph, passes::update.in_set(RenderGraphSystems::Begin))
+            .add_systems(
+                Core3d,
+                passes::draw
+                    .in_set(Core3dSystems::MainPass)
+                    .after(main_opaque_pass_3d)
+                    .before(main_transmissive_pass_3d)
+                    .before(main_transparent_pass_3d),
+            );
+        app.init_resource::<extract::Shown>().add_systems(Last, (extract::show, make_depth_readable));
+    }
+}
+
+fn make_depth_readable(mut cameras: Query<&mut Camera3d, Changed<Camera3d>>) {
+    let readable = wgpu::TextureUsages::TEXTURE_BINDING.bits();
+    for mut camera in cameras.iter_mut().filter(|camera| camera.depth_texture_usages.0 & readable == 0) {
+        camera.depth_texture_usages.0 |= readable;
+    }
+}

@@ -1,0 +1,125 @@
+//! The water's passes: one update a frame, and one draw for each camera.
+
+use bevy::{
+    camera::{MainPassResolutionOverride, Viewport},
+    ecs::entity::EntityHashMap,
+    prelude::*,
+    render::{
+        camera::{ExtractedCamera, TemporalJitter},
+        diagnostic::RecordDiagnostics,
+        renderer::{RenderContext, ViewQuery},
+        view::{ExtractedView, ViewDepthTexture, ViewTarget},
+    },
+};
+use floe_render::{Canvas, Error, Frame, Renderer};
+
+use super::{
+    extract::{Shown, Surroundings},
+    lights::Lights,
+};
+
+#[derive(Resource, Default)]
+pub(super) struct Painter {
+    /// Its shaders are compiled when there is first water to draw.
+    renderer: Option<Renderer>,
+    canvases: EntityHashMap<Canvas>,
+    is_updated: bool,
+    time: f64,
+    generation: u32,
+    /// The last fault that was logged, so that it is not logged at every frame.
+    logged: Option<std::mem::Discriminant<Error>>,
+}
+
+impl Painter {
+    fn check(&mut self, outcome: Result<(), Error>) -> bool {
+        let Err(cause) = outcome else { return true };
+        if self.logged.replace(std::mem::discriminant(&cause)) != self.logged {
+            error!("the water cannot be drawn: {cause}");
+        }
+        false
+    }
+}
+
+pub(super) fn set_up(mut commands: Commands) {
+    commands.insert_resource(Painter::default());
+}
+
+pub(super) fn hold_ticks<const IS_HELD: bool>(shown: Res<Shown>) {
+    if let Some(submitter) = &shown.submitter {
+        submitter.hold(IS_HELD);
+    }
+}
+
+pub(super) fn update(
+    shown: Res<Shown>,
+    cameras: Res<Surroundings>,
+    mut painter: ResMut<Painter>,
+    mut context: RenderContext,
+) {
+    let painter = &mut *painter;
+    painter.canvases.retain(|camera, _| cameras.contains_key(camera));
+    let seconds = (shown.time - std::mem::replace(&mut painter.time, shown.time)).max(0.0) as f32;
+    painter.is_updated = false;
+    let Some(particles) = shown.particles.as_ref().filter(|_| !cameras.is_empty()) else { return };
+    if let Some(submitter) = &shown.submitter {
+        submitter.flush();
+    }
+    let renderer =
+        painter.renderer.get_or_insert_with(|| Renderer::new(context.render_device().wgpu_device()));
+    if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
+        renderer.clear_foam();
+    }
+    let outcome =
+        renderer.update(context.command_encoder(), particles.source(), shown.spacing, seconds, &shown.look);
+    painter.is_updated = painter.check(outcome);
+}
+
+pub(super) fn draw(
+    view: ViewQuery<(
+        &ExtractedCamera,
+        &ExtractedView,
+        &ViewTarget,
+        &ViewDepthTexture,
+        Option<&TemporalJitter>,
+        Option<&MainPassResolutionOverride>,
+    )>,
+    shown: Res<Shown>,
+    surroundings: Res<Surroundings>,
+    lights: Lights,
+    mut painter: ResMut<Painter>,
+    mut context: RenderContext,
+) {
+    let (entity, painter) = (view.entity(), &mut *painter);
+    let (camera, view, target, depth, jitter, resolution) = view.into_inner();
+    let renderer = painter.renderer.as_mut().filter(|_| painter.is_updated);
+    let Some((renderer, around)) = renderer.zip(surroundings.get(&entity)) else { return };
+
+    let (corner, size) = Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
+        .map_or((view.viewport.xy(), view.viewport.zw()), |part| {
+            (part.physical_position, part.physical_size)
+        });
+    let mut projection = view.clip_from_view;
+    if let Some(jitter) = jitter {
+        jitter.jitter_projection(&mut projection, size.as_vec2());
+    }
+    // A scaled camera sees the same picture, but the water wants its depths in metres.
+    let (scale, rotation, position) = view.world_from_view.to_scale_rotation_translation();
+    let from = floe_render::Camera::new(
+        Mat4::from_rotation_translation(rotation, position).inverse(),
+        projection * Mat4::from_scale(scale.recip()),
+    );
+    let lighting = lights.lighting(&shown, around, camera, &view.world_from_view);
+    let mut frame =
+        Frame::new(from, &lighting, target.main_texture_view(), depth.view()).viewport(corner, size);
+    if let Some(samples) = target.sampled_main_texture_view() {
+        frame = frame.multisampled(samples);
+    }
+
+    let recorder = context.diagnostic_recorder();
+    let recorder = recorder.as_deref();
+    let span = recorder.time_span(context.command_encoder(), "water");
+    let outcome =
+        renderer.draw(context.command_encoder(), painter.canvases.entry(entity).or_default(), &frame);
+    span.end(context.command_encoder());
+    painter.check(outcome);
+}

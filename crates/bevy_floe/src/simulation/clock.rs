@@ -1,0 +1,120 @@
+//! Keeps the water's ticks and Bevy's fixed ticks together.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use super::Floe;
+use crate::{Phase, WaterConfig, WhenLate, messages::Faults};
+
+/// Time that was put off beyond this many ticks is dropped, so that a slow frame does not cause a slower one.
+const MOST_OWED_TICKS: u32 = 2;
+
+pub(super) fn plugin(app: &mut App) {
+    use RunFixedMainLoopSystems::*;
+    app.init_resource::<Delay>()
+        .init_resource::<PhysicsClock>()
+        .add_systems(
+            RunFixedMainLoop,
+            (
+                (repay, admit).chain().after(BeforeFixedMainLoop).before(FixedMainLoop),
+                release.after(FixedMainLoop).before(AfterFixedMainLoop),
+            ),
+        )
+        .add_systems(FixedPreUpdate, decide.in_set(Phase::Decide))
+        .add_systems(FixedLast, admit);
+}
+
+/// How fast the physics engine's clock runs against the fixed one; 0 while it is paused.
+#[derive(Resource)]
+pub(crate) struct PhysicsClock {
+    pub speed: f32,
+}
+
+impl Default for PhysicsClock {
+    fn default() -> Self {
+        Self { speed: 1.0 }
+    }
+}
+
+/// Fixed ticks that have been put off.
+#[derive(Resource, Default)]
+struct Delay {
+    /// The true timestep, while an endless one keeps Bevy's loop from running.
+    timestep: Option<Duration>,
+    owed: Duration,
+}
+
+pub(crate) fn is_ticking(floe: Res<Floe>) -> bool {
+    floe.is_ticking
+}
+
+fn repay(
+    mut floe: ResMut<Floe>,
+    config: Res<WaterConfig>,
+    mut delay: ResMut<Delay>,
+    mut fixed: ResMut<Time<Fixed>>,
+    game: Res<Time<Virtual>>,
+) {
+    let owed = std::mem::take(&mut delay.owed);
+    if !game.is_paused() {
+        fixed.accumulate_overstep(owed);
+    }
+    if floe.steps_asked > 0
+        && !floe.world().is_settling()
+        && floe.engine.is_ready(config.when_late == WhenLate::Wait)
+    {
+        floe.steps_asked -= 1;
+        let timestep = fixed.timestep();
+        fixed.accumulate_overstep(timestep);
+    }
+}
+
+/// Settles the water if it wants that, and stops the fixed loop if the water cannot take another tick.
+fn admit(
+    mut floe: ResMut<Floe>,
+    config: Res<WaterConfig>,
+    mut delay: ResMut<Delay>,
+    mut fixed: ResMut<Time<Fixed>>,
+    mut faults: Faults,
+) {
+    let may_wait = config.when_late == WhenLate::Wait;
+    while floe.is_sound && floe.world().is_settling() && floe.engine.is_ready(may_wait) {
+        floe.step(&mut faults);
+    }
+    let is_late = floe.is_sound && (floe.world().is_settling() || !floe.engine.is_ready(false));
+    if is_late && config.when_late == WhenLate::Delay {
+        delay.timestep.get_or_insert(fixed.timestep());
+        fixed.set_timestep(Duration::MAX);
+    }
+}
+
+fn release(mut delay: ResMut<Delay>, mut fixed: ResMut<Time<Fixed>>) {
+    let Some(timestep) = delay.timestep.take() else { return };
+    fixed.set_timestep(timestep);
+    // Whatever interpolates must not run past the last tick.
+    let excess = fixed.overstep().saturating_sub(timestep.mul_f32(0.999));
+    fixed.discard_overstep(excess);
+    delay.owed = excess.min(MOST_OWED_TICKS * timestep);
+}
+
+pub(crate) fn decide(
+    mut floe: ResMut<Floe>,
+    config: Res<WaterConfig>,
+    time: Res<Time<Fixed>>,
+    physics: Res<PhysicsClock>,
+    mut faults: Faults,
+    mut is_faulty: Local<bool>,
+) {
+    floe.has_moved = false;
+    floe.is_ticking = floe.is_sound
+        && physics.speed > 0.0
+        && !floe.world().is_settling()
+        && floe.engine.is_ready(config.when_late == WhenLate::Wait);
+    if floe.is_ticking {
+        let outcome = floe.world_mut().set_tick_seconds(time.delta_secs() * physics.speed);
+        let outcome = outcome.map_err(|cause| format!("the water cannot follow the fixed timestep: {cause}"));
+        faults.check_once(None, outcome, &mut is_faulty);
+        floe.is_ticking = !*is_faulty;
+    }
+}

@@ -1,0 +1,107 @@
+//! Either backend behind one type.
+
+use std::time::Duration;
+
+use floe::{CpuWater, Particle, Result, Snapshot, World};
+
+#[cfg(feature = "render")]
+use super::gpu::OnGpu;
+
+pub(crate) enum Engine {
+    Cpu(Box<CpuWater>),
+    #[cfg(feature = "render")]
+    Gpu(Box<OnGpu>),
+}
+
+/// Gives a snapshot once, when it has arrived.
+pub(super) type Arrival = Box<dyn FnMut() -> Option<Snapshot> + Send + Sync>;
+
+/// Evaluates the same expression on `CpuWater` or `GpuWater`.
+macro_rules! either {
+    ($engine:expr, $water:pat => $call:expr) => {
+        match $engine {
+            Engine::Cpu($water) => $call,
+            #[cfg(feature = "render")]
+            Engine::Gpu($water) => $call,
+        }
+    };
+}
+
+impl Engine {
+    /// An empty world, for before the first frame.
+    pub fn stand_in() -> Self {
+        let world = World::builder(crate::WaterConfig::default().spacing).build();
+        Self::Cpu(Box::new(CpuWater::new(world.expect("the default spacing is valid"))))
+    }
+
+    pub fn world(&self) -> &World {
+        either!(self, water => water.world())
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        either!(self, water => water.world_mut())
+    }
+
+    pub fn reset(&mut self) {
+        either!(self, water => water.reset());
+    }
+
+    pub fn set_profiling(&mut self, on: bool) {
+        either!(self, water => water.set_profiling(on));
+    }
+
+    pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
+        either!(self, water => water.stage_times())
+    }
+
+    /// Whether the next step can run. If it `may_wait`, only a failed device makes that false.
+    #[cfg_attr(not(feature = "render"), allow(unused_variables, reason = "the CPU is always ready"))]
+    pub fn is_ready(&mut self, may_wait: bool) -> bool {
+        match self {
+            Self::Cpu(_) => true,
+            #[cfg(feature = "render")]
+            Self::Gpu(water) => water.is_ready() || may_wait && water.wait(),
+        }
+    }
+
+    pub fn step(&mut self) -> Result<()> {
+        match self {
+            Self::Cpu(water) => {
+                water.step();
+                Ok(())
+            }
+            #[cfg(feature = "render")]
+            Self::Gpu(gpu) => gpu.record(|water, encoder| water.step(encoder)).map(drop),
+        }
+    }
+
+    pub(super) fn request_snapshot(&mut self) -> Arrival {
+        match self {
+            Self::Cpu(water) => {
+                let mut snapshot = Some(water.snapshot());
+                Box::new(move || snapshot.take())
+            }
+            #[cfg(feature = "render")]
+            Self::Gpu(gpu) => {
+                let mut pending = gpu.record(|water, encoder| water.request_snapshot(encoder));
+                Box::new(move || pending.take())
+            }
+        }
+    }
+
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        match self {
+            Self::Cpu(water) => water.restore(snapshot),
+            #[cfg(feature = "render")]
+            Self::Gpu(gpu) => gpu.record(|water, encoder| water.restore(encoder, snapshot)),
+        }
+    }
+
+    pub fn particles(&self) -> Option<Vec<Particle>> {
+        match self {
+            Self::Cpu(water) => Some(water.particles()),
+            #[cfg(feature = "render")]
+            Self::Gpu(_) => None,
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A thread that submits the water's ticks as soon as they are recorded, and brings their reports back.
+//!
+//! Left to Bevy's render thread, a tick would start a frame later and report two frames after that.
+
+use std::{
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        atomic::{AtomicUsize, Ordering},
+    },
+    thread::{self, Thread},
+    time::{Duration, Instant},
+};
+
+/// The thread polls this often while work is out. A blocking poll would hold up Bevy's submissions.
+const POLL_INTERVAL: Duration = Duration::from_micros(250);
+
+/// How often an idle thread looks whether it is still wanted.
+const IDLE_INTERVAL: Duration = Duration::from_millis(200);
+
+/// A device that has finished its work and still gives no report after this long has failed.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Clones share the thread, which ends after the last of them.
+#[derive(Clone)]
+pub(crate) struct Submitter {
+    shared: Arc<Shared>,
+    thread: Thread,
+}
+
+struct Shared {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    recorded: Mutex<Vec<wgpu::CommandEncoder>>,
+    /// Locked while submitting, which keeps the order.
+    is_held: Mutex<bool>,
+    unfinished: Arc<AtomicUsize>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Submitter {
+    pub fn start(device: &wgpu::Device, queue: &wgpu::Queue) -> floe::Result<Self> {
+        let (recorded, is_held, unfinished) = Default::default();
+        let shared =
+            Arc::new(Shared { device: device.clone(), queue: queue.clone(), recorded, is_held, unfinished });
+        let weak = Arc::downgrade(&shared);
+        let spawned = thread::Builder::new().name("floe submitter".into()).spawn(move || serve(&weak));
+        let handle =
+            spawned.map_err(|cause| floe::Error::Device(format!("no thread to submit from: {cause}")))?;
+        Ok(Self { shared, thread: handle.thread().clone() })
+    }
+
+    pub fn device(&self) -> &wgpu::Device {
+        &self.shared.device
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device().create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("floe") })
+    }
+
+    pub fn send(&self, encoder: wgpu::CommandEncoder) {
+        lock(&self.shared.recorded).push(encoder);
+        self.thread.unpark();
+    }
+
+    /// Makes sure that all that was sent is in the queue, ahead of what the caller submits next.
+    pub fn flush(&self) {
+        self.shared.submit();
+    }
+
+    /// Stops or resumes submitting. wgpu cannot resize a window's surface while another thread submits.
+    pub fn hold(&self, is_held: bool) {
+        *lock(&self.shared.is_held) = is_held;
+        self.thread.unpark();
+    }
+
+    pub fn wait_until(&self, mut is_done: impl FnMut() -> bool) -> bool {
+        let mut last_busy = Instant::now();
+        while !is_done() {
+            if self.shared.unfinished.load(Ordering::Acquire) > 0 {
+                last_busy = Instant::now();
+            } else if last_busy.elapsed() > PATIENCE {
+                return false;
+            }
+            thread::sleep(POLL_INTERVAL);
+        }
+        true
+    }
+}
+
+impl Shared {
+    fn submit(&self) {
+        let is_held = lock(&self.is_held);
+        let recorded = if *is_held { Vec::new() } else { std::mem::take(&mut *lock(&self.recorded)) };
+        if recorded.is_empty() {
+            return;
+        }
+        let buffers: Vec<_> = recorded.into_iter().map(wgpu::CommandEncoder::finish).collect();
+        self.queue.submit(buffers);
+        let unfinished = self.unfinished.clone();
+        unfinished.fetch_add(1, Ordering::Release);
+        self.queue.on_submitted_work_done(move || _ = unfinished.fetch_sub(1, Ordering::Release));
+    }
+}
+
+fn serve(weak: &Weak<Shared>) {
+    while let Some(shared) = weak.upgrade() {
+        shared.submit();
+        let is_busy = shared.unfinished.load(Ordering::Acquire) > 0;
+        if is_busy && shared.device.poll(wgpu::PollType::Poll).is_err() {
+            shared.unfinished.store(0, Ordering::Release);
+        }
+        drop(shared);
+        thread::park_timeout(if is_busy { POLL_INTERVAL } else { IDLE_INTERVAL });
+    }
+}

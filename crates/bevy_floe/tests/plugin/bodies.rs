@@ -1,0 +1,158 @@
+//! Avian's colliders meet the water, and its bodies float.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_floe::prelude::*;
+
+use crate::rig::*;
+
+/// Where the middle of a box of 0.6 by 0.3 by 0.5 m floats at half the water's density. It raises the level.
+const AFLOAT: f32 = DEPTH + 0.5 * 0.09 / 1.2;
+
+pub fn raft(density: f32) -> impl Bundle {
+    (RigidBody::Dynamic, Collider::cuboid(0.6, 0.3, 0.5), ColliderDensity(density), at(0.0, 0.8, 0.0))
+}
+
+/// The pool again, with Avian's colliders for walls, as children of one body.
+pub fn walled_pool() -> Rig {
+    let mut rig = Rig::new();
+    let level = rig.spawn((RigidBody::Static, at(0.0, 1.0, 0.0)));
+    rig.spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
+    for side in [-1.0, 1.0] {
+        rig.spawn((Collider::cuboid(0.2, 2.0, 1.4), at(0.7 * side, 0.0, 0.0), ChildOf(level)));
+        rig.spawn((
+            Collider::cuboid(1.0, 1.0, 1.0),
+            at(0.0, 0.0, 0.6 * side).with_scale(vec3(1.6, 2.0, 0.2)),
+            ChildOf(level),
+        ));
+    }
+    rig.spawn((Water::default(), WaterShape::cuboid(1.2, DEPTH, 1.0), at(0.0, DEPTH / 2.0, 0.0)));
+    rig
+}
+
+/// The mean height and the greatest speed over a second, after three.
+fn rest(rig: &mut Rig, body: Entity) -> (f32, f32) {
+    rig.run(192);
+    (0..64).fold((0.0, 0.0), |(height, speed): (f32, f32), _| {
+        rig.run(1);
+        (height + rig.position(body).y / 64.0, speed.max(rig.get::<LinearVelocity>(body).length()))
+    })
+}
+
+#[test]
+fn wood_floats_and_stone_sinks_with_nothing_added() {
+    for (density, lag, height) in [(500.0, 0, AFLOAT), (500.0, 2, AFLOAT), (2500.0, 0, 0.15)] {
+        let mut rig = walled_pool();
+        rig.resource::<WaterConfig>().report_lag = Some(lag);
+        let body = rig.spawn((raft(density), Immersion::default()));
+        let (found, speed) = rest(&mut rig, body);
+        assert_near(found, height, 0.06);
+        assert_near(rig.get::<Immersion>(body).share(), (density / 1000.0).min(1.0), 0.2);
+        assert!(speed < 0.3 && rig.count() == POOL && rig.bounds().0.y > 0.0, "{speed} m/s");
+    }
+}
+
+#[test]
+fn scaled_children_and_hulls_float_as_one_body() {
+    let mut rig = Rig::new().pool();
+    let body = rig.spawn((RigidBody::Dynamic, at(0.0, 0.8, 0.0).with_scale(vec3(0.3, 0.3, 0.5))));
+    let corners = (0..8).map(|k| vec3((k & 1) as f32, (k >> 1 & 1) as f32, (k >> 2) as f32) - 0.5);
+    for (x, collider) in
+        [(-0.5, Collider::cuboid(1.0, 1.0, 1.0)), (0.5, Collider::convex_hull(corners.collect()).unwrap())]
+    {
+        rig.spawn((collider, ColliderDensity(500.0), at(x, 0.0, 0.0), ChildOf(body)));
+    }
+    rig.spawn((Collider::sphere(3.0), Sensor, ChildOf(body)));
+    assert_near(rest(&mut rig, body).0, AFLOAT, 0.06);
+    assert!(rig.get::<Transform>(body).up().y > 0.95);
+}
+
+#[test]
+fn a_body_of_avians_default_density_stays_calm() {
+    for lag in [0, 2] {
+        let mut rig = walled_pool();
+        rig.resource::<WaterConfig>().report_lag = Some(lag);
+        let body = rig.spawn((RigidBody::Dynamic, Collider::cuboid(0.5, 0.5, 0.5), at(0.0, 1.2, 0.0)));
+        let (height, speed) = rest(&mut rig, body);
+        assert_near(height, DEPTH + 0.22, 0.07);
+        assert!(speed < 0.4, "{speed} m/s at lag {lag}");
+    }
+}
+
+#[test]
+fn rising_water_wakes_a_sleeping_body() {
+    let mut rig = walled_pool();
+    let water = rig.all::<Water>()[0];
+    rig.world_mut().despawn(water);
+    let body =
+        rig.spawn((RigidBody::Dynamic, Collider::sphere(0.25), ColliderDensity(300.0), at(0.0, 0.25, 0.0)));
+    rig.run(100);
+    assert!(rig.world().entity(body).contains::<Sleeping>());
+    rig.spawn((Water::default(), WaterShape::cuboid(1.2, DEPTH, 1.0), at(0.0, DEPTH / 2.0, 0.0)));
+    assert!(rest(&mut rig, body).0 > 0.5);
+}
+
+#[test]
+fn kinematic_bodies_push_but_sensors_and_ignored_colliders_do_not() {
+    let swept = |extra: fn(&mut EntityWorldMut)| {
+        let mut rig = Rig::new().pool();
+        let piston = rig.spawn((
+            RigidBody::Kinematic,
+            Collider::cuboid(0.2, 3.0, 2.0),
+            LinearVelocity(Vec3::X),
+            at(-0.75, 1.0, 0.0),
+        ));
+        extra(&mut rig.world_mut().entity_mut(piston));
+        rig.run(32);
+        rig.bounds().0.x
+    };
+    assert_near(swept(|_| {}), -0.1, 0.05);
+    assert_near(swept(|piston| _ = piston.insert(Sensor)), -0.55, 0.05);
+    assert_near(swept(|piston| _ = piston.insert(IgnoresWater)), -0.55, 0.05);
+}
+
+#[test]
+fn a_hinged_plank_swings_up_and_stays_on_its_hinge() {
+    let mut rig = Rig::new().pool();
+    let post = rig.spawn((RigidBody::Static, at(-0.4, 0.25, 0.0)));
+    let plank = rig.spawn((
+        RigidBody::Dynamic,
+        Collider::cuboid(0.7, 0.2, 0.5),
+        ColliderDensity(400.0),
+        at(-0.05, 0.25, 0.0),
+    ));
+    rig.spawn(RevoluteJoint::new(post, plank).with_local_anchor2(Vec3::X * -0.35));
+    let (height, speed) = rest(&mut rig, plank);
+    assert!(height > 0.4 && speed < 0.3, "{height} m, {speed} m/s");
+    assert_near(rig.position(plank).distance(rig.position(post)), 0.35, 0.01);
+}
+
+#[test]
+fn water_shares_avians_pause_and_gravity() {
+    let mut rig = Rig::new().pool();
+    rig.insert_resource(Gravity(Vec3::NEG_Y * 3.0));
+    rig.run(2);
+    assert_eq!(rig.floe().world().settings().gravity.y, -3.0);
+    rig.resource::<Time<Physics>>().pause();
+    rig.run(1);
+    let tick = rig.tick();
+    rig.run(5);
+    assert_eq!(rig.tick(), tick);
+}
+
+#[test]
+fn a_snapshot_finds_a_respawned_body_by_its_key() {
+    let mut rig = Rig::new().pool();
+    let body = rig.spawn((raft(500.0), WaterKey::named("raft"), LinearVelocity(Vec3::X * 0.4)));
+    rig.run(20);
+    let snapshot = rig.save();
+    rig.run(19);
+    let expected = rig.position(body);
+
+    rig.world_mut().despawn(body);
+    rig.run(10);
+    let body = rig.spawn((raft(500.0), WaterKey::named("raft")));
+    rig.floe().restore(snapshot);
+    rig.run(20);
+    assert_near(rig.position(body).distance(expected), 0.0, 1e-3);
+}

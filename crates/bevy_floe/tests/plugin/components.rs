@@ -1,0 +1,147 @@
+//! Each component acts where its transform is, and stops when it goes.
+
+use bevy::prelude::*;
+use bevy_floe::prelude::*;
+
+use crate::rig::*;
+
+#[test]
+fn a_server_needs_no_renderer_assets_or_physics() {
+    let mut app = App::new();
+    app.add_plugins(MinimalPlugins);
+    let mut rig = Rig::finish(app).pool();
+    rig.resource::<WaterConfig>().backend = Backend::Auto;
+    rig.run(32);
+    assert_eq!((rig.count(), rig.tick(), rig.floe().is_on_gpu()), (POOL, 32, false));
+    assert_near(rig.bounds().1.y, DEPTH - SPACING / 2.0, 0.05);
+}
+
+#[test]
+fn water_falls_when_its_tank_is_despawned() {
+    let mut rig = Rig::new().pool();
+    rig.run(10);
+    assert!(rig.bounds().0.y > 0.0);
+    let tank = rig.all::<WaterCollider>()[0];
+    rig.world_mut().despawn(tank);
+    rig.run(40);
+    assert!(rig.bounds().1.y < -1.0);
+}
+
+#[test]
+fn emitters_and_drains_follow_their_parent_and_stop_when_removed() {
+    let mut rig = Rig::new().pool();
+    let parent = rig.spawn(at(0.3, 1.0, 0.0).with_rotation(Quat::from_rotation_y(std::f32::consts::PI)));
+    let tap = rig.spawn((WaterEmitter::nozzle(0.1, 0.1), at(0.5, 0.5, 0.0), ChildOf(parent)));
+    rig.run(4);
+    let poured = rig.particles().split_off(POOL as usize);
+    assert!(!poured.is_empty() && poured.iter().all(|it| it.position.distance(vec3(-0.2, 1.4, 0.0)) < 0.25));
+    rig.world_mut().entity_mut(tap).remove::<WaterEmitter>();
+    rig.run(1);
+    let full = rig.count();
+
+    let drain = rig.spawn((WaterDrain, WaterShape::sphere(0.2), at(5.0, 0.0, 0.0)));
+    rig.run(5);
+    assert_eq!(rig.count(), full);
+    rig.put(drain, Vec3::Y * 0.2);
+    rig.run(5);
+    rig.world_mut().despawn(drain);
+    let left = rig.count();
+    rig.run(10);
+    assert!(left < full - 20 && rig.count() == left, "{left} of {full}");
+}
+
+#[test]
+fn sensors_heights_and_rays_find_the_pool() {
+    let mut rig = Rig::new().pool();
+    let messages = rig.listen::<SensorMessage>();
+    let sensor = rig.spawn((
+        WaterSensor::default(),
+        WaterShape::cuboid(1.0, 1.0, 1.0),
+        at(0.0, 0.2, 0.0).with_scale(Vec3::splat(0.4)),
+    ));
+    let probe = rig.spawn((
+        WaterHeights::new(vec3(1.0, 4.0, 1.0), uvec2(2, 1)),
+        WaterRay::new(Vec3::NEG_Y, 5.0),
+        at(0.0, 1.5, 0.0),
+    ));
+    rig.run(4);
+    assert_near(rig.get::<WaterSensor>(sensor).water(), 0.064, 0.005);
+    assert_near(rig.get::<WaterHeights>(probe).columns()[1].water.unwrap(), DEPTH, 0.05);
+    assert_near(rig.get::<WaterRay>(probe).hit().unwrap().position.y, DEPTH, 0.06);
+    rig.put(sensor, Vec3::Y * 3.0);
+    rig.run(3);
+    assert_eq!(messages(), [SensorMessage::Entered(sensor), SensorMessage::Left(sensor)]);
+}
+
+#[test]
+fn forces_blasts_and_moving_colliders_stir_the_water() {
+    let mut rig = Rig::new().pool();
+    let splashes = rig.listen::<Splash>();
+    let sensor = rig.spawn((WaterSensor::default(), WaterShape::sphere(0.3), at(0.0, 0.3, 0.0)));
+    rig.world_mut().entity_mut(sensor).insert(WaterForce::Push(Vec3::X * 10.0));
+    rig.run(8);
+    assert!(rig.get::<WaterSensor>(sensor).velocity().x > 0.3);
+    rig.world_mut().entity_mut(sensor).remove::<WaterForce>();
+
+    let piston = rig.spawn((WaterCollider::default(), WaterShape::cuboid(0.2, 3.0, 2.0), at(-0.7, 1.0, 0.0)));
+    for tick in 0..=30 {
+        rig.put(piston, vec3(-0.7 + 0.02 * tick as f32, 1.0, 0.0));
+        rig.run(1);
+    }
+    let (low, high) = rig.bounds();
+    assert!(low.x > 0.0 && high.y > 1.0, "{low} to {high}");
+
+    splashes();
+    rig.floe().blast(vec3(0.3, 0.5, 0.0), 0.5, 6.0);
+    rig.run(3);
+    assert!(
+        splashes()
+            .iter()
+            .any(|splash| splash.position.distance(vec3(0.3, 0.5, 0.0)) < 0.6 && splash.energy > 1.0)
+    );
+}
+
+#[test]
+fn water_waits_for_a_model_that_bakes_on_another_thread() {
+    let mut rig = Rig::new();
+    rig.resource::<WaterConfig>().when_late = WhenLate::Delay;
+    rig.spawn((Water::default(), WaterShape::cuboid(0.4, 0.4, 0.4), at(0.0, 1.3, 0.0)));
+    let model = rig.spawn((WaterCollider::default(), at(0.0, 0.5, 0.0).with_scale(vec3(8.0, 1.0, 8.0))));
+    rig.run(5);
+    assert!(rig.floe().is_loading() && rig.tick() == 0);
+
+    let mesh = rig.resource::<Assets<Mesh>>().add(Cuboid::new(1.0, 0.5, 1.0));
+    let node = rig.spawn((at(0.0, 0.25, 0.0), ChildOf(model)));
+    rig.spawn((Mesh3d(mesh.clone()), ChildOf(node)));
+    rig.run_until(|rig| rig.tick() == 30);
+    assert_near(rig.bounds().0.y, 1.05, 0.04);
+
+    rig.resource::<Assets<Mesh>>().get_mut(&mesh).unwrap().translate_by(Vec3::NEG_Y);
+    rig.run_until(|rig| rig.bounds().0.y < 0.5);
+}
+
+#[test]
+fn bad_values_are_reported_once_and_the_rest_runs_on() {
+    let mut rig = Rig::new().pool();
+    let errors = rig.listen::<WaterError>();
+    let heat = rig.spawn((Heat::new(f32::NAN), WaterShape::sphere(1.0)));
+    let wall = rig.spawn((WaterCollider::default(), WaterShape::sphere(-1.0)));
+    let lost = rig.spawn((WaterCollider::default(), WaterShape::sphere(1.0), at(f32::NAN, 0.0, 0.0)));
+    let twins = [(); 2].map(|()| rig.spawn((WaterRay::new(Vec3::X, 1.0), WaterKey::named("twin"))));
+    rig.run(5);
+    let told: Vec<_> = errors().into_iter().map(|error| (error.entity.unwrap(), error.message)).collect();
+    for (entity, word) in
+        [(heat, "temperature"), (wall, "radius"), (lost, "position"), (twins[1], "WaterKey")]
+    {
+        assert!(
+            told.iter().any(|(blamed, message)| *blamed == entity && message.contains(word)),
+            "{word}: {told:?}"
+        );
+    }
+    assert_eq!(told.len(), 4, "{told:?}");
+
+    rig.resource::<WaterSettings>().viscosity = -1.0;
+    rig.resource::<WaterConfig>().spacing = f32::NAN;
+    rig.run(5);
+    assert_eq!((errors().len(), rig.count(), rig.tick()), (2, POOL, 10));
+}
