@@ -38,6 +38,28 @@ pub enum Error {
     /// Nothing of the right kind is set under this key.
     #[error("there is no {0} under {1:?}")]
     UnknownKey(&'static str, Key),
+    /// Something in a [program](crate::custom::Program) is declared or used wrongly.
+    #[error("`{name}` {why}")]
+    #[non_exhaustive]
+    Program {
+        /// The name at fault.
+        name: String,
+        /// What is wrong with it.
+        why: String,
+    },
+    /// A stage's WGSL has a mistake.
+    #[error("{file}:{line}:{column}: {message}")]
+    #[non_exhaustive]
+    Wgsl {
+        /// The file, as it was named to [`Wgsl::new`](crate::custom::Wgsl::new).
+        file: String,
+        /// Counted from 1.
+        line: u32,
+        /// In characters, counted from 1.
+        column: u32,
+        /// What is wrong there.
+        message: String,
+    },
     /// The bytes are not a snapshot that this version can open or this world can take.
     #[error("cannot use the snapshot: {0}")]
     Snapshot(String),
@@ -59,6 +81,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn program(name: &str, why: impl Display) -> Self {
+        Self::Program { name: name.into(), why: why.to_string() }
+    }
+
     pub(crate) fn invalid(name: &'static str, value: impl Display, wanted: impl Display) -> Self {
         Self::Invalid { name, value: value.to_string(), wanted: wanted.to_string() }
     }

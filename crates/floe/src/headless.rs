@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{DrawParticle, Particle, Report, Result, Snapshot, World};
+use crate::{DrawParticle, Particle, Report, Result, Snapshot, World, custom::Map};
 
 /// What [`Headless`] needs of a backend.
 pub(crate) trait Backend: Send {
@@ -16,6 +16,7 @@ pub(crate) trait Backend: Send {
     fn draw_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
         None
     }
+    fn channel(&mut self, name: &str) -> Result<Map>;
     fn snapshot(&mut self) -> Result<Snapshot>;
     fn restore(&mut self, snapshot: &Snapshot) -> Result<()>;
     fn reset(&mut self);
@@ -72,6 +73,11 @@ impl Headless {
     #[cfg(feature = "gpu")]
     pub fn draw_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
         self.0.draw_buffer()
+    }
+
+    /// A [channel](crate::custom::Program::channel) as the last tick left it.
+    pub fn channel(&mut self, name: &str) -> Result<Map> {
+        self.0.channel(name)
     }
 
     /// The water and all that the world remembers.

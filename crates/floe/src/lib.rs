@@ -28,6 +28,7 @@
 mod clock;
 #[cfg(feature = "cpu")]
 mod cpu;
+pub mod custom;
 mod draw;
 mod error;
 #[cfg(feature = "gpu")]

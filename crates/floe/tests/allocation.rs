@@ -71,7 +71,7 @@ fn a_steady_tick_allocates_nothing() {
         let mut allocations_in = |ticks: u32| {
             let before = ALLOCATIONS.load(Ordering::Relaxed);
             for _ in 0..ticks {
-                water.step();
+                water.step().unwrap();
                 water.draw_particles(0.5, &mut drawn);
             }
             ALLOCATIONS.load(Ordering::Relaxed) - before

@@ -172,7 +172,7 @@ fn fit_balls(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let motion = motions[id.x];
     let particle = drawn.particles[motion.source];
-    let value = vec3(length(motion.velocity), particle.density, particle.temperature)[liquid.color_by];
+    let value = vec3(length(motion.velocity), drawn_density(particle), drawn_temperature(particle))[liquid.color_by];
     let share = saturate((value - liquid.color_low) / (liquid.color_high - liquid.color_low));
     let tag = (u32(share * 255.0) & 255u) | select(0u, FROZEN, particle.piece != 0u);
     add_splat(particle.position, scaling(BALL_RADIUS), tag, vec3(0.0));

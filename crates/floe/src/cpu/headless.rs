@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::CpuWater;
-use crate::{DrawParticle, Headless, Result, Snapshot, World, headless::Backend};
+use crate::{DrawParticle, Headless, Result, Snapshot, World, custom::Map, headless::Backend};
 
 impl Headless {
     /// Simulates this world on the CPU.
@@ -22,8 +22,7 @@ impl Backend for CpuWater {
     }
 
     fn step(&mut self) -> Result<()> {
-        self.step();
-        Ok(())
+        self.step()
     }
 
     fn wait(&mut self) -> Result<()> {
@@ -34,6 +33,10 @@ impl Backend for CpuWater {
         let mut particles = Vec::new();
         Self::draw_particles(self, 1.0, &mut particles);
         Ok(particles)
+    }
+
+    fn channel(&mut self, name: &str) -> Result<Map> {
+        Self::channel(self, name)
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {

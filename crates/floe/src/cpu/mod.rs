@@ -4,6 +4,7 @@ mod arrays;
 mod begin;
 mod bodies;
 mod companion;
+mod custom;
 mod density;
 mod finish;
 mod forces;
@@ -24,14 +25,16 @@ use std::{mem, time::Duration};
 
 use arrays::Arrays;
 use bodies::Bodies;
+use custom::Custom;
 use fearless_simd::Level;
 
 use crate::{
     DrawParticle, Particle, Result, Snapshot, World,
+    custom::Target,
     particle::Record,
     profile::Profile,
     solver::{Tally, state},
-    world::Plan,
+    world::{Memory, Plan},
 };
 
 /// Water simulated on the CPU, by rayon's current thread pool.
@@ -42,14 +45,23 @@ pub struct CpuWater {
     plan: Plan,
     arrays: Arrays,
     bodies: Bodies,
+    custom: Custom,
     profile: Profile,
 }
 
 impl CpuWater {
     /// Simulates this world. Memory follows the number of particles, not the capacity.
-    pub fn new(world: World) -> Self {
+    pub fn new(mut world: World) -> Self {
+        world.custom.target = Target::Cpu;
         let (plan, arrays) = (Plan::new(&world), Arrays::new(Level::new()));
-        Self { world, plan, arrays, bodies: Bodies::default(), profile: Profile::default() }
+        Self {
+            world,
+            plan,
+            arrays,
+            bodies: Bodies::default(),
+            custom: Custom::default(),
+            profile: Profile::default(),
+        }
     }
 
     /// The world that it simulates.
@@ -62,15 +74,17 @@ impl CpuWater {
         &mut self.world
     }
 
-    /// Runs one tick.
-    pub fn step(&mut self) {
+    /// Runs one tick. It fails only if the world came with a custom stage that has no closure.
+    pub fn step(&mut self) -> Result<()> {
+        self.world.program().check_for_cpu()?;
         self.world.plan(&mut self.plan);
         companion::with_companion(|| self.run_plan());
         self.world.catch_up_waiting();
+        Ok(())
     }
 
     fn run_plan(&mut self) {
-        let Self { plan, arrays, bodies, profile, .. } = self;
+        let Self { plan, arrays, bodies, custom, profile, .. } = self;
         let mut dropped = Tally::EMPTY;
         let has_free_ice = plan.has_free_ice();
         begin::take_in(arrays, &plan.arrivals);
@@ -78,6 +92,7 @@ impl CpuWater {
             profile.time("ice", || ice::ice_assign(arrays, plan));
         }
         profile.time("begin", || begin::begin(arrays));
+        custom.begin(arrays, plan, &mut dropped);
         bodies.begin(plan);
         if has_free_ice {
             profile.time("ice", || ice::ice_carry(arrays, plan));
@@ -89,6 +104,7 @@ impl CpuWater {
                 search::turn_away_crowded(arrays, &plan.params);
             }
             for left in (0..substeps).rev() {
+                custom.substep(arrays, plan, profile);
                 for pass in plan.schedule.thick.passes() {
                     let diffusion = plan.schedule.thick.weights()[pass];
                     profile.time("thick", || thick::thick(arrays, &plan.params, diffusion));
@@ -106,6 +122,7 @@ impl CpuWater {
                 }
             }
         }
+        plan.outcome.custom = custom.finish(arrays, plan, profile);
         let mut tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);
         plan.outcome.changes.clear();
         if plan.has_heat {
@@ -139,18 +156,20 @@ impl CpuWater {
         let drawn = |((place, motion), traits)| state::drawn(place, motion, traits, blend, self.world.scale);
         out.clear();
         out.extend(places.iter().zip(motions).zip(traits).map(drawn));
+        self.custom.tint(&self.world.custom.program, out);
     }
 
     /// The water and all that the world remembers.
     pub fn snapshot(&self) -> Snapshot {
         self.world.progress.ice.wait(u64::MAX);
-        Snapshot::new(self.world.memory(), self.records())
+        Snapshot::new(Memory { custom: self.custom.save(), ..self.world.memory() }, self.records())
     }
 
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         self.world.recall(snapshot)?;
         self.arrays = Arrays::new(self.arrays.level);
+        self.custom = Custom::restored(&snapshot.memory().custom);
         begin::take_in(&mut self.arrays, snapshot.records());
         Ok(())
     }
@@ -158,12 +177,13 @@ impl CpuWater {
     /// Removes all water and sets the clock to zero. The settings and the level stay.
     pub fn reset(&mut self) {
         self.world.reset();
+        self.custom = Custom::default();
         self.arrays = Arrays::new(self.arrays.level);
     }
 
     /// The memory that the particles take, in bytes.
     pub fn memory_bytes(&self) -> u64 {
-        self.arrays.bytes() as u64
+        (self.arrays.bytes() + self.custom.bytes()) as u64
     }
 
     /// Starts timing each stage from zero, or stops.

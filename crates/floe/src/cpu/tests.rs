@@ -86,7 +86,7 @@ fn portable_instructions_agree_with_the_native_ones() {
         world.set_collider(0, tank.at(vec3(0.25, 0.5, 0.25))).unwrap();
         inject(&mut world, &cube(10, 1.0, 0.1), |id| noise(id) * 20.0);
         let mut water = CpuWater { arrays: Arrays::new(level), ..CpuWater::new(world) };
-        water.step();
+        water.step().unwrap();
         let mut particles = water.particles();
         particles.sort_by_key(|particle| particle.id);
         particles

@@ -29,7 +29,8 @@ fn export_drawn(@builtin(global_invocation_id) thread: vec3<u32>) {
     let velocity = motions[slot].velocity * request.spacing;
     let in_world = select(position, vec3(0.0), own.piece == LIQUID);
     let in_piece = select(in_world, unpack_place(own.place) * request.spacing, own.piece >= FIRST_FREE);
-    drawn.particles[slot] = DrawParticle(position, motions[slot].extra, velocity, temperature_of(own.heat), in_piece, own.piece);
+    let state = vec2<u32>(min(vec2(motions[slot].extra * 8192.0, (temperature_of(own.heat) + 288.0) * 32.0) + 0.5, vec2(65535.0)));
+    drawn.particles[slot] = DrawParticle(position, state.x | (state.y << 16u), velocity, 0u, in_piece, own.piece);
     if !is_used(slot + 1u) {
         drawn.count = slot + 1u;
     }

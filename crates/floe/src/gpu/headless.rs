@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, sync::mpsc, time::Duration};
 
 use super::{Gpu, GpuWater, Step, buffers::bytes};
-use crate::{DrawParticle, Error, Headless, Result, Snapshot, World, headless::Backend};
+use crate::{DrawParticle, Error, Headless, Result, Snapshot, World, custom::Map, headless::Backend};
 
 struct Driven {
     water: GpuWater,
@@ -97,6 +97,11 @@ impl Backend for Driven {
             (buffer.clone(), at_most)
         });
         Some(filled)
+    }
+
+    fn channel(&mut self, name: &str) -> Result<Map> {
+        let mut pending = self.submit(|water, encoder| water.request_channel(encoder, name)).0?;
+        self.until(|_| pending.take())
     }
 
     fn snapshot(&mut self) -> Result<Snapshot> {

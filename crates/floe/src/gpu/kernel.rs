@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::constants::{self, GROUP, GROUPS_PER_ROW};
 
 /// A resource that the shader declares.
-struct Slot {
+pub struct Slot {
     binding: u32,
-    name: String,
+    pub name: String,
 }
 
 pub struct Kernel {
@@ -63,7 +63,7 @@ impl Kernel {
 }
 
 /// Reads a line such as `@group(0) @binding(4) var<storage, read> places: array<Place>;`.
-fn declaration(line: &str) -> Option<(Slot, wgpu::BindGroupLayoutEntry)> {
+pub fn declaration(line: &str) -> Option<(Slot, wgpu::BindGroupLayoutEntry)> {
     let (binding, rest) = line.strip_prefix("@group(0) @binding(")?.split_once(") var<")?;
     let (space, rest) = rest.split_once("> ")?;
     let slot = Slot { binding: binding.parse().ok()?, name: rest.split_once(':')?.0.into() };

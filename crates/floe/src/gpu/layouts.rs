@@ -9,7 +9,11 @@ use std::{
 use bytemuck::Pod;
 use naga::{AddressSpace, Handle, Module, ScalarKind, Type, TypeInner, valid};
 
-use super::{kernel::source, stages::FILES};
+use super::{
+    custom::{self, Frame, Span},
+    kernel::source,
+    stages::FILES,
+};
 use crate::{
     DrawParticle,
     solver::{
@@ -64,11 +68,13 @@ fn in_rust() -> BTreeMap<&'static str, Layout> {
         layout_of::<Change>(),
         layout_of::<DrawParticle>(),
         layout_of::<Drift>(),
+        layout_of::<Frame>(),
         layout_of::<Grid>(),
         layout_of::<Motion>(),
         layout_of::<Params>(),
         layout_of::<Place>(),
         layout_of::<Solid>(),
+        layout_of::<Span>(),
         layout_of::<Tally>(),
         layout_of::<Traits>(),
     ])
@@ -103,7 +109,8 @@ fn collect(module: &Module, ty: Handle<Type>, found: &mut Vec<(String, Layout)>)
 
 fn modules() -> impl Iterator<Item = Module> {
     let thick: &[&str] = &[include_str!("neighbours.wgsl"), include_str!("thick.wgsl")];
-    FILES.iter().copied().chain([thick]).map(source).map(|text| {
+    let custom = custom::files().map(|text| source(&[&text]));
+    FILES.iter().copied().chain([thick]).map(source).chain(custom).map(|text| {
         naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)))
     })
 }

@@ -3,6 +3,7 @@
 
 mod buffers;
 mod constants;
+pub(crate) mod custom;
 mod device;
 mod headless;
 mod kernel;
@@ -18,6 +19,7 @@ mod transfer;
 use std::time::Duration;
 
 use buffers::Buffers;
+use custom::Custom;
 pub use device::Gpu;
 use kernel::Bound;
 pub use pending::PendingSnapshot;
@@ -53,6 +55,7 @@ pub struct GpuWater {
     stages: Stages,
     /// Compiled when a liquid is first thick enough.
     thick: Vec<Bound>,
+    custom: Custom,
     downloads: Downloads,
     timer: Option<Timer>,
     /// The slots that hold a particle or are marked empty.
@@ -64,10 +67,11 @@ pub struct GpuWater {
 impl GpuWater {
     /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
     /// WebGPU's default limits allow 524,288 particles.
-    pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+    pub fn new(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let buffers = Buffers::new(device, world.capacity())?;
         let kernels = Kernels::new(device);
         Ok(Self {
+            custom: Custom::new(&mut world, device)?,
             plan: Plan::new(&world),
             world,
             device: device.clone(),
@@ -120,12 +124,13 @@ impl GpuWater {
         upload(&self.device, encoder, &[(&self.buffers.request, 0, bytemuck::bytes_of(&request))]);
         encoder.clear_buffer(&self.buffers.drawn, 0, Some(DrawParticle::HEADER_BYTES));
         self.stages.export_drawn.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
+        self.tint_drawn(encoder);
         (&self.buffers.drawn, self.held)
     }
 
     /// Starts a snapshot of the water as it is at this point of the encoder.
     pub fn request_snapshot(&self, encoder: &mut wgpu::CommandEncoder) -> PendingSnapshot {
-        let (pending, complete) = PendingSnapshot::new(self.world.memory());
+        let (pending, complete) = PendingSnapshot::new(self.world.memory(), self.save_custom(encoder));
         let reads = Rows::reads(&self.buffers, self.held);
         self.downloads.read(&self.device, encoder, reads, |rows| complete(Rows::records(rows)));
         pending
@@ -136,18 +141,19 @@ impl GpuWater {
         self.world.recall(snapshot)?;
         self.held = self.world.progress.most_particles().max(snapshot.records().len() as u32);
         upload(&self.device, encoder, &Rows::new(snapshot.records(), self.held).writes(&self.buffers, 0));
-        Ok(())
+        self.restore_custom(encoder, &snapshot.memory().custom)
     }
 
     /// Removes all water and sets the clock to zero. The settings and the level stay.
     pub fn reset(&mut self) {
         self.world.reset();
+        self.custom.reset();
         self.held = 0;
     }
 
     /// The device memory that it holds, in bytes.
     pub fn memory_bytes(&self) -> u64 {
-        self.buffers.bytes()
+        self.buffers.bytes() + self.custom.bytes()
     }
 
     /// Starts timing each stage from zero, or stops. It needs a device with `TIMESTAMP_QUERY`, and

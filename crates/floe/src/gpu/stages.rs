@@ -10,14 +10,14 @@ use crate::{DrawParticle, solver::thick::MOST_PASSES};
 
 const GRID: &str = include_str!("grid.wgsl");
 const SOLID: &str = include_str!("solid.wgsl");
-const OBSTACLES: &str =
+pub const OBSTACLES: &str =
     concat!(include_str!("solid.wgsl"), include_str!("meshes.wgsl"), include_str!("obstacles.wgsl"));
-const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
+pub const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
 const DENSITY: &str = include_str!("density.wgsl");
 const FORCES: &str = concat!(include_str!("walls.wgsl"), include_str!("forces.wgsl"));
 const TENSION: &str = include_str!("tension.wgsl");
-const THERMAL: &str = include_str!("thermal.wgsl");
-const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
+pub const THERMAL: &str = include_str!("thermal.wgsl");
+pub const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
 
 /// Declares each kernel once, by its name and its files. Where these have several entry points, the
 /// name picks one.

@@ -21,6 +21,7 @@ use crate::{
 impl GpuWater {
     pub(super) fn record_tick(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.make_room(encoder)?;
+        self.prepare_custom(encoder)?;
         self.upload_plan(encoder);
         self.record_stages(encoder);
         self.download_outcome(encoder);
@@ -32,11 +33,13 @@ impl GpuWater {
         let Self { plan, stages, thick, .. } = self;
         let (slots, spans) = (plan.params.slots, (plan.params.grid.mask + 1) / SCAN_SPAN);
         let mut recorder = Recorder::new(encoder, self.timer.as_ref());
+        let mut custom = self.custom.recording(plan);
         let has_free_ice = plan.has_free_ice();
         if !plan.assignments.is_empty() {
             stages.ice_assign.over(recorder.stage("ice"), slots);
         }
         stages.begin.over(recorder.stage("begin"), slots);
+        custom.begin(&mut recorder);
         if !plan.bodies.is_empty() {
             stages.bodies_begin.groups(recorder.stage("bodies"), 1);
         }
@@ -55,6 +58,7 @@ impl GpuWater {
                 stages.lookout.over(recorder.stage("lookout"), slots);
             }
             for left in (0..substeps).rev() {
+                custom.substep(&mut recorder);
                 for pass in plan.schedule.thick.passes() {
                     thick[pass].over(recorder.stage("thick"), slots);
                 }
@@ -77,6 +81,7 @@ impl GpuWater {
                 }
             }
         }
+        custom.finish(&mut recorder);
         stages.finish.over(recorder.stage("finish"), slots);
         if plan.has_heat {
             let heat = recorder.stage("heat");
@@ -106,6 +111,7 @@ impl GpuWater {
         }
         if has_grown {
             self.stages = self.kernels.bind(device, buffers);
+            self.custom.unbind();
         }
         if self.thick.is_empty() && !plan.schedule.thick.weights().is_empty() {
             self.thick = thick_passes(device, buffers);
@@ -156,8 +162,11 @@ impl GpuWater {
             (&buffers.drifts, bytes::<Drift>(plan.bodies.len() as u64)),
             (&buffers.answers, bytes::<i32>(plan.answer_words.into())),
             (&buffers.other_traits, bytes::<Change>(plan.params.most_changes.into())),
+            self.custom.reported().unwrap_or((&buffers.tally, 0)),
         ];
-        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts, answers, changes]| {
+        let program = plan.custom.as_ref().map(|inputs| inputs.program.clone());
+        self.downloads.read(&self.device, encoder, reads, move |[tally, drifts, answers, changes, sums]| {
+            outcome.custom = program.map(|it| it.results(&pod_collect_to_vec(sums))).unwrap_or_default();
             outcome.tally = pod_read_unaligned(tally);
             outcome.drifts = pod_collect_to_vec(drifts);
             outcome.answers = pod_collect_to_vec(answers);

@@ -93,5 +93,7 @@ pub fn drawn(place: &Place, motion: &Motion, traits: &Traits, blend: f32, scale:
         _ => position,
     };
     let temperature = heat::temperature_of(traits.heat);
-    DrawParticle { density: motion.extra, temperature, in_piece, piece: traits.piece, ..liquid }
+    let mut drawn = liquid.with_density(motion.extra).with_temperature(temperature);
+    (drawn.in_piece, drawn.piece) = (in_piece, traits.piece);
+    drawn
 }

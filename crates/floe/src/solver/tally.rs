@@ -5,6 +5,7 @@ use glam::IVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{Bounds, Drift, heat::Change};
+use crate::custom::sums::Results;
 
 /// All that a backend returns from a tick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub struct Outcome {
     pub answers: Vec<i32>,
     /// In any order.
     pub changes: Vec<Change>,
+    pub custom: Results,
 }
 
 /// Integer sums and extremes only, so that the order of adding does not matter.

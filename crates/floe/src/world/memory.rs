@@ -1,10 +1,13 @@
 //! The world's part of a snapshot.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, World};
 use crate::{
     Snapshot,
+    custom::Saved,
     error::{Error, Result, check_range, check_vector},
     particle::Record,
     solver::Scale,
@@ -16,6 +19,8 @@ pub(crate) struct Memory {
     pub spacing: f32,
     pub capacity: u32,
     pub progress: Progress,
+    #[serde(default)]
+    pub custom: Arc<Saved>,
     /// Stored in a section of their own.
     #[serde(skip)]
     pub arrivals: Vec<Record>,
@@ -36,6 +41,7 @@ impl Memory {
             check_range("heat", record.heat, -1e6..=1e6, "")?;
             check_range("piece", record.piece, 0..=pieces - 1, "")?;
         }
+        self.custom.check(records.len())?;
         self.progress.check()
     }
 }
@@ -43,7 +49,13 @@ impl Memory {
 impl World {
     pub(crate) fn memory(&self) -> Memory {
         let progress = Progress { spare: None, ..self.progress.clone() };
-        Memory { spacing: self.spacing(), capacity: self.capacity, progress, arrivals: self.arrivals.clone() }
+        Memory {
+            spacing: self.spacing(),
+            capacity: self.capacity,
+            progress,
+            custom: Arc::default(),
+            arrivals: self.arrivals.clone(),
+        }
     }
 
     /// Takes on a snapshot's memory; the backend takes its particles.

@@ -55,6 +55,7 @@ pub use water::Water;
 
 use crate::{
     PieceId,
+    custom::Installed,
     error::{Result, check_range},
     particle::{Particle, Record},
     solver::{
@@ -89,6 +90,7 @@ pub struct World {
     /// Particles that the next tick hands to the backend.
     pub(crate) arrivals: Vec<Record>,
     pub(crate) progress: Progress,
+    pub(crate) custom: Installed,
 }
 
 impl World {
@@ -110,6 +112,7 @@ impl World {
             listens_for_splashes: false,
             arrivals: Vec::new(),
             progress: Progress::default(),
+            custom: Installed::default(),
         }
     }
 
@@ -230,7 +233,8 @@ impl World {
     pub(crate) fn reset(&mut self) {
         self.arrivals.clear();
         self.forget_next_tick();
-        self.progress = Progress { settings: self.settings().clone(), ..Progress::default() };
+        let (settings, custom) = (self.settings().clone(), self.progress.custom.settings());
+        self.progress = Progress { settings, custom, ..Progress::default() };
     }
 
     /// A backend's particles and those that wait for the next tick, as a host reads them.

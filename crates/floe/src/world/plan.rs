@@ -4,6 +4,7 @@ use std::{mem, sync::Arc};
 
 use super::{Flight, Mailbox, World};
 use crate::{
+    custom::Inputs,
     particle::Record,
     solver::{
         Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT,
@@ -36,6 +37,8 @@ pub(crate) struct Plan {
     /// The top speed of the bodies on the host's paths, and a bound on that of their proxies; spacings/s.
     pub host_speed: f32,
     pub solid_speed: f32,
+    /// What the custom stages read, if there is a program.
+    pub custom: Option<Inputs>,
     /// Room for the outcome, and where to leave it.
     pub outcome: Outcome,
     pub mailbox: Option<Mailbox>,
@@ -80,6 +83,7 @@ impl Plan {
             has_heat: false,
             assignments: Arc::default(),
             bodies: Vec::new(),
+            custom: None,
             outcome: Outcome::default(),
             mailbox: None,
         }
@@ -90,6 +94,7 @@ impl World {
     /// Fills in the next tick's inputs and moves the clock on. [`catch_up`](Self::catch_up) must hold.
     pub(crate) fn plan(&mut self, plan: &mut Plan) {
         let settling = self.is_settling();
+        plan.custom = self.custom_inputs();
         plan.obstacles.meshes.tidy();
         let mut flight = self.progress.spare.take().unwrap_or_default().renewed(&mut plan.outcome);
         flight.tick = self.tick() + u64::from(!settling);
@@ -106,7 +111,7 @@ impl World {
         let flights = || self.progress.in_flight.iter().chain([&flight]);
         let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
         let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
-        let reachable = seen.grown(self.scale.units(travel + 2.0 * LOOKOUT));
+        let reachable = self.custom.reach(seen.grown(self.scale.units(travel + 2.0 * LOOKOUT)));
         let floor = self.lowest_collider();
         if let Some(floor) = floor {
             self.progress.note_height(floor);
@@ -124,6 +129,7 @@ impl World {
         if !settling {
             self.gather_drains(reachable, plan);
             flight.speed_gained += self.gather_forces(reachable, plan);
+            flight.speed_gained += self.progress.custom.results.strongest * self.tick_seconds;
             self.gather_heats(reachable, plan);
         }
         plan.has_heat = self.progress.has_heat && !settling;

@@ -11,6 +11,7 @@ use super::{
     queries::Reading,
 };
 use crate::{
+    custom::Remembered,
     error::{Error, check_range},
     ice::Ice,
     solver::{Bounds, Outcome, Pace},
@@ -43,6 +44,7 @@ pub(crate) struct Progress {
     pub links: BTreeMap<BodyId, Link>,
     pub answers: BTreeMap<Key, Answer>,
     pub events: Vec<Event>,
+    pub custom: Remembered,
     pub in_flight: VecDeque<Flight>,
     /// The flight that landed last, kept for its memory.
     #[serde(skip)]
@@ -67,6 +69,7 @@ impl Progress {
     pub fn check(&self) -> crate::Result<()> {
         self.settings.check()?;
         self.pace.check()?;
+        self.custom.check()?;
         self.taps.values().try_for_each(Tap::check)?;
         check_range("tick", self.tick, 0..=1 << 60, "")?;
         check_range("settling_ticks", self.settling_ticks, 0..=60_000, "")?;
@@ -102,6 +105,8 @@ impl Progress {
         self.bounds = outcome.tally.bounds();
         self.pace.observe(&outcome.tally, flight.sound_speed, terms.spacing, terms.tick_seconds);
         self.changing = outcome.tally.changing;
+        self.custom.take_in(&outcome.custom);
+        self.has_heat |= outcome.custom.has_heated;
         if !outcome.changes.is_empty() {
             self.ice.unseen.push(flight.outcome.clone());
         }

@@ -109,7 +109,7 @@ fn a_quarter_of_a_million_particles_run_at_default_limits() {
     let is_deep = |at: Vec3| at.min(size - at).min_element() > 2.0 * SPACING;
     assert!(
         drawn.len() == 250_000
-            && drawn.iter().all(|p| !is_deep(p.position) || (p.density - 1.0).abs() < 1e-3)
+            && drawn.iter().all(|p| !is_deep(p.position) || (p.density() - 1.0).abs() < 1e-3)
     );
     assert_in("bytes a particle", water.memory_bytes() as f32 / 250_000.0, 50.0..500.0);
 }
@@ -151,7 +151,7 @@ fn drawing_moves_evenly_at_any_frame_rate() {
         for frame in 1..=20 {
             clock.advance(1.0 / rate);
             while clock.is_due() {
-                water.step();
+                water.step().unwrap();
                 clock.ticked();
             }
             water.draw_particles(clock.blend(), &mut drawn);

@@ -20,6 +20,7 @@ mod bad_snapshots;
 mod bodies;
 mod colliders;
 mod crowds;
+mod custom;
 mod engine;
 mod hosting;
 mod ice;
