@@ -35,6 +35,8 @@ pub(crate) struct Liquid {
     reflection_steps: u32,
     /// The number of slots for foam; 0 when there is none.
     pub specks: u32,
+    dye: f32,
+    padding: [u32; 3],
 }
 
 impl Liquid {
@@ -63,6 +65,8 @@ impl Liquid {
             clock: (elapsed / RIPPLE_LOOP).fract() as f32,
             ripples: material.ripples,
             foam: material.foam,
+            dye: material.dye,
+            padding: [0; 3],
             step,
             color_low,
             color_high,
@@ -105,6 +109,7 @@ fn layout_matches_the_shader() {
             refraction_steps,
             reflection_steps,
             specks,
+            dye,
         }
     );
 }

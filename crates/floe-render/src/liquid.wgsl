@@ -22,6 +22,7 @@ struct Liquid {
     refraction_steps: u32,
     reflection_steps: u32,
     specks: u32,
+    dye: f32,
 }
 
 @group(0) @binding(20) var<uniform> liquid: Liquid;

@@ -21,6 +21,8 @@ pub struct Material {
     pub ripples: f32,
     /// How much foam, spray and bubbles churning liquid makes. 0 is none, and skips their passes.
     pub foam: f32,
+    /// How dense a tint of full strength is, 1/m; see [`Look::tinted`](crate::Look::tinted).
+    pub dye: f32,
 }
 
 impl Material {
@@ -32,6 +34,7 @@ impl Material {
         roughness: 0.06,
         ripples: 1.0,
         foam: 1.0,
+        dye: 25.0,
     };
 
     /// Deep blue-green, with plenty of foam.
@@ -60,6 +63,7 @@ impl Material {
         roughness: 0.2,
         ripples: 0.0,
         foam: 0.0,
+        ..Self::CLEAR
     };
 
     /// Amber and smooth, with no foam.
@@ -83,6 +87,7 @@ impl Material {
             self.roughness,
         )?;
         require_amount("the material's ripples", self.ripples)?;
+        require_amount("the material's dye", self.dye)?;
         require_amount("the material's foam", self.foam)
     }
 }

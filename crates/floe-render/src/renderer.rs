@@ -161,6 +161,7 @@ impl Renderer {
         let from = Viewpoint {
             size,
             in_scene: true,
+            sees_tints: look.tinted && look.view == View::Surface,
             widest_spacing: camera.pixels_at_most(liquid.spacing),
             particles: liquid.at_most,
             smoothing_rounds: budget.smoothing_rounds,
@@ -205,6 +206,7 @@ fn constants(device: &wgpu::Device) -> Bindings {
     bindings
         .set("bilinear", &linear_sampler(device))
         .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+        .set("dyes", &texture(device, "floe no dye", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
         .set(
             "sun_map",
             &texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()),

@@ -20,6 +20,8 @@ pub struct Look {
     pub particle_color: ParticleColor,
     /// The simulation's gravity, m/s². Spray falls by it, and it says which way is up.
     pub gravity: Vec3,
+    /// Whether the particles' [tints](floe::DrawParticle::tint) colour the water and the ice. It costs a pass.
+    pub tinted: bool,
 }
 
 impl Default for Look {
@@ -30,6 +32,7 @@ impl Default for Look {
             view: View::default(),
             particle_color: ParticleColor::default(),
             gravity: Vec3::new(0.0, -9.81, 0.0),
+            tinted: false,
         }
     }
 }

@@ -63,11 +63,14 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
     let inner_light = ambient() + lamps + 0.6 * lights.sun * within;
     // Light that has wandered far inside comes out blue.
-    let milk = mix(vec3(0.66, 0.82, 0.92), vec3(0.09, 0.34, 0.58), 1.0 - exp(-0.08 * thickness)) * (1.0 + 0.3 * broad.y);
+    let dye = dye_at(centre_of(pixel));
+    let dyed = 1.0 - exp(-liquid.dye * dye.a * column.ice);
+    let blue = mix(vec3(0.66, 0.82, 0.92), vec3(0.09, 0.34, 0.58), 1.0 - exp(-0.08 * thickness));
+    let milk = mix(blue, 0.85 * dye.rgb, dyed) * (1.0 + 0.3 * broad.y);
     let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
     let cloud = 1.0 - exp(-0.1 * thickness * (1.0 + 0.6 * broad.z) - 0.3);
     var own = inner_light * (milk * cloud + 0.5 * cracks * vec3(0.8, 0.92, 1.0));
-    var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water);
+    var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water) * mix(vec3(1.0), dye.rgb, dyed);
 
     let rime = 0.72 * frost;
     let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);

@@ -15,16 +15,21 @@ struct Veil {
 }
 
 // `path` metres of water from `start`, lit by the sun where that reaches.
-fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32) -> Veil {
-    let extinction = liquid.absorption + liquid.scattering;
+fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32, dye: vec4<f32>) -> Veil {
+    // Dye scatters some light in its own colour, and absorbs the other colours.
+    let absorption = mix(liquid.absorption, liquid.dye * (1.0 - dye.rgb), dye.a);
+    let scattering = mix(liquid.scattering, 0.6 * liquid.dye * dye.rgb, dye.a);
+    let extinction = absorption + scattering;
     let through = exp(-extinction * path);
     let seen = min(path, 1.5 / max(luminance(extinction), 1e-3));
-    let beam = 0.5 * (sunbeam_at(start + direction * 0.2 * seen).tint + sunbeam_at(start + direction * 0.7 * seen).tint);
+    var beam = 0.5 * (sunbeam_at(start + direction * 0.2 * seen).tint + sunbeam_at(start + direction * 0.7 * seen).tint);
+    // The sun's map knows only the plain liquid, whose colour the dye replaces.
+    beam = mix(beam, vec3(luminance(beam)), dye.a);
     let onward = saturate(dot(direction, lights.to_sun));
     let light = ambient() * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
         + lamp_glow(start + direction * 0.3 * seen);
-    let scattered = light * (1.0 - through) * liquid.scattering / max(extinction, vec3(1e-6));
-    let bubble_color = light * exp(-liquid.absorption * (0.25 * seen + 8.0 * liquid.spacing));
+    let scattered = light * (1.0 - through) * scattering / max(extinction, vec3(1e-6));
+    let bubble_color = light * exp(-absorption * (0.25 * seen + 8.0 * liquid.spacing));
     return Veil(mix(scattered, 0.8 * bubble_color, bubbles), through * (1.0 - bubbles));
 }
 
@@ -64,7 +69,7 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let surroundings = min(sky(onward), 4.0 * ambient()) + 0.3 * ambient() + lamp_glow(point)
         + 2.0 * lights.sun * pow(sunward, 12.0);
     let seen = mix(picked, surroundings * clearness(point), astray);
-    let body = body_of_water(point, refracted, path, bubbles);
+    let body = body_of_water(point, refracted, path, bubbles, dye_at(pixel));
 
     // On an outline the normal turns within the pixel, so not all of it is at a grazing angle.
     let width = glint_width(id, normal);
@@ -95,7 +100,7 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
         let normal = normalize(textureLoad(normals, id, 0).xyz);
         let mirrored = reflect(direction, normal);
         let below = scene_along(point + normal * liquid.spacing, mirrored);
-        let deep = body_of_water(point, mirrored, 20.0 * liquid.spacing, 0.0);
+        let deep = body_of_water(point, mirrored, 20.0 * liquid.spacing, 0.0, dye_at(pixel));
         seen = deep.own + deep.through * mix(0.6 * ambient(), below.rgb, below.a);
         // Outside Snell's window nothing gets out, and the surface is a mirror.
         let escaped = refract(direction, normal, liquid.refractive_index);
@@ -107,7 +112,7 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
     } else {
         path = min(path, column_at(pixel).water + 4.0 * liquid.spacing);
     }
-    let body = body_of_water(point_at(camera, pixel, camera.near), direction, path, bubbles);
+    let body = body_of_water(point_at(camera, pixel, camera.near), direction, path, bubbles, dye_at(pixel));
     return body.own + seen * body.through;
 }
 

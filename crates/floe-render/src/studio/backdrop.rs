@@ -5,6 +5,7 @@ use glam::{Mat4, UVec2, Vec3, Vec4};
 
 use super::mesh::Vertex;
 use super::set::{Finish, Instance, Piece, Set};
+use super::wetness::Wetness;
 use crate::camera::{self, Camera, CameraUniform};
 use crate::gpu::{Bindings, Module, Recorder, Shader, Slots, buffer_with, linear_sampler, texture, uniform};
 use crate::lighting::{Lighting, ShadowArea};
@@ -20,6 +21,7 @@ const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 struct StageUniform {
     clip_from_world: Mat4,
     shadow_from_world: Mat4,
+    wet_from_world: Mat4,
     to_sun: Vec3,
     shadow_texel: f32,
     sun: Vec4,
@@ -77,7 +79,7 @@ impl Backdrop {
     pub fn draw(
         &self,
         recorder: &mut Recorder,
-        set: &Set,
+        (set, wetness): (&Set, &Wetness),
         (camera, rays): (Camera, CameraUniform),
         lighting: &Lighting,
         area: ShadowArea,
@@ -88,6 +90,7 @@ impl Backdrop {
             clip_from_world: camera.clip_from_world(),
             shadow_from_world: Mat4::orthographic_rh(-reach, reach, -reach, reach, 8.0 * reach, -8.0 * reach)
                 * Mat4::look_to_rh(area.centre, -to_sun, to_sun.any_orthonormal_vector()),
+            wet_from_world: wetness.map_from_world,
             to_sun,
             shadow_texel: 2.0 * reach / self.shadow_map.texture().width() as f32,
             sun: lighting.sun.extend(0.0),
@@ -95,7 +98,7 @@ impl Backdrop {
         };
         let mut bindings = Bindings::default();
         bindings.set("stage", &uniform(device, &stage)).set("camera", &uniform(device, &rays));
-        bindings.set("sky", &self.sky).set("smooth_sampler", &self.linear);
+        bindings.set("sky", &self.sky).set("wetness", &wetness.texture).set("smooth_sampler", &self.linear);
         bindings.set("shadow_map", &self.shadow_map).set("shadow_test", &self.shadow_test);
         let start = |pass: &mut wgpu::RenderPass, (pipeline, slots): &Pipeline| {
             pass.set_pipeline(pipeline);
@@ -196,6 +199,14 @@ fn layout_matches_the_shader() {
     crate::gpu::testing::assert_layout!(
         &SHADER.source(),
         "Stage",
-        StageUniform { clip_from_world, shadow_from_world, to_sun, shadow_texel, sun, ambient }
+        StageUniform {
+            clip_from_world,
+            shadow_from_world,
+            wet_from_world,
+            to_sun,
+            shadow_texel,
+            sun,
+            ambient
+        }
     );
 }

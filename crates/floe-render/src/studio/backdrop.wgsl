@@ -1,6 +1,7 @@
 struct Stage {
     clip_from_world: mat4x4<f32>,
     shadow_from_world: mat4x4<f32>,
+    wet_from_world: mat4x4<f32>,
     to_sun: vec3<f32>,
     shadow_texel: f32,
     sun: vec4<f32>,
@@ -13,6 +14,7 @@ struct Stage {
 @group(0) @binding(3) var smooth_sampler: sampler;
 @group(0) @binding(4) var shadow_map: texture_depth_2d;
 @group(0) @binding(5) var shadow_test: sampler_comparison;
+@group(0) @binding(6) var wetness: texture_2d<f32>;
 
 const STONE = 0u;
 const CRATE = 1u;
@@ -133,6 +135,19 @@ fn sunlit(world: vec3<f32>, normal: vec3<f32>) -> f32 {
     return lit;
 }
 
+// A wet solid is darker, and its film of water mirrors the sky.
+fn wetted(color: vec3<f32>, point: Point, normal: vec3<f32>) -> vec3<f32> {
+    let at = (stage.wet_from_world * vec4(point.world, 1.0)).xyz;
+    let wet = textureSampleLevel(wetness, smooth_sampler, at.xz + 0.5, 0.0).r * f32(all(abs(at) < vec3(0.5)));
+    if wet == 0.0 {
+        return color;
+    }
+    let direction = normalize(ray_through(camera, point.clip.xy).step);
+    let mirror = (0.02 + 0.6 * pow(1.0 - abs(dot(direction, normal)) * 0.999, 5.0)) * smoothstep(0.5, 1.0, wet);
+    let mirrored = textureSampleLevel(sky, smooth_sampler, reflect(direction, normal), 0.0).rgb;
+    return mix(color * (1.0 - 0.68 * smoothstep(0.0, 0.7, wet)), mirrored, mirror);
+}
+
 @fragment
 fn solid_fragment(point: Point, @builtin(front_facing) outside: bool) -> @location(0) vec4<f32> {
     let scaled = (point.local + point.half_size) / point.tile;
@@ -145,7 +160,7 @@ fn solid_fragment(point: Point, @builtin(front_facing) outside: bool) -> @locati
     }
     let direct = stage.sun.rgb * max(dot(normal, stage.to_sun), 0.0) * sunlit(point.world, normal);
     let light = direct + stage.ambient.rgb * (0.9 + 0.1 * normal.y + 0.25 * normal.z) * openness(point);
-    var color = vec4(albedo(point, at, blur) * light, direct.g / light.g);
+    var color = vec4(wetted(albedo(point, at, blur) * light, point, normal), direct.g / light.g);
     if point.finish == GROUND {
         let direction = normalize(ray_through(camera, point.clip.xy).step);
         let haze = smoothstep(0.01, 0.25, length(point.local.xz) / point.half_size.x);

@@ -25,6 +25,7 @@ mod mesh;
 mod set;
 mod shot;
 mod sky;
+mod wetness;
 
 pub use camera::Camera;
 use glam::{Mat3, UVec2, Vec3};
@@ -33,6 +34,7 @@ pub use shot::{Shot, Solid};
 use self::backdrop::Backdrop;
 use self::develop::Developer;
 use self::set::Set;
+use self::wetness::Wetness;
 use crate::error::{Error, require_amount};
 use crate::frame::check_size;
 use crate::gpu::{PassTimer, Recorder};
@@ -137,6 +139,7 @@ impl Studio {
         self.lighting.shadow_area = Some(area);
         self.lighting.reflected_height = 0.2 * area.radius;
         self.lighting.check()?;
+        let wetness = Wetness::new(&self.device, &self.queue, shot.wetness, shot.spacing)?;
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if let Some(timer) = &mut self.timer {
@@ -147,7 +150,7 @@ impl Studio {
         self.renderer.record_update(&mut recorder, shot.particles, shot.spacing, self.unspent, &shot.look)?;
         self.unspent = 0.0;
         let backdrop = &self.backdrop;
-        backdrop.draw(&mut recorder, &self.set, (camera, rays), &self.lighting, area);
+        backdrop.draw(&mut recorder, (&self.set, &wetness), (camera, rays), &self.lighting, area);
         let frame =
             Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth).sun_share_in_alpha(true);
         let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));

@@ -1,6 +1,6 @@
 //! What one picture holds.
 
-use floe::{Pose, Shape};
+use floe::{Pose, Shape, custom::Map};
 
 use super::Camera;
 use crate::{Look, Material, ParticleColor, ParticleSource, Quality, View};
@@ -45,18 +45,29 @@ pub struct Shot<'a> {
     pub(super) particles: ParticleSource<'a>,
     pub(super) spacing: f32,
     pub(super) solids: &'a [Solid],
+    pub(super) wetness: Option<&'a Map>,
     pub(super) look: Look,
 }
 
 impl<'a> Shot<'a> {
     /// Clear water with no solids. `spacing` is the distance between particles at rest, m.
     pub fn new(camera: Camera, particles: ParticleSource<'a>, spacing: f32) -> Self {
-        Self { camera, particles, spacing, solids: &[], look: Look::default() }
+        Self { camera, particles, spacing, solids: &[], wetness: None, look: Look::default() }
     }
 
     /// Sets the solids around and in the water.
     pub fn solids(self, solids: &'a [Solid]) -> Self {
         Self { solids, ..self }
+    }
+
+    /// Makes the solids look wet where they touch a plane whose first number, from 0 to 1, says so.
+    pub fn wetness(self, wetness: Option<&'a Map>) -> Self {
+        Self { wetness, ..self }
+    }
+
+    /// Sets whether the particles' tints colour the water.
+    pub fn tinted(self, tinted: bool) -> Self {
+        Self { look: Look { tinted, ..self.look }, ..self }
     }
 
     /// Sets what the picture shows.

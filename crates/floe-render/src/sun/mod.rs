@@ -76,6 +76,7 @@ impl SunMap {
         let from = Viewpoint {
             size,
             in_scene: false,
+            sees_tints: false,
             widest_spacing: camera.pixels_at_most(liquid.spacing),
             particles: liquid.at_most,
             smoothing_rounds: 4,

@@ -6,6 +6,8 @@
 @group(0) @binding(33) var columns: texture_2d<f32>;
 // The water's normal.
 @group(0) @binding(34) var normals: texture_2d<f32>;
+// As `columns`: the spacings of dye along each ray in alpha, and those times its colour.
+@group(0) @binding(35) var dyes: texture_2d<f32>;
 
 // Foam's cover of a pixel is counted in these parts.
 const FROTH_UNIT = 1024.0;
@@ -22,6 +24,17 @@ struct Column {
 fn column_at(pixel: vec2<f32>) -> Column {
     let sums = textureSampleLevel(columns, bilinear, pixel / vec2<f32>(2u * textureDimensions(columns)), 0.0);
     return Column(sums.x, sums.y, sums.z);
+}
+
+// The mean colour of the dye along a ray, and in alpha its mean strength.
+fn dye_at(pixel: vec2<f32>) -> vec4<f32> {
+    let sums = textureSampleLevel(dyes, bilinear, pixel / vec2<f32>(2u * textureDimensions(dyes)), 0.0);
+    if sums.a < 1e-3 {
+        return vec4(0.0);
+    }
+    let column = column_at(pixel);
+    let dyed = sums.a * liquid.spacing * length(ray_through(camera, pixel).step);
+    return saturate(vec4(sums.rgb / sums.a, dyed / max(column.water + column.ice, 1e-3 * liquid.spacing)));
 }
 
 // Two pixels back and ahead along `axis`, as `normal_from_depths` takes them.

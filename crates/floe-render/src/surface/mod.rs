@@ -36,6 +36,7 @@ pub(crate) struct Viewpoint {
     pub size: UVec2,
     /// Whether it sees the host's scene, as a camera does.
     pub in_scene: bool,
+    pub sees_tints: bool,
     /// The most pixels that one spacing can span.
     pub widest_spacing: f32,
     pub particles: u32,

@@ -1,4 +1,4 @@
-//! The length of water and of ice along each ray.
+//! The length of water, of ice and of dye along each ray.
 
 use bytemuck::{Pod, Zeroable};
 use floe::DrawParticle;
@@ -10,7 +10,14 @@ use crate::{cloud, liquid};
 
 const SHADER: Shader = Shader {
     name: "floe thickness",
-    parts: &[liquid::WGSL, DrawParticle::WGSL, cloud::GRID, SCENE, include_str!("thickness.wgsl")],
+    parts: &[
+        liquid::WGSL,
+        DrawParticle::WGSL,
+        cloud::GRID,
+        SCENE,
+        include_str!("thickness.wgsl"),
+        include_str!("dye.wgsl"),
+    ],
 };
 
 const MOST_LEVELS: usize = 16;
@@ -28,16 +35,27 @@ pub(super) struct Thickness {
     add_visible: Kernel,
     descend: Kernel,
     finish: Kernel,
+    add_tints: Kernel,
+    descend_tints: Kernel,
+}
+
+/// What is added up, and how.
+struct Pyramid<'a> {
+    name: &'static str,
+    label: &'static str,
+    bytes_per_texel: u64,
+    /// For the particles, for each level but the last, and for the last.
+    kernels: [&'a Kernel; 3],
 }
 
 impl Thickness {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [add_all, add_visible, descend, finish] =
-            SHADER.kernels(device, ["add_all", "add_visible", "descend", "finish"]);
-        Self { add_all, add_visible, descend, finish }
+        let [add_all, add_visible, descend, finish, add_tints, descend_tints] = SHADER
+            .kernels(device, ["add_all", "add_visible", "descend", "finish", "add_tints", "descend_tints"]);
+        Self { add_all, add_visible, descend, finish, add_tints, descend_tints }
     }
 
-    /// Makes `columns`.
+    /// Makes `columns`, and `dyes` if the particles are tinted.
     pub fn record(
         &self,
         recorder: &mut Recorder,
@@ -45,6 +63,31 @@ impl Thickness {
         bindings: &mut Bindings,
         from: &Viewpoint,
     ) -> wgpu::TextureView {
+        if from.sees_tints {
+            let kernels = [&self.add_tints, &self.descend_tints, &self.descend_tints];
+            let dyes = Pyramid { name: "dye", label: "floe dye", bytes_per_texel: 16, kernels };
+            let dyes = dyes.record(recorder, scratch, bindings, from);
+            bindings.set("dyes", &dyes);
+        }
+        let add = if from.in_scene { &self.add_visible } else { &self.add_all };
+        let kernels = [add, &self.descend, &self.finish];
+        let water = Pyramid { name: "thickness", label: "floe thickness", bytes_per_texel: 12, kernels };
+        let columns = water.record(recorder, scratch, bindings, from);
+        bindings.set("columns", &columns);
+        columns
+    }
+}
+
+impl Pyramid<'_> {
+    /// Returns the finest level.
+    fn record(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        from: &Viewpoint,
+    ) -> wgpu::TextureView {
+        let [add, descend, finish] = self.kernels;
         let device = recorder.device;
         // A level of no size takes no particles.
         let mut levels = [Level::zeroed(); MOST_LEVELS];
@@ -56,16 +99,15 @@ impl Thickness {
             *level = Level { size, first: texels, is_top: u32::from(rank + 1 == count) };
             texels += size.element_product();
         }
-        let sums = scratch.zeros(recorder, "floe thickness sums", 12 * u64::from(texels));
+        let sums = scratch.zeros(recorder, self.label, self.bytes_per_texel * u64::from(texels));
         bindings.set("open_sums", &sums).set("sums", &sums).set("levels", &uniform(device, &levels));
 
-        let mut pass = recorder.compute(from.pass_name("thickness"));
-        let add = if from.in_scene { &self.add_visible } else { &self.add_all };
+        let mut pass = recorder.compute(from.pass_name(self.name));
         pass.run(add, groups_for_items(from.particles), bindings);
         let mut image = |rank: usize| {
             scratch.image(
                 device,
-                ("floe thickness", rank as u32),
+                (self.label, rank as u32),
                 levels[rank].size,
                 wgpu::TextureFormat::Rgba16Float,
             )
@@ -78,11 +120,10 @@ impl Thickness {
                 .set("level", &uniform(device, &levels[rank]))
                 .set("coarser", &coarser)
                 .set("finer", &finer);
-            let kernel = if rank == 0 { &self.finish } else { &self.descend };
+            let kernel = if rank == 0 { finish } else { descend };
             pass.run(kernel, groups_for_pixels(levels[rank].size), bindings);
             coarser = finer;
         }
-        bindings.set("columns", &coarser);
         coarser
     }
 }

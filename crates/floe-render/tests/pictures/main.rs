@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cameras;
+mod dye;
 mod foam;
 mod host;
 mod ice;

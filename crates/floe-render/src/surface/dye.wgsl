@@ -1,0 +1,36 @@
+// Adds up the particles' tints along each ray, in the same pyramid as the water. The sums are of red, green and
+// blue times strength, and of strength, in spacings.
+
+fn add_tint(index: u32, seen: vec3<f32>) {
+    let tint = drawn_tint(drawn.particles[motions[index].source]);
+    let spot = spot_of(seen);
+    if tint.a == 0.0 || spot.amount == 0.0 {
+        return;
+    }
+    for (var tap = 0; tap < 16; tap++) {
+        let part = part_of(spot, tap);
+        let shares = vec4<u32>(vec4(tint.rgb, 1.0) * tint.a * part.share + 0.5);
+        for (var k = 0u; k < 4u && shares.a > 0u; k++) {
+            atomicAdd(&open_sums[4u * part.texel + k], shares[k]);
+        }
+    }
+}
+
+@compute @workgroup_size(128)
+fn add_tints(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x < buckets.total {
+        let seen = project(camera, points[id.x].position - camera.eye);
+        if is_in_view(seen) {
+            add_tint(id.x, seen);
+        }
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn descend_tints(@builtin(global_invocation_id) id: vec3<u32>) {
+    if all(id.xy < level.size) {
+        let slot = 4u * (level.first + id.y * level.size.x + id.x);
+        let own = vec4<f32>(vec4(sums[slot], sums[slot + 1u], sums[slot + 2u], sums[slot + 3u])) / UNIT;
+        textureStore(finer, id.xy, min(own + from_above(id.xy), vec4(6e4)));
+    }
+}
