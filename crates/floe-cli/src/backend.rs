@@ -1,13 +1,14 @@
 //! Chooses where the water is simulated.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 use floe::{Gpu, Headless, World};
+use floe_scene::Scene;
 
 /// The `--backend` option.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Choice {
-    /// A hardware GPU if there is one, else the CPU
+    /// A hardware GPU if there is one, else the CPU; for WGSL stages, any driver
     Auto,
     /// A GPU, or a software Vulkan driver
     Gpu,
@@ -28,6 +29,14 @@ impl Backend {
             Choice::Gpu => Self::Gpu(Gpu::open(true)?),
             Choice::Cpu => Self::Cpu,
         })
+    }
+
+    /// For a scene with WGSL stages, `auto` takes a software driver too.
+    pub fn open_for(choice: Choice, scene: &Scene) -> Result<Self> {
+        if choice != Choice::Auto || scene.program().runs_on_cpu() {
+            return Self::open(choice);
+        }
+        Self::open(Choice::Gpu).context("the scene's stages are WGSL, which the CPU backend cannot run")
     }
 
     pub fn start(&self, world: World) -> Result<Headless> {

@@ -1,5 +1,6 @@
 //! A scene that is playing on a backend, with a stopwatch: what `run`, `render` and `bench` share.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -51,12 +52,12 @@ impl SceneOptions {
             scene = scene.with_spacing(spacing);
         }
         let seconds = self.seconds.unwrap_or(scene.seconds());
+        let backend = Backend::open_for(self.backend, &scene)?;
         let Some(path) = &self.resume else {
-            return Simulation::start_with_lag(scene, Backend::open(self.backend)?, seconds, self.report_lag);
+            return Simulation::start_with_lag(scene, backend, seconds, self.report_lag);
         };
-        let resume =
-            || Simulation::resume(scene, Backend::open(self.backend)?, seconds, self.report_lag, path);
-        resume().with_context(|| format!("cannot resume from {}", path.display()))
+        let resumed = Simulation::resume(scene, backend, seconds, self.report_lag, path);
+        resumed.with_context(|| format!("cannot resume from {}", path.display()))
     }
 }
 
@@ -165,7 +166,11 @@ impl Simulation {
         let mut totals = self.totals.clone();
         totals.note(&report);
         let reports = totals.reports.max(1) as f64;
+        let world = self.water.world();
+        let total = |name: &str| Some((name.into(), world.total(name)?.into()));
         Ok(Summary {
+            totals: world.program().totals().filter_map(total).collect(),
+            stage_faults: world.stage_faults().map(|(stage, count)| (stage.into(), count)).collect(),
             backend: self.backend.name(),
             adapter: self.backend.adapter(),
             spacing: self.water.world().spacing(),
@@ -230,6 +235,11 @@ pub struct Summary {
     pub substeps: f64,
     pub memory_bytes: u64,
     pub stepping_seconds: f64,
+    /// Those of the scene's stages, at the last report.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub totals: BTreeMap<String, Vec<f64>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stage_faults: BTreeMap<String, u64>,
 }
 
 impl Summary {
@@ -253,6 +263,12 @@ impl Summary {
                 1000.0 * seconds_at(1) / self.ms_per_tick(),
                 self.substeps,
                 100.0 * self.mean_compression
+            ));
+        }
+        for (stage, &faults) in &self.stage_faults {
+            let faults = count(faults);
+            say(format_args!(
+                "The stage `{stage}` yielded NaN or infinity {faults} times; those results were dropped."
             ));
         }
         if self.emitters_paused {

@@ -42,6 +42,10 @@ impl Place {
         Self { file: self.file.clone(), line: Some(line) }
     }
 
+    pub fn file_name(&self) -> &str {
+        &self.file
+    }
+
     pub fn whole_file(&self) -> Self {
         Self { file: self.file.clone(), line: None }
     }

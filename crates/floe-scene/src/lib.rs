@@ -31,6 +31,7 @@ mod physics;
 mod placing;
 mod player;
 mod scene;
+mod stages;
 mod text;
 mod timeline;
 

@@ -3,6 +3,7 @@
 use crate::camera::{Camera, CameraKeys};
 use crate::error::{Error, Place, Result};
 use crate::object::{Blast, Fill, Joint, Object};
+use crate::stages::Stages;
 use crate::timeline::TICKS_PER_SECOND;
 use crate::{BuiltIn, parse, text};
 use floe::{Settings, World};
@@ -43,6 +44,7 @@ pub struct Scene {
     pub(crate) fills: Vec<Fill>,
     pub(crate) blasts: Vec<Blast>,
     pub(crate) objects: Vec<Object>,
+    pub(crate) stages: Stages,
     pub(crate) camera: CameraKeys,
     pub(crate) has_hosted_bodies: bool,
 }

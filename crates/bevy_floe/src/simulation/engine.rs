@@ -67,7 +67,7 @@ impl Engine {
     pub fn step(&mut self) -> Result<()> {
         match self {
             Self::Cpu(water) => {
-                water.step();
+                water.step()?;
                 Ok(())
             }
             #[cfg(feature = "render")]

@@ -1,7 +1,7 @@
 //! Draws a simulation as it stands.
 
 use anyhow::{Context, Result};
-use floe::{DrawParticle, Gpu, Particle};
+use floe::{DrawParticle, Gpu, Particle, custom::Map};
 use floe_render::ParticleSource;
 use floe_render::studio::{Camera, Shot, Solid, Studio};
 use image::RgbImage;
@@ -20,6 +20,7 @@ pub struct Painter {
     pub camera: Option<Camera>,
     particles: Particles,
     solids: Vec<Solid>,
+    wetness: Option<Map>,
 }
 
 enum Particles {
@@ -28,8 +29,8 @@ enum Particles {
 }
 
 fn before_first_tick(particle: &Particle) -> DrawParticle {
-    let mut drawn = DrawParticle::new(particle.position, particle.velocity);
-    drawn.temperature = particle.temperature;
+    let drawn =
+        DrawParticle::new(particle.position, particle.velocity).with_temperature(particle.temperature);
     if particle.frozen { drawn.frozen(1, particle.position) } else { drawn }
 }
 
@@ -48,6 +49,7 @@ impl Painter {
             camera: None,
             particles: Particles::InMemory(Vec::new()),
             solids: Vec::new(),
+            wetness: None,
         })
     }
 
@@ -75,6 +77,8 @@ impl Painter {
                 Particles::InMemory(simulation.water.particles()?.iter().map(before_first_tick).collect())
             }
         };
+        let wetness = simulation.player.scene().wetness();
+        self.wetness = wetness.map(|channel| simulation.water.channel(channel)).transpose()?;
         self.solids.clear();
         for solid in simulation.player.solids().filter(|solid| solid.visible) {
             solid.shape.for_each_part(solid.pose, |shape, pose| {
@@ -112,6 +116,8 @@ impl Painter {
         let camera = self.camera.unwrap_or(self.options.camera(&self.scene_camera, seconds));
         let shot = Shot::new(camera, particles, world.spacing())
             .solids(&self.solids)
+            .wetness(self.wetness.as_ref())
+            .tinted(world.program().has_tint())
             .gravity(world.settings().gravity);
         act(&mut self.studio, &self.options.apply(shot, simulation.player.scene().look()))
     }

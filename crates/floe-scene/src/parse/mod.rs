@@ -5,6 +5,7 @@ mod motion;
 mod objects;
 mod settings;
 mod shape;
+mod stages;
 mod value;
 
 use crate::Scene;
@@ -31,12 +32,13 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
     let entries = source.parse()?;
     let root = Table::root(&source, &entries);
     root.read("version", version)?;
-    root.refuse_other_keys(&[TOP_KEYS, TABLES])?;
+    root.refuse_other_keys(&[TOP_KEYS, TABLES, stages::TABLES])?;
 
     let spacing = root.require("spacing", "0.05")?;
     let liquid = settings::liquid(&root)?;
     let mut shapes = Shapes::new(folder, files);
     Ok(Scene {
+        stages: stages::read(&root, liquid.as_ref(), (folder, files))?,
         spacing: spacing.number(Limits::POSITIVE)?,
         spacing_place: spacing.place(),
         seconds: root.read("seconds", |v| v.precise_number(Limits::NOT_NEGATIVE))?.unwrap_or(DEFAULT_SECONDS),
@@ -61,7 +63,7 @@ fn home_of(key: &str) -> Option<&'static str> {
         (TOP_KEYS, "at the top of the file, before the first table"),
         (settings::SOLVER_KEYS, "under [solver]"),
         (
-            &["viscosity", "surface_tension", "wall_friction", "wall_bounce", "look", "ice_density"],
+            &["viscosity", "surface_tension", "wall_friction", "wall_bounce", "look", "ice_density", "tint"],
             "under [liquid]",
         ),
     ];

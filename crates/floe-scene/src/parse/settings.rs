@@ -15,6 +15,7 @@ const LIQUID_KEYS: &[&str] = &[
     "wall_bounce",
     "layers",
     "look",
+    "tint",
     "ice_density",
     "ice_friction",
     "conduction",

@@ -180,6 +180,31 @@ impl<'a> Value<'a> {
         table.refuse_other_keys(keys).map(|()| table)
     }
 
+    /// The entries of a table whose keys are the user's own, in the order of the file.
+    pub fn entries(self, example: &str) -> Result<Vec<(&'a str, Self)>> {
+        let table = self
+            .value
+            .get_ref()
+            .as_table()
+            .ok_or_else(|| self.must_be(format!("a table such as {example}")))?;
+        let mut entries: Vec<_> =
+            table.iter().map(|(key, value)| Self { key: key.get_ref(), value, ..self }).collect();
+        entries.sort_by_key(|entry| entry.value.span().start);
+        Ok(entries.into_iter().map(|entry| (entry.key, entry)).collect())
+    }
+
+    pub fn is_table(self) -> bool {
+        self.value.get_ref().is_table()
+    }
+
+    /// The line on which the text of a string starts.
+    pub fn first_line_of_text(self) -> usize {
+        let start = self.value.span().start;
+        let opens_alone =
+            ["'''\n", "\"\"\"\n"].iter().any(|opening| self.source.text[start..].starts_with(opening));
+        self.source.line_number(start) + usize::from(opens_alone)
+    }
+
     /// A list of tables. A lone `[water]` is taken for `[[water]]`.
     pub fn tables(self, keys: &[&[&str]]) -> Result<Vec<Table<'a>>> {
         match self.as_items() {
