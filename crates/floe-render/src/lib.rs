@@ -38,7 +38,7 @@ mod surface;
 pub use camera::Camera;
 pub use error::Error;
 pub use frame::Frame;
-pub use lighting::{Environment, FogFalloff, Lighting, PointLight, ShadowArea};
+pub use lighting::{Environment, FogFalloff, Lighting, PointLight, ShadowArea, SunShadows};
 pub use material::Material;
 pub use particles::ParticleSource;
 pub use renderer::{Canvas, Renderer};

@@ -1,6 +1,6 @@
 //! The host's lights, sky and fog.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Mat4, Vec3};
 
 use crate::error::{Error, require, require_amount, require_color, require_positive};
 
@@ -37,6 +37,40 @@ pub struct Lighting {
     pub fog_opacity: f32,
     /// Where the water casts its shadow and caustics. `None` casts neither.
     pub shadow_area: Option<ShadowArea>,
+    /// The host's shadow map of the sun. With it, the host's solids shade the water, its foam and its
+    /// ice, and keep caustics out of their shadows.
+    pub sun_shadows: Option<SunShadows>,
+}
+
+/// A host's cascaded shadow map.
+#[derive(Clone, Debug)]
+pub struct SunShadows {
+    pub(crate) view: wgpu::TextureView,
+    pub(crate) cascades: Vec<(u32, Mat4)>,
+}
+
+impl SunShadows {
+    /// The most cascades that are read.
+    pub const MOST_CASCADES: usize = 4;
+
+    /// A 2D array view of a depth texture, with each cascade's layer in it and its orthographic matrix
+    /// from the world to clip space, finest first. Depth may be reversed.
+    pub fn new(view: wgpu::TextureView, cascades: impl IntoIterator<Item = (u32, Mat4)>) -> Self {
+        Self { view, cascades: cascades.into_iter().take(Self::MOST_CASCADES).collect() }
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let map = self.view.texture();
+        let is_readable = map.format().has_depth_aspect()
+            && map.sample_count() == 1
+            && map.usage().contains(wgpu::TextureUsages::TEXTURE_BINDING);
+        require(is_readable, "the shadow map", "a depth texture with TEXTURE_BINDING usage", map.format())?;
+        self.cascades.iter().try_for_each(|(layer, matrix)| {
+            require(*layer < map.depth_or_array_layers(), "a cascade's layer", "in the shadow map", layer)?;
+            let is_usable = matrix.is_finite() && matrix.row(0).truncate() != Vec3::ZERO;
+            require(is_usable, "a cascade's matrix", "finite and orthographic", matrix)
+        })
+    }
 }
 
 /// The share of the water that fog hides at a distance.
@@ -127,6 +161,7 @@ impl Default for Lighting {
             fog_falloff: FogFalloff::default(),
             fog_opacity: 1.0,
             shadow_area: None,
+            sun_shadows: None,
         }
     }
 }
@@ -163,6 +198,7 @@ impl Lighting {
             require(area.centre.is_finite(), "the shadow area's centre", "finite", area.centre)?;
             require_positive("the shadow area's radius", area.radius)?;
         }
+        self.sun_shadows.as_ref().map_or(Ok(()), SunShadows::check)?;
         match &self.environment {
             Environment::Gradient { zenith, horizon, ground } => {
                 [zenith, horizon, ground].into_iter().try_for_each(|c| require_color("a sky colour", *c))

@@ -151,6 +151,9 @@ impl Renderer {
         if let Environment::CubeMap { view, .. } = &lighting.environment {
             bindings.set("sky_map", view);
         }
+        if let Some(shadows) = &lighting.sun_shadows {
+            bindings.set("host_shadows", &shadows.view);
+        }
         let lights = Lights::new(lighting, camera.eye, sun_view, frame.sun_share_in_alpha);
         bindings
             .set("camera", &uniform(&self.device, &camera))
@@ -191,7 +194,7 @@ fn depth_only(depth: &wgpu::TextureView) -> wgpu::TextureView {
 
 fn constants(device: &wgpu::Device) -> Bindings {
     let format = wgpu::TextureFormat::Rgba8Unorm;
-    let cube = device.create_texture(&wgpu::TextureDescriptor {
+    let blank = wgpu::TextureDescriptor {
         label: Some("floe no sky map"),
         size: wgpu::Extent3d { width: 1, height: 1, depth_or_array_layers: 6 },
         mip_level_count: 1,
@@ -200,10 +203,22 @@ fn constants(device: &wgpu::Device) -> Bindings {
         format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING,
         view_formats: &[],
-    });
+    };
+    let cube = device.create_texture(&blank);
     let dimension = Some(wgpu::TextureViewDimension::Cube);
+    let shadows = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("floe no shadows"),
+        size: wgpu::Extent3d::default(),
+        format: wgpu::TextureFormat::Depth32Float,
+        ..blank
+    });
+    let layers = wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2Array),
+        ..Default::default()
+    };
     let mut bindings = Bindings::default();
     bindings
+        .set("host_shadows", &shadows.create_view(&layers))
         .set("bilinear", &linear_sampler(device))
         .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
         .set("dyes", &texture(device, "floe no dye", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))

@@ -4,11 +4,13 @@ use std::f32::consts::PI;
 
 use bevy::{
     ecs::system::SystemParam,
-    pbr::{ExtractedDirectionalLight, ExtractedPointLight},
+    pbr::{
+        ExtractedDirectionalLight, ExtractedPointLight, LightEntity, ViewLightEntities, ViewShadowBindings,
+    },
     prelude::*,
-    render::{camera::ExtractedCamera, render_asset::RenderAssets, texture::GpuImage},
+    render::{camera::ExtractedCamera, render_asset::RenderAssets, texture::GpuImage, view::ExtractedView},
 };
-use floe_render::{Environment, FogFalloff as Falloff, Lighting, ShadowArea};
+use floe_render::{Environment, FogFalloff as Falloff, Lighting, ShadowArea, SunShadows};
 
 use super::extract::{Shown, Surrounding};
 
@@ -17,7 +19,9 @@ const WIDEST_SHADOW: f32 = 250.0;
 
 #[derive(SystemParam)]
 pub(super) struct Lights<'w, 's> {
-    suns: Query<'w, 's, &'static ExtractedDirectionalLight>,
+    suns: Query<'w, 's, (Entity, &'static ExtractedDirectionalLight)>,
+    shadow_maps: Query<'w, 's, (&'static ViewShadowBindings, &'static ViewLightEntities)>,
+    shadow_views: Query<'w, 's, (&'static LightEntity, &'static ExtractedView)>,
     lamps: Query<'w, 's, &'static ExtractedPointLight>,
     images: Res<'w, RenderAssets<GpuImage>>,
 }
@@ -32,16 +36,18 @@ impl Lights<'_, '_> {
         shown: &Shown,
         around: &Surrounding,
         camera: &ExtractedCamera,
-        eye: &GlobalTransform,
+        (view, eye): (Entity, &GlobalTransform),
     ) -> Lighting {
         let mut lighting = Lighting::default();
         let shining =
             |sun: &ExtractedDirectionalLight| sun.color.to_vec3() * sun.illuminance * camera.exposure / PI;
-        let sun = self.suns.iter().max_by(|a, b| luminance(shining(a)).total_cmp(&luminance(shining(b))));
+        let sun = self.suns.iter().max_by(|a, b| luminance(shining(a.1)).total_cmp(&luminance(shining(b.1))));
+        lighting.sun_shadows = sun.and_then(|(sun, _)| self.shadows(sun, view));
+        let sun = sun.map(|(_, sun)| sun);
         lighting.sun = sun.map_or(Vec3::ZERO, shining);
         lighting.to_sun = sun.map_or(Vec3::Y, |sun| sun.transform.back().into());
         // Of a fill light, a quarter falls on a ball.
-        let fill = self.suns.iter().map(shining).sum::<Vec3>() - lighting.sun;
+        let fill = self.suns.iter().map(|(_, sun)| shining(sun)).sum::<Vec3>() - lighting.sun;
         lighting.ambient = around.ambient * camera.exposure + fill.max(Vec3::ZERO) / 4.0;
 
         // Without `Hdr` the picture is tone-mapped already, so the lights must be too.
@@ -68,6 +74,18 @@ impl Lights<'_, '_> {
             add_fog(&mut lighting, fog);
         }
         lighting
+    }
+
+    /// Bevy gives the cascades of all suns their layers in the order of the view's lights.
+    fn shadows(&self, sun: Entity, view: Entity) -> Option<SunShadows> {
+        let (maps, lights) = self.shadow_maps.get(view).ok()?;
+        let cascades = self.shadow_views.iter_many(&lights.lights).filter_map(|(light, view)| match *light {
+            LightEntity::Directional { light_entity, .. } => Some((light_entity, view.clip_from_world)),
+            _ => None,
+        });
+        let own = (0..).zip(cascades).filter(|(_, (light, _))| *light == sun);
+        let own = own.filter_map(|(layer, (_, clip_from_world))| Some((layer, clip_from_world?)));
+        Some(SunShadows::new(wgpu::TextureView::clone(&maps.directional_light_depth_texture_view), own))
     }
 
     /// The lamps that give the most light to the water, and among those, to the water near the eye.

@@ -108,7 +108,7 @@ pub(super) fn draw(
         Mat4::from_rotation_translation(rotation, position).inverse(),
         projection * Mat4::from_scale(scale.recip()),
     );
-    let lighting = lights.lighting(&shown, around, camera, &view.world_from_view);
+    let lighting = lights.lighting(&shown, around, camera, (entity, &view.world_from_view));
     let mut frame =
         Frame::new(from, &lighting, target.main_texture_view(), depth.view()).viewport(corner, size);
     if let Some(samples) = target.sampled_main_texture_view() {

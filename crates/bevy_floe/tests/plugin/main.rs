@@ -5,6 +5,12 @@ mod bodies;
 mod components;
 #[cfg(feature = "avian")]
 mod ice;
+#[cfg(feature = "render")]
+mod on_gpu;
+#[cfg(feature = "render")]
+mod pictures;
 mod rig;
 mod running;
 mod scenes;
+#[cfg(feature = "render")]
+mod studio;

@@ -17,7 +17,8 @@ fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
     }
     var sun_share = saturate(host.a);
     if lights.sun_share_in_alpha == 0u {
-        let direct = luminance(lights.sun) * saturate(dot(normal_in(scene_depth, 0u, pixel, depth), lights.to_sun));
+        let normal = normal_in(scene_depth, 0u, pixel, depth);
+        let direct = luminance(lights.sun) * saturate(dot(normal, lights.to_sun)) * unshadowed(point, normal);
         sun_share = direct / (direct + luminance(ambient()) + 1e-9);
     }
     // The sky's light comes from all round, so it is shaded less, and only where there is much water.

@@ -61,7 +61,8 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let lamps = lamp_glow(point);
     let on_top = sunbeam_at(point + plain * liquid.spacing).tint;
     let within = sunbeam_at(point + inward * min(0.5 * thickness, 4.0) * liquid.spacing).tint;
-    let inner_light = ambient() + lamps + 0.6 * lights.sun * within;
+    let open = unshadowed(point, plain);
+    let inner_light = ambient() + lamps + 0.6 * lights.sun * open * within;
     // Light that has wandered far inside comes out blue.
     let dye = dye_at(centre_of(pixel));
     let dyed = 1.0 - exp(-liquid.dye * dye.a * column.ice);
@@ -73,7 +74,7 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water) * mix(vec3(1.0), dye.rgb, dyed);
 
     let rime = 0.72 * frost;
-    let direct = lights.sun * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
+    let direct = lights.sun * open * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
     own = mix(own, vec3(0.72, 0.85, 0.95) * (ambient() + lamps + 0.7 * direct), rime);
     let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);
     own = mix(own, sky(reflect(direction, normal)), mirror);

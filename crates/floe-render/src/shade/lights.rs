@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::sun::SunView;
-use crate::{Environment, FogFalloff, Lighting};
+use crate::{Environment, FogFalloff, Lighting, SunShadows};
 
 pub(super) const WGSL: &str = include_str!("lights.wgsl");
 
@@ -29,6 +29,10 @@ pub(crate) struct Lights {
     ambient_from_map: f32,
     fog_curve: Vec4,
     lamps: [[Vec4; 2]; Lighting::MOST_POINT_LIGHTS],
+    cascades_from_point: [Mat4; SunShadows::MOST_CASCADES],
+    cascade_layers: [u32; SunShadows::MOST_CASCADES],
+    cascade_texels: [f32; SunShadows::MOST_CASCADES],
+    cascade_order: [f32; SunShadows::MOST_CASCADES],
 }
 
 impl Lights {
@@ -68,6 +72,15 @@ impl Lights {
         for (lamp, light) in lights.lamps.iter_mut().zip(&lighting.point_lights) {
             *lamp = [(light.position - eye).extend(0.0), light.color.extend(0.0)];
         }
+        if let Some(SunShadows { view, cascades }) = &lighting.sun_shadows {
+            for (index, &(layer, clip_from_world)) in cascades.iter().enumerate() {
+                let clip_per_metre = clip_from_world.row(0).truncate().length();
+                lights.cascades_from_point[index] = clip_from_world * Mat4::from_translation(eye);
+                lights.cascade_layers[index] = layer;
+                lights.cascade_texels[index] = 2.0 / (clip_per_metre * view.texture().width() as f32);
+                lights.cascade_order[index] = clip_from_world.row(2).truncate().dot(lights.to_sun).signum();
+            }
+        }
         lights
     }
 }
@@ -97,6 +110,10 @@ fn layout_matches_the_shader() {
             ambient_from_map,
             fog_curve,
             lamps,
+            cascades_from_point,
+            cascade_layers,
+            cascade_texels,
+            cascade_order,
         }
     );
 }

@@ -27,12 +27,19 @@ struct Lights {
     // 1 if the fog is squared, 1 if it is linear, where it starts, and its opacity.
     fog_curve: vec4<f32>,
     lamps: array<Lamp, 16>,
+    cascades_from_point: array<mat4x4<f32>, 4>,
+    cascade_layers: vec4<u32>,
+    // The width of a texel of each, m; 0 if it is not used.
+    cascade_texels: vec4<f32>,
+    // 1 if the map's own depth rises toward the sun, and -1 if it falls.
+    cascade_order: vec4<f32>,
 }
 
 @group(0) @binding(40) var<uniform> lights: Lights;
 @group(0) @binding(41) var sky_map: texture_cube<f32>;
 // Along each sunbeam: the depth at which it meets water or ice, the metres of each, and the caustics' strength.
 @group(0) @binding(42) var sun_map: texture_2d<f32>;
+@group(0) @binding(39) var host_shadows: texture_depth_2d_array;
 
 // The light that ice takes from a beam, in each spacing of its length.
 const ICE_SHADE = vec3(0.085, 0.05, 0.035);
@@ -59,6 +66,28 @@ fn ambient() -> vec3<f32> {
     }
     let overhead = (lights.sky_map_from_world * vec4(liquid.up, 0.0)).xyz;
     return lights.ambient + lights.ambient_from_map * textureSampleLevel(sky_map, bilinear, overhead, 16.0).rgb;
+}
+
+// The share of the sun that the host's solids let through to a point on a surface that faces `normal`.
+fn unshadowed(point: vec3<f32>, normal: vec3<f32>) -> f32 {
+    for (var cascade = 0u; cascade < 4u && lights.cascade_texels[cascade] > 0.0; cascade++) {
+        let lifted = point + (2.0 * normal + lights.to_sun) * lights.cascade_texels[cascade];
+        let place = (lights.cascades_from_point[cascade] * vec4(lifted, 1.0)).xyz;
+        if max(abs(place.x), abs(place.y)) > 0.99 || abs(place.z - 0.5) > 0.5 {
+            continue;
+        }
+        let size = vec2<f32>(textureDimensions(host_shadows));
+        let texel = (place.xy * vec2(0.5, -0.5) + 0.5) * size - 0.5;
+        var lit = 0.0;
+        for (var corner = 0u; corner < 4u; corner++) {
+            let tap = floor(texel) + vec2<f32>(vec2(corner & 1u, corner >> 1u));
+            let caster = textureLoad(host_shadows, vec2<u32>(clamp(tap, vec2(0.0), size - 1.0)), lights.cascade_layers[cascade], 0);
+            let weights = 1.0 - abs(tap - texel);
+            lit += weights.x * weights.y * f32((place.z - caster) * lights.cascade_order[cascade] >= 0.0);
+        }
+        return lit;
+    }
+    return 1.0;
 }
 
 struct Sunbeam {
@@ -112,7 +141,7 @@ fn highlight(normal: vec3<f32>, to_eye: vec3<f32>, to_light: vec3<f32>, width: f
 }
 
 fn glints(point: vec3<f32>, normal: vec3<f32>, to_eye: vec3<f32>, width: f32, index: f32) -> vec3<f32> {
-    var light = lights.sun * highlight(normal, to_eye, lights.to_sun, width, index);
+    var light = lights.sun * unshadowed(point, normal) * highlight(normal, to_eye, lights.to_sun, width, index);
     for (var lamp = 0u; lamp < lights.lamp_count; lamp++) {
         let offset = lights.lamps[lamp].position.xyz - point;
         let shine = highlight(normal, to_eye, unit_or(offset, normal), width + 0.02, index);

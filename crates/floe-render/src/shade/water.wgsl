@@ -26,7 +26,8 @@ fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32
     // The sun's map knows only the plain liquid, whose colour the dye replaces.
     beam = mix(beam, vec3(luminance(beam)), dye.a);
     let onward = saturate(dot(direction, lights.to_sun));
-    let light = ambient() * (0.5 + 0.5 * beam) + lights.sun * beam * (0.5 + 1.5 * onward * onward)
+    let open = 0.5 * (unshadowed(start + direction * 0.1 * seen, lights.to_sun) + unshadowed(start + direction * 0.4 * seen, lights.to_sun));
+    let light = ambient() * (0.5 + 0.5 * beam) + lights.sun * open * beam * (0.5 + 1.5 * onward * onward)
         + lamp_glow(start + direction * 0.3 * seen);
     let scattered = light * (1.0 - through) * scattering / max(extinction, vec3(1e-6));
     let bubble_color = light * exp(-absorption * (0.25 * seen + 8.0 * liquid.spacing));
@@ -131,7 +132,7 @@ fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
     let sunward = mix(0.7, saturate(0.3 + 0.7 * dot(normal.xyz, lights.to_sun)), normal.w) * relief;
     // Thin foam shows the water's colour in its shade; thick foam is white.
     let tint = mix(exp(-liquid.absorption * 0.3), vec3(1.0), saturate(0.3 + 0.25 * cover));
-    let own = 0.9 * tint * (1.1 * ambient() + 0.85 * lights.sun * sunward + lamp_glow(point));
+    let own = 0.9 * tint * (1.1 * ambient() + 0.85 * lights.sun * sunward * unshadowed(point, lights.to_sun) + lamp_glow(point));
     return fogged(point, own, vec3(0.0));
 }
 

@@ -1,0 +1,51 @@
+//! The GPU backend on Bevy's device, whose reports come late.
+
+use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy_floe::prelude::*;
+
+use crate::{rig::*, studio::drawing_rig};
+
+#[derive(Resource, Default)]
+struct FixedTicks(u64);
+
+#[test]
+fn late_ticks_are_put_off_whole_and_change_nothing() {
+    let mut rig = drawing_rig();
+    rig.init_resource::<FixedTicks>().add_systems(FixedUpdate, |mut ticks: ResMut<FixedTicks>| ticks.0 += 1);
+    rig.resource::<WaterConfig>().backend = Backend::Gpu;
+    rig.spawn((WaterCollider::tank(), WaterShape::cuboid(1.0, 2.0, 0.4), at(0.0, 1.0, 0.0)));
+    rig.spawn((Water::default(), WaterShape::cuboid(0.4, 0.6, 0.4), at(0.3, 0.3, 0.0)));
+    rig.run(24);
+    assert!(rig.floe().is_on_gpu());
+    rig.run(1);
+    let (waited, bounds) = (rig.floe().world().report().clone(), rig.bounds());
+    assert!(waited.tick() >= 22 && waited.particles() == 96 && bounds.0.x < -0.1);
+
+    // No device reports within 12 ticks that are recorded one straight after the other.
+    rig.add_message::<Seen>();
+    let seen = rig.listen::<Seen>();
+    rig.insert_resource(TimeUpdateStrategy::FixedTimesteps(12)).add_systems(FixedUpdate, note_report);
+    rig.resource::<WaterConfig>().when_late = WhenLate::Delay;
+    rig.resource::<FixedTicks>().0 = 0;
+    rig.floe().reset();
+    rig.run_until(|rig| {
+        assert_eq!(rig.tick(), rig.resource::<FixedTicks>().0);
+        let time = rig.resource::<Time<Fixed>>();
+        assert!(time.timestep().as_micros() == 15_625 && time.overstep_fraction() < 1.0);
+        rig.tick() > 26
+    });
+    assert!(seen().iter().any(|seen| seen.0 == waited));
+
+    let snapshot = rig.save();
+    rig.resource::<WaterConfig>().backend = Backend::Cpu;
+    rig.floe().restore(snapshot);
+    rig.run(1);
+    assert_eq!(rig.particles().len(), 96);
+}
+
+#[derive(Message, Clone)]
+struct Seen(bevy_floe::floe::Report);
+
+fn note_report(floe: Res<Floe>, mut seen: MessageWriter<Seen>) {
+    seen.write(Seen(floe.world().report().clone()));
+}
