@@ -53,21 +53,22 @@ fn main() {
 /// The render thread has finished by the start of each frame, so an update is the main thread's own time.
 fn measure(app: &mut App, name: &str) {
     let (start, ticked) = (Instant::now(), app.world().resource::<Time<Fixed>>().elapsed());
-    let mut times = [(); FRAMES].map(|()| {
+    let times = [(); FRAMES].map(|()| {
         let frame = Instant::now();
         app.update();
         let time = frame.elapsed();
         std::thread::sleep(FRAME.saturating_sub(time));
-        time.as_secs_f64() * 1e3
+        [time, app.world().get_resource().map(Floe::frame_time).unwrap_or_default()]
     });
-    times.sort_by(f64::total_cmp);
-    let (mean, median, slow) =
-        (times.iter().sum::<f64>() / FRAMES as f64, times[FRAMES / 2], times[FRAMES * 99 / 100]);
     let pace = (app.world().resource::<Time<Fixed>>().elapsed() - ticked).div_duration_f64(start.elapsed());
-    let particles = app.world().get_resource::<Floe>().map_or(0, |floe| floe.world().report().particles());
-    println!(
-        "{name}: mean {mean:.3} ms, median {median:.3}, 99% {slow:.3}; {pace:.3} of real time; {particles} particles"
-    );
+    println!("{name}, at {pace:.3} of real time");
+    for (index, part) in ["whole frame", "the plugin's systems"].into_iter().enumerate() {
+        let mut times = times.map(|pair| pair[index].as_secs_f64() * 1e3);
+        times.sort_by(f64::total_cmp);
+        let (mean, median, slow) =
+            (times.iter().sum::<f64>() / FRAMES as f64, times[FRAMES / 2], times[FRAMES * 99 / 100]);
+        println!("  {part}: mean {mean:.3} ms, median {median:.3}, 99th percentile {slow:.3}");
+    }
 }
 
 fn setup(mut commands: Commands, camera: Single<Entity, With<Camera>>, mut images: ResMut<Assets<Image>>) {

@@ -20,5 +20,5 @@ fn setup(mut commands: Commands, assets: Res<AssetServer>) {
         Transform::from_xyz(1.0, 2.4, 3.8).looking_at(Vec3::Y * 0.4, Vec3::Y),
     ));
     let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
-    commands.spawn((sun, Transform::from_xyz(-1.0, 2.5, 0.3).looking_at(Vec3::ZERO, Vec3::Y)));
+    commands.spawn((sun, Transform::from_xyz(-0.7, 2.5, 1.0).looking_at(Vec3::ZERO, Vec3::Y)));
 }

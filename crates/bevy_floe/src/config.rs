@@ -25,7 +25,8 @@ pub struct WaterConfig {
 #[reflect(Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Bevy's device if that is real hardware, and otherwise the CPU.
+    /// Bevy's device if that is real hardware, and otherwise the CPU. Custom stages that have code
+    /// for only one of the two choose that one.
     #[default]
     Auto,
     /// Bevy's device, even with a software driver.

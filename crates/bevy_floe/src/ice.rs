@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use floe::{IceEvent, Piece, PieceId, Pose};
 
-use crate::{Floe, IceMessage, IgnoresWater, Phase, messages::Faults, scene::Playing};
+use crate::{Floe, IceMessage, IgnoresWater, Phase, Run, messages::Faults, scene::Playing};
 
 /// The most ticks for which a thawed piece stands in for the pieces that it joined.
 const MOST_LINGERING: u32 = 8;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Pieces>()
-        .add_systems(RunFixedMainLoop, start_over.in_set(Phase::Spawn))
-        .add_systems(FixedPreUpdate, follow_events.in_set(Phase::Hear))
-        .add_systems(FixedPreUpdate, clear_thawed.after(Phase::React).in_set(crate::FloeSystems::Receive))
-        .add_systems(FixedPostUpdate, move_pieces.in_set(Phase::Set));
+        .add_systems(Run::Prepare, start_over.in_set(Phase::Spawn))
+        .add_systems(Run::Receive, follow_events.in_set(Phase::Hear))
+        .add_systems(Run::Receive, clear_thawed.after(Phase::React))
+        .add_systems(Run::Send, move_pieces.in_set(Phase::Set));
 }
 
 /// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them.

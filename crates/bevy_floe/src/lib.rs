@@ -21,16 +21,19 @@
 #[cfg(feature = "avian")]
 mod avian;
 mod config;
+mod custom;
 mod entities;
 mod ice;
 mod messages;
 #[cfg(feature = "render")]
 mod render;
 mod scene;
+mod schedules;
 mod simulation;
 
 use bevy::prelude::*;
 pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
+pub use custom::{WaterChannel, WaterProgram};
 pub use entities::{
     Heat, IgnoresWater, Immersion, Water, WaterCollider, WaterDrain, WaterEmitter, WaterForce, WaterHeights,
     WaterKey, WaterRay, WaterSensor, WaterShape,
@@ -44,6 +47,8 @@ pub use messages::{IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, 
 #[cfg(feature = "render")]
 pub use render::WaterLook;
 pub use scene::{SceneSolid, WaterScene, WaterSceneAsset};
+pub use schedules::FloeSystems;
+use schedules::{Phase, Run};
 pub use simulation::Floe;
 
 /// All that a game usually needs. No name clashes with Bevy's or Avian's prelude.
@@ -52,9 +57,10 @@ pub mod prelude {
     pub use crate::WaterLook;
     pub use crate::{
         Backend, Floe, FloePlugin, FloeSystems, Heat, IceMessage, IcePiece, IgnoresWater, Immersion,
-        SceneSolid, SensorMessage, Splash, Water, WaterCollider, WaterConfig, WaterDrain, WaterEmitter,
-        WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterRay, WaterRestarted, WaterSaved,
-        WaterScene, WaterSceneAsset, WaterSensor, WaterSettings, WaterShape, WhenLate,
+        SceneSolid, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain,
+        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterProgram, WaterRay,
+        WaterRestarted, WaterSaved, WaterScene, WaterSceneAsset, WaterSensor, WaterSettings, WaterShape,
+        WhenLate,
     };
 }
 
@@ -64,63 +70,11 @@ pub mod prelude {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FloePlugin;
 
-/// Where the plugin's systems run. Gameplay in `FixedUpdate` lies between `Receive` and `Send`.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FloeSystems {
-    /// Each frame, just before the fixed ticks: rebuilds, resets, restores and saves the water.
-    Prepare,
-    /// In `FixedPreUpdate`: turns the newest report into answers, messages, ice entities and forces.
-    Receive,
-    /// In `FixedPostUpdate`, after Avian: tells the water where the entities are.
-    Send,
-    /// In `FixedPostUpdate`, after `Send`: runs the water's tick, or records it for the GPU.
-    Step,
-}
-
-/// The order within the public sets.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Phase {
-    Choose,
-    Restart,
-    Spawn,
-    Rebind,
-    Save,
-
-    Decide,
-    Hear,
-    React,
-
-    Describe,
-    Place,
-    Set,
-    Fill,
-}
-
 impl Plugin for FloePlugin {
     fn build(&self, app: &mut App) {
-        use Phase::*;
-        app.configure_sets(
-            RunFixedMainLoop,
-            (
-                FloeSystems::Prepare.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
-                (Choose, Restart, Spawn, Rebind, Save).chain().in_set(FloeSystems::Prepare),
-            ),
-        )
-        .configure_sets(
-            FixedPreUpdate,
-            (Decide, (Hear, React).chain().run_if(simulation::is_ticking))
-                .chain()
-                .in_set(FloeSystems::Receive),
-        )
-        .configure_sets(
-            FixedPostUpdate,
-            (
-                (FloeSystems::Send, FloeSystems::Step).chain().run_if(simulation::is_ticking),
-                (Describe, Place, Set, Fill).chain().in_set(FloeSystems::Send),
-            ),
-        )
-        .add_plugins((
+        app.add_plugins((
+            schedules::plugin,
+            custom::plugin,
             messages::plugin,
             simulation::plugin,
             entities::plugin,

@@ -33,12 +33,16 @@ fn build(
     commands.spawn((
         DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() },
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 10.0, ..default() }.build(),
-        Transform::from_xyz(-1.0, 2.5, 0.3).looking_at(Vec3::ZERO, Vec3::Y),
+        Transform::from_xyz(-0.7, 2.5, 1.0).looking_at(Vec3::ZERO, Vec3::Y),
     ));
-    let stone =
-        materials.add(StandardMaterial { perceptual_roughness: 0.9, ..Color::srgb(0.82, 0.76, 0.66).into() });
-    for (size, middle) in SLABS {
-        let mesh = Mesh3d(meshes.add(Cuboid::from_size(size)));
-        commands.spawn((mesh, MeshMaterial3d(stone.clone()), Transform::from_translation(middle)));
+    let (sand, brick) = (Color::srgb(0.88, 0.82, 0.7), Color::srgb(0.8, 0.58, 0.45));
+    for ((size, middle), color) in SLABS.into_iter().zip([sand, brick, brick, brick]) {
+        let material =
+            MeshMaterial3d(materials.add(StandardMaterial { perceptual_roughness: 0.9, ..color.into() }));
+        commands.spawn((
+            Mesh3d(meshes.add(Cuboid::from_size(size))),
+            material,
+            Transform::from_translation(middle),
+        ));
     }
 }

@@ -7,7 +7,7 @@ use bevy::{
 };
 use floe::{Piece, Pose};
 
-use super::welds::{Neighbours, Weld};
+use super::welds::{Neighbours, Welds};
 use crate::{Floe, IcePiece, WaterConfig, WhenLate, ice::Unbuilt, scene::Playing};
 
 /// Unless a scene or the game gives another.
@@ -56,7 +56,8 @@ pub(super) fn embody(
             Some(mut building) if body == Some(&kind) => building.is_stale = true,
             // Its frame has changed, so the old collider is in the wrong place.
             _ => {
-                entity.remove::<Collider>().insert((kind, Building { task: None, is_stale: true }));
+                entity.despawn_related::<Welds>().remove::<Collider>();
+                entity.insert((kind, Building { task: None, is_stale: true }));
                 entity.insert_if_new(friction.with_combine_rule(CoefficientCombine::Min));
             }
         }
@@ -66,7 +67,6 @@ pub(super) fn embody(
 pub(super) fn build(
     mut pieces: Query<(Entity, &IcePiece, &mut Building), With<Unbuilt>>,
     neighbours: Neighbours,
-    welds: Query<(Entity, &Weld)>,
     floe: Res<Floe>,
     config: Res<WaterConfig>,
     mut commands: Commands,
@@ -88,6 +88,7 @@ pub(super) fn build(
             }
         }
         let Some(Built { collider, held }) = built else { continue };
+        neighbours.weld(entity, held, &mut commands);
         match collider {
             Some(collider) => commands.entity(entity).insert(collider),
             None => commands.entity(entity).remove::<Collider>(),
@@ -95,7 +96,6 @@ pub(super) fn build(
         if building.task.is_none() {
             commands.entity(entity).remove::<Unbuilt>();
         }
-        neighbours.weld(entity, held, &welds, &mut commands);
     }
 }
 

@@ -11,7 +11,7 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use crate::{
-    FloeSystems, Phase, WaterSettings,
+    FloeSystems, Phase, Run, WaterSettings,
     scene::Playing,
     simulation::{self, PhysicsClock},
 };
@@ -22,20 +22,21 @@ struct WithAvian;
 
 pub(crate) fn plugin(app: &mut App) {
     let is_present = || WithAvian.run_if(resource_exists::<Time<Physics>>);
-    app.configure_sets(RunFixedMainLoop, is_present())
-        .configure_sets(FixedPreUpdate, is_present())
-        .configure_sets(FixedPostUpdate, (is_present(), FloeSystems::Send.after(PhysicsSystems::Last)))
+    app.configure_sets(Run::Prepare, is_present())
+        .configure_sets(Run::Receive, is_present())
+        .configure_sets(Run::Send, is_present())
+        .configure_sets(FixedPostUpdate, FloeSystems::Send.after(PhysicsSystems::Last))
         .add_systems(
-            RunFixedMainLoop,
+            Run::Prepare,
             (
-                host_scenes.before(Phase::Choose).in_set(FloeSystems::Prepare),
+                host_scenes.before(Phase::Choose),
                 saved::restore_bodies.in_set(Phase::Rebind),
                 saved::save_bodies.after(Phase::Rebind).before(Phase::Save),
             )
                 .in_set(WithAvian),
         )
         .add_systems(
-            FixedPreUpdate,
+            Run::Receive,
             (
                 (follow_clock, share_gravity).before(simulation::decide).in_set(Phase::Decide),
                 (ice::embody, ice::build, welds::release, bodies::push, scene::follow_paths)
@@ -44,7 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
             )
                 .in_set(WithAvian),
         )
-        .add_systems(FixedPostUpdate, bodies::describe.in_set(Phase::Describe).in_set(WithAvian))
+        .add_systems(Run::Send, bodies::describe.in_set(Phase::Describe).in_set(WithAvian))
         .add_observer(scene::embody);
 }
 

@@ -19,12 +19,14 @@ const BITE: f32 = 0.4;
 /// Ice holds a body that it touches from directions whose cosine is below this.
 const OPPOSED: f32 = -0.7;
 
-/// On a joint, which is a child of the ice and so goes with it.
+/// On a joint: the ice, which it goes with.
 #[derive(Component)]
-pub(super) struct Weld {
-    ice: Entity,
-    body: Entity,
-}
+#[relationship(relationship_target = Welds)]
+pub(super) struct WeldOf(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = WeldOf, linked_spawn)]
+pub(super) struct Welds(Vec<Entity>);
 
 #[derive(SystemParam)]
 pub(super) struct Neighbours<'w, 's> {
@@ -34,7 +36,14 @@ pub(super) struct Neighbours<'w, 's> {
         (&'static Collider, &'static ColliderOf, &'static ColliderTransform),
         (Without<Sensor>, Without<IgnoresWater>, Without<ColliderDisabled>),
     >,
-    bodies: Query<'w, 's, (&'static RigidBody, &'static Position, &'static Rotation, Has<IgnoresWater>)>,
+    bodies: Query<
+        'w,
+        's,
+        (&'static RigidBody, &'static Position, &'static Rotation, Has<IgnoresWater>),
+        Without<RigidBodyDisabled>,
+    >,
+    welds: Query<'w, 's, &'static Welds>,
+    joints: Query<'w, 's, (Entity, &'static FixedJoint)>,
 }
 
 /// Dynamic bodies' colliders, with their poses in a piece's frame.
@@ -63,42 +72,40 @@ impl Neighbours<'_, '_> {
         Near(near.collect())
     }
 
-    /// Makes these the bodies that are fixed to the ice, each where it is now.
-    pub fn weld(
-        &self,
-        ice: Entity,
-        mut held: Vec<Entity>,
-        welds: &Query<(Entity, &Weld)>,
-        commands: &mut Commands,
-    ) {
-        welds
-            .iter()
-            .filter(|(_, weld)| weld.ice == ice)
-            .for_each(|(joint, _)| commands.entity(joint).try_despawn());
+    /// Makes these the bodies that are fixed to the ice, each new one where it is now. The ice's collider
+    /// must be inserted afterwards.
+    pub fn weld(&self, ice: Entity, mut held: Vec<Entity>, commands: &mut Commands) {
         held.sort_unstable();
         held.dedup();
-        let pose = |entity| {
-            self.bodies.get(entity).ok().map(|(_, position, rotation, _)| Pose::new(position.0, rotation.0))
-        };
+        for (weld, joint) in self.joints.iter_many(self.welds.get(ice).into_iter().flat_map(|welds| &welds.0))
+        {
+            match held.binary_search(&joint.body2) {
+                Ok(index) => _ = held.remove(index),
+                Err(_) => commands.entity(weld).try_despawn(),
+            }
+        }
+        let Ok((_, position, rotation, _)) = self.bodies.get(ice) else { return };
+        let ice_pose = Pose::new(position.0, rotation.0);
         for body in held {
-            let Some(frame) = pose(ice).zip(pose(body)).map(|(ice, body)| seen_from(ice, body)) else {
-                continue;
-            };
+            let Ok((RigidBody::Dynamic, position, rotation, _)) = self.bodies.get(body) else { continue };
+            let frame = seen_from(ice_pose, Pose::new(position.0, rotation.0));
             let joint =
                 FixedJoint::new(ice, body).with_local_frame1(Isometry3d::new(frame.position, frame.rotation));
-            commands.spawn((Weld { ice, body }, joint, JointCollisionDisabled, ChildOf(ice)));
+            // Avian 0.7 corrupts its islands if a joint disables contacts that exist, so they go first.
+            commands.entity(ice).remove::<Collider>();
+            commands.spawn((WeldOf(ice), joint, JointCollisionDisabled));
         }
     }
 }
 
 /// Takes away the welds of bodies that have been despawned.
 pub(super) fn release(
-    welds: Query<(Entity, &Weld)>,
+    welds: Query<(Entity, &FixedJoint), With<WeldOf>>,
     bodies: Query<(), With<RigidBody>>,
     mut commands: Commands,
 ) {
-    for (joint, _) in welds.iter().filter(|(_, weld)| !bodies.contains(weld.body)) {
-        commands.entity(joint).try_despawn();
+    for (weld, _) in welds.iter().filter(|(_, joint)| !bodies.contains(joint.body2)) {
+        commands.entity(weld).try_despawn();
     }
 }
 

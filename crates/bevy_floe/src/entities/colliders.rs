@@ -4,14 +4,14 @@ use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::
 use floe::{BodyId, Collider, Key, Mass, Pose, Shape};
 
 use super::{placement::Placement, shaping::Shaping};
-use crate::{Floe, Phase, WaterImpulse, ice::Pieces, messages::Faults, scene::Playing};
+use crate::{Floe, Phase, Run, WaterImpulse, ice::Pieces, messages::Faults, scene::Playing};
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Colliders>()
         .register_type::<WaterCollider>()
         .register_type::<IgnoresWater>()
-        .add_systems(FixedPreUpdate, pass_on_impulses.in_set(Phase::Hear).after(crate::ice::follow_events))
-        .add_systems(FixedPostUpdate, sync.in_set(Phase::Set));
+        .add_systems(Run::Receive, pass_on_impulses.in_set(Phase::Hear).after(crate::ice::follow_events))
+        .add_systems(Run::Send, sync.in_set(Phase::Set));
 }
 
 /// Makes the entity's [shape](crate::WaterShape) a solid. As its `Transform` moves, it pushes the water.

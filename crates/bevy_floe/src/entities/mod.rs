@@ -30,11 +30,11 @@ pub(crate) use shaping::{EngineShape, Recipe};
 pub use water::{Water, WaterEmitter};
 pub use zones::{Heat, WaterDrain, WaterForce};
 
-use crate::Phase;
+use crate::{Phase, Run};
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<WaterKey>()
         .register_type::<WaterShape>()
         .add_plugins((shaping::plugin, colliders::plugin, water::plugin, zones::plugin, queries::plugin))
-        .add_systems(FixedPostUpdate, (placement::place, shaping::shape).chain().in_set(Phase::Place));
+        .add_systems(Run::Send, (placement::place, shaping::shape).chain().in_set(Phase::Place));
 }

@@ -9,7 +9,7 @@ use super::{
     roles::{self, Role},
     shaping::Shaping,
 };
-use crate::{Floe, Phase, SensorMessage, Splash};
+use crate::{Floe, Phase, Run, SensorMessage, Splash};
 
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<WaterSensor>()
@@ -17,7 +17,7 @@ pub(super) fn plugin(app: &mut App) {
         .register_type::<WaterRay>()
         .register_type::<Immersion>()
         .add_plugins((ask::<WaterSensor>, ask::<WaterHeights>, ask::<WaterRay>, ask::<Immersion>))
-        .add_systems(FixedPreUpdate, announce.in_set(Phase::React));
+        .add_systems(Run::Receive, announce.in_set(Phase::React));
 }
 
 trait Question: Component<Mutability = Mutable> + Clone + PartialEq {
@@ -40,7 +40,7 @@ impl<Q: Question> Role for Q {
 }
 
 fn ask<Q: Question>(app: &mut App) {
-    app.add_plugins(roles::plugin::<Q>).add_systems(FixedPreUpdate, answer::<Q>.in_set(Phase::Hear));
+    app.add_plugins(roles::plugin::<Q>).add_systems(Run::Receive, answer::<Q>.in_set(Phase::Hear));
 }
 
 fn answer<Q: Question>(floe: Res<Floe>, mut questions: Query<(&mut Q, &Placement)>) {

@@ -18,13 +18,13 @@ use super::{
     placement::Placement,
     shape::{scaled, scaled_plainly},
 };
-use crate::{Floe, Phase, WaterConfig, WhenLate, messages::Faults};
+use crate::{Floe, Phase, Run, WaterConfig, WhenLate, messages::Faults};
 
 /// How long the water waits for an entity's meshes to appear before it goes on without them.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Bakery>().add_systems(RunFixedMainLoop, note_edits.in_set(Phase::Choose));
+    app.init_resource::<Bakery>().add_systems(Run::Prepare, note_edits.in_set(Phase::Choose));
 }
 
 /// Makes a shape, or finds that there is nothing for water to meet. Unless it is quick, that happens on another thread.

@@ -11,7 +11,7 @@ use super::{
     roles::{self, Role},
     shaping::Shaping,
 };
-use crate::{Floe, Phase, messages::Faults, simulation::Transfer};
+use crate::{Floe, Phase, Run, messages::Faults, simulation::Transfer};
 
 const TEMPERATURE: f32 = 10.0;
 
@@ -19,8 +19,8 @@ pub(super) fn plugin(app: &mut App) {
     app.register_type::<Water>()
         .register_type::<WaterEmitter>()
         .add_plugins(roles::plugin::<WaterEmitter>)
-        .add_systems(RunFixedMainLoop, count_as_filled.in_set(Phase::Rebind))
-        .add_systems(FixedPostUpdate, (ask_for_shapes.in_set(Phase::Describe), fill.in_set(Phase::Fill)));
+        .add_systems(Run::Prepare, count_as_filled.in_set(Phase::Rebind))
+        .add_systems(Run::Send, (ask_for_shapes.in_set(Phase::Describe), fill.in_set(Phase::Fill)));
 }
 
 /// Fills the entity's [shape](crate::WaterShape) with water, except where solids or other water are.

@@ -47,12 +47,7 @@ impl Particles {
     }
 }
 
-pub(super) fn show(
-    mut floe: ResMut<Floe>,
-    look: Res<WaterLook>,
-    fixed: Res<Time<Fixed>>,
-    mut shown: ResMut<Shown>,
-) {
+pub(super) fn show(mut floe: ResMut<Floe>, fixed: Res<Time<Fixed>>, mut shown: ResMut<Shown>) {
     let blend = if floe.has_moved && !floe.is_fresh { fixed.overstep_fraction().min(1.0) } else { 1.0 };
     let (particles, submitter) = match &mut floe.engine {
         Engine::Cpu(water) => {
@@ -65,13 +60,12 @@ pub(super) fn show(
             ((at_most > 0).then_some(Particles::OnDevice(buffer, at_most)), Some(water.submitter.clone()))
         }
     };
-    let (world, mut look) = (floe.world(), look.clone());
-    look.gravity = world.settings().gravity;
+    let world = floe.world();
     let kept = shown.extent.filter(|_| shown.generation == floe.generation);
     *shown = Shown {
         particles,
         submitter,
-        look,
+        look: default(),
         spacing: world.spacing(),
         time: floe.elapsed - f64::from((1.0 - blend) * world.tick_seconds()),
         generation: floe.generation,
@@ -88,8 +82,14 @@ fn follow(ball: Option<(Vec3, f32)>, (low, high): (Vec3, Vec3), spacing: f32) ->
     ball.filter(fits).unwrap_or((centre, 1.2 * radius))
 }
 
-pub(super) fn extract_water(source: Extract<Res<Shown>>, mut shown: ResMut<Shown>) {
-    shown.clone_from(&source);
+pub(super) fn extract_water(
+    source: Extract<(Res<Shown>, Res<WaterLook>, Res<Floe>)>,
+    mut shown: ResMut<Shown>,
+) {
+    let (source, look, floe) = &*source;
+    *shown = Shown { look: WaterLook::clone(look), ..Shown::clone(source) };
+    (shown.look.gravity, shown.look.tinted) =
+        (floe.world().settings().gravity, floe.world().program().has_tint());
 }
 
 /// For each camera that draws the water.

@@ -8,7 +8,7 @@ use floe_render::Look;
 #[reflect(Resource, Default, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterLook {
-    /// The material, the quality and the debug views. Its gravity is taken from the simulation.
+    /// The material, the quality and the debug views. Its `gravity` and `tinted` are taken from the simulation.
     #[deref]
     pub look: Look,
     /// The zenith, horizon and ground that the water reflects for a camera with no `EnvironmentMapLight`

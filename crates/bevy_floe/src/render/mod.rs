@@ -1,5 +1,6 @@
 //! Draws the water in Bevy's 3D pipeline, between its opaque and its transparent things.
 
+mod channels;
 mod extract;
 mod lights;
 mod look;
@@ -20,6 +21,8 @@ use bevy::{
 };
 pub use look::WaterLook;
 
+use crate::{Run, custom::Paint};
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WaterLook>().register_type::<WaterLook>().add_plugins(Drawing);
 }
@@ -35,8 +38,12 @@ impl Plugin for Drawing {
         render_app
             .init_resource::<extract::Shown>()
             .init_resource::<extract::Surroundings>()
+            .init_resource::<Paint>()
             .add_systems(RenderStartup, passes::set_up)
-            .add_systems(ExtractSchedule, (extract::extract_water, extract::extract_surroundings))
+            .add_systems(
+                ExtractSchedule,
+                (extract::extract_water, extract::extract_surroundings, channels::extract),
+            )
             .add_systems(
                 Render,
                 (
@@ -45,7 +52,8 @@ impl Plugin for Drawing {
                 )
                     .chain(),
             )
-            .add_systems(RenderGraph, passes::update.in_set(RenderGraphSystems::Begin))
+            .add_systems(Render, make_depth_readable.in_set(RenderSystems::PrepareViews))
+            .add_systems(RenderGraph, (passes::update, channels::copy).in_set(RenderGraphSystems::Begin))
             .add_systems(
                 Core3d,
                 passes::draw
@@ -54,11 +62,11 @@ impl Plugin for Drawing {
                     .before(main_transmissive_pass_3d)
                     .before(main_transparent_pass_3d),
             );
-        app.init_resource::<extract::Shown>().add_systems(Last, (extract::show, make_depth_readable));
+        app.init_resource::<extract::Shown>().add_systems(Run::Show, extract::show);
     }
 }
 
-fn make_depth_readable(mut cameras: Query<&mut Camera3d, Changed<Camera3d>>) {
+fn make_depth_readable(mut cameras: Query<&mut Camera3d>) {
     let readable = wgpu::TextureUsages::TEXTURE_BINDING.bits();
     for mut camera in cameras.iter_mut().filter(|camera| camera.depth_texture_usages.0 & readable == 0) {
         camera.depth_texture_usages.0 |= readable;

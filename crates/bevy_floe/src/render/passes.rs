@@ -60,10 +60,10 @@ pub(super) fn update(
     painter.canvases.retain(|camera, _| cameras.contains_key(camera));
     let seconds = (shown.time - std::mem::replace(&mut painter.time, shown.time)).max(0.0) as f32;
     painter.is_updated = false;
-    let Some(particles) = shown.particles.as_ref().filter(|_| !cameras.is_empty()) else { return };
     if let Some(submitter) = &shown.submitter {
         submitter.flush();
     }
+    let Some(particles) = shown.particles.as_ref().filter(|_| !cameras.is_empty()) else { return };
     let renderer =
         painter.renderer.get_or_insert_with(|| Renderer::new(context.render_device().wgpu_device()));
     if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {

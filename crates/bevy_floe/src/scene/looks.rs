@@ -9,7 +9,7 @@ use floe_render::Material;
 use floe_scene::{Look, Model, Solid};
 
 use super::{Playing, finishes::Finish, solids::SolidsSpawned};
-use crate::{Phase, WaterLook};
+use crate::{Phase, Run, WaterLook};
 
 /// Faces that meet at an angle whose cosine is above this are shaded as one curve.
 const SMOOTH: f32 = 0.8;
@@ -18,7 +18,7 @@ const SMOOTH: f32 = 0.8;
 const TILES_ACROSS: f32 = 14.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(dress).add_systems(RunFixedMainLoop, tint_water.in_set(Phase::Spawn));
+    app.add_observer(dress).add_systems(Run::Prepare, tint_water.in_set(Phase::Spawn));
 }
 
 fn tint_water(playing: Res<Playing>, mut look: ResMut<WaterLook>, mut edition: Local<u32>) {
@@ -58,21 +58,25 @@ fn dress(
         let material = finishes.entry(finish).or_insert_with(|| materials.add(finish.material(&mut images)));
         let mut entity = commands.entity(playing.solids[&solid.key]);
         entity.insert((Mesh3d(meshes.add(mesh(&solid, finish, tile))), MeshMaterial3d(material.clone())));
-        if solid.hollow {
+        if is_cut_away(&solid) {
             entity.insert(NotShadowCaster);
         }
     }
 }
 
-/// A container shows only its inside, so that the near wall does not hide the water.
+/// A container shows only its inside, so that the near wall does not hide the water. A boat keeps its hull.
+fn is_cut_away(solid: &Solid) -> bool {
+    solid.hollow && !(solid.free && solid.open_top)
+}
+
 fn mesh(solid: &Solid, finish: Finish, tile: f32) -> Mesh {
     let (mut positions, mut normals, mut uvs) = (Vec::new(), Vec::new(), Vec::new());
     solid.shape.for_each_part(Pose::IDENTITY, |part, pose| {
         let Some(model) = Model::surface(part, solid.open_top) else { return };
         // A mesh may be a sheet, or wound either way.
         let sides: &[f32] = match part {
-            Shape::Mesh(_) if !solid.hollow => &[1.0, -1.0],
-            _ if solid.hollow => &[-1.0],
+            _ if is_cut_away(solid) => &[-1.0],
+            _ if solid.hollow || matches!(part, Shape::Mesh(_)) => &[1.0, -1.0],
             _ => &[1.0],
         };
         let (low, high) = part.bounds(Pose::IDENTITY);

@@ -18,7 +18,7 @@ pub use solids::SceneSolid;
 pub(crate) use solids::SolidsSpawned;
 
 use crate::{
-    Floe, FloeSystems, Phase, WaterSettings,
+    Floe, Phase, Run, WaterSettings,
     messages::Faults,
     simulation::{self, Demand, Transfer},
 };
@@ -27,18 +27,13 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Playing>()
         .register_type::<WaterScene>()
         .add_plugins(solids::plugin)
-        .add_systems(RunFixedMainLoop, follow_water.in_set(Phase::Spawn).before(crate::ice::start_over))
-        .add_systems(
-            FixedPostUpdate,
-            (
-                before_tick.after(Phase::Set).before(Phase::Fill).in_set(FloeSystems::Send),
-                after_tick.after(simulation::step).in_set(FloeSystems::Step),
-            ),
-        );
+        .add_systems(Run::Prepare, follow_water.in_set(Phase::Spawn).before(crate::ice::start_over))
+        .add_systems(Run::Send, before_tick.after(Phase::Set).before(Phase::Fill))
+        .add_systems(Run::Step, after_tick.after(simulation::step));
     if app.is_plugin_added::<AssetPlugin>() {
         app.init_asset::<WaterSceneAsset>()
             .register_asset_loader(asset::SceneLoader)
-            .add_systems(RunFixedMainLoop, choose.in_set(Phase::Choose));
+            .add_systems(Run::Prepare, choose.in_set(Phase::Choose));
     }
     #[cfg(feature = "render")]
     app.add_plugins(looks::plugin);
@@ -76,7 +71,7 @@ pub(crate) struct Playing {
     choice: Option<(Entity, AssetId<WaterSceneAsset>, Option<u32>)>,
     is_asset_missing: bool,
     scene: Option<Scene>,
-    /// Counts the scenes that were taken up.
+    /// Counts the changes of scene.
     edition: u32,
     pub player: Option<Player>,
     /// Whether the scene starts with the next tick, when the game's own colliders are in the world.
@@ -95,6 +90,10 @@ impl Playing {
 
     pub fn save_bodies(&self) -> Option<Vec<u8>> {
         self.player.as_ref()?.save_bodies()
+    }
+
+    pub fn edition(&self) -> u32 {
+        self.edition
     }
 
     pub fn scene(&self) -> Option<&Scene> {
@@ -133,6 +132,7 @@ pub(crate) fn choose(
     let Some((entity, wanted)) = current.or_else(|| scenes.iter().next()) else {
         (playing.choice, floe.awaits_scene, floe.demand) = (None, false, None);
         if playing.scene.take().is_some() {
+            playing.edition += 1;
             floe.start_over();
         }
         return;
@@ -161,6 +161,9 @@ pub(crate) fn choose(
     }
     // If the scene cannot be played, the last good one plays on.
     let Some(trial) = faults.check(Some(entity), scene.world(0)) else { return };
+    if faults.check(Some(entity), scene.program().check()).is_none() {
+        return;
+    }
     floe.demand = Some(Demand { spacing: scene.spacing(), capacity: trial.capacity() });
     floe.start_over();
     settings.0 = scene.settings().clone();

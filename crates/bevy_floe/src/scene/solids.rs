@@ -4,11 +4,11 @@ use bevy::prelude::*;
 use floe::Key;
 
 use super::Playing;
-use crate::{FloeSystems, Phase};
+use crate::{Phase, Run};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(RunFixedMainLoop, mirror.in_set(Phase::Spawn).after(super::follow_water))
-        .add_systems(FixedPostUpdate, mirror.in_set(FloeSystems::Step).after(super::after_tick));
+    app.add_systems(Run::Prepare, mirror.in_set(Phase::Spawn).after(super::follow_water))
+        .add_systems(Run::Step, mirror.after(super::after_tick));
 }
 
 /// One of the playing scene's colliders. The plugin spawns and despawns these entities.

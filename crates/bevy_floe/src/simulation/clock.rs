@@ -5,24 +5,18 @@ use std::time::Duration;
 use bevy::prelude::*;
 
 use super::Floe;
-use crate::{Phase, WaterConfig, WhenLate, messages::Faults};
+use crate::{Phase, Run, WaterConfig, WhenLate, messages::Faults};
 
 /// Time that was put off beyond this many ticks is dropped, so that a slow frame does not cause a slower one.
 const MOST_OWED_TICKS: u32 = 2;
 
 pub(super) fn plugin(app: &mut App) {
-    use RunFixedMainLoopSystems::*;
     app.init_resource::<Delay>()
         .init_resource::<PhysicsClock>()
-        .add_systems(
-            RunFixedMainLoop,
-            (
-                (repay, admit).chain().after(BeforeFixedMainLoop).before(FixedMainLoop),
-                release.after(FixedMainLoop).before(AfterFixedMainLoop),
-            ),
-        )
-        .add_systems(FixedPreUpdate, decide.in_set(Phase::Decide))
-        .add_systems(FixedLast, admit);
+        .add_systems(Run::Prepare, repay.after(Phase::Save))
+        .add_systems(Run::Admit, admit)
+        .add_systems(Run::Receive, decide.in_set(Phase::Decide))
+        .add_systems(Run::Release, release);
 }
 
 /// How fast the physics engine's clock runs against the fixed one; 0 while it is paused.
@@ -43,10 +37,6 @@ struct Delay {
     /// The true timestep, while an endless one keeps Bevy's loop from running.
     timestep: Option<Duration>,
     owed: Duration,
-}
-
-pub(crate) fn is_ticking(floe: Res<Floe>) -> bool {
-    floe.is_ticking
 }
 
 fn repay(

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use floe::{CpuWater, Particle, Result, Snapshot, World};
+use floe::{CpuWater, Particle, Result, Snapshot, World, custom::Map};
 
 #[cfg(feature = "render")]
 use super::gpu::OnGpu;
@@ -13,8 +13,8 @@ pub(crate) enum Engine {
     Gpu(Box<OnGpu>),
 }
 
-/// Gives a snapshot once, when it has arrived.
-pub(super) type Arrival = Box<dyn FnMut() -> Option<Snapshot> + Send + Sync>;
+/// Gives its value once, when that has arrived.
+pub(crate) type Arrival<T> = Box<dyn FnMut() -> Option<T> + Send + Sync>;
 
 /// Evaluates the same expression on `CpuWater` or `GpuWater`.
 macro_rules! either {
@@ -66,16 +66,13 @@ impl Engine {
 
     pub fn step(&mut self) -> Result<()> {
         match self {
-            Self::Cpu(water) => {
-                water.step()?;
-                Ok(())
-            }
+            Self::Cpu(water) => water.step(),
             #[cfg(feature = "render")]
             Self::Gpu(gpu) => gpu.record(|water, encoder| water.step(encoder)).map(drop),
         }
     }
 
-    pub(super) fn request_snapshot(&mut self) -> Arrival {
+    pub fn request_snapshot(&mut self) -> Arrival<Snapshot> {
         match self {
             Self::Cpu(water) => {
                 let mut snapshot = Some(water.snapshot());
@@ -85,6 +82,20 @@ impl Engine {
             Self::Gpu(gpu) => {
                 let mut pending = gpu.record(|water, encoder| water.request_snapshot(encoder));
                 Box::new(move || pending.take())
+            }
+        }
+    }
+
+    pub fn request_channel(&mut self, name: &str) -> Result<Arrival<Map>> {
+        match self {
+            Self::Cpu(water) => {
+                let mut map = Some(water.channel(name)?);
+                Ok(Box::new(move || map.take()))
+            }
+            #[cfg(feature = "render")]
+            Self::Gpu(gpu) => {
+                let mut pending = gpu.record(|water, encoder| water.request_channel(encoder, name))?;
+                Ok(Box::new(move || pending.take()))
             }
         }
     }

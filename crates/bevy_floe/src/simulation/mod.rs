@@ -12,11 +12,10 @@ mod submitter;
 use std::time::Duration;
 
 use bevy::prelude::*;
-pub(crate) use clock::is_ticking;
 #[cfg(feature = "avian")]
 pub(crate) use clock::{PhysicsClock, decide};
-pub(crate) use engine::Engine;
-use floe::{Particle, Pose, Shape, Snapshot};
+pub(crate) use engine::{Arrival, Engine};
+use floe::{Particle, Pose, Shape, Snapshot, custom::Value};
 use restart::Blueprint;
 pub(crate) use restart::Demand;
 #[cfg(feature = "avian")]
@@ -25,7 +24,7 @@ pub(crate) use snapshots::Transfer;
 #[cfg(feature = "render")]
 pub(crate) use submitter::Submitter;
 
-use crate::{FloeSystems, Phase, WaterConfig, WaterSettings, messages::Faults};
+use crate::{Phase, Run, WaterConfig, WaterSettings, messages::Faults};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WaterConfig>()
@@ -34,11 +33,9 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<WaterSettings>()
         .insert_resource(Floe::new())
         .add_plugins((clock::plugin, snapshots::plugin))
-        .add_systems(RunFixedMainLoop, restart::restart.in_set(Phase::Restart).before(snapshots::restore))
-        .add_systems(
-            FixedPostUpdate,
-            (apply_settings.in_set(Phase::Describe), step.in_set(FloeSystems::Step)),
-        );
+        .add_systems(Run::Prepare, restart::restart.in_set(Phase::Restart))
+        .add_systems(Run::Send, apply_settings.in_set(Phase::Describe))
+        .add_systems(Run::Step, step);
 }
 
 type Order = Box<dyn FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync>;
@@ -53,6 +50,8 @@ pub struct Floe {
     blueprint: Option<Blueprint>,
     /// False while the engine is a stand-in, or after its device has failed.
     is_sound: bool,
+    /// Counts the engines.
+    pub(crate) builds: u32,
     /// Counts the restarts.
     pub(crate) epoch: u32,
     /// Counts the restarts and restores, after which every entity is set anew.
@@ -60,10 +59,11 @@ pub struct Floe {
     pub(crate) demand: Option<Demand>,
     pub(crate) awaits_scene: bool,
     pub(crate) awaits_shapes: bool,
+    pub(crate) awaits_stages: bool,
     /// Whether no tick has run in this generation.
     pub(crate) is_fresh: bool,
     /// Whether the current fixed tick is the water's too.
-    is_ticking: bool,
+    pub(crate) is_ticking: bool,
     /// Whether the last fixed tick moved the water, and the seconds that all have.
     pub(crate) has_moved: bool,
     pub(crate) elapsed: f64,
@@ -73,6 +73,7 @@ pub struct Floe {
     to_restore: Option<Snapshot>,
     steps_asked: u32,
     is_profiling: bool,
+    pub(crate) frame_time: Duration,
 }
 
 impl Floe {
@@ -81,11 +82,13 @@ impl Floe {
             engine: Engine::stand_in(),
             blueprint: None,
             is_sound: false,
+            builds: 0,
             epoch: 0,
             generation: 0,
             demand: None,
             awaits_scene: false,
             awaits_shapes: false,
+            awaits_stages: false,
             is_fresh: true,
             is_ticking: false,
             has_moved: false,
@@ -96,6 +99,7 @@ impl Floe {
             to_restore: None,
             steps_asked: 0,
             is_profiling: false,
+            frame_time: Duration::ZERO,
         }
     }
 
@@ -151,6 +155,12 @@ impl Floe {
         self.queue(move |world| world.blast(position, radius, speed));
     }
 
+    /// Sets a parameter of the [program](crate::WaterProgram).
+    pub fn set_parameter(&mut self, name: impl Into<String>, value: impl Value + Send + Sync + 'static) {
+        let name = name.into();
+        self.queue(move |world| world.set_parameter(&name, value));
+    }
+
     /// Calms the water as if for so many seconds, so that a level opens on a still pool. The fixed
     /// ticks wait meanwhile.
     pub fn settle(&mut self, seconds: f32) {
@@ -188,9 +198,9 @@ impl Floe {
         !matches!(self.engine, Engine::Cpu(_))
     }
 
-    /// Whether a scene is loading or a mesh is baking. New water waits for that.
+    /// Whether a scene or a stage is loading, or a mesh is baking. New water waits for that.
     pub fn is_loading(&self) -> bool {
-        self.awaits_scene || self.awaits_shapes
+        self.awaits_scene || self.awaits_shapes || self.awaits_stages
     }
 
     /// Every particle, in no useful order; `None` on the GPU.
@@ -212,6 +222,11 @@ impl Floe {
     /// Resets the water, but keeps the actions that wait for it.
     pub(crate) fn start_over(&mut self) {
         self.wants_reset = true;
+    }
+
+    /// The time that the plugin has taken on the main thread in this frame. It is complete by `Update`.
+    pub fn frame_time(&self) -> Duration {
+        self.frame_time
     }
 
     /// Whether a new level is still waiting for its solids.

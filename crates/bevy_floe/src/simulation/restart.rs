@@ -6,7 +6,7 @@ use bevy::render::renderer::{RenderAdapterInfo, RenderDevice, RenderQueue};
 use floe::CpuWater;
 
 use super::{Engine, Floe};
-use crate::{Backend, WaterConfig, WaterRestarted, messages::Faults};
+use crate::{Backend, WaterConfig, WaterProgram, WaterRestarted, custom, messages::Faults, scene::Playing};
 
 const GPU_REPORT_LAG: u32 = 2;
 
@@ -34,12 +34,16 @@ type Device<'w> = Option<()>;
 pub(super) fn restart(
     mut floe: ResMut<Floe>,
     config: Res<WaterConfig>,
+    program: Res<WaterProgram>,
+    playing: Res<Playing>,
     device: Device,
     mut restarted: MessageWriter<WaterRestarted>,
     mut faults: Faults,
 ) {
+    let program = custom::wanted(&program, &playing);
     let is_on_gpu = match config.backend {
-        Backend::Auto => is_hardware(&device),
+        Backend::Auto if !program.runs_on_cpu() => device.is_some(),
+        Backend::Auto => is_hardware(&device) && program.runs_on_gpu(),
         Backend::Gpu => true,
         Backend::Cpu => false,
     };
@@ -56,6 +60,7 @@ pub(super) fn restart(
             // The last good water runs on.
             None => return,
         }
+        floe.builds += 1;
         let is_profiling = floe.is_profiling;
         floe.set_profiling(is_profiling);
     } else if wants_reset {

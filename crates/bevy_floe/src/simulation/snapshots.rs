@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Floe, engine::Arrival};
 use crate::{
-    Phase, WaterSaved, WaterSettings,
+    Phase, Run, WaterSaved, WaterSettings,
     entities::{Colliders, is_entity_key},
     messages::Faults,
     scene::Playing,
@@ -23,7 +23,7 @@ const MAGIC: &[u8] = b"FLOEBEVY";
 pub(super) fn plugin(app: &mut App) {
     let session = RandomState::new().hash_one(0);
     app.insert_resource(Transfer { session, restored: None, bodies: default(), arrivals: Vec::new() })
-        .add_systems(RunFixedMainLoop, (restore.in_set(Phase::Restart), save.in_set(Phase::Save)));
+        .add_systems(Run::Prepare, (restore.in_set(Phase::Restore), save.in_set(Phase::Save)));
 }
 
 /// What is on its way into or out of a snapshot in this frame.
@@ -34,7 +34,7 @@ pub(crate) struct Transfer {
     pub restored: Option<Snapshot>,
     /// From the snapshot if one was restored, and for it if one is saved.
     pub bodies: BTreeMap<Key, SavedBody>,
-    arrivals: Vec<(Arrival, Vec<u8>)>,
+    arrivals: Vec<(Arrival<Snapshot>, Vec<u8>)>,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -62,14 +62,14 @@ impl Floe {
     }
 }
 
-pub(super) fn restore(
+fn restore(
     mut floe: ResMut<Floe>,
     mut transfer: ResMut<Transfer>,
     mut settings: ResMut<WaterSettings>,
     mut colliders: ResMut<Colliders>,
     mut faults: Faults,
 ) {
-    let is_able = floe.is_sound && !floe.awaits_scene;
+    let is_able = floe.is_sound && !floe.awaits_scene && !floe.awaits_stages;
     let Some(snapshot) = floe.to_restore.take_if(|_| is_able) else { return };
     if faults.check(None, floe.engine.restore(&snapshot)).is_none() {
         return;

@@ -98,3 +98,53 @@ fn ice_holds_a_crate_that_it_has_closed_around() {
     rig.run(48);
     assert!(rig.position(body).y > caught.y + 0.5);
 }
+
+/// Avian's bookkeeping is easily upset by bodies that change kind, shape and joints while they touch.
+#[test]
+fn crates_survive_ice_that_keeps_growing_breaking_loose_and_melting() {
+    let mut rig = walled_pool();
+    let errors = rig.listen::<WaterError>();
+    let sources = [-40.0, 90.0].map(|celsius| rig.spawn((Heat::new(celsius), WaterShape::sphere(0.4))));
+    let (mut crates, mut most_welds, mut kinds) = (Vec::new(), 0, Vec::new());
+    for tick in 0..900 {
+        let (sin, cos) = (tick as f32 * 0.023).sin_cos();
+        rig.put(sources[0], vec3(0.5 * cos, 0.55, 0.3 * sin));
+        rig.put(sources[1], vec3(-0.5 * cos, 0.45 + 0.3 * sin, -0.4 * sin));
+        if tick % 40 == 0 {
+            let place = at(0.3 * sin, 1.1, 0.2 * cos);
+            crates.push(rig.spawn((
+                RigidBody::Dynamic,
+                Collider::cuboid(0.25, 0.25, 0.25),
+                ColliderDensity(600.0),
+                place,
+            )));
+        }
+        // A raft forms, freezes fast, is cut loose, and melts.
+        match tick % 300 {
+            150 => rig.floe().melt_all(),
+            160 => rig.floe().freeze(Shape::Sphere { radius: 0.3 }, Vec3::Y * DEPTH),
+            200 => rig.floe().freeze_all(),
+            230 => {
+                let walls =
+                    [(Vec3::X, 0.6), (Vec3::NEG_X, 0.6), (Vec3::Z, 0.5), (Vec3::NEG_Z, 0.5), (Vec3::Y, 0.0)];
+                for (side, distance) in walls {
+                    rig.floe().melt(Shape::Cuboid { size: 4.0 - 3.6 * side.abs() }, side * distance);
+                }
+            }
+            _ => {}
+        }
+        if crates.len() > 5 {
+            rig.world_mut().despawn(crates.remove(0));
+        }
+        rig.run(1);
+        most_welds = most_welds.max(rig.all::<FixedJoint>().len());
+        kinds.extend(rig.all::<IcePiece>().into_iter().map(|piece| *rig.get::<RigidBody>(piece)));
+    }
+    assert!(most_welds > 0);
+    assert!(kinds.contains(&RigidBody::Static) && kinds.contains(&RigidBody::Dynamic));
+    assert!(crates.iter().all(|&body| rig.position(body).length() < 5.0));
+    assert_eq!(errors(), []);
+    rig.floe().reset();
+    rig.run(2);
+    assert!(rig.all::<FixedJoint>().is_empty());
+}

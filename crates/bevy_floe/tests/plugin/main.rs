@@ -12,5 +12,6 @@ mod pictures;
 mod rig;
 mod running;
 mod scenes;
+mod stages;
 #[cfg(feature = "render")]
 mod studio;

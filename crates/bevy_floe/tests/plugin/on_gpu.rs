@@ -10,7 +10,7 @@ struct FixedTicks(u64);
 
 #[test]
 fn late_ticks_are_put_off_whole_and_change_nothing() {
-    let mut rig = drawing_rig();
+    let mut rig = drawing_rig("assets");
     rig.init_resource::<FixedTicks>().add_systems(FixedUpdate, |mut ticks: ResMut<FixedTicks>| ticks.0 += 1);
     rig.resource::<WaterConfig>().backend = Backend::Gpu;
     rig.spawn((WaterCollider::tank(), WaterShape::cuboid(1.0, 2.0, 0.4), at(0.0, 1.0, 0.0)));

@@ -21,7 +21,7 @@ fn eye() -> impl Bundle {
 }
 
 fn set() -> (Rig, RenderTarget) {
-    let mut rig = drawing_rig().pool();
+    let mut rig = drawing_rig("assets").pool();
     rig.resource::<WaterConfig>().backend = Backend::Gpu;
     rig.spawn((
         DirectionalLight { illuminance: 3000.0, ..default() },

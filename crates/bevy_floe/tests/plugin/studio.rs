@@ -21,9 +21,10 @@ use crate::rig::Rig;
 
 pub const SIZE: UVec2 = UVec2::new(160, 120);
 
-pub fn drawing_rig() -> Rig {
+pub fn drawing_rig(assets: &str) -> Rig {
     let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
     let plugins = DefaultPlugins
+        .set(AssetPlugin { file_path: assets.into(), ..default() })
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin {
             render_creation: settings.into(),

@@ -1,0 +1,132 @@
+//! A grid's channel as an image, or read back.
+
+use bevy::prelude::*;
+use floe::custom::{Grid, Map};
+
+use crate::{Floe, Run, messages::Faults, simulation::Arrival};
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Run::Show, read_back);
+    #[cfg(feature = "render")]
+    app.init_resource::<Paint>().add_systems(Run::Show, paint.after(read_back));
+}
+
+/// Follows one channel of the [program](crate::WaterProgram)'s grids. Nothing waits for the GPU.
+#[derive(Component, Clone, Debug)]
+#[require(Reading)]
+pub struct WaterChannel {
+    name: String,
+    wants_image: bool,
+    image: Option<Handle<Image>>,
+    map: Option<Map>,
+}
+
+impl WaterChannel {
+    /// Keeps the channel in an [`image`](Self::image), which never leaves the GPU if the water runs there.
+    pub fn as_image(name: impl Into<String>) -> Self {
+        Self { wants_image: true, ..Self::as_map(name) }
+    }
+
+    /// Keeps reading the channel back into a [`map`](Self::map).
+    pub fn as_map(name: impl Into<String>) -> Self {
+        Self { name: name.into(), wants_image: false, image: None, map: None }
+    }
+
+    /// A 2D or 3D `Rgba16Float` image with a texel for each cell; missing numbers are 0, and a missing
+    /// alpha 1. There is a new one only when the grid changes size, and only then does this component
+    /// count as changed.
+    pub fn image(&self) -> Option<&Handle<Image>> {
+        self.image.as_ref()
+    }
+
+    /// The newest copy, which is a few frames old on the GPU.
+    pub fn map(&self) -> Option<&Map> {
+        self.map.as_ref().filter(|_| !self.wants_image)
+    }
+
+    /// The channel's grid, as it stood when the map was read or the image was made.
+    pub fn grid(&self) -> Option<&Grid> {
+        self.map.as_ref().map(Map::grid)
+    }
+}
+
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
+struct Reading {
+    arrival: Option<Arrival<Map>>,
+    is_faulty: bool,
+}
+
+/// An image needs one map too, for its grid.
+fn read_back(
+    mut floe: ResMut<Floe>,
+    mut channels: Query<(Entity, &mut WaterChannel, &mut Reading)>,
+    mut faults: Faults,
+) {
+    for (entity, mut channel, mut reading) in &mut channels {
+        let is_wanted = !channel.wants_image || channel.map.is_none();
+        if is_wanted && reading.arrival.is_none() && !floe.is_fresh {
+            let asked =
+                floe.engine.request_channel(&channel.name).map(|arrival| reading.arrival = Some(arrival));
+            faults.check_once(Some(entity), asked, &mut reading.is_faulty);
+        }
+        if let Some(map) = reading.arrival.as_mut().and_then(|arrival| arrival()) {
+            (channel.map, reading.arrival) = (Some(map), None);
+        }
+    }
+}
+
+/// What the render world copies into images in this frame.
+#[cfg(feature = "render")]
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Paint(pub Vec<(AssetId<Image>, Texels)>);
+
+#[cfg(feature = "render")]
+#[derive(Clone)]
+pub(crate) enum Texels {
+    InMemory(std::sync::Arc<Map>),
+    OnDevice(wgpu::Texture),
+}
+
+#[cfg(feature = "render")]
+fn paint(
+    mut floe: ResMut<Floe>,
+    mut channels: Query<&mut WaterChannel>,
+    mut images: If<ResMut<Assets<Image>>>,
+    mut paint: ResMut<Paint>,
+) {
+    use bevy::{asset::RenderAssetUsages, image::ImageSampler};
+
+    use crate::simulation::Engine;
+    paint.0.clear();
+    for mut channel in channels.iter_mut().filter(|channel| channel.wants_image) {
+        let Some(grid) = channel.grid().copied() else { continue };
+        let texels = match &mut floe.engine {
+            Engine::Cpu(water) => {
+                water.channel(&channel.name).map(|map| (map.grid().cells(), Texels::InMemory(map.into())))
+            }
+            Engine::Gpu(gpu) => {
+                gpu.record(|water, encoder| water.channel_texture(encoder, &channel.name)).map(|it| {
+                    (UVec3::new(it.width(), it.height(), it.depth_or_array_layers()), Texels::OnDevice(it))
+                })
+            }
+        };
+        let Some((cells, texels)) = texels.ok().filter(|(cells, _)| *cells == grid.cells()) else {
+            (channel.map, channel.image) = (None, None);
+            continue;
+        };
+        if channel.image.is_none() {
+            let size = wgpu::Extent3d { width: cells.x, height: cells.y, depth_or_array_layers: cells.z };
+            let dimension =
+                if grid.is_plane() { wgpu::TextureDimension::D2 } else { wgpu::TextureDimension::D3 };
+            let image = Image::new_uninit(
+                size,
+                dimension,
+                wgpu::TextureFormat::Rgba16Float,
+                RenderAssetUsages::default(),
+            );
+            channel.image = Some(images.add(Image { sampler: ImageSampler::linear(), ..image }));
+        }
+        paint.0.extend(channel.image.as_ref().map(|image| (image.id(), texels)));
+    }
+}
