@@ -1,7 +1,11 @@
+// How quickly the porous floor slows the water on it, 1/s.
+const DRAG = 12.0;
+
 // Water that touches the floor paints it, and some sinks in.
 fn soak() {
     if abs(ground_local(particle.position).y) < spacing() && ground_holds(ground_cell_at(particle.position)) {
         wet_splat(particle.position, 120.0 * step_seconds());
+        particle.velocity *= exp(-DRAG * step_seconds());
         if random() < parameters.soaking * step_seconds() {
             remove_particle();
         }
