@@ -53,6 +53,16 @@ need_vulkan() {
     fi
 }
 
+# What a window loads at run time under X11 or XWayland.
+need_window_libraries() {
+    [ "$(uname)" = Linux ] && have apt-get || return 0
+    local library
+    for library in libX11-xcb.so.1 libXcursor.so.1 libXi.so.6 libxkbcommon-x11.so.0; do
+        have_library "$library" ||
+            install_packages "the X11 client" libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+    done
+}
+
 need_ffmpeg() {
     have ffmpeg || install_packages "the video encoder" ffmpeg
 }

@@ -1,1 +1,5 @@
 //! The sandbox and the game.
+
+pub mod game;
+pub mod offscreen;
+pub mod quality;

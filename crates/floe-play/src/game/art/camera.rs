@@ -1,0 +1,143 @@
+//! The following camera, the light, and what each quality draws.
+
+use std::time::Duration;
+
+use bevy::{
+    anti_alias::fxaa::Fxaa,
+    camera::{Hdr, ShadowLodOrigin},
+    core_pipeline::tonemapping::Tonemapping,
+    light::{
+        CascadeShadowConfigBuilder, DirectionalLightShadowMap, ShadowFilteringMethod,
+        cluster::{ClusterConfig, ClusterFarZMode, ClusterZConfig, GlobalClusterSettings},
+    },
+    post_process::{bloom::Bloom, effect_stack::Vignette},
+    prelude::*,
+    render::view::{ColorGrading, ColorGradingGlobal, ColorGradingSection},
+};
+use bevy_floe::prelude::*;
+
+use super::{
+    figure::drawn_feet,
+    palette::{Palette, color},
+};
+use crate::{
+    game::{hero::Hero, level::Level, progress::Attempt},
+    quality::Quality,
+};
+
+/// From the bottom of the picture to its top, in radians.
+const FIELD_OF_VIEW: f32 = 0.52;
+/// How far the camera looks down, as a slope: enough to see the top of the water.
+const TILT: f32 = 0.15;
+/// The illuminance in lux, or luminance in cd/m², that Bevy's default exposure shows as 1.
+const WHITE: f32 = 1000.0;
+
+/// The place on the lane that the camera looks at.
+#[derive(Component, Default)]
+pub struct Gaze(pub Vec2);
+
+pub fn spawn(
+    mut commands: Commands,
+    mut time: ResMut<Time<Virtual>>,
+    mut clusters: ResMut<GlobalClusterSettings>,
+) {
+    // A handful of lamps is quicker to sort on the CPU.
+    clusters.gpu_clustering = None;
+    // On a slow machine the game slows down, rather than falling ever further behind.
+    time.set_max_delta(Duration::from_millis(100));
+    commands.spawn((
+        Camera3d::default(),
+        Projection::Perspective(PerspectiveProjection { fov: FIELD_OF_VIEW, near: 1.0, ..default() }),
+        Gaze::default(),
+        ShadowLodOrigin,
+        Hdr,
+        ClusterConfig::XYZ {
+            dimensions: uvec3(20, 12, 2),
+            z_config: ClusterZConfig { first_slice_depth: 8.0, far_z_mode: ClusterFarZMode::Constant(30.0) },
+            dynamic_resizing: true,
+        },
+        Msaa::Off,
+        Tonemapping::TonyMcMapface,
+        ColorGrading::with_identical_sections(
+            ColorGradingGlobal { exposure: 0.6, post_saturation: 1.05, ..default() },
+            ColorGradingSection { gamma: 0.86, ..default() },
+        ),
+    ));
+    let cascades = CascadeShadowConfigBuilder {
+        num_cascades: 1,
+        minimum_distance: 7.5,
+        maximum_distance: 18.5,
+        ..default()
+    };
+    commands.spawn((DirectionalLight::default(), cascades.build()));
+    commands.insert_resource(GlobalAmbientLight::NONE);
+}
+
+pub fn light(
+    mut commands: Commands,
+    palette: Res<Palette>,
+    mut images: ResMut<Assets<Image>>,
+    mut water: ResMut<WaterLook>,
+    camera: Single<Entity, With<Gaze>>,
+    sun: Single<(&mut DirectionalLight, &mut Transform)>,
+) {
+    let (mut sun, mut place) = sun.into_inner();
+    sun.color = color(palette.sun);
+    sun.illuminance = WHITE * std::f32::consts::PI;
+    place.look_to(-palette.to_sun, Vec3::Y);
+    let [above, level, below] = [1.5, 1.0, 0.45].map(|share| color(palette.shade * share));
+    let sky = EnvironmentMapLight::hemispherical_gradient(&mut images, above, level, below);
+    commands.entity(*camera).insert(EnvironmentMapLight { intensity: WHITE, ..sky });
+    water.material = floe_render::Material::CLEAR;
+}
+
+pub fn apply_quality(
+    mut commands: Commands,
+    quality: Res<Quality>,
+    mut water: ResMut<WaterLook>,
+    mut shadow_map: ResMut<DirectionalLightShadowMap>,
+    camera: Single<Entity, With<Gaze>>,
+    mut sun: Single<&mut DirectionalLight>,
+) {
+    if !quality.is_changed() {
+        return;
+    }
+    water.quality = (*quality).into();
+    sun.shadow_maps_enabled = true;
+    shadow_map.size = if *quality == Quality::High { 2048 } else { 1024 };
+    let mut camera = commands.entity(*camera);
+    if *quality == Quality::Low {
+        camera.insert(ShadowFilteringMethod::Hardware2x2).remove::<(Bloom, Vignette, Fxaa)>();
+    } else {
+        camera.insert((
+            ShadowFilteringMethod::Gaussian,
+            Bloom { intensity: 0.12, ..Bloom::NATURAL },
+            Vignette { intensity: 0.55, radius: 0.95, smoothness: 2.0, ..default() },
+            Fxaa::default(),
+        ));
+    }
+}
+
+pub fn follow(
+    (time, fixed): (Res<Time>, Res<Time<Fixed>>),
+    (level, attempt): (Res<Level>, Res<Attempt>),
+    hero: Single<&Hero>,
+    camera: Single<(&mut Gaze, &mut Transform, &Projection)>,
+) {
+    let (mut gaze, mut place, projection) = camera.into_inner();
+    let Projection::Perspective(lens) = projection else { return };
+    // A narrow window shows more height, not less width.
+    let half_height = *level.view_height / 2.0 * (1.6 / lens.aspect_ratio).clamp(1.0, 1.4);
+    let (feet, centre) = (drawn_feet(&hero, &fixed), level.bounds.center());
+    let ahead = (level.exit.x - feet.x).clamp(-1.2, 1.2);
+    let wanted = vec2(feet.x + ahead, (centre.y - 0.3).lerp(feet.y + 0.3, 0.2));
+    let room = (level.bounds.half_size() - vec2(lens.aspect_ratio, 1.0) * half_height).max(Vec2::ZERO);
+    let wanted = wanted.clamp(centre - room, centre + room);
+    if attempt.life < 0.1 {
+        gaze.0 = wanted;
+    }
+    gaze.0.smooth_nudge(&wanted, 3.5, time.delta_secs());
+    let (target, distance) = (gaze.0.extend(0.0), half_height / (FIELD_OF_VIEW / 2.0).tan());
+    *place =
+        Transform::from_translation(target + vec3(0.0, TILT, 1.0) * distance).looking_at(target, Vec3::Y);
+}

@@ -1,0 +1,79 @@
+//! Everything that is seen. There are no art files: meshes and textures are made here, from the level.
+
+mod backdrop;
+mod camera;
+mod effects;
+mod figure;
+mod machinery;
+mod model;
+mod noise;
+mod palette;
+mod plants;
+mod props;
+mod sculpt;
+mod terrain;
+mod textures;
+
+use bevy::{light::NotShadowCaster, prelude::*};
+
+use self::{
+    backdrop::Backdrop,
+    model::{Materials, Model, Workshop},
+    palette::Palette,
+    terrain::Terrain,
+};
+use super::level::{Level, Mood};
+
+#[derive(Component)]
+struct Scenery;
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Materials>()
+        .insert_resource(Palette::of(Mood::Morning))
+        .add_systems(Startup, (camera::spawn, figure::spawn, effects::spawn));
+    app.add_systems(
+        Update,
+        (
+            build_scenery.run_if(resource_changed::<Level>),
+            (camera::light.run_if(resource_changed::<Palette>), camera::apply_quality, camera::follow),
+            (machinery::dress, machinery::throw_handles),
+            (figure::animate, figure::trail_scarf, effects::emit, effects::draw).chain(),
+        )
+            .chain(),
+    );
+}
+
+fn build_scenery(
+    level: Res<Level>,
+    mut workshop: Workshop,
+    mut palette: ResMut<Palette>,
+    mut images: ResMut<Assets<Image>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+    old: Query<Entity, With<Scenery>>,
+) {
+    for entity in &old {
+        workshop.commands.entity(entity).despawn();
+    }
+    *palette = Palette::of(level.mood);
+    let (level, palette) = (&*level, &*palette);
+
+    let mut model = Model::default();
+    Terrain { model: &mut model, palette, level }.build();
+    machinery::fixtures(&mut model, palette, level);
+    for &prop in &level.props {
+        props::prop(&mut model, palette, prop);
+    }
+    for place in &level.checkpoints {
+        props::shrine(&mut model, palette, **place);
+    }
+    props::portal(&mut model, palette, *level.exit);
+    workshop.spawn(model, Scenery);
+
+    let backdrop = Backdrop::new(level, palette);
+    let (sheet, painting) = backdrop.sky();
+    let sky = StandardMaterial { base_color_texture: Some(images.add(painting)), unlit: true, ..default() };
+    let sheet = Mesh3d(workshop.meshes.add(sheet));
+    workshop.commands.spawn((Scenery, sheet, MeshMaterial3d(materials.add(sky)), NotShadowCaster));
+    workshop.spawn(backdrop.heavens(), Scenery);
+    workshop.spawn(backdrop.land(), Scenery);
+}

@@ -1,0 +1,72 @@
+//! A side-scrolling puzzle of water and frost.
+//!
+//! The rules need no renderer, so the tests play them headless. `art`, `input` and `ui` add the rest.
+
+mod art;
+mod hero;
+mod input;
+mod level;
+mod machines;
+mod progress;
+mod rehearsal;
+mod script;
+mod showreel;
+mod spells;
+mod stage;
+mod ui;
+
+use avian3d::prelude::*;
+use bevy::{prelude::*, render::renderer::RenderAdapterInfo};
+use bevy_floe::prelude::*;
+
+use self::progress::{Campaign, Phase};
+pub use self::{
+    level::Level,
+    rehearsal::Rehearsal,
+    showreel::{bench, record},
+};
+use crate::quality::Quality;
+
+/// Opens a window of `size` pixels, and plays `levels` in order.
+pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow::Result<()> {
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    anyhow::ensure!(has_display || !cfg!(target_os = "linux"), "there is no display; `record` needs none");
+    let window = Window { title: "Floe".into(), resolution: size.into(), ..default() };
+    let exit = App::new()
+        .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
+        .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin))
+        .run();
+    anyhow::ensure!(exit.is_success(), "the game stopped on an error");
+    Ok(())
+}
+
+/// The order of a tick's work.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, SystemSet)]
+enum Turn {
+    Decide,
+    Move,
+    React,
+}
+
+/// Everything that decides what happens.
+struct Rules {
+    levels: Vec<Level>,
+    /// `None` leaves it to the machine.
+    quality: Option<Quality>,
+}
+
+impl Plugin for Rules {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((PhysicsPlugins::default(), FloePlugin))
+            .insert_resource(Campaign::new(self.levels.clone(), self.quality.is_none()))
+            .init_state::<Phase>()
+            .configure_sets(FixedUpdate, (Turn::Decide, Turn::Move, Turn::React).chain())
+            .add_plugins((hero::plugin, machines::plugin, progress::plugin, script::plugin))
+            .add_plugins((spells::plugin, stage::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        let suited = app.world().get_resource::<RenderAdapterInfo>().map(Quality::for_adapter);
+        app.insert_resource(self.quality.or(suited).unwrap_or(Quality::Low));
+    }
+}

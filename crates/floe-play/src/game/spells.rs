@@ -1,0 +1,99 @@
+//! Frost and fire, and the warmth that frees the hero from ice.
+
+use std::f32::consts::FRAC_PI_2;
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_floe::prelude::*;
+
+use super::{
+    Turn,
+    hero::{Controls, Hero},
+    level::LANE,
+    stage::OnStage,
+};
+
+/// How far from the hero's chest a spell can be aimed, in metres.
+const REACH: f32 = 3.8;
+/// The radius of a spell in the picture, in metres. It acts across the whole lane.
+pub const RADIUS: f32 = 0.68;
+const CHEST: Vec2 = vec2(0.0, 0.6);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Spell {
+    Frost,
+    Fire,
+}
+
+#[derive(Component)]
+struct Focus;
+
+/// Melts the ice round a trapped hero, for this many more seconds.
+#[derive(Component)]
+pub struct Warmth(pub f32);
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
+}
+
+pub fn spawn(commands: &mut Commands) {
+    let across = Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2));
+    commands.spawn((OnStage, Focus, WaterShape::cylinder(RADIUS, 2.0 * LANE + 0.2), across));
+    commands.spawn((OnStage, Warmth(0.0), WaterShape::cylinder(0.5, 2.0 * LANE + 0.2), across));
+}
+
+/// Where a spell lands: at `aim`, or as near to it as the hero can reach.
+pub fn target(feet: Vec2, aim: Vec2) -> Vec2 {
+    feet + CHEST + (aim - feet - CHEST).clamp_length_max(REACH)
+}
+
+fn cast(
+    mut commands: Commands,
+    controls: Res<Controls>,
+    hero: Single<&Hero>,
+    focus: Single<(Entity, &mut Transform), With<Focus>>,
+) {
+    let (focus, mut place) = focus.into_inner();
+    place.translation = target(hero.feet, controls.aim).extend(0.0);
+    match controls.spell {
+        Some(Spell::Frost) => commands.entity(focus).insert(Heat::new(-35.0)),
+        Some(Spell::Fire) => commands.entity(focus).insert(Heat::new(50.0).rate(8.0)),
+        None => commands.entity(focus).remove::<Heat>(),
+    };
+}
+
+fn thaw(
+    mut commands: Commands,
+    time: Res<Time>,
+    hero: Single<(&Hero, &WaterSensor, &Immersion)>,
+    warmth: Single<(Entity, &mut Warmth, &mut Transform)>,
+    mover: MoveAndSlide,
+    ice: Query<(), With<IcePiece>>,
+) {
+    let ((hero, inside, immersion), (entity, mut warmth, mut place)) = (*hero, warmth.into_inner());
+    let (body, centre) = hero.body();
+    let (mut left, mut right, mut above, mut touches_ice) = (false, false, false, false);
+    mover.intersections(
+        &body,
+        centre,
+        Quat::IDENTITY,
+        0.05,
+        &SpatialQueryFilter::DEFAULT,
+        |solid, _, normal| {
+            touches_ice |= ice.contains(solid);
+            left |= normal.x > 0.7;
+            right |= normal.x < -0.7;
+            above |= normal.y < -0.6;
+            true
+        },
+    );
+    let held_under = above && immersion.depth() > 0.4;
+    let trapped = inside.ice() > 0.03 || (touches_ice && (held_under || (left && right)));
+    warmth.0 = if trapped { 0.4 } else { (warmth.0 - time.delta_secs()).max(0.0) };
+    place.translation = centre + Vec3::Y * 0.15;
+    if warmth.0 > 0.0 {
+        commands.entity(entity).insert(Heat::new(30.0));
+    } else {
+        commands.entity(entity).remove::<Heat>();
+    }
+}

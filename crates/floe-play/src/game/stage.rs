@@ -1,0 +1,113 @@
+//! Turns a level into colliders and water.
+
+use avian3d::prelude::*;
+use bevy::prelude::*;
+use bevy_floe::prelude::*;
+
+use super::{
+    hero,
+    level::{LANE, Level},
+    machines, spells,
+};
+use crate::quality::Quality;
+
+/// Keeps a body in the plane of the picture.
+pub const IN_PLANE: LockedAxes = LockedAxes::new().lock_translation_z().lock_rotation_x().lock_rotation_y();
+
+/// Goes when the level ends or starts again.
+#[derive(Component, Default)]
+pub struct OnStage;
+
+/// A loose wooden thing, with its size in metres.
+#[derive(Component)]
+#[require(OnStage, RigidBody::Dynamic, LockedAxes = IN_PLANE, TransformInterpolation)]
+pub enum Cargo {
+    Crate(Vec3),
+    Raft(Vec3),
+}
+
+pub fn plugin(app: &mut App) {
+    app.add_observer(|ice: On<Add, IcePiece>, mut commands: Commands| {
+        commands.entity(ice.entity).insert(IN_PLANE);
+    });
+}
+
+/// The distance between particles, in metres.
+fn spacing(quality: Quality) -> f32 {
+    match quality {
+        Quality::Low => 0.1,
+        Quality::Medium => 0.075,
+        Quality::High => 0.05,
+    }
+}
+
+/// Where the middle of an area is, on the lane.
+pub fn placed(area: Rect) -> Transform {
+    Transform::from_translation(area.center().extend(0.0))
+}
+
+/// An area across the whole lane.
+pub fn across_lane(area: Rect) -> (WaterShape, Transform) {
+    (WaterShape::cuboid(area.width(), area.height(), 2.0 * LANE), placed(area))
+}
+
+/// An area as a solid that no water gets round.
+pub fn barrier(area: Rect) -> (Collider, Transform) {
+    (Collider::cuboid(area.width(), area.height(), 2.0 * LANE + 0.4), placed(area))
+}
+
+/// Clears the stage, and sets it for the start of the level.
+pub fn set(
+    mut commands: Commands,
+    (level, quality): (Res<Level>, Res<Quality>),
+    (mut floe, mut config, mut settings): (ResMut<Floe>, ResMut<WaterConfig>, ResMut<WaterSettings>),
+    old: Query<Entity, With<OnStage>>,
+) {
+    for entity in &old {
+        commands.entity(entity).despawn();
+    }
+    config.spacing = spacing(*quality);
+    config.capacity = (level.most_water() * 1.5 / config.spacing.powi(3)) as u32 + 1000;
+    settings.kill_height = Some(level.bounds.min.y - 2.0);
+    floe.reset();
+
+    for ground in &level.ground {
+        commands.spawn((OnStage, RigidBody::Static, barrier(ground.area())));
+    }
+    // Unseen panes keep the water in the lane. Ice freezes to them, so a bridge needs no piers.
+    let pane = level.bounds.inflate(8.0);
+    for side in [-1.0, 1.0] {
+        let place = Transform::from_translation(pane.center().extend(side * (LANE + 0.5)));
+        commands.spawn((
+            OnStage,
+            WaterCollider::default(),
+            WaterShape::cuboid(pane.width(), pane.height(), 1.0),
+            place,
+        ));
+    }
+    for pool in &level.water {
+        let water = Water::default().temperature(if pool.frozen { -10.0 } else { 5.0 });
+        commands.spawn((OnStage, water, across_lane(*pool.area)));
+    }
+    for area in &level.crates {
+        let size = area.size().extend(area.width().min(LANE * 1.5));
+        commands.spawn((
+            Cargo::Crate(size),
+            Collider::from(Cuboid::from_size(size)),
+            ColliderDensity(450.0),
+            placed(**area),
+        ));
+    }
+    for area in &level.rafts {
+        let size = area.size().extend(LANE * 1.5);
+        commands.spawn((
+            Cargo::Raft(size),
+            Collider::from(Cuboid::from_size(size)),
+            ColliderDensity(400.0),
+            placed(**area),
+        ));
+    }
+    machines::spawn(&mut commands, &level);
+    hero::spawn(&mut commands, *level.start);
+    spells::spawn(&mut commands);
+}
