@@ -65,6 +65,8 @@ pub struct Hero {
     footing: Option<Footing>,
     /// Whether the hero is on the way up from a jump.
     leaping: bool,
+/// Whether the last move met solids to the left and to the right.
+pinched: bool,
     can_jump_for: f32,
     wants_jump_for: f32,
 }
@@ -120,9 +122,11 @@ impl Hero {
     /// Moves by `velocity` for a tick, sliding along solids. Returns what is left of the velocity.
     fn slide(&mut self, mover: &MoveAndSlide, velocity: Vec2, time: &Time) -> Vec2 {
         let (body, centre) = self.body();
-        let flatten = |hit: MoveAndSlideHitData| match Dir3::new(hit.normal.with_z(0.0)) {
+        let mut sides = [false; 2];
+let flatten = |hit: MoveAndSlideHitData| match Dir3::new(hit.normal.with_z(0.0)) {
             Ok(normal) => {
                 *hit.normal = normal;
+sides[usize::from(normal.x > 0.0)] |= normal.x.abs() > 0.1;
                 MoveAndSlideHitResponse::Accept
             }
             Err(_) => MoveAndSlideHitResponse::Ignore,
@@ -139,7 +143,8 @@ impl Hero {
             &filter,
             flatten,
         );
-        self.feet += (moved.position - centre).xy();
+        self.pinched = sides == [true; 2];
+self.feet += (moved.position - centre).xy();
         moved.projected_velocity.xy()
     }
 
@@ -232,7 +237,7 @@ fn travel(
         let climb = ((footing.point.y - hero.feet.y) / dt).clamp(-4.0, 5.0 - wanted.y.min(0.0));
         hero.slide(&mover, Vec2::Y * climb, &time);
         hero.velocity.y = hero.velocity.y.max(0.0);
-    } else if wanted.y < 0.0 && left.y > wanted.y * 0.3 && (hero.feet.y - hero.last_feet.y).abs() < 0.002 {
+    } else if hero.pinched && !hero.leaping {
         // Wedged in a crevice with nothing underfoot: a jump gets out.
         hero.can_jump_for = GRACE;
     }

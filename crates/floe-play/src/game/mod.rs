@@ -16,7 +16,7 @@ mod stage;
 mod ui;
 
 use avian3d::prelude::*;
-use bevy::{prelude::*, render::renderer::RenderAdapterInfo};
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, render::renderer::RenderAdapterInfo};
 use bevy_floe::prelude::*;
 
 use self::progress::{Campaign, Phase};
@@ -34,10 +34,19 @@ pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow
     let window = Window { title: "Floe".into(), resolution: size.into(), ..default() };
     let exit = App::new()
         .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
-        .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin))
+        .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin, one_thread))
         .run();
     anyhow::ensure!(exit.is_success(), "the game stopped on an error");
     Ok(())
+}
+
+/// Runs each schedule on one thread. With so few entities, waking workers costs more than the systems do.
+fn one_thread(app: &mut App) {
+    for part in app.sub_apps_mut().iter_mut() {
+        for (_, schedule) in part.world_mut().get_resource_mut::<Schedules>().iter_mut().flat_map(|all| all.iter_mut()) {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+    }
 }
 
 /// The order of a tick's work.

@@ -24,7 +24,7 @@ impl Rehearsal {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), MeshPlugin, StatesPlugin))
             .insert_resource(Script::new(level.solution.clone()))
-            .add_plugins(Rules { levels: vec![level], quality: Some(quality) })
+            .add_plugins((Rules { levels: vec![level], quality: Some(quality) }, super::one_thread))
             .insert_resource(WaterConfig::new(0.1).backend(Backend::Cpu).when_late(WhenLate::Wait))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
             .insert_resource(NextState::Pending(Phase::Playing));

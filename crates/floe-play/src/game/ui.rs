@@ -60,7 +60,7 @@ impl Page {
         };
         let galley = self.painter.layout_job(LayoutJob::single_section(text.into(), format));
         let area = Align2::CENTER_CENTER.anchor_size(at, galley.size());
-        let shadow = INK.gamma_multiply(f32::from(color.a()) / 400.0);
+        let shadow = INK.gamma_multiply(f32::from(color.a()) / 300.0);
         self.painter.galley_with_override_text_color(
             area.min + egui::Vec2::splat(0.16 * self.unit),
             galley.clone(),
@@ -102,7 +102,7 @@ fn overlay(
 ) -> Result {
     let page = Page::new(contexts.ctx_mut()?);
     if attempt.age < 3.0 {
-        page.heading(12.0, &level.name, 5.0, (3.0 - attempt.age).min(1.0));
+        page.heading(9.0, &level.name, 5.0, (3.0 - attempt.age).min(1.0));
     }
     let is_worked = |name: &str| level.drive(name).is_some_and(|index| drives[index].travel > 0.2);
     let hint = level.hints.iter().rfind(|hint| {

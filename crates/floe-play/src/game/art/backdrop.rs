@@ -12,7 +12,8 @@ use super::{
     palette::{FLAME, Palette, rgb},
     plants,
     sculpt::{Sculpt, Sprite, Vertex, plain},
-    textures,
+    surface::Finish,
+textures,
 };
 use crate::game::level::{Level, Mood};
 
@@ -71,7 +72,7 @@ impl<'a> Backdrop<'a> {
                     + palette.sun * 0.6 * ramp(0.1, 1.0, vertex.normal.dot(to_orb));
                 let drift = noise(vertex.point.xy() * vec2(0.15, 0.4)) * 1.5;
                 let low = ramp(mist_top + drift, mist_top - 3.0 + vertex.point.z * 0.07, vertex.point.y);
-                let clear = (vertex.point.z / 50.0).exp().min(1.0) * (1.0 - low * 0.9);
+                let clear = (vertex.point.z / 58.0).exp().min(1.0) * (1.0 - low * 0.9);
                 vertex.color = palette.air(sight.xy() / -sight.z).lerp(vertex.color * light, clear);
             }
             self.model.unlit.append(sculpt);
@@ -120,7 +121,7 @@ impl<'a> Backdrop<'a> {
     fn ridge(&mut self, depth: f32, height: f32, trees: f32) {
         let (mut layer, (left, right)) = (Model::default(), self.span(depth));
         let crest = self.hill(&mut layer, depth, height);
-        for x in self.dice.along(left, right, 0.45 + depth * 0.006) {
+        for x in self.dice.along(left, right, 0.55 + depth * 0.008) {
             let tall = trees * self.dice.between(0.6, 1.2) * (0.4 + noise(vec2(x * 0.2, depth)));
             let root = vec3(x, crest(x) - tall * 0.3, -depth + self.dice.between(0.0, 1.5));
             plants::fir(&mut layer, self.palette, root, tall, if depth < 20.0 { 8 } else { 5 });
@@ -247,7 +248,7 @@ impl<'a> Backdrop<'a> {
             ..Vertex::flat(self.eye + slope(corner.as_vec2()).extend(-1.0) * SKY, Vec3::Z, Vec3::splat(2.0))
         });
         (
-            sheet.into_mesh(),
+            sheet.into_mesh(Finish::Painted),
             textures::painting(uvec2(1024, 512), |uv| sky_light(self.palette, slope(uv)) / 2.0),
         )
     }
@@ -256,12 +257,15 @@ impl<'a> Backdrop<'a> {
     pub fn heavens(&self) -> Model {
         let (mut model, mut dice, palette) = (Model::default(), Dice::default(), self.palette);
         let far = |slope: Vec2| self.eye + slope.extend(-1.0) * (SKY - 5.0);
-        let face = |point: Vec3, _| (palette.glow + 0.6) * (1.5 + 1.4 * ramp(0.3, 0.6, mottle(point * 0.6)));
+        let face = |point: Vec3| {
+let seas = if palette.mood == Mood::Night { ramp(0.65, 0.35, fractal(point.xy() * 0.6, 3)) } else { 0.0 };
+(palette.glow + 0.6) * (2.9 - 1.5 * seas)
+};
         if matches!(palette.mood, Mood::Night | Mood::Sunset) {
             model.unlit.grid(uvec2(40, 8), |corner| {
                 let out = Vec2::from_angle(corner.x as f32 * PI / 20.0) * corner.y as f32 / 8.0;
                 let point = far(palette.orb + out * 0.022);
-                Vertex::flat(point, Vec3::Z, face(point, Vec3::Z))
+                Vertex::flat(point, Vec3::Z, face(point))
             });
         }
         for _ in 0..if palette.mood == Mood::Night { 400 } else { 0 } {

@@ -7,12 +7,12 @@ use bevy::{
     camera::{Hdr, ShadowLodOrigin},
     core_pipeline::tonemapping::Tonemapping,
     light::{
-        CascadeShadowConfigBuilder, DirectionalLightShadowMap, ShadowFilteringMethod,
+        CascadeShadowConfigBuilder, DirectionalLightShadowMap, 
         cluster::{ClusterConfig, ClusterFarZMode, ClusterZConfig, GlobalClusterSettings},
     },
-    post_process::{bloom::Bloom, effect_stack::Vignette},
+    post_process::bloom::Bloom,
     prelude::*,
-    render::view::{ColorGrading, ColorGradingGlobal, ColorGradingSection},
+    render::view::{ColorGrading, ColorGradingGlobal, ColorGradingSection, NoIndirectDrawing},
 };
 use bevy_floe::prelude::*;
 
@@ -51,12 +51,14 @@ pub fn spawn(
         Gaze::default(),
         ShadowLodOrigin,
         Hdr,
-        ClusterConfig::XYZ {
-            dimensions: uvec3(20, 12, 2),
-            z_config: ClusterZConfig { first_slice_depth: 8.0, far_z_mode: ClusterFarZMode::Constant(30.0) },
+        // The material finds its lamps by screen tile alone.
+ClusterConfig::XYZ {
+            dimensions: uvec3(20, 12, 1),
+            z_config: ClusterZConfig { first_slice_depth: 30.0, far_z_mode: ClusterFarZMode::Constant(30.0) },
             dynamic_resizing: true,
         },
         Msaa::Off,
+NoIndirectDrawing,
         Tonemapping::TonyMcMapface,
         ColorGrading::with_identical_sections(
             ColorGradingGlobal { exposure: 0.6, post_saturation: 1.05, ..default() },
@@ -69,26 +71,24 @@ pub fn spawn(
         maximum_distance: 18.5,
         ..default()
     };
-    commands.spawn((DirectionalLight::default(), cascades.build()));
-    commands.insert_resource(GlobalAmbientLight::NONE);
+    commands.spawn((DirectionalLight { shadow_maps_enabled: true, ..default() }, cascades.build()));
+    
 }
 
 pub fn light(
-    mut commands: Commands,
     palette: Res<Palette>,
-    mut images: ResMut<Assets<Image>>,
+    mut ambient: ResMut<GlobalAmbientLight>,
     mut water: ResMut<WaterLook>,
-    camera: Single<Entity, With<Gaze>>,
     sun: Single<(&mut DirectionalLight, &mut Transform)>,
 ) {
     let (mut sun, mut place) = sun.into_inner();
-    sun.color = color(palette.sun);
-    sun.illuminance = WHITE * std::f32::consts::PI;
+    (sun.color, sun.illuminance) = (color(palette.sun), WHITE * std::f32::consts::PI);
     place.look_to(-palette.to_sun, Vec3::Y);
-    let [above, level, below] = [1.5, 1.0, 0.45].map(|share| color(palette.shade * share));
-    let sky = EnvironmentMapLight::hemispherical_gradient(&mut images, above, level, below);
-    commands.entity(*camera).insert(EnvironmentMapLight { intensity: WHITE, ..sky });
-    water.material = floe_render::Material::CLEAR;
+    (ambient.color, ambient.brightness) = (color(palette.shade), WHITE);
+    water.sky = Some([palette.zenith, palette.horizon.lerp(palette.glow, 0.4), palette.valley].map(color));
+    // A little cloudy, so that it stands out from the stone, and not so foamy that it hides the ice.
+    water.material.scattering = vec3(0.04, 0.27, 0.33);
+water.material.foam = 0.4;
 }
 
 pub fn apply_quality(
@@ -97,24 +97,14 @@ pub fn apply_quality(
     mut water: ResMut<WaterLook>,
     mut shadow_map: ResMut<DirectionalLightShadowMap>,
     camera: Single<Entity, With<Gaze>>,
-    mut sun: Single<&mut DirectionalLight>,
 ) {
-    if !quality.is_changed() {
-        return;
-    }
     water.quality = (*quality).into();
-    sun.shadow_maps_enabled = true;
     shadow_map.size = if *quality == Quality::High { 2048 } else { 1024 };
     let mut camera = commands.entity(*camera);
     if *quality == Quality::Low {
-        camera.insert(ShadowFilteringMethod::Hardware2x2).remove::<(Bloom, Vignette, Fxaa)>();
+        camera.remove::<(Bloom, Fxaa)>();
     } else {
-        camera.insert((
-            ShadowFilteringMethod::Gaussian,
-            Bloom { intensity: 0.12, ..Bloom::NATURAL },
-            Vignette { intensity: 0.55, radius: 0.95, smoothness: 2.0, ..default() },
-            Fxaa::default(),
-        ));
+        camera.insert((Bloom { intensity: 0.12, max_mip_dimension: 256, ..Bloom::NATURAL }, Fxaa::default()));
     }
 }
 

@@ -12,6 +12,7 @@ use super::{
     palette::{FLAME, FROST, Palette, rgb},
     props::SHRINE_FLAME,
     sculpt::{Sculpt, Sprite},
+surface::Finish,
 };
 use crate::game::{
     hero::{Controls, Hero},
@@ -227,7 +228,7 @@ pub fn draw(
         Sprite::Glow,
         tip + Vec3::Z * 0.2,
         Vec2::X * (0.25 + 0.25 * power),
-        hue * (0.8 + 3.0 * power),
+        hue * (0.5 + 3.0 * power),
     );
     if *phase == Phase::Playing && controls.aim != Vec2::ZERO {
         // The ring shows what a spell would touch, and stops short where the reach ends.
@@ -237,11 +238,11 @@ pub fn draw(
     if power > 0.01 {
         ribbons(&mut sheet, tip, target, clock, hue * power);
     }
-    meshes.insert(&sparks.mesh, sheet.into_mesh())?;
+    meshes.insert(&sparks.mesh, sheet.into_mesh(Finish::Glowing))?;
 
     let (mut light, mut place) = light.into_inner();
     let flicker = 0.8 + 0.4 * noise(vec2(clock * 14.0, 0.0));
-    *light = point_light(hue * (0.05 + 1.1 * power * flicker));
+    *light = point_light(hue * (0.02 + 1.1 * power * flicker));
     place.translation = tip.lerp(target, power) + vec3(0.0, 0.25, 0.45);
     Ok(())
 }

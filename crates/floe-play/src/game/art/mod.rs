@@ -11,6 +11,7 @@ mod palette;
 mod plants;
 mod props;
 mod sculpt;
+mod surface;
 mod terrain;
 mod textures;
 
@@ -20,22 +21,24 @@ use self::{
     backdrop::Backdrop,
     model::{Materials, Model, Workshop},
     palette::Palette,
-    terrain::Terrain,
+    surface::{Finish, Surface},
+terrain::Terrain,
 };
 use super::level::{Level, Mood};
+use crate::quality::Quality;
 
 #[derive(Component)]
 struct Scenery;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Materials>()
+    app.add_plugins(surface::plugin).init_resource::<Materials>()
         .insert_resource(Palette::of(Mood::Morning))
         .add_systems(Startup, (camera::spawn, figure::spawn, effects::spawn));
     app.add_systems(
         Update,
         (
             build_scenery.run_if(resource_changed::<Level>),
-            (camera::light.run_if(resource_changed::<Palette>), camera::apply_quality, camera::follow),
+            (camera::light.run_if(resource_changed::<Palette>), camera::apply_quality.run_if(resource_changed::<Quality>), camera::follow),
             (machinery::dress, machinery::throw_handles),
             (figure::animate, figure::trail_scarf, effects::emit, effects::draw).chain(),
         )
@@ -48,7 +51,7 @@ fn build_scenery(
     mut workshop: Workshop,
     mut palette: ResMut<Palette>,
     mut images: ResMut<Assets<Image>>,
-    mut materials: ResMut<Assets<StandardMaterial>>,
+    mut materials: ResMut<Assets<Surface>>,
     old: Query<Entity, With<Scenery>>,
 ) {
     for entity in &old {
@@ -71,7 +74,7 @@ fn build_scenery(
 
     let backdrop = Backdrop::new(level, palette);
     let (sheet, painting) = backdrop.sky();
-    let sky = StandardMaterial { base_color_texture: Some(images.add(painting)), unlit: true, ..default() };
+    let sky = Surface { finish: Finish::Painted, picture: Some(images.add(painting)) };
     let sheet = Mesh3d(workshop.meshes.add(sheet));
     workshop.commands.spawn((Scenery, sheet, MeshMaterial3d(materials.add(sky)), NotShadowCaster));
     workshop.spawn(backdrop.heavens(), Scenery);

@@ -5,7 +5,8 @@ use bevy::{ecs::system::SystemParam, light::NotShadowCaster, prelude::*};
 use super::{
     palette::color,
     sculpt::{Sculpt, Sprite},
-    textures,
+    surface::{Finish, Surface},
+textures,
 };
 
 #[derive(Default)]
@@ -44,38 +45,27 @@ pub fn point_light(light: Vec3) -> PointLight {
 
 #[derive(Resource)]
 pub struct Materials {
-    stone: Handle<StandardMaterial>,
-    wood: Handle<StandardMaterial>,
-    metal: Handle<StandardMaterial>,
-    soft: Handle<StandardMaterial>,
-    unlit: Handle<StandardMaterial>,
-    pub halo: Handle<StandardMaterial>,
+    stone: Handle<Surface>,
+    wood: Handle<Surface>,
+    metal: Handle<Surface>,
+    soft: Handle<Surface>,
+    unlit: Handle<Surface>,
+    pub halo: Handle<Surface>,
 }
 
 impl FromWorld for Materials {
     fn from_world(world: &mut World) -> Self {
-        let mut images = world.resource_mut::<Assets<Image>>();
-        let matte = StandardMaterial { perceptual_roughness: 0.85, reflectance: 0.2, ..default() };
-        let mut carved = |[shade, normals]: [Image; 2]| StandardMaterial {
-            base_color_texture: Some(images.add(shade)),
-            normal_map_texture: Some(images.add(normals)),
-            ..matte.clone()
+        let mut surface = |finish, picture: Option<Image>| {
+            let picture = picture.map(|picture| world.add_asset(picture));
+            world.add_asset(Surface { finish, picture })
         };
-        let (stone, wood) = (carved(textures::stone()), carved(textures::wood()));
-        let unlit = StandardMaterial { unlit: true, fog_enabled: false, cull_mode: None, ..default() };
-        let halo = StandardMaterial {
-            base_color_texture: Some(images.add(textures::sprites())),
-            alpha_mode: AlphaMode::Add,
-            ..unlit.clone()
-        };
-        let mut materials = world.resource_mut::<Assets<StandardMaterial>>();
         Self {
-            stone: materials.add(stone),
-            wood: materials.add(wood),
-            metal: materials.add(StandardMaterial { metallic: 0.6, perceptual_roughness: 0.42, ..default() }),
-            soft: materials.add(StandardMaterial { cull_mode: None, reflectance: 0.05, ..matte }),
-            unlit: materials.add(unlit),
-            halo: materials.add(halo),
+            stone: surface(Finish::Carved, Some(textures::stone())),
+            wood: surface(Finish::Carved, Some(textures::wood())),
+            metal: surface(Finish::Polished, None),
+            soft: surface(Finish::Soft, None),
+            unlit: surface(Finish::Unlit, None),
+            halo: surface(Finish::Glowing, Some(textures::sprites())),
         }
     }
 }
@@ -93,18 +83,18 @@ impl Workshop<'_, '_> {
     pub fn spawn(&mut self, model: Model, bundle: impl Bundle) -> Entity {
         let root = self.commands.spawn((Transform::default(), Visibility::default())).insert(bundle).id();
         let materials = &self.materials;
-        for (sculpt, material, casts_shadow) in [
-            (model.stone, &materials.stone, true),
-            (model.wood, &materials.wood, true),
-            (model.metal, &materials.metal, true),
-            (model.soft, &materials.soft, true),
-            (model.unlit, &materials.unlit, false),
-            (model.halo, &materials.halo, false),
+        for (sculpt, material, finish) in [
+            (model.stone, &materials.stone, Finish::Carved),
+            (model.wood, &materials.wood, Finish::Carved),
+            (model.metal, &materials.metal, Finish::Polished),
+            (model.soft, &materials.soft, Finish::Soft),
+            (model.unlit, &materials.unlit, Finish::Unlit),
+            (model.halo, &materials.halo, Finish::Glowing),
         ] {
             if !sculpt.vertices.is_empty() {
-                let mesh = Mesh3d(self.meshes.add(sculpt.into_mesh()));
+                let mesh = Mesh3d(self.meshes.add(sculpt.into_mesh(finish)));
                 let mut part = self.commands.spawn((mesh, MeshMaterial3d(material.clone()), ChildOf(root)));
-                part.insert_if(NotShadowCaster, || !casts_shadow);
+                part.insert_if(NotShadowCaster, || !finish.is_lit());
             }
         }
         for (at, light) in model.lamps {

@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::noise::Dice;
+use super::{noise::Dice, surface::Finish};
 
 /// The colour of a surface, from a point on it and its normal.
 pub trait Paint: Fn(Vec3, Vec3) -> Vec3 {}
@@ -52,21 +52,22 @@ pub struct Sculpt {
 }
 
 impl Sculpt {
-    pub fn into_mesh(self) -> Mesh {
+    /// A mesh with the attributes that `finish` needs.
+    pub fn into_mesh(self, finish: Finish) -> Mesh {
         let all = || self.vertices.iter();
-        Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
-            .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(all().map(|v| v.point)))
-            .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::from_iter(all().map(|v| v.normal)))
-            .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, Vec::from_iter(all().map(|v| v.uv)))
-            .with_inserted_attribute(
-                Mesh::ATTRIBUTE_TANGENT,
-                Vec::from_iter(all().map(|v| v.tangent.extend(1.0))),
-            )
-            .with_inserted_attribute(
-                Mesh::ATTRIBUTE_COLOR,
-                Vec::from_iter(all().map(|v| v.color.extend(1.0))),
-            )
-            .with_inserted_indices(Indices::U32(self.indices))
+        let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default());
+        mesh.insert_attribute(Mesh::ATTRIBUTE_POSITION, Vec::from_iter(all().map(|v| v.point)));
+        mesh.insert_attribute(Mesh::ATTRIBUTE_COLOR, Vec::from_iter(all().map(|v| v.color.extend(1.0))));
+        if finish.is_lit() {
+            mesh.insert_attribute(Mesh::ATTRIBUTE_NORMAL, Vec::from_iter(all().map(|v| v.normal)));
+        }
+        if finish.has_picture() {
+            mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, Vec::from_iter(all().map(|v| v.uv)));
+        }
+        if finish == Finish::Carved {
+            mesh.insert_attribute(Mesh::ATTRIBUTE_TANGENT, Vec::from_iter(all().map(|v| v.tangent.extend(1.0))));
+        }
+        mesh.with_inserted_indices(Indices::U32(self.indices))
     }
 
     pub fn append(&mut self, other: Self) {
@@ -202,7 +203,7 @@ impl Sculpt {
         let mut dice = Dice::at(centre.xy() + centre.z);
         let flakes: [_; 16] = std::array::from_fn(|_| (dice.direction(), dice.between(0.78, 1.02)));
         let tilt = Quat::from_rotation_z(dice.within(0.22));
-        let cells = UVec2::splat((radii.max_element() * 14.0).clamp(3.0, 8.0) as u32);
+        let cells = UVec2::splat((radii.max_element() * 14.0).clamp(3.0, 6.0) as u32);
         for &(u, v) in &FACES[..5] {
             let shape = |at: Vec2| {
                 let boxy = u * (at.x * 2.0 - 1.0) + v * (at.y * 2.0 - 1.0) + u.cross(v);

@@ -49,21 +49,17 @@ fn image(size: UVec2, mut texels: Vec<Vec3>, format: TextureFormat) -> Image {
     image
 }
 
-/// The shade and the normal map of a relief whose heights are from 0 to 1.
-fn relief(steepness: f32, height: impl Fn(Vec2) -> f32) -> [Image; 2] {
+/// The tilt along each axis, and the shade, of a surface whose heights are from 0 to 1.
+fn relief(steepness: f32, height: impl Fn(Vec2) -> f32) -> Image {
     let size = UVec2::splat(SIDE);
     let heights = sample(size, height);
     let at = |x: u32, y: u32| heights[(y % SIDE * SIDE + x % SIDE) as usize];
-    let normal = |uv: Vec2| {
+    let texel = |uv: Vec2| {
         let UVec2 { x, y } = (uv * SIDE as f32).as_uvec2() + SIDE;
         let fall = vec2(at(x - 1, y) - at(x + 1, y), at(x, y - 1) - at(x, y + 1));
-        (fall * steepness).extend(1.0).normalize() * 0.5 + 0.5
+        (fall * steepness).extend(ramp(0.1, 0.75, at(x, y))) * 0.5 + 0.5
     };
-    let shades = heights.iter().map(|&height| Vec3::splat(0.5 + 0.5 * ramp(0.1, 0.75, height))).collect();
-    [
-        image(size, shades, TextureFormat::Rgba8UnormSrgb),
-        image(size, sample(size, normal), TextureFormat::Rgba8Unorm),
-    ]
+    image(size, sample(size, texel), TextureFormat::Rgba8Unorm)
 }
 
 fn repeating(uv: Vec2, x: i32, y: i32) -> f32 {
@@ -71,7 +67,7 @@ fn repeating(uv: Vec2, x: i32, y: i32) -> f32 {
 }
 
 /// Flaking, pitted stone.
-pub fn stone() -> [Image; 2] {
+pub fn stone() -> Image {
     relief(5.0, |uv| {
         let broad = [(4, 0.5), (9, 0.27), (19, 0.15), (41, 0.08)].map(|(n, w)| repeating(uv, n, n + 1) * w);
         let layers = broad.iter().sum::<f32>() * 6.0;
@@ -82,7 +78,7 @@ pub fn stone() -> [Image; 2] {
 }
 
 /// Grain that runs along the first axis.
-pub fn wood() -> [Image; 2] {
+pub fn wood() -> Image {
     relief(2.2, |uv| {
         let uv = uv + vec2(0.0, repeating(uv, 3, 5) * 0.05);
         repeating(uv, 2, 26) * 0.55 + repeating(uv, 5, 80) * 0.35 + repeating(uv, 3, 3) * 0.1
