@@ -65,8 +65,8 @@ pub struct Hero {
     footing: Option<Footing>,
     /// Whether the hero is on the way up from a jump.
     leaping: bool,
-/// Whether the last move met solids to the left and to the right.
-pinched: bool,
+    /// Whether the last move met solids to the left and to the right.
+    pinched: bool,
     can_jump_for: f32,
     wants_jump_for: f32,
 }
@@ -123,10 +123,10 @@ impl Hero {
     fn slide(&mut self, mover: &MoveAndSlide, velocity: Vec2, time: &Time) -> Vec2 {
         let (body, centre) = self.body();
         let mut sides = [false; 2];
-let flatten = |hit: MoveAndSlideHitData| match Dir3::new(hit.normal.with_z(0.0)) {
+        let flatten = |hit: MoveAndSlideHitData| match Dir3::new(hit.normal.with_z(0.0)) {
             Ok(normal) => {
                 *hit.normal = normal;
-sides[usize::from(normal.x > 0.0)] |= normal.x.abs() > 0.1;
+                sides[usize::from(normal.x > 0.0)] |= normal.x.abs() > 0.1;
                 MoveAndSlideHitResponse::Accept
             }
             Err(_) => MoveAndSlideHitResponse::Ignore,
@@ -144,7 +144,7 @@ sides[usize::from(normal.x > 0.0)] |= normal.x.abs() > 0.1;
             flatten,
         );
         self.pinched = sides == [true; 2];
-self.feet += (moved.position - centre).xy();
+        self.feet += (moved.position - centre).xy();
         moved.projected_velocity.xy()
     }
 

@@ -43,7 +43,9 @@ pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow
 /// Runs each schedule on one thread. With so few entities, waking workers costs more than the systems do.
 fn one_thread(app: &mut App) {
     for part in app.sub_apps_mut().iter_mut() {
-        for (_, schedule) in part.world_mut().get_resource_mut::<Schedules>().iter_mut().flat_map(|all| all.iter_mut()) {
+        for (_, schedule) in
+            part.world_mut().get_resource_mut::<Schedules>().iter_mut().flat_map(|all| all.iter_mut())
+        {
             schedule.set_executor(SingleThreadedExecutor::new());
         }
     }

@@ -62,8 +62,7 @@ pub fn bench(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyho
             times[count - 1]
         );
     }
-    for d in app.world().resource::<bevy::diagnostic::DiagnosticsStore>().iter() { if d.path().as_str().contains("elapsed") || d.path().as_str().contains("clipper_inv") || d.path().as_str().contains("fragment_sh") { println!("{} {:.2}", d.path(), d.average().unwrap_or(0.0)); } } // TRY
-played
+    played
 }
 
 fn set_drawing(app: &mut App, is_active: bool) {
@@ -75,11 +74,9 @@ fn set_drawing(app: &mut App, is_active: bool) {
 fn open(levels: &[Level], quality: Option<Quality>, size: UVec2) -> App {
     let mut app = App::new();
     app.add_plugins(offscreen::plugins(size));
-if std::env::var("DIAG").is_ok() { app.add_plugins(bevy::render::diagnostic::RenderDiagnosticsPlugin); }
-    app.add_plugins((Rules { levels: levels.to_vec(), quality }, art::plugin, ui::plugin));
+    app.add_plugins((Rules { levels: levels.to_vec(), quality }, art::plugin, ui::plugin, super::one_thread));
     app.world_mut().resource_mut::<Campaign>().adapts = false;
-    if std::env::var("MULTI").is_err() { app.add_plugins(super::one_thread); }
-offscreen::start(&mut app);
+    offscreen::start(&mut app);
     let world = app.world();
     println!("{:?} quality on {}", world.resource::<Quality>(), world.resource::<RenderAdapterInfo>().name);
     app

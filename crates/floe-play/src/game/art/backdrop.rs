@@ -13,7 +13,7 @@ use super::{
     plants,
     sculpt::{Sculpt, Sprite, Vertex, plain},
     surface::Finish,
-textures,
+    textures,
 };
 use crate::game::level::{Level, Mood};
 
@@ -258,9 +258,13 @@ impl<'a> Backdrop<'a> {
         let (mut model, mut dice, palette) = (Model::default(), Dice::default(), self.palette);
         let far = |slope: Vec2| self.eye + slope.extend(-1.0) * (SKY - 5.0);
         let face = |point: Vec3| {
-let seas = if palette.mood == Mood::Night { ramp(0.65, 0.35, fractal(point.xy() * 0.6, 3)) } else { 0.0 };
-(palette.glow + 0.6) * (2.9 - 1.5 * seas)
-};
+            let seas = if palette.mood == Mood::Night {
+                ramp(0.65, 0.35, fractal(point.xy() * 0.6, 3))
+            } else {
+                0.0
+            };
+            (palette.glow + 0.6) * (2.9 - 1.5 * seas)
+        };
         if matches!(palette.mood, Mood::Night | Mood::Sunset) {
             model.unlit.grid(uvec2(40, 8), |corner| {
                 let out = Vec2::from_angle(corner.x as f32 * PI / 20.0) * corner.y as f32 / 8.0;

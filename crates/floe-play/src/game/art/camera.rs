@@ -3,21 +3,19 @@
 use std::time::Duration;
 
 use bevy::{
-    anti_alias::fxaa::Fxaa,
-    camera::{Hdr, ShadowLodOrigin},
-    core_pipeline::tonemapping::Tonemapping,
+    camera::ShadowLodOrigin,
     light::{
-        CascadeShadowConfigBuilder, DirectionalLightShadowMap, 
+        CascadeShadowConfigBuilder, DirectionalLightShadowMap,
         cluster::{ClusterConfig, ClusterFarZMode, ClusterZConfig, GlobalClusterSettings},
     },
-    post_process::bloom::Bloom,
     prelude::*,
-    render::view::{ColorGrading, ColorGradingGlobal, ColorGradingSection, NoIndirectDrawing},
+    render::view::NoIndirectDrawing,
 };
 use bevy_floe::prelude::*;
 
 use super::{
     figure::drawn_feet,
+    film,
     palette::{Palette, color},
 };
 use crate::{
@@ -50,20 +48,14 @@ pub fn spawn(
         Projection::Perspective(PerspectiveProjection { fov: FIELD_OF_VIEW, near: 1.0, ..default() }),
         Gaze::default(),
         ShadowLodOrigin,
-        Hdr,
+        film::camera(),
         // The material finds its lamps by screen tile alone.
-ClusterConfig::XYZ {
+        ClusterConfig::XYZ {
             dimensions: uvec3(20, 12, 1),
             z_config: ClusterZConfig { first_slice_depth: 30.0, far_z_mode: ClusterFarZMode::Constant(30.0) },
             dynamic_resizing: true,
         },
-        Msaa::Off,
-NoIndirectDrawing,
-        Tonemapping::TonyMcMapface,
-        ColorGrading::with_identical_sections(
-            ColorGradingGlobal { exposure: 0.6, post_saturation: 1.05, ..default() },
-            ColorGradingSection { gamma: 0.86, ..default() },
-        ),
+        NoIndirectDrawing,
     ));
     let cascades = CascadeShadowConfigBuilder {
         num_cascades: 1,
@@ -72,7 +64,6 @@ NoIndirectDrawing,
         ..default()
     };
     commands.spawn((DirectionalLight { shadow_maps_enabled: true, ..default() }, cascades.build()));
-    
 }
 
 pub fn light(
@@ -88,24 +79,16 @@ pub fn light(
     water.sky = Some([palette.zenith, palette.horizon.lerp(palette.glow, 0.4), palette.valley].map(color));
     // A little cloudy, so that it stands out from the stone, and not so foamy that it hides the ice.
     water.material.scattering = vec3(0.04, 0.27, 0.33);
-water.material.foam = 0.4;
+    water.material.foam = 0.4;
 }
 
 pub fn apply_quality(
-    mut commands: Commands,
     quality: Res<Quality>,
     mut water: ResMut<WaterLook>,
     mut shadow_map: ResMut<DirectionalLightShadowMap>,
-    camera: Single<Entity, With<Gaze>>,
 ) {
     water.quality = (*quality).into();
     shadow_map.size = if *quality == Quality::High { 2048 } else { 1024 };
-    let mut camera = commands.entity(*camera);
-    if *quality == Quality::Low {
-        camera.remove::<(Bloom, Fxaa)>();
-    } else {
-        camera.insert((Bloom { intensity: 0.12, max_mip_dimension: 256, ..Bloom::NATURAL }, Fxaa::default()));
-    }
 }
 
 pub fn follow(

@@ -12,7 +12,7 @@ use super::{
     palette::{FLAME, FROST, Palette, rgb},
     props::SHRINE_FLAME,
     sculpt::{Sculpt, Sprite},
-surface::Finish,
+    surface::Finish,
 };
 use crate::game::{
     hero::{Controls, Hero},

@@ -4,6 +4,7 @@ mod backdrop;
 mod camera;
 mod effects;
 mod figure;
+mod film;
 mod machinery;
 mod model;
 mod noise;
@@ -22,7 +23,7 @@ use self::{
     model::{Materials, Model, Workshop},
     palette::Palette,
     surface::{Finish, Surface},
-terrain::Terrain,
+    terrain::Terrain,
 };
 use super::level::{Level, Mood};
 use crate::quality::Quality;
@@ -31,14 +32,19 @@ use crate::quality::Quality;
 struct Scenery;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(surface::plugin).init_resource::<Materials>()
+    app.add_plugins((film::plugin, surface::plugin))
+        .init_resource::<Materials>()
         .insert_resource(Palette::of(Mood::Morning))
         .add_systems(Startup, (camera::spawn, figure::spawn, effects::spawn));
     app.add_systems(
         Update,
         (
             build_scenery.run_if(resource_changed::<Level>),
-            (camera::light.run_if(resource_changed::<Palette>), camera::apply_quality.run_if(resource_changed::<Quality>), camera::follow),
+            (
+                camera::light.run_if(resource_changed::<Palette>),
+                camera::apply_quality.run_if(resource_changed::<Quality>),
+                camera::follow,
+            ),
             (machinery::dress, machinery::throw_handles),
             (figure::animate, figure::trail_scarf, effects::emit, effects::draw).chain(),
         )

@@ -6,7 +6,7 @@ use super::{
     palette::color,
     sculpt::{Sculpt, Sprite},
     surface::{Finish, Surface},
-textures,
+    textures,
 };
 
 #[derive(Default)]

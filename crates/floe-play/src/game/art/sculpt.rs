@@ -65,7 +65,10 @@ impl Sculpt {
             mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, Vec::from_iter(all().map(|v| v.uv)));
         }
         if finish == Finish::Carved {
-            mesh.insert_attribute(Mesh::ATTRIBUTE_TANGENT, Vec::from_iter(all().map(|v| v.tangent.extend(1.0))));
+            mesh.insert_attribute(
+                Mesh::ATTRIBUTE_TANGENT,
+                Vec::from_iter(all().map(|v| v.tangent.extend(1.0))),
+            );
         }
         mesh.with_inserted_indices(Indices::U32(self.indices))
     }

@@ -70,8 +70,6 @@ fn fragment(in: VertexOutput) -> @location(0) vec4f {
     // Alpha is premultiplied, so none of it adds the colour to what is behind.
     return vec4(color, 0.0);
 #else
-    let from_centre = (in.position.xy - view.viewport.xy) / view.viewport.zw - 0.5;
-    let vignette = 1.0 - 1.05 * dot(from_centre, from_centre);
-    return vec4(color * vignette, 1.0);
+    return vec4(color, 1.0);
 #endif
 }
