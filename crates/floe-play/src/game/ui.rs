@@ -50,6 +50,17 @@ impl Page {
         }
     }
 
+    /// Darkens the sky, so that a heading can be read against it.
+    fn shade_top(&self, opacity: f32) {
+        let mut mesh = egui::Mesh::default();
+        for (y, color) in [(0.0, INK.gamma_multiply(opacity)), (self.line(28.0).y, Color32::TRANSPARENT)] {
+            mesh.colored_vertex(pos2(self.screen.left(), y), color);
+            mesh.colored_vertex(pos2(self.screen.right(), y), color);
+        }
+        mesh.indices = vec![0, 1, 2, 1, 3, 2];
+        self.painter.add(mesh);
+    }
+
     /// Centred text with a shadow. `tracking` is the extra room between letters, as a share of `size`.
     fn text(&self, at: Pos2, text: &str, size: f32, tracking: f32, color: Color32) -> egui::Rect {
         let format = egui::TextFormat {
@@ -102,7 +113,9 @@ fn overlay(
 ) -> Result {
     let page = Page::new(contexts.ctx_mut()?);
     if attempt.age < 3.0 {
-        page.heading(9.0, &level.name, 5.0, (3.0 - attempt.age).min(1.0));
+        let opacity = (3.0 - attempt.age).min(1.0);
+        page.shade_top(opacity * 0.75);
+        page.heading(7.0, &level.name, 5.0, opacity);
     }
     let is_worked = |name: &str| level.drive(name).is_some_and(|index| drives[index].travel > 0.2);
     let hint = level.hints.iter().rfind(|hint| {

@@ -78,7 +78,7 @@ pub fn light(
     (ambient.color, ambient.brightness) = (color(palette.shade), WHITE);
     water.sky = Some([palette.zenith, palette.horizon.lerp(palette.glow, 0.4), palette.valley].map(color));
     // A little cloudy, so that it stands out from the stone, and not so foamy that it hides the ice.
-    water.material.scattering = vec3(0.04, 0.27, 0.33);
+    water.material.scattering = vec3(0.035, 0.2, 0.26);
     water.material.foam = 0.4;
 }
 
