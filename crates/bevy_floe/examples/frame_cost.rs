@@ -19,7 +19,7 @@ use bevy::{
 use bevy_floe::prelude::*;
 
 const FRAME: Duration = Duration::from_micros(16_667);
-const FRAMES: usize = 300;
+const FRAMES: usize = 240;
 
 fn main() {
     let plugins = DefaultPlugins

@@ -18,6 +18,11 @@
     reason = "a system's signature lists what it uses"
 )]
 
+/// Compiles the guide's program.
+#[cfg(all(doctest, feature = "avian", feature = "render"))]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Guide;
+
 #[cfg(feature = "avian")]
 mod avian;
 mod config;

@@ -3,11 +3,12 @@
 //! A body that can move is one solid, made of all its colliders. Any other collider is a solid of its
 //! own, so that the water skips those of a large level that are far away.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use avian3d::prelude::*;
 use bevy::{
     ecs::{entity::EntityHashMap, query::QueryData, system::SystemParam},
+    platform::hash::FixedHasher,
     prelude::*,
 };
 use floe::Pose;
@@ -15,7 +16,7 @@ use floe::Pose;
 use super::shapes;
 use crate::{
     Floe, IgnoresWater, WaterCollider, WaterImpulse, WaterShape,
-    entities::{Covered, EngineShape, Solid},
+    entities::{Covered, EngineShape, Roster, Solid},
 };
 
 /// A body under this share of the liquid's density floats as if it had that share: the least that
@@ -61,10 +62,29 @@ type Things<'w, 's> = Query<
     Or<(With<Collider>, With<RigidBody>, With<EngineShape>, With<Solid>, With<Covered>)>,
 >;
 
-pub(super) fn describe(things: Things, masses: Masses, floe: Res<Floe>, mut commands: Commands) {
+/// The components whose coming and going decide what is a solid.
+pub(super) type Structure =
+    (Collider, ColliderOf, RigidBody, Sensor, ColliderDisabled, RigidBodyDisabled, WaterShape);
+
+pub(super) fn describe(
+    things: Things,
+    bodies: Query<(Entity, &RigidBody)>,
+    reshaped: Query<Entity, Changed<Collider>>,
+    edited: Query<(), Changed<WaterCollider>>,
+    roster: Res<Roster>,
+    mut seen: Local<u64>,
+    masses: Masses,
+    floe: Res<Floe>,
+    mut commands: Commands,
+) {
+    let is_rearranged = roster.has_changed(&mut seen) || !edited.is_empty();
+    let all = is_rearranged.then(|| things.iter());
+    let moving = bodies.iter().filter(|(_, body)| !body.is_static()).map(|(entity, _)| entity);
+    let few = (!is_rearranged).then(|| things.iter_many(moving.chain(&reshaped)));
+    let due = all.into_iter().flatten().chain(few.into_iter().flatten());
     let (joints, mut parts) = (masses.joints(), Vec::new());
     let least_density = LEAST_DENSITY * floe.world().settings().density;
-    for thing in things.iter().filter(|thing| !thing.is_ignored || thing.solid.is_some()) {
+    for thing in due.filter(|thing| !thing.is_ignored || thing.solid.is_some()) {
         let owner =
             thing.owner.filter(|owner| owner.body != thing.entity).and_then(|it| things.get(it.body).ok());
         parts.clear();
@@ -90,14 +110,18 @@ pub(super) fn describe(things: Things, masses: Masses, floe: Res<Floe>, mut comm
             parts.extend(thing.collider.map(|collider| (collider, Pose::IDENTITY)));
         }
 
-        let (mut entity, signature) = (commands.entity(thing.entity), signature(&parts));
+        let (entity, signature) = (thing.entity, signature(&parts));
         let is_free = thing.body.is_some_and(RigidBody::is_dynamic) && !thing.is_frozen;
         let mut volume = thing.shape.map_or(0.0, |shape| shape.volume);
         if parts.is_empty() && thing.shape.is_some() {
-            entity.try_remove::<EngineShape>();
+            commands.entity(entity).try_remove::<EngineShape>();
         } else if !parts.is_empty() && thing.shape.is_none_or(|shape| shape.signature != signature) {
             volume = parts.iter().map(|(collider, _)| shapes::volume(collider)).sum();
-            entity.try_insert(EngineShape { recipe: shapes::recipe(&parts), signature, volume });
+            commands.entity(entity).try_insert(EngineShape {
+                recipe: shapes::recipe(&parts),
+                signature,
+                volume,
+            });
         }
 
         let solid = (is_solid || is_free && thing.options.is_some()).then(|| {
@@ -112,20 +136,20 @@ pub(super) fn describe(things: Things, masses: Masses, floe: Res<Floe>, mut comm
         });
         match solid {
             _ if solid.as_ref() == thing.solid => {}
-            Some(solid) => _ = entity.try_insert(solid),
-            None => _ = entity.try_remove::<Solid>(),
+            Some(solid) => _ = commands.entity(entity).try_insert(solid),
+            None => _ = commands.entity(entity).try_remove::<Solid>(),
         }
         match is_covered {
             _ if is_covered == thing.is_covered => {}
-            true => _ = entity.try_insert(Covered),
-            false => _ = entity.try_remove::<Covered>(),
+            true => _ = commands.entity(entity).try_insert(Covered),
+            false => _ = commands.entity(entity).try_remove::<Covered>(),
         }
     }
 }
 
 /// Shapes are told apart by address. A recipe holds on to them, so none can be reused.
 fn signature(parts: &[(&Collider, Pose)]) -> u64 {
-    let mut hasher = DefaultHasher::new();
+    let mut hasher = FixedHasher.build_hasher();
     for (collider, pose) in parts {
         std::sync::Arc::as_ptr(&collider.shape_scaled().0).cast::<()>().hash(&mut hasher);
         (pose.position.to_array().map(f32::to_bits), pose.rotation.to_array().map(f32::to_bits))

@@ -19,6 +19,8 @@ pub(super) struct Building {
     task: Option<Task<Built>>,
     /// Whether the piece has changed since the last collider was begun.
     is_stale: bool,
+    /// The collider that was last replaced, for the next task to free.
+    spent: Option<Collider>,
 }
 
 struct Built {
@@ -57,7 +59,7 @@ pub(super) fn embody(
             // Its frame has changed, so the old collider is in the wrong place.
             _ => {
                 entity.despawn_related::<Welds>().remove::<Collider>();
-                entity.insert((kind, Building { task: None, is_stale: true }));
+                entity.insert((kind, Building { is_stale: true, ..default() }));
                 entity.insert_if_new(friction.with_combine_rule(CoefficientCombine::Min));
             }
         }
@@ -65,7 +67,7 @@ pub(super) fn embody(
 }
 
 pub(super) fn build(
-    mut pieces: Query<(Entity, &IcePiece, &mut Building), With<Unbuilt>>,
+    mut pieces: Query<(Entity, &IcePiece, &mut Building, Has<Collider>), With<Unbuilt>>,
     neighbours: Neighbours,
     floe: Res<Floe>,
     config: Res<WaterConfig>,
@@ -74,25 +76,39 @@ pub(super) fn build(
     // On the CPU a tick takes far longer than this anyway, and runs then repeat exactly.
     let is_prompt = !floe.is_on_gpu() || floe.is_fresh || config.when_late == WhenLate::Wait;
     let spacing = floe.world().spacing();
-    for (entity, piece, mut building) in &mut pieces {
+    for (entity, piece, mut building, has_collider) in &mut pieces {
         let mut built = building.task.as_mut().and_then(check_ready);
         if built.is_some() {
             building.task = None;
         }
         if building.task.is_none() && std::mem::take(&mut building.is_stale) {
             let (piece, near) = (Piece::clone(piece), neighbours.near(piece, spacing));
-            let work = move || Built { collider: collider(&piece), held: near.held_by(&piece, spacing) };
+            let spent = building.spent.take();
+            let work = move || {
+                drop(spent);
+                Built { collider: collider(&piece), held: near.held_by(&piece, spacing) }
+            };
             match is_prompt {
                 true => built = Some(work()),
                 false => building.task = Some(AsyncComputeTaskPool::get().spawn(async move { work() })),
             }
         }
         let Some(Built { collider, held }) = built else { continue };
-        neighbours.weld(entity, held, &mut commands);
+        let is_bare = neighbours.weld(entity, held, &mut commands) || !has_collider;
         match collider {
-            Some(collider) => commands.entity(entity).insert(collider),
-            None => commands.entity(entity).remove::<Collider>(),
-        };
+            // In place and with no mass properties, or Avian would sum a mass over every triangle.
+            Some(collider) if piece.is_anchored() && !is_bare => {
+                commands.entity(entity).queue(|mut ice: EntityWorldMut| {
+                    let spent =
+                        ice.get_mut::<Collider>().map(|mut old| std::mem::replace(&mut *old, collider));
+                    if let Some(mut building) = ice.get_mut::<Building>() {
+                        building.spent = spent;
+                    }
+                });
+            }
+            Some(collider) => _ = commands.entity(entity).insert(collider).remove::<ColliderMassProperties>(),
+            None => _ = commands.entity(entity).remove::<Collider>(),
+        }
         if building.task.is_none() {
             commands.entity(entity).remove::<Unbuilt>();
         }

@@ -12,6 +12,7 @@ use bevy::prelude::*;
 
 use crate::{
     FloeSystems, Phase, Run, WaterSettings,
+    entities::Roster,
     scene::Playing,
     simulation::{self, PhysicsClock},
 };
@@ -21,6 +22,7 @@ use crate::{
 struct WithAvian;
 
 pub(crate) fn plugin(app: &mut App) {
+    Roster::watch::<bodies::Structure>(app);
     let is_present = || WithAvian.run_if(resource_exists::<Time<Physics>>);
     app.configure_sets(Run::Prepare, is_present())
         .configure_sets(Run::Receive, is_present())

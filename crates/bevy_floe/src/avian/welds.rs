@@ -72,9 +72,9 @@ impl Neighbours<'_, '_> {
         Near(near.collect())
     }
 
-    /// Makes these the bodies that are fixed to the ice, each new one where it is now. The ice's collider
-    /// must be inserted afterwards.
-    pub fn weld(&self, ice: Entity, mut held: Vec<Entity>, commands: &mut Commands) {
+    /// Makes these the bodies that are fixed to the ice, each new one where it is now. Returns whether
+    /// that took the ice's collider away.
+    pub fn weld(&self, ice: Entity, mut held: Vec<Entity>, commands: &mut Commands) -> bool {
         held.sort_unstable();
         held.dedup();
         for (weld, joint) in self.joints.iter_many(self.welds.get(ice).into_iter().flat_map(|welds| &welds.0))
@@ -84,9 +84,9 @@ impl Neighbours<'_, '_> {
                 Err(_) => commands.entity(weld).try_despawn(),
             }
         }
-        let Ok((_, position, rotation, _)) = self.bodies.get(ice) else { return };
+        let Ok((_, position, rotation, _)) = self.bodies.get(ice) else { return false };
         let ice_pose = Pose::new(position.0, rotation.0);
-        for body in held {
+        for &body in &held {
             let Ok((RigidBody::Dynamic, position, rotation, _)) = self.bodies.get(body) else { continue };
             let frame = seen_from(ice_pose, Pose::new(position.0, rotation.0));
             let joint =
@@ -95,6 +95,7 @@ impl Neighbours<'_, '_> {
             commands.entity(ice).remove::<Collider>();
             commands.spawn((WeldOf(ice), joint, JointCollisionDisabled));
         }
+        !held.is_empty()
     }
 }
 

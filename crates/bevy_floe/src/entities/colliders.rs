@@ -1,12 +1,17 @@
 //! Solids that the water meets, and its push on those that are free.
 
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, entity_disabling::Disabled},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use floe::{BodyId, Collider, Key, Mass, Pose, Shape};
 
-use super::{placement::Placement, shaping::Shaping};
+use super::{WaterKey, placement::Placement, roster::Roster, shaping::Shaping};
 use crate::{Floe, Phase, Run, WaterImpulse, ice::Pieces, messages::Faults, scene::Playing};
 
 pub(super) fn plugin(app: &mut App) {
+    Roster::watch::<(WaterCollider, Solid, Covered, IgnoresWater, WaterKey, Disabled)>(app);
     app.init_resource::<Colliders>()
         .register_type::<WaterCollider>()
         .register_type::<IgnoresWater>()
@@ -145,27 +150,37 @@ fn sync(
     mut floe: ResMut<Floe>,
     mut colliders: ResMut<Colliders>,
     solids: Query<
-        (Entity, Ref<Placement>, Option<&WaterCollider>, Option<&Solid>),
+        (Entity, Ref<Placement>, Option<Ref<WaterCollider>>, Option<&Solid>),
         (Or<(With<WaterCollider>, With<Solid>)>, Without<IgnoresWater>, Without<Covered>),
     >,
+    roster: Res<Roster>,
+    mut seen: Local<(u64, u32)>,
     mut faults: Faults,
 ) {
     let Colliders { known, entities, resumed } = &mut *colliders;
     let (generation, is_loading, world) = (floe.generation, floe.is_loading(), floe.world_mut());
-    known.retain(|&entity, known| {
-        let stays = solids.get(entity).is_ok_and(|(_, placement, ..)| placement.key == known.key);
-        if !stays {
-            world.remove_collider(known.key);
-            entities.remove(&known.key);
-        }
-        stays
-    });
+    let is_rearranged =
+        roster.has_changed(&mut seen.0) | (std::mem::replace(&mut seen.1, generation) != generation);
+    if is_rearranged {
+        known.retain(|&entity, known| {
+            let stays = solids.get(entity).is_ok_and(|(_, placement, ..)| placement.key == known.key);
+            if !stays {
+                world.remove_collider(known.key);
+                entities.remove(&known.key);
+            }
+            stays
+        });
+    }
     // A collider that goes further in a tick than water can has been put there, and sweeps nothing.
     let longest_sweep = world.settings().max_speed * world.tick_seconds();
     for (entity, placement, options, solid) in &solids {
+        if !(is_rearranged || placement.is_changed() || options.as_ref().is_some_and(Ref::is_changed)) {
+            continue;
+        }
         let (key, pose) = (placement.key, placement.pose);
-        let solid =
-            solid.copied().unwrap_or(Solid { options: options.copied().unwrap_or_default(), heft: 1.0 });
+        let solid = solid
+            .copied()
+            .unwrap_or(Solid { options: options.as_deref().copied().unwrap_or_default(), heft: 1.0 });
         let known = known.entry(entity).or_insert_with(|| {
             entities.insert(key, entity);
             Known { key, generation, solid, set: None, is_faulty: false }
@@ -207,7 +222,7 @@ fn pass_on_impulses(
     colliders: Res<Colliders>,
     pieces: Res<Pieces>,
     playing: Res<Playing>,
-    unplaced: Query<(Entity, &super::WaterKey)>,
+    unplaced: Query<(Entity, &WaterKey)>,
     mut impulses: MessageWriter<WaterImpulse>,
 ) {
     if playing.moves_bodies() {

@@ -9,6 +9,7 @@ mod meshes;
 mod placement;
 mod queries;
 mod roles;
+mod roster;
 mod shape;
 mod shaping;
 mod water;
@@ -24,6 +25,8 @@ pub(crate) use key::is_entity_key;
 #[cfg(feature = "avian")]
 pub(crate) use key::key_of;
 pub use queries::{Immersion, WaterHeights, WaterRay, WaterSensor};
+#[cfg(feature = "avian")]
+pub(crate) use roster::Roster;
 pub use shape::WaterShape;
 #[cfg(feature = "avian")]
 pub(crate) use shaping::{EngineShape, Recipe};

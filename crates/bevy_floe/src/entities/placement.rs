@@ -14,6 +14,8 @@ pub(crate) struct Placement {
     pub key: Key,
     /// Not the key if another entity has that.
     wanted_key: Option<Key>,
+    /// Its parent's, in the world.
+    frame: Transform,
     pub pose: Pose,
     pub scale: Vec3,
     /// Scaled, and baked for the water's spacing. `None` until then, and if it needs none.
@@ -22,19 +24,29 @@ pub(crate) struct Placement {
 
 impl Default for Placement {
     fn default() -> Self {
-        Self { key: Key::new(0), wanted_key: None, pose: Pose::IDENTITY, scale: Vec3::ONE, shape: None }
+        Self {
+            key: Key::new(0),
+            wanted_key: None,
+            frame: Transform::IDENTITY,
+            pose: Pose::IDENTITY,
+            scale: Vec3::ONE,
+            shape: None,
+        }
     }
 }
 
 /// `GlobalTransform` is a frame old here, so this walks up the hierarchy itself.
 pub(super) fn place(
-    mut placed: Query<(Entity, &mut Placement, &Transform, Option<&ChildOf>, Option<&WaterKey>)>,
+    mut placed: Query<(Entity, &mut Placement, Ref<Transform>, Option<&ChildOf>, Option<&WaterKey>)>,
     ancestors: Query<(&Transform, Option<&ChildOf>)>,
     keys: Query<&WaterKey>,
     mut holders: Local<HashMap<WaterKey, Entity>>,
     mut faults: Faults,
 ) {
-    for (entity, mut placement, transform, mut parent, key) in &mut placed {
+    // Siblings mostly follow each other.
+    let mut frame = (None, Transform::IDENTITY);
+    for (entity, mut placement, transform, parent, key) in &mut placed {
+        let is_new = placement.wanted_key.is_none();
         let wanted = key_of(entity, key);
         if placement.wanted_key != Some(wanted) {
             (placement.key, placement.wanted_key) = (wanted, Some(wanted));
@@ -51,10 +63,17 @@ pub(super) fn place(
                 }
             }
         }
-        let mut global = *transform;
-        while let Some((above, next)) = parent.and_then(|parent| ancestors.get(parent.parent()).ok()) {
-            (global, parent) = (above.mul_transform(global), next);
+        let parent = parent.map(ChildOf::parent);
+        if frame.0 != parent {
+            let step = |parent: Option<Entity>| ancestors.get(parent?).ok();
+            let line = std::iter::successors(step(parent), |(_, next)| step(next.map(ChildOf::parent)));
+            frame = (parent, line.fold(Transform::IDENTITY, |below, (above, _)| above.mul_transform(below)));
         }
+        if !is_new && !transform.is_changed() && placement.frame == frame.1 {
+            continue;
+        }
+        placement.bypass_change_detection().frame = frame.1;
+        let global = frame.1.mul_transform(*transform);
         let pose = Pose::new(global.translation, global.rotation.normalize());
         if (placement.pose, placement.scale) != (pose, global.scale) {
             (placement.pose, placement.scale) = (pose, global.scale);

@@ -138,7 +138,17 @@ pub(super) fn shape(
 ) {
     let (spacing, mut is_waiting, mut meshes) = (floe.world().spacing(), false, Vec::new());
     for (entity, mut shaping, mut placement, own, engine, is_covered) in &mut shaped {
-        let scale = placement.scale;
+        let (scale, is_reshaped) = (placement.scale, own.as_ref().is_some_and(Ref::is_changed));
+        let is_current = match shaping.source {
+            Some(Source::Given) => own.is_some() && !is_reshaped,
+            Some(Source::Engine(signature)) => {
+                own.is_none() && engine.is_some_and(|it| it.signature == signature)
+            }
+            _ => false,
+        };
+        if is_current && shaping.task.is_none() && (shaping.scale, shaping.spacing) == (scale, spacing) {
+            continue;
+        }
         if shaping.spacing != spacing {
             *shaping = Shaping { spacing, ..default() };
             placement.shape = None;
@@ -160,7 +170,7 @@ pub(super) fn shape(
         };
         let is_edited = meshes.iter().any(|(id, _)| bakery.edited.contains(id));
         let is_rescaled = shaping.scale.to_array().map(f32::to_bits) != scale.to_array().map(f32::to_bits);
-        if is_edited || is_rescaled || own.is_some_and(|own| own.is_changed()) {
+        if is_edited || is_rescaled || is_reshaped {
             (shaping.source, shaping.scale) = (None, scale);
         }
 

@@ -47,7 +47,7 @@ impl OnGpu {
         });
         let bytes = DrawParticle::HEADER_BYTES + u64::from(at_most) * size_of::<DrawParticle>() as u64;
         encoder.copy_buffer_to_buffer(drawn, 0, copy, 0, bytes);
-        self.submitter.send(encoder);
+        self.submitter.leave(encoder);
         (copy.clone(), at_most)
     }
 }

@@ -53,6 +53,11 @@ pub(super) fn restart(
         is_on_gpu,
         report_lag: config.report_lag.unwrap_or(if is_on_gpu { GPU_REPORT_LAG } else { 0 }),
     };
+    #[cfg(feature = "render")]
+    if floe.is_on_gpu() && device.as_ref().is_some_and(|(device, ..)| device.is_changed()) {
+        // Bevy has replaced a lost device.
+        floe.blueprint = None;
+    }
     let wants_reset = std::mem::take(&mut floe.wants_reset);
     if floe.blueprint.replace(wanted) != Some(wanted) || wants_reset && !floe.is_sound {
         match faults.check(None, build(wanted, &device)) {

@@ -61,8 +61,13 @@ impl Submitter {
     }
 
     pub fn send(&self, encoder: wgpu::CommandEncoder) {
-        lock(&self.shared.recorded).push(encoder);
+        self.leave(encoder);
         self.thread.unpark();
+    }
+
+    /// Leaves an encoder for the next send or flush, which spares waking the thread.
+    pub fn leave(&self, encoder: wgpu::CommandEncoder) {
+        lock(&self.shared.recorded).push(encoder);
     }
 
     /// Makes sure that all that was sent is in the queue, ahead of what the caller submits next.
@@ -73,7 +78,9 @@ impl Submitter {
     /// Stops or resumes submitting. wgpu cannot resize a window's surface while another thread submits.
     pub fn hold(&self, is_held: bool) {
         *lock(&self.shared.is_held) = is_held;
-        self.thread.unpark();
+        if !is_held && !lock(&self.shared.recorded).is_empty() {
+            self.thread.unpark();
+        }
     }
 
     pub fn wait_until(&self, mut is_done: impl FnMut() -> bool) -> bool {

@@ -80,6 +80,46 @@ fn a_body_of_avians_default_density_stays_calm() {
 }
 
 #[test]
+fn bodies_of_the_default_density_get_one_warning_between_them() {
+    use bevy::log::{tracing, tracing_subscriber};
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let _listening = tracing::subscriber::set_default(
+        tracing_subscriber::fmt().with_writer(log.reopen().unwrap()).finish(),
+    );
+    let mut rig = Rig::new().pool();
+    let warnings = || std::fs::read_to_string(&log).unwrap().matches("ColliderDensity(500.0)").count();
+    rig.spawn(raft(60.0));
+    rig.run(20);
+    assert_eq!(warnings(), 0);
+    for x in [-0.45, 0.45] {
+        rig.spawn((RigidBody::Dynamic, Collider::sphere(0.14), at(x, 0.8, 0.0)));
+    }
+    rig.run(40);
+    assert_eq!(warnings(), 1);
+}
+
+#[test]
+fn a_still_wall_can_be_switched_off_resized_and_moved_by_its_parent() {
+    let changes: [fn(&mut World, Entity, Entity); 4] = [
+        |world, _, wall| _ = world.entity_mut(wall).insert(ColliderDisabled),
+        |world, level, _| _ = world.entity_mut(level).insert(IgnoresWater),
+        |world, _, wall| *world.get_mut(wall).unwrap() = Collider::sphere(0.01),
+        |world, level, _| world.get_mut::<Transform>(level).unwrap().translation.y = 9.0,
+    ];
+    for change in changes {
+        let mut rig = Rig::new();
+        let level = rig.spawn((RigidBody::Static, Transform::default()));
+        let wall = rig.spawn((Collider::cuboid(9.0, 0.2, 9.0), at(0.0, -0.1, 0.0), ChildOf(level)));
+        rig.spawn((Water::default(), WaterShape::cuboid(0.2, 0.1, 0.2), at(0.0, 0.05, 0.0)));
+        rig.run(20);
+        assert!(rig.bounds().0.y > 0.0);
+        change(rig.world_mut(), level, wall);
+        rig.run(20);
+        assert!(rig.bounds().1.y < -0.2);
+    }
+}
+
+#[test]
 fn rising_water_wakes_a_sleeping_body() {
     let mut rig = walled_pool();
     let water = rig.all::<Water>()[0];

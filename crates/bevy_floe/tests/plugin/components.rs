@@ -120,6 +120,37 @@ fn water_waits_for_a_model_that_bakes_on_another_thread() {
     rig.run_until(|rig| rig.bounds().0.y < 0.5);
 }
 
+#[cfg(feature = "render")]
+#[test]
+fn a_gltf_scene_is_a_collider() {
+    use bevy::{
+        camera::{primitives::Aabb, visibility::VisibilityClass},
+        gltf::{GltfMeshName, GltfSceneName},
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let corners: [f32; 9] = [-9.0, 0.0, -9.0, 0.0, 0.0, 9.0, 9.0, 0.0, -9.0];
+    std::fs::write(folder.path().join("roof.bin"), corners.map(f32::to_le_bytes).as_flattened()).unwrap();
+    let gltf = r#"{
+        "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0, "translation": [0, 1, 0] }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3", "min": [-9, 0, -9], "max": [9, 0, 9] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "roof.bin", "byteLength": 36 }]
+    }"#;
+    std::fs::write(folder.path().join("roof.gltf"), gltf).unwrap();
+    let mut rig = crate::studio::drawing_rig(folder.path().to_str().unwrap());
+    // Bevy's feature `reflect_auto_register` would do this.
+    rig.register_type::<(Transform, GlobalTransform, TransformTreeChanged, Name, Children, ChildOf, Mesh3d)>(
+    )
+    .register_type::<(Visibility, InheritedVisibility, ViewVisibility, VisibilityClass, Aabb)>()
+    .register_type::<(GltfMeshName, GltfSceneName, MeshMaterial3d<StandardMaterial>)>();
+    let scene = rig.world().resource::<AssetServer>().load("roof.gltf#Scene0");
+    rig.spawn((WorldAssetRoot(scene), WaterCollider::default(), at(0.0, 1.0, 0.0)));
+    rig.spawn((Water::default(), WaterShape::cuboid(0.3, 0.3, 0.3), at(0.0, 2.2, 0.0)));
+    rig.run_until(|rig| rig.tick() == 30);
+    assert_near(rig.bounds().0.y, 2.05, 0.04);
+}
+
 #[test]
 fn bad_values_are_reported_once_and_the_rest_runs_on() {
     let mut rig = Rig::new().pool();

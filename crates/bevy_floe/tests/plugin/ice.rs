@@ -39,6 +39,25 @@ fn a_character_walks_over_a_frozen_pool() {
 }
 
 #[test]
+fn a_collider_grows_with_its_piece() {
+    let mut rig = walled_pool();
+    let solid_at = |rig: &mut Rig, x: f32| {
+        let down =
+            move |space: SpatialQuery| space.cast_ray(vec3(x, 1.0, 0.0), Dir3::NEG_Y, 9.0, true, &default());
+        1.0 - rig.world_mut().run_system_once(down).unwrap().unwrap().distance
+    };
+    for (length, at_far_end) in [(0.8, 0.0), (2.4, DEPTH)] {
+        rig.floe().freeze(Shape::Cuboid { size: vec3(length, 2.0, 2.0) }, Vec3::X * -0.6);
+        rig.run(8);
+        assert_near(solid_at(&mut rig, -0.45), DEPTH, 0.06);
+        assert_near(solid_at(&mut rig, 0.45), at_far_end, 0.06);
+    }
+    let stone = rig.spawn((RigidBody::Dynamic, Collider::cuboid(0.2, 0.2, 0.2), at(0.4, 0.8, 0.0)));
+    rig.run(32);
+    assert_near(rig.position(stone).y, DEPTH + 0.1, 0.06);
+}
+
+#[test]
 fn a_stone_rests_on_ice_until_it_melts() {
     let mut rig = frozen_pool();
     let (pieces, messages) = (rig.all::<IcePiece>(), rig.listen::<IceMessage>());
