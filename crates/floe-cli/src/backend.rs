@@ -46,6 +46,10 @@ impl Backend {
         })
     }
 
+    pub fn is_hardware_gpu(&self) -> bool {
+        matches!(self, Self::Gpu(gpu) if !gpu.is_software())
+    }
+
     pub fn name(&self) -> &'static str {
         match self {
             Self::Cpu => "cpu",

@@ -67,9 +67,12 @@ fn bench_gives_its_figures_as_json_and_as_text() {
     let figures: Value = serde_json::from_str(&desk.succeed(&format!("{bench} --json"))).unwrap();
     assert_eq!(figures["tick"]["particles"], 8 * 12 * 12);
     assert!(figures["tick"]["stage_ms"].as_object().unwrap().len() > 2);
-    for figure in
-        ["/tick/ms_per_tick", "/tick/memory_mib", "/render/ms_with_read_back", "/colliders/ms_with_1000"]
-    {
+    for figure in [
+        "/tick/ms_per_tick",
+        "/tick/memory_mib",
+        "/render/ms_with_read_back",
+        "/colliders/back_to_back_ms/with",
+    ] {
         assert!(figures.pointer(figure).unwrap().as_f64().unwrap() > 0.0, "{figure}");
     }
     let text = desk.succeed(&format!("{bench} tick"));

@@ -83,6 +83,9 @@ impl Player {
     fn new(scene: Scene, world: &mut World, saved: &[u8]) -> Result<Self> {
         world.set_settings(scene.settings.clone()).map_err(|cause| scene.spacing_place.error(cause))?;
         scene.stages.start(world)?;
+        if !scene.has_hosted_bodies {
+            Physics::prepare_ice(world);
+        }
         let (steps, stride, mut physics) = (world.tick(), ticks_per_step(world), None);
         let ticks = steps as f64 * stride;
         let tick = ticks as u64;

@@ -69,7 +69,6 @@ fn a_light_body_that_is_aground_or_under_a_load_stays_put() {
 }
 
 #[test]
-#[ignore = "a light hinged body jitters at lag 0, and stays on the bottom at lag 8"]
 fn a_hinged_float_swings_up_and_comes_to_rest() {
     let hinge = "hinge = { axis = [0, 0, 1], anchor = [-0.2, 0.2, 0] }";
     let arm = body(&format!("box = [0.4, 0.15, 0.4]; position = [0.05, 0.2, 0]; density = 100; {hinge}"));
@@ -137,11 +136,59 @@ fn water_and_a_body_trade_momentum_without_loss() {
 }
 
 #[test]
-#[ignore = "water cannot get under a body that is only a few spacings wide"]
 fn a_light_ball_rises_from_the_bottom() {
     let mut show = Show::new(pool(0.75, &body("sphere = 0.11; position = [0, 0.11, 0]; density = 100")), 2);
     show.play_to(3.0);
     assert!(show.pose("it").position.y > 0.7, "{:?}", show.pose("it"));
+}
+
+#[test]
+fn a_crate_in_a_pit_floats_as_it_fills_and_a_heavy_one_stays() {
+    let light = body("box = [0.375, 0.25, 0.375]; position = [-0.22, 0.125, -0.22]; density = 600");
+    let heavy = "[[collider]]\nname = 'heavy'\nbox = [0.25, 0.25, 0.25]\nposition = [0.25, 0.125, -0.2]\ndensity = 1100\n";
+    let tap = "[[emitter]]\nposition = [0, 0.7, 0.3]\nradius = 0.15\nflow = 0.1\non = [[0, 4]]";
+    let mut show = Show::new(pool(0.0625, &(light + heavy + tap)), 2);
+    show.play_to(7.0);
+    assert!(show.pose("it").position.y > 0.4, "{:?}", show.pose("it"));
+    assert!(show.pose("heavy").position.y < 0.135, "{:?}", show.pose("heavy"));
+}
+
+#[test]
+fn a_float_comes_back_after_the_engine_runs_250_ms_ahead_of_the_water() {
+    for lag in LAGS {
+        let slab = body("box = [0.5, 0.25, 0.5]; position = [0, 0.6, 0]; density = 300");
+        let mut show = Show::new(pool(0.5, &slab), lag);
+        show.play_to(4.0);
+        let (afloat, particles) = (mean_height(&show.track("it", 1.0)), show.particles().len());
+        // The slab falls freely meanwhile, and the water meets all of that in one tick.
+        (0..15).for_each(|_| show.player.before_tick(show.water.world_mut()).unwrap());
+        show.play_to(13.0);
+        let track = show.track("it", 1.0);
+        assert!((mean_height(&track) - afloat).abs() < 0.04, "lag {lag}: {:?}, not at {afloat}", track[0]);
+        assert!(top_speed(&track) < 0.15, "{} m/s at lag {lag}", top_speed(&track));
+        assert_eq!(
+            show.particles().iter().filter(|it| it.position.abs().x < 0.5 && it.position.y > 0.0).count(),
+            particles
+        );
+    }
+}
+
+#[test]
+fn a_mesh_floats_as_the_box_of_its_shape_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let corners: String = (0..8)
+        .map(|k| {
+            format!("v {} {} {}\n", 0.5 * (k & 1) as f32, 0.25 * (k >> 1 & 1) as f32, 0.5 * (k >> 2) as f32)
+        })
+        .collect();
+    let faces = "f 1 3 4 2\nf 5 6 8 7\nf 1 2 6 5\nf 3 7 8 4\nf 1 5 7 3\nf 2 4 8 6\n";
+    let path = folder.path().join("slab.obj");
+    std::fs::write(&path, corners + faces).unwrap();
+    let slab = body(&format!("mesh = '{}'; position = [-0.25, 0.55, -0.25]; density = 300", path.display()));
+    let mut show = Show::new(pool(0.5, &slab), 2);
+    show.play_to(6.0);
+    let middle = show.pose("it").transform(Vec3::new(0.25, 0.125, 0.25));
+    assert!((middle.y - 0.569).abs() < 0.6 * SPACING, "{middle}");
 }
 
 #[test]
@@ -150,7 +197,6 @@ fn a_crowd_of_256_bodies_floats() {
 }
 
 #[test]
-#[ignore = "the bodies reach the bottom before the water's push reaches them, and stay there"]
 fn a_crowd_of_256_bodies_floats_at_lag_8() {
     float_256_bodies(8);
 }

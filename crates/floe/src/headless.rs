@@ -110,4 +110,10 @@ impl Headless {
     pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
         self.0.stage_times()
     }
+
+    /// How long its steps have waited in all for ice to be regrouped, where a game's would have been
+    /// "not ready".
+    pub fn ice_wait(&self) -> Duration {
+        self.world().ice_wait
+    }
 }

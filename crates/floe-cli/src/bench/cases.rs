@@ -7,18 +7,19 @@ use floe_scene::Scene;
 use super::{Bench, Table};
 use crate::simulation::{Simulation, Summary};
 
-/// A GPU's clocks and a driver's caches come up to speed in a run of this many simulated seconds.
+/// A driver's caches fill in a run of this many simulated seconds.
 const WARM_UP_SECONDS: f64 = 0.25;
+
+/// A run on a GPU is so short that its clocks may still be rising, so the median of these counts.
+const GPU_TURNS: usize = 5;
+
+/// Adds to a world what a scene file cannot.
+pub type Prepare = fn(&mut World) -> floe::Result<()>;
 
 impl Bench<'_> {
     pub fn tick(&self) -> Result<Table> {
         let summary = self.time(&self.scene, |_| Ok(()))?;
-        // Timing the stages slows them, so the total comes from a run of its own.
-        let mut profiled = self.start(&self.scene)?;
-        profiled.water.set_profiling(true);
-        profiled.play(|_, _| Ok(()))?;
-        let ticks = profiled.tick() as f64;
-        let stages = profiled.water.stage_times().into_iter();
+        let stages = self.stage_ms(&self.scene, |_| Ok(()))?;
 
         let mut table = Table::default();
         table.count("particles", summary.particles).number("ms_per_tick", summary.ms_per_tick());
@@ -27,17 +28,27 @@ impl Bench<'_> {
             .number("compression_percent", 100.0 * summary.mean_compression);
         table.number("memory_mib", summary.memory_bytes as f64 / f64::from(1 << 20));
         table.count("bytes_per_particle", summary.memory_bytes / u64::from(summary.capacity));
-        table
-            .group("stage_ms", stages.map(|(name, time)| (name, 1e3 * time.as_secs_f64() / ticks)).collect());
+        table.group("stage_ms", stages.into_iter().collect());
         Ok(table)
+    }
+
+    /// Timing the stages slows them, so they get a run of their own.
+    pub fn stage_ms(&self, scene: &Scene, prepare: Prepare) -> Result<Vec<(&'static str, f64)>> {
+        let mut simulation = self.start(scene)?;
+        prepare(simulation.water.world_mut())?;
+        simulation.water.set_profiling(true);
+        simulation.play(|_, _| Ok(()))?;
+        let ticks = simulation.tick() as f64;
+        let stages = simulation.water.stage_times().into_iter();
+        Ok(stages.map(|(name, time)| (name, 1e3 * time.as_secs_f64() / ticks)).collect())
     }
 
     pub fn start(&self, scene: &Scene) -> Result<Simulation> {
         Simulation::start(scene.clone(), self.backend.clone(), self.seconds)
     }
 
-    /// A run after a warm-up. `prepare` adds what a scene file cannot.
-    pub fn time(&self, scene: &Scene, prepare: impl Fn(&mut World) -> floe::Result<()>) -> Result<Summary> {
+    /// A run after a warm-up.
+    pub fn time(&self, scene: &Scene, prepare: Prepare) -> Result<Summary> {
         let run = |seconds| {
             let mut simulation = Simulation::start(scene.clone(), self.backend.clone(), seconds)?;
             prepare(simulation.water.world_mut())?;
@@ -45,6 +56,9 @@ impl Bench<'_> {
             simulation.summary()
         };
         run(WARM_UP_SECONDS.min(self.seconds))?;
-        run(self.seconds)
+        let turns = if self.backend.is_hardware_gpu() { GPU_TURNS } else { 1 };
+        let mut runs = (0..turns).map(|_| run(self.seconds)).collect::<Result<Vec<_>>>()?;
+        runs.sort_by(|a, b| a.stepping_seconds.total_cmp(&b.stepping_seconds));
+        Ok(runs.swap_remove(turns / 2))
     }
 }

@@ -1,15 +1,16 @@
 //! What colliders, bodies, queries, meshes and ice add to the cost.
 
 use std::f32::consts::TAU;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use floe::{Mesh, Query, Shape, World};
 use floe_scene::{BuiltIn, Scene};
 use glam::{UVec2, Vec2, Vec3, vec3};
 
+use super::cost::{Cost, paced_ms};
 use super::{Bench, Table};
-use crate::simulation::Summary;
+use crate::simulation::Simulation;
 
 impl Bench<'_> {
     pub fn colliders(&self) -> Result<Table> {
@@ -19,8 +20,7 @@ impl Bench<'_> {
             (0..7).map(|at| block(1.5 + 0.3 * at as f32, 0.4 + 0.7 * (at % 2) as f32)).collect();
         let dry = (0..992).map(|at| block((at % 32) as f32 * 0.5 - 6.0, (at / 32) as f32 * 0.5 + 2.0));
         let many = few.clone() + &dry.collect::<String>();
-        let time = |tables| self.time(&self.dam_break_with(tables)?, |_| Ok(()));
-        Ok(compare(("ms_with_8", &time(&few)?), ("ms_with_1000", &time(&many)?)))
+        Ok(self.cost_with(&many)?.over(&self.cost_with(&few)?))
     }
 
     /// The crates start on the floor in front of the water, which picks them up.
@@ -29,9 +29,8 @@ impl Bench<'_> {
             let (x, z) = (1.15 + 0.22 * (at / 6) as f32, 0.15 + 0.24 * (at % 6) as f32);
             format!("[[collider]]\nbox = [0.15, 0.15, 0.15]\nposition = [{x}, 0.075, {z}]\ndensity = 500\n")
         });
-        let plain = self.time(&self.dam_break_with("")?, |_| Ok(()))?;
-        let loaded = self.time(&self.dam_break_with(&crates.collect::<String>())?, ask_64_queries)?;
-        Ok(compare(("ms_without", &plain), ("ms_with_bodies_and_queries", &loaded)))
+        let loaded = self.cost(&self.dam_break_with(&crates.collect::<String>())?, ask_64_queries)?;
+        Ok(loaded.over(&self.cost_with("")?))
     }
 
     pub fn bake(&self) -> Result<Table> {
@@ -57,44 +56,44 @@ impl Bench<'_> {
                 "[[heat]]\nbox = [1, 0.6, 1]\nposition = [{x}, 0, 0.75]\npath = {path}\ntemperature = {celsius}\n"
             )
         };
-        let time = |tables: &str| self.time(&self.dam_break_with(tables)?, |_| Ok(()));
-        let (plain, idle, busy) = (time("")?, time(idle)?, time(&(sweep(-40, 3.0) + &sweep(60, 4.2)))?);
+        let plain = self.cost_with("")?;
         let mut table = Table::default();
-        table.group("idle", compare(("ms_without", &plain), ("ms_with_heat", &idle)));
-        table.group("at_work", compare(("ms_without", &plain), ("ms_with_ice", &busy)));
+        table.group("idle", self.cost_with(idle)?.over(&plain));
+        table.group("at_work", self.cost_with(&(sweep(-40, 3.0) + &sweep(60, 4.2)))?.over(&plain));
         table.group("freezing_all", self.freeze_all()?);
         Ok(table)
     }
 
-    /// The longest that a tick keeps the calling thread. The device is left to finish between ticks, as
-    /// it is in a game, so that waiting for it does not count.
+    /// The longest that a tick keeps the calling thread at a game's pace, Rapier included. A game is
+    /// told "not ready" while the ice's worker is late, where the command waits; that counts apart.
     fn freeze_all(&self) -> Result<Table> {
         let mut simulation = self.start(&self.dam_break_with("")?)?;
-        (0..30).try_for_each(|_| simulation.step())?;
-        let water = &mut simulation.water;
-        let mut longest = |freeze: bool| -> Result<f64> {
-            let mut most: f64 = 0.0;
-            for tick in 0..15 {
-                let start = Instant::now();
-                if freeze && tick == 0 {
-                    water.world_mut().freeze_all();
-                }
-                water.step()?;
-                water.world_mut().take_ice_events();
-                most = most.max(1e3 * start.elapsed().as_secs_f64());
-                water.finish()?;
-                std::thread::sleep(
-                    Duration::from_secs_f32(water.world().tick_seconds()).saturating_sub(start.elapsed()),
-                );
-            }
-            Ok(most)
+        (0..30).try_for_each(|_| paced_ms(&mut simulation, Simulation::step).map(drop))?;
+        let mut late_ms = 0.0;
+        let mut longest = |freeze: bool| {
+            (0..15).try_fold(0.0, |most: f64, tick| -> Result<f64> {
+                let waited = simulation.water.ice_wait();
+                let taken = paced_ms(&mut simulation, |simulation| {
+                    if freeze && tick == 0 {
+                        simulation.water.world_mut().freeze_all();
+                    }
+                    simulation.step()
+                })?;
+                let late = 1e3 * (simulation.water.ice_wait() - waited).as_secs_f64();
+                late_ms += late;
+                Ok(most.max(taken - late))
+            })
         };
         let mut table = Table::default();
         table.number("longest_call_ms_before", longest(false)?).number("longest_call_ms", longest(true)?);
-        table
-            .count("frozen", water.finish()?.frozen())
-            .count("pieces", water.world().ice_pieces().count() as u64);
+        table.number("worker_late_ms", late_ms);
+        table.count("frozen", simulation.water.finish()?.frozen());
+        table.count("pieces", simulation.water.world().ice_pieces().count() as u64);
         Ok(table)
+    }
+
+    fn cost_with(&self, tables: &str) -> Result<Cost> {
+        self.cost(&self.dam_break_with(tables)?, |_| Ok(()))
     }
 
     /// The dam break with more tables.
@@ -130,13 +129,4 @@ fn bumpy_ring(along: u32, around: u32) -> floe::Result<Mesh> {
         [[at(u, v), at(u, v + 1), at(u + 1, v + 1)], [at(u, v), at(u + 1, v + 1), at(u + 1, v)]]
     });
     Mesh::new(vertices.collect(), triangles.collect())
-}
-
-/// The ms per tick of two runs, and what the second adds.
-fn compare(plain: (&str, &Summary), loaded: (&str, &Summary)) -> Table {
-    let (before, after) = (plain.1.ms_per_tick(), loaded.1.ms_per_tick());
-    let mut table = Table::default();
-    table.count("particles", loaded.1.particles).number(plain.0, before).number(loaded.0, after);
-    table.number("added_percent", 100.0 * (after / before - 1.0));
-    table
 }

@@ -1,6 +1,7 @@
 //! `floe bench`.
 
 mod cases;
+mod cost;
 mod drawing;
 mod extras;
 mod table;
@@ -68,8 +69,8 @@ struct Bench<'a> {
 pub fn run(options: &Options) -> Result<()> {
     anyhow::ensure!(options.seconds >= 0.05, "--seconds must be at least 0.05, to have ticks to time");
     let (scene, backend) = (Scene::open(&options.scene)?, Backend::open(options.backend)?);
-    let is_hardware = matches!(&backend, Backend::Gpu(gpu) if !gpu.is_software());
-    let spacing = options.spacing.unwrap_or(scene.spacing() / if is_hardware { 2.0 } else { 1.0 });
+    let spacing =
+        options.spacing.unwrap_or(scene.spacing() / if backend.is_hardware_gpu() { 2.0 } else { 1.0 });
     let scene = scene.with_spacing(spacing);
     let bench = Bench { backend, scene, seconds: options.seconds, picture: &options.picture };
 

@@ -36,6 +36,11 @@ impl Physics {
         }
     }
 
+    /// Has the world build the pieces' shapes off the calling thread.
+    pub fn prepare_ice(world: &mut World) {
+        world.prepare_ice_with(shape);
+    }
+
     /// Tells the world where the free pieces have gone.
     pub(super) fn move_ice(&mut self, world: &mut World) -> floe::Result<()> {
         for (&id, ice) in &self.ice {
@@ -73,7 +78,7 @@ impl Physics {
             body.set_linvel(to_vector(piece.velocity()), true);
             body.set_angvel(to_vector(piece.spin()), true);
         }
-        if let Some(shape) = shape(piece) {
+        if let Some(shape) = piece.prepared().cloned().unwrap_or_else(|| shape(piece)) {
             let collider = ColliderBuilder::new(shape).density(0.0).friction(scene.ice_friction);
             let collider = collider.friction_combine_rule(CoefficientCombineRule::Min);
             self.rapier

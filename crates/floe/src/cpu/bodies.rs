@@ -37,7 +37,7 @@ impl Bodies {
             }
         }
         for ((body, drift), &sums) in plan.bodies.iter().zip(&mut self.drifts).zip(&self.sums) {
-            body.advance(drift, sums, plan.params.dt);
+            body.advance(drift, sums, &plan.params);
         }
         for solid in &mut plan.obstacles.tree {
             if let Some(body) = plan.bodies.get(solid.body as usize) {

@@ -12,6 +12,7 @@ use crate::{
     solver::{
         Params, Solid, Sums, body,
         contacts::REACH,
+        film,
         heat::FIRST_FREE,
         kernel::{ANTICIPATION, GRADIENT},
         state::{Motion, Place, RIGID},
@@ -97,6 +98,12 @@ impl Water<'_> {
             let (own_faces, own_slopes);
             ((own_faces, faces), (own_slopes, slopes)) =
                 (faces.split_at(count as usize), slopes.split_at(count as usize));
+            if count > 1 && params.body_count > 0 && compression > 0.0 {
+                let pressing = (own_faces, own_slopes, compression);
+                film::push_bodies((obstacles, params), place.position, pressing, |body, sums| {
+                    pushes.push((body, sums))
+                });
+            }
             let pushed = |solid: u32, at, impulse, stiffness| {
                 let solid = &obstacles.tree[solid as usize];
                 if solid.flags & Solid::FREE != 0 {

@@ -8,6 +8,7 @@ struct Drift {
     velocity: vec3<f32>,
     touching: f32,
     spin: vec3<f32>,
+    support: f32,
     impulse: vec3<f32>,
     angular_impulse: vec3<f32>,
     absorbed: vec3<f32>,
@@ -54,7 +55,7 @@ fn begin(body: Body) -> Drift {
     }
     let lent = last.heft / (OWN_HEFT + last.heft);
     return Drift(
-        last.turn, last.shift, last.heft, last.velocity - body.jolt * lent, 0.0, last.spin - body.spin_jolt * lent,
+        last.turn, last.shift, last.heft, last.velocity - body.jolt * lent, 0.0, last.spin - body.spin_jolt * lent, last.support,
         vec3(0.0), vec3(0.0), body.jolt * (lent * OWN_HEFT), body.spin_jolt * (lent * OWN_HEFT),
     );
 }
@@ -80,13 +81,20 @@ fn advance(body: Body, before: Drift, low: vec4<i32>, high: vec4<i32>) -> Drift 
     drift.angular_impulse += angular;
     drift.absorbed += kick * drift.heft;
     drift.absorbed_spin += twist * drift.heft;
-    drift.touching = f32(high.w);
+    drift.touching = f32(high.z != 0);
+
+    let up = -unit_or(params.gravity_kick, vec3(0.0));
+    let yielding = dot(up, body.inverse_mass * up);
+    let carried = (dot(impulse, up) + f32(high.w) / (dt * IMPULSE_SCALE)) * yielding;
+    let share = select(1.0, carried / length(params.gravity_kick), yielding > 0.0);
+    drift.support += (clamp(share, -1e3, 1e3) - drift.support) * SUPPORT_SMOOTHING;
     return drift;
 }
 
 fn take_motion(index: u32, body: u32) {
     solids[index].velocity = bodies[body].velocity + drifts[body].velocity;
     solids[index].spin = bodies[body].spin + drifts[body].spin;
+    solids[index].flags = (solids[index].flags & ~LIFTING) | select(0u, LIFTING, drifts[body].support > CARRIED);
 }
 
 @compute @workgroup_size(THREADS)
@@ -108,9 +116,16 @@ fn bodies_begin(@builtin(local_invocation_index) lane: u32) {
 @compute @workgroup_size(THREADS)
 fn bodies_advance(@builtin(local_invocation_index) lane: u32) {
     for (var body = lane; body < params.body_count; body += THREADS) {
-        drifts[body] = advance(bodies[body], drifts[body], sums[2u * body], sums[2u * body + 1u]);
-        sums[2u * body] = vec4(0);
-        sums[2u * body + 1u] = vec4(0);
+        var low = vec4(0);
+        var high = vec4(0);
+        for (var copy = 0u; copy < SUM_COPIES; copy++) {
+            low += sums[2u * (body * SUM_COPIES + copy)];
+            high += sums[2u * (body * SUM_COPIES + copy) + 1u];
+        }
+        drifts[body] = advance(bodies[body], drifts[body], low, high);
+        for (var half = 0u; half < 2u * SUM_COPIES; half++) {
+            sums[2u * body * SUM_COPIES + half] = vec4(0);
+        }
     }
     storageBarrier();
     for (var index = lane; index < params.tree_end; index += THREADS) {

@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::constants::{LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN};
+use super::constants::{LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN, SUM_COPIES};
 use crate::{
     DrawParticle,
     error::{Error, Result},
@@ -55,12 +55,13 @@ buffers! { slots, cells;
     places: STORAGE, bytes::<Place>(slots);
     motions: STORAGE, bytes::<Motion>(slots);
     traits: STORAGE, bytes::<Traits>(slots);
-    other_places: STORAGE, bytes::<Place>(slots);
+    other_places: STORAGE, bytes::<Place>(slots + 3);
     other_motions: STORAGE, bytes::<Motion>(slots);
     other_traits: STORAGE, bytes::<Traits>(slots);
     keys: STORAGE, 8 * slots;
     order: STORAGE, 4 * slots;
     lists: STORAGE, LIST_BYTES * slots;
+    shore: STORAGE, 16 * slots + 16;
     counts: STORAGE, 4 * cells;
     spans: STORAGE, 4 * cells / u64::from(SCAN_SPAN);
     cells: STORAGE, 4 * cells + 16;
@@ -72,7 +73,7 @@ buffers! { slots, cells;
     drifts: STORAGE, bytes::<Drift>(16);
     last_drifts: STORAGE, bytes::<Drift>(16);
     answers: STORAGE, 1024;
-    sums: STORAGE, bytes::<Sums>(16);
+    sums: STORAGE, bytes::<Sums>(SUM_COPIES.into());
 }
 
 pub fn bytes<T>(count: u64) -> u64 {

@@ -54,6 +54,7 @@ struct Place {
     extra: u32,
 }
 
+// During a tick, `extra` of liquid is a clearance of at least REACH, or else minus the walls' density.
 struct Motion {
     velocity: vec3<f32>,
     extra: f32,
@@ -81,11 +82,32 @@ struct Tally {
     @size(8) frozen: atomic<u32>,
 }
 
+struct Visit {
+    kick: vec3<f32>,
+    slot: u32,
+}
+
+// The particles that solids or forces may act on, in any order. Only the device knows these two.
+struct Shore {
+    count: atomic<u32>,
+    visits: array<Visit>,
+}
+
 @group(0) @binding(0) var<uniform> params: Params;
 
 // A dispatch is folded into rows, since one row cannot reach the largest capacity.
 fn slot_of(thread: vec3<u32>) -> u32 {
     return thread.y * (GROUPS_PER_ROW * GROUP) + thread.x;
+}
+
+// No window is longer.
+fn window_seconds() -> f32 {
+    return 2.0 * (params.lead + params.dt);
+}
+
+// Whether the lookout lists solids.
+fn is_watched() -> bool {
+    return params.tree_end >= FEWEST_WATCHED && params.tree_end <= MOST_WATCHED;
 }
 
 fn between(start: vec3<i32>, end: vec3<i32>) -> vec3<f32> {
@@ -99,6 +121,10 @@ fn to_units(step: vec3<f32>) -> vec3<i32> {
 fn at_most(vector: vec3<f32>, most: f32) -> vec3<f32> {
     let square = dot(vector, vector);
     return select(vector, vector * (most * inverseSqrt(square)), square > most * most);
+}
+
+fn limited(unlimited: vec3<f32>) -> vec3<f32> {
+    return at_most(unlimited * params.speed_kept, params.max_speed);
 }
 
 fn unit_or(vector: vec3<f32>, otherwise: vec3<f32>) -> vec3<f32> {

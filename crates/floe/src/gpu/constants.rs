@@ -1,13 +1,16 @@
 //! The solver's constants as WGSL, so that each has one definition.
 
 use crate::solver::{
-    Body, Scale, Solid, Tally, body::*, contacts::*, grid::SLICES, heat::*, kernel::*, state::*, walls::*,
-    zones::*,
+    Body, Scale, Solid, Tally, body::*, contacts::*, film::*, grid::SLICES, heat::*, kernel::*, state::*,
+    walls::*, zones::*,
 };
 
 /// Threads in a workgroup of a per-particle kernel.
 pub const GROUP: u32 = 128;
 pub const GROUPS_PER_ROW: u32 = 1 << 15;
+
+/// The most workgroups on the shore: about as many as a large GPU runs at once.
+pub const SHORE_GROUPS: u32 = 512;
 
 /// Cells that one workgroup scans.
 pub const SCAN_SPAN: u32 = 4096;
@@ -18,9 +21,12 @@ pub const MOST_BLOCKS: u32 = 14;
 /// The blocks after those hold what the lookout stage found.
 pub const LOOKOUT_BLOCKS: u32 = 2;
 
-/// That stage runs for trees of solids of this many entries.
+/// It lists solids for trees of solids of this many entries.
 pub const FEWEST_WATCHED: u32 = 8;
 pub const MOST_WATCHED: u32 = 0xffff;
+
+/// How many copies of a body's sums the threads spread over.
+pub const SUM_COPIES: u32 = 8;
 
 /// A tag holds the length of its particle's list in blocks, or [`SPILLED`], from this bit on.
 const BLOCKS_SHIFT: u32 = 24;
@@ -41,14 +47,15 @@ pub fn wgsl() -> String {
     [
         declare!(u32: GROUP, GROUPS_PER_ROW, SCAN_SPAN, MOST_BLOCKS, BLOCKS_SHIFT, SPILLED, EMPTY, SLICES),
         declare!(u32: ORIGIN, TENTATIVE, DEAD, MOST_CONTACTS, MOST_MOVES, Body::GIVEN, Solid::NO_BODY),
-        declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::MESH, Solid::BRANCH),
-        declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE),
+        declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::CAPSULE, Solid::MESH, Solid::BRANCH),
+        declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE, Solid::BUOYANT, Solid::LIFTING),
         declare!(u32: VOLUME, HEIGHTS, RAY, SPLASHES, COPIES, RUN, VOLUME_WORDS, SPLASH_WORDS, LIQUID),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MOST_SPLASH_WEIGHT, SPRAY, RAY_RADIUS),
         declare!(u32: RIGID, LOOSE, HELD, FIRST_FREE, ANCHORED, SEED, HEATS, SHEDS_ICE, FREEZES, MELTS),
         declare!(f32: LATENT, DEFAULT_RATE, LINK, ANCHOR_REACH, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM),
         declare!(f32: PLACE_STEPS, CLINGING, ICE_STIFFNESS),
-        declare!(u32: FEWEST_WATCHED, MOST_WATCHED),
+        declare!(u32: FEWEST_WATCHED, MOST_WATCHED, SUM_COPIES),
+        declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING, STRIDE),
         declare!(i32: EXILE, Scale::EDGE),
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),

@@ -4,6 +4,7 @@
 @group(0) @binding(5) var<storage, read> motions: array<Motion>;
 @group(0) @binding(6) var<storage, read_write> other_places: array<Place>;
 @group(0) @binding(7) var<storage, read_write> other_motions: array<Motion>;
+@group(0) @binding(8) var<storage, read_write> shore: Shore;
 
 var<private> own_slot: u32;
 var<private> own: Place;
@@ -17,6 +18,9 @@ fn visit(other: u32) {
 @compute @workgroup_size(GROUP)
 fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     own_slot = slot_of(thread);
+    if own_slot == 0u {
+        atomicStore(&shore.count, 0u);
+    }
     if own_slot >= params.slots {
         return;
     }
@@ -26,12 +30,7 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     visit_neighbours(own_slot, own.extra);
-    var total = sum;
-    if motion.extra < REACH {
-        recall_lookout(own_slot);
-        find_contacts(own.position, 0.0);
-        total += contacts_density().density;
-    }
+    let total = sum + max(-motion.extra, 0.0);
     let ice_sign = u32((own.extra & RIGID) != 0u) << 31u;
     other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)) | ice_sign);
     if IS_VISCOUS {

@@ -1,44 +1,28 @@
-// Applies pressure, thin viscosity, gravity and walls; then moves each particle.
+// Applies pressure, thin viscosity and gravity, and moves the particles in open water. It leaves the
+// others to the shore stage, whose code would take the registers that keep many gathers in flight.
 
 @group(0) @binding(4) var<storage, read> other_places: array<Place>;
 @group(0) @binding(5) var<storage, read> other_motions: array<Motion>;
 @group(0) @binding(6) var<storage, read_write> places: array<Place>;
 @group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
+@group(0) @binding(8) var<storage, read_write> shore: Shore;
 
-var<private> own_compression: f32;
-// The sign bit for ice, which feels only the liquid.
-var<private> ignored: u32;
+// Its `extra` is the compression, with the sign bit set for ice.
+var<private> own: Place;
+var<private> motion: Motion;
 var<private> pair_kick: vec3<f32>;
 
 fn visit(other: u32) {
     let place = other_places[other];
-    let apart = vec3<f32>(position - place.position);
+    let apart = vec3<f32>(own.position - place.position);
     let u = nearness_of(apart);
-    var repulsion = (abs(bitcast<f32>(place.extra)) + own_compression) * polynomial(GRADIENT, u);
+    var repulsion = (abs(bitcast<f32>(place.extra)) + abs(bitcast<f32>(own.extra))) * polynomial(GRADIENT, u);
     if IS_VISCOUS {
         let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
-        repulsion += dot(other_motions[other].velocity - velocity, apart) * (u * u * viscosity);
+        repulsion += dot(other_motions[other].velocity - motion.velocity, apart) * (u * u * viscosity);
     }
-    pair_kick += apart * (select(u, 0.0, (place.extra & ignored) != 0u) * repulsion);
-}
-
-// The twin of `acceleration` in `solver/zones.rs`.
-fn acceleration(force: u32) -> vec3<f32> {
-    let arm = between(solids[force].pivot, position);
-    let effect = solids[force].effect;
-    let around = cross(unit_or(solids[force].spin, vec3(0.0)), arm);
-    let swirl = around * (length(solids[force].spin) / max(length(around), 1.0));
-    let outward = arm * (effect.x / max(length(arm), 1.0));
-    return (solids[force].velocity + outward + swirl) * max(1.0 - length(arm) * effect.y, 0.0);
-}
-
-// What a particle of ice passes on to its piece: this stage's kick, and what earlier ones added to
-// its velocity.
-fn ice_push(seat: u32, kick: vec3<f32>) {
-    let impulse = kick + (velocity - velocity_at(seat, between(solids[seat].pivot, position)));
-    if length(impulse) * params.dt * IMPULSE_SCALE > 0.25 {
-        push(seat, impulse, unit_or(kick, vec3(0.0)) * ICE_STIFFNESS);
-    }
+    // Ice feels only the liquid.
+    pair_kick += apart * (select(u, 0.0, i32(place.extra & own.extra) < 0) * repulsion);
 }
 
 @compute @workgroup_size(GROUP)
@@ -48,43 +32,28 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let place = places[slot];
-    let motion = motions[slot];
-    own_compression = abs(bitcast<f32>(other_places[slot].extra));
+    motion = motions[slot];
+    own = other_places[slot];
     if place.extra == EMPTY {
         return;
     }
-    position = place.position;
-    velocity = motion.velocity;
     let is_ice = (place.extra & RIGID) != 0u;
-    let seat = params.first_ice + u32(motion.extra) - FIRST_FREE;
-    if is_ice {
-        if u32(motion.extra) < FIRST_FREE || (solids[seat].flags & FREE) == 0u {
-            motions[slot].velocity = vec3(0.0);
-            return;
-        }
-        ignored = 1u << 31u;
+    if is_ice && u32(motion.extra) < FIRST_FREE {
+        motions[slot].velocity = vec3(0.0);
+        return;
     }
     visit_neighbours(slot, place.extra);
     let kick = pair_kick * (params.pressure_kick * params.spacings_per_unit);
-    if is_ice {
-        ice_push(seat, kick);
+    let velocity = limited(motion.velocity + at_most(kick, params.max_kick) + params.gravity_kick);
+    let step = (velocity + (velocity - motion.velocity) * ANTICIPATION) * params.dt;
+    let clearance = motion.extra - length(step);
+    if !is_ice && clearance >= REACH {
+        places[slot] = Place(place.position + to_units(step), place.extra);
+        motions[slot] = Motion(velocity, clearance);
         return;
     }
-    velocity += at_most(kick, params.max_kick) + params.gravity_kick;
-    for (var force = params.drains_end; force < params.forces_end; force++) {
-        if holds(force, position) {
-            velocity += acceleration(force) * params.dt;
-        }
+    shore.visits[atomicAdd(&shore.count, 1u)] = Visit(kick, slot);
+    if !is_ice {
+        motions[slot].extra = bitcast<f32>(own.extra);
     }
-
-    var left = motion.extra - (length(velocity) + params.solid_speed) * params.dt;
-    if motion.extra >= REACH && left >= REACH / 2.0 {
-        velocity = limited(velocity);
-        position += to_units((velocity + (velocity - motion.velocity) * ANTICIPATION) * params.dt);
-    } else {
-        recall_lookout(slot);
-        left = meet_walls(own_compression, motion.velocity);
-    }
-    places[slot] = Place(position, place.extra);
-    motions[slot] = Motion(velocity, left);
 }

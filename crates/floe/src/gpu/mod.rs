@@ -80,7 +80,7 @@ impl GpuWater {
             buffers,
             kernels,
             thick: Vec::new(),
-            downloads: Downloads::default(),
+            downloads: Downloads::new(device),
             timer: None,
             held: 0,
             meshes_sent: (0, 0),
@@ -140,7 +140,7 @@ impl GpuWater {
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
         self.world.recall(snapshot)?;
         self.held = self.world.progress.most_particles().max(snapshot.records().len() as u32);
-        upload(&self.device, encoder, &Rows::new(snapshot.records(), self.held).writes(&self.buffers, 0));
+        Rows::write(&self.device, encoder, &self.buffers, snapshot.records(), 0..self.held);
         self.restore_custom(encoder, &snapshot.memory().custom)
     }
 

@@ -11,6 +11,9 @@ struct Contact {
     flags: u32,
 }
 
+// Set in a face's flags where `Solid::may_be_concave` holds.
+const CONCAVE = 1u << 31u;
+
 const UNUSED = Contact(vec3(0.0, 1.0, 0.0), REACH, 0u, FIXED);
 
 var<private> faces: array<Contact, MOST_CONTACTS>;
@@ -138,7 +141,7 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
     *left = select(*left & ~(u32(count <= 32u) << (chosen & 31u)), 0u, is_inside || turn + 1u == MOST_CONTACTS);
     let way = select(1.0, -1.0, is_inside);
     let rank = select(THIN, 0u, is_backed && (flags & FIXED) == 0u);
-    return Contact(nearest.normal * way, nearest.distance * way, index, flags | rank);
+    return Contact(nearest.normal * way, nearest.distance * way, index, flags | rank | CONCAVE);
 }
 
 // Fills in `faces` and `clearance` for a place, `later` seconds into the substep.
@@ -194,7 +197,7 @@ fn find_contacts(place: vec3<i32>, later: f32) {
                 } else {
                     face = outer_surface(kind, size, point);
                 }
-                contact = Contact(face.xyz, face.w, index, flags);
+                contact = Contact(face.xyz, face.w, index, flags | select(0u, CONCAVE, is_thin && kind != BOX));
                 clearance = min(clearance, face.w);
                 walls &= walls - 1u;
             }

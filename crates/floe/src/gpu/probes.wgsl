@@ -55,16 +55,19 @@ fn measure(index: u32, slot: u32, place: vec3<i32>) {
     }
 }
 
+fn may_reach(index: u32, low: vec3<i32>, high: vec3<i32>) -> bool {
+    return true;
+}
+
 @compute @workgroup_size(GROUP)
-fn probes(@builtin(global_invocation_id) thread: vec3<u32>) {
+fn probes(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let slot = slot_of(thread);
-    if slot >= params.slots || places[slot].extra == EMPTY {
-        return;
-    }
-    let place = places[slot].position;
-    for (var index = params.forces_end; index < params.probes_end; index++) {
-        if holds(index, place) {
-            measure(index, slot, place);
+    let place = places[min(slot, params.slots - 1u)];
+    let is_present = slot < params.slots && place.extra != EMPTY;
+    mark_nearby(lane, is_present, place.position, 0, params.forces_end, params.probes_end);
+    for (var index = next_nearby(); is_present && index < params.probes_end; index = next_nearby()) {
+        if holds(index, place.position) {
+            measure(index, slot, place.position);
         }
     }
 }

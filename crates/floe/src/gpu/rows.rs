@@ -1,37 +1,45 @@
 //! Particles on their way to or from the device's three arrays.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, pod_collect_to_vec};
 
 use super::{
     buffers::{Buffers, bytes},
     constants::EMPTY,
+    transfer::upload,
 };
 use crate::{
     particle::Record,
     solver::state::{self, Motion, Place, Traits},
 };
 
-pub struct Rows {
-    places: Vec<Place>,
-    motions: Vec<Motion>,
-    traits: Vec<Traits>,
-}
+/// Particles go up this many at a time, which keeps a level's worth in the processor's cache.
+const BATCH: usize = 8192;
+
+pub struct Rows;
 
 impl Rows {
-    /// These particles, and then empty slots if there are fewer than `slots`.
-    pub fn new(records: &[Record], slots: u32) -> Self {
-        let (mut places, motions, traits): (Vec<_>, _, _) = records.iter().map(state::split).collect();
-        places.resize(records.len().max(slots as usize), Place { extra: EMPTY, ..Place::default() });
-        Self { places, motions, traits }
-    }
-
-    pub fn writes<'a>(&'a self, buffers: &'a Buffers, first: u32) -> [(&'a wgpu::Buffer, u64, &'a [u8]); 3] {
-        let [(places, at_place), (motions, at_motion), (traits, at_traits)] = Self::reads(buffers, first);
-        [
-            (places, at_place, cast_slice(&self.places)),
-            (motions, at_motion, cast_slice(&self.motions)),
-            (traits, at_traits, cast_slice(&self.traits)),
-        ]
+    /// Puts these particles into the slots of a range, and marks any more as empty.
+    pub fn write(
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        buffers: &Buffers,
+        records: &[Record],
+        Range { start, end }: Range<u32>,
+    ) {
+        for (first, batch) in (start..).step_by(BATCH).zip(records.chunks(BATCH)) {
+            let (places, motions, traits): (Vec<_>, Vec<_>, Vec<_>) =
+                batch.iter().map(state::split).collect();
+            let rows = [cast_slice(&places), cast_slice(&motions), cast_slice(&traits)];
+            let starts = Self::reads(buffers, first);
+            upload(device, encoder, &[0, 1, 2].map(|k| (starts[k].0, starts[k].1, rows[k])));
+        }
+        let filled = start + records.len() as u32;
+        let empty = vec![Place { extra: EMPTY, ..Place::default() }; end.saturating_sub(filled) as usize];
+        if !empty.is_empty() {
+            upload(device, encoder, &[(&buffers.places, bytes::<Place>(filled.into()), cast_slice(&empty))]);
+        }
     }
 
     /// Each array, with the bytes that its first `slots` take.

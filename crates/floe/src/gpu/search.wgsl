@@ -7,6 +7,7 @@
 @group(0) @binding(7) var<storage, read_write> lists: array<vec4<u32>>;
 @group(0) @binding(8) var<storage, read_write> places: array<Place>;
 @group(0) @binding(9) var<storage, read_write> motions: array<Motion>;
+@group(0) @binding(10) var<storage, read_write> shore: Shore;
 
 var<private> slot: u32;
 var<private> anchor: vec3<i32>;
@@ -28,23 +29,27 @@ fn ranges_of(cell: Cell, row: u32) -> vec4<u32> {
     return vec4(cells[first], cells[last + 1u], 0u, 0u);
 }
 
-fn is_within(other: u32, radius: f32) -> bool {
+// One if another particle is within the radius, else zero: a sign bit, which is the cheapest to collect.
+fn within(other: u32, radius: f32) -> u32 {
     let apart = vec3<f32>(other_places[other].position - anchor);
-    return dot(apart, apart) < (radius * params.units_per_spacing) * (radius * params.units_per_spacing);
+    let reach = radius * params.units_per_spacing;
+    return bitcast<u32>(fma(apart.x, apart.x, fma(apart.y, apart.y, fma(apart.z, apart.z, -reach * reach)))) >> 31u;
 }
 
 fn scan(range: vec2<u32>) {
-    for (var first = range.x; first < range.y; first += 16u) {
-        // Testing a run first keeps its loads independent of each other.
+    for (var first = range.x; first < range.y; first += 32u) {
+        // Testing a run first keeps its loads independent of each other. The array has room for the last four.
+        let run = min(range.y - first, 32u);
         var near = 0u;
-        let run = min(range.y - first, 16u);
-        for (var at = 0u; at < run; at += 4u) {
-            let others = min(first + at + vec4(0u, 1u, 2u, 3u), vec4(range.y - 1u));
-            let low = u32(is_within(others.x, SEARCH)) | (u32(is_within(others.y, SEARCH)) << 1u);
-            let high = u32(is_within(others.z, SEARCH)) | (u32(is_within(others.w, SEARCH)) << 1u);
-            near |= (low | (high << 2u)) << at;
+        var at = 0u;
+        for (; at < run; at += 4u) {
+            near = (near << 1u) | within(first + at, SEARCH);
+            near = (near << 1u) | within(first + at + 1u, SEARCH);
+            near = (near << 1u) | within(first + at + 2u, SEARCH);
+            near = (near << 1u) | within(first + at + 3u, SEARCH);
         }
-        near &= ((1u << run) - 1u) & ~(1u << min(slot - first, 16u));
+        near = reverseBits(near << (32u - at)) & (0xffffffffu >> (32u - run));
+        near &= ~select(0u, 1u << (slot - first), slot - first < 32u);
         for (; near != 0u; near &= near - 1u) {
             block = vec4(block.yzw, first + firstTrailingBit(near));
             found++;
@@ -60,7 +65,7 @@ fn is_crowded(cell: Cell, origin: u32) -> bool {
         let ranges = ranges_of(cell, half / 2u);
         let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
         for (var other = range.x; other < range.y; other++) {
-            if (other_places[other].extra & ORIGIN) < origin && is_within(other, CROWDED) {
+            if (other_places[other].extra & ORIGIN) < origin && within(other, CROWDED) == 1u {
                 return true;
             }
         }
@@ -71,6 +76,9 @@ fn is_crowded(cell: Cell, origin: u32) -> bool {
 @compute @workgroup_size(GROUP)
 fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
     slot = slot_of(thread);
+    if slot == 0u {
+        atomicStore(&shore.count, 0u);
+    }
     if slot >= params.slots {
         return;
     }

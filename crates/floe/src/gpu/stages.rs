@@ -13,8 +13,10 @@ const SOLID: &str = include_str!("solid.wgsl");
 pub const OBSTACLES: &str =
     concat!(include_str!("solid.wgsl"), include_str!("meshes.wgsl"), include_str!("obstacles.wgsl"));
 pub const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
+const RECALL: &str = include_str!("recall.wgsl");
+const NEARBY: &str = include_str!("nearby.wgsl");
 const DENSITY: &str = include_str!("density.wgsl");
-const FORCES: &str = concat!(include_str!("walls.wgsl"), include_str!("forces.wgsl"));
+const FORCES: &str = include_str!("forces.wgsl");
 const TENSION: &str = include_str!("tension.wgsl");
 pub const THERMAL: &str = include_str!("thermal.wgsl");
 pub const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
@@ -56,11 +58,13 @@ kernels! {
     sort_deal: [GRID, include_str!("sort_move.wgsl")],
     sort_move: [GRID, include_str!("sort_move.wgsl")],
     search: [GRID, include_str!("search.wgsl")],
-    lookout: [OBSTACLES, include_str!("lookout.wgsl")],
-    density: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = false;"],
-    density_viscous: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, DENSITY, "const IS_VISCOUS = true;"],
-    forces: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, FORCES, "const IS_VISCOUS = false;"],
-    forces_viscous: [OBSTACLES, WALL_DENSITY, NEIGHBOURS, FORCES, "const IS_VISCOUS = true;"],
+    lookout: [OBSTACLES, NEARBY, include_str!("lookout.wgsl")],
+    density: [NEIGHBOURS, DENSITY, "const IS_VISCOUS = false;"],
+    density_viscous: [NEIGHBOURS, DENSITY, "const IS_VISCOUS = true;"],
+    forces: [NEIGHBOURS, FORCES, "const IS_VISCOUS = false;"],
+    forces_viscous: [NEIGHBOURS, FORCES, "const IS_VISCOUS = true;"],
+    shore: [OBSTACLES, WALL_DENSITY, RECALL, include_str!("walls.wgsl"), include_str!("film.wgsl"), include_str!("shore.wgsl")],
+    shore_density: [OBSTACLES, WALL_DENSITY, RECALL, include_str!("shore_density.wgsl")],
     tension_normals: [NEIGHBOURS, TENSION, "const IS_PULLING = false;"],
     tension_pull: [NEIGHBOURS, TENSION, "const IS_PULLING = true;"],
     bodies_advance: [SOLID, include_str!("bodies.wgsl")],
@@ -69,7 +73,7 @@ kernels! {
     phase: [SOLID, NEIGHBOURS, THERMAL, include_str!("phase.wgsl")],
     ice_assign: [SOLID, THERMAL, include_str!("ice.wgsl")],
     ice_carry: [SOLID, THERMAL, include_str!("ice.wgsl")],
-    probes: [OBSTACLES, include_str!("probes.wgsl")],
+    probes: [OBSTACLES, NEARBY, include_str!("probes.wgsl")],
     export_drawn: [DrawParticle::WGSL, THERMAL, include_str!("export.wgsl")],
 }
 

@@ -7,7 +7,7 @@ use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
 use super::{
     GpuWater,
     buffers::{UNIFORM_STRIDE, bytes, reserve},
-    constants::{FEWEST_WATCHED, MOST_WATCHED, SCAN_SPAN},
+    constants::{GROUP, SCAN_SPAN, SHORE_GROUPS, SUM_COPIES},
     rows::Rows,
     stages::thick_passes,
     timer::Recorder,
@@ -35,6 +35,8 @@ impl GpuWater {
         let mut recorder = Recorder::new(encoder, self.timer.as_ref());
         let mut custom = self.custom.recording(plan);
         let has_free_ice = plan.has_free_ice();
+        // Only the device knows how many particles are on the shore; its threads take turns.
+        let shore_groups = slots.div_ceil(GROUP).min(SHORE_GROUPS);
         if !plan.assignments.is_empty() {
             stages.ice_assign.over(recorder.stage("ice"), slots);
         }
@@ -46,7 +48,7 @@ impl GpuWater {
         if has_free_ice {
             stages.ice_carry.over(recorder.stage("ice"), slots);
         }
-        for substeps in plan.schedule.windows() {
+        for (window, substeps) in plan.schedule.windows().enumerate() {
             let sort = recorder.stage("sort");
             stages.sort_count.over(sort, slots);
             stages.sort_total.groups(sort, spans);
@@ -54,11 +56,13 @@ impl GpuWater {
             stages.sort_deal.over(sort, slots);
             stages.sort_move.over(sort, slots);
             stages.search.over(recorder.stage("search"), slots);
-            if (FEWEST_WATCHED..=MOST_WATCHED).contains(&plan.params.tree_end) {
-                stages.lookout.over(recorder.stage("lookout"), slots);
-            }
+            stages.lookout.over(recorder.stage("lookout"), slots);
             for left in (0..substeps).rev() {
                 custom.substep(&mut recorder);
+                // Among still solids, each substep leaves the walls' density for the next.
+                if !plan.bodies.is_empty() || (window, left + 1) == (0, substeps) {
+                    stages.shore_density.groups(recorder.stage("shore_density"), shore_groups);
+                }
                 for pass in plan.schedule.thick.passes() {
                     thick[pass].over(recorder.stage("thick"), slots);
                 }
@@ -73,6 +77,7 @@ impl GpuWater {
                 };
                 density.over(recorder.stage("density"), slots);
                 forces.over(recorder.stage("forces"), slots);
+                stages.shore.groups(recorder.stage("shore"), shore_groups);
                 if !plan.bodies.is_empty() {
                     stages.bodies_advance.groups(recorder.stage("bodies"), 1);
                 }
@@ -105,7 +110,7 @@ impl GpuWater {
             (&mut buffers.drifts, bytes::<Drift>(bodies)),
             (&mut buffers.last_drifts, bytes::<Drift>(bodies)),
             (&mut buffers.answers, bytes::<i32>(plan.answer_words.into())),
-            (&mut buffers.sums, bytes::<Sums>(bodies)),
+            (&mut buffers.sums, bytes::<Sums>(bodies * u64::from(SUM_COPIES))),
         ] {
             has_grown |= reserve(device, encoder, buffer, size)?;
         }
@@ -124,7 +129,13 @@ impl GpuWater {
         let (words, generation) = plan.obstacles.meshes.contents();
         let (had, had_generation) = mem::replace(&mut self.meshes_sent, (words.len(), generation));
         let sent = if had_generation == generation { had } else { 0 };
-        let arrivals = Rows::new(&plan.arrivals, 0);
+        Rows::write(
+            &self.device,
+            encoder,
+            buffers,
+            &plan.arrivals,
+            plan.params.first_arrival..plan.params.slots,
+        );
         let mut writes = vec![
             (&buffers.params, 0, bytes_of(&plan.params)),
             (&buffers.tally, 0, bytes_of(&Tally::EMPTY)),
@@ -137,7 +148,6 @@ impl GpuWater {
             writes.push((&buffers.solids, end, cast_slice(solids)));
             end += size_of_val(solids) as u64;
         }
-        writes.extend(arrivals.writes(buffers, plan.params.first_arrival));
         let weights = (0..).zip(plan.schedule.thick.weights());
         writes.extend(
             weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),

@@ -34,7 +34,7 @@ pub fn upload(
 }
 
 /// A ring of buffers that bring bytes back. Clones share it.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Downloads {
     free: Arc<Mutex<Vec<wgpu::Buffer>>>,
     failure: Arc<OnceLock<String>>,
@@ -44,6 +44,13 @@ pub struct Downloads {
 const LARGEST_KEPT: u64 = 1 << 20;
 
 impl Downloads {
+    /// A device's first buffer for either direction takes many milliseconds, which a tick should not pay.
+    pub fn new(device: &wgpu::Device) -> Self {
+        buffers::create(device, "upload", Usage::MAP_WRITE | Usage::COPY_SRC, 16);
+        let first = buffers::create(device, "download", Usage::MAP_READ | Usage::COPY_DST, 256);
+        Self { free: Arc::new(Mutex::new(vec![first])), failure: Arc::default() }
+    }
+
     /// Copies the first bytes of each buffer, and hands them to `arrived` on a later submit or poll.
     pub fn read<const N: usize>(
         &self,

@@ -38,12 +38,3 @@ fn contacts_density() -> WallDensity {
     }
     return WallDensity(1.0 - open, slopes);
 }
-
-fn recall_lookout(slot: u32) {
-    if params.tree_end >= FEWEST_WATCHED && params.tree_end <= MOST_WATCHED {
-        let stand = lists[MOST_BLOCKS * params.slots + slot];
-        seen_from = vec3<i32>(stand.xyz);
-        slack = bitcast<f32>(stand.w);
-        seen = lists[(MOST_BLOCKS + 1u) * params.slots + slot];
-    }
-}

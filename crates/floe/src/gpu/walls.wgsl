@@ -2,12 +2,11 @@
 
 @group(0) @binding(2) var<storage, read_write> sums: array<atomic<i32>>;
 
+// Atomics on one address queue up, so threads add to different copies of a body's sums.
+var<private> sums_copy: u32;
+
 var<private> position: vec3<i32>;
 var<private> velocity: vec3<f32>;
-
-fn limited(unlimited: vec3<f32>) -> vec3<f32> {
-    return at_most(unlimited * params.speed_kept, params.max_speed);
-}
 
 fn wall_velocity(face: Contact) -> vec3<f32> {
     if (face.flags & FIXED) != 0u {
@@ -17,23 +16,21 @@ fn wall_velocity(face: Contact) -> vec3<f32> {
 }
 
 // The twin of `push` in `solver/body.rs`.
-fn push(index: u32, impulse: vec3<f32>, stiffness: vec3<f32>) {
-    let arm = between(solids[index].pivot, position);
+fn push(index: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32>) {
+    let arm = between(solids[index].pivot, at);
     let linear = vec3<i32>(round(impulse * (params.dt * IMPULSE_SCALE)));
     let angular = vec3<i32>(round(cross(arm, impulse) * solids[index].leverage * (params.dt * IMPULSE_SCALE)));
     let turning = unrotate(solids[index].rotation, cross(arm, stiffness));
     let felt = solids[index].inverse_mass * dot(stiffness, stiffness) + dot(solids[index].inverse_inertia, turning * turning);
-    let first = solids[index].body * 8u;
+    let first = (solids[index].body * SUM_COPIES + sums_copy) * 8u;
     for (var axis = 0u; axis < 3u; axis++) {
         atomicAdd(&sums[first + axis], linear[axis]);
         atomicAdd(&sums[first + 3u + axis], angular[axis]);
     }
-    atomicAdd(&sums[first + 6u], i32(ceil(min(felt, 100.0) * STIFFNESS_SCALE)));
-    atomicAdd(&sums[first + 7u], 1);
+    atomicAdd(&sums[first + 6u], max(i32(ceil(min(felt, 100.0) * STIFFNESS_SCALE)), 1));
 }
 
-fn feel(compression: f32) {
-    let slopes = contacts_density().slopes;
+fn feel(compression: f32, slopes: vec4<f32>) {
     for (var k = 0u; k < MOST_CONTACTS; k++) {
         let face = faces[k];
         if face.distance < REACH {
@@ -45,7 +42,7 @@ fn feel(compression: f32) {
             let kick = face.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;
             velocity += kick;
             if (face.flags & FREE) != 0u {
-                push(face.solid, -kick, face.normal * sqrt(slopes[k] * slopes[k] + gripped / HEFT_PER_STIFFNESS));
+                push(face.solid, position, -kick, face.normal * sqrt(slopes[k] * slopes[k] + gripped / HEFT_PER_STIFFNESS));
             }
         }
     }
@@ -77,7 +74,7 @@ fn halt(time: f32) {
                 let kick = face.normal * (approach + select(-allowed, params.wall_bounce * approach, params.wall_bounce > 0.0));
                 velocity += kick;
                 if (face.flags & FREE) != 0u {
-                    push(face.solid, -kick, face.normal * inverseSqrt(HEFT_PER_STIFFNESS));
+                    push(face.solid, position, -kick, face.normal * inverseSqrt(HEFT_PER_STIFFNESS));
                 }
             }
         }
@@ -136,31 +133,44 @@ fn step_among_faces(time: f32) -> vec3<f32> {
     return step;
 }
 
-// Takes the walls' pressure and grip, and moves through the substep. Returns the clearance left.
+// Takes the walls' pressure and grip, and moves through the substep. Returns what
+// `Motion::extra` holds next. One loop serves the moves and the look after them, to keep the code short.
 fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
     var left = params.dt;
     var own: vec3<f32>;
     var swept: vec3<f32>;
-    for (var moves = 1u; moves <= MOST_MOVES && left > 0.0; moves++) {
+    var walls: WallDensity;
+    for (var moves = 1u; left > 0.0 || (params.body_count == 0u && clearance < REACH); moves++) {
         find_contacts(position, params.dt - left);
+        if moves == 1u || left <= 0.0 {
+            walls = contacts_density();
+        }
+        if left <= 0.0 {
+            break;
+        }
         if moves == 1u {
-            feel(compression);
+            feel(compression, walls.slopes);
+            if faces[1].distance < REACH && params.body_count > 0u && compression > 0.0 {
+                lift_bodies(walls.slopes * (-params.pressure_kick * compression));
+            }
             own = limited(velocity);
             swept = own + (own - velocity_before) * ANTICIPATION;
             velocity = swept;
         }
-        let stride = max(clamp(1.5 * clearance, 0.1, 0.85), clearance - MARGIN);
+        let is_hollow = ((faces[0].flags | faces[1].flags | faces[2].flags | faces[3].flags) & CONCAVE) != 0u;
+        let stride = max(select(STRIDE, clamp(1.5 * clearance, 0.1, STRIDE), is_hollow), clearance - MARGIN);
         let closing = length(velocity) + params.solid_speed;
         let gliding = select(closing, distance(velocity, wall_velocity(faces[0])), faces[0].distance < REACH);
         let share = left / f32(MOST_MOVES + 1u - moves);
         let time = min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), share));
         let step = step_among_faces(time);
         position += to_units(step);
-        left -= time;
+        left = select(0.0, left - time, moves < MOST_MOVES);
         clearance -= length(step) + params.solid_speed * time;
     }
     let halted = velocity - swept;
     let away = unit_or(halted, vec3(0.0));
     velocity = own + halted + away * dot(swept - own, away);
-    return clearance;
+    let lasting = clearance - params.solid_speed * window_seconds();
+    return select(-walls.density, lasting, lasting >= REACH);
 }

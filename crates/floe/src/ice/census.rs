@@ -8,7 +8,7 @@ use std::{
 use glam::{DMat3, DVec3, IVec3, Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{PieceId, hulls, surface};
+use super::{PieceId, hulls, preparer::Prepared, surface};
 use crate::{
     Mass, Mesh, Pose,
     solver::{Bounds, Scale},
@@ -56,6 +56,8 @@ pub struct Block {
     pub mass: Mass,
     #[serde(skip)]
     outline: OnceLock<Outline>,
+    #[serde(skip)]
+    pub prepared: OnceLock<Prepared>,
 }
 
 /// In the piece's frame, m.
@@ -112,7 +114,7 @@ impl Block {
         // Each particle is a little cube.
         let inertia = spread.as_mat3() + Mat3::IDENTITY * (count as f32 * spacing * spacing / 6.0);
         let mass = Mass::new(count as f32 * particle_mass, centre, inertia * particle_mass);
-        Self { footing, members, bounds, mass, outline: OnceLock::new() }
+        Self { footing, members, bounds, mass, outline: OnceLock::new(), prepared: OnceLock::new() }
     }
 
     pub fn slot(&self) -> Option<u32> {

@@ -6,7 +6,7 @@ use glam::{IVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::{
-    PieceId,
+    PieceId, Preparer,
     census::{Block, Census, Footing, Member, Stand},
 };
 use crate::{
@@ -28,6 +28,7 @@ pub struct Survey {
     /// Where colliders have gone from, and those that still anchor ice there.
     pub loosened: Bounds,
     pub anchors: Vec<Collider>,
+    pub preparer: Option<Preparer>,
     pub scale: Scale,
     /// kg.
     pub particle_mass: f32,
@@ -91,7 +92,8 @@ impl Survey {
     /// The grains of all ice that may have changed, and for each piece among them whether it is sure to have.
     pub fn gather(&self) -> (Vec<Grain>, BTreeMap<PieceId, bool>) {
         let changes = self.latest_changes();
-        let mut grains: Vec<Grain> = changes.iter().filter_map(|change| self.newcomer(change)).collect();
+        let mut grains = Vec::with_capacity(changes.len());
+        grains.extend(changes.iter().filter_map(|change| self.newcomer(change)));
         let growth =
             grains.iter().map(|grain| Bounds::at(grain.position)).fold(Bounds::default(), Bounds::join);
         let growth = growth.grown(self.scale.units(LINK));
@@ -132,9 +134,10 @@ impl Survey {
     }
 
     /// Each particle's last change, in order of id: a GPU lists those of one tick in any order.
-    fn latest_changes(&self) -> Vec<Change> {
+    fn latest_changes(&self) -> Vec<&Change> {
         let newest_first = self.outcomes.iter().rev().filter_map(Mailbox::get);
-        let mut changes: Vec<Change> = newest_first.flat_map(|outcome| &outcome.changes).copied().collect();
+        // Sorting references moves a quarter of the bytes.
+        let mut changes: Vec<&Change> = newest_first.flat_map(|outcome| &outcome.changes).collect();
         changes.par_sort_by_key(|change| change.id);
         changes.dedup_by_key(|change| change.id);
         changes

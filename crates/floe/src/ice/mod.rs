@@ -9,6 +9,7 @@ mod gather;
 mod hulls;
 mod label;
 mod piece;
+mod preparer;
 mod regroup;
 mod rows;
 #[cfg(test)]
@@ -27,6 +28,7 @@ use census::{Block, Census, Footing};
 use gather::Survey;
 use glam::Vec3;
 pub use piece::{IceEvent, Piece, PieceId};
+pub(crate) use preparer::Preparer;
 use regroup::{MOST_SLOTS, Regrouped, regroup};
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +44,9 @@ use crate::{
 
 /// A regrouping takes effect after this many ticks, however long it really takes.
 const REGROUPING_TICKS: u64 = 2;
+
+/// One of more particles than this gets a tick more, the most that keeps every event within four.
+const LARGE_REGROUPING: usize = 32_768;
 
 /// Threads of its own, so that a regrouping neither delays a tick's stages nor waits behind a thread
 /// that waits for it.
@@ -85,6 +90,7 @@ pub(crate) struct Surroundings {
     pub tick: u64,
     pub reported_tick: u64,
     pub anchors: Vec<Collider>,
+    pub preparer: Option<Preparer>,
 }
 
 impl Ice {
@@ -143,21 +149,26 @@ impl Ice {
 
     pub fn start_regrouping(
         &mut self,
-        Surroundings { scale, particle_mass, tick, reported_tick, anchors }: Surroundings,
+        Surroundings { scale, particle_mass, tick, reported_tick, anchors, preparer }: Surroundings,
     ) {
+        let changes = self.unseen.iter().filter_map(Mailbox::get).map(|outcome| outcome.changes.len());
+        let frozen = self.blocks().map(|(_, block)| block.members.len());
+        let is_large = changes.chain(frozen).sum::<usize>() > LARGE_REGROUPING;
+        let due = tick + REGROUPING_TICKS + u64::from(is_large && self.unseen.len() <= 2);
         let survey = Survey {
             census: self.census.clone(),
             outcomes: mem::take(&mut self.unseen),
             stands: self.stands.clone(),
             loosened: mem::take(&mut self.loosened),
             anchors,
+            preparer,
             scale,
             particle_mass,
             tick,
             slot_rest: tick.saturating_sub(reported_tick) + 4 * REGROUPING_TICKS,
         };
         let found = Mailbox::default();
-        self.underway = Some(Underway { due: tick + REGROUPING_TICKS, reported_tick, found: found.clone() });
+        self.underway = Some(Underway { due, reported_tick, found: found.clone() });
         let work = move || found.post(regroup(&survey));
         match &*WORKERS {
             Some(workers) => workers.spawn(work),

@@ -1,6 +1,6 @@
 //! Pieces of ice as a host sees them.
 
-use std::{fmt, sync::Arc};
+use std::{any::Any, fmt, sync::Arc};
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -82,6 +82,12 @@ impl Piece {
     /// make it up. An anchored piece has none.
     pub fn convex_parts(&self) -> &[Vec<Vec3>] {
         &self.block.outline(self.scale).convex_parts
+    }
+
+    /// What [`World::prepare_ice_with`](crate::World::prepare_ice_with) made of it. There is none
+    /// for a piece that comes from a snapshot, or from before that call.
+    pub fn prepared<T: Any>(&self) -> Option<&T> {
+        self.block.prepared.get()?.downcast_ref()
     }
 }
 

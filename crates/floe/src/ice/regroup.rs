@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    PieceId,
+    Piece, PieceId,
     census::{Block, Census, Footing, Member, Stand},
     gather::{Frame, Grain, Source, Survey},
     label::{self, ANY_GROUP},
@@ -62,7 +62,7 @@ pub fn regroup(survey: &Survey) -> Regrouped {
     let found =
         Regrouped { census: Census { is_undecided: false, ..survey.census.clone() }, ..Regrouped::default() };
     let mut work = Regrouping { survey, found, frost: Vec::new(), assignments: Vec::new(), unclaimed };
-    for group in connected(&grains, survey) {
+    for group in connected(grains, survey) {
         work.settle(&group);
     }
 
@@ -76,8 +76,16 @@ pub fn regroup(survey: &Survey) -> Regrouped {
         *rests_until = (*rests_until).min(survey.tick + survey.slot_rest);
     }
     assignments.par_sort_unstable_by_key(|change| change.id);
-    found.news.par_iter().filter_map(|id| found.census.blocks.get(id)).for_each(|block| {
+    found.news.par_iter().filter_map(|id| found.census.blocks.get_key_value(id)).for_each(|(&id, block)| {
         block.outline(survey.scale);
+        if let Some(preparer) = &survey.preparer {
+            preparer.prepare(&Piece {
+                id,
+                block: block.clone(),
+                stand: Stand::default(),
+                scale: survey.scale,
+            });
+        }
     });
     (found.census.frost, found.assignments) = (frost.into(), assignments.into());
     found
@@ -85,7 +93,7 @@ pub fn regroup(survey: &Survey) -> Regrouped {
 
 /// Largest first, so that the largest part of a piece keeps its name. Pieces that merely touch stay
 /// apart: only new ice welds them.
-fn connected(grains: &[Grain], survey: &Survey) -> Vec<Vec<Grain>> {
+fn connected(mut grains: Vec<Grain>, survey: &Survey) -> Vec<Vec<Grain>> {
     let Some(first) = grains.first() else { return Vec::new() };
     let points: Vec<_> =
         grains.par_iter().map(|grain| survey.scale.between(first.position, grain.position)).collect();
@@ -94,13 +102,22 @@ fn connected(grains: &[Grain], survey: &Survey) -> Vec<Vec<Grain>> {
         _ => grain.seat.map_or(0, |(slot, _)| slot + 1),
     };
     let bodies: Vec<_> = grains.iter().map(body).collect();
-    let mut groups: Vec<Vec<Grain>> = Vec::new();
-    for (grain, label) in grains.iter().zip(label::components(&points, &bodies, LINK)) {
-        if label as usize == groups.len() {
-            groups.push(Vec::new());
+    let labels = label::components(&points, &bodies, LINK);
+    let mut sizes = vec![0; labels.iter().max().map_or(0, |&last| last as usize + 1)];
+    labels.iter().for_each(|&label| sizes[label as usize] += 1);
+    // The largest stays where it is, since fresh memory for it would cost more than the labelling.
+    let largest = (0..sizes.len()).max_by_key(|&label| sizes[label]).unwrap_or(0);
+    let (mut groups, mut labels) = (vec![Vec::new(); sizes.len()], labels.into_iter());
+    grains.retain(|grain| {
+        match labels.next().map(|label| label as usize).filter(|&label| label != largest) {
+            Some(label) => {
+                groups[label].push(*grain);
+                false
+            }
+            None => true,
         }
-        groups[label as usize].push(*grain);
-    }
+    });
+    groups[largest] = grains;
     groups.sort_by_key(|group| Reverse(group.len()));
     groups
 }

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Scale, Solid, zones};
+use super::{Params, Scale, Solid, film, zones};
 use crate::Pose;
 
 /// The share of a body's mass that resists drift. Up to this share, the delay adds no energy.
@@ -17,6 +17,10 @@ pub const OWN_HEFT: f32 = 0.4;
 
 /// The mass that a proxy needs for each unit of contact stiffness, to be stable in a substep.
 pub const HEFT_PER_STIFFNESS: f32 = 0.3;
+
+/// That stiffness is summed over all the ways in which a body moves, and so overstates each. One that
+/// only turns has no such margin, and gets this instead.
+const PIVOTED_CAUTION: f32 = 3.0;
 
 /// Lent mass is taken back slowly, by this factor a substep, so that it does not flicker.
 pub const HEFT_KEPT: f32 = 0.98;
@@ -69,11 +73,11 @@ pub struct Drift {
     /// Mass lent to a body that is lighter than the water it touches, as a share of its own.
     pub heft: f32,
     pub velocity: Vec3,
-    /// How many particles touched it in the last substep.
+    /// One if a particle touched it in the last substep, else zero.
     pub touching: f32,
     pub spin: Vec3,
-    #[serde(skip)]
-    pub padding_a: u32,
+    /// The mean share of its weight that the water carries, or would with the [film](super::film).
+    pub support: f32,
     /// From the water; the angular one is about the pivot.
     pub impulse: Vec3,
     #[serde(skip)]
@@ -97,7 +101,7 @@ impl Drift {
 }
 
 /// One substep's push on a body, in integers so that the order of adding does not matter: impulse,
-/// angular impulse over reach, stiffness, and the number of pushes.
+/// angular impulse over reach, stiffness, and the upward lift that the film holds back.
 pub type Sums = [i32; 8];
 
 /// What one particle adds to the [`Sums`] of a solid's body, by an impulse at `arm` from the pivot.
@@ -108,8 +112,14 @@ pub fn push(solid: &Solid, arm: Vec3, impulse: Vec3, stiffness: Vec3, dt: f32) -
     let (linear, angular) = (whole(impulse), whole(arm.cross(impulse) * solid.leverage));
     let turning = solid.rotation.conjugate() * arm.cross(stiffness);
     let felt = solid.inverse_mass * stiffness.length_squared() + solid.inverse_inertia.dot(turning * turning);
-    let felt = (felt.min(100.0) * STIFFNESS_SCALE).ceil() as i32;
-    [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, felt, 1]
+    let felt = (felt.min(100.0) * STIFFNESS_SCALE).ceil().max(1.0) as i32;
+    [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, felt, 0]
+}
+
+/// What a lift that is only measured adds to the [`Sums`].
+pub fn held_back(lift: Vec3, params: &Params) -> Sums {
+    let upward = -lift.dot(params.gravity_kick.normalize_or_zero());
+    [0, 0, 0, 0, 0, 0, 0, (upward * (params.dt * IMPULSE_SCALE)).round_ties_even() as i32]
 }
 
 impl Body {
@@ -139,23 +149,22 @@ impl Body {
     pub fn carrying(&self, solid: Solid, index: u32, pivot: IVec3, scale: Scale) -> Solid {
         let about =
             |axis: Vec3| (solid.rotation * axis).dot(matrix(self.inverse_inertia) * (solid.rotation * axis));
+        let inverse_mass =
+            self.inverse_mass.iter().map(|column| Vec3::from_slice(column).length()).fold(0.0, f32::max);
+        let caution = if inverse_mass > 0.0 { 1.0 } else { PIVOTED_CAUTION };
         Solid {
             flags: solid.flags & !Solid::FIXED | if self.tether > 0.0 { Solid::FREE } else { 0 },
             body: index,
             leverage: self.reach.recip(),
-            inverse_mass: self
-                .inverse_mass
-                .iter()
-                .map(|column| Vec3::from_slice(column).length())
-                .fold(0.0, f32::max),
-            inverse_inertia: Vec3::from(Vec3::AXES.map(about)),
+            inverse_mass,
+            inverse_inertia: Vec3::from(Vec3::AXES.map(about)) * caution,
             ..zones::about(solid, pivot, scale)
         }
     }
 
     /// The drift with which a tick starts, given those that the last one left.
     pub fn begin(&self, last: &[Drift]) -> Drift {
-        let &Drift { turn, shift, heft, velocity, spin, .. } =
+        let &Drift { turn, shift, heft, velocity, spin, support, .. } =
             last.get(self.previous as usize).unwrap_or(&self.given);
         // Lent mass is real: it does not follow a jolt of the host's for free.
         let lent = heft / (OWN_HEFT + heft);
@@ -163,6 +172,7 @@ impl Body {
             turn,
             shift,
             heft,
+            support,
             velocity: velocity - self.jolt * lent,
             spin: spin - self.spin_jolt * lent,
             absorbed: self.jolt * (lent * OWN_HEFT),
@@ -172,7 +182,8 @@ impl Body {
     }
 
     /// Moves a proxy on by one substep under the water's push.
-    pub fn advance(&self, drift: &mut Drift, sums: Sums, dt: f32) {
+    pub fn advance(&self, drift: &mut Drift, sums: Sums, params: &Params) {
+        let dt = params.dt;
         let impulse = IVec3::from_slice(&sums).as_vec3() / (dt * IMPULSE_SCALE);
         let angular = IVec3::from_slice(&sums[3..]).as_vec3() * self.reach / (dt * IMPULSE_SCALE);
         let needed = sums[6] as u32 as f32 / STIFFNESS_SCALE * HEFT_PER_STIFFNESS - OWN_HEFT;
@@ -193,19 +204,32 @@ impl Body {
         drift.angular_impulse += angular;
         drift.absorbed += kick * drift.heft;
         drift.absorbed_spin += twist * drift.heft;
-        drift.touching = sums[7] as f32;
+        drift.touching = f32::from(sums[6] != 0);
+
+        let up = -params.gravity_kick.normalize_or_zero();
+        let yielding = up.dot(matrix(self.inverse_mass) * up);
+        let carried = (impulse.dot(up) + sums[7] as f32 / (dt * IMPULSE_SCALE)) * yielding;
+        // A body that cannot rise, as on a hinge, has no weight to wait for.
+        let share = if yielding > 0.0 { carried / params.gravity_kick.length() } else { 1.0 };
+        drift.support += (share.clamp(-1e3, 1e3) - drift.support) * film::SUPPORT_SMOOTHING;
+    }
+
+    fn take_motion(&self, solid: &mut Solid, drift: &Drift) {
+        (solid.velocity, solid.spin) = (self.velocity + drift.velocity, self.spin + drift.spin);
+        solid.flags =
+            solid.flags & !Solid::LIFTING | if drift.support > film::CARRIED { Solid::LIFTING } else { 0 };
     }
 
     /// Moves one of its solids from the host's pose at the start of the tick to the proxy's.
     pub fn place(&self, solid: &mut Solid, drift: &Drift, scale: Scale) {
-        (solid.velocity, solid.spin) = (self.velocity + drift.velocity, self.spin + drift.spin);
+        self.take_motion(solid, drift);
         solid.pivot = scale.moved(solid.pivot, drift.shift);
         solid.rotation = drift.turn * solid.rotation;
     }
 
     /// Moves one of its solids on by a substep.
     pub fn carry(&self, solid: &mut Solid, drift: &Drift, scale: Scale, dt: f32) {
-        (solid.velocity, solid.spin) = (self.velocity + drift.velocity, self.spin + drift.spin);
+        self.take_motion(solid, drift);
         solid.pivot = scale.moved(solid.pivot, solid.velocity * dt);
         solid.rotation = (turn_by(solid.spin * dt) * solid.rotation).normalize();
     }

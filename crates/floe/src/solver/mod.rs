@@ -6,6 +6,7 @@
 pub mod body;
 mod bounds;
 pub mod contacts;
+pub mod film;
 pub mod grid;
 pub mod heat;
 pub mod kernel;

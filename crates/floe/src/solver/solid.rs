@@ -60,6 +60,10 @@ impl Solid {
     pub const OPEN_TOP: u32 = 4;
     /// Water's impulses on it are summed.
     pub const FREE: u32 = 8;
+    /// It is free and light, so the [film](super::film) under it is measured.
+    pub const BUOYANT: u32 = 16;
+    /// The film acts on it.
+    pub const LIFTING: u32 = 32;
 
     pub const NO_BODY: u32 = u32::MAX;
 
@@ -94,6 +98,12 @@ impl Solid {
 
     pub fn hollowed(self, open_top: bool) -> Self {
         Self { flags: self.flags | Self::THIN | if open_top { Self::OPEN_TOP } else { 0 }, ..self }
+    }
+
+    /// Whether a face of it may curve toward a particle, which the face's plane then does not guard.
+    #[inline]
+    pub fn may_be_concave(&self) -> bool {
+        self.kind == Self::MESH || (self.flags & Self::THIN != 0 && self.kind != Self::BOX)
     }
 
     #[inline(always)]

@@ -17,6 +17,9 @@ pub const LAST_GAP: f32 = 0.03;
 /// No move among faces is longer, since faces further than [`REACH`] are not known.
 pub const LONGEST_STEP: f32 = 0.9;
 
+/// The longest move that is planned there.
+pub const STRIDE: f32 = 0.85;
+
 /// A fast particle crosses a substep in at most this many moves, and falls short beyond that.
 pub const MOST_MOVES: u32 = 8;
 
@@ -65,8 +68,10 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
     /// Makes one of at most `moves` moves. Returns the time and the clearance that are left.
     #[inline(always)]
     fn move_once(&mut self, faces: &[Contact], clearance: f32, left: f32, moves: u32) -> (f32, f32) {
-        // Faces are planes only nearby: a curved wall needs moves no longer than it is far.
-        let stride = (1.5 * clearance).clamp(0.1, 0.85).max(clearance - MARGIN);
+        // Faces are planes only nearby: a hollow wall needs moves no longer than it is far.
+        let is_hollow = faces.iter().any(|face| self.obstacles.tree[face.solid as usize].may_be_concave());
+        let stride = if is_hollow { (1.5 * clearance).clamp(0.1, STRIDE) } else { STRIDE };
+        let stride = stride.max(clearance - MARGIN);
         let closing = self.velocity.length() + self.params.solid_speed;
         let mut time = left;
         if closing * left > stride {

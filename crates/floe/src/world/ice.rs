@@ -1,12 +1,14 @@
 //! Pieces of ice in the world: what the host hears of them, and how they move.
 
+use std::any::Any;
+
 use glam::Vec3;
 
 use super::{BodyId, Flight, Plan, Pose, World, bodies::Moving};
 use crate::{
     IceEvent, Piece, PieceId,
     error::{Error, Result},
-    ice::{Stand, Surroundings},
+    ice::{Preparer, Stand, Surroundings},
     solver::{Bounds, Scale, Solid},
 };
 
@@ -17,6 +19,16 @@ impl World {
     /// They come at most 4 ticks later than the report of the tick in which the ice changed.
     pub fn take_ice_events(&mut self) -> Vec<IceEvent> {
         self.progress.ice.take_events(self.scale)
+    }
+
+    /// Has the thread that finds a piece's shape go on to call `prepare`, so that a physics engine's
+    /// collider is ready in [`Piece::prepared`] when the event comes. A large one takes milliseconds
+    /// to build. The piece's pose and motion are not yet known in that call.
+    pub fn prepare_ice_with<T: Any + Send + Sync>(
+        &mut self,
+        prepare: impl Fn(&Piece) -> T + Send + Sync + 'static,
+    ) {
+        self.ice_preparer = Some(Preparer::new(prepare));
     }
 
     /// All pieces, in order of id: for a host that builds its physics anew, as after a restore.
@@ -54,6 +66,7 @@ impl World {
                 tick,
                 reported_tick: self.report().tick,
                 anchors: self.anchors_in(self.progress.ice.loosened),
+                preparer: self.ice_preparer.clone(),
             };
             self.progress.ice.start_regrouping(surroundings);
         }

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{BodyId, Collider, Flight, Key, Plan, Pose, World, bodies::Moving};
 use crate::{
     error::{Error, Result},
-    solver::{Bounds, Obstacles, Scale, contacts::REACH},
+    solver::{Bounds, Obstacles, Scale, Solid, contacts::REACH, film},
 };
 
 /// A collider, and where it goes during the next tick.
@@ -15,11 +15,15 @@ pub(super) struct Placed {
     target: Option<Pose>,
     /// The lowest and highest corners of all that it covers during the next tick, m.
     swept: (Vec3, Vec3),
+    /// Roughly, kg/m³; infinite unless it is a free body.
+    density: f32,
 }
 
 impl Placed {
     fn still(collider: Collider) -> Self {
-        Self { swept: collider.shape.bounds(collider.pose), collider, target: None }
+        let density =
+            collider.mass.map_or(f32::INFINITY, |mass| mass.kilograms() / collider.shape.rough_volume());
+        Self { swept: collider.shape.bounds(collider.pose), collider, target: None, density }
     }
 
     /// Where it can touch particles during the next tick.
@@ -84,7 +88,7 @@ impl World {
     pub(super) fn gather_moving_obstacles(&mut self, region: Bounds, plan: &mut Plan, flight: &mut Flight) {
         let (scale, terms, is_settling, layers) =
             (self.scale, self.terms(), self.is_settling(), self.settings().layers);
-        for (&key, Placed { collider, target, swept }) in &self.colliders {
+        for (&key, Placed { collider, target, swept, density }) in &self.colliders {
             let (id, swept) = (BodyId::Collider(key), scale.bounds(swept.0, swept.1));
             // A body that has left the water stays until it and its proxy agree.
             let is_busy = || {
@@ -101,7 +105,10 @@ impl World {
             let mass = collider.mass.as_ref().map(|mass| (id, mass));
             let moving = Moving { from, to: target.unwrap_or(from), local_box: shape.local_box(), mass };
             let carrier = self.progress.carrier(moving, terms, plan, flight);
-            plan.obstacles.add(shape, from, |solid| carrier.carry(collider.dress(solid), swept, scale));
+            let lift = if *density < film::LIGHT * self.settings().density { Solid::BUOYANT } else { 0 };
+            plan.obstacles.add(shape, from, |solid| {
+                carrier.carry(collider.dress(Solid { flags: solid.flags | lift, ..solid }), swept, scale)
+            });
         }
         plan.obstacles.build();
     }

@@ -25,7 +25,10 @@ mod shape;
 mod sites;
 mod water;
 
-use std::collections::BTreeMap;
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use bodies::Terms;
 pub(crate) use bodies::point_inertia;
@@ -57,6 +60,7 @@ use crate::{
     PieceId,
     custom::Installed,
     error::{Result, check_range},
+    ice::Preparer,
     particle::{Particle, Record},
     solver::{
         Scale,
@@ -85,6 +89,9 @@ pub struct World {
     spells: Vec<Heat>,
     /// Where free pieces of ice go during the next tick.
     ice_targets: BTreeMap<PieceId, Pose>,
+    ice_preparer: Option<Preparer>,
+    /// How long steps have waited for the ice's worker.
+    pub(crate) ice_wait: Duration,
     queries: BTreeMap<Key, Query>,
     listens_for_splashes: bool,
     /// Particles that the next tick hands to the backend.
@@ -108,6 +115,8 @@ impl World {
             heats: BTreeMap::new(),
             spells: Vec::new(),
             ice_targets: BTreeMap::new(),
+            ice_preparer: None,
+            ice_wait: Duration::ZERO,
             queries: BTreeMap::new(),
             listens_for_splashes: false,
             arrivals: Vec::new(),
@@ -218,7 +227,9 @@ impl World {
 
     /// The same, but waits for ice that is being regrouped.
     pub(crate) fn catch_up_waiting(&mut self) -> bool {
+        let start = Instant::now();
         self.progress.ice.wait(self.progress.tick);
+        self.ice_wait += start.elapsed();
         self.catch_up()
     }
 

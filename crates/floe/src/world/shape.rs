@@ -1,6 +1,6 @@
 //! The shapes that water, solids and zones take.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, UVec3, Vec3};
 
 use super::{Compound, Mesh, Pose};
 use crate::error::{FARTHEST, Result, check_range};
@@ -97,6 +97,16 @@ impl Shape {
             Self::Mesh(ref mesh) => mesh.contains(point),
             Self::Compound(ref compound) => compound.contains(point),
         }
+    }
+
+    /// To within some percent, m³.
+    pub(crate) fn rough_volume(&self) -> f32 {
+        const SIDE: u32 = 10;
+        let (centre, half) = self.local_box();
+        let sample = |k: u32| UVec3::new(k % SIDE, k / SIDE % SIDE, k / SIDE / SIDE).as_vec3() + 0.5;
+        let points = (0..SIDE.pow(3)).map(|k| centre + half * (sample(k) * 2.0 / SIDE as f32 - 1.0));
+        points.filter(|&point| self.contains(point)).count() as f32
+            * (half * 2.0 / SIDE as f32).element_product()
     }
 
     pub(crate) fn check(&self) -> Result<()> {

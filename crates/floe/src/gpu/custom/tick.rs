@@ -23,11 +23,12 @@ use crate::{
     world::Plan,
 };
 
-/// The text of the kernels for rows, density, tints and channels.
-pub fn files() -> [String; 4] {
-    let files: [&[&str]; 4] = [
+/// The text of the kernels for rows, density, moved particles, tints and channels.
+pub fn files() -> [String; 5] {
+    let files: [&[&str]; 5] = [
         &[THERMAL, FRAME, include_str!("rows.wgsl")],
         &[OBSTACLES, WALL_DENSITY, NEIGHBOURS, FRAME, include_str!("measure.wgsl")],
+        &[OBSTACLES, WALL_DENSITY, include_str!("rewall.wgsl")],
         &[DrawParticle::WGSL, FRAME, include_str!("tint.wgsl")],
         &[&constants(), FRAME, include_str!("settle.wgsl")],
     ];
@@ -40,6 +41,7 @@ pub struct Kernels {
     gather: Kernel,
     view: Kernel,
     measure: Kernel,
+    rewall: Kernel,
     tint: Kernel,
     settle: Kernel,
 }
@@ -49,6 +51,7 @@ pub struct Bindings {
     gather: Bound,
     view: Bound,
     measure: Bound,
+    rewall: Bound,
     pub tint: Bound,
     /// One for each span.
     settle: Vec<Bound>,
@@ -58,13 +61,14 @@ pub struct Bindings {
 
 impl Kernels {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [rows, measure, tint, settle] = files();
+        let [rows, measure, rewall, tint, settle] = files();
         let kernel = |entry, text: &str| Kernel::new(device, entry, &[text]);
         Self {
             admit: kernel("admit", &rows),
             gather: kernel("gather", &rows),
             view: kernel("view", &rows),
             measure: kernel("measure", &measure),
+            rewall: kernel("rewall", &rewall),
             tint: kernel("tint", &tint),
             settle: kernel("settle", &settle),
         }
@@ -102,6 +106,7 @@ impl Kernels {
             gather: bind(&self.gather, 0),
             view: bind(&self.view, 0),
             measure: bind(&self.measure, 0),
+            rewall: bind(&self.rewall, 0),
             tint: bind(&self.tint, 0),
             settle: (0..spans).map(|span| bind(&self.settle, span)).collect(),
             pipelines: pipelines.clone(),
@@ -241,6 +246,9 @@ impl Recording<'_> {
                 bindings.view.over(pass, slots);
             }
             pipeline.run(pass, &bindings.groups[index], frame_number(when, self.substep), threads);
+            if grid.is_none() && pipeline.needs.roams && when != When::Tick {
+                bindings.rewall.over(pass, slots);
+            }
             for (channel, field) in program.channels.iter().enumerate() {
                 let source = match grid == Some(program.homes[channel]) {
                     true => Source::Mirror,
