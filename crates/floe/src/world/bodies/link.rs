@@ -17,7 +17,7 @@ use crate::{
 pub(crate) type Pair = [Vec3; 2];
 
 /// The damper's time constant, in delays. Above one it takes more energy out than the delay puts in.
-const SLACK: f32 = 1.15;
+const SLACK: f32 = 1.3;
 
 /// How the advance follows the gap and its integral, in units of the damper's time constant. A linear
 /// model of light, heavy, stacked and grounded bodies is stable up to about 0.95 and 0.04.
@@ -30,7 +30,7 @@ const TIPPING_LEAD: f32 = 1.25;
 /// The time in which a body gets back the momentum that lent mass took up, s. With much of
 /// that and a long delay it is more, as the proxy could not hold back a host that got it so soon.
 const REPAYMENT: f32 = 0.5;
-const REPAYMENT_PER_HEFT: f32 = 2.0;
+const REPAYMENT_PER_HEFT: f32 = 4.0;
 
 /// The world's numbers that a link needs.
 #[derive(Clone, Copy)]
@@ -87,7 +87,7 @@ impl Link {
         let columns = |matrix: Mat3| matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
         *body = Body {
             previous: self.index.unwrap_or(Body::GIVEN),
-            tether: (knob("SL", SLACK) * terms.delay).recip(),
+            tether: (SLACK * terms.delay).recip(),
             inverse_mass: columns(mobility.inverse_mass * terms.particle_mass),
             inverse_inertia: columns(mobility.inverse_inertia * angular),
             advance_force: advance[0] / linear / terms.tick_seconds,
@@ -108,7 +108,7 @@ impl Link {
         let felt = [drift.impulse * linear, drift.angular_impulse * angular];
         let absorbed = self.momentum([drift.absorbed * terms.spacing, drift.absorbed_spin]);
 
-        let lag = knob("SL", SLACK) * terms.delay;
+        let lag = SLACK * terms.delay;
         let gap = [drift.shift * terms.spacing, drift.turn.xyz() * 2.0 * drift.turn.w.signum()];
         // Most bodies end up afloat, so support of up to their weight is learnt as fast as it is felt.
         let up = -self.gravity.normalize_or_zero();
@@ -118,20 +118,19 @@ impl Link {
         }
         let mut acceleration = Pair::default();
         for k in 0..2 {
-            self.steady[k] += gap[k] * (knob("LEARN", LEARNING) / (1.0 + drift.heft) * seconds / lag.powi(3));
+            self.steady[k] += gap[k] * (LEARNING / (1.0 + drift.heft) * seconds / lag.powi(3));
             acceleration[k] = self.steady[k] + gap[k] * (FOLLOWING / (lag * lag));
         }
         // Above a hinge, gravity tips the host away from its proxy harder than a long lag lets the gap
         // pull it back. The host's own spin stands in for how the gap has changed since the report.
         if let Some([_, spin]) = self.motion.filter(|_| self.arm.dot(up) > 0.0) {
-            let ahead = gap[1] - spin * (knob("PRE", TIPPING_LEAD) * lag);
+            let ahead = gap[1] - spin * (TIPPING_LEAD * lag);
             acceleration[1] +=
                 self.inverse_inertia * ahead.cross(self.arm).cross(self.gravity * self.kilograms);
         }
-        let k_rep = knob("REP", REPAYMENT_PER_HEFT);
         let next = self.momentum(acceleration.map(|part| part * seconds));
         for k in 0..2 {
-            let repaid = self.borrowed[k] * (seconds / REPAYMENT.max(k_rep * drift.heft * lag));
+            let repaid = self.borrowed[k] * (seconds / REPAYMENT.max(REPAYMENT_PER_HEFT * drift.heft * lag));
             self.borrowed[k] += absorbed[k] - repaid;
             self.advance[k] += next[k];
             self.owed[k] += felt[k] - advanced[k] - absorbed[k] + repaid + next[k];
@@ -193,7 +192,4 @@ impl Terms {
     fn impulse_units(&self) -> [f32; 2] {
         [self.particle_mass * self.spacing, self.particle_mass * self.spacing * self.spacing]
     }
-}
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
