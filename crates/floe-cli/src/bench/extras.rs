@@ -8,7 +8,7 @@ use floe::{Mesh, Query, Shape, World};
 use floe_scene::{BuiltIn, Scene};
 use glam::{UVec2, Vec2, Vec3, vec3};
 
-use super::cost::{Cost, paced_ms};
+use super::cost::{Cost, paced_step};
 use super::{Bench, Table};
 use crate::simulation::Simulation;
 
@@ -64,29 +64,21 @@ impl Bench<'_> {
         Ok(table)
     }
 
-    /// The longest that a tick keeps the calling thread at a game's pace, Rapier included. A game is
-    /// told "not ready" while the ice's worker is late, where the command waits; that counts apart.
+    /// The longest that a tick keeps the calling thread at a game's pace, Rapier included.
     fn freeze_all(&self) -> Result<Table> {
         let mut simulation = self.start(&self.dam_break_with("")?)?;
-        (0..30).try_for_each(|_| paced_ms(&mut simulation, Simulation::step).map(drop))?;
-        let mut late_ms = 0.0;
-        let mut longest = |freeze: bool| {
-            (0..15).try_fold(0.0, |most: f64, tick| -> Result<f64> {
-                let waited = simulation.water.ice_wait();
-                let taken = paced_ms(&mut simulation, |simulation| {
-                    if freeze && tick == 0 {
-                        simulation.water.world_mut().freeze_all();
-                    }
-                    simulation.step()
-                })?;
-                let late = 1e3 * (simulation.water.ice_wait() - waited).as_secs_f64();
-                late_ms += late;
-                Ok(most.max(taken - late))
+        let longest = |simulation: &mut Simulation| {
+            (0..15).try_fold((0.0, 0.0), |(most, all_late): (f64, f64), _| {
+                paced_step(simulation).map(|(calling, late)| (most.max(calling), all_late + late))
             })
         };
+        longest(&mut simulation)?;
+        let (before, _) = longest(&mut simulation)?;
+        simulation.water.world_mut().freeze_all();
+        let (after, late) = longest(&mut simulation)?;
         let mut table = Table::default();
-        table.number("longest_call_ms_before", longest(false)?).number("longest_call_ms", longest(true)?);
-        table.number("worker_late_ms", late_ms);
+        table.number("longest_call_ms_before", before).number("longest_call_ms", after);
+        table.number("worker_late_ms", late);
         table.count("frozen", simulation.water.finish()?.frozen());
         table.count("pieces", simulation.water.world().ice_pieces().count() as u64);
         Ok(table)

@@ -110,6 +110,11 @@ fn is_watched() -> bool {
     return params.tree_end >= FEWEST_WATCHED && params.tree_end <= MOST_WATCHED;
 }
 
+// A driver may load a struct field by field, so kernels gather places as vectors.
+fn place_of(words: vec4<i32>) -> Place {
+    return Place(words.xyz, u32(words.w));
+}
+
 fn between(start: vec3<i32>, end: vec3<i32>) -> vec3<f32> {
     return vec3<f32>(end - start) * params.spacings_per_unit;
 }

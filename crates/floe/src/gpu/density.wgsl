@@ -1,6 +1,6 @@
 // Sums each particle's density, and turns it into compression.
 
-@group(0) @binding(4) var<storage, read> places: array<Place>;
+@group(0) @binding(4) var<storage, read> places: array<vec4<i32>>;
 @group(0) @binding(5) var<storage, read> motions: array<Motion>;
 @group(0) @binding(6) var<storage, read_write> other_places: array<Place>;
 @group(0) @binding(7) var<storage, read_write> other_motions: array<Motion>;
@@ -11,7 +11,7 @@ var<private> own: Place;
 var<private> sum: f32 = OWN_DENSITY;
 
 fn visit(other: u32) {
-    let u = nearness_of(vec3<f32>(own.position - places[other].position));
+    let u = nearness_of(vec3<f32>(own.position - places[other].xyz));
     sum += select(u * u, 0.0, other == own_slot) * polynomial(DENSITY, u);
 }
 
@@ -24,7 +24,7 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     if own_slot >= params.slots {
         return;
     }
-    own = places[own_slot];
+    own = place_of(places[own_slot]);
     let motion = motions[own_slot];
     if own.extra == EMPTY {
         return;

@@ -1,8 +1,8 @@
 // Applies pressure, thin viscosity and gravity, and moves the particles in open water. It leaves the
 // others to the shore stage, whose code would take the registers that keep many gathers in flight.
 
-@group(0) @binding(4) var<storage, read> other_places: array<Place>;
-@group(0) @binding(5) var<storage, read> other_motions: array<Motion>;
+@group(0) @binding(4) var<storage, read> other_places: array<vec4<i32>>;
+@group(0) @binding(5) var<storage, read> other_motions: array<vec4<f32>>;
 @group(0) @binding(6) var<storage, read_write> places: array<Place>;
 @group(0) @binding(7) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(8) var<storage, read_write> shore: Shore;
@@ -13,13 +13,13 @@ var<private> motion: Motion;
 var<private> pair_kick: vec3<f32>;
 
 fn visit(other: u32) {
-    let place = other_places[other];
+    let place = place_of(other_places[other]);
     let apart = vec3<f32>(own.position - place.position);
     let u = nearness_of(apart);
     var repulsion = (abs(bitcast<f32>(place.extra)) + abs(bitcast<f32>(own.extra))) * polynomial(GRADIENT, u);
     if IS_VISCOUS {
         let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
-        repulsion += dot(other_motions[other].velocity - motion.velocity, apart) * (u * u * viscosity);
+        repulsion += dot(other_motions[other].xyz - motion.velocity, apart) * (u * u * viscosity);
     }
     // Ice feels only the liquid.
     pair_kick += apart * (select(u, 0.0, i32(place.extra & own.extra) < 0) * repulsion);
@@ -33,7 +33,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let place = places[slot];
     motion = motions[slot];
-    own = other_places[slot];
+    own = place_of(other_places[slot]);
     if place.extra == EMPTY {
         return;
     }

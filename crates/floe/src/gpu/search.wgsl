@@ -12,7 +12,25 @@
 var<private> slot: u32;
 var<private> anchor: vec3<i32>;
 var<private> found: u32;
-var<private> block: vec4<u32>;
+
+// Each is a slot, and a bit for each neighbour from there on. Writing the list out afterwards, in
+// step with the other threads, is much faster than as they are found.
+const MOST_RUNS = 18u;
+var<private> runs: array<vec2<u32>, MOST_RUNS>;
+var<private> runs_held: u32;
+var<private> runs_taken: u32;
+var<private> taking: vec2<u32>;
+
+// The particle itself, once there are no more.
+fn take_neighbour() -> u32 {
+    if taking.y == 0u && runs_taken < runs_held {
+        taking = runs[runs_taken];
+        runs_taken++;
+    }
+    let other = select(taking.x + firstTrailingBit(taking.y), slot, taking.y == 0u);
+    taking.y &= taking.y - 1u;
+    return other;
+}
 
 // The particles of a row that may be in reach: one range, and another if the row wraps the table.
 fn ranges_of(cell: Cell, row: u32) -> vec4<u32> {
@@ -50,12 +68,10 @@ fn scan(range: vec2<u32>) {
         }
         near = reverseBits(near << (32u - at)) & (0xffffffffu >> (32u - run));
         near &= ~select(0u, 1u << (slot - first), slot - first < 32u);
-        for (; near != 0u; near &= near - 1u) {
-            block = vec4(block.yzw, first + firstTrailingBit(near));
-            found++;
-            if found % 4u == 0u && found <= 4u * MOST_BLOCKS {
-                lists[(found / 4u - 1u) * params.slots + slot] = block;
-            }
+        if near != 0u {
+            runs[min(runs_held, MOST_RUNS - 1u)] = vec2(first, near);
+            runs_held++;
+            found += countOneBits(near);
         }
     }
 }
@@ -101,14 +117,15 @@ fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
 
     var blocks = (found + 3u) / 4u;
-    if blocks > MOST_BLOCKS {
+    if blocks > MOST_BLOCKS || runs_held > MOST_RUNS {
         blocks = SPILLED;
         for (var row = 0u; row < 9u; row++) {
             lists[row * params.slots + slot] = ranges_of(cell, row);
         }
-    } else if found % 4u != 0u {
-        let is_used = vec4(3u, 2u, 1u, 0u) < vec4(found % 4u);
-        lists[found / 4u * params.slots + slot] = select(vec4(slot), block, is_used);
+    } else {
+        for (var at = 0u; at < blocks; at++) {
+            lists[at * params.slots + slot] = vec4(take_neighbour(), take_neighbour(), take_neighbour(), take_neighbour());
+        }
     }
 
     place.position -= lead_of(motion.velocity);
