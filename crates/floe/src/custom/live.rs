@@ -59,6 +59,8 @@ pub(crate) struct Remembered {
     /// Each with the width of its items.
     arrays: BTreeMap<String, (usize, Arc<Vec<f32>>)>,
     poses: BTreeMap<String, (Vec3, Quat)>,
+    /// How long all ticks so far have lasted, s. Their length may have changed on the way.
+    seconds: f64,
     /// Its faults are those of all ticks so far.
     pub results: Results,
 }
@@ -75,13 +77,14 @@ impl Remembered {
 
     /// What a reset leaves.
     pub fn settings(&self) -> Self {
-        Self { results: Results::default(), ..self.clone() }
+        Self { seconds: 0.0, results: Results::default(), ..self.clone() }
     }
 
     /// Refuses values that no world could have had.
     pub fn check(&self) -> Result<()> {
         self.parameters.iter().try_for_each(|(name, value)| check_value(name, value, 4))?;
         self.poses.values().try_for_each(|&(position, rotation)| Pose::new(position, rotation).check())?;
+        check_range("seconds", self.seconds, 0.0..=1e18, "s")?;
         check_range("acceleration", self.results.strongest, 0.0..=STRONGEST, "m/s²")
     }
 
@@ -253,8 +256,12 @@ impl World {
         Ok((index, Map { grid, width, values: Vec::new() }))
     }
 
-    /// The inputs of the next tick's stages, if there is a program.
-    pub(crate) fn custom_inputs(&self) -> Option<Inputs> {
+    /// Moves the stages' clock past the next tick, and returns their inputs if there is a program.
+    pub(crate) fn custom_inputs(&mut self) -> Option<Inputs> {
+        let start = self.progress.custom.seconds;
+        if !self.is_settling() {
+            self.progress.custom.seconds += f64::from(self.tick_seconds());
+        }
         let program = Some(&self.custom.program).filter(|program| !program.is_empty())?;
         let value = |name| Vec4::from_floats(self.parameter(name).unwrap_or_default());
         let items = |array: &Field| {
@@ -268,7 +275,7 @@ impl World {
             arrays: program.arrays.iter().map(items).collect(),
             grids: (0..program.grids.len()).map(|index| self.placed_grid(index)).collect(),
             is_settling: self.is_settling(),
-            start: self.tick() as f64 * f64::from(self.tick_seconds()),
+            start,
             spacing: self.spacing(),
             rest_density: self.settings().density,
             gravity: self.settings().gravity,

@@ -63,8 +63,9 @@ impl Shader {
         let blame = Blame { wgsl, start };
         let module = naga::front::wgsl::parse_str(&text).map_err(|error| {
             let label = error.labels().find(|(span, _)| blame.offset(*span).is_some());
-            let note =
-                label.map(|(_, note)| note).filter(|note| !note.is_empty() && *note != error.message());
+            let note = label
+                .map(|(_, note)| note)
+                .filter(|note| note.split_whitespace().any(|word| !error.message().contains(word)));
             let message = note.map_or(error.message().into(), |note| format!("{} ({note})", error.message()));
             blame.at(label.map(|(span, _)| span), message)
         })?;

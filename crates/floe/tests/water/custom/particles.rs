@@ -49,11 +49,13 @@ fn stages_run_in_their_order(backend: Backend) {
     let mut water = start(backend, still_pool(), program);
     water.world_mut().settle(0.05).unwrap();
     water.settle().unwrap();
-    run(&mut water, 2);
+    run(&mut water, 1);
+    water.world_mut().set_tick_seconds(0.01).unwrap();
+    run(&mut water, 1);
     assert!(values::<f32>(&mut water, "log_book").iter().all(|&(_, log)| log == 1234545.0));
     for (_, stepped) in values::<Vec3>(&mut water, "stepped") {
         assert!(
-            stepped.z > 2.0 && stepped.abs_diff_eq(vec3(2.0 / 60.0, 2.0 / 60.0, stepped.z), 1e-6),
+            stepped.z > 2.0 && stepped.abs_diff_eq(Vec3::splat(0.01 + 1.0 / 60.0).with_z(stepped.z), 1e-6),
             "{stepped}"
         );
     }
