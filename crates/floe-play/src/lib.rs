@@ -3,3 +3,5 @@
 pub mod game;
 pub mod offscreen;
 pub mod quality;
+pub mod sandbox;
+pub mod window;

@@ -20,8 +20,7 @@ impl Scene {
         if let Some(capacity) = self.capacity {
             return Ok(capacity);
         }
-        let water = self.fills.iter().map(|fill| fill.water());
-        let placed = water.fold(0, |sum: u64, water| sum.saturating_add(water.most_particles(self.spacing)));
+        let placed = self.particles_placed();
         if placed > u64::from(World::MAX_CAPACITY) {
             return Err(self.spacing_place.error(format!(
                 "at `spacing` {} the water takes up to {placed} particles, and the limit is {}; \
@@ -35,6 +34,17 @@ impl Scene {
         let overtime = self.particles_poured(f64::INFINITY).min(OVERTIME_PARTICLES);
         let poured = self.particles_poured(seconds).clamp(overtime, MOST_POURED_PARTICLES);
         Ok((placed as u32).saturating_add(poured.ceil() as u32).clamp(1, World::MAX_CAPACITY))
+    }
+
+    /// About how many particles it has at its end, if none is drained.
+    pub fn particles(&self) -> u64 {
+        let all = self.particles_placed().saturating_add(self.particles_poured(self.seconds) as u64);
+        all.min(self.capacity.map_or(u64::MAX, u64::from))
+    }
+
+    fn particles_placed(&self) -> u64 {
+        let water = self.fills.iter().map(|fill| fill.water());
+        water.fold(0, |sum, water| sum.saturating_add(water.most_particles(self.spacing)))
     }
 
     fn particles_poured(&self, seconds: f64) -> f64 {

@@ -2,3 +2,4 @@
 
 mod hero;
 mod levels;
+mod sandbox;

@@ -1,0 +1,20 @@
+//! Opening a window.
+
+use bevy::prelude::*;
+
+/// An app with Bevy's default plugins and a window of `size` pixels.
+pub fn app(title: &str, size: UVec2) -> anyhow::Result<App> {
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    anyhow::ensure!(has_display || !cfg!(target_os = "linux"), "there is no display to open a window on");
+    let (window, mut app) =
+        (Window { title: title.into(), resolution: size.into(), ..default() }, App::new());
+    app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }));
+    Ok(app)
+}
+
+/// Reads a size such as `1280x720`, for a command line.
+pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|pixels| (64..=4096).contains(pixels));
+    let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    size.ok_or("give it as 1920x1080, with each side from 64 to 4096")
+}
