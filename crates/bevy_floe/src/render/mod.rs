@@ -42,7 +42,7 @@ impl Plugin for Drawing {
             .add_systems(RenderStartup, passes::set_up)
             .add_systems(
                 ExtractSchedule,
-                (extract::extract_water, extract::extract_surroundings, channels::extract),
+                extract::extract_water.pipe(extract::extract_surroundings).pipe(channels::extract),
             )
             .add_systems(
                 Render,

@@ -12,7 +12,7 @@ use std::{
 };
 
 /// The thread polls this often while work is out. A blocking poll would hold up Bevy's submissions.
-const POLL_INTERVAL: Duration = Duration::from_micros(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// How often an idle thread looks whether it is still wanted.
 const IDLE_INTERVAL: Duration = Duration::from_millis(200);

@@ -158,6 +158,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     } else if rise > 0.3 && offset > 0.18 {
         tag = CEILING;
     }
+    tag |= select(0u, DROP, !frozen && near.weight < 2.5);
     let along = axes.directions;
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;

@@ -5,6 +5,8 @@ const PIECE_SLOTS = 256u;
 const FROZEN = 256u;
 // On the free, upper surface, which is all that is seen from under water.
 const CEILING = 512u;
+// All but alone in the air.
+const DROP = 1024u;
 
 // The symmetric matrix that takes a unit ball to the ellipsoid is `diagonal` and `skew` (yz, zx, xy), in m.
 struct Splat {

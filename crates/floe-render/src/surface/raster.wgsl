@@ -94,7 +94,8 @@ fn inside_solid(point: vec3<f32>) -> f32 {
 
 @compute @workgroup_size(128)
 fn place_all(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < splats.count {
+    // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
+    if id.x < splats.count && (splats.list[id.x].tag & DROP) == 0u {
         add_jobs(id.x, 0.0);
     }
 }
