@@ -28,7 +28,7 @@ fn build(
     commands.spawn((
         Camera3d::default(),
         Hdr,
-        Transform::from_xyz(0.9, 2.3, 3.6).looking_at(Vec3::Y * 0.4, Vec3::Y),
+        Transform::from_xyz(0.6, 2.0, 3.2).looking_at(Vec3::Y * 0.4, Vec3::Y),
     ));
     commands.spawn((
         DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() },
