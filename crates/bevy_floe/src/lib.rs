@@ -91,4 +91,8 @@ impl Plugin for FloePlugin {
         #[cfg(feature = "render")]
         app.add_plugins(render::plugin);
     }
+
+    fn finish(&self, app: &mut App) {
+        schedules::finish(app);
+    }
 }

@@ -42,7 +42,7 @@ pub(crate) enum Run {
     Show,
 }
 
-/// The order within `Prepare`, `Receive` and `Send`.
+/// The order within `Prepare`, `Receive`, `Send` and `Show`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Phase {
     Choose,
@@ -61,6 +61,8 @@ pub(crate) enum Phase {
     Place,
     Set,
     Fill,
+
+    Record,
 }
 
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,6 +94,13 @@ pub(crate) fn plugin(app: &mut App) {
             (run(Run::Send).in_set(FloeSystems::Send), run(Run::Step).in_set(FloeSystems::Step)).chain(),
         )
         .add_systems(BetweenTicks, run(Run::Admit));
+}
+
+/// `FixedPreUpdate` is usually empty, and one system is not worth a trip to the pool.
+pub(crate) fn finish(app: &mut App) {
+    if let Some(schedule) = app.get_schedule_mut(FixedPreUpdate).filter(|it| it.systems_len() == 1) {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
 }
 
 fn is_ticking(floe: Res<Floe>) -> bool {

@@ -3,12 +3,12 @@
 use bevy::prelude::*;
 use floe::custom::{Grid, Map};
 
-use crate::{Floe, Run, messages::Faults, simulation::Arrival};
+use crate::{Floe, Phase, Run, messages::Faults, simulation::Arrival};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Run::Show, read_back);
+    app.add_systems(Run::Show, read_back.in_set(Phase::Record));
     #[cfg(feature = "render")]
-    app.init_resource::<Paint>().add_systems(Run::Show, paint.after(read_back));
+    app.init_resource::<Paint>().add_systems(Run::Show, paint.after(read_back).in_set(Phase::Record));
 }
 
 /// Follows one channel of the [program](crate::WaterProgram)'s grids. Nothing waits for the GPU.

@@ -21,7 +21,7 @@ use bevy::{
 };
 pub use look::WaterLook;
 
-use crate::{Run, custom::Paint};
+use crate::{Phase, Run, custom::Paint};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WaterLook>().register_type::<WaterLook>().add_plugins(Drawing);
@@ -62,7 +62,7 @@ impl Plugin for Drawing {
                     .before(main_transmissive_pass_3d)
                     .before(main_transparent_pass_3d),
             );
-        app.init_resource::<extract::Shown>().add_systems(Run::Show, extract::show);
+        app.init_resource::<extract::Shown>().add_systems(Run::Show, extract::show.in_set(Phase::Record));
     }
 }
 

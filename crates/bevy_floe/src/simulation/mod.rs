@@ -36,6 +36,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Run::Prepare, restart::restart.in_set(Phase::Restart))
         .add_systems(Run::Send, apply_settings.in_set(Phase::Describe))
         .add_systems(Run::Step, step);
+    #[cfg(feature = "render")]
+    app.add_systems(Run::Show, gpu::send.after(Phase::Record));
 }
 
 type Order = Box<dyn FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync>;

@@ -1,4 +1,4 @@
-//! A thread that submits the water's ticks as soon as they are recorded, and brings their reports back.
+//! A thread that submits the water's ticks as soon as a frame's are recorded, and brings their reports back.
 //!
 //! Left to Bevy's render thread, a tick would start a frame later and report two frames after that.
 
@@ -61,13 +61,8 @@ impl Submitter {
     }
 
     pub fn send(&self, encoder: wgpu::CommandEncoder) {
-        self.leave(encoder);
-        self.thread.unpark();
-    }
-
-    /// Leaves an encoder for the next send or flush, which spares waking the thread.
-    pub fn leave(&self, encoder: wgpu::CommandEncoder) {
         lock(&self.shared.recorded).push(encoder);
+        self.thread.unpark();
     }
 
     /// Makes sure that all that was sent is in the queue, ahead of what the caller submits next.
