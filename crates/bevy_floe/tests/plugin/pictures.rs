@@ -72,7 +72,8 @@ fn each_set_up_shows_water(rig: &mut Rig, canvas: &RenderTarget) {
         let scaling_mode = ScalingMode::FixedVertical { viewport_height: 2.0 };
         OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() }.into()
     }
-    let set_ups: [(&str, fn(&mut EntityWorldMut)); 8] = [
+    type SetUp = fn(&mut EntityWorldMut);
+    let set_ups: [(&str, SetUp); 8] = [
         ("msaa", |_| {}),
         ("msaa_hdr", |camera| _ = camera.insert(Hdr)),
         ("plain", |camera| _ = camera.insert(Msaa::Off)),
