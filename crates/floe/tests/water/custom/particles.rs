@@ -16,6 +16,7 @@ on_both_backends!(
     density_and_pressure_are_those_of_a_pool,
     forces_parameters_arrays_and_totals_are_exact,
     a_stage_moves_and_removes_particles,
+    walls_hold_what_a_stage_hurls_or_puts_beside_them,
     a_stage_freezes_water_and_cannot_move_ice,
     the_distance_field_has_distances_normals_and_speeds,
     numbers_that_are_not_finite_are_dropped,
@@ -206,6 +207,28 @@ fn a_stage_moves_and_removes_particles(backend: Backend) {
     );
     assert!(is_within(&left, vec3(499.0, 0.0, -1.0), vec3(501.0, 0.3, 1.0)), "the far floor catches them");
     assert_eq!(water.finish().unwrap().drained(), 17);
+}
+
+/// In the middle of a tick, when the solver has taken these particles for far from any wall.
+fn walls_hold_what_a_stage_hurls_or_puts_beside_them(backend: Backend) {
+    for jump in [0.0, 0.4] {
+        let mut program = Program::new();
+        let moves = if jump > 0.0 { "particle.position.x += 0.4;" } else { "" };
+        let body = format!(
+            "if time() > 0.021 && particle.position.x < 0.6 && particle.velocity.x < 1.0 {{
+                particle.velocity.x = 35.0; {moves}
+            }}"
+        );
+        program.add_stage(stage("hurl", When::Substep, &body, move |p| {
+            if p.time() > 0.021 && p.position.x < 0.6 && p.velocity.x < 1.0 {
+                (p.velocity.x, p.position.x) = (35.0, p.position.x + jump);
+            }
+        }));
+        let mut world = tank(builder(), Vec3::ONE);
+        world.add_water(&block(Vec3::splat(0.4), Vec3::splat(0.6))).unwrap();
+        let hurled = run(&mut start(backend, world, program), 4);
+        assert!(hurled.len() == 8 && is_within(&hurled, Vec3::X * 0.7, Vec3::ONE), "{hurled:?}");
+    }
 }
 
 fn a_stage_freezes_water_and_cannot_move_ice(backend: Backend) {
