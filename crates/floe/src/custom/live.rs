@@ -167,17 +167,20 @@ impl World {
     /// parameters, arrays and grids' poses, unless they are declared with other values. If the program
     /// is refused, the last one goes on running. On a GPU this compiles each stage.
     pub fn set_program(&mut self, program: Program) -> Result<()> {
-        let mut roams = !program.stages.is_empty();
-        match &self.custom.target {
-            Target::Unknown => program.check()?,
-            Target::Cpu => program.check_for_cpu().and_then(|()| program.check_declarations())?,
+        let roams = match &self.custom.target {
+            Target::Unknown => program.check().map(|()| !program.stages.is_empty())?,
+            Target::Cpu => {
+                program.check_for_cpu()?;
+                program.check_declarations()?;
+                !program.stages.is_empty()
+            }
             #[cfg(feature = "gpu")]
             Target::Gpu(device) => {
                 program.check_declarations()?;
                 self.custom.pipelines = crate::gpu::custom::compile(device, &program, self.capacity())?;
-                roams &= self.custom.pipelines.iter().any(|pipeline| pipeline.needs.roams);
+                self.custom.pipelines.iter().any(|pipeline| pipeline.needs.roams)
             }
-        }
+        };
         self.progress.custom.follow_edits(&self.custom.program, &program);
         self.custom.labels = program.stages().map(label).collect();
         (self.custom.program, self.custom.roams) = (Arc::new(program), roams);
