@@ -113,7 +113,10 @@ fn point(
     // The water's answer is a few ticks old, so it counts only if it is still about under the mouse.
     let water = probe.hit().map(|hit| (hit.position, (hit.position - ray.origin).dot(*ray.direction)));
     let water = water.filter(|&(hit, distance)| ray.get_point(distance).distance(hit) < 4.0 * hand.radius);
-    let seen = [water.map(|(_, distance)| distance), solids.distance(ray, reach)]
+    // The mouse often points at the water's side, through a tank's wall, where these would be half outside.
+    let needs_room = matches!(hand.tool, Tool::Stir | Tool::Pour | Tool::Crate);
+    let inset = if needs_room { 1.2 * hand.radius * ray.direction.xz().length() } else { 0.0 };
+    let seen = [water.map(|(_, distance)| distance + inset), solids.distance(ray, reach)]
         .into_iter()
         .flatten()
         .reduce(f32::min);
