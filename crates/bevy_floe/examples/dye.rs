@@ -30,7 +30,7 @@ fn setup(mut commands: Commands, mut program: ResMut<WaterProgram>, assets: Res<
     let at = Transform::from_xyz;
     commands.spawn((WaterCollider::tank(), WaterShape::cuboid(3.0, 2.0, 1.5), at(0.0, 1.0, 0.0)));
     commands.spawn((Water::default(), WaterShape::cuboid(3.0, 0.3, 1.5), at(0.0, 0.15, 0.0)));
-    commands.spawn((WaterEmitter::nozzle(0.12, 0.08), at(-0.7, 1.4, 0.0)));
+    commands.spawn((WaterEmitter::nozzle(0.09, 0.1), at(-0.7, 1.15, 0.0)));
     commands.spawn((WaterDrain, WaterShape::cuboid(0.3, 0.5, 1.5), at(1.35, 0.55, 0.0)));
 }
 
