@@ -18,6 +18,9 @@ const REACH: f32 = 4.0;
 /// A camera that looks down less than this, as a sine, drags in the plane of the picture, not a level one.
 const LEAST_TILT: f32 = 0.2;
 
+/// The radii that a solid tool keeps from walls and floors, or it would crush the water against them.
+const ROOM: f32 = 1.5;
+
 pub fn plugin(app: &mut App) {
     app.add_systems(Startup, |mut commands: Commands| _ = commands.spawn(WaterRay::new(Vec3::NEG_Z, 1.0)))
         .add_systems(Update, point.in_set(Turn::Listen));
@@ -52,6 +55,13 @@ impl Solids<'_, '_> {
             self.meshes.get(mesh)?.triangles().ok()?.filter_map(|face| front_hit(own, face)).reduce(f32::min)
         });
         distances.filter(|&distance| distance < reach).reduce(f32::min)
+    }
+
+    /// A point, raised until it is this far above what is drawn under it.
+    fn lifted(&self, point: Vec3, room: f32) -> Vec3 {
+        let from = point + Vec3::Y * room;
+        let floor = (room > 0.0).then(|| self.distance(Ray3d::new(from, Dir3::NEG_Y), 2.0 * room)).flatten();
+        floor.map_or(point, |below| from + Vec3::Y * (room - below))
     }
 
     /// The first free body along a ray, and how far off it is.
@@ -115,12 +125,14 @@ fn point(
     let water = water.filter(|&(hit, distance)| ray.get_point(distance).distance(hit) < 4.0 * hand.radius);
     // The mouse often points at the water's side, through a tank's wall, where these would be half outside.
     let needs_room = matches!(hand.tool, Tool::Stir | Tool::Pour | Tool::Crate);
-    let inset = if needs_room { 1.2 * hand.radius * ray.direction.xz().length() } else { 0.0 };
+    let inset = if needs_room { ROOM * hand.radius * ray.direction.xz().length() } else { 0.0 };
     let seen = [water.map(|(_, distance)| distance + inset), solids.distance(ray, reach)]
         .into_iter()
         .flatten()
         .reduce(f32::min);
     let distance =
         body.map(|(_, distance)| distance).or(seen).or(through(orbit.target)).filter(|&it| it < reach);
-    (hand.point, hand.body) = (distance.map(|distance| ray.get_point(distance)), body.map(|(body, _)| body));
+    let room = if needs_room { ROOM * hand.radius } else { 0.0 };
+    hand.point = distance.map(|distance| solids.lifted(ray.get_point(distance), room));
+    hand.body = body.map(|(body, _)| body);
 }
