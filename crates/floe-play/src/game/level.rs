@@ -254,6 +254,15 @@ impl Level {
                 bail!("no lever or wheel is named `{name}`");
             }
         }
+        let built =
+            self.ground.iter().map(|ground| ground.area()).chain(self.walls.iter().map(|wall| *wall.area));
+        let built: f32 = built.map(|area| area.size().element_product()).sum();
+        ensure!(built <= 2000.0, "the ground and the walls cover {built:.0} m², and the most is 2000");
+        for step in &self.solution {
+            if let Step::Walk(x) | Step::Run(x) = step {
+                ensure!(x.abs() <= EXTENT, "the solution goes to x = {x}, over {EXTENT} m from the origin");
+            }
+        }
         let volume = self.most_water();
         ensure!(volume <= 40.0, "the level can hold {volume:.0} m³ of water, and the most is 40");
         Ok(())

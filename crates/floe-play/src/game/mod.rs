@@ -29,8 +29,12 @@ use crate::quality::Quality;
 
 /// Opens a window of `size` pixels, and plays `levels` in order.
 pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow::Result<()> {
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
-    anyhow::ensure!(has_display || !cfg!(target_os = "linux"), "there is no display; `record` needs none");
+    anyhow::ensure!(!levels.is_empty(), "there are no levels");
+    let has_display = std::env::var_os("DISPLAY").is_some();
+    anyhow::ensure!(
+        has_display || !cfg!(target_os = "linux"),
+        "DISPLAY is not set, so there can be no window; `record` needs none"
+    );
     let window = Window { title: "Floe".into(), resolution: size.into(), ..default() };
     let exit = App::new()
         .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))

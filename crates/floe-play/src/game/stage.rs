@@ -104,6 +104,9 @@ pub fn set(
             Cargo::Raft(size),
             Collider::from(Cuboid::from_size(size)),
             ColliderDensity(400.0),
+// Ballast, so that a flood does not capsize it.
+CenterOfMass(Vec3::NEG_Y * 0.4),
+AngularDamping(6.0),
             placed(**area),
         ));
     }

@@ -51,9 +51,9 @@ impl Page {
     }
 
     /// Darkens the sky, so that a heading can be read against it.
-    fn shade_top(&self, opacity: f32) {
+    fn shade_top(&self, down: f32, opacity: f32) {
         let mut mesh = egui::Mesh::default();
-        for (y, color) in [(0.0, INK.gamma_multiply(opacity)), (self.line(28.0).y, Color32::TRANSPARENT)] {
+        for (y, color) in [(0.0, INK.gamma_multiply(opacity)), (self.line(down).y, Color32::TRANSPARENT)] {
             mesh.colored_vertex(pos2(self.screen.left(), y), color);
             mesh.colored_vertex(pos2(self.screen.right(), y), color);
         }
@@ -93,7 +93,7 @@ impl Page {
         let area =
             self.text(self.line(down), &text.to_uppercase(), size, 0.22, CREAM.gamma_multiply(opacity));
         let (centre, unit) = (area.center_bottom() + egui::Vec2::Y * self.unit * 1.6, self.unit);
-        let stroke = egui::Stroke::new(0.16 * unit, GOLD.gamma_multiply(opacity));
+        let stroke = egui::Stroke::new((0.16 * unit).max(1.0), GOLD.gamma_multiply(opacity));
         for side in [-1.0, 1.0] {
             let along = |distance: f32| centre + egui::Vec2::X * side * distance;
             self.painter.line_segment([along(2.6 * unit), along(area.width() / 2.0)], stroke);
@@ -114,7 +114,7 @@ fn overlay(
     let page = Page::new(contexts.ctx_mut()?);
     if attempt.age < 3.0 {
         let opacity = (3.0 - attempt.age).min(1.0);
-        page.shade_top(opacity * 0.75);
+        page.shade_top(28.0, opacity * 0.75);
         page.heading(7.0, &level.name, 5.0, opacity);
     }
     let is_worked = |name: &str| level.drive(name).is_some_and(|index| drives[index].travel > 0.2);
@@ -211,9 +211,10 @@ fn menu(
     let (heading, size, motto, veil) = match phase.get() {
         Phase::Paused => ("Paused", 7.0, "", 0.65),
         Phase::Ending => ("The End", 9.0, "The mill turns, the wells are full, and spring can come.", 0.55),
-        _ => ("Floe", 17.0, "A tale of water and frost", 0.42),
+        _ => ("Floe", 17.0, "A tale of water and frost", 0.2),
     };
     page.veil(veil);
+    page.shade_top(55.0, 0.6);
     page.heading(20.0, heading, size, 1.0);
     page.text(page.line(37.0), motto, 3.2, 0.1, CREAM);
 
@@ -225,6 +226,9 @@ fn menu(
     let (pointer, moved) =
         context.input(|input| (input.pointer.hover_pos(), input.pointer.delta() != egui::Vec2::ZERO));
     let mut confirmed = keys.any_just_pressed([KeyCode::Enter, KeyCode::Space]);
+    let ends = [page.line(44.0), page.line(47.5 + 6.5 * choices.len() as f32)];
+    let panel = egui::Rect::from_two_pos(ends[0], ends[1]).expand2(egui::Vec2::X * 29.0 * page.unit);
+    page.painter.rect_filled(panel, 3.0 * page.unit, INK.gamma_multiply(0.55));
     for (index, (label, _)) in choices.iter().enumerate() {
         let at = page.line(49.0 + 6.5 * index as f32);
         if index == *selected {

@@ -27,6 +27,15 @@ fn frozen(game: &Rehearsal) -> usize {
 }
 
 #[test]
+fn the_hero_steps_and_jumps_only_so_high() {
+    let gets_onto = |bank: f32, gait: &str| {
+        played(basin(bank, &format!("start = [2, 0]\nsolution = [{{ {gait} = 4 }}]"))).feet().x > 3.8
+    };
+    assert!(gets_onto(0.25, "walk") && !gets_onto(0.45, "walk"));
+    assert!(gets_onto(0.95, "run") && !gets_onto(1.2, "run"));
+}
+
+#[test]
 fn wading_is_slower_than_running_and_swimming_slower_still() {
     let distance = |depth: f32| {
         let water =

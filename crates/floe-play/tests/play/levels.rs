@@ -57,6 +57,8 @@ fn a_bad_level_is_refused_with_its_cause() {
         ("bounds = [-1, -1, 5, 2]\nlava = []", "unknown field `lava`"),
         ("bounds = [-1, -1, 5, 2]\nview_height = 0", "line 5"),
         ("bounds = [-1, -1, 5, 2]\nwater = [{ area = [0, 0, 50, 50] }]", "the most is 40"),
+        ("bounds = [-1, -1, 5, 2]\nground = [{ rock = [0, -90, 90, 0] }]", "the most is 2000"),
+        ("bounds = [-1, -1, 5, 2]\nsolution = [{ run = nan }]", "x = NaN"),
         (
             "bounds = [-1, -1, 5, 2]\ngates = [{ area = [1, 0, 2, 1], lift = 1, worked_by = 'crank' }]",
             "named `crank`",

@@ -308,7 +308,10 @@ fn sky_light(palette: &Palette, slope: Vec2) -> Vec3 {
         if slope.y < peak + 0.002 {
             let gully = fractal(vec2(slope.x * 50.0 + slope.y * 40.0, slope.y * 35.0), 3);
             let snow = ramp(0.045, 0.06, slope.y + (gully - 0.5) * 0.07);
-            let rock = palette.valley.lerp(palette.zenith, 0.5).lerp(palette.horizon * 1.5, snow);
+            let rock = palette
+                .valley
+                .lerp(palette.zenith, 0.5)
+                .lerp(palette.horizon.lerp(palette.glow, 0.25) * (1.0 + gully), snow);
             let cover = ramp(0.002, -0.001, slope.y - peak);
             light = light.lerp(air.lerp(rock, solid * 1.4 * ramp(-0.07, 0.05, slope.y)), cover);
         }

@@ -233,7 +233,7 @@ pub fn draw(
     if *phase == Phase::Playing && controls.aim != Vec2::ZERO {
         // The ring shows what a spell would touch, and stops short where the reach ends.
         let right = Vec2::from_angle(clock * 0.6) * RADIUS / 0.96;
-        sheet.sprite(Sprite::Sigil, target, right, Vec3::splat(0.12) + hue * 2.5 * power);
+        sheet.sprite(Sprite::Sigil, target, right, Vec3::splat(0.22) + hue * 2.5 * power);
     }
     if power > 0.01 {
         ribbons(&mut sheet, tip, target, clock, hue * power);

@@ -16,7 +16,7 @@ mod surface;
 mod terrain;
 mod textures;
 
-use bevy::{light::NotShadowCaster, prelude::*};
+use bevy::{asset::AssetEventSystems, light::NotShadowCaster, prelude::*};
 
 use self::{
     backdrop::Backdrop,
@@ -46,9 +46,14 @@ pub fn plugin(app: &mut App) {
                 camera::follow,
             ),
             (machinery::dress, machinery::throw_handles),
-            (figure::animate, figure::trail_scarf, effects::emit, effects::draw).chain(),
+            (figure::animate, figure::trail_scarf).chain(),
         )
             .chain(),
+    );
+    // Spells leave the staff where it is in this frame.
+    app.add_systems(
+        PostUpdate,
+        (effects::emit, effects::draw).chain().after(TransformSystems::Propagate).before(AssetEventSystems),
     );
 }
 

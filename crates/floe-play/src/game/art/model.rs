@@ -91,7 +91,8 @@ impl Workshop<'_, '_> {
             (model.unlit, &materials.unlit, Finish::Unlit),
             (model.halo, &materials.halo, Finish::Glowing),
         ] {
-            if !sculpt.vertices.is_empty() {
+            let is_large = sculpt.vertices.len() > 20_000 && finish.is_lit();
+for sculpt in sculpt.slices(if is_large { 2.5 } else { f32::INFINITY }) {
                 let mesh = Mesh3d(self.meshes.add(sculpt.into_mesh(finish)));
                 let mut part = self.commands.spawn((mesh, MeshMaterial3d(material.clone()), ChildOf(root)));
                 part.insert_if(NotShadowCaster, || !finish.is_lit());

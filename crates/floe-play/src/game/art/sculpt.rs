@@ -1,6 +1,6 @@
 //! Coloured triangles, and the few forms that everything is made of.
 
-use std::f32::consts::TAU;
+use std::{collections::BTreeMap, f32::consts::TAU};
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -77,6 +77,29 @@ impl Sculpt {
         let first = self.vertices.len() as u32;
         self.vertices.extend(other.vertices);
         self.indices.extend(other.indices.iter().map(|index| first + index));
+    }
+
+    /// Cuts it into slices `width` metres wide, so that those out of sight need not be drawn.
+    pub fn slices(self, width: f32) -> impl Iterator<Item = Self> {
+        let mut slices = BTreeMap::<i32, Self>::new();
+        // Where each vertex was last copied to: the slice, and the index in it.
+        let mut copies = vec![None; self.vertices.len()];
+        for triangle in self.indices.chunks(3) {
+            let number = (self.vertices[triangle[0] as usize].point.x / width).round() as i32;
+            let slice = slices.entry(number).or_default();
+            for corner in triangle.iter().map(|&corner| corner as usize) {
+                let index = match copies[corner] {
+                    Some((copied_to, index)) if copied_to == number => index,
+                    _ => {
+                        slice.vertices.push(self.vertices[corner]);
+                        slice.vertices.len() as u32 - 1
+                    }
+                };
+                copies[corner] = Some((number, index));
+                slice.indices.push(index);
+            }
+        }
+        slices.into_values()
     }
 
     /// A convex polygon.
