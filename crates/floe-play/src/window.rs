@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 /// An app with Bevy's default plugins and a window of `size` pixels.
 pub fn app(title: &str, size: UVec2) -> anyhow::Result<App> {
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some());
+    // Bevy is built for X11, which Wayland desktops serve too.
+    let has_display = std::env::var_os("DISPLAY").is_some();
     anyhow::ensure!(has_display || !cfg!(target_os = "linux"), "there is no display to open a window on");
     let (window, mut app) =
         (Window { title: title.into(), resolution: size.into(), ..default() }, App::new());

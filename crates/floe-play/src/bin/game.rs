@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 use floe_play::{
     game::{self, Level, Rehearsal},
     quality::Quality,
+    window::parse_size,
 };
 
 /// A side-scrolling puzzle of water and frost.
@@ -41,12 +42,6 @@ enum Task {
     },
     /// Play each level's solution offscreen in real time, and print the frame times
     Bench,
-}
-
-fn parse_size(text: &str) -> Result<UVec2, &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|pixels| (64..=4096).contains(pixels));
-    let size = text.split_once('x').and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
-    size.ok_or("give it as 1920x1080, with each side from 64 to 4096")
 }
 
 fn levels(choice: Option<&str>) -> anyhow::Result<Vec<Level>> {

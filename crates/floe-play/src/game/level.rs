@@ -50,7 +50,7 @@ pub struct Level {
     #[serde(default)]
     pub(super) crates: Vec<Area>,
     #[serde(default)]
-    pub(super) rafts: Vec<Area>,
+    pub(super) rafts: Vec<Raft>,
     #[serde(default)]
     pub(super) walls: Vec<Wall>,
     #[serde(default)]
@@ -144,6 +144,15 @@ pub(super) struct Pool {
     pub area: Area,
     #[serde(default)]
     pub frozen: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Raft {
+    pub area: Area,
+    /// It rises and rocks, but does not drift.
+    #[serde(default)]
+    pub moored: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]

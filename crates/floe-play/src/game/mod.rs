@@ -25,19 +25,12 @@ pub use self::{
     rehearsal::Rehearsal,
     showreel::{bench, record},
 };
-use crate::quality::Quality;
+use crate::{quality::Quality, window};
 
 /// Opens a window of `size` pixels, and plays `levels` in order.
 pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow::Result<()> {
     anyhow::ensure!(!levels.is_empty(), "there are no levels");
-    let has_display = std::env::var_os("DISPLAY").is_some();
-    anyhow::ensure!(
-        has_display || !cfg!(target_os = "linux"),
-        "DISPLAY is not set, so there can be no window; `record` needs none"
-    );
-    let window = Window { title: "Floe".into(), resolution: size.into(), ..default() };
-    let exit = App::new()
-        .add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }))
+    let exit = window::app("Floe", size)?
         .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin, one_thread))
         .run();
     anyhow::ensure!(exit.is_success(), "the game stopped on an error");

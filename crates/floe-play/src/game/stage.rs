@@ -6,7 +6,7 @@ use bevy_floe::prelude::*;
 
 use super::{
     hero,
-    level::{LANE, Level},
+    level::{LANE, Level, Raft},
     machines, spells,
 };
 use crate::quality::Quality;
@@ -98,15 +98,17 @@ pub fn set(
             placed(**area),
         ));
     }
-    for area in &level.rafts {
+    for Raft { area, moored } in &level.rafts {
         let size = area.size().extend(LANE * 1.5);
         commands.spawn((
             Cargo::Raft(size),
+            if *moored { IN_PLANE.lock_translation_x() } else { IN_PLANE },
             Collider::from(Cuboid::from_size(size)),
             ColliderDensity(400.0),
-// Ballast, so that a flood does not capsize it.
-CenterOfMass(Vec3::NEG_Y * 0.4),
-AngularDamping(6.0),
+            // Ballast, so that a flood does not capsize it.
+            CenterOfMass(Vec3::NEG_Y * 0.4),
+            AngularDamping(6.0),
+            LinearDamping(2.0),
             placed(**area),
         ));
     }

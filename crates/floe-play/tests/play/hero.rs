@@ -86,7 +86,7 @@ fn a_current_carries_the_hero() {
 fn a_raft_bears_the_hero() {
     let mut game = basin(
         2.0,
-        "start = [1.5, 0.9]\nwater = [{ area = [0, 0, 3, 0.7] }]\nrafts = [[0.6, 0.55, 2.4, 0.87]]",
+        "start = [1.5, 0.9]\nwater = [{ area = [0, 0, 3, 0.7] }]\nrafts = [{ area = [0.6, 0.55, 2.4, 0.87] }]",
     );
     game.advance(3.0);
     assert!((0.7..1.0).contains(&game.feet().y), "{game}");

@@ -243,9 +243,12 @@ impl<'a> Backdrop<'a> {
     pub fn sky(&self) -> (Mesh, Image) {
         let slope = |uv: Vec2| SKY_SLOPES.min + SKY_SLOPES.size() * uv;
         let mut sheet = Sculpt::default();
-        sheet.grid(UVec2::ONE, |corner| Vertex {
-            uv: corner.as_vec2().clamp(Vec2::splat(0.002), Vec2::splat(0.998)),
-            ..Vertex::flat(self.eye + slope(corner.as_vec2()).extend(-1.0) * SKY, Vec3::Z, Vec3::splat(2.0))
+        // The picture's edges are drawn out far, to fill a window of any shape.
+        sheet.grid(UVec2::splat(3), |corner| {
+            let at = Vec2::from(corner.to_array().map(|line| [-10.0, 0.0, 1.0, 11.0][line as usize]));
+            let point = self.eye + slope(at).extend(-1.0) * SKY;
+            let uv = at.clamp(Vec2::splat(0.002), Vec2::splat(0.998));
+            Vertex { uv, ..Vertex::flat(point, Vec3::Z, Vec3::splat(2.0)) }
         });
         (
             sheet.into_mesh(Finish::Painted),

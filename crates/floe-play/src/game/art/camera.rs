@@ -45,6 +45,8 @@ pub fn spawn(
     time.set_max_delta(Duration::from_millis(100));
     commands.spawn((
         Camera3d::default(),
+        // The sky covers every pixel.
+        Camera { clear_color: ClearColorConfig::None, ..default() },
         Projection::Perspective(PerspectiveProjection { fov: FIELD_OF_VIEW, near: 1.0, ..default() }),
         Gaze::default(),
         ShadowLodOrigin,

@@ -51,6 +51,13 @@ pub fn fixtures(model: &mut Model, palette: &Palette, level: &Level) {
             model.soft.tube(uvec2(16, 5), rope, plain(rgb(ROPE)));
         }
     }
+    for raft in level.rafts.iter().filter(|raft| raft.moored) {
+        for x in [raft.area.min.x + 0.3, raft.area.max.x - 0.3] {
+            let foot = vec3(x, raft.area.min.y - 1.0, -LANE + 0.08);
+            model.wood.rod(foot, foot + Vec3::Y * 2.8, 0.05, rgb(OAK));
+            model.metal.ball(foot + Vec3::Y * 2.8, Vec3::splat(0.07), plain(rgb(BRASS)));
+        }
+    }
     for wheel in &level.wheels {
         model.metal.rod(wheel.at.extend(-LANE - 0.4), wheel.at.extend(LANE), 0.06, rgb(IRON));
     }

@@ -92,7 +92,7 @@ impl Workshop<'_, '_> {
             (model.halo, &materials.halo, Finish::Glowing),
         ] {
             let is_large = sculpt.vertices.len() > 20_000 && finish.is_lit();
-for sculpt in sculpt.slices(if is_large { 2.5 } else { f32::INFINITY }) {
+            for sculpt in sculpt.slices(if is_large { 2.5 } else { f32::INFINITY }) {
                 let mesh = Mesh3d(self.meshes.add(sculpt.into_mesh(finish)));
                 let mut part = self.commands.spawn((mesh, MeshMaterial3d(material.clone()), ChildOf(root)));
                 part.insert_if(NotShadowCaster, || !finish.is_lit());
