@@ -202,7 +202,9 @@ impl Game<'_> {
 
 fn menu(
     mut contexts: EguiContexts,
-    (phase, keys, mouse): (Res<State<Phase>>, Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
+    phase: Res<State<Phase>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    mouse: Res<ButtonInput<MouseButton>>,
     mut game: Game,
     mut selected: Local<usize>,
 ) -> Result {
