@@ -41,7 +41,7 @@ pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
 pub use custom::{WaterChannel, WaterProgram};
 pub use entities::{
     Heat, IgnoresWater, Immersion, Water, WaterCollider, WaterDrain, WaterEmitter, WaterForce, WaterHeights,
-    WaterKey, WaterRay, WaterSensor, WaterShape,
+    WaterKey, WaterPause, WaterRay, WaterSensor, WaterShape,
 };
 pub use floe;
 #[cfg(feature = "render")]
@@ -63,9 +63,9 @@ pub mod prelude {
     pub use crate::{
         Backend, Floe, FloePlugin, FloeSystems, Heat, IceMessage, IcePiece, IgnoresWater, Immersion,
         SceneSolid, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain,
-        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterProgram, WaterRay,
-        WaterRestarted, WaterSaved, WaterScene, WaterSceneAsset, WaterSensor, WaterSettings, WaterShape,
-        WhenLate,
+        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterPause, WaterProgram,
+        WaterRay, WaterRestarted, WaterSaved, WaterScene, WaterSceneAsset, WaterSensor, WaterSettings,
+        WaterShape, WhenLate,
     };
 }
 

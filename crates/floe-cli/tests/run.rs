@@ -153,3 +153,13 @@ fn a_mesh_is_written_beside_each_particle_file() {
     assert!(meshes.iter().all(|name| desk.read(&format!("out/{name}")).len() > 10_000));
     desk.refuse("run scene.toml --mesh", "--out");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn too_little_memory_is_an_error() {
+    let desk = Desk::new();
+    let script = "ulimit -v 2000000; exec \"$0\" run dam_break --backend cpu --spacing 0.0075";
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_floe")]).current_dir(desk.path("."));
+    common::assert_refused(&shell.env("RAYON_NUM_THREADS", "2").output().unwrap(), "not the memory");
+}

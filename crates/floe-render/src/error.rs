@@ -8,6 +8,7 @@ use std::fmt::Debug;
 pub enum Error {
     /// A value is impossible or not finite.
     #[error("{name} must be {expected}, but is {found}")]
+    #[non_exhaustive]
     Invalid {
         /// Which value.
         name: &'static str,
@@ -18,6 +19,7 @@ pub enum Error {
     },
     /// Something is too large for the device's limits.
     #[error("{name} is {found}, but this device allows at most {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// Which quantity.
         name: &'static str,

@@ -7,6 +7,7 @@ use crate::gpu::{buffer_with, largest_buffer};
 
 /// The particles to draw. Their order may change from frame to frame; any that are not finite are skipped.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum ParticleSource<'a> {
     /// Particles in main memory, which are uploaded.
     Slice(&'a [DrawParticle]),

@@ -73,6 +73,7 @@ pub(crate) enum Role {
     Collider(Collider),
     Emitter(Emitter),
     Drain,
+    Pause,
     Force(Pull),
     /// The temperature in °C, and the rate in 1/s.
     Heat(f32, Option<f32>),

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::object::{Object, Outlet, Pull, Role};
-use floe::{Collider, Drain, Emitter, Force, Heat, Mass, Pose, World};
+use floe::{Collider, Drain, Emitter, Force, Heat, Mass, Pause, Pose, World};
 
 impl Object {
     pub fn set(&self, pose: Pose, mass: Option<Mass>, world: &mut World) -> Result<()> {
@@ -31,6 +31,7 @@ impl Object {
                 world.set_emitter(key, emitter.at(pose).temperature(keys.temperature))
             }
             Role::Drain => world.set_drain(key, Drain::new(shape).at(pose)),
+            Role::Pause => world.set_pause(key, Pause::new(shape).at(pose)),
             Role::Heat(celsius, rate) => {
                 let heat = Heat::new(shape, *celsius).at(pose);
                 world.set_heat(key, if let Some(rate) = *rate { heat.rate(rate) } else { heat })
@@ -53,6 +54,7 @@ impl Object {
             Role::Collider(_) => world.remove_collider(key),
             Role::Emitter(_) => world.remove_emitter(key),
             Role::Drain => world.remove_drain(key),
+            Role::Pause => world.remove_pause(key),
             Role::Heat(..) => world.remove_heat(key),
             Role::Force(_) => world.remove_force(key),
         };

@@ -35,6 +35,9 @@ pub enum Error {
         /// Which limit was met.
         limit: &'static str,
     },
+    /// The system would not give the memory that this many particles need.
+    #[error("there is not the memory for {0} particles; use a larger spacing or less water")]
+    OutOfMemory(u64),
     /// Nothing of the right kind is set under this key.
     #[error("there is no {0} under {1:?}")]
     UnknownKey(&'static str, Key),
@@ -115,4 +118,16 @@ pub(crate) fn check_vector(name: &'static str, value: Vec3, most: f32, unit: &st
 
 pub(crate) fn check_temperature(celsius: f32) -> Result<()> {
     check_range("temperature", celsius, -273.15..=10_000.0, "°C")
+}
+
+/// Asks the system for the memory that a large number of particles is about to take, since running out
+/// on the way would abort the program.
+pub(crate) fn check_memory(particles: usize, bytes_each: usize) -> Result<()> {
+    let bytes = particles.saturating_mul(bytes_each);
+    let mut probe = Vec::<u8>::new();
+    if bytes > 1 << 24 && std::hint::black_box(&mut probe).try_reserve_exact(bytes).is_err() {
+        return Err(Error::OutOfMemory(particles as u64));
+    }
+    std::hint::black_box(probe);
+    Ok(())
 }

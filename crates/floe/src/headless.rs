@@ -9,6 +9,10 @@ pub(crate) trait Backend: Send {
     fn world(&self) -> &World;
     fn world_mut(&mut self) -> &mut World;
     fn step(&mut self) -> Result<()>;
+    /// Takes in the water that waits for the first tick.
+    fn preload(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// Waits until all ticks have run.
     fn wait(&mut self) -> Result<()>;
     fn draw_particles(&mut self) -> Result<Vec<DrawParticle>>;
@@ -44,8 +48,9 @@ impl Headless {
         self.0.step()
     }
 
-    /// Runs the steps that [`World::settle`] asked for.
+    /// Loads a level: sends its water to the device, and runs the steps that [`World::settle`] asked for.
     pub fn settle(&mut self) -> Result<()> {
+        self.0.preload()?;
         while self.world().is_settling() {
             self.step()?;
         }

@@ -57,5 +57,5 @@ pub use particle::Particle;
 pub use snapshot::Snapshot;
 pub use world::{
     Answer, BodyId, Collider, Column, Compound, Drain, Emitter, Event, Force, Heat, Hit, Immersion, Impulse,
-    Key, Mass, Mesh, Pose, Query, Report, Settings, Shape, Volume, Water, World, WorldBuilder,
+    Key, Mass, Mesh, Pause, Pose, Query, Report, Settings, Shape, Volume, Water, World, WorldBuilder,
 };

@@ -31,7 +31,7 @@ pub use shape::WaterShape;
 #[cfg(feature = "avian")]
 pub(crate) use shaping::{EngineShape, Recipe};
 pub use water::{Water, WaterEmitter};
-pub use zones::{Heat, WaterDrain, WaterForce};
+pub use zones::{Heat, WaterDrain, WaterForce, WaterPause};
 
 use crate::{Phase, Run};
 

@@ -10,7 +10,9 @@ use super::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.register_type::<WaterDrain>().register_type::<Heat>().register_type::<WaterForce>().add_plugins((
+    app.register_type::<WaterDrain>().register_type::<Heat>().register_type::<WaterForce>();
+    app.register_type::<WaterPause>().add_plugins((
+        roles::plugin::<WaterPause>,
         roles::plugin::<WaterDrain>,
         roles::plugin::<Heat>,
         roles::plugin::<WaterForce>,
@@ -30,6 +32,23 @@ impl Role for WaterDrain {
 
     fn remove(key: Key, world: &mut floe::World) {
         world.remove_drain(key);
+    }
+}
+
+/// [Stops time](floe::Pause) for the water inside the entity's [shape](crate::WaterShape), which then costs
+/// little: for what is off screen.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[require(Shaping)]
+pub struct WaterPause;
+
+impl Role for WaterPause {
+    fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
+        Some(world.set_pause(at.key, floe::Pause::new(at.shape.clone()?).at(at.pose)))
+    }
+
+    fn remove(key: Key, world: &mut floe::World) {
+        world.remove_pause(key);
     }
 }
 

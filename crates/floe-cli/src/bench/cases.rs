@@ -32,6 +32,36 @@ impl Bench<'_> {
         Ok(table)
     }
 
+    /// The larger dam break has the same spacing, and so the same liquid, in a tank 2.06 times the size.
+    pub fn scale(&self) -> Result<Table> {
+        let (mut table, mut costs) = (Table::default(), Vec::new());
+        for (name, size) in [("small", 1.0), ("large", 2.06)] {
+            let block = |lengths: [f32; 3]| {
+                format!(
+                    "box = {:?}\nposition = {:?}",
+                    lengths.map(|it| it * size),
+                    lengths.map(|it| it * size / 2.0)
+                )
+            };
+            let (tank, water) = (block([4.0, 3.0, 1.5]), block([1.0, 1.5, 1.5]));
+            let text = format!("spacing = 1\n[[collider]]\n{tank}\nhollow = true\n[[water]]\n{water}");
+            let mut simulation =
+                self.start(&Scene::parse(&text)?.with_spacing(self.scene.spacing() / 2.0))?;
+            simulation.play(|_, _| Ok(()))?;
+            let summary = simulation.summary()?;
+            let nanoseconds = 1e6 * summary.ms_per_tick() / summary.substeps / f64::from(summary.particles);
+            let mut figures = Table::default();
+            figures.count("particles", summary.particles).number("ms_per_tick", summary.ms_per_tick());
+            figures.number("substeps", summary.substeps).number("ns_per_particle_substep", nanoseconds);
+            figures.number("compression_percent", 100.0 * summary.mean_compression);
+            figures.number("memory_mib", summary.memory_bytes as f64 / f64::from(1 << 20));
+            table.group(name, figures);
+            costs.push(nanoseconds);
+        }
+        table.number("large_over_small", costs[1] / costs[0]);
+        Ok(table)
+    }
+
     /// Timing the stages slows them, so they get a run of their own.
     pub fn stage_ms(&self, scene: &Scene, prepare: Prepare) -> Result<Vec<(&'static str, f64)>> {
         let mut simulation = self.start(scene)?;

@@ -4,6 +4,7 @@ mod cases;
 mod cost;
 mod drawing;
 mod extras;
+mod resting;
 mod table;
 
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ use crate::simulation::seconds;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// What to time [default: all]
+    /// What to time [default: all but scale]
     #[arg(value_enum, value_name = "CASE")]
     cases: Vec<Case>,
     /// Where to simulate
@@ -56,6 +57,10 @@ enum Case {
     Bake,
     /// Heat and ice, idle and at work, and freezing everything at once
     Ice,
+    /// A pool that sleeps, and one that is partly paused
+    Sleep,
+    /// The dam break with 8 and with 70 times the particles: 10 million on a hardware GPU
+    Scale,
 }
 
 /// What every case starts from.
@@ -87,9 +92,9 @@ pub fn run(options: &Options) -> Result<()> {
         printed
     };
     report(heading)?;
-    for case in
-        Case::value_variants().iter().filter(|it| options.cases.is_empty() || options.cases.contains(it))
-    {
+    let is_wanted =
+        |case: &&Case| options.cases.contains(case) || options.cases.is_empty() && **case != Case::Scale;
+    for case in Case::value_variants().iter().filter(is_wanted) {
         let figures = match case {
             Case::Tick => bench.tick(),
             Case::Render => bench.render(),
@@ -97,6 +102,8 @@ pub fn run(options: &Options) -> Result<()> {
             Case::Bodies => bench.bodies(),
             Case::Bake => bench.bake(),
             Case::Ice => bench.ice(),
+            Case::Sleep => bench.sleep(),
+            Case::Scale => bench.scale(),
         };
         // A case that was cut short has no figures worth showing.
         if interrupt::has_come() {

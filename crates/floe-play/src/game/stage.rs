@@ -87,7 +87,13 @@ pub fn set(
     }
     for pool in &level.water {
         let water = Water::default().temperature(if pool.frozen { -10.0 } else { 5.0 });
-        commands.spawn((OnStage, water, across_lane(*pool.area)));
+        let mut area = *pool.area;
+        if pool.frozen {
+            // Rows are centred in their shape, and a dam whose lowest is off the floor would leak.
+            area.max.y =
+                area.min.y + (area.height() / config.spacing + 0.01).floor().max(1.0) * config.spacing;
+        }
+        commands.spawn((OnStage, water, across_lane(area)));
     }
     for area in &level.crates {
         let size = area.size().extend(area.width().min(LANE * 1.5));

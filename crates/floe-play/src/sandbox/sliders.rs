@@ -61,6 +61,7 @@ pub fn solver(ui: &mut Ui, settings: &mut Settings) {
     ui.add(ratio_slider(&mut settings.max_speed, 0.1..=1000.0).text("Top speed, m/s"));
     ui.add(ratio_slider(&mut settings.max_acceleration, 1.0..=1e9).text("Top push, m/s²"));
     optional(ui, &mut settings.kill_height, (-1.0, -50.0..=10.0), "Kill height, m");
+    ui.checkbox(&mut settings.sleep, "Sleep at rest");
     ui.horizontal(|ui| {
         ui.add(DragValue::new(&mut settings.layers).hexadecimal(8, false, true));
         ui.label("Layers that the water meets");

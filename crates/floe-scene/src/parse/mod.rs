@@ -22,8 +22,9 @@ const DEFAULT_SECONDS: f64 = 10.0;
 
 const TOP_KEYS: &[&str] =
     &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height", "air_temperature"];
-const TABLES: &[&str] =
-    &["liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "camera"];
+const TABLES: &[&str] = &[
+    "liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "pause", "camera",
+];
 
 /// Reads a scene whose models are found from `folder`.
 pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::Files) -> Result<Scene> {

@@ -32,6 +32,7 @@ const KINDS: &[Kind] = &[
     ),
     ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature"]], emitter),
     ("drain", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
+    ("pause", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Pause))),
     ("heat", &[&["parts", "temperature", "rate"]], heat),
     ("force", &[&["parts"], PULLS], force),
 ];

@@ -20,7 +20,7 @@ const LIQUID_KEYS: &[&str] = &[
     "ice_friction",
     "conduction",
 ];
-pub(super) const SOLVER_KEYS: &[&str] = &["compression", "max_speed", "max_acceleration"];
+pub(super) const SOLVER_KEYS: &[&str] = &["compression", "max_speed", "max_acceleration", "sleep"];
 
 type Setter = fn(&mut Settings, Value) -> Result<()>;
 
@@ -39,6 +39,7 @@ const SETTERS: &[(&str, Setter)] = &[
     ("compression", |s, v| v.number(Limits::POSITIVE).map(|x| s.compression = x)),
     ("max_speed", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_speed = x)),
     ("max_acceleration", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_acceleration = x)),
+    ("sleep", |s, v| v.flag().map(|x| s.sleep = x)),
 ];
 
 pub(super) fn liquid<'a>(root: &Table<'a>) -> Result<Option<Table<'a>>> {

@@ -95,6 +95,18 @@ impl Physics {
         self.ice.insert(piece.id(), Ice { body: handle, welds });
     }
 
+    /// Frees a body from any ice that has frozen around it.
+    pub(super) fn unweld(&mut self, body: RigidBodyHandle) {
+        for ice in self.ice.values_mut() {
+            let holds_it = |weld: &mut ImpulseJointHandle| {
+                self.rapier.impulse_joints.get(*weld).is_some_and(|joint| joint.body2() == body)
+            };
+            for weld in ice.welds.extract_if(.., holds_it).collect::<Vec<_>>() {
+                self.rapier.remove_impulse_joint(weld);
+            }
+        }
+    }
+
     /// Takes away a piece's shape and welds, and leaves its body.
     fn strip(&mut self, ice: Ice) -> RigidBodyHandle {
         for weld in ice.welds {

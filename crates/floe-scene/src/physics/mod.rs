@@ -71,6 +71,7 @@ impl Physics {
 
     pub fn leave(&mut self, index: usize) {
         if let Some(handle) = self.handles[index] {
+            self.unweld(handle);
             self.rapier.bodies[handle].set_enabled(false);
         }
     }
@@ -133,8 +134,23 @@ impl Physics {
         }
         self.rapier.gravity = to_vector(world.settings().gravity);
         self.rapier.integration_parameters.dt = world.tick_seconds();
+        self.switch_joints();
         self.rapier.step();
         self.move_ice(world).map_err(|cause| scene.spacing_place.whole_file().error(cause))
+    }
+
+    /// Rapier panics on the joint of a body that was switched off before its first step.
+    fn switch_joints(&mut self) {
+        let PhysicsWorld { bodies, impulse_joints, .. } = &mut self.rapier;
+        let wrong = impulse_joints.iter().filter_map(|(handle, joint)| {
+            let is_wanted = bodies[joint.body1()].is_enabled() && bodies[joint.body2()].is_enabled();
+            (joint.data.is_enabled() != is_wanted).then_some((handle, is_wanted))
+        });
+        for (handle, is_wanted) in wrong.collect::<Vec<_>>() {
+            if let Some(joint) = impulse_joints.get_mut(handle, true) {
+                joint.data.set_enabled(is_wanted);
+            }
+        }
     }
 }
 

@@ -18,6 +18,8 @@ const TAG: &[u8] = b"floe-scene 1\n";
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
     fingerprint: u32,
+    /// Of the bytes that follow, which Rapier takes on trust.
+    checksum: u32,
     /// `None` for a body that does not exist at the time.
     bodies: BTreeMap<Key, Option<Motion>>,
     ice: Vec<(PieceId, Motion)>,
@@ -37,7 +39,12 @@ impl Motion {
         Self { position, rotation, velocity: from_vector(body.linvel()), spin: from_vector(body.angvel()) }
     }
 
+    /// Does nothing if no body could have had it.
     fn give_to(&self, body: &mut RigidBody) {
+        let size = self.position.length() + self.velocity.length() + self.spin.length();
+        if !(size < 1e7 && self.rotation.is_normalized()) {
+            return;
+        }
         body.set_position(to_pose(Pose::new(self.position, self.rotation)), true);
         body.set_linvel(to_vector(self.velocity), true);
         body.set_angvel(to_vector(self.spin), true);
@@ -60,9 +67,11 @@ impl Physics {
             (key, Some(&self.rapier.bodies[handle]).filter(|body| body.is_enabled()).map(Motion::of))
         });
         let ice = self.ice.iter().map(|(&id, ice)| (id, Motion::of(&self.rapier.bodies[ice.body]))).collect();
-        let mut bytes = TAG.to_vec();
-        append(&mut bytes, &Saved { fingerprint: self.fingerprint, bodies: bodies.collect(), ice });
-        append(&mut bytes, &(&self.rapier, &self.ice));
+        let (mut bytes, mut state) = (TAG.to_vec(), Vec::new());
+        append(&mut state, &(&self.rapier, &self.ice));
+        let (fingerprint, checksum) = (self.fingerprint, crc32fast::hash(&state));
+        append(&mut bytes, &Saved { fingerprint, checksum, bodies: bodies.collect(), ice });
+        bytes.extend(state);
         bytes
     }
 
@@ -83,6 +92,7 @@ impl Physics {
                 .is_some_and(|motion| motion.is_none() || self.rapier.bodies[handle].is_enabled())
         };
         if saved.fingerprint == self.fingerprint
+            && saved.checksum == crc32fast::hash(rest)
             && self.free.iter().all(is_as_saved)
             && let Ok(state) = ciborium::from_reader(rest)
         {

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     solver::{
         contacts::REACH,
-        kernel::{DENSITY, MOST_COMPRESSION, OWN_DENSITY},
-        state::{Motion, Place, RIGID},
+        kernel::{DENSITY, OWN_DENSITY},
+        state::{self, Motion, PAUSED, Place},
     },
     world::Plan,
 };
@@ -52,7 +52,9 @@ fn run<S: Simd>(
     for (((place, motion), measured), out) in
         places[first..].iter().zip(motions).zip(out_motions).zip(out_places)
     {
-        if motion.extra < REACH {
+        if place.extra & PAUSED != 0 {
+            measured.extra = OWN_DENSITY - motion.extra;
+        } else if motion.extra < REACH {
             let contacts = plan.obstacles.contacts(place.position, 0.0);
             let (density, slopes) = contacts.density();
             measured.extra += density;
@@ -62,8 +64,6 @@ fn run<S: Simd>(
                 chunk.slopes.push(slope);
             }
         }
-        let sign = u32::from(place.extra & RIGID != 0) << 31;
-        let compression = (measured.extra - 1.0).clamp(0.0, MOST_COMPRESSION);
-        *out = Place { position: place.position, extra: compression.to_bits() | sign };
+        *out = state::pressing(place, measured.extra, plan.params.coarse_bits);
     }
 }

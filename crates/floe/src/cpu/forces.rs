@@ -54,12 +54,12 @@ impl Water<'_> {
         let compressions = || self.places[first..].iter().map(|place| f32::from_bits(place.extra).abs());
         // The pair loop runs by itself, so that the walls' branches do not stall it.
         let mut kicks = [Vec3::ZERO; CHUNK];
-        let own = places.iter().zip(&*motions).zip(compressions()).zip(&mut kicks);
-        for ((((place, motion), compression), kick), (list, _)) in own.zip(lists(neighbours, counts)) {
+        let own = places.iter().zip(&*motions).zip(&self.places[first..]).zip(&mut kicks);
+        for ((((place, motion), pressing), kick), (list, _)) in own.zip(lists(neighbours, counts)) {
             if place.extra & RIGID == 0 {
-                *kick = self.kick::<S, false>(simd, list, place, motion.velocity, compression);
+                *kick = self.kick::<S, false>(simd, list, pressing, motion.velocity);
             } else if self.free_seat(motion).is_some() {
-                *kick = self.kick::<S, true>(simd, list, place, motion.velocity, compression);
+                *kick = self.kick::<S, true>(simd, list, pressing, motion.velocity);
             }
         }
 
@@ -143,9 +143,8 @@ impl Water<'_> {
         list: &[Block],
         own: &Place,
         velocity: Vec3,
-        compression: f32,
     ) -> Vec3 {
-        let params = &self.plan.params;
+        let (params, compression) = (&self.plan.params, f32::from_bits(own.extra).abs());
         let viscosity = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
         let mut kick = Vectors::zero(simd);
         for block in list {

@@ -31,11 +31,15 @@ use fearless_simd::Level;
 use crate::{
     DrawParticle, Particle, Result, Snapshot, World,
     custom::Target,
+    error::check_memory,
     particle::Record,
     profile::Profile,
     solver::{Tally, state},
     world::{Memory, Plan},
 };
+
+/// About what the arrays take.
+const BYTES_PER_PARTICLE: usize = 400;
 
 /// Water simulated on the CPU, by rayon's current thread pool.
 ///
@@ -74,11 +78,17 @@ impl CpuWater {
         &mut self.world
     }
 
-    /// Runs one tick. It fails only if the world came with a custom stage that has no closure.
+    /// Runs one tick. It fails only if new water does not fit in memory, or the world came with a custom
+    /// stage that has no closure.
     pub fn step(&mut self) -> Result<()> {
         self.world.program().check_for_cpu()?;
+        check_memory(self.world.arrivals.len(), BYTES_PER_PARTICLE)?;
         self.world.plan(&mut self.plan);
-        companion::with_companion(|| self.run_plan());
+        if self.plan.is_skipped {
+            self.skip_plan();
+        } else {
+            companion::with_companion(|| self.run_plan());
+        }
         self.world.catch_up_waiting();
         Ok(())
     }
@@ -91,7 +101,7 @@ impl CpuWater {
         if !plan.assignments.is_empty() {
             profile.time("ice", || ice::ice_assign(arrays, plan));
         }
-        profile.time("begin", || begin::begin(arrays));
+        profile.time("begin", || begin::begin(arrays, plan));
         custom.begin(arrays, plan, &mut dropped);
         bodies.begin(plan);
         if has_free_ice {
@@ -130,11 +140,25 @@ impl CpuWater {
             profile.time("heat", || phase::phase(arrays, plan, &mut tally));
         }
         plan.outcome.tally = tally;
+        plan.outcome.drifts.clone_from(&bodies.drifts);
+        self.answer();
+    }
+
+    fn skip_plan(&mut self) {
+        self.profile.time("begin", || begin::doze(&mut self.arrays));
+        let outcome = &mut self.plan.outcome;
+        (outcome.tally, outcome.custom) = Default::default();
+        outcome.drifts.clear();
+        outcome.changes.clear();
+        self.answer();
+    }
+
+    fn answer(&mut self) {
+        let Self { plan, arrays, profile, .. } = self;
         plan.outcome.answers.clear();
         if plan.answer_words > 0 {
             profile.time("probes", || probes::probes(arrays, plan));
         }
-        plan.outcome.drifts.clone_from(&bodies.drifts);
         if let Some(mailbox) = plan.mailbox.take() {
             mailbox.post(mem::take(&mut plan.outcome));
         }

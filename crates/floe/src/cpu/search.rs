@@ -12,7 +12,7 @@ use crate::solver::{
     Params,
     grid::SLICES,
     kernel::{CROWDED, SEARCH},
-    state::{DEAD, EXILE, ORIGIN, TENTATIVE},
+    state::{DEAD, EXILE, ORIGIN, PAUSED, Place, TENTATIVE},
 };
 
 /// The y and z of the eight rows around a particle's own.
@@ -24,7 +24,7 @@ pub fn search(arrays: &mut Arrays, params: &Params) {
     if chunks.len() < count.div_ceil(CHUNK) {
         chunks.resize_with(count.div_ceil(CHUNK), Chunk::default);
     }
-    let grid = Sorted { params, cells, anchors };
+    let grid = Sorted { params, places, cells, anchors };
     chunks[..count.div_ceil(CHUNK)].par_iter_mut().enumerate().for_each(|(run, chunk)| {
         dispatch!(*level, simd => grid.list(simd, run * CHUNK..count.min((run + 1) * CHUNK), chunk));
     });
@@ -58,6 +58,7 @@ pub fn turn_away_crowded(arrays: &mut Arrays, params: &Params) {
 
 struct Sorted<'a> {
     params: &'a Params,
+    places: &'a [Place],
     cells: &'a [u32],
     anchors: &'a [Vec<i32>; 3],
 }
@@ -73,6 +74,10 @@ impl Sorted<'_> {
         let mut end = 0;
         chunk.counts.clear();
         for index in particles {
+            if self.places[index].extra & PAUSED != 0 {
+                chunk.counts.push(0);
+                continue;
+            }
             let own = IVec3::new(self.anchors[0][index], self.anchors[1][index], self.anchors[2][index]);
             let (key, within) = grid.locate(own);
             // The further off a row is, the fewer of its cells the search radius reaches.

@@ -25,7 +25,7 @@ fn assert_lists_are_exact(points: &[Vec3], expected: Option<Bounds>, level: Leve
         plan.params.grid = Grid::covering(bounds, plan.params.slots, world.scale);
     }
     begin::take_in(&mut arrays, &plan.arrivals);
-    begin::begin(&mut arrays);
+    begin::begin(&mut arrays, &plan);
     sort::sort(&mut arrays, &plan, &mut dropped);
     search::search(&mut arrays, &plan.params);
 

@@ -2,7 +2,8 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::constants::{LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN, SUM_COPIES};
+use super::constants::{FEWEST_BLOCKS, LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN, SUM_COPIES};
+use super::failure::{allocating, check_alive};
 use crate::{
     DrawParticle,
     error::{Error, Result},
@@ -16,20 +17,18 @@ use crate::{
 /// The alignment of a uniform binding that every device allows.
 pub const UNIFORM_STRIDE: u64 = 256;
 
-const LIST_BYTES: u64 = 16 * (MOST_BLOCKS + LOOKOUT_BLOCKS) as u64;
-
 const STORAGE: Usage = Usage::STORAGE.union(Usage::COPY_SRC).union(Usage::COPY_DST);
 const UNIFORM: Usage = Usage::UNIFORM.union(Usage::COPY_DST);
 
 /// Declares each buffer once, by the name under which shaders ask for it, its usage and its size.
 macro_rules! buffers {
-    ($slots:ident, $cells:ident; $($name:ident: $usage:expr, $bytes:expr;)+) => {
+    ($slots:ident, $cells:ident, $blocks:ident; $($name:ident: $usage:expr, $bytes:expr;)+) => {
         pub struct Buffers {
             $(pub $name: wgpu::Buffer,)+
         }
 
         impl Buffers {
-            fn allocate(device: &wgpu::Device, $slots: u64, $cells: u64) -> Self {
+            fn allocate(device: &wgpu::Device, $slots: u64, $cells: u64, $blocks: u32) -> Self {
                 Self { $($name: create(device, stringify!($name), $usage, $bytes),)+ }
             }
 
@@ -47,7 +46,7 @@ macro_rules! buffers {
     };
 }
 
-buffers! { slots, cells;
+buffers! { slots, cells, blocks;
     params: UNIFORM, bytes::<Params>(1);
     diffusion: UNIFORM, UNIFORM_STRIDE * MOST_PASSES as u64;
     request: UNIFORM, 16;
@@ -58,9 +57,10 @@ buffers! { slots, cells;
     other_places: STORAGE, bytes::<Place>(slots + 3);
     other_motions: STORAGE, bytes::<Motion>(slots);
     other_traits: STORAGE, bytes::<Traits>(slots);
+    spots: STORAGE, 8 * slots;
     keys: STORAGE, 8 * slots;
     order: STORAGE, 4 * slots;
-    lists: STORAGE, LIST_BYTES * slots;
+    lists: STORAGE, list_bytes(blocks) * slots;
     shore: STORAGE, 16 * slots + 16;
     counts: STORAGE, 4 * cells;
     spans: STORAGE, 4 * cells / u64::from(SCAN_SPAN);
@@ -89,6 +89,16 @@ pub fn create(device: &wgpu::Device, label: &str, usage: Usage, size: u64) -> wg
     })
 }
 
+fn list_bytes(blocks: u32) -> u64 {
+    16 * u64::from(blocks + LOOKOUT_BLOCKS)
+}
+
+/// The longest list of neighbours, in blocks, that a device holds for each of this many particles.
+pub fn list_blocks(device: &wgpu::Device, capacity: u32) -> u32 {
+    let fits = |&blocks: &u32| list_bytes(blocks) * u64::from(capacity) <= largest(device);
+    (FEWEST_BLOCKS..=MOST_BLOCKS).rfind(fits).unwrap_or(FEWEST_BLOCKS)
+}
+
 /// The size of the largest storage buffer that a device allows.
 pub fn largest(device: &wgpu::Device) -> u64 {
     device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size)
@@ -96,7 +106,8 @@ pub fn largest(device: &wgpu::Device) -> u64 {
 
 impl Buffers {
     pub fn new(device: &wgpu::Device, capacity: u32) -> Result<Self> {
-        let (wanted, room) = (u64::from(capacity), largest(device) / LIST_BYTES);
+        let blocks = list_blocks(device, capacity);
+        let (wanted, room) = (u64::from(capacity), largest(device) / list_bytes(blocks));
         if wanted > room {
             return Err(Error::TooManyParticles {
                 wanted,
@@ -104,15 +115,10 @@ impl Buffers {
                 limit: "the most that this device's buffers hold",
             });
         }
-        let scope = device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-        let buffers = Self::allocate(device, wanted, Grid::most_cells(capacity).into());
-        match pollster::block_on(scope.pop()) {
-            None => Ok(buffers),
-            Some(_) => Err(Error::Device(format!(
-                "it has not the {} MB for {capacity} particles",
-                buffers.bytes() >> 20
-            ))),
-        }
+        let allocate = || Self::allocate(device, wanted, Grid::most_cells(capacity).into(), blocks);
+        check_alive(device)?;
+        allocating(device, allocate)
+            .map_err(|_| Error::Device(format!("it has not the memory for {capacity} particles")))
     }
 }
 
@@ -132,12 +138,8 @@ pub fn reserve(
             size >> 20
         )));
     }
-    let grown = create(
-        device,
-        "level",
-        buffer.usage(),
-        (size + size / 2).next_multiple_of(16).min(largest(device) & !15),
-    );
+    let roomy = (size + size / 2).next_multiple_of(16).min(largest(device) & !15);
+    let grown = allocating(device, || create(device, "level", buffer.usage(), roomy))?;
     encoder.copy_buffer_to_buffer(buffer, 0, &grown, 0, buffer.size());
     *buffer = grown;
     Ok(true)

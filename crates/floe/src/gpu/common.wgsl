@@ -47,6 +47,11 @@ struct Params {
     assignment_count: u32,
     tick: u32,
     assigned_tick: u32,
+    pauses_end: u32,
+    heat_seconds: f32,
+    stir_scale: f32,
+    list_blocks: u32,
+    coarse_bits: u32,
 }
 
 struct Place {
@@ -79,7 +84,10 @@ struct Tally {
     fastest: atomic<u32>,
     changing: atomic<u32>,
     changed: atomic<u32>,
-    @size(8) frozen: atomic<u32>,
+    frozen: atomic<u32>,
+    paused: atomic<u32>,
+    stir: atomic<u32>,
+    churn: atomic<u32>,
 }
 
 struct Visit {
@@ -110,9 +118,11 @@ fn is_watched() -> bool {
     return params.tree_end >= FEWEST_WATCHED && params.tree_end <= MOST_WATCHED;
 }
 
-// A driver may load a struct field by field, so kernels gather places as vectors.
-fn place_of(words: vec4<i32>) -> Place {
-    return Place(words.xyz, u32(words.w));
+// The low 21 bits of each coordinate, which span at least 32 spacings. Whatever moves a particle within a
+// window writes this too.
+fn spot_of(position: vec3<i32>) -> vec2<u32> {
+    let high = vec3<u32>(position) << vec3(11u);
+    return high.xy | vec2(high.z >> 21u, (high.z >> 10u) & 0x7ffu);
 }
 
 fn between(start: vec3<i32>, end: vec3<i32>) -> vec3<f32> {

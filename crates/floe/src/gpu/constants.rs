@@ -18,6 +18,9 @@ pub const SCAN_SPAN: u32 = 4096;
 /// The most blocks of four in a list of neighbours: water at about 1.6 times rest density.
 pub const MOST_BLOCKS: u32 = 14;
 
+/// Lists are cut down to this where a device's largest buffer holds no more: 1.25 times rest density.
+pub const FEWEST_BLOCKS: u32 = 11;
+
 /// The blocks after those hold what the lookout stage found.
 pub const LOOKOUT_BLOCKS: u32 = 2;
 
@@ -30,7 +33,7 @@ pub const SUM_COPIES: u32 = 8;
 
 /// A tag holds the length of its particle's list in blocks, or [`SPILLED`], from this bit on.
 const BLOCKS_SHIFT: u32 = 24;
-const SPILLED: u32 = 31;
+const SPILLED: u32 = 15;
 
 /// The tag of a slot without a particle.
 pub const EMPTY: u32 = u32::MAX;
@@ -45,8 +48,8 @@ pub fn wgsl() -> String {
         };
     }
     [
-        declare!(u32: GROUP, GROUPS_PER_ROW, SCAN_SPAN, MOST_BLOCKS, BLOCKS_SHIFT, SPILLED, EMPTY, SLICES),
-        declare!(u32: ORIGIN, TENTATIVE, DEAD, MOST_CONTACTS, MOST_MOVES, Body::GIVEN, Solid::NO_BODY),
+        declare!(u32: GROUP, GROUPS_PER_ROW, SCAN_SPAN, BLOCKS_SHIFT, SPILLED, EMPTY, SLICES),
+        declare!(u32: ORIGIN, PAUSED, TENTATIVE, DEAD, MOST_CONTACTS, MOST_MOVES, Body::GIVEN, Solid::NO_BODY),
         declare!(u32: Solid::BOX, Solid::CYLINDER, Solid::CAPSULE, Solid::MESH, Solid::BRANCH),
         declare!(u32: Solid::FIXED, Solid::THIN, Solid::RANK, Solid::OPEN_TOP, Solid::FREE, Solid::BUOYANT, Solid::LIFTING),
         declare!(u32: VOLUME, HEIGHTS, RAY, SPLASHES, COPIES, RUN, VOLUME_WORDS, SPLASH_WORDS, LIQUID),
@@ -60,10 +63,10 @@ pub fn wgsl() -> String {
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),
         declare!(f32: REACH, LOOKOUT, HIDDEN, WALL_DENSITY, WALL_KNEE, MARGIN, LAST_GAP, LONGEST_STEP),
         declare!(f32: OWN_HEFT, HEFT_PER_STIFFNESS, HEFT_KEPT, IMPULSE_SCALE, STIFFNESS_SCALE, MOST_LURCH),
-        declare!(f32: ANTICIPATION, SLOPE_SCALE, NORMAL_NOISE),
+        declare!(f32: COMPRESSION_STEP, EXILE_ASIDE, ANTICIPATION, SLOPE_SCALE, NORMAL_NOISE),
         polynomial("DENSITY", DENSITY),
         polynomial("GRADIENT", GRADIENT),
-        declare!(f32: Tally::COMPRESSION_SCALE, Tally::SQUARE_SCALE),
+        declare!(f32: Tally::COMPRESSION_SCALE, Tally::SQUARE_SCALE, Tally::STIR_SCALE, Tally::MOST_STIR),
     ]
     .concat()
 }

@@ -1,17 +1,19 @@
-// Sums each particle's density, and turns it into compression.
+// Sums each particle's density, and leaves what the force stage gathers in the keys, which the sort
+// has done with.
 
-@group(0) @binding(4) var<storage, read> places: array<vec4<i32>>;
+@group(0) @binding(4) var<storage, read> places: array<Place>;
 @group(0) @binding(5) var<storage, read> motions: array<Motion>;
-@group(0) @binding(6) var<storage, read_write> other_places: array<Place>;
-@group(0) @binding(7) var<storage, read_write> other_motions: array<Motion>;
-@group(0) @binding(8) var<storage, read_write> shore: Shore;
+@group(0) @binding(6) var<storage, read> spots: array<vec2<u32>>;
+@group(0) @binding(7) var<storage, read_write> keys: array<vec2<u32>>;
+@group(0) @binding(8) var<storage, read_write> other_motions: array<Motion>;
+@group(0) @binding(9) var<storage, read_write> shore: Shore;
 
 var<private> own_slot: u32;
-var<private> own: Place;
+var<private> own_position: vec3<i32>;
 var<private> sum: f32 = OWN_DENSITY;
 
 fn visit(other: u32) {
-    let u = nearness_of(vec3<f32>(own.position - places[other].xyz));
+    let u = nearness_in(vec3<f32>(own_position - position_of_spot(spots[other])), params.spacings_per_unit * SPOT_UNIT);
     sum += select(u * u, 0.0, other == own_slot) * polynomial(DENSITY, u);
 }
 
@@ -24,15 +26,15 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     if own_slot >= params.slots {
         return;
     }
-    own = place_of(places[own_slot]);
+    let own = places[own_slot];
     let motion = motions[own_slot];
     if own.extra == EMPTY {
         return;
     }
+    own_position = own.position << vec3(11u);
     visit_neighbours(own_slot, own.extra);
     let total = sum + max(-motion.extra, 0.0);
-    let ice_sign = u32((own.extra & RIGID) != 0u) << 31u;
-    other_places[own_slot] = Place(own.position, bitcast<u32>(clamp(total - 1.0, 0.0, MOST_COMPRESSION)) | ice_sign);
+    keys[own_slot] = pressing_of(own.position, total, (own.extra & RIGID) != 0u);
     if IS_VISCOUS {
         other_motions[own_slot] = Motion(motion.velocity, total);
     }

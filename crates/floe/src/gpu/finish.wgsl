@@ -12,12 +12,19 @@ var<workgroup> part: Tally;
 
 fn count_in(slot: u32) {
     let place = places[slot];
-    let own = other_traits[place.extra & ORIGIN];
+    var own = other_traits[place.extra & ORIGIN];
     let density = other_motions[slot].extra;
+    let speed = select(0.0, length(motions[slot].velocity), place.position.y >= params.floor);
     motions[slot].extra = density;
+    if (place.extra & PAUSED) != 0u {
+        motions[slot].velocity = bitcast<vec3<f32>>(own.previous);
+        own.previous = place.position;
+        atomicAdd(&part.paused, u32(own.piece == LIQUID));
+    }
     traits[slot] = own;
 
-    let compression = select(clamp(density - 1.0, 0.0, MOST_COMPRESSION), 0.0, own.piece >= HELD);
+    let travel = between(own.previous, place.position);
+    let compression = select(clamp(density - 1.0, 0.0, MOST_COMPRESSION), 0.0, (place.extra & RIGID) != 0u);
     // Dither, so that compressions finer than the scale still add up.
     let dither = f32((own.id * 0x9e3779b9u) >> 8u) / 16777216.0;
     for (var axis = 0u; axis < 3u; axis++) {
@@ -27,8 +34,10 @@ fn count_in(slot: u32) {
     atomicAdd(&part.particles, 1u);
     atomicAdd(&part.compression, u32(compression * COMPRESSION_SCALE + dither));
     atomicAdd(&part.compression_squared, u32(compression * compression * SQUARE_SCALE + dither));
+    atomicAdd(&part.stir, u32(min(dot(travel, travel) * params.stir_scale * STIR_SCALE, MOST_STIR) + dither));
+    atomicAdd(&part.churn, u32(min(speed * speed * params.dt / params.pressure_kick * SQUARE_SCALE, MOST_STIR) + dither));
     // Floats that are not negative order as their bits do.
-    atomicMax(&part.fastest, bitcast<u32>(select(0.0, length(motions[slot].velocity), place.position.y >= params.floor)));
+    atomicMax(&part.fastest, bitcast<u32>(speed));
 }
 
 @compute @workgroup_size(GROUP)
@@ -51,6 +60,9 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         atomicAdd(&tally.particles, atomicLoad(&part.particles));
         atomicAdd(&tally.compression, atomicLoad(&part.compression));
         atomicAdd(&tally.compression_squared, atomicLoad(&part.compression_squared));
+        atomicAdd(&tally.paused, atomicLoad(&part.paused));
+        atomicAdd(&tally.stir, atomicLoad(&part.stir));
+        atomicAdd(&tally.churn, atomicLoad(&part.churn));
         atomicMax(&tally.fastest, atomicLoad(&part.fastest));
     }
 }

@@ -1,9 +1,18 @@
 //! The GPU backend as [`Headless`] drives it: this is the one place that submits and waits.
 
-use std::{collections::VecDeque, sync::mpsc, time::Duration};
+use std::{
+    collections::VecDeque,
+    mem,
+    panic::{self, AssertUnwindSafe},
+    sync::mpsc,
+    time::{Duration, Instant},
+};
 
-use super::{Gpu, GpuWater, Step, buffers::bytes};
+use super::{Gpu, GpuWater, Step, buffers::bytes, failure::check_alive, timer::SendEarly};
 use crate::{DrawParticle, Error, Headless, Result, Snapshot, World, custom::Map, headless::Backend};
+
+/// A wait spins for this long first, since a thread that has slept takes a good part of a tick to get going.
+const SPIN: Duration = Duration::from_millis(1);
 
 struct Driven {
     water: GpuWater,
@@ -33,10 +42,28 @@ impl Driven {
 
     /// Waits for a submission, or for all of them.
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        let waited = self.gpu.device().poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        check_alive(self.gpu.device())?;
+        // wgpu panics if the device is lost during the wait.
+        let waited = panic::catch_unwind(AssertUnwindSafe(|| self.poll(submission_index)));
         self.gpu.check()?;
+        let waited = waited.unwrap_or_else(|other| panic::resume_unwind(other));
         waited.map_err(|cause| Error::Device(cause.to_string()))?;
         self.water.downloads.check()
+    }
+
+    fn poll(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<wgpu::PollStatus, wgpu::PollError> {
+        let wait = |timeout| {
+            self.gpu.device().poll(wgpu::PollType::Wait { submission_index: submission.clone(), timeout })
+        };
+        let start = Instant::now();
+        // A software driver needs the core.
+        while !self.gpu.is_software() && start.elapsed() < SPIN {
+            match wait(Some(Duration::ZERO)) {
+                Err(wgpu::PollError::Timeout) => std::hint::spin_loop(),
+                done => return done,
+            }
+        }
+        wait(None)
     }
 
     /// Waits until `ready` has a value. Another thread that polls the same device may be the one that
@@ -62,13 +89,25 @@ impl Backend for Driven {
     }
 
     fn step(&mut self) -> Result<()> {
-        let (step, submission) = self.submit(GpuWater::step);
+        // An idle device starts on the first window while the rest is recorded.
+        let (gpu, is_idle) = (self.gpu.clone(), self.water.world.progress.has_reported());
+        let mut send = |encoder: &mut wgpu::CommandEncoder| {
+            let recorded = mem::replace(encoder, gpu.device().create_command_encoder(&Default::default()));
+            gpu.queue().submit([recorded.finish()]);
+        };
+        let early: Option<SendEarly> = is_idle.then_some(&mut send);
+        let (step, submission) = self.submit(|water, encoder| water.step_with(encoder, early));
         debug_assert!(!matches!(step, Ok(Step::NotReady)), "each step ends ready for the next");
         let _ = step?;
         self.submitted.push_back(submission);
         self.until(|water| water.world.catch_up_waiting().then_some(()))?;
         self.submitted.drain(..self.submitted.len().saturating_sub(self.water.world.report_lag() as usize));
         self.gpu.check()
+    }
+
+    fn preload(&mut self) -> Result<()> {
+        self.submit(GpuWater::preload).0?;
+        self.wait_for(None)
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -10,11 +10,14 @@
 var<private> position: vec3<i32>;
 var<private> temperature: f32;
 var<private> flow: f32;
+var<private> lopsided: vec3<f32>;
 var<private> slot: u32;
 var<private> frozen: u32;
 
 fn visit(other: u32) {
-    let u = nearness_of(vec3<f32>(position - places[other].position));
+    let apart = vec3<f32>(position - places[other].position);
+    let u = nearness_of(apart);
+    lopsided += apart * (u * u);
     flow += u * u * (temperature_of(traits[other].heat) - temperature);
     frozen += u32(other != slot && traits[other].piece != LIQUID);
 }
@@ -37,6 +40,10 @@ fn heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     position = places[slot].position;
     var own = Due(traits[slot].heat, traits[slot].piece);
+    if (places[slot].extra & PAUSED) != 0u {
+        keys[slot] = own;
+        return;
+    }
     temperature = temperature_of(own.heat);
     visit_neighbours(slot, places[slot].extra);
     own.heat += flow * CONDUCTION_SCALE * params.conduction;
@@ -44,15 +51,18 @@ fn heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     find_contacts(position, 0.0);
     let can_cling = motions[slot].extra >= CLINGING && (own.piece == LIQUID || frozen >= SEED);
     var anchored = 0u;
+    var outward = lopsided * (SLOPE_SCALE * params.spacings_per_unit);
     for (var k = 0u; k < MOST_CONTACTS; k++) {
         let face = faces[k];
         if face.distance < REACH && (face.flags & HEATS) != 0u {
-            own.heat = pulled(own.heat, solids[face.solid].effect.x, DEFAULT_RATE * params.tick_seconds * min(2.0 * (REACH - face.distance), 1.0));
+            own.heat = pulled(own.heat, solids[face.solid].effect.x, DEFAULT_RATE * params.heat_seconds * min(2.0 * (REACH - face.distance), 1.0));
         }
+        outward -= face.normal * select(0.0, min(dot(outward, face.normal), 0.0), face.distance < REACH);
         let clings = can_cling || dot(face.normal, params.gravity_kick) < -0.5 * length(params.gravity_kick);
         anchored |= select(0u, ANCHORED, clings && face.distance < ANCHOR_REACH && (face.flags & (FIXED | SHEDS_ICE)) == FIXED);
     }
-    let exposure = select(saturate((0.98 - motions[slot].extra) * 8.0), 0.0, faces[0].distance < REACH && own.heat < 0.0);
+    let thinness = select((0.98 - motions[slot].extra) * 8.0, 0.0, faces[0].distance < REACH && own.heat < 0.0);
+    let exposure = saturate(max(thinness, (length(outward) - 0.2) * 4.0));
     own.heat = pulled(own.heat, params.air_temperature, params.air_strength * exposure);
     for (var zone = params.probes_end; zone < params.heats_end; zone++) {
         if holds(zone, position) {

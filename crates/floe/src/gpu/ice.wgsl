@@ -6,6 +6,7 @@
 @group(0) @binding(6) var<storage, read_write> traits: array<Traits>;
 // Before the tick begins, these hold the assignments in order of id.
 @group(0) @binding(7) var<storage, read> other_traits: array<Change>;
+@group(0) @binding(8) var<storage, read_write> spots: array<vec2<u32>>;
 
 @compute @workgroup_size(GROUP)
 fn ice_assign(@builtin(global_invocation_id) thread: vec3<u32>) {
@@ -42,12 +43,14 @@ fn ice_carry(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let tag = places[slot].extra;
-    if tag == EMPTY || (tag & RIGID) == 0u || u32(motions[slot].extra) < FIRST_FREE {
+    if tag == EMPTY || (tag & RIGID) == 0u || motions[slot].extra < f32(FIRST_FREE) {
         return;
     }
     let piece = motions[slot].extra;
     let carrier = params.first_ice + u32(piece) - FIRST_FREE;
     let arm = rotate(solids[carrier].rotation, unpack_place(traits[tag & ORIGIN].place) + solids[carrier].offset);
-    places[slot] = Place(solids[carrier].pivot + to_units(arm), tag);
+    let position = solids[carrier].pivot + to_units(arm);
+    places[slot] = Place(position, tag);
+    spots[slot] = spot_of(position);
     motions[slot] = Motion(solids[carrier].velocity + cross(solids[carrier].spin, arm), piece);
 }

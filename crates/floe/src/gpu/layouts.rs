@@ -108,7 +108,7 @@ fn collect(module: &Module, ty: Handle<Type>, found: &mut Vec<(String, Layout)>)
 }
 
 fn modules() -> impl Iterator<Item = Module> {
-    let thick: &[&str] = &[include_str!("neighbours.wgsl"), include_str!("thick.wgsl")];
+    let thick: &[&str] = &[super::stages::NEIGHBOURS, include_str!("thick.wgsl")];
     let custom = custom::files().map(|text| source(&[&text]));
     FILES.iter().copied().chain([thick]).map(source).chain(custom).map(|text| {
         naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{}", error.emit_to_string(&text)))

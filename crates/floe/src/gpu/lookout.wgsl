@@ -97,8 +97,8 @@ fn lookout(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invo
     if is_watched() {
         let even = vec4(nearest[0], nearest[2], nearest[4], nearest[6]) & vec4(0xffffu);
         let odd = vec4(nearest[1], nearest[3], nearest[5], nearest[7]) << vec4(16u);
-        lists[MOST_BLOCKS * params.slots + slot] = vec4(vec3<u32>(place), bitcast<u32>(unlisted - REACH));
-        lists[(MOST_BLOCKS + 1u) * params.slots + slot] = select(listed, even | odd, count > 8u);
+        lists[params.list_blocks * params.slots + slot] = vec4(vec3<u32>(place), bitcast<u32>(unlisted - REACH));
+        lists[(params.list_blocks + 1u) * params.slots + slot] = select(listed, even | odd, count > 8u);
     }
     for (var force = params.drains_end; force < params.forces_end; force++) {
         least = min(least, REACH - 0.01 + distance_to_box(force, place));

@@ -5,6 +5,7 @@ mod buffers;
 mod constants;
 pub(crate) mod custom;
 mod device;
+mod failure;
 mod headless;
 mod kernel;
 #[cfg(test)]
@@ -25,7 +26,7 @@ use kernel::Bound;
 pub use pending::PendingSnapshot;
 use rows::Rows;
 use stages::{Kernels, Stages};
-use timer::Timer;
+use timer::{SendEarly, Timer};
 use transfer::{Downloads, upload};
 
 use crate::{DrawParticle, Result, Snapshot, World, world::Plan};
@@ -58,21 +59,26 @@ pub struct GpuWater {
     custom: Custom,
     downloads: Downloads,
     timer: Option<Timer>,
+    /// The most blocks in a list of neighbours.
+    list_blocks: u32,
     /// The slots that hold a particle or are marked empty.
     held: u32,
+    /// How many of the particles that wait for the first tick are in their slots already.
+    preloaded: u32,
     /// How many words of which generation of baked meshes the device has.
     meshes_sent: (usize, u64),
 }
 
 impl GpuWater {
     /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
-    /// WebGPU's default limits allow 524,288 particles.
+    /// WebGPU's default limits allow 645,277 particles.
     pub fn new(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let buffers = Buffers::new(device, world.capacity())?;
         let kernels = Kernels::new(device);
         Ok(Self {
             custom: Custom::new(&mut world, device)?,
             plan: Plan::new(&world),
+            list_blocks: buffers::list_blocks(device, world.capacity()),
             world,
             device: device.clone(),
             queue: queue.clone(),
@@ -83,6 +89,7 @@ impl GpuWater {
             downloads: Downloads::new(device),
             timer: None,
             held: 0,
+            preloaded: 0,
             meshes_sent: (0, 0),
         })
     }
@@ -105,14 +112,30 @@ impl GpuWater {
 
     /// Records one tick. After an error the device is of no more use; restore a snapshot on a new one.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Step> {
+        self.step_with(encoder, None)
+    }
+
+    fn step_with(&mut self, encoder: &mut wgpu::CommandEncoder, early: Option<SendEarly>) -> Result<Step> {
         self.downloads.check()?;
         if !self.is_ready() {
+            // A lost device sends no more reports.
+            failure::check_alive(&self.device)?;
             return Ok(Step::NotReady);
         }
         self.world.plan(&mut self.plan);
-        self.record_tick(encoder)?;
+        self.record_tick(encoder, early)?;
         self.world.catch_up();
         Ok(Step::Recorded)
+    }
+
+    /// Sends the water of a world that has none on the device yet, which spares its first tick that.
+    fn preload(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        if self.held == 0 {
+            self.warm_up(encoder)?;
+            self.preloaded = self.world.arrivals.len() as u32;
+            Rows::write(&self.device, encoder, &self.buffers, &self.world.arrivals, 0..self.preloaded)?;
+        }
+        Ok(())
     }
 
     /// Fills the [draw buffer](DrawParticle) with the particles as they were `blend` of the way (0 to
@@ -121,7 +144,11 @@ impl GpuWater {
         let scale = self.world.scale;
         let request = [blend, scale.spacing(), scale.spacing() / scale.units_per_spacing()].map(f32::to_bits);
         let request = [request[0], request[1], request[2], self.held];
-        upload(&self.device, encoder, &[(&self.buffers.request, 0, bytemuck::bytes_of(&request))]);
+        // A device that has failed draws nothing, and the next step says why.
+        if upload(&self.device, encoder, &[(&self.buffers.request, 0, bytemuck::bytes_of(&request))]).is_err()
+        {
+            return (&self.buffers.drawn, 0);
+        }
         encoder.clear_buffer(&self.buffers.drawn, 0, Some(DrawParticle::HEADER_BYTES));
         self.stages.export_drawn.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
         self.tint_drawn(encoder);
@@ -139,8 +166,9 @@ impl GpuWater {
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
         self.world.recall(snapshot)?;
+        self.preloaded = 0;
         self.held = self.world.progress.most_particles().max(snapshot.records().len() as u32);
-        Rows::write(&self.device, encoder, &self.buffers, snapshot.records(), 0..self.held);
+        Rows::write(&self.device, encoder, &self.buffers, snapshot.records(), 0..self.held)?;
         self.restore_custom(encoder, &snapshot.memory().custom)
     }
 
@@ -148,7 +176,7 @@ impl GpuWater {
     pub fn reset(&mut self) {
         self.world.reset();
         self.custom.reset();
-        self.held = 0;
+        (self.held, self.preloaded) = (0, 0);
     }
 
     /// The device memory that it holds, in bytes.

@@ -1,5 +1,5 @@
 // Calls the kernel's `visit` for each neighbour of a particle, and any number of times for the
-// particle itself.
+// particle itself. `is_listed` may rule out more of a crowded particle's candidates.
 
 @group(0) @binding(3) var<storage, read> lists: array<vec4<u32>>;
 
@@ -10,7 +10,9 @@ fn visit_neighbours(slot: u32, tag: u32) {
             let ranges = lists[half / 2u * params.slots + slot];
             let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
             for (var other = range.x; other < range.y; other++) {
-                visit(other);
+                if is_listed(slot, other) {
+                    visit(other);
+                }
             }
         }
         return;
@@ -31,8 +33,12 @@ fn visit_neighbours(slot: u32, tag: u32) {
 
 // The kernel's `u`, for a distance in position units.
 fn nearness_of(apart: vec3<f32>) -> f32 {
-    let falloff = params.spacings_per_unit * params.spacings_per_unit / (SUPPORT * SUPPORT);
-    return saturate(1.0 - dot(apart, apart) * falloff);
+    return nearness_in(apart, params.spacings_per_unit);
+}
+
+// The same for a distance in units of this many spacings.
+fn nearness_in(apart: vec3<f32>, unit: f32) -> f32 {
+    return saturate(1.0 - dot(apart, apart) * (unit * unit / (SUPPORT * SUPPORT)));
 }
 
 fn polynomial(terms: array<f32, 5>, u: f32) -> f32 {

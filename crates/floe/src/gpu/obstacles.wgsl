@@ -1,5 +1,6 @@
 // Finding the faces near a particle: the twin of `solver/obstacles.rs` and `solver/contacts.rs`.
 // Loops over faces have fixed bounds, so that the faces stay in registers.
+// `IS_PLAIN` leaves out the code for all but still boxes.
 
 @group(0) @binding(1) var<storage, read> solids: array<Solid>;
 
@@ -69,10 +70,15 @@ fn add_contact(added: Contact) {
         faces[0] = added;
         return;
     }
-    if is_hidden(added) {
+    // Only faces that look the same way can hide each other.
+    var is_alike = false;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        is_alike |= faces[k].distance < REACH && dot(faces[k].normal, added.normal) > 0.0;
+    }
+    if is_alike && is_hidden(added) {
         return;
     }
-    for (var back = 1u; back <= MOST_CONTACTS; back++) {
+    for (var back = 1u; back <= MOST_CONTACTS && is_alike; back++) {
         let k = MOST_CONTACTS - back;
         if faces[k].distance > added.distance && rise_above(faces[k], added) <= HIDDEN {
             for (var n = k + 1u; n < MOST_CONTACTS; n++) {
@@ -144,6 +150,25 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
     return Contact(nearest.normal * way, nearest.distance * way, index, flags | rank | CONCAVE);
 }
 
+// The first faces, for a point inside a hollow box: the nearer wall along each axis. None hides another.
+fn take_walls_around(index: u32, point: vec3<f32>, has_lid: bool) {
+    let side = select(vec3(-1.0), vec3(1.0), point < vec3(0.0));
+    var apart = solids[index].size - abs(point);
+    let far = solids[index].size + abs(point);
+    apart.y = select(apart.y, LOOKOUT, !has_lid && point.y >= 0.0);
+    clearance = min(min(clearance, far.y), min(apart.x, min(apart.y, apart.z)));
+    let axes = select(vec3(0u, 1u, 2u), vec3(1u, 0u, 2u), apart.y < apart.x);
+    var order = select(axes, axes.xzy, apart.z < max(apart.x, apart.y));
+    order = select(order, order.yxz, apart.z < min(apart.x, apart.y));
+    for (var k = 0u; k < 3u; k++) {
+        let along = vec3<f32>(vec3(order[k]) == vec3(0u, 1u, 2u));
+        let distance = dot(apart, along);
+        if distance < REACH {
+            faces[k] = Contact(rotate(solids[index].rotation, side * along), distance, index, solids[index].flags);
+        }
+    }
+}
+
 // Fills in `faces` and `clearance` for a place, `later` seconds into the substep.
 fn find_contacts(place: vec3<i32>, later: f32) {
     faces = array(UNUSED, UNUSED, UNUSED, UNUSED);
@@ -158,13 +183,14 @@ fn find_contacts(place: vec3<i32>, later: f32) {
     while next < params.tree_end {
         let index = next;
         let inside = may_touch(index, place);
-        let kind = solids[index].kind;
+        let is_branch = solids[index].kind == BRANCH;
+        let kind = select(solids[index].kind, BOX, IS_PLAIN);
         next = select(solids[index].skip, index + 1u, inside);
         if spare > 0.0 {
             listed = (listed >> vec4(16u)) | (vec4(listed.yzw, 0xffffu) << vec4(16u));
             next = listed.x & 0xffffu;
         }
-        if !inside || kind == BRANCH {
+        if !inside || is_branch {
             continue;
         }
         let flags = solids[index].flags;
@@ -176,6 +202,10 @@ fn find_contacts(place: vec3<i32>, later: f32) {
         let point = own_point(index, arm);
         let is_thin = (flags & THIN) != 0u;
         let has_lid = (flags & OPEN_TOP) == 0u;
+        if is_thin && kind == BOX && faces[0].distance >= REACH && all(abs(point) < size) && all(size >= vec3(REACH)) {
+            take_walls_around(index, point, has_lid);
+            continue;
+        }
         var walls = 1u;
         var list = 0u;
         if kind == MESH {

@@ -42,7 +42,7 @@ fn measure(index: u32, slot: u32, place: vec3<i32>) {
     } else if kind == RAY && !is_spray {
         let entry = point.y - sqrt(max(RAY_RADIUS * RAY_RADIUS - dot(point.xz, point.xz), 0.0));
         raise(first + ice, i32((size.y - entry) * LENGTH_SCALE));
-    } else if kind == SPLASHES && !is_ice {
+    } else if kind == SPLASHES && !is_ice && any(traits[slot].previous != place) {
         let mean = between(traits[slot].previous, place) / params.tick_seconds;
         let blow = 2.0 * (motion.velocity - mean) - solids[index].velocity;
         let weight = i32(min(dot(blow, blow) * numbers.w, MOST_SPLASH_WEIGHT));

@@ -4,9 +4,9 @@
 
 fn recall_lookout(slot: u32) {
     if is_watched() {
-        let stand = lists[MOST_BLOCKS * params.slots + slot];
+        let stand = lists[params.list_blocks * params.slots + slot];
         seen_from = vec3<i32>(stand.xyz);
         slack = bitcast<f32>(stand.w);
-        seen = lists[(MOST_BLOCKS + 1u) * params.slots + slot];
+        seen = lists[(params.list_blocks + 1u) * params.slots + slot];
     }
 }

@@ -10,6 +10,7 @@ use super::{
     transfer::upload,
 };
 use crate::{
+    Result,
     particle::Record,
     solver::state::{self, Motion, Place, Traits},
 };
@@ -27,19 +28,20 @@ impl Rows {
         buffers: &Buffers,
         records: &[Record],
         Range { start, end }: Range<u32>,
-    ) {
+    ) -> Result<()> {
         for (first, batch) in (start..).step_by(BATCH).zip(records.chunks(BATCH)) {
             let (places, motions, traits): (Vec<_>, Vec<_>, Vec<_>) =
                 batch.iter().map(state::split).collect();
             let rows = [cast_slice(&places), cast_slice(&motions), cast_slice(&traits)];
             let starts = Self::reads(buffers, first);
-            upload(device, encoder, &[0, 1, 2].map(|k| (starts[k].0, starts[k].1, rows[k])));
+            upload(device, encoder, &[0, 1, 2].map(|k| (starts[k].0, starts[k].1, rows[k])))?;
         }
         let filled = start + records.len() as u32;
         let empty = vec![Place { extra: EMPTY, ..Place::default() }; end.saturating_sub(filled) as usize];
         if !empty.is_empty() {
-            upload(device, encoder, &[(&buffers.places, bytes::<Place>(filled.into()), cast_slice(&empty))]);
+            upload(device, encoder, &[(&buffers.places, bytes::<Place>(filled.into()), cast_slice(&empty))])?;
         }
+        Ok(())
     }
 
     /// Each array, with the bytes that its first `slots` take.

@@ -8,6 +8,7 @@
 @group(0) @binding(8) var<storage, read_write> places: array<Place>;
 @group(0) @binding(9) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(10) var<storage, read_write> shore: Shore;
+@group(0) @binding(11) var<storage, read_write> spots: array<vec2<u32>>;
 
 var<private> slot: u32;
 var<private> anchor: vec3<i32>;
@@ -107,7 +108,7 @@ fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
     anchor = place.position;
     let cell = locate(anchor);
     var next = ranges_of(cell, 0u);
-    for (var row = 1u; row <= 9u; row++) {
+    for (var row = 1u; row <= 9u && (place.extra & PAUSED) == 0u; row++) {
         let ranges = next;
         next = ranges_of(cell, min(row, 8u));
         scan(ranges.xy);
@@ -117,7 +118,7 @@ fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
 
     var blocks = (found + 3u) / 4u;
-    if blocks > MOST_BLOCKS || runs_held > MOST_RUNS {
+    if blocks > params.list_blocks || runs_held > MOST_RUNS {
         blocks = SPILLED;
         for (var row = 0u; row < 9u; row++) {
             lists[row * params.slots + slot] = ranges_of(cell, row);
@@ -130,9 +131,10 @@ fn search(@builtin(global_invocation_id) thread: vec3<u32>) {
 
     place.position -= lead_of(motion.velocity);
     if (place.extra & TENTATIVE) != 0u && is_crowded(cell, place.extra & ORIGIN) {
-        place.position.y += EXILE;
+        place.position += vec3(0, EXILE, 0) + to_units(vec3(EXILE_ASIDE));
         place.extra |= DEAD;
     }
     places[slot] = Place(place.position, (place.extra & ~(TENTATIVE | (SPILLED << BLOCKS_SHIFT))) | (blocks << BLOCKS_SHIFT));
+    spots[slot] = spot_of(place.position);
     motions[slot] = motion;
 }

@@ -3,6 +3,7 @@
 @group(0) @binding(4) var<storage, read_write> places: array<Place>;
 @group(0) @binding(5) var<storage, read_write> motions: array<Motion>;
 @group(0) @binding(6) var<storage, read_write> shore: Shore;
+@group(0) @binding(7) var<storage, read_write> spots: array<vec2<u32>>;
 
 // The twin of `acceleration` in `solver/zones.rs`.
 fn acceleration(force: u32) -> vec3<f32> {
@@ -28,7 +29,7 @@ fn finish_substep(visit: Visit) {
     let motion = motions[visit.slot];
     position = place.position;
     velocity = motion.velocity;
-    if (place.extra & RIGID) != 0u {
+    if !IS_PLAIN && (place.extra & RIGID) != 0u {
         let seat = params.first_ice + u32(motion.extra) - FIRST_FREE;
         if (solids[seat].flags & FREE) != 0u {
             ice_push(seat, visit.kick);
@@ -38,7 +39,7 @@ fn finish_substep(visit: Visit) {
         return;
     }
     velocity += at_most(visit.kick, params.max_kick) + params.gravity_kick;
-    for (var force = params.drains_end; force < params.forces_end; force++) {
+    for (var force = params.drains_end; !IS_PLAIN && force < params.forces_end; force++) {
         if holds(force, position) {
             velocity += acceleration(force) * params.dt;
         }
@@ -46,6 +47,7 @@ fn finish_substep(visit: Visit) {
     recall_lookout(visit.slot);
     let outlook = meet_walls(motion.extra, motion.velocity);
     places[visit.slot] = Place(position, place.extra);
+    spots[visit.slot] = spot_of(position);
     // Only the lookout knows how far the forces are.
     motions[visit.slot] = Motion(velocity, select(outlook, min(outlook, 0.0), params.forces_end > params.drains_end));
 }

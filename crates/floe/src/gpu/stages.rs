@@ -10,8 +10,21 @@ use crate::{DrawParticle, solver::thick::MOST_PASSES};
 
 const GRID: &str = include_str!("grid.wgsl");
 const SOLID: &str = include_str!("solid.wgsl");
-pub const OBSTACLES: &str =
-    concat!(include_str!("solid.wgsl"), include_str!("meshes.wgsl"), include_str!("obstacles.wgsl"));
+macro_rules! obstacles {
+    ($is_plain:literal) => {
+        concat!(
+            include_str!("solid.wgsl"),
+            include_str!("meshes.wgsl"),
+            include_str!("obstacles.wgsl"),
+            "const IS_PLAIN = ",
+            $is_plain,
+            ";\n"
+        )
+    };
+}
+pub const OBSTACLES: &str = obstacles!(false);
+const SHORE: &str =
+    concat!(include_str!("walls.wgsl"), include_str!("film.wgsl"), include_str!("shore.wgsl"));
 pub const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
 const RECALL: &str = include_str!("recall.wgsl");
 const NEARBY: &str = include_str!("nearby.wgsl");
@@ -19,7 +32,11 @@ const DENSITY: &str = include_str!("density.wgsl");
 const FORCES: &str = include_str!("forces.wgsl");
 const TENSION: &str = include_str!("tension.wgsl");
 pub const THERMAL: &str = include_str!("thermal.wgsl");
-pub const NEIGHBOURS: &str = include_str!("neighbours.wgsl");
+pub const NEIGHBOURS: &str = concat!(
+    include_str!("neighbours.wgsl"),
+    "fn is_listed(slot: u32, other: u32) -> bool { return true; }\n"
+);
+const PACKED: &str = concat!(include_str!("neighbours.wgsl"), include_str!("packed.wgsl"));
 
 /// Declares each kernel once, by its name and its files. Where these have several entry points, the
 /// name picks one.
@@ -50,7 +67,8 @@ macro_rules! kernels {
 }
 
 kernels! {
-    begin: [include_str!("begin.wgsl")],
+    begin: [OBSTACLES, include_str!("begin.wgsl")],
+    doze: [include_str!("doze.wgsl")],
     bodies_begin: [SOLID, include_str!("bodies.wgsl")],
     sort_count: [GRID, OBSTACLES, include_str!("sort_count.wgsl")],
     sort_total: [include_str!("sort_scan.wgsl")],
@@ -59,11 +77,12 @@ kernels! {
     sort_move: [GRID, include_str!("sort_move.wgsl")],
     search: [GRID, include_str!("search.wgsl")],
     lookout: [OBSTACLES, NEARBY, include_str!("lookout.wgsl")],
-    density: [NEIGHBOURS, DENSITY, "const IS_VISCOUS = false;"],
-    density_viscous: [NEIGHBOURS, DENSITY, "const IS_VISCOUS = true;"],
-    forces: [NEIGHBOURS, FORCES, "const IS_VISCOUS = false;"],
-    forces_viscous: [NEIGHBOURS, FORCES, "const IS_VISCOUS = true;"],
-    shore: [OBSTACLES, WALL_DENSITY, RECALL, include_str!("walls.wgsl"), include_str!("film.wgsl"), include_str!("shore.wgsl")],
+    density: [PACKED, DENSITY, "const IS_VISCOUS = false;"],
+    density_viscous: [PACKED, DENSITY, "const IS_VISCOUS = true;"],
+    forces: [PACKED, FORCES, "const IS_VISCOUS = false;"],
+    forces_viscous: [PACKED, FORCES, "const IS_VISCOUS = true;"],
+    shore: [OBSTACLES, WALL_DENSITY, RECALL, SHORE],
+    shore_plain: [obstacles!(true), WALL_DENSITY, RECALL, SHORE],
     shore_density: [OBSTACLES, WALL_DENSITY, RECALL, include_str!("shore_density.wgsl")],
     tension_normals: [NEIGHBOURS, TENSION, "const IS_PULLING = false;"],
     tension_pull: [NEIGHBOURS, TENSION, "const IS_PULLING = true;"],

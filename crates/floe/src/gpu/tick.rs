@@ -10,38 +10,52 @@ use super::{
     constants::{GROUP, SCAN_SPAN, SHORE_GROUPS, SUM_COPIES},
     rows::Rows,
     stages::thick_passes,
-    timer::Recorder,
+    timer::{Recorder, SendEarly},
     transfer::upload,
 };
 use crate::{
     Result,
-    solver::{Body, Drift, Solid, Sums, Tally, heat::Change},
+    solver::{Body, Drift, Params, Solid, Sums, Tally, heat::Change},
 };
 
 impl GpuWater {
-    pub(super) fn record_tick(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+    pub(super) fn record_tick(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        early: Option<SendEarly>,
+    ) -> Result<()> {
+        self.plan.params.list_blocks = self.list_blocks;
         self.make_room(encoder)?;
         self.prepare_custom(encoder)?;
-        self.upload_plan(encoder);
-        self.record_stages(encoder);
+        self.upload_plan(encoder)?;
+        let (mut recorder, slots) = (Recorder::new(encoder, self.timer.as_ref()), self.plan.params.slots);
+        if self.plan.is_skipped {
+            self.stages.doze.over(recorder.stage("begin"), slots);
+        } else {
+            self.record_stages(&mut recorder, early);
+        }
+        if !self.plan.zones.probes.is_empty() {
+            self.stages.probes.over(recorder.stage("probes"), slots);
+        }
+        recorder.end(&self.device, &self.downloads);
         self.download_outcome(encoder);
         self.held = self.plan.params.slots;
         Ok(())
     }
 
-    fn record_stages(&self, encoder: &mut wgpu::CommandEncoder) {
+    fn record_stages(&self, recorder: &mut Recorder, mut early: Option<SendEarly>) {
         let Self { plan, stages, thick, .. } = self;
         let (slots, spans) = (plan.params.slots, (plan.params.grid.mask + 1) / SCAN_SPAN);
-        let mut recorder = Recorder::new(encoder, self.timer.as_ref());
         let mut custom = self.custom.recording(plan);
         let has_free_ice = plan.has_free_ice();
         // Only the device knows how many particles are on the shore; its threads take turns.
         let shore_groups = slots.div_ceil(GROUP).min(SHORE_GROUPS);
+        let shore = if plan.is_plain() { &stages.shore_plain } else { &stages.shore };
         if !plan.assignments.is_empty() {
             stages.ice_assign.over(recorder.stage("ice"), slots);
         }
         stages.begin.over(recorder.stage("begin"), slots);
-        custom.begin(&mut recorder);
+        custom.begin(recorder);
         if !plan.bodies.is_empty() {
             stages.bodies_begin.groups(recorder.stage("bodies"), 1);
         }
@@ -58,7 +72,7 @@ impl GpuWater {
             stages.search.over(recorder.stage("search"), slots);
             stages.lookout.over(recorder.stage("lookout"), slots);
             for left in (0..substeps).rev() {
-                custom.substep(&mut recorder);
+                custom.substep(recorder);
                 // Among still solids, each substep leaves the walls' density for the next.
                 if !plan.bodies.is_empty() || (window, left + 1) == (0, substeps) {
                     stages.shore_density.groups(recorder.stage("shore_density"), shore_groups);
@@ -77,7 +91,7 @@ impl GpuWater {
                 };
                 density.over(recorder.stage("density"), slots);
                 forces.over(recorder.stage("forces"), slots);
-                stages.shore.groups(recorder.stage("shore"), shore_groups);
+                shore.groups(recorder.stage("shore"), shore_groups);
                 if !plan.bodies.is_empty() {
                     stages.bodies_advance.groups(recorder.stage("bodies"), 1);
                 }
@@ -85,18 +99,35 @@ impl GpuWater {
                     stages.ice_carry.over(recorder.stage("ice"), slots);
                 }
             }
+            if let Some(early) = early.take() {
+                recorder.send(early);
+            }
         }
-        custom.finish(&mut recorder);
+        custom.finish(recorder);
         stages.finish.over(recorder.stage("finish"), slots);
         if plan.has_heat {
             let heat = recorder.stage("heat");
             stages.heat.over(heat, slots);
             stages.phase.over(heat, slots);
         }
-        if !plan.zones.probes.is_empty() {
-            stages.probes.over(recorder.stage("probes"), slots);
-        }
-        recorder.end(&self.device, &self.downloads);
+    }
+
+    /// Runs the kernels of every tick on no particles, since a driver finishes loading each at its first use.
+    pub(super) fn warm_up(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        upload(&self.device, encoder, &[(&self.buffers.params, 0, bytes_of(&Params::default()))])?;
+        let (stages, pass) = (&self.stages, &mut encoder.begin_compute_pass(&Default::default()));
+        let sort =
+            [&stages.sort_count, &stages.sort_total, &stages.sort_scan, &stages.sort_deal, &stages.sort_move];
+        let pairs = [
+            &stages.search,
+            &stages.density,
+            &stages.density_viscous,
+            &stages.forces,
+            &stages.forces_viscous,
+        ];
+        let rest = [&stages.begin, &stages.shore_density, &stages.shore, &stages.shore_plain, &stages.finish];
+        sort.into_iter().chain(pairs).chain(rest).for_each(|kernel| kernel.groups(pass, 1));
+        Ok(())
     }
 
     fn make_room(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
@@ -104,7 +135,7 @@ impl GpuWater {
         let bodies = u64::from(plan.params.body_count);
         let mut has_grown = false;
         for (buffer, size) in [
-            (&mut buffers.solids, bytes::<Solid>(plan.params.heats_end.into())),
+            (&mut buffers.solids, bytes::<Solid>(plan.params.pauses_end.into())),
             (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),
             (&mut buffers.bodies, bytes::<Body>(bodies)),
             (&mut buffers.drifts, bytes::<Drift>(bodies)),
@@ -124,18 +155,14 @@ impl GpuWater {
         Ok(())
     }
 
-    fn upload_plan(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    fn upload_plan(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         let Self { buffers, plan, .. } = self;
         let (words, generation) = plan.obstacles.meshes.contents();
         let (had, had_generation) = mem::replace(&mut self.meshes_sent, (words.len(), generation));
         let sent = if had_generation == generation { had } else { 0 };
-        Rows::write(
-            &self.device,
-            encoder,
-            buffers,
-            &plan.arrivals,
-            plan.params.first_arrival..plan.params.slots,
-        );
+        let preloaded = mem::take(&mut self.preloaded);
+        let slots = plan.params.first_arrival + preloaded..plan.params.slots;
+        Rows::write(&self.device, encoder, buffers, &plan.arrivals[preloaded as usize..], slots)?;
         let mut writes = vec![
             (&buffers.params, 0, bytes_of(&plan.params)),
             (&buffers.tally, 0, bytes_of(&Tally::EMPTY)),
@@ -152,7 +179,7 @@ impl GpuWater {
         writes.extend(
             weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),
         );
-        upload(&self.device, encoder, &writes);
+        upload(&self.device, encoder, &writes)?;
         if plan.answer_words > 0 {
             encoder.clear_buffer(&buffers.answers, 0, None);
         }
@@ -160,6 +187,7 @@ impl GpuWater {
             let length = buffers.drifts.size().min(buffers.last_drifts.size());
             encoder.copy_buffer_to_buffer(&buffers.drifts, 0, &buffers.last_drifts, 0, length);
         }
+        Ok(())
     }
 
     fn download_outcome(&mut self, encoder: &mut wgpu::CommandEncoder) {

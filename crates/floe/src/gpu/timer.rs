@@ -39,6 +39,9 @@ impl Timer {
     }
 }
 
+/// Submits what an encoder holds, and leaves a new one in its place.
+pub type SendEarly<'a> = &'a mut dyn FnMut(&mut wgpu::CommandEncoder);
+
 pub struct Recorder<'a> {
     encoder: &'a mut wgpu::CommandEncoder,
     timer: Option<&'a Timer>,
@@ -65,6 +68,11 @@ impl<'a> Recorder<'a> {
         });
         let descriptor = wgpu::ComputePassDescriptor { label: Some("floe"), timestamp_writes };
         self.pass.get_or_insert_with(|| self.encoder.begin_compute_pass(&descriptor).forget_lifetime())
+    }
+
+    pub fn send(&mut self, early: SendEarly) {
+        self.pass = None;
+        early(self.encoder);
     }
 
     pub fn end(self, device: &wgpu::Device, downloads: &Downloads) {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use wgpu::BufferUsages as Usage;
 
-use super::buffers;
+use super::{buffers, failure::allocating};
 use crate::error::{Error, Result};
 
 /// Writes each run of bytes at an offset in its buffer. Unlike `Queue::write_buffer`, this happens
@@ -13,12 +13,13 @@ pub fn upload(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     writes: &[(&wgpu::Buffer, u64, &[u8])],
-) {
+) -> Result<()> {
     let writes = || writes.iter().filter(|(_, _, bytes)| !bytes.is_empty());
     let size = writes().map(|(_, _, bytes)| bytes.len() as u64).sum::<u64>().max(4);
     let (label, usage) = (Some("upload"), Usage::MAP_WRITE | Usage::COPY_SRC);
-    let staging =
-        device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true });
+    let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: true };
+    // Writing to a buffer that could not be made would panic.
+    let staging = allocating(device, || device.create_buffer(&descriptor))?;
     let mut start = 0;
     for (buffer, offset, bytes) in writes() {
         encoder.copy_buffer_to_buffer(&staging, start, buffer, *offset, bytes.len() as u64);
@@ -31,6 +32,7 @@ pub fn upload(
     }
     drop(mapped);
     staging.unmap();
+    Ok(())
 }
 
 /// A ring of buffers that bring bytes back. Clones share it.
@@ -38,6 +40,8 @@ pub fn upload(
 pub struct Downloads {
     free: Arc<Mutex<Vec<wgpu::Buffer>>>,
     failure: Arc<OnceLock<String>>,
+    /// Keeps the memory for uploads from going back to the driver.
+    _anchor: wgpu::Buffer,
 }
 
 /// Larger buffers, such as a snapshot's, are not kept for reuse.
@@ -46,9 +50,9 @@ const LARGEST_KEPT: u64 = 1 << 20;
 impl Downloads {
     /// A device's first buffer for either direction takes many milliseconds, which a tick should not pay.
     pub fn new(device: &wgpu::Device) -> Self {
-        buffers::create(device, "upload", Usage::MAP_WRITE | Usage::COPY_SRC, 16);
+        let _anchor = buffers::create(device, "upload", Usage::MAP_WRITE | Usage::COPY_SRC, 16);
         let first = buffers::create(device, "download", Usage::MAP_READ | Usage::COPY_DST, 256);
-        Self { free: Arc::new(Mutex::new(vec![first])), failure: Arc::default() }
+        Self { free: Arc::new(Mutex::new(vec![first])), failure: Arc::default(), _anchor }
     }
 
     /// Copies the first bytes of each buffer, and hands them to `arrived` on a later submit or poll.

@@ -23,6 +23,10 @@ fn contacts_density() -> WallDensity {
             var weight = 1.0;
             var log_slopes = vec4(0.0);
             for (var n = 0u; n < k; n++) {
+                // Only faces that look the same way hide each other.
+                if dot(face.normal, faces[n].normal) <= 0.0 {
+                    continue;
+                }
                 let t = clamp((rise_above(face, faces[n]) - HIDDEN) / (1.0 - HIDDEN), 1e-4, 1.0);
                 weight *= t * t * (3.0 - 2.0 * t);
                 let by_rise = 6.0 * (1.0 - t) / (t * (3.0 - 2.0 * t) * (1.0 - HIDDEN));

@@ -9,7 +9,7 @@ var<private> position: vec3<i32>;
 var<private> velocity: vec3<f32>;
 
 fn wall_velocity(face: Contact) -> vec3<f32> {
-    if (face.flags & FIXED) != 0u {
+    if IS_PLAIN || (face.flags & FIXED) != 0u {
         return vec3(0.0);
     }
     return velocity_at(face.solid, between(solids[face.solid].pivot, position));
@@ -41,7 +41,7 @@ fn feel(compression: f32, slopes: vec4<f32>) {
             let gripped = drag / (1.0 + drag);
             let kick = face.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;
             velocity += kick;
-            if (face.flags & FREE) != 0u {
+            if !IS_PLAIN && (face.flags & FREE) != 0u {
                 push(face.solid, position, -kick, face.normal * sqrt(slopes[k] * slopes[k] + gripped / HEFT_PER_STIFFNESS));
             }
         }
@@ -73,7 +73,7 @@ fn halt(time: f32) {
             if approach > allowed + 1e-4 {
                 let kick = face.normal * (approach + select(-allowed, params.wall_bounce * approach, params.wall_bounce > 0.0));
                 velocity += kick;
-                if (face.flags & FREE) != 0u {
+                if !IS_PLAIN && (face.flags & FREE) != 0u {
                     push(face.solid, position, -kick, face.normal * inverseSqrt(HEFT_PER_STIFFNESS));
                 }
             }
@@ -136,11 +136,12 @@ fn step_among_faces(time: f32) -> vec3<f32> {
 // Takes the walls' pressure and grip, and moves through the substep. Returns what
 // `Motion::extra` holds next. One loop serves the moves and the look after them, to keep the code short.
 fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
+    let has_bodies = !IS_PLAIN && params.body_count > 0u;
     var left = params.dt;
     var own: vec3<f32>;
     var swept: vec3<f32>;
     var walls: WallDensity;
-    for (var moves = 1u; left > 0.0 || (params.body_count == 0u && clearance < REACH); moves++) {
+    for (var moves = 1u; left > 0.0 || (!has_bodies && clearance < REACH); moves++) {
         find_contacts(position, params.dt - left);
         if moves == 1u || left <= 0.0 {
             walls = contacts_density();
@@ -150,7 +151,7 @@ fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
         }
         if moves == 1u {
             feel(compression, walls.slopes);
-            if faces[1].distance < REACH && params.body_count > 0u && compression > 0.0 {
+            if faces[1].distance < REACH && has_bodies && compression > 0.0 {
                 lift_bodies(walls.slopes * (-params.pressure_kick * compression));
             }
             own = limited(velocity);

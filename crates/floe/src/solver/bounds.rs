@@ -17,6 +17,8 @@ impl Default for Bounds {
 }
 
 impl Bounds {
+    pub const ALL: Self = Self { low: IVec3::MIN, high: IVec3::MAX };
+
     pub fn at(place: IVec3) -> Self {
         Self { low: place, high: place }
     }

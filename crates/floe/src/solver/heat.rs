@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Params, Scale, Solid,
-    contacts::{Contacts, REACH},
-    kernel::volume_integral,
+    contacts::{Contact, Contacts, REACH},
+    kernel::{SLOPE_SCALE, volume_integral},
 };
 
 pub const LATENT: f32 = 80.0;
@@ -105,7 +105,7 @@ pub fn at_walls(
             heat = pulled(
                 heat,
                 solid.effect[0],
-                DEFAULT_RATE * params.tick_seconds * (2.0 * (REACH - face.distance)).min(1.0),
+                DEFAULT_RATE * params.heat_seconds * (2.0 * (REACH - face.distance)).min(1.0),
             );
         }
         let clings = can_cling || face.normal.dot(params.gravity_kick) < -0.5 * params.gravity_kick.length();
@@ -116,11 +116,15 @@ pub fn at_walls(
     (heat, is_anchored)
 }
 
-/// How much of a particle of this density is open to the air, from 0 to 1.
+/// How much of a particle is open to the air, from 0 to 1. Spray has a low density. The top of a pool has
+/// not, but its neighbours lie to one side: `lopsided` is the sum of `u²` times the way from each.
 #[inline]
-pub fn exposure(density: f32, heat: f32, is_at_wall: bool) -> f32 {
+pub fn exposure(density: f32, heat: f32, lopsided: Vec3, contacts: &Contacts) -> f32 {
+    let off_wall = |outward: Vec3, face: &Contact| outward - face.normal * outward.dot(face.normal).min(0.0);
+    let outward = contacts.faces().iter().fold(lopsided * SLOPE_SCALE, off_wall);
     // Rigid ice has no wall density, so there a wall would pass for air.
-    if is_at_wall && heat < 0.0 { 0.0 } else { ((0.98 - density) * 8.0).clamp(0.0, 1.0) }
+    let thinness = if heat < 0.0 && !contacts.faces().is_empty() { 0.0 } else { (0.98 - density) * 8.0 };
+    thinness.max((outward.length() - 0.2) * 4.0).clamp(0.0, 1.0)
 }
 
 /// The `piece` that a particle would have with this heat.

@@ -9,7 +9,7 @@
 pub const SUPPORT: f32 = 2.0;
 
 /// The distance within which particles are listed as neighbours.
-pub const SEARCH: f32 = 2.05;
+pub const SEARCH: f32 = 2.01;
 
 /// New water nearer than this to older water is left out.
 pub const CROWDED: f32 = 0.95;

@@ -19,9 +19,9 @@ const MOST_SUBSTEPS: f32 = 256.0;
 const SOUND_STEP: f32 = 1.3;
 
 /// Lists of neighbours are made anew after this many substeps, or once the fastest water has gone
-/// this many spacings.
-const SUBSTEPS_PER_SEARCH: f32 = 4.0;
-const TRAVEL_PER_SEARCH: f32 = 3.0;
+/// this many spacings. Staler ones pump energy into a splash.
+const SUBSTEPS_PER_SEARCH: f32 = 5.0;
+const TRAVEL_PER_SEARCH: f32 = 4.0;
 
 /// Calms the particles' own noise; in units of the speed of sound times the spacing.
 const LEAST_VISCOSITY: f32 = 0.0007;
@@ -30,6 +30,13 @@ const LEAST_VISCOSITY: f32 = 0.0007;
 /// is a mean compression above [`CRUSHED`].
 const MOST_HEADS: f32 = 3.0;
 const CRUSHED: f32 = 0.04;
+
+/// Compression shows in the level of a pool, but not in a splash. So water gets up to twice as much, as
+/// its mean square speed nears this share of its pressure over density.
+const VIOLENT: f32 = 0.25;
+
+/// No mean compression above this is aimed for.
+const SOFTEST: f32 = 0.1;
 
 /// The time over which the pressure is averaged, s.
 const LOAD_MEMORY: f32 = 0.15;
@@ -61,6 +68,10 @@ pub struct Pace {
     sound_speed: f32,
     /// The mean compression last reported.
     compression: f32,
+    /// The mean square speed last reported, m²/s².
+    churn: f32,
+    /// The load from before any water was paused, which that water will need again.
+    paused_load: f32,
 }
 
 /// What is known about the coming tick.
@@ -115,11 +126,16 @@ impl Pace {
     pub fn observe(&mut self, tally: &Tally, sound_speed: f32, spacing: f32, tick_seconds: f32) {
         let load = sound_speed.powi(2) * tally.mean_compression().max(0.2 * tally.weighted_compression());
         self.compression = tally.mean_compression();
+        self.churn = sound_speed.powi(2) * tally.mean_churn();
+        if tally.paused == 0 {
+            self.paused_load = self.load;
+        }
+        let load = if tally.paused > 0 { load.max(self.paused_load) } else { load };
         self.load += (load - self.load) * (1.0 - (-felt(tick_seconds, spacing) / LOAD_MEMORY).exp());
     }
 
     pub fn check(&self) -> Result<()> {
-        [self.load, self.goal, self.sound_speed]
+        [self.load, self.churn, self.paused_load, self.goal, self.sound_speed]
             .into_iter()
             .try_for_each(|value| check_range("pace", value, 0.0..=1e20, ""))
     }
@@ -141,9 +157,11 @@ impl Pace {
         let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
         // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
         self.load = self.load.min(MOST_HEADS * (demand.head + demand.solid_speed.powi(2)));
-        let is_crushed = self.compression > CRUSHED.max(2.0 * settings.compression);
+        let is_crushed = self.compression > CRUSHED.max(4.0 * settings.compression);
         let for_impact = if is_crushed { 2.0 * demand.solid_speed / stride } else { for_speed };
-        let sound_needed = (self.load.max(puddle + skin) / settings.compression).sqrt();
+        let load = self.load.max(puddle + skin);
+        let leeway = 1.0 + (self.churn / (VIOLENT * load).max(1e-9)).min(1.0);
+        let sound_needed = (load / (settings.compression * leeway).min(SOFTEST)).sqrt();
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let longest = (SOUND_STEP * spacing / sound_needed).min(tick_seconds);
         let sound_per_substep = sound_step(viscosity * longest) * stride;

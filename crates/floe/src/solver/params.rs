@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Grid, Scale, Schedule, kernel};
+use super::{Grid, Scale, Schedule, kernel, state::COARSE_STEPS};
 use crate::Settings;
 
 /// One tick's constants. A "kick" is a change of velocity in one substep.
@@ -54,7 +54,7 @@ pub struct Params {
     pub heats_end: u32,
     /// The index of the solid that carries the first slot of free ice.
     pub first_ice: u32,
-    /// Thermal diffusivity times the tick.
+    /// Thermal diffusivity times `heat_seconds`.
     pub conduction: f32,
     /// °C.
     pub air_temperature: f32,
@@ -65,7 +65,16 @@ pub struct Params {
     /// The low bits of this tick's number, and of the last that the assignments know of.
     pub tick: u32,
     pub assigned_tick: u32,
-    pub padding: [u32; 2],
+    pub pauses_end: u32,
+    /// The time whose heat the tick carries, s.
+    pub heat_seconds: f32,
+    /// Makes a particle's stir of the square of how far it went; see [`Tally::stir`](super::Tally::stir).
+    pub stir_scale: f32,
+    /// The most blocks in a GPU's list of neighbours.
+    pub list_blocks: u32,
+    /// The low bits of a position that a [pressing](super::state::pressing) leaves out.
+    pub coarse_bits: u32,
+    pub padding: u32,
 }
 
 impl Params {
@@ -85,6 +94,7 @@ impl Params {
             dt,
             units_per_spacing: scale.units_per_spacing(),
             spacings_per_unit: scale.units_per_spacing().recip(),
+            coarse_bits: (scale.units_per_spacing() as u32 / COARSE_STEPS).max(1).ilog2(),
             pressure_kick: (schedule.sound_speed / spacing).powi(2) * dt,
             viscosity_kick: kernel::VISCOSITY_SCALE
                 * schedule.thin_viscosity

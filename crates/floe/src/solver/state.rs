@@ -9,11 +9,15 @@ use glam::{IVec3, Vec3};
 use super::{
     Scale,
     heat::{self, FIRST_FREE, LIQUID},
+    kernel::{MOST_COMPRESSION, OWN_DENSITY},
 };
 use crate::{DrawParticle, particle::Record};
 
 /// The bits of a tag that hold the particle's index at the start of the tick.
 pub const ORIGIN: u32 = (1 << 24) - 1;
+/// Set beside [`RIGID`] in the tag of a particle in a pause. During the tick it has no velocity and no
+/// list of neighbours; see [`pause`].
+pub const PAUSED: u32 = 1 << 28;
 /// Set in the tag of held ice and of ice in a free piece.
 pub const RIGID: u32 = 1 << 29;
 /// Set in the tag of a new particle until the first search has found it room.
@@ -23,13 +27,19 @@ pub const DEAD: u32 = 1 << 31;
 
 /// How far up a dead particle is put, in position units, so that it touches no water meanwhile.
 pub const EXILE: i32 = 1 << 30;
+/// It also goes this many spacings along each axis, since a GPU's pair loops see only low bits.
+pub const EXILE_ASIDE: f32 = 4.0;
+
+/// Pairs push each other by their compression in these steps, and from positions of this many steps to a
+/// spacing. A GPU then gathers a neighbour in 8 bytes. Density, which is far more sensitive, is exact.
+pub const COMPRESSION_STEP: f32 = MOST_COMPRESSION / 32767.0;
+pub const COARSE_STEPS: u32 = 8192;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Place {
     pub position: IVec3,
-    /// The tag; in the copy that the density stage writes, the bits of the compression, with
-    /// the sign set for rigid ice.
+    /// The tag; but see [`pressing`].
     pub extra: u32,
 }
 
@@ -59,6 +69,24 @@ impl Traits {
     pub fn is_frozen(&self) -> bool {
         self.piece != LIQUID
     }
+}
+
+/// What the force stage knows of a particle: its coarse position, and as `extra` the bits of its
+/// compression, with the sign set for rigid ice.
+#[inline(always)]
+pub fn pressing(place: &Place, density: f32, coarse_bits: u32) -> Place {
+    let level = ((density - 1.0).clamp(0.0, MOST_COMPRESSION) * COMPRESSION_STEP.recip() + 0.5) as i32;
+    let sign = u32::from(place.extra & RIGID != 0) << 31;
+    let position = place.position >> coarse_bits << coarse_bits;
+    Place { position, extra: (level as f32 * COMPRESSION_STEP).to_bits() | sign }
+}
+
+/// Holds a particle still for a tick. Its velocity waits in `previous`, which it does not need, and its
+/// motion keeps what its neighbours last added to its density.
+pub fn pause(place: &mut Place, motion: &mut Motion, traits: &mut Traits) {
+    place.extra |= PAUSED | RIGID;
+    traits.previous = bytemuck::cast(motion.velocity);
+    *motion = Motion { velocity: Vec3::ZERO, extra: (OWN_DENSITY - motion.extra).min(0.0) };
 }
 
 pub fn split(record: &Record) -> (Place, Motion, Traits) {

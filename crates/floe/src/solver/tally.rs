@@ -24,6 +24,7 @@ pub struct Outcome {
 /// Integer sums and extremes only, so that the order of adding does not matter.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Tally {
     pub low: IVec3,
     pub particles: u32,
@@ -41,8 +42,13 @@ pub struct Tally {
     pub changing: u32,
     pub changed: u32,
     pub frozen: u32,
-    #[serde(skip)]
-    pub padding: u32,
+    /// Liquid only.
+    pub paused: u32,
+    /// The sum of how far each particle went, squared, in units of what calm water does; times
+    /// [`Self::STIR_SCALE`], and at most [`Self::MOST_STIR`] each.
+    pub stir: u32,
+    /// The sum of speeds over that of sound, squared; times [`Self::SQUARE_SCALE`], and at most [`Self::MOST_STIR`] each.
+    pub churn: u32,
 }
 
 impl Default for Tally {
@@ -55,6 +61,8 @@ impl Tally {
     /// As fine as the most particles at the highest compression allow.
     pub const COMPRESSION_SCALE: f32 = 1024.0;
     pub const SQUARE_SCALE: f32 = 4096.0;
+    pub const STIR_SCALE: f32 = 8.0;
+    pub const MOST_STIR: f32 = 255.0;
 
     pub const EMPTY: Self = Self {
         low: IVec3::MAX,
@@ -68,7 +76,9 @@ impl Tally {
         changing: 0,
         changed: 0,
         frozen: 0,
-        padding: 0,
+        paused: 0,
+        stir: 0,
+        churn: 0,
     };
 
     /// Joins what is counted before the heat stage.
@@ -83,6 +93,9 @@ impl Tally {
             compression: self.compression + other.compression,
             compression_squared: self.compression_squared + other.compression_squared,
             fastest: self.fastest.max(other.fastest),
+            paused: self.paused + other.paused,
+            stir: self.stir + other.stir,
+            churn: self.churn + other.churn,
             ..self
         }
     }
@@ -91,10 +104,24 @@ impl Tally {
         Bounds { low: self.low, high: self.high }
     }
 
+    /// How many particles could flow. Among very few, means would be noise.
+    fn flowing(&self) -> f32 {
+        let still = self.frozen.saturating_add(self.paused);
+        self.particles.saturating_sub(still).max(self.particles / 16).max(1) as f32
+    }
+
     pub fn mean_compression(&self) -> f32 {
-        self.compression as f32
-            / Self::COMPRESSION_SCALE
-            / self.particles.saturating_sub(self.frozen).max(self.particles / 16).max(1) as f32
+        self.compression as f32 / Self::COMPRESSION_SCALE / self.flowing()
+    }
+
+    /// The mean square of the speed over that of sound.
+    pub fn mean_churn(&self) -> f32 {
+        self.churn as f32 / Self::SQUARE_SCALE / self.flowing()
+    }
+
+    /// Under one if the water is calm.
+    pub fn mean_stir(&self) -> f32 {
+        self.stir as f32 / Self::STIR_SCALE / self.flowing()
     }
 
     /// The mean in which each particle counts by its own compression: it sees a deep well in a

@@ -118,7 +118,7 @@ pub fn measure(
             let entry = point.y - (RAY_RADIUS * RAY_RADIUS - point.xz().length_squared()).max(0.0).sqrt();
             answer(first + ice, Answered::Max(((probe.size.y - entry) * LENGTH_SCALE) as i32));
         }
-        SPLASHES if !particle.is_ice => {
+        SPLASHES if !particle.is_ice && particle.travel != Vec3::ZERO => {
             // Twice the gap between its last and its mean velocity is about what it was struck by.
             let blow = 2.0 * (velocity - particle.travel / params.tick_seconds) - probe.velocity;
             let weight = (blow.length_squared() * probe.effect[3]).min(MOST_SPLASH_WEIGHT) as i32;

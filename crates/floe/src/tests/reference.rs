@@ -5,8 +5,10 @@ use glam::DVec3;
 use super::kernel::{nearness, slope, weight};
 use crate::{
     solver::{
+        Params,
         contacts::{REACH, wall_density},
         kernel::{ANTICIPATION, MOST_COMPRESSION, NORMAL_NOISE, SLOPE_SCALE, SUPPORT, VISCOSITY_SCALE},
+        state::COMPRESSION_STEP,
     },
     world::Plan,
 };
@@ -71,6 +73,12 @@ fn tension(water: &[State]) -> Vec<DVec3> {
     over_pairs(water, |i, j, apart| -stress(i, outward(apart)) - stress(j, outward(apart)))
 }
 
+/// The position from which pairs push each other.
+fn coarse(position: DVec3, params: &Params) -> DVec3 {
+    let (units, step) = (f64::from(params.units_per_spacing), f64::from(1 << params.coarse_bits));
+    ((position * units).round() / step).floor() * step / units
+}
+
 fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) {
     let params = &plan.params;
     let (dt, stiffness) = (f64::from(params.dt), f64::from(params.pressure_kick));
@@ -79,12 +87,16 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
     for (state, density) in water.iter_mut().zip(densities) {
         state.density = density + f64::from(wall_density(height(state)).0);
     }
-    let compression = |state: &State| (state.density - 1.0).clamp(0.0, MOST_COMPRESSION.into());
-    let pressures = over_pairs(water, |i, j, apart| {
+    let step = f64::from(COMPRESSION_STEP);
+    let compression =
+        |state: &State| ((state.density - 1.0).clamp(0.0, MOST_COMPRESSION.into()) / step).round() * step;
+    let coarse: Vec<State> =
+        water.iter().map(|state| State { position: coarse(state.position, params), ..*state }).collect();
+    let pressures = over_pairs(&coarse, |i, j, apart| {
         -apart.normalize_or_zero() * slope(apart.length()) * (compression(&water[i]) + compression(&water[j]))
     });
     let viscosity = if is_viscous { params.viscosity_kick.into() } else { 0.0 };
-    let shears = shear(water);
+    let shears = shear(&coarse);
     for ((state, pressure), shear) in water.iter_mut().zip(pressures).zip(shears) {
         let kick = (pressure * stiffness + shear * viscosity).clamp_length_max(params.max_kick.into());
         let mut velocity = state.velocity + kick + params.gravity_kick.as_dvec3();

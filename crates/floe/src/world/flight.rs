@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::{BodyId, Key, Mailbox, Report, bodies::Carried, queries::Asked};
 use crate::{
     error::{Error, Result, check_range},
-    particle::Record,
     solver::{Bounds, Drift, Outcome, Tally},
 };
 
@@ -14,6 +13,9 @@ use crate::{
 #[serde(default)]
 pub(crate) struct Flight {
     pub tick: u64,
+    /// Sleeping water skips most ticks. The outcome of such a one has only answers.
+    pub is_asleep: bool,
+    pub is_skipped: bool,
     pub substeps: u32,
     /// m/s.
     pub sound_speed: f32,
@@ -47,6 +49,8 @@ impl Flight {
         asked.clear();
         Self {
             tick: 0,
+            is_asleep: false,
+            is_skipped: false,
             substeps: 0,
             sound_speed: 0.0,
             arrived: 0,
@@ -64,28 +68,26 @@ impl Flight {
         }
     }
 
-    pub fn note_arrivals(&mut self, arrivals: &[Record], spacing: f32) {
-        self.arrived = arrivals.len() as u32;
-        for record in arrivals {
-            self.arrival_bounds = self.arrival_bounds.join(Bounds::at(record.position));
-            self.arrival_speed = self.arrival_speed.max(record.velocity.length() * spacing);
-        }
-    }
-
     /// The drift with which a body ended this tick, if that is known.
     pub fn drift_of(&self, id: BodyId) -> Option<Drift> {
         let carried = self.carried[self.carried.binary_search_by_key(&id, |carried| carried.id).ok()?];
-        self.outcome.get()?.drifts.get(carried.index as usize).copied()
+        self.outcome.get()?.drifts.get(carried.index? as usize).copied()
     }
 
     pub fn report(&self, tally: &Tally, before: &Report, spacing: f32) -> Report {
+        let Self { tick, is_asleep, emitters_paused, .. } = *self;
+        if self.is_skipped {
+            return Report { tick, is_asleep, emitters_paused, substeps: 0, ..before.clone() };
+        }
         Report {
-            tick: self.tick,
+            tick,
+            is_asleep,
+            paused: tally.paused,
             particles: tally.particles,
             frozen: tally.frozen,
             emitted: before.emitted.saturating_add(self.emitted.saturating_sub(tally.unemitted).into()),
             drained: before.drained.saturating_add(tally.drained.into()),
-            emitters_paused: self.emitters_paused,
+            emitters_paused,
             compression: tally.mean_compression(),
             substeps: self.substeps,
             fastest: tally.fastest * spacing,
@@ -110,7 +112,9 @@ impl Flight {
         check_range("particles", tally.particles, 0..=held.saturating_add(self.arrived), "")?;
         let words: u64 = self.asked.iter().map(|(_, asked)| u64::from(asked.words())).sum();
         check_range("answers", answers.len() as u64, words..=words, "words")?;
-        let has_drift = |carried: &Carried| drifts.get(carried.index as usize).is_some_and(Drift::is_finite);
+        let has_drift = |carried: &Carried| {
+            carried.index.is_none_or(|index| drifts.get(index as usize).is_some_and(Drift::is_finite))
+        };
         if !self
             .carried
             .iter()
@@ -118,6 +122,6 @@ impl Flight {
         {
             return Err(Error::invalid("drift", "missing or not finite", "finite"));
         }
-        Ok(tally.particles)
+        Ok(if self.is_skipped { held } else { tally.particles })
     }
 }

@@ -107,9 +107,9 @@ impl World {
             || plan.obstacles.tree.iter().any(|solid| solid.flags & HEATS != 0);
     }
 
-    /// Fills in the parameters of the heat stages.
-    pub(super) fn heat_params(&self, plan: &Plan, params: Params) -> Params {
-        let air = self.settings().air_temperature;
+    /// Fills in the parameters of the heat stages, for the heat of this many ticks.
+    pub(super) fn heat_params(&self, plan: &Plan, ticks: u32, params: Params) -> Params {
+        let (air, heat_seconds) = (self.settings().air_temperature, ticks as f32 * self.tick_seconds);
         // Room for all would cost a long copy from the GPU in every tick, so a sudden great change
         // that no spell announced waits until a report has told of it.
         let has_spell = plan.zones.heats.iter().any(|zone| zone.flags != 0);
@@ -119,10 +119,11 @@ impl World {
             self.progress.changing.saturating_mul(2).saturating_add(plan.arrivals.len() as u32)
         };
         Params {
-            conduction: (self.settings().conduction * self.tick_seconds / self.spacing().powi(2))
+            heat_seconds,
+            conduction: (self.settings().conduction * heat_seconds / self.spacing().powi(2))
                 .min(MOST_CONDUCTION),
             air_temperature: air.unwrap_or(0.0),
-            air_strength: air.map_or(0.0, |_| AIR_RATE * self.tick_seconds),
+            air_strength: air.map_or(0.0, |_| AIR_RATE * heat_seconds),
             most_changes: if plan.has_heat {
                 expected.max(FEWEST_CHANGES).max(params.slots / SHARE_OF_CHANGES).min(params.slots)
             } else {

@@ -52,6 +52,10 @@ impl World {
         if self.colliders.get(&key).is_some_and(|placed| placed.collider != collider) {
             self.release_ice(key);
         }
+        // Sleeping water tells solids apart by their size and place, which two meshes may share.
+        if self.colliders.get(&key).is_some_and(|placed| placed.collider.shape != collider.shape) {
+            self.wake();
+        }
         self.colliders.insert(key, Placed::still(collider));
         Ok(())
     }

@@ -54,7 +54,7 @@ impl World {
             capacity: self.capacity,
             progress,
             custom: Arc::default(),
-            arrivals: self.arrivals.clone(),
+            arrivals: self.arrivals.to_vec(),
         }
     }
 
@@ -74,7 +74,7 @@ impl World {
                 limit: "the capacity",
             });
         }
-        (self.progress, self.arrivals) = (memory.progress.clone(), memory.arrivals.clone());
+        (self.progress, self.arrivals) = (memory.progress.clone(), memory.arrivals[..].into());
         self.forget_next_tick();
         self.progress.links.values_mut().for_each(|link| link.index = None);
         self.catch_up();

@@ -1,5 +1,6 @@
 //! What a game puts in, and the logic above the backends.
 
+mod arrivals;
 mod bodies;
 mod builder;
 mod collider;
@@ -15,6 +16,7 @@ mod level;
 mod mailbox;
 mod memory;
 mod mesh;
+mod pause;
 mod plan;
 mod pose;
 mod progress;
@@ -23,6 +25,7 @@ mod report;
 mod settings;
 mod shape;
 mod sites;
+mod sleep;
 mod water;
 
 use std::{
@@ -30,6 +33,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use arrivals::Arrivals;
 use bodies::Terms;
 pub(crate) use bodies::point_inertia;
 pub use bodies::{BodyId, Impulse, Mass};
@@ -47,6 +51,7 @@ use level::Placed;
 pub(crate) use mailbox::Mailbox;
 pub(crate) use memory::Memory;
 pub use mesh::Mesh;
+pub use pause::Pause;
 pub(crate) use plan::Plan;
 pub use pose::Pose;
 pub(crate) use progress::Progress;
@@ -81,6 +86,7 @@ pub struct World {
     colliders: BTreeMap<Key, Placed>,
     emitters: BTreeMap<Key, Emitter>,
     drains: BTreeMap<Key, Drain>,
+    pauses: BTreeMap<Key, Pause>,
     forces: BTreeMap<Key, Force>,
     /// Forces for the next tick alone.
     blasts: Vec<Force>,
@@ -94,8 +100,7 @@ pub struct World {
     pub(crate) ice_wait: Duration,
     queries: BTreeMap<Key, Query>,
     listens_for_splashes: bool,
-    /// Particles that the next tick hands to the backend.
-    pub(crate) arrivals: Vec<Record>,
+    pub(crate) arrivals: Arrivals,
     pub(crate) progress: Progress,
     pub(crate) custom: Installed,
 }
@@ -110,6 +115,7 @@ impl World {
             colliders: BTreeMap::new(),
             emitters: BTreeMap::new(),
             drains: BTreeMap::new(),
+            pauses: BTreeMap::new(),
             forces: BTreeMap::new(),
             blasts: Vec::new(),
             heats: BTreeMap::new(),
@@ -119,7 +125,7 @@ impl World {
             ice_wait: Duration::ZERO,
             queries: BTreeMap::new(),
             listens_for_splashes: false,
-            arrivals: Vec::new(),
+            arrivals: Arrivals::default(),
             progress: Progress::default(),
             custom: Installed::default(),
         }
@@ -176,6 +182,9 @@ impl World {
     /// Changes the settings from the next tick on.
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.check()?;
+        if settings != self.progress.settings {
+            self.wake();
+        }
         self.progress.settings = settings;
         Ok(())
     }
@@ -242,7 +251,7 @@ impl World {
 
     /// Forgets the water and its history; keeps the settings and the level.
     pub(crate) fn reset(&mut self) {
-        self.arrivals.clear();
+        self.arrivals = Arrivals::default();
         self.forget_next_tick();
         let (settings, custom) = (self.settings().clone(), self.progress.custom.settings());
         self.progress = Progress { settings, custom, ..Progress::default() };
@@ -250,7 +259,7 @@ impl World {
 
     /// A backend's particles and those that wait for the next tick, as a host reads them.
     pub(crate) fn particles(&self, held: &[Record]) -> Vec<Particle> {
-        held.iter().chain(&self.arrivals).map(|record| record.to_particle(self.scale)).collect()
+        held.iter().chain(&*self.arrivals).map(|record| record.to_particle(self.scale)).collect()
     }
 
     fn check_zone(&self, shape: &Shape, pose: Pose) -> Result<()> {

@@ -29,6 +29,8 @@ pub(crate) struct Plan {
     pub answer_words: u32,
     pub arrivals: Vec<Record>,
     pub has_tentative: bool,
+    /// Whether the water sleeps through the tick, which then only answers queries.
+    pub is_skipped: bool,
     /// Whether the heat stages run.
     pub has_heat: bool,
     /// The pieces that frozen particles now belong to, in order of id.
@@ -50,21 +52,32 @@ pub(crate) struct Zones {
     pub forces: Vec<Solid>,
     pub probes: Vec<Solid>,
     pub heats: Vec<Solid>,
+    pub pauses: Vec<Solid>,
 }
 
 impl Plan {
     /// All solids, in the order in which a GPU has them.
-    pub fn solids(&self) -> [&[Solid]; 5] {
-        [&self.obstacles.tree, &self.zones.drains, &self.zones.forces, &self.zones.probes, &self.zones.heats]
+    pub fn solids(&self) -> [&[Solid]; 6] {
+        let Zones { drains, forces, probes, heats, pauses } = &self.zones;
+        [&self.obstacles.tree, drains, forces, probes, heats, pauses]
     }
 
     pub fn has_free_ice(&self) -> bool {
         self.obstacles.tree[self.params.first_ice as usize..].iter().any(|seat| seat.body != Solid::NO_BODY)
     }
 
+    /// Whether nothing but still boxes acts on the water.
+    pub fn is_plain(&self) -> bool {
+        let is_boxy = |solid: &Solid| matches!(solid.kind, Solid::BOX | Solid::BRANCH);
+        self.bodies.is_empty()
+            && self.zones.forces.is_empty()
+            && self.obstacles.tree.len() == self.params.first_ice as usize
+            && self.obstacles.tree.iter().all(is_boxy)
+    }
+
     fn clear_level(&mut self) {
-        let Zones { drains, forces, probes, heats } = &mut self.zones;
-        [drains, forces, probes, heats].into_iter().for_each(Vec::clear);
+        let Zones { drains, forces, probes, heats, pauses } = &mut self.zones;
+        [drains, forces, probes, heats, pauses].into_iter().for_each(Vec::clear);
         self.bodies.clear();
         (self.answer_words, self.host_speed, self.solid_speed) = (0, 0.0, 0.0);
     }
@@ -80,6 +93,7 @@ impl Plan {
             solid_speed: 0.0,
             arrivals: Vec::new(),
             has_tentative: false,
+            is_skipped: false,
             has_heat: false,
             assignments: Arc::default(),
             bodies: Vec::new(),
@@ -98,88 +112,39 @@ impl World {
         plan.obstacles.meshes.tidy();
         let mut flight = self.progress.spare.take().unwrap_or_default().renewed(&mut plan.outcome);
         flight.tick = self.tick() + u64::from(!settling);
+        plan.clear_level();
         if !settling {
-            self.pour(&mut flight, &mut plan.obstacles);
+            self.gather_pauses(plan);
+            self.pour(&mut flight, plan);
         }
-        plan.arrivals.clear();
-        // A level's worth of water is not kept as spare room for a tap's trickle.
-        plan.arrivals.shrink_to(2 * self.arrivals.len().max(1024));
-        mem::swap(&mut plan.arrivals, &mut self.arrivals);
-        flight.note_arrivals(&plan.arrivals, self.spacing());
+        plan.has_tentative = self.arrivals.hand_over(&mut plan.arrivals, &mut flight, self.scale.spacing());
         flight.travel = self.settings().max_speed * self.tick_seconds;
 
-        let flights = || self.progress.in_flight.iter().chain([&flight]);
-        let seen = flights().fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
-        let travel = flights().map(|flight| flight.travel).sum::<f32>() / self.spacing();
-        let reachable = self.custom.reach(seen.grown(self.scale.units(travel + 2.0 * LOOKOUT)));
+        let flights = self.progress.in_flight.iter().chain([&flight]);
+        let seen = flights.fold(self.progress.bounds, |all, flight| all.join(flight.arrival_bounds));
         let floor = self.lowest_collider();
         if let Some(floor) = floor {
             self.progress.note_height(floor);
         }
         let fallen = self.progress.lowest.map_or(f32::MIN, |lowest| lowest - FALL_ALLOWED);
         let kill_height = self.settings().kill_height.unwrap_or(fallen);
-        plan.clear_level();
-        self.gather_moving_obstacles(reachable, plan, &mut flight);
-        let first_ice = plan.obstacles.tree.len() as u32;
-        self.tend_ice(kill_height);
-        self.gather_ice(plan, &mut flight);
+        self.gather_level(seen, kill_height, plan, &mut flight);
+
+        let heat_ticks = self.consider_sleep(plan, floor, &mut flight);
+        plan.is_skipped = flight.is_skipped;
+        if plan.is_skipped {
+            plan.has_heat = false;
+            plan.bodies.clear();
+            flight.carried.iter_mut().for_each(|carried| carried.index = None);
+        }
         self.progress.keep_carried(&flight, settling);
-        self.gather_probes(reachable, seen, plan, &mut flight);
-        flight.speed_gained = self.settings().gravity.length() * self.tick_seconds;
-        if !settling {
-            self.gather_drains(reachable, plan);
-            flight.speed_gained += self.gather_forces(reachable, plan);
-            flight.speed_gained += self.progress.custom.results.strongest * self.tick_seconds;
-            self.gather_heats(reachable, plan);
-        }
-        plan.has_heat = self.progress.has_heat && !settling;
-        if !plan.assignments.is_empty() || !self.progress.ice.assignments.is_empty() {
-            plan.assignments = mem::take(&mut self.progress.ice.assignments);
-        }
-
-        let flights = || self.progress.in_flight.iter().chain([&flight]);
-        let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
-        let speed_gained: f32 = flights().map(|flight| flight.speed_gained).sum();
-        plan.has_tentative = plan.arrivals.iter().any(|record| record.flags & Record::TENTATIVE != 0);
-        let demand = Demand {
-            water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
-            solid_speed: plan.host_speed * self.spacing(),
-            head: self.scale.to_metres(seen.size()).length() * flight.speed_gained / self.tick_seconds,
-            has_tentative: plan.has_tentative,
-        };
-        let (settings, spacing) = (&self.progress.settings, self.scale.spacing());
-        self.progress.pace.schedule(demand, settings, spacing, self.tick_seconds, &mut plan.schedule);
-
-        let first_arrival = self.progress.most_particles();
-        let slots = first_arrival + flight.arrived;
-        let params = Params::new(self.settings(), self.scale, &plan.schedule);
-        let mut end = 0;
-        let [tree_end, drains_end, forces_end, probes_end, heats_end] = plan.solids().map(|solids| {
-            end += solids.len() as u32;
-            end
-        });
-        plan.params = Params {
-            grid: Grid::covering(seen, slots, self.scale),
-            speed_kept: if settling { (-SETTLING_RATE * params.dt).exp() } else { 1.0 },
+        self.schedule(seen, plan, &flight);
+        let params = Params {
             kill_below: self.scale.height(kill_height),
             floor: self.scale.height(floor.unwrap_or(f32::MIN)),
-            first_arrival,
-            slots,
-            emitted: flight.emitted,
-            tree_end,
-            drains_end,
-            forces_end,
-            probes_end,
-            heats_end,
-            first_ice,
-            tick: flight.tick as u32,
-            body_count: plan.bodies.len() as u32,
-            solid_speed: plan.solid_speed,
-            tick_seconds: self.tick_seconds,
-            velocity_scale: zones::velocity_scale(slots, params.max_speed),
-            ..params
+            ..self.params(seen, plan, &flight)
         };
-        plan.params = self.heat_params(plan, plan.params);
+        plan.params = self.heat_params(plan, heat_ticks, params);
 
         flight.particle_mass = self.terms().particle_mass;
         flight.velocity_unit = self.spacing() / plan.params.velocity_scale;
@@ -195,7 +160,82 @@ impl World {
         }
     }
 
-    fn pour(&mut self, flight: &mut Flight, obstacles: &mut Obstacles) {
+    /// Adds all that can reach the water, which was last `seen` in a box, to the plan.
+    fn gather_level(&mut self, seen: Bounds, kill_height: f32, plan: &mut Plan, flight: &mut Flight) {
+        let flights = self.progress.in_flight.iter().chain([&*flight]);
+        let travel = flights.map(|flight| flight.travel).sum::<f32>() / self.spacing();
+        let reachable = self.custom.reach(seen.grown(self.scale.units(travel + 2.0 * LOOKOUT)));
+        self.gather_moving_obstacles(reachable, plan, flight);
+        plan.params.first_ice = plan.obstacles.tree.len() as u32;
+        self.tend_ice(kill_height);
+        self.gather_ice(plan, flight);
+        self.gather_probes(reachable, seen, plan, flight);
+        flight.speed_gained = self.settings().gravity.length() * self.tick_seconds;
+        if !self.is_settling() {
+            self.gather_drains(reachable, plan);
+            flight.speed_gained += self.gather_forces(reachable, plan);
+            flight.speed_gained += self.progress.custom.results.strongest * self.tick_seconds;
+            self.gather_heats(reachable, plan);
+        }
+        plan.has_heat = self.progress.has_heat && !self.is_settling();
+        if !plan.assignments.is_empty() || !self.progress.ice.assignments.is_empty() {
+            plan.assignments = mem::take(&mut self.progress.ice.assignments);
+        }
+    }
+
+    /// Chooses the stiffness and the substeps.
+    fn schedule(&mut self, seen: Bounds, plan: &mut Plan, flight: &Flight) {
+        let flights = || self.progress.in_flight.iter().chain([flight]);
+        let known_speed = flights().map(|flight| flight.arrival_speed).fold(self.report().fastest, f32::max);
+        let speed_gained: f32 = flights().map(|flight| flight.speed_gained).sum();
+        let demand = Demand {
+            water_speed: (known_speed + speed_gained).min(self.settings().max_speed),
+            solid_speed: plan.host_speed * self.spacing(),
+            head: self.scale.to_metres(seen.size()).length() * flight.speed_gained / self.tick_seconds,
+            has_tentative: plan.has_tentative,
+        };
+        let mut pace = self.progress.pace.clone();
+        pace.schedule(demand, self.settings(), self.spacing(), self.tick_seconds, &mut plan.schedule);
+        // Water wakes as stiff as it fell asleep.
+        if !plan.is_skipped {
+            self.progress.pace = pace;
+        }
+    }
+
+    fn params(&self, seen: Bounds, plan: &Plan, flight: &Flight) -> Params {
+        let first_arrival = self.progress.most_particles();
+        let slots = first_arrival + flight.arrived;
+        let params = Params::new(self.settings(), self.scale, &plan.schedule);
+        let mut end = 0;
+        let [tree_end, drains_end, forces_end, probes_end, heats_end, pauses_end] =
+            plan.solids().map(|solids| {
+                end += solids.len() as u32;
+                end
+            });
+        Params {
+            grid: Grid::covering(seen, slots, self.scale),
+            speed_kept: if self.is_settling() { (-SETTLING_RATE * params.dt).exp() } else { 1.0 },
+            first_arrival,
+            slots,
+            emitted: flight.emitted,
+            tree_end,
+            drains_end,
+            forces_end,
+            probes_end,
+            heats_end,
+            pauses_end,
+            first_ice: plan.params.first_ice,
+            tick: flight.tick as u32,
+            body_count: plan.bodies.len() as u32,
+            solid_speed: plan.solid_speed,
+            tick_seconds: self.tick_seconds,
+            velocity_scale: zones::velocity_scale(slots, params.max_speed),
+            stir_scale: self.stir_scale(),
+            ..params
+        }
+    }
+
+    fn pour(&mut self, flight: &mut Flight, plan: &mut Plan) {
         let (emitters, mut taps) = (mem::take(&mut self.emitters), mem::take(&mut self.progress.taps));
         let (spacing, seconds, before) = (self.spacing(), self.tick_seconds, self.arrivals.len());
         taps.retain(|key, _| emitters.contains_key(key));
@@ -203,6 +243,10 @@ impl World {
             let (low, high) = emitter.bounds(spacing, seconds);
             self.progress.note_height(low.y);
             let origin = self.scale.to_units(emitter.pose.position);
+            if plan.pauses(origin) {
+                continue;
+            }
+            let obstacles = &mut plan.obstacles;
             self.gather_obstacles(self.scale.bounds(low - spacing, high + spacing), obstacles);
             let flags = if emitter.is_volume() { Record::TENTATIVE } else { 0 };
             let tap = taps.entry(key).or_default();

@@ -9,6 +9,7 @@ use super::{
     bodies::{Link, Terms},
     emitter::Tap,
     queries::Reading,
+    sleep::Sleep,
 };
 use crate::{
     custom::Remembered,
@@ -28,6 +29,7 @@ pub(crate) struct Progress {
     pub next_id: u32,
     pub settings: Settings,
     pub pace: Pace,
+    pub sleep: Sleep,
     pub taps: BTreeMap<Key, Tap>,
     /// The lowest point of anything that the world has held, m.
     pub lowest: Option<f32>,
@@ -81,9 +83,14 @@ impl Progress {
         self.in_flight.iter().try_fold(self.report.particles, |held, flight| flight.check(held)).map(drop)
     }
 
-    /// Whether every tick in flight has reported, and the ice is regrouped.
+    /// Whether every tick in flight has reported.
+    pub fn has_reported(&self) -> bool {
+        self.in_flight.iter().all(|flight| flight.outcome.get().is_some())
+    }
+
+    /// The same, and the ice is regrouped.
     pub fn is_complete(&self) -> bool {
-        self.in_flight.iter().all(|flight| flight.outcome.get().is_some()) && self.ice.is_complete()
+        self.has_reported() && self.ice.is_complete()
     }
 
     /// Takes in the reports that are `lag` ticks old. Returns false if one of them is still missing.
@@ -102,17 +109,16 @@ impl Progress {
 
     fn take_in(&mut self, flight: &Flight, outcome: &Outcome, terms: Terms) {
         self.report = flight.report(&outcome.tally, &self.report, terms.spacing);
-        self.bounds = outcome.tally.bounds();
-        self.pace.observe(&outcome.tally, flight.sound_speed, terms.spacing, terms.tick_seconds);
-        self.changing = outcome.tally.changing;
-        self.custom.take_in(&outcome.custom);
-        self.has_heat |= outcome.custom.has_heated;
-        if !outcome.changes.is_empty() {
-            self.ice.unseen.push(flight.outcome.clone());
+        if !flight.is_skipped {
+            self.learn_from(flight, outcome, terms);
         }
         for carried in &flight.carried {
-            if let Some(link) = self.links.get_mut(&carried.id) {
-                link.land(&outcome.drifts[carried.index as usize], carried.advance, terms);
+            match (self.links.get_mut(&carried.id), carried.index) {
+                (Some(link), Some(index)) => {
+                    link.land(&outcome.drifts[index as usize], carried.advance, terms)
+                }
+                (Some(link), None) => link.moor(terms),
+                (None, _) => {}
             }
         }
 
@@ -134,6 +140,18 @@ impl Progress {
             }
         }
         self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
+    }
+
+    fn learn_from(&mut self, flight: &Flight, outcome: &Outcome, terms: Terms) {
+        self.bounds = outcome.tally.bounds();
+        self.pace.observe(&outcome.tally, flight.sound_speed, terms.spacing, terms.tick_seconds);
+        self.sleep.observe(&outcome.tally, &self.settings, terms.spacing, terms.tick_seconds);
+        self.changing = outcome.tally.changing;
+        self.custom.take_in(&outcome.custom);
+        self.has_heat |= outcome.custom.has_heated;
+        if !outcome.changes.is_empty() {
+            self.ice.unseen.push(flight.outcome.clone());
+        }
     }
 
     /// The report of the newest tick that has one, whatever its age.

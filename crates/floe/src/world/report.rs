@@ -9,6 +9,8 @@ pub struct Report {
     pub(crate) tick: u64,
     pub(crate) particles: u32,
     pub(crate) frozen: u32,
+    pub(crate) paused: u32,
+    pub(crate) is_asleep: bool,
     pub(crate) emitted: u64,
     pub(crate) drained: u64,
     pub(crate) emitters_paused: bool,
@@ -33,6 +35,16 @@ impl Report {
         self.frozen
     }
 
+    /// How many were liquid inside a [`Pause`](crate::Pause).
+    pub fn paused(&self) -> u32 {
+        self.paused
+    }
+
+    /// Whether the water had come to rest, and was skipping its ticks.
+    pub fn is_asleep(&self) -> bool {
+        self.is_asleep
+    }
+
     /// How many particles emitters have added since the start.
     pub fn emitted(&self) -> u64 {
         self.emitted
@@ -53,7 +65,7 @@ impl Report {
         self.compression
     }
 
-    /// How many substeps the tick took.
+    /// How many substeps the tick took; none if sleeping water skipped it.
     pub fn substeps(&self) -> u32 {
         self.substeps
     }

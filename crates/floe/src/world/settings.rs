@@ -28,8 +28,9 @@ pub struct Settings {
     pub conduction: f32,
     /// The temperature that the air pulls the surface toward, °C. With `None`, the default, it does not.
     pub air_temperature: Option<f32>,
-    /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Allowing four times
-    /// as much halves the cost of deep water, and makes it springier.
+    /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Violent flow, which
+    /// hides it, gets up to twice as much. Four times as much halves the cost of deep water, and makes it
+    /// springier.
     pub compression: f32,
     /// No particle moves faster, m/s, from 0.01 to 1,000. The default is 40.
     pub max_speed: f32,
@@ -46,6 +47,8 @@ pub struct Settings {
     /// Water below this height, in m, is removed and counts as drained. `None` is 25 m under the
     /// lowest thing that the world has held.
     pub kill_height: Option<f32>,
+    /// Whether water that has come to rest skips its ticks until it is disturbed. The default is true.
+    pub sleep: bool,
 }
 
 impl Default for Settings {
@@ -65,6 +68,7 @@ impl Default for Settings {
             wall_bounce: 0.0,
             layers: u32::MAX,
             kill_height: None,
+            sleep: true,
         }
     }
 }

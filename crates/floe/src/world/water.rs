@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Pose, Shape, World, sites::Sites};
 use crate::{
-    error::{Error, Result, check_temperature, check_vector},
+    error::{Error, Result, check_memory, check_temperature, check_vector},
     particle::Record,
     solver::{Bounds, Obstacles, Scale, kernel::CROWDED},
 };
@@ -72,6 +72,7 @@ impl World {
 
         let places = self.free_places(water, self.scale.bounds(low, high))?;
         let flags = if self.progress.most_particles() > 0 { Record::TENTATIVE } else { 0 };
+        self.arrivals.reserve(places.len());
         for &place in &places {
             self.spawn(place, water.velocity, water.temperature, flags);
         }
@@ -90,6 +91,7 @@ impl World {
         if sites.len() > 8 * u64::from(Self::MAX_CAPACITY) {
             return Err(too_many(sites.len()));
         }
+        check_memory(sites.len().min(room) as usize, 2 * size_of::<IVec3>() + size_of::<Record>())?;
         let reach = bounds.grown(self.scale.units(2.0));
         let mut solids = Obstacles::new(self.scale);
         self.gather_obstacles(reach, &mut solids);

@@ -267,3 +267,16 @@ fn a_piece_that_falls_out_of_the_world_is_drained() {
     );
     assert_eq!((water.world().report().particles(), water.world().report().drained()), (0, 64));
 }
+
+#[test]
+fn the_worker_prepares_each_piece_for_the_host() {
+    let mut world = pool(TANK, vec3(1.6, 0.3, 0.5));
+    world.prepare_ice_with(|piece| (piece.surface().triangles().len(), std::thread::current().id()));
+    world.freeze_all();
+    let mut water = Headless::cpu(world);
+    run(&mut water, 10);
+    let piece = &pieces(&water)[0];
+    let &(triangles, thread) = piece.prepared::<(usize, std::thread::ThreadId)>().unwrap();
+    assert!(triangles == piece.surface().triangles().len() && thread != std::thread::current().id());
+    assert!(piece.prepared::<usize>().is_none());
+}

@@ -11,7 +11,7 @@ use crate::{
         Crowd, Edit, JUMP, ParticleView, Surroundings,
         sums::{FIRST_FAULT, HEATED, PUSHED},
     },
-    solver::state::{DEAD, ORIGIN},
+    solver::state::{DEAD, ORIGIN, PAUSED},
 };
 
 /// What a stage leaves, by slot.
@@ -48,8 +48,8 @@ impl Scratch {
         let slots = (self.rows.par_chunks_exact_mut(width), &mut self.edits).into_par_iter().enumerate();
         let parts = slots.with_min_len(CHUNK).fold(no_sums, |mut sums, (slot, (row, edit))| {
             *edit = None;
-            let is_due =
-                crowd.places[slot].extra & DEAD == 0 && crowd.origin(slot) >= first_arrival.unwrap_or(0);
+            let is_due = crowd.places[slot].extra & (DEAD | PAUSED) == 0
+                && crowd.origin(slot) >= first_arrival.unwrap_or(0);
             if is_due && crowd.row(slot)[0] == 0.0 {
                 row.copy_from_slice(crowd.row(slot));
                 let mut particle = ParticleView::new(&crowd, slot, row, &mut sums);

@@ -95,7 +95,7 @@ impl GpuWater {
         let request =
             create(device, "channel", wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST, 16);
         let words = [(memory.channel(channel).0 / 4) as u32, width as u32];
-        upload(device, encoder, &[(&request, 0, bytemuck::bytes_of(&words))]);
+        upload(device, encoder, &[(&request, 0, bytemuck::bytes_of(&words))])?;
 
         let (painter, view) =
             (textures.painter(device, grid.is_plane()), texture.create_view(&Default::default()));

@@ -167,7 +167,13 @@ impl Memory {
     }
 
     /// Writes what never changes, and for the rest what is saved, or else the initial values.
-    pub fn fill(&self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, saved: &Saved, held: u32) {
+    pub fn fill(
+        &self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        saved: &Saved,
+        held: u32,
+    ) -> Result<()> {
         let program = &self.program;
         let mut runs = vec![(0, program.initial_row())];
         for field in &program.attributes {
@@ -184,7 +190,7 @@ impl Memory {
         }
         let runs = runs.iter().map(|(start, numbers)| (&self.store, *start, cast_slice(numbers)));
         let spans = spans.iter().map(|(number, span)| (&self.spans, number * UNIFORM_STRIDE, bytes_of(span)));
-        upload(device, encoder, &runs.chain(spans).collect::<Vec<_>>());
+        upload(device, encoder, &runs.chain(spans).collect::<Vec<_>>())
     }
 
     fn span(&self, channel: &Field, source: Source) -> Span {

@@ -75,7 +75,7 @@ impl GpuWater {
             (custom.memory, custom.bindings) = (None, None);
         } else if !custom.memory.as_ref().is_some_and(|memory| Arc::ptr_eq(&memory.program, program)) {
             let memory = Memory::new(device, program, &world.custom.pipelines, world.capacity())?;
-            memory.fill(device, encoder, custom.restored.as_deref().unwrap_or(&Saved::default()), *held);
+            memory.fill(device, encoder, custom.restored.as_deref().unwrap_or(&Saved::default()), *held)?;
             if let Some(old) = custom.memory.as_ref().filter(|_| custom.restored.is_none()) {
                 memory.inherit(encoder, old, *held);
             }
@@ -125,8 +125,9 @@ impl GpuWater {
         let (Some(memory), Some(bindings)) = (&self.custom.memory, &self.custom.bindings) else { return };
         if memory.program.has_tint() {
             let frame = memory::Frame { slots: self.held, ..memory.frame };
-            upload(&self.device, encoder, &[(&memory.frames, 0, bytes_of(&frame))]);
-            bindings.tint.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
+            if upload(&self.device, encoder, &[(&memory.frames, 0, bytes_of(&frame))]).is_ok() {
+                bindings.tint.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
+            }
         }
     }
 }

@@ -92,7 +92,7 @@ fn enter_particle(slot: u32, stage: u32, is_spawn: bool, has_density: bool) -> b
     own_slot = slot;
     own_place = places[slot];
     let origin = own_place.extra & ORIGIN;
-    if (own_place.extra & DEAD) != 0u || (is_spawn && origin < params.first_arrival) || store[frame.rows + origin] != 0u {
+    if (own_place.extra & (DEAD | PAUSED)) != 0u || (is_spawn && origin < params.first_arrival) || store[frame.rows + origin] != 0u {
         return false;
     }
     let own = other_traits[origin];

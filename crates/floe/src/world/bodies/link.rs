@@ -32,6 +32,9 @@ const TIPPING_LEAD: f32 = 1.25;
 const REPAYMENT: f32 = 0.5;
 const REPAYMENT_PER_HEFT: f32 = 4.0;
 
+/// The shortest time constant of a mooring, s. An engine's velocities can be half a tick old.
+const MOORING_SECONDS: f32 = 0.06;
+
 /// The world's numbers that a link needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Terms {
@@ -71,6 +74,8 @@ pub(crate) struct Link {
     advance: Pair,
     borrowed: Pair,
     owed: Pair,
+    /// How far the host has moved and turned while it is moored.
+    strayed: Pair,
 }
 
 impl Link {
@@ -103,13 +108,13 @@ impl Link {
 
     /// Takes in the report of a tick that carried this advance.
     pub fn land(&mut self, drift: &Drift, advanced: Pair, terms: Terms) {
-        self.drift = *drift;
+        (self.drift, self.strayed) = (*drift, Pair::default());
         let (seconds, [linear, angular]) = (terms.tick_seconds, terms.impulse_units());
         let felt = [drift.impulse * linear, drift.angular_impulse * angular];
         let absorbed = self.momentum([drift.absorbed * terms.spacing, drift.absorbed_spin]);
 
         let lag = SLACK * terms.delay;
-        let gap = [drift.shift * terms.spacing, drift.turn.xyz() * 2.0 * drift.turn.w.signum()];
+        let gap = self.gap(terms);
         // Most bodies end up afloat, so support of up to their weight is learnt as fast as it is felt.
         let up = -self.gravity.normalize_or_zero();
         let support = (self.inverse_mass * felt[0] / seconds).dot(up).min(self.gravity.length());
@@ -135,6 +140,36 @@ impl Link {
             self.advance[k] += next[k];
             self.owed[k] += felt[k] - advanced[k] - absorbed[k] + repaid + next[k];
         }
+    }
+
+    /// Stands in for the report of a tick in which the water was asleep or paused. A body that it touched
+    /// keeps its last push, and a spring and a damper hold it where that push is true.
+    pub fn moor(&mut self, terms: Terms) {
+        let (Some([velocity, spin]), true) = (self.motion, self.drift.touching > 0.0) else { return };
+        let (seconds, lag, gap) = (terms.tick_seconds, SLACK * terms.delay, self.gap(terms));
+        let (motion, slack) = ([velocity * terms.spacing, spin], lag.max(MOORING_SECONDS));
+        let (mut push, mut hold) = (Pair::default(), Pair::default());
+        for k in 0..2 {
+            self.strayed[k] += motion[k] * seconds;
+            push[k] = (self.steady[k] + gap[k] * (FOLLOWING / (lag * lag))) * seconds;
+            hold[k] = -(self.strayed[k] * (FOLLOWING / slack) + motion[k]) * (seconds / slack);
+        }
+        let (push, hold) = (self.momentum(push), self.momentum(hold));
+        for k in 0..2 {
+            self.advance[k] += push[k];
+            self.owed[k] += push[k] + hold[k];
+        }
+    }
+
+    /// Whether the water could stop without leaving it half paid.
+    pub fn can_moor(&self) -> bool {
+        self.drift.touching > 0.0 || self.is_idle()
+    }
+
+    /// From the host to the proxy, as last reported.
+    fn gap(&self, terms: Terms) -> Pair {
+        let Drift { shift, turn, .. } = self.drift;
+        [shift * terms.spacing, turn.xyz() * 2.0 * turn.w.signum()]
     }
 
     fn momentum(&self, [velocity, spin]: Pair) -> Pair {
@@ -179,7 +214,14 @@ impl Link {
     }
 
     pub fn is_finite(&self) -> bool {
-        let pairs = [self.steady, self.advance, self.borrowed, self.owed, self.motion.unwrap_or_default()];
+        let pairs = [
+            self.steady,
+            self.advance,
+            self.borrowed,
+            self.owed,
+            self.strayed,
+            self.motion.unwrap_or_default(),
+        ];
         pairs.as_flattened().iter().all(|part| part.is_finite())
             && (self.inertia * self.arm * self.kilograms + self.gravity).is_finite()
             && (self.inverse_mass + self.inverse_inertia).is_finite()

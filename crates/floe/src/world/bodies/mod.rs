@@ -38,7 +38,8 @@ pub struct Impulse {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Carried {
     pub id: BodyId,
-    pub index: u32,
+    /// Among the tick's bodies; none if the water is asleep or paused, and it is [moored](Link::moor).
+    pub index: Option<u32>,
     pub advance: Pair,
 }
 
@@ -122,15 +123,18 @@ impl super::Progress {
         let (mut straying_speed, mut straying) = (0.0, 0.0);
         if let Some((id, mass)) = moving.mass {
             let link = self.links.entry(id).or_default();
-            flight.carried.push(Carried {
-                id,
-                index,
-                advance: link.free(&mut body, mass, moving.from, terms),
-            });
-            (straying_speed, straying) = link.straying(&body, terms);
-            if link.index.replace(index).is_none() {
-                // After a restore, the newest drift is that of the last tick in flight.
-                body.given = self.in_flight.back().and_then(|last| last.drift_of(id)).unwrap_or(body.given);
+            let mut proxy = body;
+            let advance = link.free(&mut proxy, mass, moving.from, terms);
+            let is_moored = plan.pauses(scale.to_units(moving.from.transform(mass.centre())));
+            flight.carried.push(Carried { id, index: (!is_moored).then_some(index), advance });
+            if !is_moored {
+                body = proxy;
+                (straying_speed, straying) = link.straying(&body, terms);
+                if link.index.replace(index).is_none() {
+                    // After a restore, the newest drift is that of the last tick in flight.
+                    body.given =
+                        self.in_flight.back().and_then(|last| last.drift_of(id)).unwrap_or(body.given);
+                }
             }
         }
         plan.bodies.push(body);
@@ -143,9 +147,9 @@ impl super::Progress {
     /// Forgets the bodies that a tick left out, unless it only settles the water.
     pub(crate) fn keep_carried(&mut self, flight: &Flight, is_settling: bool) {
         self.links.retain(|id, link| {
-            let is_carried = flight.carried.binary_search_by_key(id, |carried| carried.id).is_ok();
-            link.index = link.index.filter(|_| is_carried);
-            is_carried || is_settling
+            let found = flight.carried.binary_search_by_key(id, |carried| carried.id);
+            link.index = found.ok().and_then(|at| flight.carried[at].index);
+            found.is_ok() || is_settling
         });
     }
 }

@@ -1,0 +1,205 @@
+//! The text of a random scene inside a closed container.
+
+use fastrand::Rng;
+use floe::glam::{Vec3, vec3};
+
+pub const SECONDS: f32 = 2.0;
+
+/// Lengths are in spacings until they are written.
+pub struct Generator {
+    pub rng: Rng,
+    pub spacing: f32,
+    /// The container's middle in m, and half the size of a box that fits inside it however it turns.
+    origin: Vec3,
+    room: Vec3,
+}
+
+impl Generator {
+    pub fn new(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let spacing = rng.choice([0.02, 0.05, 0.05, 0.1, 0.1, 0.4]).unwrap();
+        let origin =
+            rng.choice([Vec3::ZERO, Vec3::ZERO, vec3(3.3, -7.1, 0.4), vec3(300.0, 40.0, -200.0)]).unwrap();
+        Self { rng, spacing, origin, room: Vec3::ZERO }
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.rng.f32()
+    }
+
+    /// Evenly spread over the powers of ten.
+    pub fn ratio(&mut self, low: f32, high: f32) -> f32 {
+        self.between(low.ln(), high.ln()).exp().clamp(low, high)
+    }
+
+    pub fn chance(&mut self, share: f32) -> bool {
+        self.rng.f32() < share
+    }
+
+    pub fn vector(&mut self, most: f32) -> Vec3 {
+        Vec3::from([(); 3].map(|()| self.between(-most, most)))
+    }
+
+    fn metres(&self, spacings: Vec3) -> String {
+        (spacings * self.spacing).to_string()
+    }
+
+    /// A place at least `margin` inside the room, or its middle.
+    fn place(&mut self, margin: f32) -> Vec3 {
+        self.origin + self.vector(1.0) * (self.room - margin).max(Vec3::ZERO) * self.spacing
+    }
+
+    /// A shape within `radius` of its middle.
+    fn shape(&mut self, radius: f32) -> String {
+        let half = Vec3::from([(); 3].map(|()| self.between(0.1, 0.57) * radius));
+        let (size, round, height) =
+            (self.metres(2.0 * half), half.x * self.spacing, 1.4 * half.y * self.spacing);
+        match self.rng.u32(..6) {
+            0 => format!("sphere = {}\n", radius * self.spacing * self.between(0.4, 1.0)),
+            1 => format!("cylinder = {{ radius = {round}, height = {height} }}\n"),
+            2 => format!("capsule = {{ radius = {round}, height = {height} }}\n"),
+            3 => format!(
+                "parts = [{{ box = {size} }}, {{ sphere = {round}, position = [0, {}, 0] }}]\n",
+                height / 2.0
+            ),
+            _ => format!("box = {size}\n"),
+        }
+    }
+
+    fn placed(&mut self, radius: f32) -> String {
+        format!(
+            "{}position = {}\nrotation = {}\n",
+            self.shape(radius),
+            self.place(radius),
+            self.vector(180.0)
+        )
+    }
+
+    fn sometimes(&mut self, share: f32, text: impl FnOnce(&mut Self) -> String) -> String {
+        if self.chance(share) { text(self) } else { String::new() }
+    }
+
+    fn span(&mut self) -> String {
+        self.sometimes(0.5, |it| {
+            let from = it.between(0.0, 0.7 * SECONDS);
+            format!("on = [[{from}, {}]]\n", from + it.between(0.05, SECONDS))
+        })
+    }
+
+    fn path(&mut self, margin: f32) -> String {
+        let mut time = 0.0;
+        let points = [(); 3].map(|()| {
+            time += self.ratio(0.1, 1.0);
+            format!(
+                "{{ time = {time}, position = {}, rotation = {} }}",
+                self.place(margin),
+                self.vector(180.0)
+            )
+        });
+        format!("path = [{}]\n", points.join(", "))
+    }
+
+    fn some(&mut self, most: u32, table: &str, keys: impl Fn(&mut Self) -> String) -> String {
+        (0..self.rng.u32(..=most)).map(|_| format!("[[{table}]]\n{}", keys(self))).collect()
+    }
+
+    fn container(&mut self) -> String {
+        let half = Vec3::from([(); 3].map(|()| self.between(4.0, 7.0)));
+        let (radius, height) = (half.x * 1.3 * self.spacing, 2.0 * half.y * self.spacing);
+        let shape;
+        (shape, self.room) = match self.rng.u32(..4) {
+            0 => (format!("sphere = {radius}"), Vec3::splat(half.x * 0.73)),
+            1 => (
+                format!("cylinder = {{ radius = {radius}, height = {height} }}"),
+                vec3(half.x * 0.9, half.y, half.x * 0.9),
+            ),
+            _ => (format!("box = {}", self.metres(2.0 * half)), half),
+        };
+        let turning = self.sometimes(0.25, |it| {
+            it.room = Vec3::splat(it.room.min_element() / 1.75);
+            format!(
+                "path = [{{ time = 0.2 }}, {{ time = {}, rotation = {} }}]\n",
+                it.between(0.8, 3.0),
+                it.vector(200.0)
+            )
+        });
+        format!(
+            "[[collider]]\nname = 'container'\nhollow = true\n{shape}\nposition = {}\n{turning}",
+            self.origin
+        )
+    }
+
+    fn solid(&mut self) -> String {
+        let radius = self.between(1.0, 4.0);
+        let path = self.sometimes(0.5, |it| it.path(radius));
+        let heat = self.sometimes(0.15, |it| format!("temperature = {}\n", it.between(-80.0, 80.0)));
+        self.placed(radius) + &path + &heat + &self.span()
+    }
+
+    fn body(&mut self) -> String {
+        let radius = self.between(1.5, 3.5).min(self.room.min_element());
+        let mount = match self.rng.u32(..6) {
+            0 => format!("hinge = {{ axis = {} }}\n", self.vector(1.0)),
+            1 => "lock = { position = 'z', rotation = 'xy' }\n".into(),
+            _ => format!("velocity = {}\n", self.vector(2.0)),
+        };
+        format!("{}density = {}\n{mount}{}", self.placed(radius), self.ratio(100.0, 10_000.0), self.span())
+    }
+
+    fn water(&mut self) -> String {
+        let share = Vec3::from([(); 3].map(|()| self.between(0.4, 0.95)));
+        let middle = self.origin + self.vector(1.0) * self.room * (0.95 - share) * self.spacing;
+        let later = self.sometimes(0.3, |it| format!("at = {}\n", it.between(0.0, SECONDS)));
+        let celsius = if self.chance(0.15) { -10.0 } else { self.between(0.0, 40.0) };
+        let size = self.metres(2.0 * share * self.room);
+        format!(
+            "box = {size}\nposition = {middle}\nvelocity = {}\ntemperature = {celsius}\n{later}",
+            self.vector(2.0)
+        )
+    }
+
+    fn emitter(&mut self) -> String {
+        let flow = self.ratio(10.0, 300.0) * self.spacing.powi(3);
+        let outlet = match self.chance(0.5) {
+            true => format!(
+                "radius = {}\ndirection = {}\n",
+                self.between(0.5, 1.5) * self.spacing,
+                self.vector(1.0)
+            ),
+            false => format!("sphere = {}\n", 1.2 * self.spacing),
+        };
+        format!("flow = {flow}\n{outlet}position = {}\n{}", self.place(2.0), self.span())
+    }
+
+    pub fn scene(&mut self) -> String {
+        let container = self.container();
+        let tables = [
+            format!("spacing = {}\nseconds = {SECONDS}\ncapacity = 4000\n", self.spacing),
+            container,
+            format!("[[water]]\n{}", self.water()),
+            self.some(1, "water", Self::water),
+            self.some(3, "collider", Self::solid),
+            self.some(3, "collider", Self::body),
+            self.some(2, "emitter", Self::emitter),
+            self.some(1, "drain", |it| it.placed(2.5) + &it.span()),
+            self.some(1, "pause", |it| it.placed(4.0) + &it.span()),
+            self.some(2, "heat", |it| {
+                let celsius = it.between(-100.0, 80.0);
+                format!(
+                    "{}temperature = {celsius}\n{}{}",
+                    it.placed(5.0),
+                    it.sometimes(0.5, |it| it.path(0.0)),
+                    it.span()
+                )
+            }),
+            self.some(1, "force", |it| {
+                format!("{}push = {}\n{}", it.placed(5.0), it.vector(40.0), it.span())
+            }),
+            self.some(1, "blast", |it| {
+                let (at, radius, speed) = (it.between(0.0, SECONDS), 4.0 * it.spacing, it.ratio(1.0, 20.0));
+                format!("at = {at}\nposition = {}\nradius = {radius}\nspeed = {speed}\n", it.place(0.0))
+            }),
+        ];
+        tables.concat()
+    }
+}
