@@ -35,6 +35,9 @@ const CRUSHED: f32 = 0.04;
 /// its mean square speed nears this share of its pressure over density.
 const VIOLENT: f32 = 0.25;
 
+/// A tick of no more substeps than this is cheap, and gets no such leeway.
+const FEW_SUBSTEPS: f32 = 5.0;
+
 /// No mean compression above this is aimed for.
 const SOFTEST: f32 = 0.1;
 
@@ -160,8 +163,10 @@ impl Pace {
         let is_crushed = self.compression > CRUSHED.max(4.0 * settings.compression);
         let for_impact = if is_crushed { 2.0 * demand.solid_speed / stride } else { for_speed };
         let load = self.load.max(puddle + skin);
+        let sound_asked = (load / settings.compression).sqrt();
         let leeway = 1.0 + (self.churn / (VIOLENT * load).max(1e-9)).min(1.0);
-        let sound_needed = (load / (settings.compression * leeway).min(SOFTEST)).sqrt();
+        let sound_allowed = (load / (settings.compression * leeway).min(SOFTEST)).sqrt();
+        let sound_needed = sound_allowed.max(sound_asked.min(FEW_SUBSTEPS * SOUND_STEP * stride));
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let longest = (SOUND_STEP * spacing / sound_needed).min(tick_seconds);
         let sound_per_substep = sound_step(viscosity * longest) * stride;
