@@ -86,6 +86,8 @@ struct Ledger {
     /// Whether a solid has moved by itself, and whether ice has melted outside.
     can_crush: bool,
     has_leaked: bool,
+    /// Of any particle so far, m/s.
+    fastest: f32,
     emitted: u64,
     drained: u64,
 }
@@ -100,7 +102,9 @@ impl Ledger {
         );
         let container = player.solids().find(|solid| solid.name == Some("container")).unwrap();
         self.can_crush |= player.solids().any(|solid| solid.moving && !solid.free);
-        let spacing = water.world().spacing();
+        let world = water.world();
+        let (spacing, delay) = (world.spacing(), (world.report_lag() + 1) as f32 * world.tick_seconds());
+        self.fastest = self.fastest.max(report.fastest());
         for particle in &particles {
             assert!((particle.velocity * particle.temperature).is_finite(), "{at}: {particle:?}");
             // The player's pose is still that of the tick's start.
@@ -111,10 +115,10 @@ impl Ledger {
             if is_ice && beyond > 0.0 {
                 self.pushed_out.insert(particle.id);
             }
-            // Only the host's contacts keep rigid ice in. It can overlap a wall, and be crushed through one.
+            // Only the host's contacts keep rigid ice in. They act late, and a moving solid can crush it through.
             let allowed = match (is_ice, self.pushed_out.contains(&particle.id)) {
                 (_, false) => 0.01 * spacing,
-                (true, true) if !self.can_crush && !self.has_leaked => 2.0 * spacing,
+                (true, true) if !self.can_crush && !self.has_leaked => spacing + self.fastest * delay,
                 _ => f32::INFINITY,
             };
             self.has_leaked |= !particle.frozen && beyond > 0.01 * spacing;

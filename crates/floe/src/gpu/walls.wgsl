@@ -53,7 +53,7 @@ fn gap(face: Contact, step: vec3<f32>, time: f32) -> f32 {
 }
 
 fn shortfall(face: Contact, step: vec3<f32>, time: f32) -> f32 {
-    return min(face.distance, LAST_GAP) - gap(face, step, time);
+    return min(face.distance + select(0.0, RECOVERY, (face.flags & THIN) != 0u), LAST_GAP) - gap(face, step, time);
 }
 
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {

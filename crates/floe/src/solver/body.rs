@@ -95,8 +95,10 @@ pub struct Drift {
 }
 
 impl Drift {
-    pub fn is_finite(&self) -> bool {
-        bytemuck::cast_slice::<_, f32>(&[*self]).iter().all(|value| value.is_finite())
+    /// Whether a proxy could have had it.
+    pub fn is_sound(&self) -> bool {
+        let is_modest = bytemuck::cast_slice::<_, f32>(&[*self]).iter().all(|value| value.abs() < 1e15);
+        is_modest && (self.turn.length() - 1.0).abs() < 0.01 && self.heft >= 0.0
     }
 }
 

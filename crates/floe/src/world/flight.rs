@@ -113,7 +113,7 @@ impl Flight {
         let words: u64 = self.asked.iter().map(|(_, asked)| u64::from(asked.words())).sum();
         check_range("answers", answers.len() as u64, words..=words, "words")?;
         let has_drift = |carried: &Carried| {
-            carried.index.is_none_or(|index| drifts.get(index as usize).is_some_and(Drift::is_finite))
+            carried.index.is_none_or(|index| drifts.get(index as usize).is_some_and(Drift::is_sound))
         };
         if !self
             .carried

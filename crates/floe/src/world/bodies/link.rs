@@ -225,7 +225,7 @@ impl Link {
         pairs.as_flattened().iter().all(|part| part.is_finite())
             && (self.inertia * self.arm * self.kilograms + self.gravity).is_finite()
             && (self.inverse_mass + self.inverse_inertia).is_finite()
-            && self.drift.is_finite()
+            && self.drift.is_sound()
     }
 }
 
