@@ -53,7 +53,8 @@ fn gap(face: Contact, step: vec3<f32>, time: f32) -> f32 {
 }
 
 fn shortfall(face: Contact, step: vec3<f32>, time: f32) -> f32 {
-    return min(face.distance + select(0.0, RECOVERY, (face.flags & THIN) != 0u), LAST_GAP) - gap(face, step, time);
+    let is_round = !IS_PLAIN && (face.flags & CONCAVE) != 0u && solids[face.solid].kind != MESH;
+    return min(face.distance + select(0.0, RECOVERY, is_round), LAST_GAP) - gap(face, step, time);
 }
 
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {

@@ -103,7 +103,12 @@ impl Solid {
     /// Whether a face of it may curve toward a particle, which the face's plane then does not guard.
     #[inline]
     pub fn may_be_concave(&self) -> bool {
-        self.kind == Self::MESH || (self.flags & Self::THIN != 0 && self.kind != Self::BOX)
+        self.kind == Self::MESH || self.is_round_container()
+    }
+
+    #[inline]
+    pub fn is_round_container(&self) -> bool {
+        self.flags & Self::THIN != 0 && matches!(self.kind, Self::CYLINDER | Self::CAPSULE)
     }
 
     #[inline(always)]

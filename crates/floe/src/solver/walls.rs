@@ -14,7 +14,7 @@ pub const MARGIN: f32 = 0.25;
 /// How near a crushed particle may come to the face that it gives way to last.
 pub const LAST_GAP: f32 = 0.03;
 
-/// Nearer than that to a wall of no thickness, it gains this much in each move. Sliding along a curved one
+/// Nearer than that to the wall of a round container, it gains this much in each move. Sliding along it
 /// would otherwise take it through, little by little.
 pub const RECOVERY: f32 = 0.005;
 
@@ -114,7 +114,9 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             step += face.normal * (MARGIN - gap(face, step)).clamp(0.0, MARGIN);
         }
         step = bounded(step);
-        let recovery = |face: &Contact| if face.rank & Solid::THIN != 0 { RECOVERY } else { 0.0 };
+        let tree = &self.obstacles.tree;
+        let recovery =
+            |face: &Contact| if tree[face.solid as usize].is_round_container() { RECOVERY } else { 0.0 };
         let shortfall =
             |face: &Contact, step| (face.distance + recovery(face)).min(LAST_GAP) - gap(face, step);
         let highest = faces.iter().map(|face| face.rank).max().unwrap_or(0);
