@@ -55,7 +55,6 @@ fn thirty_minutes_leave_memory_flat() {
         None => Headless::cpu(world),
     };
     let player = Player::start(scene, water.world_mut()).unwrap();
-    // Nobody takes these events.
     water.world_mut().listen_for_splashes(true);
     water.world_mut().set_query(0, Query::volume(Shape::Sphere { radius: 0.4 })).unwrap();
 
@@ -65,6 +64,7 @@ fn thirty_minutes_leave_memory_flat() {
         show.play_to(10.0 * f64::from(cycle) + 4.0);
         assert!(show.water.world().ice_pieces().next().is_some(), "nothing froze in cycle {cycle}");
         show.play_to(10.0 * f64::from(cycle + 1));
+        show.water.world_mut().take_events();
         samples.push(LIVE_BYTES.load(Ordering::Relaxed) as u64 + show.water.memory_bytes());
     }
     let report = show.water.finish().unwrap();

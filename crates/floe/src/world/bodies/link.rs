@@ -24,6 +24,10 @@ const SLACK: f32 = 1.3;
 const FOLLOWING: f32 = 0.8;
 const LEARNING: f32 = 0.035;
 
+/// Support of up to this many times a body's weight is learnt over this many of those time constants.
+const MOST_LOADED: f32 = 1.5;
+const LOADING: f32 = 6.0;
+
 /// How far ahead a hinged body's tipping is made up for, in the same units.
 const TIPPING_LEAD: f32 = 1.25;
 
@@ -117,9 +121,15 @@ impl Link {
         let gap = self.gap(terms);
         // Most bodies end up afloat, so support of up to their weight is learnt as fast as it is felt.
         let up = -self.gravity.normalize_or_zero();
-        let support = (self.inverse_mass * felt[0] / seconds).dot(up).min(self.gravity.length());
-        if gap[0].dot(up) > 0.0 {
-            self.steady[0] += up * (support - self.steady[0].dot(up)).max(0.0) * (seconds / lag);
+        let (weight, held, gap_up) = (self.gravity.length(), self.steady[0].dot(up), gap[0].dot(up));
+        let support = (self.inverse_mass * felt[0] / seconds).dot(up);
+        if gap_up > 0.0 {
+            self.steady[0] += up * (support.min(weight) - held).max(0.0) * (seconds / lag);
+        }
+        // More may be a load or only a plunge, so it is learnt slowly, and unlearnt as soon as it lifts the host.
+        let for_load = support.clamp(weight, MOST_LOADED * weight) - held.max(weight);
+        if for_load * gap_up > 0.0 {
+            self.steady[0] += up * for_load * (seconds / (LOADING * lag));
         }
         let mut acceleration = Pair::default();
         for k in 0..2 {
