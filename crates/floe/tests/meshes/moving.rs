@@ -141,7 +141,7 @@ fn water_escapes_from_under_a_press(backend: Backend) {
         for tick in 1..=30 {
             let particles = shove(&mut water, 0, Vec3::Y * (0.25 - 0.0125 * tick as f32).max(0.1));
             assert_eq!(count(&particles, |point| point.y > 0.0), 8 * 3 * 8, "{name}, tick {tick}");
-            assert!(top_speed(&particles) < 8.0, "{name}, tick {tick}: {} m/s", top_speed(&particles));
+            assert!(fastest(&particles) < 8.0, "{name}, tick {tick}: {} m/s", fastest(&particles));
         }
         let under = count(&run(&mut water, 0), |point| point.with_y(0.0).abs().max_element() < 0.15);
         assert!(under < 20, "{name}: {under} left");

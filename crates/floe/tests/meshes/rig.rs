@@ -1,34 +1,13 @@
 //! Small worlds, and what to measure in them.
 
-use std::sync::LazyLock;
+use floe::{Collider, Headless, Particle, Pose, Shape, Water, World, glam::Vec3};
 
-use floe::{Collider, Gpu, Headless, Particle, Pose, Shape, Water, World, glam::Vec3};
+pub use crate::common::*;
 
 pub const SPACING: f32 = 0.05;
 
-#[derive(Clone, Copy)]
-pub enum Backend {
-    Cpu,
-    Gpu,
-}
-
-impl Backend {
-    pub fn start(self, world: World) -> Headless {
-        static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_at_default_limits().unwrap());
-        match self {
-            Self::Cpu => Headless::cpu(world),
-            Self::Gpu => Headless::gpu(world, &GPU).unwrap(),
-        }
-    }
-}
-
 pub fn cuboid(x: f32, y: f32, z: f32) -> Shape {
     Shape::Cuboid { size: Vec3::new(x, y, z) }
-}
-
-/// Water between two corners.
-pub fn block(low: Vec3, high: Vec3) -> Water {
-    Water::new(Shape::Cuboid { size: high - low }).at(low.midpoint(high))
 }
 
 /// The colliders are under the keys 0, 1 and so on.
@@ -46,15 +25,6 @@ pub fn flooded(colliders: impl IntoIterator<Item = Collider>, water: &Water) -> 
     world
 }
 
-/// Runs some ticks, and returns the particles in the order of their ids.
-pub fn run(water: &mut Headless, ticks: u32) -> Vec<Particle> {
-    (0..ticks).for_each(|_| water.step().unwrap());
-    let mut particles = water.particles().unwrap();
-    particles.sort_by_key(|particle| particle.id);
-    assert!(particles.iter().all(|particle| particle.position.is_finite() && particle.velocity.is_finite()));
-    particles
-}
-
 /// Moves a collider during one tick.
 pub fn shove(water: &mut Headless, key: u64, pose: impl Into<Pose>) -> Vec<Particle> {
     water.world_mut().move_collider(key, pose).unwrap();
@@ -63,18 +33,6 @@ pub fn shove(water: &mut Headless, key: u64, pose: impl Into<Pose>) -> Vec<Parti
 
 pub fn count(particles: &[Particle], is_wanted: impl Fn(Vec3) -> bool) -> usize {
     particles.iter().filter(|particle| is_wanted(particle.position)).count()
-}
-
-pub fn mean(particles: &[Particle], measure: impl Fn(&Particle) -> f32) -> f32 {
-    particles.iter().map(measure).sum::<f32>() / particles.len() as f32
-}
-
-pub fn rms_speed(particles: &[Particle]) -> f32 {
-    mean(particles, |particle| particle.velocity.length_squared()).sqrt()
-}
-
-pub fn top_speed(particles: &[Particle]) -> f32 {
-    particles.iter().map(|particle| particle.velocity.length()).fold(0.0, f32::max)
 }
 
 /// The furthest that any particle is from its twin, in spacings.

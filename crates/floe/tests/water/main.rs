@@ -3,17 +3,9 @@
 //! The GPU's tests need an adapter; lavapipe will do.
 #![cfg(all(feature = "cpu", feature = "gpu"))]
 
-/// Runs each of these functions of a [`rig::Backend`] as two tests.
-macro_rules! on_both_backends {
-    ($($test:ident),+ $(,)?) => {
-        mod cpu {
-            $(#[test] fn $test() { super::$test(crate::rig::Backend::Cpu) })+
-        }
-        mod gpu {
-            $(#[test] fn $test() { super::$test(crate::rig::Backend::Gpu) })+
-        }
-    };
-}
+#[macro_use]
+#[path = "../common/mod.rs"]
+mod common;
 
 mod bad_input;
 mod bad_snapshots;

@@ -1,31 +1,16 @@
 //! Small worlds, and what to measure in them.
 
-use std::sync::LazyLock;
-
 use floe::{
-    Collider, Drain, Emitter, Gpu, Headless, Particle, Settings, Shape, Water, World, WorldBuilder,
+    Collider, Drain, Emitter, Particle, Settings, Shape, World, WorldBuilder,
     glam::{Vec3, vec3},
 };
+
+pub use crate::common::*;
 
 pub const SPACING: f32 = 0.1;
 pub const G: f32 = 9.81;
 
-pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_at_default_limits().unwrap());
-
-#[derive(Clone, Copy, Debug)]
-pub enum Backend {
-    Cpu,
-    Gpu,
-}
-
 impl Backend {
-    pub fn start(self, world: World) -> Headless {
-        match self {
-            Self::Cpu => Headless::cpu(world),
-            Self::Gpu => Headless::gpu(world, &GPU).unwrap(),
-        }
-    }
-
     pub fn other(self) -> Self {
         match self {
             Self::Cpu => Self::Gpu,
@@ -40,11 +25,6 @@ pub fn builder() -> WorldBuilder {
 
 pub fn cuboid(size: Vec3) -> Shape {
     Shape::Cuboid { size }
-}
-
-/// Water between two corners.
-pub fn block(low: Vec3, high: Vec3) -> Water {
-    Water::new(cuboid(high - low)).at(low.midpoint(high))
 }
 
 /// A solid between two corners.
@@ -86,32 +66,6 @@ pub fn change(world: &mut World, edit: impl FnOnce(&mut Settings)) {
     let mut settings = world.settings().clone();
     edit(&mut settings);
     world.set_settings(settings).unwrap();
-}
-
-/// Runs some ticks, and returns the particles in order of their ids.
-pub fn run(water: &mut Headless, ticks: u32) -> Vec<Particle> {
-    (0..ticks).for_each(|_| water.step().unwrap());
-    let mut particles = water.particles().unwrap();
-    assert!(particles.iter().all(|particle| particle.position.is_finite() && particle.velocity.is_finite()));
-    particles.sort_by_key(|particle| particle.id);
-    particles
-}
-
-pub fn mean(particles: &[Particle], of: impl Fn(&Particle) -> f32) -> f32 {
-    assert!(!particles.is_empty());
-    (particles.iter().map(|particle| f64::from(of(particle))).sum::<f64>() / particles.len() as f64) as f32
-}
-
-pub fn most(particles: &[Particle], of: impl Fn(&Particle) -> f32) -> f32 {
-    particles.iter().map(of).reduce(f32::max).expect("there is water")
-}
-
-pub fn rms_speed(particles: &[Particle]) -> f32 {
-    mean(particles, |particle| particle.velocity.length_squared()).sqrt()
-}
-
-pub fn fastest(particles: &[Particle]) -> f32 {
-    most(particles, |particle| particle.velocity.length())
 }
 
 /// The depth of a pool on a floor at zero.
