@@ -136,6 +136,19 @@ impl Generator {
         self.placed(radius) + &path + &heat + &self.span()
     }
 
+    /// A solid that passes through the container's walls, as ramps and rocks do in a level.
+    fn intruder(&mut self) -> String {
+        let radius = self.between(3.0, 9.0);
+        let at = self.origin + self.vector(1.0).normalize_or(Vec3::Y) * 1.2 * self.room * self.spacing;
+        let path = self.sometimes(0.25, |it| it.path(-3.0));
+        format!(
+            "{}position = {at}\nrotation = {}\n{path}{}",
+            self.shape(radius),
+            self.vector(180.0),
+            self.span()
+        )
+    }
+
     fn body(&mut self) -> String {
         let radius = self.between(1.5, 3.5).min(self.room.min_element());
         let mount = match self.rng.u32(..6) {
@@ -199,6 +212,7 @@ impl Generator {
                 let (at, radius, speed) = (it.between(0.0, SECONDS), 4.0 * it.spacing, it.ratio(1.0, 20.0));
                 format!("at = {at}\nposition = {}\nradius = {radius}\nspeed = {speed}\n", it.place(0.0))
             }),
+            self.some(2, "collider", Self::intruder),
         ];
         tables.concat()
     }

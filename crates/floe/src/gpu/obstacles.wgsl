@@ -57,10 +57,15 @@ fn rise_above(face: Contact, nearer: Contact) -> f32 {
     return 1.0 - dot(face.normal, nearer.normal) * height_of(face) / height_of(nearer);
 }
 
+fn is_hidden_by(face: Contact, nearer: Contact) -> bool {
+    let is_seen = nearer.distance < CRUSHED && (face.flags & THIN) != 0u && face.solid != nearer.solid;
+    return nearer.distance <= face.distance && rise_above(face, nearer) <= HIDDEN && !is_seen;
+}
+
 fn is_hidden(face: Contact) -> bool {
     var hidden = false;
     for (var k = 0u; k < MOST_CONTACTS; k++) {
-        hidden |= faces[k].distance <= face.distance && rise_above(face, faces[k]) <= HIDDEN;
+        hidden |= is_hidden_by(face, faces[k]);
     }
     return hidden;
 }
@@ -76,11 +81,14 @@ fn add_contact(added: Contact) {
         is_alike |= faces[k].distance < REACH && dot(faces[k].normal, added.normal) > 0.0;
     }
     if is_alike && is_hidden(added) {
+        faces[0].flags |= select(0u, HAS_UNSEEN, added.distance < LONGEST_STEP);
         return;
     }
+    var has_unseen = false;
     for (var back = 1u; back <= MOST_CONTACTS && is_alike; back++) {
         let k = MOST_CONTACTS - back;
-        if faces[k].distance > added.distance && rise_above(faces[k], added) <= HIDDEN {
+        if faces[k].distance > added.distance && is_hidden_by(faces[k], added) {
+            has_unseen |= faces[k].distance < LONGEST_STEP;
             for (var n = k + 1u; n < MOST_CONTACTS; n++) {
                 faces[n - 1u] = faces[n];
             }
@@ -95,6 +103,11 @@ fn add_contact(added: Contact) {
             carried = displaced;
         }
     }
+    if (carried.flags & ~faces[1].flags & THIN) != 0u && faces[1].distance < CRUSHED {
+        faces = array(faces[0], faces[2], faces[3], carried);
+        has_unseen = true;
+    }
+    faces[0].flags |= select(0u, HAS_UNSEEN, has_unseen || carried.distance < LONGEST_STEP);
 }
 
 // Which walls of a container may be in reach, as bits. The others only lower the clearance.
@@ -129,7 +142,7 @@ fn next_mesh_face(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<
                 let rise = rise_above(Contact(face.normal, face.distance, 0u, 0u), Contact(nearest.normal, nearest.distance, 0u, 0u));
                 counts &= nearest.side == 0.0 || face.distance < nearest.distance || rise > HIDDEN;
             } else if counts {
-                counts = !is_hidden(Contact(rotate(solids[index].rotation, face.normal), face.distance, 0u, 0u));
+                counts = !is_hidden(Contact(rotate(solids[index].rotation, face.normal), face.distance, index, THIN));
                 if counts && face.side == 0.0 {
                     counts = juts_out(mesh, list, face, point);
                 }

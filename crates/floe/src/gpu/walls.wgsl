@@ -59,7 +59,7 @@ fn shortfall(face: Contact, step: vec3<f32>, time: f32) -> f32 {
 
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {
     if faces[0].distance >= REACH {
-        return step;
+        return at_most(step, LONGEST_STEP + max(clearance - REACH, 0.0));
     }
     let carried = wall_velocity(faces[0]) * time;
     return carried + at_most(step - carried, LONGEST_STEP);
@@ -159,8 +159,9 @@ fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
             swept = own + (own - velocity_before) * ANTICIPATION;
             velocity = swept;
         }
-        let is_hollow = ((faces[0].flags | faces[1].flags | faces[2].flags | faces[3].flags) & CONCAVE) != 0u;
-        let stride = max(select(STRIDE, clamp(1.5 * clearance, 0.1, STRIDE), is_hollow), clearance - MARGIN);
+        let flags = faces[0].flags | faces[1].flags | faces[2].flags | faces[3].flags;
+        let shortest = select(select(STRIDE, CRUSHED, (flags & HAS_UNSEEN) != 0u), 0.1, (flags & CONCAVE) != 0u);
+        let stride = max(clamp(1.5 * clearance, shortest, STRIDE), clearance - MARGIN);
         let closing = length(velocity) + params.solid_speed;
         let gliding = select(closing, distance(velocity, wall_velocity(faces[0])), faces[0].distance < REACH);
         let share = left / f32(MOST_MOVES + 1u - moves);

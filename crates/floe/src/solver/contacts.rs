@@ -6,6 +6,8 @@
 
 use glam::Vec3;
 
+use super::{Solid, walls::LONGEST_STEP};
+
 /// Walls act on particles nearer than this.
 pub const REACH: f32 = 1.1;
 
@@ -16,6 +18,10 @@ pub const MOST_CONTACTS: usize = 4;
 
 /// A face that rises less than this share of the particle's own height is hidden.
 pub const HIDDEN: f32 = 0.05;
+
+/// A particle this near a face, or inside it, is crushed and may be pushed any way. That face then
+/// neither hides another solid's wall of no thickness, nor crowds it out.
+pub const CRUSHED: f32 = 0.2;
 
 /// The density that a wall adds at half a spacing: about what water lacks there.
 pub const WALL_DENSITY: f32 = 0.175;
@@ -30,11 +36,34 @@ pub struct Contact {
     pub distance: f32,
     /// The wall's own.
     pub velocity: Vec3,
-    pub rank: u32,
+    /// Its solid's rank, and perhaps [`Contact::HAS_UNSEEN`].
+    pub flags: u32,
     pub solid: u32,
 }
 
 impl Contact {
+    pub const UNUSED: Self =
+        Self { normal: Vec3::Y, distance: REACH, velocity: Vec3::ZERO, flags: 0, solid: 0 };
+
+    /// Some face was left out that a long move could run into.
+    pub const HAS_UNSEEN: u32 = 1 << 30;
+
+    #[inline(always)]
+    pub fn rank(&self) -> u32 {
+        self.flags & Solid::RANK
+    }
+
+    #[inline(always)]
+    pub fn is_hidden_by(&self, nearer: &Self) -> bool {
+        let is_seen = nearer.distance < CRUSHED && self.is_thin() && self.solid != nearer.solid;
+        nearer.distance <= self.distance && self.rise_above(nearer) <= HIDDEN && !is_seen
+    }
+
+    #[inline(always)]
+    fn is_thin(&self) -> bool {
+        self.flags & Solid::THIN != 0
+    }
+
     /// How far this face's nearest point is above the plane of a nearer face, over the particle's height.
     #[inline(always)]
     fn rise_above(&self, nearer: &Self) -> f32 {
@@ -57,10 +86,7 @@ pub struct Contacts {
 }
 
 impl Contacts {
-    pub const NONE: Self = {
-        let unused = Contact { normal: Vec3::Y, distance: REACH, velocity: Vec3::ZERO, rank: 0, solid: 0 };
-        Self { faces: [unused; MOST_CONTACTS], count: 0, clearance: LOOKOUT }
-    };
+    pub const NONE: Self = Self { faces: [Contact::UNUSED; MOST_CONTACTS], count: 0, clearance: LOOKOUT };
 
     #[inline(always)]
     pub fn faces(&self) -> &[Contact] {
@@ -85,16 +111,34 @@ impl Contacts {
 
     fn insert(&mut self, new: Contact) {
         let at = self.faces().iter().take_while(|face| face.distance <= new.distance).count();
-        if at == MOST_CONTACTS || self.faces[..at].iter().any(|nearer| new.rise_above(nearer) <= HIDDEN) {
-            return;
+        if self.faces[..at].iter().any(|nearer| new.is_hidden_by(nearer)) {
+            return self.leave_out(new);
         }
         let (before, count) = (self.faces, self.count);
-        (self.faces[at], self.count) = (new, at + 1);
-        for further in &before[at..count] {
-            if self.count < MOST_CONTACTS && further.rise_above(&new) > HIDDEN {
-                self.faces[self.count] = *further;
-                self.count += 1;
-            }
+        self.count = at;
+        self.push(new);
+        for &further in &before[at..count] {
+            if further.is_hidden_by(&new) { self.leave_out(further) } else { self.push(further) }
+        }
+    }
+
+    /// Adds a face that is further than all others, if there is room or a crushed one gives it up.
+    fn push(&mut self, mut face: Contact) {
+        if self.count < MOST_CONTACTS {
+            self.faces[self.count] = face;
+            self.count += 1;
+            return;
+        }
+        if face.is_thin() && self.faces[1].distance < CRUSHED && !self.faces[1].is_thin() {
+            self.faces[1..].rotate_left(1);
+            std::mem::swap(&mut self.faces[MOST_CONTACTS - 1], &mut face);
+        }
+        self.leave_out(face);
+    }
+
+    fn leave_out(&mut self, face: Contact) {
+        if face.distance < LONGEST_STEP {
+            self.faces[0].flags |= Contact::HAS_UNSEEN;
         }
     }
 

@@ -84,8 +84,8 @@ impl Obstacles {
         for (index, solid) in self.around(place) {
             let arm = self.scale.between(solid.pivot, place);
             let velocity = solid.velocity_at(arm);
-            let (point, rank) = (solid.own_point(arm - velocity * later), solid.flags & Solid::RANK);
-            let like = Contact { normal: Vec3::Y, distance: REACH, velocity, rank, solid: index };
+            let (point, flags) = (solid.own_point(arm - velocity * later), solid.flags & Solid::RANK);
+            let like = Contact { velocity, flags, solid: index, ..Contact::UNUSED };
             if solid.kind == Solid::MESH {
                 self.meshes.add_faces(solid, point, like, &mut contacts);
                 continue;

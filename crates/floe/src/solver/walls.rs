@@ -5,7 +5,7 @@ use glam::{IVec3, Vec3};
 use super::{
     Obstacles, Params, Solid,
     body::HEFT_PER_STIFFNESS,
-    contacts::{Contact, REACH},
+    contacts::{CRUSHED, Contact, REACH},
 };
 
 /// Where the backstop halts a particle. Under pressure, the wall's density holds it further out.
@@ -18,7 +18,8 @@ pub const LAST_GAP: f32 = 0.03;
 /// would otherwise take it through, little by little.
 pub const RECOVERY: f32 = 0.005;
 
-/// No move among faces is longer, since faces further than [`REACH`] are not known.
+/// No move among faces is longer, since faces further than [`REACH`] are not known. In the open, a
+/// move is longer by the clearance beyond that.
 pub const LONGEST_STEP: f32 = 0.9;
 
 /// The longest move that is planned there.
@@ -72,9 +73,17 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
     /// Makes one of at most `moves` moves. Returns the time and the clearance that are left.
     #[inline(always)]
     fn move_once(&mut self, faces: &[Contact], clearance: f32, left: f32, moves: u32) -> (f32, f32) {
-        // Faces are planes only nearby: a hollow wall needs moves no longer than it is far.
+        // Faces are planes only nearby. A hollow wall, or a hidden face, rises above one no nearer
+        // than twice the particle's height over it.
         let is_hollow = faces.iter().any(|face| self.obstacles.tree[face.solid as usize].may_be_concave());
-        let stride = if is_hollow { (1.5 * clearance).clamp(0.1, STRIDE) } else { STRIDE };
+        let has_unseen = faces.iter().any(|face| face.flags & Contact::HAS_UNSEEN != 0);
+        let shortest = match (is_hollow, has_unseen) {
+            (true, _) => 0.1,
+            // No thin wall is hidden nearer than this.
+            (_, true) => CRUSHED,
+            _ => STRIDE,
+        };
+        let stride = (1.5 * clearance).clamp(shortest, STRIDE);
         let stride = stride.max(clearance - MARGIN);
         let closing = self.velocity.length() + self.params.solid_speed;
         let mut time = left;
@@ -82,17 +91,17 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             let gliding = faces.first().map_or(closing, |face| self.velocity.distance(face.velocity));
             time = left.min((stride / gliding.max(closing / 2.0)).max(left / moves as f32));
         }
-        let step = self.step(faces, time);
+        let step = self.step(faces, clearance, time);
         self.position = self.obstacles.scale.moved(self.position, step);
         (left - time, clearance - step.length() - self.params.solid_speed * time)
     }
 
     /// How far to go in `time` without passing any of these faces.
     #[inline(always)]
-    fn step(&mut self, faces: &[Contact], time: f32) -> Vec3 {
+    fn step(&mut self, faces: &[Contact], clearance: f32, time: f32) -> Vec3 {
         let gap = |face: &Contact, step: Vec3| face.distance + (step - face.velocity * time).dot(face.normal);
         let carried = faces.first().map_or(Vec3::ZERO, |face| face.velocity * time);
-        let limit = if faces.is_empty() { f32::MAX } else { LONGEST_STEP };
+        let limit = LONGEST_STEP + (clearance - REACH).max(0.0);
         let bounded = |step: Vec3| carried + (step - carried).clamp_length_max(limit);
         if faces.iter().all(|face| gap(face, self.velocity * time) >= MARGIN && face.distance >= MARGIN) {
             return bounded(self.velocity * time);
@@ -119,16 +128,17 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             |face: &Contact| if tree[face.solid as usize].is_round_container() { RECOVERY } else { 0.0 };
         let shortfall =
             |face: &Contact, step| (face.distance + recovery(face)).min(LAST_GAP) - gap(face, step);
-        let highest = faces.iter().map(|face| face.rank).max().unwrap_or(0);
+        let highest = faces.iter().map(Contact::rank).max().unwrap_or(0);
         for lowest in [0, highest, highest] {
-            for face in faces.iter().filter(|face| face.rank >= lowest) {
+            for face in faces.iter().filter(|face| face.rank() >= lowest) {
                 step += face.normal * shortfall(face, step).max(0.0);
             }
         }
-        let passed = faces.iter().find(|face| face.rank == highest && shortfall(face, step) > LAST_GAP / 4.0);
+        let passed =
+            faces.iter().find(|face| face.rank() == highest && shortfall(face, step) > LAST_GAP / 4.0);
         step = passed.map_or(step, |face| face.velocity * time);
         // A moving sheet may press water into the level, which gives it back, but not through it.
-        for face in faces.iter().filter(|face| highest == Solid::THIN && face.rank == Solid::FIXED) {
+        for face in faces.iter().filter(|face| highest == Solid::THIN && face.rank() == Solid::FIXED) {
             let deepest = face.distance.min(-self.obstacles.tree[face.solid as usize].depth() / 2.0);
             step += face.normal * (deepest - gap(face, step)).max(0.0);
         }

@@ -15,6 +15,8 @@ on_both_backends!(
     faceted_vessels_are_as_calm_as_round_ones,
     a_sheet_stops_fast_water_from_both_sides,
     water_leaves_by_the_hole_only,
+    a_floor_holds_where_a_ramp_passes_through_it,
+    water_inside_a_solid_that_meets_a_wall_stays_in,
     terrain_gathers_water_in_its_hollow,
     a_compound_is_its_parts,
     a_mesh_drains_what_is_in_it,
@@ -44,6 +46,34 @@ fn a_mesh_tank_is_a_box_tank_however_it_is_cut(backend: Backend) {
         let rise = mean(&calm, |p| p.position.y) - mean(&late, |p| p.position.y);
         assert!(rise.abs() < 0.02 * SPACING, "{cuts:?}: {rise} m higher");
         assert!(rms_speed(&calm) < 2.0 * rms_speed(&late) + 0.005, "{cuts:?}: {} m/s", rms_speed(&calm));
+    }
+}
+
+/// The ramp hides the floor from the water that runs down it.
+fn a_floor_holds_where_a_ramp_passes_through_it(backend: Backend) {
+    let room = vec3(2.0, 3.0, 0.3);
+    let floors = [
+        Collider::new(Shape::Cuboid { size: room }).at(room / 2.0).hollow(true),
+        Collider::new(shape(&sides(Vec3::ZERO, room, &[1; 6]))).hollow(true),
+    ];
+    for (floor, degrees) in floors.iter().flat_map(|floor| [45.0_f32, 55.0].map(|it| (floor, it))) {
+        let slope = Pose::new(vec3(1.2, 0.5, 0.15), Quat::from_rotation_z(degrees.to_radians()));
+        let ramp = Collider::new(cuboid(4.0, 0.4, 1.0)).at(slope);
+        let falling = Water::new(cuboid(0.3, 0.6, 0.3)).at(vec3(1.4, 2.3, 0.15)).velocity(Vec3::Y * -5.0);
+        let end = run(&mut backend.start(flooded([floor.clone(), ramp], &falling)), 30);
+        assert_eq!(count(&end, |point| point.y < 0.0), 0, "under the floor at {degrees}°");
+    }
+}
+
+fn water_inside_a_solid_that_meets_a_wall_stays_in(backend: Backend) {
+    for degrees in [5.0_f32, 15.0, 30.0] {
+        let falling = block(Vec3::ZERO, TANK.with_y(0.2)).velocity(Vec3::Y * -4.0);
+        let mut water = backend.start(flooded([box_tank().hollow(true).open_top(false)], &falling));
+        run(&mut water, 1);
+        let post = Pose::new(vec3(0.2, 0.0, 0.15), Quat::from_rotation_z(degrees.to_radians()));
+        water.world_mut().set_collider(1, Collider::new(cuboid(0.25, 2.0, 1.0)).at(post)).unwrap();
+        water.world_mut().blast(vec3(0.2, 0.3, 0.15), 1.0, 8.0).unwrap();
+        assert_eq!(count(&run(&mut water, 10), |point| point.y < 0.0), 0, "under the floor at {degrees}°");
     }
 }
 

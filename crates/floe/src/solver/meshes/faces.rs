@@ -51,10 +51,8 @@ pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, cont
                     }
                     _ => {
                         let normal = solid.rotation * Vec3::from(face.normal);
-                        contacts
-                            .faces()
-                            .iter()
-                            .any(|other| hides(other.distance, face.distance, other.normal.dot(normal)))
+                        let sheet = Contact { normal, distance: face.distance, flags: Solid::THIN, ..like };
+                        contacts.faces().iter().any(|other| sheet.is_hidden_by(other))
                     }
                 };
                 if face.distance < REACH
@@ -73,11 +71,11 @@ pub fn add_faces(walls: &[Word], solid: &Solid, point: Vec3, like: Contact, cont
         let is_inside = is_backed && round == 0 && nearest.side < 0.0;
         let sign = if is_inside { -1.0 } else { 1.0 };
         // Water crushed into a thick moving mesh finds its way out again. In a level it might not.
-        let rank =
-            if is_backed && like.rank & Solid::FIXED == 0 { like.rank } else { like.rank | Solid::THIN };
+        let flags =
+            if is_backed && like.flags & Solid::FIXED == 0 { like.flags } else { like.flags | Solid::THIN };
         let (normal, distance) =
             (solid.rotation * Vec3::from(nearest.normal * sign), nearest.distance * sign);
-        contacts.add(Contact { normal, distance, rank, ..like });
+        contacts.add(Contact { normal, distance, flags, ..like });
         clearance = clearance.min(distance);
         if is_inside {
             break;
