@@ -34,6 +34,21 @@ fn water_appears_at_its_time_and_a_drain_works_only_while_on() {
 }
 
 #[test]
+fn a_pause_holds_a_falling_drop_only_while_on() {
+    let mut show = Show::parse(
+        "spacing = 0.1
+        water = [{ box = [0.1, 0.1, 0.1] }]
+        pause = [{ sphere = 3, on = [[0.2, 0.6]] }]",
+    );
+    let [caught, held, released] = [0.2, 0.6, 0.8].map(|seconds| {
+        show.play_to(seconds);
+        show.particles()[0].position.y
+    });
+    assert!(caught < -0.15 && held == caught, "it went from {caught} to {held}");
+    assert!((released + 0.5 * 9.81 * 0.4 * 0.4).abs() < 0.05, "it fell to {released}");
+}
+
+#[test]
 fn a_nozzle_turns_with_its_rotation_and_follows_its_path() {
     let mut show = Show::parse(
         "spacing = 0.1

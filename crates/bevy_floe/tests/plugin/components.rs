@@ -51,6 +51,20 @@ fn emitters_and_drains_follow_their_parent_and_stop_when_removed() {
 }
 
 #[test]
+fn a_pause_holds_water_in_the_air_until_it_moves_away() {
+    let mut rig = Rig::new().pool();
+    let pause = rig.spawn((WaterPause, WaterShape::sphere(2.0), at(0.0, 0.0, 0.0)));
+    rig.run(2);
+    let (tank, before) = (rig.all::<WaterCollider>()[0], rig.particles());
+    rig.world_mut().despawn(tank);
+    rig.run(20);
+    assert!(rig.particles() == before);
+    rig.put(pause, Vec3::X * 9.0);
+    rig.run(40);
+    assert!(rig.bounds().1.y < -1.0);
+}
+
+#[test]
 fn sensors_heights_and_rays_find_the_pool() {
     let mut rig = Rig::new().pool();
     let messages = rig.listen::<SensorMessage>();

@@ -64,6 +64,8 @@ impl Solid {
     pub const BUOYANT: u32 = 16;
     /// The film acts on it.
     pub const LIFTING: u32 = 32;
+    /// It belongs to a free body that a pause holds.
+    pub const MOORED: u32 = 64;
 
     pub const NO_BODY: u32 = u32::MAX;
 

@@ -49,12 +49,12 @@ impl World {
         collider.check()?;
         collider.shape.bake(self.spacing())?;
         let key = key.into();
-        if self.colliders.get(&key).is_some_and(|placed| placed.collider != collider) {
+        if let Some(old) = self.colliders.get(&key).filter(|old| old.collider != collider) {
+            // Sleeping water tells solids apart by their size and place, which two meshes may share.
+            if old.collider.shape != collider.shape {
+                self.wake();
+            }
             self.release_ice(key);
-        }
-        // Sleeping water tells solids apart by their size and place, which two meshes may share.
-        if self.colliders.get(&key).is_some_and(|placed| placed.collider.shape != collider.shape) {
-            self.wake();
         }
         self.colliders.insert(key, Placed::still(collider));
         Ok(())

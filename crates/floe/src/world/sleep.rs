@@ -66,6 +66,10 @@ impl World {
     /// Decides whether the planned tick is skipped. `floor` is the lowest point of any collider, m.
     /// Returns how many ticks' heat it carries if it runs.
     pub(super) fn consider_sleep(&mut self, plan: &Plan, floor: Option<f32>, flight: &mut Flight) -> u32 {
+        if !self.settings().sleep {
+            self.progress.sleep = Sleep::default();
+            return 1;
+        }
         let water = self.progress.bounds.grown(self.scale.units(REACH));
         let fingerprint = fingerprint(plan, water);
         let is_falling = floor.is_some_and(|floor| self.progress.bounds.low.y < self.scale.height(floor));
@@ -92,8 +96,7 @@ impl World {
     fn is_busy(&self, plan: &Plan, flight: &Flight) -> bool {
         let ice = &self.progress.ice;
         let is_leaving = |id: BodyId| self.progress.links.get(&id).is_some_and(|link| !link.can_moor());
-        !self.settings().sleep
-            || self.is_settling()
+        self.is_settling()
             || plan.custom.is_some()
             || !plan.arrivals.is_empty()
             || !plan.assignments.is_empty()
@@ -118,7 +121,8 @@ fn solids_in(plan: &Plan, water: Bounds) -> impl Iterator<Item = &Solid> {
 
 /// Whether a force, a source of heat or a collider that the host moves may reach the water.
 fn is_driven(plan: &Plan, water: Bounds) -> bool {
-    let is_moved = |solid: &Solid| solid.body != Solid::NO_BODY && solid.flags & Solid::FREE == 0;
+    let is_moved =
+        |solid: &Solid| solid.body != Solid::NO_BODY && solid.flags & (Solid::FREE | Solid::MOORED) == 0;
     plan.zones.forces.iter().chain(&plan.zones.heats).any(|zone| zone.bounds().meets(water))
         || solids_in(plan, water).any(is_moved)
 }

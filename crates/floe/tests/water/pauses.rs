@@ -79,7 +79,9 @@ fn a_ball_stays_afloat_in_paused_water(backend: Backend) {
     engine.run(&mut water, 90);
     let afloat = engine.bodies[&BALL].centre();
     water.world_mut().set_pause(1, pause(Vec3::ZERO, size)).unwrap();
-    engine.run(&mut water, 240);
+    engine.run(&mut water, 180);
+    let slept = (0..60).filter(|_| (engine.run(&mut water, 1), water.world().report().is_asleep()).1).count();
+    assert!(slept > 30, "the ball let the water sleep for {slept} ticks");
     assert_in("drift", engine.bodies[&BALL].centre().distance(afloat), 0.0..0.02);
     water.world_mut().remove_pause(1);
     for _ in 0..60 {

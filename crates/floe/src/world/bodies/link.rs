@@ -131,11 +131,10 @@ impl Link {
         if for_load * gap_up > 0.0 {
             self.steady[0] += up * for_load * (seconds / (LOADING * lag));
         }
-        let mut acceleration = Pair::default();
-        for k in 0..2 {
-            self.steady[k] += gap[k] * (LEARNING / (1.0 + drift.heft) * seconds / lag.powi(3));
-            acceleration[k] = self.steady[k] + gap[k] * (FOLLOWING / (lag * lag));
+        for (steady, gap) in self.steady.iter_mut().zip(gap) {
+            *steady += gap * (LEARNING / (1.0 + drift.heft) * seconds / lag.powi(3));
         }
+        let mut acceleration = self.advanced_acceleration(terms);
         // Above a hinge, gravity tips the host away from its proxy harder than a long lag lets the gap
         // pull it back. The host's own spin stands in for how the gap has changed since the report.
         if let Some([_, spin]) = self.motion.filter(|_| self.arm.dot(up) > 0.0) {
@@ -156,12 +155,12 @@ impl Link {
     /// keeps its last push, and a spring and a damper hold it where that push is true.
     pub fn moor(&mut self, terms: Terms) {
         let (Some([velocity, spin]), true) = (self.motion, self.drift.touching > 0.0) else { return };
-        let (seconds, lag, gap) = (terms.tick_seconds, SLACK * terms.delay, self.gap(terms));
+        let (seconds, lag) = (terms.tick_seconds, SLACK * terms.delay);
         let (motion, slack) = ([velocity * terms.spacing, spin], lag.max(MOORING_SECONDS));
-        let (mut push, mut hold) = (Pair::default(), Pair::default());
+        let (push, mut hold) =
+            (self.advanced_acceleration(terms).map(|part| part * seconds), Pair::default());
         for k in 0..2 {
             self.strayed[k] += motion[k] * seconds;
-            push[k] = (self.steady[k] + gap[k] * (FOLLOWING / (lag * lag))) * seconds;
             hold[k] = -(self.strayed[k] * (FOLLOWING / slack) + motion[k]) * (seconds / slack);
         }
         let (push, hold) = (self.momentum(push), self.momentum(hold));
@@ -174,6 +173,12 @@ impl Link {
     /// Whether the water could stop without leaving it half paid.
     pub fn can_moor(&self) -> bool {
         self.drift.touching > 0.0 || self.is_idle()
+    }
+
+    /// What the next advance gives the host.
+    fn advanced_acceleration(&self, terms: Terms) -> Pair {
+        let (gap, lag) = (self.gap(terms), SLACK * terms.delay);
+        [0, 1].map(|k| self.steady[k] + gap[k] * (FOLLOWING / (lag * lag)))
     }
 
     /// From the host to the proxy, as last reported.

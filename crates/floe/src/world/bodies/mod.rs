@@ -60,6 +60,7 @@ pub(crate) struct Carrier {
     pivot: glam::IVec3,
     /// How far it may be from the host's path, in position units.
     straying: i32,
+    is_moored: bool,
 }
 
 impl Carrier {
@@ -70,6 +71,7 @@ impl Carrier {
 
     /// Makes a solid at rest part of the body, which the host keeps within `swept`.
     pub fn carry(&self, solid: Solid, swept: Bounds, scale: Scale) -> Solid {
+        let solid = Solid { flags: solid.flags | if self.is_moored { Solid::MOORED } else { 0 }, ..solid };
         self.body.carrying(solid, self.index, self.pivot, scale).within(swept.grown(self.straying))
     }
 }
@@ -121,11 +123,12 @@ impl super::Progress {
             terms.spacing,
         );
         let (mut straying_speed, mut straying) = (0.0, 0.0);
+        let is_paused = |mass: &Mass| plan.pauses(scale.to_units(moving.from.transform(mass.centre())));
+        let is_moored = moving.mass.is_some_and(|(_, mass)| is_paused(mass));
         if let Some((id, mass)) = moving.mass {
             let link = self.links.entry(id).or_default();
             let mut proxy = body;
             let advance = link.free(&mut proxy, mass, moving.from, terms);
-            let is_moored = plan.pauses(scale.to_units(moving.from.transform(mass.centre())));
             flight.carried.push(Carried { id, index: (!is_moored).then_some(index), advance });
             if !is_moored {
                 body = proxy;
@@ -141,7 +144,7 @@ impl super::Progress {
         plan.host_speed = plan.host_speed.max(body.fastest());
         plan.solid_speed = plan.solid_speed.max(body.fastest() + straying_speed);
         let pivot = scale.to_units(at_pivot(moving.from).position);
-        Carrier { body, index, pivot, straying: scale.units(straying) }
+        Carrier { body, index, pivot, straying: scale.units(straying), is_moored }
     }
 
     /// Forgets the bodies that a tick left out, unless it only settles the water.
