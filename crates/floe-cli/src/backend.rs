@@ -39,6 +39,11 @@ impl Backend {
         Self::open(Choice::Gpu).context("the scene's stages are WGSL, which the CPU backend cannot run")
     }
 
+    /// The same on a device of its own. A GPU that has idled keeps its clocks low, until a device is opened.
+    pub fn reopened(&self) -> Result<Self> {
+        if self.is_hardware_gpu() { Self::open(Choice::Gpu) } else { Ok(self.clone()) }
+    }
+
     pub fn start(&self, world: World) -> Result<Headless> {
         Ok(match self {
             Self::Cpu => Headless::cpu(world),

@@ -15,6 +15,7 @@ pub(crate) trait Backend: Send {
     }
     /// Waits until all ticks have run.
     fn wait(&mut self) -> Result<()>;
+    fn particles(&mut self) -> Result<Vec<Particle>>;
     fn draw_particles(&mut self) -> Result<Vec<DrawParticle>>;
     #[cfg(feature = "gpu")]
     fn draw_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
@@ -65,8 +66,7 @@ impl Headless {
 
     /// Every particle, in no useful order, with any water that was added since the last tick.
     pub fn particles(&mut self) -> Result<Vec<Particle>> {
-        let snapshot = self.snapshot()?;
-        Ok(self.world().particles(snapshot.records()))
+        self.0.particles()
     }
 
     /// The particles at the end of the last tick, for a renderer.

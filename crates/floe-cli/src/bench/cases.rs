@@ -10,7 +10,7 @@ use crate::simulation::{Simulation, Summary};
 /// A driver's caches fill in a run of this many simulated seconds.
 const WARM_UP_SECONDS: f64 = 0.25;
 
-/// A run on a GPU is so short that its clocks may still be rising, so the median of these counts.
+/// A run on a GPU is so short that one hiccup shows, so the median of these counts.
 const GPU_TURNS: usize = 5;
 
 /// Adds to a world what a scene file cannot.
@@ -74,13 +74,13 @@ impl Bench<'_> {
     }
 
     pub fn start(&self, scene: &Scene) -> Result<Simulation> {
-        Simulation::start(scene.clone(), self.backend.clone(), self.seconds)
+        Simulation::start(scene.clone(), self.backend.reopened()?, self.seconds)
     }
 
     /// A run after a warm-up.
     pub fn time(&self, scene: &Scene, prepare: Prepare) -> Result<Summary> {
         let run = |seconds| {
-            let mut simulation = Simulation::start(scene.clone(), self.backend.clone(), seconds)?;
+            let mut simulation = Simulation::start(scene.clone(), self.backend.reopened()?, seconds)?;
             prepare(simulation.water.world_mut())?;
             simulation.play(|_, _| Ok(()))?;
             simulation.summary()

@@ -23,7 +23,6 @@ pub struct Cost {
 impl Bench<'_> {
     pub fn cost(&self, scene: &Scene, prepare: Prepare) -> Result<Cost> {
         let summary = self.time(scene, prepare)?;
-        // A GPU slows down at a game's pace, so that run comes last.
         let stage_ms = self.stage_ms(scene, prepare)?;
         let mut paced = self.start(scene)?;
         prepare(paced.water.world_mut())?;

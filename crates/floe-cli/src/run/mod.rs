@@ -1,17 +1,18 @@
 //! `floe run`.
 
 mod bodies;
+mod frames;
 mod ply;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use floe_export::SurfaceMesh;
 
 use self::bodies::BodyLog;
+use self::frames::Frames;
 use crate::draft::Draft;
 use crate::say;
-use crate::simulation::{SceneOptions, Simulation, Summary};
+use crate::simulation::{SceneOptions, Summary};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -36,19 +37,20 @@ pub fn run(options: &Options) -> Result<()> {
     // A path that cannot be written should fail now, not after the work.
     options.save.as_deref().map(Draft::new).transpose()?;
 
-    let (first_tick, mut frames) = (simulation.tick(), 0);
-    let mut output = options.out.as_deref().map(|folder| (folder, BodyLog::open(folder, first_tick)));
+    let first_tick = simulation.tick();
+    let open = |folder| (Frames::new(folder, options.mesh), BodyLog::open(folder, first_tick));
+    let mut output = options.out.as_deref().map(open);
     simulation.play(|simulation, is_last| {
-        let Some((folder, bodies)) = &mut output else { return Ok(()) };
+        let Some((frames, bodies)) = &mut output else { return Ok(()) };
         let tick = simulation.tick();
         bodies.note(tick, &simulation.player);
         if tick == first_tick || tick.is_multiple_of(options.every) || is_last {
-            write_particles(simulation, folder, options.mesh)?;
+            frames.add(simulation)?;
             bodies.flush()?;
-            frames += 1;
         }
         Ok(())
     })?;
+    let frames = output.map_or(Ok(0), |(frames, _)| frames.finish())?;
 
     let summary = simulation.summary()?;
     summary.tell();
@@ -60,24 +62,6 @@ pub fn run(options: &Options) -> Result<()> {
         write_summary(&summary, folder)?;
         let files = if frames == 1 { "file" } else { "files" };
         say(format_args!("Wrote {frames} particle {files} to {}.", folder.display()));
-    }
-    Ok(())
-}
-
-fn write_particles(simulation: &mut Simulation, folder: &Path, with_meshes: bool) -> Result<()> {
-    simulation.pause()?;
-    let particles = simulation.water.particles()?;
-    let draft = |name: &str| Draft::new(&folder.join(format!("{name}_{:06}.ply", simulation.tick())));
-    draft("particles")?.write(|file| Ok(ply::write(&particles, file)?))?;
-    if with_meshes {
-        for (name, frozen) in [("water", false), ("ice", true)] {
-            let places: Vec<_> =
-                particles.iter().filter(|it| it.frozen == frozen).map(|it| it.position).collect();
-            if !(frozen && places.is_empty()) {
-                let mesh = SurfaceMesh::around(&places, simulation.water.world().spacing())?;
-                draft(name)?.write(|file| Ok(mesh.write_ply(file)?))?;
-            }
-        }
     }
     Ok(())
 }

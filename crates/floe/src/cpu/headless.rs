@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::CpuWater;
-use crate::{DrawParticle, Headless, Result, Snapshot, World, custom::Map, headless::Backend};
+use crate::{DrawParticle, Headless, Particle, Result, Snapshot, World, custom::Map, headless::Backend};
 
 impl Headless {
     /// Simulates this world on the CPU.
@@ -27,6 +27,10 @@ impl Backend for CpuWater {
 
     fn wait(&mut self) -> Result<()> {
         Ok(())
+    }
+
+    fn particles(&mut self) -> Result<Vec<Particle>> {
+        Ok(CpuWater::particles(self))
     }
 
     fn draw_particles(&mut self) -> Result<Vec<DrawParticle>> {

@@ -165,7 +165,8 @@ impl CpuWater {
     }
 
     fn records(&self) -> Vec<Record> {
-        state::join(&self.arrays.places, &self.arrays.motions, &self.arrays.traits)
+        let rows = self.arrays.places.iter().zip(&self.arrays.motions).zip(&self.arrays.traits);
+        rows.map(|((place, motion), traits)| state::join(place, motion, traits)).collect()
     }
 
     /// Every particle, in no useful order, with any water that was added since the last tick.

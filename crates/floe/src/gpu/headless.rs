@@ -8,8 +8,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Gpu, GpuWater, Step, buffers::bytes, failure::check_alive, timer::SendEarly};
-use crate::{DrawParticle, Error, Headless, Result, Snapshot, World, custom::Map, headless::Backend};
+use super::{
+    Gpu, GpuWater, Step, buffers::bytes, download::Downloads, failure::check_alive, rows::Rows,
+    timer::SendEarly,
+};
+use crate::{
+    DrawParticle, Error, Headless, Particle, Result, Snapshot, World, custom::Map, headless::Backend,
+};
 
 /// A wait spins for this long first, since a thread that has slept takes a good part of a tick to get going.
 const SPIN: Duration = Duration::from_millis(1);
@@ -17,6 +22,8 @@ const SPIN: Duration = Duration::from_millis(1);
 struct Driven {
     water: GpuWater,
     gpu: Gpu,
+    /// Brings particles back.
+    bulk: Downloads,
     /// The ticks that may not have reported, oldest first.
     submitted: VecDeque<wgpu::SubmissionIndex>,
 }
@@ -26,7 +33,12 @@ impl Headless {
     pub fn gpu(world: World, gpu: &Gpu) -> Result<Self> {
         let water = GpuWater::new(world, gpu.device(), gpu.queue())?;
         gpu.check()?;
-        Ok(Self(Box::new(Driven { water, gpu: gpu.clone(), submitted: VecDeque::new() })))
+        Ok(Self(Box::new(Driven {
+            bulk: water.downloads.for_bulk(),
+            water,
+            gpu: gpu.clone(),
+            submitted: VecDeque::new(),
+        })))
     }
 }
 
@@ -42,39 +54,34 @@ impl Driven {
 
     /// Waits for a submission, or for all of them.
     fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        check_alive(self.gpu.device())?;
-        // wgpu panics if the device is lost during the wait.
-        let waited = panic::catch_unwind(AssertUnwindSafe(|| self.poll(submission_index)));
-        self.gpu.check()?;
-        let waited = waited.unwrap_or_else(|other| panic::resume_unwind(other));
-        waited.map_err(|cause| Error::Device(cause.to_string()))?;
-        self.water.downloads.check()
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 
-    fn poll(&self, submission: Option<wgpu::SubmissionIndex>) -> Result<wgpu::PollStatus, wgpu::PollError> {
-        let wait = |timeout| {
-            self.gpu.device().poll(wgpu::PollType::Wait { submission_index: submission.clone(), timeout })
-        };
-        let start = Instant::now();
-        // A software driver needs the core.
-        while !self.gpu.is_software() && start.elapsed() < SPIN {
-            match wait(Some(Duration::ZERO)) {
-                Err(wgpu::PollError::Timeout) => std::hint::spin_loop(),
-                done => return done,
-            }
-        }
-        wait(None)
+    fn poll(&self, how: wgpu::PollType) -> Result<()> {
+        check_alive(self.gpu.device())?;
+        // wgpu panics if the device is lost meanwhile.
+        let polled = panic::catch_unwind(AssertUnwindSafe(|| self.gpu.device().poll(how)));
+        self.gpu.check()?;
+        let polled = polled.unwrap_or_else(|other| panic::resume_unwind(other));
+        polled.map_err(|cause| Error::Device(cause.to_string()))?;
+        self.water.downloads.check(self.gpu.device())
     }
 
     /// Waits until `ready` has a value. Another thread that polls the same device may be the one that
     /// runs the callbacks, so they can lag the end of a wait.
     fn until<T>(&mut self, mut ready: impl FnMut(&mut GpuWater) -> Option<T>) -> Result<T> {
+        let start = Instant::now();
         loop {
             if let Some(value) = ready(&mut self.water) {
                 return Ok(value);
             }
-            let oldest = self.submitted.pop_front();
-            self.wait_for(oldest)?;
+            // A software driver needs the core. A wait with a timeout can panic if other threads poll.
+            if !self.gpu.is_software() && start.elapsed() < SPIN {
+                self.poll(wgpu::PollType::Poll)?;
+            } else {
+                let oldest = self.submitted.pop_front();
+                self.wait_for(oldest)?;
+            }
         }
     }
 }
@@ -115,12 +122,25 @@ impl Backend for Driven {
         self.until(|water| water.world.progress.is_complete().then_some(()))
     }
 
+    fn particles(&mut self) -> Result<Vec<Particle>> {
+        let (bulk, (sender, receiver)) = (self.bulk.clone(), mpsc::channel());
+        self.submit(|water, encoder| {
+            let scale = water.world.scale;
+            bulk.read(&water.device, encoder, Rows::reads(&water.buffers, water.held), move |rows| {
+                sender.send(Rows::read(rows, |record| record.to_particle(scale))).ok();
+            });
+        });
+        let mut particles = self.until(|_| receiver.try_recv().ok())?;
+        particles.extend(self.world().particles(&[]));
+        Ok(particles)
+    }
+
     fn draw_particles(&mut self) -> Result<Vec<DrawParticle>> {
-        let (sender, receiver) = mpsc::channel();
+        let (bulk, (sender, receiver)) = (self.bulk.clone(), mpsc::channel());
         self.submit(|water, encoder| {
             let (buffer, at_most) = water.draw_buffer(encoder, 1.0);
             let reads = [(buffer, DrawParticle::HEADER_BYTES + bytes::<DrawParticle>(at_most.into()))];
-            water.downloads.read(&water.device, encoder, reads, move |[bytes]| {
+            bulk.read(&water.device, encoder, reads, move |[bytes]| {
                 let mut particles =
                     bytemuck::pod_collect_to_vec(&bytes[DrawParticle::HEADER_BYTES as usize..]);
                 particles.truncate(bytemuck::pod_read_unaligned::<u32>(&bytes[..4]) as usize);

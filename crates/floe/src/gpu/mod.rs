@@ -5,6 +5,7 @@ mod buffers;
 mod constants;
 pub(crate) mod custom;
 mod device;
+mod download;
 mod failure;
 mod headless;
 mod kernel;
@@ -12,22 +13,24 @@ mod kernel;
 mod layouts;
 mod pending;
 mod rows;
+mod spares;
 mod stages;
 mod tick;
 mod timer;
-mod transfer;
+mod upload;
 
 use std::time::Duration;
 
 use buffers::Buffers;
 use custom::Custom;
 pub use device::Gpu;
+use download::Downloads;
 use kernel::Bound;
 pub use pending::PendingSnapshot;
 use rows::Rows;
 use stages::{Kernels, Stages};
 use timer::{SendEarly, Timer};
-use transfer::{Downloads, upload};
+use upload::Uploads;
 
 use crate::{DrawParticle, Result, Snapshot, World, world::Plan};
 
@@ -57,6 +60,7 @@ pub struct GpuWater {
     /// Compiled when a liquid is first thick enough.
     thick: Vec<Bound>,
     custom: Custom,
+    uploads: Uploads,
     downloads: Downloads,
     timer: Option<Timer>,
     /// The most blocks in a list of neighbours.
@@ -86,6 +90,7 @@ impl GpuWater {
             buffers,
             kernels,
             thick: Vec::new(),
+            uploads: Uploads::new(device)?,
             downloads: Downloads::new(device),
             timer: None,
             held: 0,
@@ -116,7 +121,7 @@ impl GpuWater {
     }
 
     fn step_with(&mut self, encoder: &mut wgpu::CommandEncoder, early: Option<SendEarly>) -> Result<Step> {
-        self.downloads.check()?;
+        self.downloads.check(&self.device)?;
         if !self.is_ready() {
             // A lost device sends no more reports.
             failure::check_alive(&self.device)?;
@@ -128,10 +133,11 @@ impl GpuWater {
         Ok(Step::Recorded)
     }
 
-    /// Sends the water of a world that has none on the device yet, which spares its first tick that.
+    /// Sends the water and the program of a world that has none on the device yet, which spares its first tick that.
     fn preload(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         if self.held == 0 {
             self.warm_up(encoder)?;
+            self.adopt_program(encoder)?;
             self.preloaded = self.world.arrivals.len() as u32;
             Rows::write(&self.device, encoder, &self.buffers, &self.world.arrivals, 0..self.preloaded)?;
         }
@@ -145,8 +151,8 @@ impl GpuWater {
         let request = [blend, scale.spacing(), scale.spacing() / scale.units_per_spacing()].map(f32::to_bits);
         let request = [request[0], request[1], request[2], self.held];
         // A device that has failed draws nothing, and the next step says why.
-        if upload(&self.device, encoder, &[(&self.buffers.request, 0, bytemuck::bytes_of(&request))]).is_err()
-        {
+        let writes = [(&self.buffers.request, 0, bytemuck::bytes_of(&request))];
+        if self.uploads.write(&self.device, encoder, &writes).is_err() {
             return (&self.buffers.drawn, 0);
         }
         encoder.clear_buffer(&self.buffers.drawn, 0, Some(DrawParticle::HEADER_BYTES));
@@ -159,7 +165,7 @@ impl GpuWater {
     pub fn request_snapshot(&self, encoder: &mut wgpu::CommandEncoder) -> PendingSnapshot {
         let (pending, complete) = PendingSnapshot::new(self.world.memory(), self.save_custom(encoder));
         let reads = Rows::reads(&self.buffers, self.held);
-        self.downloads.read(&self.device, encoder, reads, |rows| complete(Rows::records(rows)));
+        self.downloads.read(&self.device, encoder, reads, |rows| complete(Rows::read(rows, |record| record)));
         pending
     }
 

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use bytemuck::{cast_slice, pod_collect_to_vec};
+use bytemuck::{Pod, cast_slice, pod_read_unaligned};
+use rayon::prelude::*;
 
 use super::{
     buffers::{Buffers, bytes},
     constants::EMPTY,
-    transfer::upload,
+    upload::upload,
 };
 use crate::{
     Result,
@@ -17,6 +18,9 @@ use crate::{
 
 /// Particles go up this many at a time, which keeps a level's worth in the processor's cache.
 const BATCH: usize = 8192;
+
+/// Fewer particles than this are not worth another thread.
+const LEAST_SHARED: usize = 32_768;
 
 pub struct Rows;
 
@@ -54,10 +58,20 @@ impl Rows {
         ]
     }
 
-    /// The particles in what [`reads`](Self::reads) brought back.
-    pub fn records([places, motions, traits]: [&[u8]; 3]) -> Vec<Record> {
-        let places: Vec<Place> = pod_collect_to_vec(places);
-        let count = places.partition_point(|place| place.extra != EMPTY);
-        state::join(&places[..count], &pod_collect_to_vec(motions), &pod_collect_to_vec(traits))
+    /// What `convert` makes of each particle that [`reads`](Self::reads) brought back.
+    pub fn read<T: Send>(
+        [places, motions, traits]: [&[u8]; 3],
+        convert: impl Fn(Record) -> T + Sync,
+    ) -> Vec<T> {
+        let is_held = |place: &[u8; size_of::<Place>()]| row::<Place>(place, 0).extra != EMPTY;
+        let slots = (0..places.as_chunks().0.partition_point(is_held)).into_par_iter();
+        let particle =
+            |slot| convert(state::join(&row(places, slot), &row(motions, slot), &row(traits, slot)));
+        slots.with_min_len(LEAST_SHARED).map(particle).collect()
     }
+}
+
+/// A mapped buffer need not be aligned as its rows are.
+fn row<T: Pod>(rows: &[u8], slot: usize) -> T {
+    pod_read_unaligned(&rows[slot * size_of::<T>()..][..size_of::<T>()])
 }

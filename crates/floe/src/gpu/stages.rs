@@ -55,8 +55,13 @@ macro_rules! kernels {
         pub const FILES: &[&[&str]] = &[$(&$files,)+];
 
         impl Kernels {
+            /// A driver with nothing in its cache takes seconds over these, so threads share them.
             pub fn new(device: &wgpu::Device) -> Self {
-                Self { $($entry: Kernel::new(device, stringify!($entry), &$files),)+ }
+                $(let mut $entry = None;)+
+                rayon::scope(|threads| {
+                    $(threads.spawn(|_| $entry = Some(Kernel::new(device, stringify!($entry), &$files)));)+
+                });
+                Self { $($entry: $entry.expect("the scope has ended"),)+ }
             }
 
             pub fn bind(&self, device: &wgpu::Device, buffers: &Buffers) -> Stages {

@@ -11,7 +11,7 @@ use super::{
     rows::Rows,
     stages::thick_passes,
     timer::{Recorder, SendEarly},
-    transfer::upload,
+    upload::upload,
 };
 use crate::{
     Result,
@@ -179,7 +179,7 @@ impl GpuWater {
         writes.extend(
             weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),
         );
-        upload(&self.device, encoder, &writes)?;
+        self.uploads.write(&self.device, encoder, &writes)?;
         if plan.answer_words > 0 {
             encoder.clear_buffer(&buffers.answers, 0, None);
         }

@@ -7,7 +7,7 @@ use std::{
 
 use wgpu::BufferUsages as Usage;
 
-use super::{buffers, transfer::Downloads};
+use super::{buffers, download::Downloads};
 use crate::profile::Profile;
 
 /// Timestamps around each stage.

@@ -96,8 +96,8 @@ pub fn split(record: &Record) -> (Place, Motion, Traits) {
     (Place { position, extra: tag }, Motion { velocity, extra: density }, traits)
 }
 
-pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Record> {
-    let record = |((place, motion), traits): ((&Place, &Motion), &Traits)| Record {
+pub fn join(place: &Place, motion: &Motion, traits: &Traits) -> Record {
+    Record {
         position: place.position,
         id: traits.id,
         velocity: motion.velocity,
@@ -106,8 +106,7 @@ pub fn join(places: &[Place], motions: &[Motion], traits: &[Traits]) -> Vec<Reco
         place: traits.place,
         density: motion.extra,
         flags: 0,
-    };
-    places.iter().zip(motions).zip(traits).map(record).collect()
+    }
 }
 
 /// A particle as it was `blend` of the way through the last tick.

@@ -11,7 +11,7 @@ use wgpu::{TextureDimension, TextureUsages};
 use crate::{
     GpuWater, Result,
     custom::{Grid, Map},
-    gpu::{buffers::create, transfer::upload},
+    gpu::{buffers::create, upload::upload},
 };
 
 /// What [`GpuWater::request_channel`] returns.

@@ -16,7 +16,8 @@ use crate::{
     error::{Error, Result},
     gpu::{
         buffers::{UNIFORM_STRIDE, create},
-        transfer::{Downloads, upload},
+        download::Downloads,
+        upload::upload,
     },
 };
 

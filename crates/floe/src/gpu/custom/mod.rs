@@ -21,7 +21,7 @@ pub use pipeline::{Pipeline, check, compile};
 pub use tick::files;
 use tick::{Bindings, Kernels};
 
-use super::{GpuWater, transfer::upload};
+use super::GpuWater;
 use crate::{
     Result, World,
     custom::{Saved, Target},
@@ -68,7 +68,7 @@ impl Custom {
 
 impl GpuWater {
     /// Lays the values out for the world's program, if they are not already.
-    fn adopt_program(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+    pub(super) fn adopt_program(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         let Self { custom, device, world, held, .. } = self;
         let program = &world.custom.program;
         if program.is_empty() {
@@ -125,7 +125,7 @@ impl GpuWater {
         let (Some(memory), Some(bindings)) = (&self.custom.memory, &self.custom.bindings) else { return };
         if memory.program.has_tint() {
             let frame = memory::Frame { slots: self.held, ..memory.frame };
-            if upload(&self.device, encoder, &[(&memory.frames, 0, bytes_of(&frame))]).is_ok() {
+            if self.uploads.write(&self.device, encoder, &[(&memory.frames, 0, bytes_of(&frame))]).is_ok() {
                 bindings.tint.over(&mut encoder.begin_compute_pass(&Default::default()), self.held);
             }
         }

@@ -18,7 +18,6 @@ use crate::{
         kernel::{Bound, Kernel},
         stages::{NEIGHBOURS, OBSTACLES, THERMAL, WALL_DENSITY},
         timer::Recorder,
-        transfer::upload,
     },
     world::Plan,
 };
@@ -135,7 +134,7 @@ impl GpuWater {
                 writes.push((&memory.store, start, cast_slice(inputs.items(index))));
             }
         }
-        upload(device, encoder, &writes)?;
+        self.uploads.write(device, encoder, &writes)?;
         encoder.clear_buffer(&memory.sums, 0, Some(8 * inputs.program.reported_sums() as u64));
         // The tick ends by gathering the rows into the spare ones.
         mem::swap(&mut memory.frame.rows, &mut memory.frame.spare_rows);

@@ -1,0 +1,96 @@
+//! The files of each tick that is written out.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+
+use anyhow::{Context, Result};
+use floe::Particle;
+use floe_export::SurfaceMesh;
+
+use super::ply;
+use crate::draft::Draft;
+use crate::simulation::Simulation;
+
+/// A GPU that waits for the disk lowers its clocks, so this many frames are written while it goes on.
+const MOST_UNDERWAY: usize = 3;
+
+pub struct Frames {
+    folder: PathBuf,
+    with_meshes: bool,
+    count: u64,
+    underway: VecDeque<JoinHandle<Result<()>>>,
+}
+
+impl Frames {
+    pub fn new(folder: &Path, with_meshes: bool) -> Self {
+        Self { folder: folder.into(), with_meshes, count: 0, underway: VecDeque::new() }
+    }
+
+    pub fn add(&mut self, simulation: &mut Simulation) -> Result<()> {
+        simulation.pause()?;
+        let frame = Frame {
+            folder: self.folder.clone(),
+            with_meshes: self.with_meshes,
+            tick: simulation.tick(),
+            spacing: simulation.water.world().spacing(),
+            particles: simulation.water.particles()?,
+        };
+        self.count += 1;
+        // Meshing takes every core, and so does water that is not on a GPU.
+        if self.with_meshes || !simulation.backend.is_hardware_gpu() {
+            return frame.write();
+        }
+        self.wait_until(MOST_UNDERWAY - 1)?;
+        let writer = thread::Builder::new().spawn(move || frame.write());
+        self.underway.push_back(writer.context("cannot start a thread to write from")?);
+        Ok(())
+    }
+
+    /// Waits for the last files, and returns how many frames there were.
+    pub fn finish(mut self) -> Result<u64> {
+        self.wait_until(0).map(|()| self.count)
+    }
+
+    fn wait_until(&mut self, most_underway: usize) -> Result<()> {
+        while self.underway.len() > most_underway
+            && let Some(writer) = self.underway.pop_front()
+        {
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        Ok(())
+    }
+}
+
+/// A run that fails leaves no file half written.
+impl Drop for Frames {
+    fn drop(&mut self) {
+        self.underway.drain(..).for_each(|writer| _ = writer.join());
+    }
+}
+
+struct Frame {
+    folder: PathBuf,
+    with_meshes: bool,
+    tick: u64,
+    spacing: f32,
+    particles: Vec<Particle>,
+}
+
+impl Frame {
+    fn write(&self) -> Result<()> {
+        let draft = |name: &str| Draft::new(&self.folder.join(format!("{name}_{:06}.ply", self.tick)));
+        draft("particles")?.write(|file| Ok(ply::write(&self.particles, file)?))?;
+        if self.with_meshes {
+            for (name, frozen) in [("water", false), ("ice", true)] {
+                let places: Vec<_> =
+                    self.particles.iter().filter(|it| it.frozen == frozen).map(|it| it.position).collect();
+                if !(frozen && places.is_empty()) {
+                    let mesh = SurfaceMesh::around(&places, self.spacing)?;
+                    draft(name)?.write(|file| Ok(mesh.write_ply(file)?))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
