@@ -7,6 +7,7 @@ use crate::Scene;
 use floe::{IceEvent, Mesh, Piece, PieceId, World};
 use rapier3d::math::{Matrix, Pose, Vector};
 use rapier3d::prelude::*;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// Ice that is nearer to a body than this, in spacings, touches it.
@@ -15,6 +16,10 @@ const TOUCH: f32 = 1.0;
 const BITE: f32 = 0.4;
 /// Ice holds a body that it touches from directions whose cosine is below this.
 const OPPOSED: f32 = -0.7;
+
+/// Rapier builds a mesh on one thread, so a large surface goes in as patches of at least so many triangles.
+const MOST_PATCHES: usize = 8;
+const LEAST_PATCH: usize = 1024;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ice {
@@ -38,7 +43,7 @@ impl Physics {
 
     /// Has the world build the pieces' shapes off the calling thread.
     pub fn prepare_ice(world: &mut World) {
-        world.prepare_ice_with(shape);
+        world.prepare_ice_with(shapes);
     }
 
     /// Tells the world where the free pieces have gone.
@@ -78,7 +83,7 @@ impl Physics {
             body.set_linvel(to_vector(piece.velocity()), true);
             body.set_angvel(to_vector(piece.spin()), true);
         }
-        if let Some(shape) = piece.prepared().cloned().unwrap_or_else(|| shape(piece)) {
+        for shape in piece.prepared().cloned().unwrap_or_else(|| shapes(piece)) {
             let collider = ColliderBuilder::new(shape).density(0.0).friction(scene.ice_friction);
             let collider = collider.friction_combine_rule(CoefficientCombineRule::Min);
             self.rapier
@@ -159,15 +164,27 @@ impl Physics {
     }
 }
 
-fn shape(piece: &Piece) -> Option<SharedShape> {
+fn shapes(piece: &Piece) -> Vec<SharedShape> {
     if piece.is_anchored() {
-        let (vertices, triangles) =
-            (points(piece.surface().vertices()), piece.surface().triangles().to_vec());
-        return SharedShape::trimesh_with_flags(vertices, triangles, TriMeshFlags::FIX_INTERNAL_EDGES).ok();
+        let (vertices, triangles) = (piece.surface().vertices(), piece.surface().triangles());
+        let patch = |triangles: &[[u32; 3]]| {
+            let corners = triangles.as_flattened().iter().map(|&index| to_vector(vertices[index as usize]));
+            let indices = (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]);
+            SharedShape::trimesh_with_flags(
+                corners.collect(),
+                indices.collect(),
+                TriMeshFlags::FIX_INTERNAL_EDGES,
+            )
+            .ok()
+        };
+        return triangles
+            .par_chunks(triangles.len().div_ceil(MOST_PATCHES).max(LEAST_PATCH))
+            .filter_map(patch)
+            .collect();
     }
     let hulls = piece.convex_parts().iter().filter_map(|part| SharedShape::convex_hull(&points(part)));
     let parts: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
-    (!parts.is_empty()).then(|| SharedShape::compound(parts))
+    (!parts.is_empty()).then(|| SharedShape::compound(parts)).into_iter().collect()
 }
 
 /// Whether a ray up from the point crosses the surface an odd number of times.
