@@ -11,11 +11,12 @@ use crate::{Floe, IceMessage, IgnoresWater, Phase, Run, messages::Faults, scene:
 const MOST_LINGERING: u32 = 8;
 
 pub(crate) fn plugin(app: &mut App) {
+    let has_frozen = crate::once_used::<IcePiece>(app);
     app.init_resource::<Pieces>()
         .add_systems(Run::Prepare, start_over.in_set(Phase::Spawn))
         .add_systems(Run::Receive, follow_events.in_set(Phase::Hear))
-        .add_systems(Run::Receive, clear_thawed.after(Phase::React))
-        .add_systems(Run::Send, move_pieces.in_set(Phase::Set));
+        .add_systems(Run::Receive, clear_thawed.after(Phase::React).run_if(has_frozen.clone()))
+        .add_systems(Run::Send, move_pieces.in_set(Phase::Set).run_if(has_frozen));
 }
 
 /// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them.

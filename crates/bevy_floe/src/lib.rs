@@ -27,6 +27,7 @@ struct Guide;
 mod avian;
 mod config;
 mod custom;
+mod dormant;
 mod entities;
 mod ice;
 mod messages;
@@ -39,6 +40,7 @@ mod simulation;
 use bevy::prelude::*;
 pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
 pub use custom::{WaterChannel, WaterProgram};
+use dormant::once_used;
 pub use entities::{
     Heat, IgnoresWater, Immersion, Water, WaterCollider, WaterDrain, WaterEmitter, WaterForce, WaterHeights,
     WaterKey, WaterPause, WaterRay, WaterSensor, WaterShape,

@@ -11,8 +11,9 @@ use avian3d::prelude::*;
 use bevy::prelude::*;
 
 use crate::{
-    FloeSystems, Phase, Run, WaterSettings,
+    FloeSystems, IcePiece, Phase, Run, WaterScene, WaterSettings,
     entities::Roster,
+    once_used,
     scene::Playing,
     simulation::{self, PhysicsClock},
 };
@@ -23,6 +24,7 @@ struct WithAvian;
 
 pub(crate) fn plugin(app: &mut App) {
     Roster::watch::<bodies::Structure>(app);
+    let (has_frozen, has_scene) = (once_used::<IcePiece>(app), once_used::<WaterScene>(app));
     let is_present = || WithAvian.run_if(resource_exists::<Time<Physics>>);
     app.configure_sets(Run::Prepare, is_present())
         .configure_sets(Run::Receive, is_present())
@@ -31,7 +33,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             Run::Prepare,
             (
-                host_scenes.before(Phase::Choose),
+                host_scenes.before(Phase::Choose).run_if(has_scene.clone()),
                 saved::restore_bodies.in_set(Phase::Rebind),
                 saved::save_bodies.after(Phase::Rebind).before(Phase::Save),
             )
@@ -41,7 +43,11 @@ pub(crate) fn plugin(app: &mut App) {
             Run::Receive,
             (
                 (follow_clock, share_gravity).before(simulation::decide).in_set(Phase::Decide),
-                (ice::embody, ice::build, welds::release, bodies::push, scene::follow_paths)
+                (
+                    (ice::embody, ice::build, welds::release).chain().run_if(has_frozen),
+                    bodies::push,
+                    scene::follow_paths.run_if(has_scene),
+                )
                     .chain()
                     .in_set(Phase::React),
             )

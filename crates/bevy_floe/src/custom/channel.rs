@@ -3,12 +3,14 @@
 use bevy::prelude::*;
 use floe::custom::{Grid, Map};
 
-use crate::{Floe, Phase, Run, messages::Faults, simulation::Arrival};
+use crate::{Floe, Phase, Run, messages::Faults, once_used, simulation::Arrival};
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Run::Show, read_back.in_set(Phase::Record));
+    let is_used = once_used::<WaterChannel>(app);
+    app.add_systems(Run::Show, read_back.in_set(Phase::Record).run_if(is_used.clone()));
     #[cfg(feature = "render")]
-    app.init_resource::<Paint>().add_systems(Run::Show, paint.after(read_back).in_set(Phase::Record));
+    app.init_resource::<Paint>()
+        .add_systems(Run::Show, paint.after(read_back).in_set(Phase::Record).run_if(is_used));
 }
 
 /// Follows one channel of the [program](crate::WaterProgram)'s grids. Nothing waits for the GPU.

@@ -9,7 +9,7 @@ use super::{
     roles::{self, Role},
     shaping::Shaping,
 };
-use crate::{Floe, Phase, Run, SensorMessage, Splash};
+use crate::{Floe, Phase, Run, SensorMessage, Splash, once_used};
 
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<WaterSensor>()
@@ -40,7 +40,9 @@ impl<Q: Question> Role for Q {
 }
 
 fn ask<Q: Question>(app: &mut App) {
-    app.add_plugins(roles::plugin::<Q>).add_systems(Run::Receive, answer::<Q>.in_set(Phase::Hear));
+    let is_used = once_used::<Q>(app);
+    app.add_plugins(roles::plugin::<Q>)
+        .add_systems(Run::Receive, answer::<Q>.in_set(Phase::Hear).run_if(is_used));
 }
 
 fn answer<Q: Question>(floe: Res<Floe>, mut questions: Query<(&mut Q, &Placement)>) {

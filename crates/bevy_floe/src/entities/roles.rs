@@ -4,7 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use floe::Key;
 
 use super::placement::Placement;
-use crate::{Floe, Phase, Run, messages::Faults};
+use crate::{Floe, Phase, Run, messages::Faults, once_used};
 
 /// A component that stands in the water's world under its entity's key.
 pub(super) trait Role: Component {
@@ -15,7 +15,8 @@ pub(super) trait Role: Component {
 }
 
 pub(super) fn plugin<R: Role>(app: &mut App) {
-    app.add_systems(Run::Send, sync::<R>.in_set(Phase::Set));
+    let is_used = once_used::<R>(app);
+    app.add_systems(Run::Send, sync::<R>.in_set(Phase::Set).run_if(is_used));
 }
 
 struct Known {

@@ -18,7 +18,8 @@ const SMOOTH: f32 = 0.8;
 const TILES_ACROSS: f32 = 14.0;
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(dress).add_systems(Run::Prepare, tint_water.in_set(Phase::Spawn));
+    app.add_observer(dress)
+        .add_systems(Run::Prepare, tint_water.in_set(Phase::Spawn).in_set(super::WithScene));
 }
 
 fn tint_water(playing: Res<Playing>, mut look: ResMut<WaterLook>, mut edition: Local<u32>) {

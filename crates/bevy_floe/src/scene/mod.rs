@@ -20,20 +20,32 @@ pub(crate) use solids::SolidsSpawned;
 use crate::{
     Floe, Phase, Run, WaterSettings,
     messages::Faults,
+    once_used,
     simulation::{self, Demand, Transfer},
 };
 
+/// The systems that run only in an app that has played a scene.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct WithScene;
+
 pub(crate) fn plugin(app: &mut App) {
+    let has_scene = once_used::<WaterScene>(app);
+    for schedule in [Run::Prepare, Run::Send, Run::Step] {
+        app.configure_sets(schedule, WithScene.run_if(has_scene.clone()));
+    }
     app.init_resource::<Playing>()
         .register_type::<WaterScene>()
         .add_plugins(solids::plugin)
-        .add_systems(Run::Prepare, follow_water.in_set(Phase::Spawn).before(crate::ice::start_over))
-        .add_systems(Run::Send, before_tick.after(Phase::Set).before(Phase::Fill))
-        .add_systems(Run::Step, after_tick.after(simulation::step));
+        .add_systems(
+            Run::Prepare,
+            follow_water.in_set(Phase::Spawn).before(crate::ice::start_over).in_set(WithScene),
+        )
+        .add_systems(Run::Send, before_tick.after(Phase::Set).before(Phase::Fill).in_set(WithScene))
+        .add_systems(Run::Step, after_tick.after(simulation::step).in_set(WithScene));
     if app.is_plugin_added::<AssetPlugin>() {
         app.init_asset::<WaterSceneAsset>()
             .register_asset_loader(asset::SceneLoader)
-            .add_systems(Run::Prepare, choose.in_set(Phase::Choose));
+            .add_systems(Run::Prepare, choose.in_set(Phase::Choose).in_set(WithScene));
     }
     #[cfg(feature = "render")]
     app.add_plugins(looks::plugin);
