@@ -26,7 +26,8 @@ impl Shader {
             label: Some(self.name),
             source: wgpu::ShaderSource::Wgsl(source.into()),
         };
-        // wgpu's counter in every loop keeps drivers from unrolling them. All other checks stay on.
+        // wgpu's counter in every loop keeps drivers from unrolling them; `docs/rendering.md` has the cost.
+        // All other checks stay on.
         let checks =
             wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: the source is this crate's own, and each of its loops counts to a bound that is fixed before
