@@ -80,14 +80,6 @@ fn meddle(random: &mut Generator, world: &mut World, seed: u64) {
 struct Ledger {
     /// Of the particles that have lived through a tick. One that had no room never counts.
     ids: HashSet<u32>,
-    /// Those that were frozen, and those that have been outside while they were.
-    ice: HashSet<u32>,
-    pushed_out: HashSet<u32>,
-    /// Whether a solid has moved by itself, and whether ice has melted outside.
-    can_crush: bool,
-    has_leaked: bool,
-    /// Of any particle so far, m/s.
-    fastest: f32,
     emitted: u64,
     drained: u64,
 }
@@ -101,30 +93,15 @@ impl Ledger {
             "{at}"
         );
         let container = player.solids().find(|solid| solid.name == Some("container")).unwrap();
-        self.can_crush |= player.solids().any(|solid| solid.moving && !solid.free);
-        let world = water.world();
-        let (spacing, delay) = (world.spacing(), (world.report_lag() + 1) as f32 * world.tick_seconds());
-        self.fastest = self.fastest.max(report.fastest());
+        let spacing = water.world().spacing();
         for particle in &particles {
             assert!((particle.velocity * particle.temperature).is_finite(), "{at}: {particle:?}");
             // The player's pose is still that of the tick's start.
             let pose = if report.tick() == 0 { container.pose } else { container.next_pose };
             let beyond =
                 beyond(container.shape, pose.rotation.inverse() * (particle.position - pose.position));
-            let is_ice = particle.frozen || self.ice.contains(&particle.id);
-            if is_ice && beyond > 0.0 {
-                self.pushed_out.insert(particle.id);
-            }
-            // Only the host's contacts keep rigid ice in. They act late, and a moving solid can crush it through.
-            let allowed = match (is_ice, self.pushed_out.contains(&particle.id)) {
-                (_, false) => 0.01 * spacing,
-                (true, true) if !self.can_crush && !self.has_leaked => spacing + self.fastest * delay,
-                _ => f32::INFINITY,
-            };
-            self.has_leaked |= !particle.frozen && beyond > 0.01 * spacing;
-            assert!(beyond <= allowed, "{at}: {} spacings outside: {particle:?}", beyond / spacing);
+            assert!(beyond <= 0.01 * spacing, "{at}: {} spacings outside: {particle:?}", beyond / spacing);
         }
-        self.ice = particles.iter().filter(|particle| particle.frozen).map(|particle| particle.id).collect();
         if report.tick() == 0 {
             return;
         }

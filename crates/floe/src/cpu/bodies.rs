@@ -20,7 +20,7 @@ impl Bodies {
         mem::swap(&mut self.drifts, &mut self.last_drifts);
         self.drifts.clear();
         self.drifts.extend(plan.bodies.iter().map(|body| body.begin(&self.last_drifts)));
-        for solid in &mut plan.obstacles.tree {
+        for solid in plan.obstacles.tree.iter_mut().chain(&mut plan.zones.sealed) {
             if let Some(body) = plan.bodies.get(solid.body as usize) {
                 body.place(solid, &self.drifts[solid.body as usize], plan.obstacles.scale);
             }

@@ -24,7 +24,8 @@ pub fn ice_assign(arrays: &mut Arrays, plan: &Plan) {
         if let Ok(found) = assignments.binary_search_by_key(&own.id, |change| change.id) {
             (own.piece, own.place) = (assignments[found].piece, assignments[found].own_place());
             if own.piece == HELD {
-                (place.position, motion.velocity) = (assignments[found].place, Vec3::ZERO);
+                place.position = plan.confined(place.position, assignments[found].place);
+                motion.velocity = Vec3::ZERO;
                 own.place = [plan.params.assigned_tick, 0];
             }
         }

@@ -4,6 +4,7 @@ mod arrays;
 mod begin;
 mod bodies;
 mod companion;
+mod confine;
 mod custom;
 mod density;
 mod finish;
@@ -98,12 +99,12 @@ impl CpuWater {
         let mut dropped = Tally::EMPTY;
         let has_free_ice = plan.has_free_ice();
         begin::take_in(arrays, &plan.arrivals);
+        bodies.begin(plan);
         if !plan.assignments.is_empty() {
             profile.time("ice", || ice::ice_assign(arrays, plan));
         }
         profile.time("begin", || begin::begin(arrays, plan));
         custom.begin(arrays, plan, &mut dropped);
-        bodies.begin(plan);
         if has_free_ice {
             profile.time("ice", || ice::ice_carry(arrays, plan));
         }
@@ -131,6 +132,9 @@ impl CpuWater {
                     profile.time("ice", || ice::ice_carry(arrays, plan));
                 }
             }
+        }
+        if plan.needs_confining() {
+            profile.time("ice", || confine::confine(arrays, plan));
         }
         plan.outcome.custom = custom.finish(arrays, plan, profile);
         let mut tally = profile.time("finish", || finish::finish(arrays, &plan.params)).join(dropped);

@@ -97,6 +97,15 @@ fn take_motion(index: u32, body: u32) {
     solids[index].flags = (solids[index].flags & ~LIFTING) | select(0u, LIFTING, drifts[body].support > CARRIED);
 }
 
+fn place(index: u32) {
+    let body = solids[index].body;
+    if body != NO_BODY {
+        take_motion(index, body);
+        solids[index].pivot += to_units(drifts[body].shift);
+        solids[index].rotation = after(drifts[body].turn, solids[index].rotation);
+    }
+}
+
 @compute @workgroup_size(THREADS)
 fn bodies_begin(@builtin(local_invocation_index) lane: u32) {
     for (var body = lane; body < params.body_count; body += THREADS) {
@@ -104,12 +113,10 @@ fn bodies_begin(@builtin(local_invocation_index) lane: u32) {
     }
     storageBarrier();
     for (var index = lane; index < params.tree_end; index += THREADS) {
-        let body = solids[index].body;
-        if body != NO_BODY {
-            take_motion(index, body);
-            solids[index].pivot += to_units(drifts[body].shift);
-            solids[index].rotation = after(drifts[body].turn, solids[index].rotation);
-        }
+        place(index);
+    }
+    for (var index = params.pauses_end + lane; index < params.sealed_end; index += THREADS) {
+        place(index);
     }
 }
 

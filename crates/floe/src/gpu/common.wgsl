@@ -52,6 +52,7 @@ struct Params {
     stir_scale: f32,
     list_blocks: u32,
     coarse_bits: u32,
+    sealed_end: u32,
 }
 
 struct Place {

@@ -1,8 +1,8 @@
 //! The solver's constants as WGSL, so that each has one definition.
 
 use crate::solver::{
-    Body, Scale, Solid, Tally, body::*, contacts::*, film::*, grid::SLICES, heat::*, kernel::*, state::*,
-    walls::*, zones::*,
+    Body, Scale, Solid, Tally, body::*, contacts::*, film::*, grid::SLICES, heat::*, kernel::*, sealed::*,
+    state::*, walls::*, zones::*,
 };
 
 /// Threads in a workgroup of a per-particle kernel.
@@ -56,7 +56,7 @@ pub fn wgsl() -> String {
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MOST_SPLASH_WEIGHT, SPRAY, RAY_RADIUS),
         declare!(u32: RIGID, LOOSE, HELD, FIRST_FREE, ANCHORED, SEED, HEATS, SHEDS_ICE, FREEZES, MELTS),
         declare!(f32: LATENT, DEFAULT_RATE, LINK, ANCHOR_REACH, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM),
-        declare!(f32: PLACE_STEPS, CLINGING, ICE_STIFFNESS),
+        declare!(f32: PLACE_STEPS, CLINGING, ICE_STIFFNESS, UNSURE, PACKING),
         declare!(u32: FEWEST_WATCHED, MOST_WATCHED, SUM_COPIES, Contact::HAS_UNSEEN),
         declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING, STRIDE),
         declare!(i32: EXILE, Scale::EDGE),

@@ -30,7 +30,7 @@ fn ice_assign(@builtin(global_invocation_id) thread: vec3<u32>) {
     traits[slot].piece = found.piece;
     traits[slot].place = select(vec2<u32>(found.place.xy), vec2(params.assigned_tick, 0u), found.piece == HELD);
     if found.piece == HELD {
-        places[slot].position = found.place;
+        places[slot].position = confined(places[slot].position, found.place);
         motions[slot].velocity = vec3(0.0);
     }
 }

@@ -27,6 +27,7 @@ const SHORE: &str =
     concat!(include_str!("walls.wgsl"), include_str!("film.wgsl"), include_str!("shore.wgsl"));
 pub const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
 const RECALL: &str = include_str!("recall.wgsl");
+const SEALED: &str = include_str!("sealed.wgsl");
 const NEARBY: &str = include_str!("nearby.wgsl");
 const DENSITY: &str = include_str!("density.wgsl");
 const FORCES: &str = include_str!("forces.wgsl");
@@ -95,8 +96,9 @@ kernels! {
     finish: [include_str!("finish.wgsl")],
     heat: [OBSTACLES, NEIGHBOURS, THERMAL, include_str!("heat.wgsl")],
     phase: [SOLID, NEIGHBOURS, THERMAL, include_str!("phase.wgsl")],
-    ice_assign: [SOLID, THERMAL, include_str!("ice.wgsl")],
-    ice_carry: [SOLID, THERMAL, include_str!("ice.wgsl")],
+    ice_assign: [SOLID, SEALED, THERMAL, include_str!("ice.wgsl")],
+    ice_carry: [SOLID, SEALED, THERMAL, include_str!("ice.wgsl")],
+    confine: [SOLID, SEALED, include_str!("confine.wgsl")],
     probes: [OBSTACLES, NEARBY, include_str!("probes.wgsl")],
     export_drawn: [DrawParticle::WGSL, THERMAL, include_str!("export.wgsl")],
 }

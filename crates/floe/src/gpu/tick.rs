@@ -51,14 +51,14 @@ impl GpuWater {
         // Only the device knows how many particles are on the shore; its threads take turns.
         let shore_groups = slots.div_ceil(GROUP).min(SHORE_GROUPS);
         let shore = if plan.is_plain() { &stages.shore_plain } else { &stages.shore };
+        if !plan.bodies.is_empty() {
+            stages.bodies_begin.groups(recorder.stage("bodies"), 1);
+        }
         if !plan.assignments.is_empty() {
             stages.ice_assign.over(recorder.stage("ice"), slots);
         }
         stages.begin.over(recorder.stage("begin"), slots);
         custom.begin(recorder);
-        if !plan.bodies.is_empty() {
-            stages.bodies_begin.groups(recorder.stage("bodies"), 1);
-        }
         if has_free_ice {
             stages.ice_carry.over(recorder.stage("ice"), slots);
         }
@@ -103,6 +103,9 @@ impl GpuWater {
                 recorder.send(early);
             }
         }
+        if plan.needs_confining() {
+            stages.confine.over(recorder.stage("ice"), slots);
+        }
         custom.finish(recorder);
         stages.finish.over(recorder.stage("finish"), slots);
         if plan.has_heat {
@@ -135,7 +138,7 @@ impl GpuWater {
         let bodies = u64::from(plan.params.body_count);
         let mut has_grown = false;
         for (buffer, size) in [
-            (&mut buffers.solids, bytes::<Solid>(plan.params.pauses_end.into())),
+            (&mut buffers.solids, bytes::<Solid>(plan.params.sealed_end.into())),
             (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),
             (&mut buffers.bodies, bytes::<Body>(bodies)),
             (&mut buffers.drifts, bytes::<Drift>(bodies)),

@@ -82,6 +82,16 @@ fn halt(time: f32) {
     }
 }
 
+fn is_carried() -> bool {
+    var is_inside = false;
+    for (var k = 0u; k < MOST_CONTACTS; k++) {
+        if (faces[k].flags & (THIN | OPEN_TOP)) == THIN && solids[faces[k].solid].kind != MESH {
+            is_inside |= holds(faces[k].solid, position);
+        }
+    }
+    return is_inside;
+}
+
 fn step_among_faces(time: f32) -> vec3<f32> {
     var is_free = true;
     var highest = 0u;
@@ -124,7 +134,7 @@ fn step_among_faces(time: f32) -> vec3<f32> {
     }
     for (var k = 0u; k < MOST_CONTACTS && highest == THIN; k++) {
         let face = faces[k];
-        if face.distance < REACH && (face.flags & RANK) == FIXED {
+        if face.distance < REACH && (face.flags & RANK) == FIXED && (IS_PLAIN || !is_carried()) {
             let size = solids[face.solid].size;
             let is_flat = solids[face.solid].kind == BOX || solids[face.solid].kind == CYLINDER;
             let depth = select(size.x, min(size.x, min(size.y, size.z)), is_flat);

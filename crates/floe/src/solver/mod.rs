@@ -15,6 +15,7 @@ mod obstacles;
 mod pace;
 mod params;
 mod scale;
+pub mod sealed;
 mod solid;
 pub mod state;
 mod tally;

@@ -74,7 +74,7 @@ pub struct Params {
     pub list_blocks: u32,
     /// The low bits of a position that a [pressing](super::state::pressing) leaves out.
     pub coarse_bits: u32,
-    pub padding: u32,
+    pub sealed_end: u32,
 }
 
 impl Params {

@@ -113,6 +113,12 @@ impl Solid {
         self.flags & Self::THIN != 0 && matches!(self.kind, Self::CYLINDER | Self::CAPSULE)
     }
 
+    /// Whether it is a container with no opening, and not a mesh.
+    #[inline]
+    pub fn is_sealed(&self) -> bool {
+        self.flags & (Self::THIN | Self::OPEN_TOP) == Self::THIN && self.kind != Self::MESH
+    }
+
     #[inline(always)]
     pub fn bounds(&self) -> Bounds {
         Bounds { low: self.low, high: self.high }
@@ -125,6 +131,14 @@ impl Solid {
     /// How far the middle of the filled shape, which is not a mesh, is from its surface.
     pub fn depth(&self) -> f32 {
         if self.kind == Self::CAPSULE { self.size.x } else { self.size.min_element() }
+    }
+
+    /// The same shape, which is not a mesh, with its surface further in by less than its depth.
+    pub fn shrunk(self, by: f32) -> Self {
+        Self {
+            size: self.size - Vec3::new(by, if self.kind == Self::CAPSULE { 0.0 } else { by }, by),
+            ..self
+        }
     }
 
     /// The velocity of its point that lies `arm` from the pivot.
@@ -196,7 +210,7 @@ impl Solid {
 
     /// The signed distance from the filled shape, and its gradient.
     #[inline(always)]
-    fn outer_surface(&self, point: Vec3) -> (f32, Vec3) {
+    pub fn outer_surface(&self, point: Vec3) -> (f32, Vec3) {
         match self.kind {
             Self::BOX => {
                 let (distance, direction) = corner(point.abs() - self.size);

@@ -138,10 +138,18 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             faces.iter().find(|face| face.rank() == highest && shortfall(face, step) > LAST_GAP / 4.0);
         step = passed.map_or(step, |face| face.velocity * time);
         // A moving sheet may press water into the level, which gives it back, but not through it.
-        for face in faces.iter().filter(|face| highest == Solid::THIN && face.rank() == Solid::FIXED) {
+        let is_pressed = highest == Solid::THIN && !faces.iter().any(|face| self.is_carried_in(face));
+        for face in faces.iter().filter(|face| is_pressed && face.rank() == Solid::FIXED) {
             let deepest = face.distance.min(-self.obstacles.tree[face.solid as usize].depth() / 2.0);
             step += face.normal * (deepest - gap(face, step)).max(0.0);
         }
         step
+    }
+
+    /// Whether the face is of a sealed container around the particle, which takes it through anything.
+    fn is_carried_in(&self, face: &Contact) -> bool {
+        let solid = &self.obstacles.tree[face.solid as usize];
+        solid.is_sealed()
+            && solid.contains(solid.own_point(self.obstacles.scale.between(solid.pivot, self.position)))
     }
 }

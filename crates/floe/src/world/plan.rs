@@ -2,13 +2,15 @@
 
 use std::{mem, sync::Arc};
 
+use glam::IVec3;
+
 use super::{Flight, Mailbox, World};
 use crate::{
     custom::Inputs,
     particle::Record,
     solver::{
         Body, Bounds, Demand, Grid, Obstacles, Outcome, Params, Schedule, Solid, contacts::LOOKOUT,
-        heat::Change, zones,
+        heat::Change, sealed, zones,
     },
 };
 
@@ -53,13 +55,27 @@ pub(crate) struct Zones {
     pub probes: Vec<Solid>,
     pub heats: Vec<Solid>,
     pub pauses: Vec<Solid>,
+    /// See [`sealed::copies`]. There are none unless particles may be rigid.
+    pub sealed: Vec<Solid>,
 }
 
 impl Plan {
     /// All solids, in the order in which a GPU has them.
-    pub fn solids(&self) -> [&[Solid]; 6] {
-        let Zones { drains, forces, probes, heats, pauses } = &self.zones;
-        [&self.obstacles.tree, drains, forces, probes, heats, pauses]
+    pub fn solids(&self) -> [&[Solid]; 7] {
+        let Zones { drains, forces, probes, heats, pauses, sealed } = &self.zones;
+        [&self.obstacles.tree, drains, forces, probes, heats, pauses, sealed]
+    }
+
+    /// Whether a rigid particle could pass the wall of a sealed container during the tick.
+    pub fn needs_confining(&self) -> bool {
+        let sealed = &self.zones.sealed;
+        sealed.iter().any(|solid| solid.body != Solid::NO_BODY) || !sealed.is_empty() && self.has_free_ice()
+    }
+
+    /// Where a rigid particle ends that began the tick at `from`, and would go to `to`.
+    #[inline]
+    pub fn confined(&self, from: IVec3, to: IVec3) -> IVec3 {
+        sealed::confined(&self.zones.sealed, &self.obstacles.tree, from, to, self.obstacles.scale)
     }
 
     pub fn has_free_ice(&self) -> bool {
@@ -76,8 +92,8 @@ impl Plan {
     }
 
     fn clear_level(&mut self) {
-        let Zones { drains, forces, probes, heats, pauses } = &mut self.zones;
-        [drains, forces, probes, heats, pauses].into_iter().for_each(Vec::clear);
+        let Zones { drains, forces, probes, heats, pauses, sealed } = &mut self.zones;
+        [drains, forces, probes, heats, pauses, sealed].into_iter().for_each(Vec::clear);
         self.bodies.clear();
         (self.answer_words, self.host_speed, self.solid_speed) = (0, 0.0, 0.0);
     }
@@ -178,6 +194,9 @@ impl World {
             self.gather_heats(reachable, plan);
         }
         plan.has_heat = self.progress.has_heat && !self.is_settling();
+        if self.progress.has_heat || !plan.zones.pauses.is_empty() {
+            plan.zones.sealed.extend(sealed::copies(&plan.obstacles.tree));
+        }
         if !plan.assignments.is_empty() || !self.progress.ice.assignments.is_empty() {
             plan.assignments = mem::take(&mut self.progress.ice.assignments);
         }
@@ -207,7 +226,7 @@ impl World {
         let slots = first_arrival + flight.arrived;
         let params = Params::new(self.settings(), self.scale, &plan.schedule);
         let mut end = 0;
-        let [tree_end, drains_end, forces_end, probes_end, heats_end, pauses_end] =
+        let [tree_end, drains_end, forces_end, probes_end, heats_end, pauses_end, sealed_end] =
             plan.solids().map(|solids| {
                 end += solids.len() as u32;
                 end
@@ -224,6 +243,7 @@ impl World {
             probes_end,
             heats_end,
             pauses_end,
+            sealed_end,
             first_ice: plan.params.first_ice,
             tick: flight.tick as u32,
             body_count: plan.bodies.len() as u32,

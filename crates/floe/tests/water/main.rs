@@ -22,6 +22,7 @@ mod pools;
 mod queries;
 mod repeats;
 mod rig;
+mod sealed;
 mod settings;
 mod sleep;
 mod sources;
