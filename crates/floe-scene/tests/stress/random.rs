@@ -18,6 +18,14 @@ fn on_the_cpu() {
 }
 
 #[test]
+fn scenes_that_press_hardest_on_the_container() {
+    // Water against a fixed block, ice that crumbles in the wall, and a bounce along a round wall.
+    for seed in [1673, 3055, 3914] {
+        play(seed, Headless::cpu);
+    }
+}
+
+#[test]
 fn on_the_gpu() {
     play_all(&variable("FLOE_GPU_SEEDS", "0..4"), |world| Headless::gpu(world, &GPU).unwrap());
 }

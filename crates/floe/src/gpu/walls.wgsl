@@ -52,9 +52,17 @@ fn gap(face: Contact, step: vec3<f32>, time: f32) -> f32 {
     return face.distance + dot(step - wall_velocity(face) * time, face.normal);
 }
 
+fn least_gap(face: Contact, step: vec3<f32>, time: f32) -> f32 {
+    if !IS_PLAIN && (face.flags & CONCAVE) != 0u && solids[face.solid].kind != MESH {
+        let relative = step - wall_velocity(face) * time;
+        let slide = relative - face.normal * dot(relative, face.normal);
+        return min(face.distance + RECOVERY, LAST_GAP) + min(dot(slide, slide) / (2.0 * solids[face.solid].size.x), MARGIN);
+    }
+    return min(face.distance, LAST_GAP);
+}
+
 fn shortfall(face: Contact, step: vec3<f32>, time: f32) -> f32 {
-    let is_round = !IS_PLAIN && (face.flags & CONCAVE) != 0u && solids[face.solid].kind != MESH;
-    return min(face.distance + select(0.0, RECOVERY, is_round), LAST_GAP) - gap(face, step, time);
+    return least_gap(face, step, time) - gap(face, step, time);
 }
 
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {

@@ -123,11 +123,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             step += face.normal * (MARGIN - gap(face, step)).clamp(0.0, MARGIN);
         }
         step = bounded(step);
-        let tree = &self.obstacles.tree;
-        let recovery =
-            |face: &Contact| if tree[face.solid as usize].is_round_container() { RECOVERY } else { 0.0 };
-        let shortfall =
-            |face: &Contact, step| (face.distance + recovery(face)).min(LAST_GAP) - gap(face, step);
+        let shortfall = |face: &Contact, step| self.least_gap(face, step, time) - gap(face, step);
         let highest = faces.iter().map(Contact::rank).max().unwrap_or(0);
         for lowest in [0, highest, highest] {
             for face in faces.iter().filter(|face| face.rank() >= lowest) {
@@ -144,6 +140,18 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             step += face.normal * (deepest - gap(face, step)).max(0.0);
         }
         step
+    }
+
+    /// How far from a face's plane a step must end, however crushed the particle is.
+    #[inline(always)]
+    fn least_gap(&self, face: &Contact, step: Vec3, time: f32) -> f32 {
+        let solid = &self.obstacles.tree[face.solid as usize];
+        if !solid.is_round_container() {
+            return face.distance.min(LAST_GAP);
+        }
+        // The wall curves up from its plane, and a bounce can make a step longer than was planned.
+        let slide = (step - face.velocity * time).reject_from_normalized(face.normal);
+        (face.distance + RECOVERY).min(LAST_GAP) + (slide.length_squared() / (2.0 * solid.size.x)).min(MARGIN)
     }
 
     /// Whether the face is of a sealed container around the particle, which takes it through anything.
