@@ -13,8 +13,11 @@ on_both_backends!(
     a_container_carries_its_water_through_a_fixed_block,
 );
 
-/// Containers at the origin whose walls cross the x axis at ±0.5 m, and how far a point is outside each.
-const CONTAINERS: [(Shape, fn(Vec3) -> f32); 4] = [
+/// How far a point is outside a container, in metres.
+type Beyond = fn(Vec3) -> f32;
+
+/// Containers at the origin whose walls cross the x axis at ±0.5 m.
+const CONTAINERS: [(Shape, Beyond); 4] = [
     (Shape::Cuboid { size: Vec3::ONE }, |at| at.abs().max_element() - 0.5),
     (Shape::Sphere { radius: 0.5 }, |at| at.length() - 0.5),
     (Shape::Cylinder { radius: 0.5, height: 1.0 }, |at| at.with_y(0.0).length().max(at.y.abs()) - 0.5),
