@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use glam::Vec3;
+use rayon::prelude::*;
 
-use super::rows::Rows;
+use super::rows::{Row, Rows};
 
 /// The group of a point that links to points of every group.
 pub const ANY_GROUP: u32 = u32::MAX;
@@ -16,12 +17,12 @@ pub const ANY_GROUP: u32 = u32::MAX;
 pub fn components(points: &[Vec3], groups: &[u32], link: f32) -> Vec<u32> {
     let sorted = Rows::new(points, link);
     let groups: Vec<u32> = sorted.sources.iter().map(|&source| groups[source as usize]).collect();
-    let parents = (0..points.len() as u32).collect();
-    let mut forest = Forest { points: &sorted.points, groups: &groups, link, parents };
+    let layers: Vec<_> = sorted.rows.chunk_by(|([a, _], _), ([b, _], _)| a == b).collect();
+    let parents = layers.par_iter().flat_map_iter(|layer| layer_roots(layer, &sorted.points, &groups, link));
+    let mut forest = Forest::new(&sorted.points, &groups, link, parents.collect());
     for &([y, z], ref row) in &sorted.rows {
-        forest.link_rows(row.clone(), row.clone());
-        for earlier in [[y, z - 1], [y - 1, z], [y - 1, z - 1], [y - 1, z + 1]] {
-            forest.link_rows(row.clone(), sorted.row(earlier));
+        for below in [z, z - 1, z + 1] {
+            forest.link_rows(row.clone(), sorted.row([y - 1, below]));
         }
     }
 
@@ -40,15 +41,37 @@ pub fn components(points: &[Vec3], groups: &[u32], link: f32) -> Vec<u32> {
     labels
 }
 
+/// The root of each point of the rows at one height, by the links among those alone.
+fn layer_roots(layer: &[Row], points: &[Vec3], groups: &[u32], link: f32) -> Vec<u32> {
+    let (first, end) = (layer[0].1.start, layer[layer.len() - 1].1.end);
+    let own = 0..(end - first) as u32;
+    let mut forest = Forest::new(&points[first..end], &groups[first..end], link, own.clone().collect());
+    let mut last = None;
+    for &([_, z], ref row) in layer {
+        let row = row.start - first..row.end - first;
+        forest.link_rows(row.clone(), row.clone());
+        if let Some((_, beside)) = last.replace((z, row.clone())).filter(|&(last_z, _)| last_z == z - 1) {
+            forest.link_rows(row, beside);
+        }
+    }
+    own.map(|point| first as u32 + forest.root(point)).collect()
+}
+
 /// Union-find over the sorted points. The root of a tree is its lowest index.
 struct Forest<'a> {
     points: &'a [Vec3],
     groups: &'a [u32],
     link: f32,
     parents: Vec<u32>,
+    /// At a row's first point, whether the row is known to be in one tree.
+    is_whole: Vec<bool>,
 }
 
-impl Forest<'_> {
+impl<'a> Forest<'a> {
+    fn new(points: &'a [Vec3], groups: &'a [u32], link: f32, parents: Vec<u32>) -> Self {
+        Self { points, groups, link, parents, is_whole: vec![false; points.len()] }
+    }
+
     fn root(&mut self, mut point: u32) -> u32 {
         while self.parents[point as usize] != point {
             let grandparent = self.parents[self.parents[point as usize] as usize];
@@ -60,8 +83,11 @@ impl Forest<'_> {
 
     /// The root of all of a row's points, if they have only one.
     fn common_root(&mut self, row: Range<usize>) -> Option<u32> {
-        let root = self.root(row.start as u32);
-        row.into_iter().all(|point| self.root(point as u32) == root).then_some(root)
+        let (first, root) = (row.start, self.root(row.start as u32));
+        if !self.is_whole[first] {
+            self.is_whole[first] = row.into_iter().all(|point| self.root(point as u32) == root);
+        }
+        self.is_whole[first].then_some(root)
     }
 
     /// Joins each point of a row to the points before it that it is linked to in another, or the same.

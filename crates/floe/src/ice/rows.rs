@@ -5,14 +5,17 @@ use std::ops::Range;
 use glam::Vec3;
 use rayon::prelude::*;
 
+/// The y and z of a row, in widths, and the run of points in it.
+pub type Row = ([i32; 2], Range<usize>);
+
 pub struct Rows {
     width: f32,
     /// By row, then by x.
     pub points: Vec<Vec3>,
     /// Where each point was before sorting.
     pub sources: Vec<u32>,
-    /// The y and z of each row that has points, in widths, and the run of `points` in it.
-    pub rows: Vec<([i32; 2], Range<usize>)>,
+    /// Those that have points.
+    pub rows: Vec<Row>,
 }
 
 impl Rows {

@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 
 use glam::{IVec3, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use rayon::prelude::*;
 
 /// Cells along the side of a brick.
 pub const BRICK: i32 = 16;
 
 /// The points that a brick needs lie at most this many cells outside it.
 const APRON: i32 = 3;
+
+/// Points that one thread deals to bricks at a time.
+const BATCH: usize = 2048;
 
 /// Nodes along the side of the array: a point adds to one node below its cell and to one above.
 const SIDE: usize = (BRICK + 2 * APRON + 3) as usize;
@@ -30,13 +34,24 @@ pub fn corner(index: usize) -> IVec3 {
     IVec3::new(index as i32 & 1, index as i32 >> 1 & 1, index as i32 >> 2)
 }
 
-/// The bricks that points are near, in order, each with the indices of those points.
-pub fn bricks(points: &[Vec3]) -> Vec<([i32; 3], Vec<u32>)> {
-    let mut bricks: Vec<([i32; 3], Vec<u32>)> = Vec::new();
+/// A brick, and the indices of points near it.
+pub type Share = ([i32; 3], Vec<u32>);
+
+/// The shares of the bricks that points are near, in order of brick. One brick may have several.
+pub fn shares(points: &[Vec3]) -> Vec<Share> {
+    let batches = points.par_chunks(BATCH).enumerate();
+    let mut shares: Vec<_> = batches.flat_map_iter(|(at, batch)| deal(batch, (at * BATCH) as u32)).collect();
+    shares.sort_by_key(|(brick, _)| *brick);
+    shares
+}
+
+/// Deals points, of which the first has the index `first`, to their bricks.
+fn deal(points: &[Vec3], first: u32) -> Vec<Share> {
+    let mut bricks: Vec<Share> = Vec::new();
     let mut slots = HashMap::new();
     // Most look-ups are for a brick of the points just before.
     let mut recent = [(IVec3::MAX, 0); 64];
-    for (index, &point) in points.iter().enumerate() {
+    for (index, &point) in (first..).zip(points) {
         let (cell, _) = locate(point);
         let [low, high] = [-APRON, APRON].map(|reach| (cell + reach) >> BRICK.ilog2());
         for z in low.z..=high.z {
@@ -50,12 +65,11 @@ pub fn bricks(points: &[Vec3]) -> Vec<([i32; 3], Vec<u32>)> {
                             bricks.len() - 1
                         });
                     }
-                    bricks[*slot].1.push(index as u32);
+                    bricks[*slot].1.push(index);
                 }
             }
         }
     }
-    bricks.sort_unstable_by_key(|(brick, _)| *brick);
     bricks
 }
 

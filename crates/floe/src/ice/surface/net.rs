@@ -6,7 +6,7 @@ use std::{array, sync::LazyLock};
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
 
-use super::field::{self, BRICK, Field, corner};
+use super::field::{self, BRICK, Field, Share, corner};
 
 const SMOOTHING_ROUNDS: usize = 2;
 
@@ -43,11 +43,13 @@ pub struct Net {
 
 impl Net {
     pub fn new(points: &[Vec3]) -> Self {
-        let brick = |(place, near): ([i32; 3], Vec<u32>)| {
-            let field = Field::new(place.into(), near.iter().map(|&index| points[index as usize]));
-            Some(Brick::new(place.into(), &field)).filter(|brick| !brick.cells.is_empty())
+        let brick = |shares: &[Share]| {
+            let place = shares[0].0.into();
+            let near = shares.iter().flat_map(|(_, near)| near).map(|&index| points[index as usize]);
+            Some(Brick::new(place, &Field::new(place, near))).filter(|brick| !brick.cells.is_empty())
         };
-        let mut bricks: Vec<Brick> = field::bricks(points).into_par_iter().filter_map(brick).collect();
+        let mut bricks: Vec<Brick> =
+            field::shares(points).par_chunk_by(|a, b| a.0 == b.0).filter_map(brick).collect();
         let mut vertices = Vec::new();
         for brick in &mut bricks {
             brick.first_vertex = vertices.len() as u32;
