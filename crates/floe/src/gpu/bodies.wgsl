@@ -1,5 +1,5 @@
-// Moves the solids along with the water: the twin of `solver/body.rs`. One workgroup does it all,
-// so that a barrier can stand between the bodies and their solids.
+// Moves the solids along with the water: the twin of `solver/body.rs`. The bodies are dealt out to
+// workgroups, each with all its solids, so that a barrier can stand between the two.
 
 struct Drift {
     turn: vec4<f32>,
@@ -37,6 +37,10 @@ struct Body {
 @group(0) @binding(8) var<storage, read_write> solids: array<Solid>;
 
 const THREADS = 256u;
+
+fn is_dealt(body: u32, group: u32, groups: u32) -> bool {
+    return body != NO_BODY && body % groups == group;
+}
 
 fn turn_by(angle: vec3<f32>) -> vec4<f32> {
     let square = min(dot(angle, angle), 4.0);
@@ -97,9 +101,9 @@ fn take_motion(index: u32, body: u32) {
     solids[index].flags = (solids[index].flags & ~LIFTING) | select(0u, LIFTING, drifts[body].support > CARRIED);
 }
 
-fn place(index: u32) {
+fn place(index: u32, group: u32, groups: u32) {
     let body = solids[index].body;
-    if body != NO_BODY {
+    if is_dealt(body, group, groups) {
         take_motion(index, body);
         solids[index].pivot += to_units(drifts[body].shift);
         solids[index].rotation = after(drifts[body].turn, solids[index].rotation);
@@ -107,22 +111,30 @@ fn place(index: u32) {
 }
 
 @compute @workgroup_size(THREADS)
-fn bodies_begin(@builtin(local_invocation_index) lane: u32) {
-    for (var body = lane; body < params.body_count; body += THREADS) {
+fn bodies_begin(
+    @builtin(local_invocation_index) lane: u32,
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    for (var body = group.x + lane * groups.x; body < params.body_count; body += THREADS * groups.x) {
         drifts[body] = begin(bodies[body]);
     }
     storageBarrier();
     for (var index = lane; index < params.tree_end; index += THREADS) {
-        place(index);
+        place(index, group.x, groups.x);
     }
     for (var index = params.pauses_end + lane; index < params.sealed_end; index += THREADS) {
-        place(index);
+        place(index, group.x, groups.x);
     }
 }
 
 @compute @workgroup_size(THREADS)
-fn bodies_advance(@builtin(local_invocation_index) lane: u32) {
-    for (var body = lane; body < params.body_count; body += THREADS) {
+fn bodies_advance(
+    @builtin(local_invocation_index) lane: u32,
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    for (var body = group.x + lane * groups.x; body < params.body_count; body += THREADS * groups.x) {
         var low = vec4(0);
         var high = vec4(0);
         for (var copy = 0u; copy < SUM_COPIES; copy++) {
@@ -137,7 +149,7 @@ fn bodies_advance(@builtin(local_invocation_index) lane: u32) {
     storageBarrier();
     for (var index = lane; index < params.tree_end; index += THREADS) {
         let body = solids[index].body;
-        if body != NO_BODY {
+        if is_dealt(body, group.x, groups.x) {
             take_motion(index, body);
             solids[index].pivot += to_units(solids[index].velocity * params.dt);
             solids[index].rotation = normalize(after(turn_by(solids[index].spin * params.dt), solids[index].rotation));

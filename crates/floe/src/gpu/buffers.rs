@@ -2,7 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
-use super::constants::{FEWEST_BLOCKS, LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN, SUM_COPIES};
+use super::constants::{FEWEST_BLOCKS, LOOKOUT_BLOCKS, MOST_BLOCKS, SCAN_SPAN, SIGHTING_ROWS, SUM_COPIES};
 use super::failure::{allocating, check_alive};
 use crate::{
     DrawParticle,
@@ -61,7 +61,7 @@ buffers! { slots, cells, blocks;
     keys: STORAGE, 8 * slots;
     order: STORAGE, 4 * slots;
     lists: STORAGE, list_bytes(blocks) * slots;
-    shore: STORAGE, 16 * slots + 16;
+    shore: STORAGE, shore_bytes(slots, 0);
     counts: STORAGE, 4 * cells;
     spans: STORAGE, 4 * cells / u64::from(SCAN_SPAN);
     cells: STORAGE, 4 * cells + 16;
@@ -87,6 +87,10 @@ pub fn create(device: &wgpu::Device, label: &str, usage: Usage, size: u64) -> wg
         usage,
         mapped_at_creation: false,
     })
+}
+
+fn shore_bytes(slots: u64, sighting_rows: u32) -> u64 {
+    16 + 16 * u64::from(1 + sighting_rows) * slots
 }
 
 fn list_bytes(blocks: u32) -> u64 {
@@ -119,6 +123,16 @@ impl Buffers {
         check_alive(device)?;
         allocating(device, allocate)
             .map_err(|_| Error::Device(format!("it has not the memory for {capacity} particles")))
+    }
+
+    /// Makes room for the faces that are kept among free bodies. Returns whether `shore` was replaced.
+    pub fn reserve_sightings(&mut self, device: &wgpu::Device) -> Result<bool> {
+        let size = shore_bytes(self.places.size() / bytes::<Place>(1), SIGHTING_ROWS);
+        let is_short = self.shore.size() < size;
+        if is_short {
+            self.shore = allocating(device, || create(device, "shore", STORAGE, size))?;
+        }
+        Ok(is_short)
     }
 }
 

@@ -91,15 +91,11 @@ struct Tally {
     churn: atomic<u32>,
 }
 
-struct Visit {
-    kick: vec3<f32>,
-    slot: u32,
-}
-
-// The particles that solids or forces may act on, in any order. Only the device knows these two.
+// The particles that solids or forces may act on, in any order. Only the device knows this one.
 struct Shore {
     count: atomic<u32>,
-    visits: array<Visit>,
+    // First a visit for each: the bits of its kick, and its slot. For the rest, see `sighting.wgsl`.
+    rows: array<vec4<u32>>,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

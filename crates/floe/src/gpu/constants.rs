@@ -28,6 +28,13 @@ pub const LOOKOUT_BLOCKS: u32 = 2;
 pub const FEWEST_WATCHED: u32 = 8;
 pub const MOST_WATCHED: u32 = 0xffff;
 
+/// Rows of 16 bytes that keep a particle's faces from one shore kernel to the next.
+pub const SIGHTING_ROWS: u32 = 7;
+
+/// The most workgroups that move bodies. Loads of bodies do not coalesce, and in one workgroup they
+/// would queue at one cache; but each workgroup looks through all solids.
+pub const BODY_GROUPS: u32 = 32;
+
 /// How many copies of a body's sums the threads spread over.
 pub const SUM_COPIES: u32 = 8;
 
@@ -57,7 +64,7 @@ pub fn wgsl() -> String {
         declare!(u32: RIGID, LOOSE, HELD, FIRST_FREE, ANCHORED, SEED, HEATS, SHEDS_ICE, FREEZES, MELTS),
         declare!(f32: LATENT, DEFAULT_RATE, LINK, ANCHOR_REACH, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM),
         declare!(f32: PLACE_STEPS, CLINGING, ICE_STIFFNESS, UNSURE, PACKING),
-        declare!(u32: FEWEST_WATCHED, MOST_WATCHED, SUM_COPIES, Contact::HAS_UNSEEN),
+        declare!(u32: FEWEST_WATCHED, MOST_WATCHED, SIGHTING_ROWS, SUM_COPIES, Contact::HAS_UNSEEN),
         declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING, STRIDE),
         declare!(i32: EXILE, Scale::EDGE),
         declare!(f32: SUPPORT, SEARCH, CROWDED, MOST_COMPRESSION, OWN_DENSITY, VISCOSITY_SCALE),

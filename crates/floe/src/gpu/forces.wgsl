@@ -60,7 +60,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
         motions[slot] = Motion(velocity, clearance);
         return;
     }
-    shore.visits[atomicAdd(&shore.count, 1u)] = Visit(kick, slot);
+    shore.rows[atomicAdd(&shore.count, 1u)] = vec4(bitcast<vec3<u32>>(kick), slot);
     if !is_ice {
         motions[slot].extra = f32(compression_of(own)) * (COMPRESSION_STEP / 2.0);
     }

@@ -146,7 +146,7 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_twin() {
     for (name, (size, fields)) in &in_wgsl {
         match name.as_str() {
             // These never leave the device.
-            "Due" | "Shore" | "Visit" => {}
+            "Due" | "Shore" => {}
             // Rust writes these two word by word.
             "DrawBuffer" => {
                 assert_eq!((fields[0].offset, fields[1].offset), (0, DrawParticle::HEADER_BYTES as usize))

@@ -107,6 +107,6 @@ fn lookout(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invo
     // Where no solid moves, the last substep's wall density still holds.
     motions[slot].extra = select(min(motion.extra, 0.0), least, least >= REACH);
     if least < REACH {
-        shore.visits[atomicAdd(&shore.count, 1u)].slot = slot;
+        shore.rows[atomicAdd(&shore.count, 1u)].w = slot;
     }
 }

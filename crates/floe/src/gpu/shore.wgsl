@@ -24,32 +24,32 @@ fn ice_push(seat: u32, kick: vec3<f32>) {
     }
 }
 
-fn finish_substep(visit: Visit) {
-    let place = places[visit.slot];
-    let motion = motions[visit.slot];
+fn finish_substep(slot: u32, kick: vec3<f32>) {
+    let place = places[slot];
+    let motion = motions[slot];
     position = place.position;
     velocity = motion.velocity;
     if !IS_PLAIN && (place.extra & RIGID) != 0u {
         let seat = params.first_ice + u32(motion.extra) - FIRST_FREE;
         if (solids[seat].flags & FREE) != 0u {
-            ice_push(seat, visit.kick);
+            ice_push(seat, kick);
         } else {
-            motions[visit.slot].velocity = vec3(0.0);
+            motions[slot].velocity = vec3(0.0);
         }
         return;
     }
-    velocity += at_most(visit.kick, params.max_kick) + params.gravity_kick;
+    velocity += at_most(kick, params.max_kick) + params.gravity_kick;
     for (var force = params.drains_end; !IS_PLAIN && force < params.forces_end; force++) {
         if holds(force, position) {
             velocity += acceleration(force) * params.dt;
         }
     }
-    recall_lookout(visit.slot);
-    let outlook = meet_walls(motion.extra, motion.velocity);
-    places[visit.slot] = Place(position, place.extra);
-    spots[visit.slot] = spot_of(position);
+    recall_lookout(slot);
+    let outlook = meet_walls(slot, motion.extra, motion.velocity);
+    places[slot] = Place(position, place.extra);
+    spots[slot] = spot_of(position);
     // Only the lookout knows how far the forces are.
-    motions[visit.slot] = Motion(velocity, select(outlook, min(outlook, 0.0), params.forces_end > params.drains_end));
+    motions[slot] = Motion(velocity, select(outlook, min(outlook, 0.0), params.forces_end > params.drains_end));
 }
 
 @compute @workgroup_size(GROUP)
@@ -57,6 +57,7 @@ fn meet_shore(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num_wor
     sums_copy = thread.x % SUM_COPIES;
     let count = atomicLoad(&shore.count);
     for (var at = thread.x; at < count; at += groups.x * GROUP) {
-        finish_substep(shore.visits[at]);
+        let visit = shore.rows[at];
+        finish_substep(visit.w, bitcast<vec3<f32>>(visit.xyz));
     }
 }

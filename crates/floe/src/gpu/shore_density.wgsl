@@ -8,12 +8,16 @@
 fn shore_density(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let count = atomicLoad(&shore.count);
     for (var at = thread.x; at < count; at += groups.x * GROUP) {
-        let slot = shore.visits[at].slot;
-        let position = places[slot].position;
+        let slot = shore.rows[at].w;
+        let place = places[slot];
         recall_lookout(slot);
         if motions[slot].extra < REACH {
-            find_contacts(position, 0.0);
+            find_contacts(place.position, 0.0);
             motions[slot].extra = -contacts_density().density;
+            // Only liquid is sure to come to the shore stage, and use it up.
+            if params.body_count > 0u && (place.extra & RIGID) == 0u {
+                keep_sighting(slot);
+            }
         }
     }
 }

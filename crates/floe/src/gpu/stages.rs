@@ -26,7 +26,7 @@ pub const OBSTACLES: &str = obstacles!(false);
 const SHORE: &str =
     concat!(include_str!("walls.wgsl"), include_str!("film.wgsl"), include_str!("shore.wgsl"));
 pub const WALL_DENSITY: &str = include_str!("wall_density.wgsl");
-const RECALL: &str = include_str!("recall.wgsl");
+const RECALL: &str = concat!(include_str!("recall.wgsl"), include_str!("sighting.wgsl"));
 const SEALED: &str = include_str!("sealed.wgsl");
 const NEARBY: &str = include_str!("nearby.wgsl");
 const DENSITY: &str = include_str!("density.wgsl");

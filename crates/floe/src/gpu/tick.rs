@@ -7,7 +7,7 @@ use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
 use super::{
     GpuWater,
     buffers::{UNIFORM_STRIDE, bytes, reserve},
-    constants::{GROUP, SCAN_SPAN, SHORE_GROUPS, SUM_COPIES},
+    constants::{BODY_GROUPS, GROUP, SCAN_SPAN, SHORE_GROUPS, SUM_COPIES},
     rows::Rows,
     stages::thick_passes,
     timer::{Recorder, SendEarly},
@@ -51,8 +51,9 @@ impl GpuWater {
         // Only the device knows how many particles are on the shore; its threads take turns.
         let shore_groups = slots.div_ceil(GROUP).min(SHORE_GROUPS);
         let shore = if plan.is_plain() { &stages.shore_plain } else { &stages.shore };
+        let body_groups = plan.params.body_count.min(BODY_GROUPS);
         if !plan.bodies.is_empty() {
-            stages.bodies_begin.groups(recorder.stage("bodies"), 1);
+            stages.bodies_begin.groups(recorder.stage("bodies"), body_groups);
         }
         if !plan.assignments.is_empty() {
             stages.ice_assign.over(recorder.stage("ice"), slots);
@@ -93,7 +94,7 @@ impl GpuWater {
                 forces.over(recorder.stage("forces"), slots);
                 shore.groups(recorder.stage("shore"), shore_groups);
                 if !plan.bodies.is_empty() {
-                    stages.bodies_advance.groups(recorder.stage("bodies"), 1);
+                    stages.bodies_advance.groups(recorder.stage("bodies"), body_groups);
                 }
                 if has_free_ice {
                     stages.ice_carry.over(recorder.stage("ice"), slots);
@@ -136,7 +137,7 @@ impl GpuWater {
     fn make_room(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         let Self { device, buffers, plan, .. } = self;
         let bodies = u64::from(plan.params.body_count);
-        let mut has_grown = false;
+        let mut has_grown = bodies > 0 && buffers.reserve_sightings(device)?;
         for (buffer, size) in [
             (&mut buffers.solids, bytes::<Solid>(plan.params.sealed_end.into())),
             (&mut buffers.meshes, size_of_val(plan.obstacles.meshes.contents().0) as u64),

@@ -154,14 +154,17 @@ fn step_among_faces(time: f32) -> vec3<f32> {
 
 // Takes the walls' pressure and grip, and moves through the substep. Returns what
 // `Motion::extra` holds next. One loop serves the moves and the look after them, to keep the code short.
-fn meet_walls(compression: f32, velocity_before: vec3<f32>) -> f32 {
+fn meet_walls(slot: u32, compression: f32, velocity_before: vec3<f32>) -> f32 {
     let has_bodies = !IS_PLAIN && params.body_count > 0u;
+    let is_sighted = has_bodies && take_sighting(slot);
     var left = params.dt;
     var own: vec3<f32>;
     var swept: vec3<f32>;
     var walls: WallDensity;
     for (var moves = 1u; left > 0.0 || (!has_bodies && clearance < REACH); moves++) {
-        find_contacts(position, params.dt - left);
+        if moves > 1u || !is_sighted {
+            find_contacts(position, params.dt - left);
+        }
         if moves == 1u || left <= 0.0 {
             walls = contacts_density();
         }

@@ -1,8 +1,8 @@
 //! The same water again: on another run, on other threads, from a snapshot, on the other backend.
 
 use floe::{
-    Collider, Headless, Particle, Pose, Shape, Snapshot, Water, World,
-    glam::{Quat, Vec3, vec3},
+    Collider, Headless, Mass, Particle, Pose, Shape, Snapshot, Water, World,
+    glam::{Mat3, Quat, Vec3, vec3},
 };
 
 use crate::rig::*;
@@ -157,4 +157,30 @@ fn a_reset_world_runs_like_a_new_one(backend: Backend) {
         end
     });
     assert!(first == second);
+}
+
+/// There are more than the GPU has workgroups for, and they come after it has run without any.
+#[test]
+fn one_tick_agrees_across_backends_among_a_crowd_of_bodies() {
+    let level = || pool(vec3(2.4, 2.0, 2.4), vec3(2.4, 0.4, 2.4));
+    let [mut cpu, mut gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| backend.start(level()));
+    run(&mut gpu, 1);
+    let undisturbed = run(&mut cpu, 10);
+    for tick in 0..6 {
+        gpu.restore(&cpu.snapshot().unwrap()).unwrap();
+        for water in [&mut cpu, &mut gpu] {
+            for key in 0..36_u64 {
+                let place = vec3(
+                    (key % 6) as f32 * 0.4 + 0.2,
+                    0.55 - 0.02 * tick as f32,
+                    (key / 6) as f32 * 0.4 + 0.2,
+                );
+                let mass = Mass::new(5.0 + key as f32, Vec3::ZERO, Mat3::IDENTITY * 0.2);
+                let body = Collider::new(cuboid(Vec3::splat(0.25))).at(place).mass(mass);
+                water.world_mut().set_collider(1 + key, body).unwrap();
+            }
+        }
+        assert_agree(&run(&mut cpu, 1), &run(&mut gpu, 1));
+    }
+    assert!(fastest(&run(&mut cpu, 0)) > 2.0 * fastest(&undisturbed), "the bodies did not reach the water");
 }
