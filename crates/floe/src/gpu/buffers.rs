@@ -125,7 +125,7 @@ impl Buffers {
             .map_err(|_| Error::Device(format!("it has not the memory for {capacity} particles")))
     }
 
-    /// Makes room for the faces that are kept among free bodies. Returns whether `shore` was replaced.
+    /// Makes room for the faces that are kept where solids move. Returns whether `shore` was replaced.
     pub fn reserve_sightings(&mut self, device: &wgpu::Device) -> Result<bool> {
         let size = shore_bytes(self.places.size() / bytes::<Place>(1), SIGHTING_ROWS);
         let is_short = self.shore.size() < size;

@@ -1,4 +1,4 @@
-// Among free bodies, the faces that give a particle its wall density also serve for its first move, so
+// Where solids move, the faces that give a particle its wall density also serve for its first move, so
 // they are kept from the one stage to the other. Each slot has SIGHTING_ROWS rows, after the visits.
 
 const SOLIDS_ROW = MOST_CONTACTS;
