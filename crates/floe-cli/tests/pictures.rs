@@ -96,3 +96,11 @@ fn options_move_the_camera() {
     desk.refuse(&format!("{RENDER} --out shot.png --camera 1,2"), "three finite numbers");
     desk.refuse(&format!("{RENDER} --out shot.png --fov 200"), "field of view");
 }
+
+#[test]
+fn a_film_with_no_name_is_water_gif() {
+    let desk = Desk::new();
+    desk.succeed(&format!("{RENDER} --seconds 0.1"));
+    let gif = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(desk.read("water.gif"))).unwrap();
+    assert_eq!(gif.into_frames().count(), 4);
+}

@@ -27,7 +27,7 @@ pub struct Options {
     #[command(flatten)]
     scene: SceneOptions,
     /// A .png for the last frame, a .gif, an .mp4, or a folder for PNG frames
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", default_value = "water.gif")]
     out: PathBuf,
     /// Frames per second; it must divide 60
     #[arg(long, default_value_t = 30, value_parser = frame_rate)]
