@@ -85,11 +85,17 @@ fn add_jobs(index: u32, stretch: f32) {
     }
 }
 
-// From 0 to 1: whether a point, relative to the eye, is just behind what the host drew.
-fn inside_solid(point: vec3<f32>) -> f32 {
+// How many spacings a point, relative to the eye, is behind what the host drew.
+fn behind_scene(point: vec3<f32>) -> f32 {
     let seen = project(camera, point);
-    let behind = (seen.z - scene_depth_at(seen.xy).y) / liquid.spacing;
-    return smoothstep(-0.3, 0.3, behind) * (1.0 - smoothstep(8.0, 16.0, behind));
+    return (seen.z - scene_depth_at(seen.xy).y) / liquid.spacing;
+}
+
+// From 0 to 1: whether a solid is just past a splat, and would hide the tip of its stretch. `step` is a spacing long.
+fn meets_solid(centre: vec3<f32>, step: vec3<f32>) -> f32 {
+    let behind = behind_scene(centre + 1.3 * step);
+    let least = min(behind, behind_scene(centre + 2.6 * step));
+    return smoothstep(-0.3, 0.3, least) * (1.0 - smoothstep(8.0, 16.0, behind));
 }
 
 @compute @workgroup_size(128)
@@ -114,7 +120,7 @@ fn place_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         // Water that ends at a solid is stretched into it, so that it is cut off level instead of rounded.
         let onward = unit_or(unpack4x8snorm(splat.brink).xyz, vec3(0.0));
-        stretch = inside_solid(centre + 1.3 * liquid.spacing * onward);
+        stretch = meets_solid(centre, liquid.spacing * onward);
     }
     add_jobs(id.x, stretch);
 }

@@ -100,6 +100,24 @@ fn a_half_sunk_box_is_cut_at_the_waterline_from_every_side() {
 }
 
 #[test]
+fn water_does_not_show_past_the_edge_of_a_thin_wall() {
+    let mut host = Host::new();
+    host.red_box =
+        [Vec3::new(-HALF_WIDTH - 0.005, 0.0, -HALF_WIDTH), Vec3::new(-HALF_WIDTH, 0.6, HALF_WIDTH)];
+    host.update(&pool(), 0.0);
+    let corner = Vec3::new(-HALF_WIDTH, LEVEL, HALF_WIDTH);
+    for aside in [0.2, 0.4, 0.6, 0.8] {
+        let eye = Eye::perspective(corner + Vec3::new(aside, 0.3, 1.0), corner);
+        host.draw(eye);
+        let depth = Image::read(&host.depth);
+        let seen = pixels().map(|pixel| eye.unproject(pixel, depth.at(pixel).x));
+        let near = seen.filter(|point| point.y > SPACING && point.distance(corner) < 1.0);
+        let past = near.map(|point| (-HALF_WIDTH - point.x) / SPACING).reduce(f32::max).unwrap();
+        assert!(past < 0.5, "water shows {past} spacings past the wall, from {aside} m aside");
+    }
+}
+
+#[test]
 fn thickness_is_the_length_of_water_at_any_distance() {
     let mut host = Host::new();
     host.update(&pool(), 0.0);
