@@ -23,7 +23,7 @@ pub struct Params {
     pub max_speed: f32,
     /// Below one while settling.
     pub speed_kept: f32,
-    /// The share of its sliding speed that viscosity takes from the layer at a wall in a substep.
+    /// The share of its sliding speed that explicit viscosity takes from the layer at a wall in a substep.
     pub wall_grip: f32,
     pub wall_friction: f32,
     pub wall_bounce: f32,
@@ -74,4 +74,32 @@ pub struct Params {
     pub list_blocks: u32,
     /// The low bits of a position that a packed pressure leaves out.
     pub coarse_bits: u32,
+    /// See [`ANTICIPATION`](crate::sph::integrator::ANTICIPATION).
+    pub anticipation: f32,
+    /// The same as `wall_grip` for a free body, which takes no part in the passes of viscosity.
+    pub body_grip: f32,
+    /// The negative compression of wholly sparse water. It is never zero.
+    pub pull: f32,
+    /// What a unit of either particle's negative compression adds to a pair's `viscosity_kick`.
+    pub sparse_viscosity_kick: f32,
+    /// The speed that a wall takes from sparse water in a substep.
+    pub pinning_kick: f32,
+    /// Pressure grows no further.
+    pub max_compression: f32,
+    /// The steps by which the limits of eased particles rise in this tick.
+    pub limit_growth: u32,
+    /// The unit of coarse pressure: that under one spacing of water, on Earth or in stronger gravity.
+    pub head: f32,
+    /// In heads: a vacuum, and the most that anything in the world could press with.
+    pub min_coarse_pressure: f32,
+    pub max_coarse_pressure: f32,
+    /// Zero if there is no coarse pressure.
+    pub max_blocks: u32,
+    /// The runs of free bodies' volume samples.
+    pub sample_runs: u32,
+    /// One if some particles may be frozen or paused, else zero.
+    pub has_rigid: u32,
+    /// One if the coarse pressure has free bodies or ice to see to, else zero.
+    pub has_displacers: u32,
+    pub padding: [u32; 2],
 }

@@ -43,6 +43,20 @@ struct Params {
     displacement_scale: f32,
     list_blocks: u32,
     coarse_bits: u32,
+    anticipation: f32,
+    body_grip: f32,
+    pull: f32,
+    sparse_viscosity_kick: f32,
+    pinning_kick: f32,
+    max_compression: f32,
+    limit_growth: u32,
+    head: f32,
+    min_coarse_pressure: f32,
+    max_coarse_pressure: f32,
+    max_blocks: u32,
+    sample_runs: u32,
+    has_rigid: u32,
+    has_displacers: u32,
 }
 
 var<uniform> params: Params;

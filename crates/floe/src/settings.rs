@@ -15,11 +15,14 @@ pub struct Settings {
     pub gravity: Vec3,
     /// Rest density, kg/m³, from 1 to 100,000. The default is 1,000.
     pub density: f32,
-    /// Dynamic viscosity, Pa s, from 0 to 1,000. Water is 0.001, honey 10. SuperSteps liquids cost more.
+    /// Dynamic viscosity, Pa s, from 0 to 1,000. Water is 0.001, honey 10. Thick liquids cost more.
     pub viscosity: f32,
-    /// Surface tension, N/m, from 0 to 1,000. Water is 0.072; games exaggerate it. It acts, and
-    /// costs time, from `density × gravity × spacing² / 16` up: 1.5 N/m at a spacing of 0.05 m.
+    /// Surface tension, N/m, from 0 to 1,000. Water is 0.072; games exaggerate it. It adds to
+    /// `cohesion`, and costs time from `density × gravity × spacing² / 16` up: 1.5 N/m at a spacing of 0.05 m.
     pub surface_tension: f32,
+    /// How well the liquid holds together in the air and clings to walls, from 0 to 10. At 0 a splash
+    /// is mist; the default of 1 gives water's sheets and drops at any spacing; from 4 up it is slime.
+    pub cohesion: f32,
     /// The density of ice, kg/m³, from 1 to 100,000. The default is 917; games lower it so that a raft
     /// carries a player. Freezing keeps volume and velocity, so this changes only mass.
     pub ice_density: f32,
@@ -49,6 +52,9 @@ pub struct Settings {
     pub kill_height: Option<f32>,
     /// Whether water that has come to rest skips its ticks until it is disturbed. The default is true.
     pub sleep: bool,
+    /// Whether a coarse grid carries the bulk of the pressure. The default is true. Without it, deep water
+    /// takes more substeps and is less liquid, and there is no suction.
+    pub coarse_pressure: bool,
 }
 
 impl Default for Settings {
@@ -58,6 +64,7 @@ impl Default for Settings {
             density: 1000.0,
             viscosity: 0.001,
             surface_tension: 0.072,
+            cohesion: 1.0,
             ice_density: 917.0,
             conduction: 1e-4,
             air_temperature: None,
@@ -69,6 +76,7 @@ impl Default for Settings {
             layers: u32::MAX,
             kill_height: None,
             sleep: true,
+            coarse_pressure: true,
         }
     }
 }
@@ -79,6 +87,7 @@ impl Settings {
         check_range("density", self.density, 1.0..=1e5, "kg/m³")?;
         check_range("viscosity", self.viscosity, 0.0..=1000.0, "Pa s")?;
         check_range("surface_tension", self.surface_tension, 0.0..=1000.0, "N/m")?;
+        check_range("cohesion", self.cohesion, 0.0..=10.0, "")?;
         check_range("ice_density", self.ice_density, 1.0..=1e5, "kg/m³")?;
         check_range("conduction", self.conduction, 0.0..=1.0, "m²/s")?;
         check_range("air_temperature", self.air_temperature.unwrap_or(0.0), -273.15..=10_000.0, "°C")?;

@@ -6,7 +6,8 @@ use floe_gpu::{Kernel, Library, library};
 
 use crate::{
     boundary::{
-        ColliderPart, bvh::*, contacts::*, mesh_contacts::*, non_penetration::*, sealed::*, wall_density::*,
+        ColliderPart, bvh::*, contacts::*, mesh_contacts::*, non_penetration::*, sealed::*, sight::*,
+        wall_density::*,
     },
     coupling::{grounded_lift::*, load::*, proxy::*},
     dispatch::{GROUP, GROUPS_PER_ROW},
@@ -16,14 +17,18 @@ use crate::{
     },
     ice::{phase::BOND_RANGE, rigid::ICE_STIFFNESS},
     neighbours::{grid::*, search::*, sort::SCAN_SPAN},
-    particles::{Kind, Statistics, Tag, enthalpy::LATENT_HEAT, packing::*, piece::*},
+    particles::{Kind, PressureState, Statistics, Tag, enthalpy::LATENT_HEAT, packing::*, piece::*},
+    pressure::{
+        apply::*, blocks::*, displacers::*, equation::*, nodes::BLOCK_NODES, solver::*, survey::*,
+        visibility::BEHIND,
+    },
     queries::probe::*,
-    sph::{integrator::ANTICIPATION, kernel::*, surface_tension::NORMAL_NOISE, viscosity::VISCOSITY_SCALE},
+    sph::{cohesion::*, kernel::*, room::BURIED, surface_tension::NORMAL_NOISE, viscosity::*},
     thermal::{HeatZone, heat::*},
 };
 
 /// The columns of the particles' buffer, and where those of each use of the near-wall buffer end.
-pub const PARTICLE_COLUMNS: u32 = 3;
+pub const PARTICLE_COLUMNS: u32 = 4;
 pub const ENTRY_COLUMNS_END: u32 = 2;
 pub const CANDIDATE_COLUMNS_END: u32 = 4;
 pub const CONTACT_COLUMNS_END: u32 = 11;
@@ -39,6 +44,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "boundary/narrow_phase",
         "boundary/non_penetration",
         "boundary/sealed",
+        "boundary/sight",
         "boundary/wall_density",
         "boundary/wall_forces",
         "coupling/grounded_lift",
@@ -69,18 +75,35 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "particles/near_wall",
         "particles/packing",
         "particles/piece",
+        "particles/pressure_state",
         "particles/state",
         "particles/statistics",
+        "pressure/apply",
+        "pressure/block_table",
+        "pressure/blocks",
+        "pressure/displacers",
+        "pressure/equation",
+        "pressure/nodes",
+        "pressure/solver",
+        "pressure/storage",
+        "pressure/sums",
+        "pressure/survey",
+        "pressure/surveys",
+        "pressure/visibility",
         "queries/probe",
         "sleep/pause",
         "sources/drain",
         "sources/force",
+        "sph/cohesion",
         "sph/density",
         "sph/forces",
         "sph/integrator",
+        "sph/intruders",
         "sph/kernel",
+        "sph/room",
         "sph/surface_tension",
         "sph/viscosity",
+        "sph/wall_grip",
         "step/begin",
         "step/finish",
         "step/integrate",
@@ -128,31 +151,44 @@ fn constants() -> String {
         // particles
         kinds.concat(),
         declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, HELD, FIRST_FREE),
-        declare!(f32: MAX_COMPRESSION, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, Statistics::MAX_TERM),
+        declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::COARSE_SHIFT),
+        declare!(u32: PressureState::LIMIT_SHIFT, PressureState::LIMIT_MASK, PressureState::LOWEST_LIMIT),
+        declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP),
+        declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, Statistics::MAX_TERM),
         declare!(f32: Statistics::COMPRESSION_SCALE, Statistics::SQUARE_SCALE, Statistics::DISPLACEMENT_SCALE),
         // neighbours
         declare!(u32: SLICES, SCAN_SPAN),
-        declare!(f32: SEARCH_RADIUS, MIN_SPAWN_DISTANCE),
+        declare!(f32: SEARCH_RADIUS, MIN_SPAWN_DISTANCE, FULL),
         declare!(i32: DEAD_OFFSET),
         // boundary
         declare!(u32: ColliderPart::FIXED, ColliderPart::THIN, ColliderPart::RANK, ColliderPart::OPEN_TOP),
         declare!(u32: ColliderPart::FREE, ColliderPart::BUOYANT, ColliderPart::LIFTING, ColliderPart::NO_BODY),
-        declare!(u32: ColliderPart::HEATS, ColliderPart::SHEDS_ICE, Contact::HAS_DROPPED),
-        declare!(u32: MIN_LISTED_NODES, MAX_LISTED_NODES, MAX_CONTACTS, MAX_MOVES),
+        declare!(u32: ColliderPart::HEATS, ColliderPart::SHEDS_ICE, ColliderPart::NEW, Contact::HAS_DROPPED),
+        declare!(u32: MIN_LISTED_NODES, MAX_LISTED_NODES, MAX_CONTACTS, MAX_MOVES, MAX_STRIDES),
         declare!(f32: HIDDEN, CRUSHED, EDGE_PROBE, EDGE_PROBE_CLEAR, WALL_DENSITY, WALL_KNEE, MASS_PER_STIFFNESS),
-        declare!(f32: MARGIN, MIN_GAP, RECOVERY, MAX_MOVE, PLANNED_MOVE, SEALED_MARGIN, SEALED_PACKING),
+        declare!(f32: MARGIN, MIN_GAP, RECOVERY, MAX_MOVE, PLANNED_MOVE, SEALED_MARGIN, SEALED_PACKING, GRAZING),
         // sph
-        declare!(f32: SUPPORT, OWN_DENSITY, SLOPE_SCALE, VISCOSITY_SCALE, NORMAL_NOISE, ANTICIPATION),
+        declare!(f32: SUPPORT, OWN_DENSITY, SLOPE_SCALE, VISCOSITY_SCALE, NORMAL_NOISE, WALL_GRIP),
+        declare!(f32: SPARSE_LACK, REPULSION, BURIED),
         polynomial("DENSITY", DENSITY),
         polynomial("GRADIENT", GRADIENT),
         // coupling
         declare!(u32: Body::NO_INDEX, LOAD_COPIES),
         declare!(f32: OWN_MASS_SHARE, ADDED_MASS_KEPT, MAX_LURCH, IMPULSE_SCALE, STIFFNESS_SCALE),
-        declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING),
+        declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING, DISPLACED_SMOOTHING, MAX_DISPLACED),
         // thermal and ice
         declare!(u32: HeatZone::FREEZES, HeatZone::MELTS, ANCHORED, MIN_SEED_NEIGHBOURS),
         declare!(f32: DEFAULT_RATE, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM, ANCHOR_RANGE, MIN_CLINGING_DENSITY),
         declare!(f32: BOND_RANGE, ICE_STIFFNESS),
+        // pressure
+        declare!(u32: ABSENT, BLOCK_NODES, GROUP_LEVELS, TABLE_HEADER_QUADS, ENTRIES_PER_BLOCK, BLOCK_COLUMNS),
+        declare!(u32: BODY_SUM_COLUMNS, LIFT_WORDS, RUN, SURROUNDED),
+        declare!(u32: Survey::FLOWS, Survey::BY_ICE, Survey::EXPOSED, Survey::THINNESS_SHIFT),
+        declare!(f32: Survey::THINNESS_STEPS, FULL_NEARNESS, WALL_NEARNESS, EXPOSED_SLOPE, THIN_BELOW, THIN_RANGE),
+        declare!(f32: HULL_THINNESS, ICE_SLOPE, EXCESS_ALLOWED, LACK_ALLOWED, MAX_EXCESS, BEHIND),
+        declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
+        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, DEAD_BAND, LOAD_RAMP, SUCTION_RAMP),
+        declare!(f32: MAX_CONTRAST, COVERED, BODY_GUESS),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),

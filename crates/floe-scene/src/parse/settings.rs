@@ -19,8 +19,10 @@ const LIQUID_KEYS: &[&str] = &[
     "ice_density",
     "ice_friction",
     "conduction",
+    "cohesion",
 ];
-pub(super) const SOLVER_KEYS: &[&str] = &["compression", "max_speed", "max_acceleration", "sleep"];
+pub(super) const SOLVER_KEYS: &[&str] =
+    &["compression", "max_speed", "max_acceleration", "sleep", "coarse_pressure"];
 
 type Setter = fn(&mut Settings, Value) -> Result<()>;
 
@@ -33,6 +35,7 @@ const SETTERS: &[(&str, Setter)] = &[
     ("density", |s, v| v.number(Limits::POSITIVE).map(|x| s.density = x)),
     ("viscosity", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.viscosity = x)),
     ("surface_tension", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.surface_tension = x)),
+    ("cohesion", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.cohesion = x)),
     ("wall_friction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_friction = x)),
     ("wall_bounce", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_bounce = x)),
     ("layers", |s, v| layers(v).map(|x| s.layers = x)),
@@ -40,6 +43,7 @@ const SETTERS: &[(&str, Setter)] = &[
     ("max_speed", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_speed = x)),
     ("max_acceleration", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_acceleration = x)),
     ("sleep", |s, v| v.flag().map(|x| s.sleep = x)),
+    ("coarse_pressure", |s, v| v.flag().map(|x| s.coarse_pressure = x)),
 ];
 
 pub(super) fn liquid<'a>(root: &Table<'a>) -> Result<Option<Table<'a>>> {

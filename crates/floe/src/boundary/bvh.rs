@@ -34,8 +34,14 @@ impl Bvh {
         change: impl Fn(ColliderPart) -> ColliderPart,
     ) {
         let margin = meshes.scale.units(MAX_CLEARANCE);
-        meshes.primitives(Role::Walls, &collider.shape, collider.pose, |shape| {
-            let part = change(collider.part(shape));
+        collider.shape.for_each_part(collider.pose, |own, pose| {
+            let mut found = None;
+            meshes.primitives(Role::Walls, own, pose, |shape| found = Some(shape));
+            let Some(shape) = found else { return };
+            let mut part = change(collider.part(shape));
+            if part.has(ColliderPart::FREE) && !part.has(ColliderPart::THIN) {
+                part.samples = meshes.keep_samples(own, &shape);
+            }
             self.leaves.push(ColliderPart {
                 shape: part.shape.with_bounds(part.shape.bounds().grown(margin)),
                 ..part

@@ -15,7 +15,8 @@ pub struct ColliderPart {
     pub flags: u32,
     /// The index of the body that moves it, or [`Self::NO_BODY`].
     pub body: u32,
-    pub padding: u32,
+    /// Where the samples of its volume start in the store, if it is free and solid; else zero.
+    pub samples: u32,
     pub shape: Primitive,
     /// Of the pivot.
     pub velocity: Vec3,
@@ -46,6 +47,8 @@ impl ColliderPart {
     pub const LIFTING: u32 = 32;
     /// It belongs to a free body that a pause holds.
     pub const PAUSED: u32 = 64;
+    /// It was not there in the last tick.
+    pub const NEW: u32 = 128;
     pub const HEATS: u32 = 1 << 8;
     /// Ice does not freeze fast to it.
     pub const SHEDS_ICE: u32 = 1 << 9;

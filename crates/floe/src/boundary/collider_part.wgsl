@@ -9,6 +9,7 @@ struct ColliderPart {
     skip: u32,
     flags: u32,
     body: u32,
+    samples: u32,
     shape: Primitive,
     velocity: vec3<f32>,
     inverse_radius: f32,

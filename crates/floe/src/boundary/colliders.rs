@@ -43,6 +43,16 @@ impl Placed {
         self.collider.shape.bounds(self.target.unwrap_or(self.collider.pose))
     }
 
+    /// Tells a collider at this pose from one that has another place or size. Snapshots store these.
+    pub fn stamp(&self, pose: Pose) -> u32 {
+        let (_, half) = self.collider.shape.local_box();
+        crc32fast::hash(bytemuck::bytes_of(&[
+            pose.position.extend(0.0),
+            pose.rotation.into(),
+            half.extend(0.0),
+        ]))
+    }
+
     fn aim(&mut self, target: Pose) {
         let Collider { shape, pose, .. } = &self.collider;
         let (from, to) = (shape.bounds(*pose), shape.bounds(target));

@@ -13,6 +13,7 @@ pub mod mesh_contacts;
 mod narrow_phase;
 pub mod non_penetration;
 pub mod sealed;
+pub mod sight;
 pub mod wall_density;
 mod wall_forces;
 

@@ -20,7 +20,7 @@ pub struct Walls<'a> {
 impl Walls<'_> {
     /// The parts whose boxes hold a position, with their indices.
     #[inline(always)]
-    fn around(&self, position: IVec3) -> impl Iterator<Item = (u32, &ColliderPart)> {
+    pub(super) fn around(&self, position: IVec3) -> impl Iterator<Item = (u32, &ColliderPart)> {
         let mut next = 0;
         std::iter::from_fn(
             #[inline(always)]

@@ -44,6 +44,11 @@ pub struct ContactCache {
     slopes: Vec<f32>,
 }
 
+#[inline(always)]
+fn is_cached(position: &Position, velocity: &Velocity) -> bool {
+    velocity.clearance < CONTACT_RANGE && !position.tag.is(Kind::Paused)
+}
+
 impl ContactCache {
     #[inline(always)]
     fn fill(&mut self, walls: Walls, positions: &[Position], velocities: &[Velocity], densities: &mut [f32]) {
@@ -52,7 +57,7 @@ impl ContactCache {
         self.slopes.clear();
         for ((position, velocity), density) in positions.iter().zip(velocities).zip(densities) {
             *density = 0.0;
-            if velocity.clearance < CONTACT_RANGE && !position.tag.is(Kind::Paused) {
+            if is_cached(position, velocity) {
                 let (contacts, slopes);
                 contacts = walls.contacts(position.value, 0.0);
                 (*density, slopes) = contacts.density();
@@ -73,6 +78,19 @@ impl ContactCache {
             let own = end..end + count as usize;
             end = own.end;
             (clearance, &self.contacts[own.clone()], &self.slopes[own])
+        })
+    }
+
+    /// The contacts of each of the chunk's particles, which start these slices; none for most.
+    #[inline(always)]
+    pub fn of_each(
+        &self,
+        positions: &[Position],
+        velocities: &[Velocity],
+    ) -> impl Iterator<Item = &[Contact]> {
+        let mut cached = self.iter().map(|(_, contacts, _)| contacts);
+        positions.iter().zip(velocities).map(move |(position, velocity)| {
+            if is_cached(position, velocity) { cached.next().unwrap_or_default() } else { &[] }
         })
     }
 

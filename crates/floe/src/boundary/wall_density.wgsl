@@ -1,13 +1,16 @@
 // The density that walls add.
 
 import package::boundary::candidates::load_candidates;
+import package::boundary::collider_part::colliders;
 import package::boundary::contact_cache::cache_contacts;
 import package::boundary::contacts::{contacts, height_of, rise_above};
 import package::boundary::narrow_phase::find_contacts;
-import package::constants::{CONTACT_RANGE, GROUP, HIDDEN, MAX_CONTACTS, WALL_DENSITY, WALL_KNEE};
+import package::constants::{BURIED, CONTACT_RANGE, GROUP, HIDDEN, INTRUDING, MAX_CONTACTS, NEW, WALL_DENSITY, WALL_KNEE};
 import package::params::params;
 import package::particles::near_wall::{near_wall_count, near_wall_slot};
-import package::particles::state::{is_rigid, load_position, load_velocity, origin_of, set_wall_density};
+import package::particles::state::{
+    is_rigid, load_position, load_scalars, load_velocity, origin_of, set_pressure_state, set_wall_density,
+};
 
 // The density that one flat wall adds, and its derivative by the distance.
 fn one_wall_density(apart: f32) -> vec2<f32> {
@@ -52,6 +55,17 @@ fn contacts_density() -> WallDensity {
     return WallDensity(1.0 - open, slopes);
 }
 
+// For `sph/intruders.wgsl`, which runs once in a tick.
+fn mark_if_intruding(origin: u32) {
+    var is_intruding = contacts[0].distance < BURIED;
+    for (var k = 0u; k < MAX_CONTACTS; k++) {
+        is_intruding |= contacts[k].distance < CONTACT_RANGE && (colliders[contacts[k].collider].flags & NEW) != 0u;
+    }
+    if is_intruding {
+        set_pressure_state(origin, load_scalars(origin).pressure_state | INTRUDING);
+    }
+}
+
 // For each particle on the near-wall list. It runs before a tick's first substep, and before each where
 // colliders move; otherwise a particle's last move has left its wall density.
 @compute @workgroup_size(GROUP)
@@ -64,6 +78,7 @@ fn wall_densities(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num
         if load_velocity(slot).clearance < CONTACT_RANGE {
             find_contacts(own.value, 0.0);
             set_wall_density(origin_of(own.tag), contacts_density().density);
+            mark_if_intruding(origin_of(own.tag));
             if params.body_count > 0u && !is_rigid(own.tag) {
                 cache_contacts(slot);
             }

@@ -3,21 +3,25 @@
 use glam::{IVec3, Vec3};
 
 use super::{
+    ColliderPart,
     contacts::Contact,
     non_penetration::{MASS_PER_STIFFNESS, Mover},
 };
 
 impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
     /// Pressure is `-p ∇ρ_wall`, from each contact's slope of that density. Friction is viscous plus
-    /// quadratic, and implicit, so that it never reverses a slide.
+    /// quadratic, plus the pinning of sparse water, and implicit, so that it never reverses a slide.
     #[inline(always)]
     pub fn apply_wall_forces(&mut self, contacts: &[Contact], slopes: &[f32], compression: f32) {
         let params = self.params;
+        let pinning = (-compression / params.pull).max(0.0) * params.pinning_kick;
         for (contact, &slope) in contacts.iter().zip(slopes) {
             let relative = self.velocity - contact.velocity;
             let slide = relative - contact.normal * relative.dot(contact.normal);
-            let drag =
-                contact.nearness() * (params.wall_grip + params.wall_friction * slide.length() * params.dt);
+            let is_free = self.walls.part_of(contact).has(ColliderPart::FREE);
+            let (grip, speed) = (if is_free { params.body_grip } else { params.wall_grip }, slide.length());
+            let drag = contact.nearness()
+                * (grip + params.wall_friction * speed * params.dt + pinning / speed.max(1e-3));
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slope) - slide * gripped;
             self.velocity += kick;

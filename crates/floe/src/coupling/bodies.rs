@@ -76,6 +76,8 @@ pub struct Coupler<'a> {
     pub last_proxy: &'a dyn Fn(BodyId) -> Option<Proxy>,
     /// Nothing moves meanwhile.
     pub is_settling: bool,
+    /// The [stamps](Placed::stamp) of the colliders as the last tick left them, in order. They become this tick's.
+    pub stamps: &'a mut Vec<u32>,
 }
 
 impl Coupler<'_> {
@@ -89,6 +91,7 @@ impl Coupler<'_> {
         meshes: &mut MeshStore,
     ) {
         let scale = meshes.scale;
+        let known = self.stamps.len();
         for (key, placed @ Placed { collider, target, density, .. }) in colliders.on_layers(settings.layers) {
             let (id, swept) = (BodyId::Collider(key), placed.swept(scale));
             // A body that has left the water stays until it and its proxy agree.
@@ -97,8 +100,14 @@ impl Coupler<'_> {
             if !(swept.meets(region) || is_busy()) {
                 continue;
             }
+            let new = if self.stamps[..known].binary_search(&placed.stamp(collider.pose)).is_ok() {
+                0
+            } else {
+                ColliderPart::NEW
+            };
+            self.stamps.push(placed.stamp(target.filter(|_| !self.is_settling).unwrap_or(collider.pose)));
             if self.is_settling || (target.is_none() && collider.mass.is_none()) {
-                bvh.add(collider, meshes);
+                bvh.add_with(collider, meshes, |part| ColliderPart { flags: part.flags | new, ..part });
                 continue;
             }
             let (from, mass) = (collider.pose, collider.mass.as_ref().map(|mass| (id, mass)));
@@ -108,9 +117,11 @@ impl Coupler<'_> {
             let lift =
                 if *density < grounded_lift::LIGHT * settings.density { ColliderPart::BUOYANT } else { 0 };
             bvh.add_with(collider, meshes, |part| {
-                parent.attach(ColliderPart { flags: part.flags | lift, ..part }, swept, scale)
+                parent.attach(ColliderPart { flags: part.flags | lift | new, ..part }, swept, scale)
             });
         }
+        self.stamps.drain(..known);
+        self.stamps.sort_unstable();
         bvh.build();
     }
 

@@ -33,6 +33,11 @@ pub const ADDED_MASS_KEPT: f32 = 0.98;
 /// with less, an impact is not felt in time.
 pub const MAX_LURCH: f32 = 0.2;
 
+/// The share by which what a body displaces follows one substep's push, and the most of its volume that this counts
+/// for: a little over all, so that noise does not bias the mean.
+pub const DISPLACED_SMOOTHING: f32 = 0.1;
+pub const MAX_DISPLACED: f32 = 1.2;
+
 /// What moves some colliders during one tick.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -78,14 +83,23 @@ pub struct Proxy {
     pub support: f32,
     /// From the water; the angular one is about the pivot.
     pub impulse: Vec3,
-    pub padding_b: u32,
+    /// Its volume, as the [coarse pressure](crate::pressure::displacers) last found it; zero before that.
+    pub volume: f32,
     pub angular_impulse: Vec3,
-    pub padding_c: u32,
+    /// The volume of water whose weight has lately borne it.
+    pub displaced: f32,
     /// What the added mass took up, as a change in the body's own velocity and spin.
     pub absorbed: Vec3,
-    pub padding_d: u32,
+    /// The mean coarse pressure in it, in heads.
+    pub pressure: f32,
     pub absorbed_spin: Vec3,
-    pub padding_e: u32,
+    /// How far the middle of its volume is under its pivot, and how far that volume reaches up and down.
+    pub middle: f32,
+    /// The force of the coarse pressure, and its torque.
+    pub lift: Vec3,
+    pub half_height: f32,
+    pub lift_torque: Vec3,
+    pub padding: u32,
 }
 
 impl Proxy {
@@ -98,7 +112,10 @@ impl Proxy {
     /// Whether a proxy could have had it.
     pub fn is_sound(&self) -> bool {
         let is_modest = bytemuck::cast_slice::<_, f32>(&[*self]).iter().all(|value| value.abs() < 1e15);
-        is_modest && (self.rotation.length() - 1.0).abs() < 0.01 && self.added_mass >= 0.0
+        is_modest
+            && (self.rotation.length() - 1.0).abs() < 0.01
+            && self.added_mass >= 0.0
+            && self.volume >= 0.0
     }
 }
 
@@ -147,28 +164,29 @@ impl Body {
 
     /// The proxy with which a tick starts, given those that the last one left.
     pub fn begin(&self, last: &[Proxy]) -> Proxy {
-        let &Proxy { rotation, translation, added_mass, velocity, spin, support, .. } =
+        let last @ &Proxy { added_mass, velocity, spin, .. } =
             last.get(self.last_index as usize).unwrap_or(&self.initial);
         // Added mass is real: it does not follow a sudden change of the host's for free.
         let added_share = added_mass / (OWN_MASS_SHARE + added_mass);
         Proxy {
-            rotation,
-            translation,
-            added_mass,
-            support,
+            impulse: Vec3::ZERO,
+            angular_impulse: Vec3::ZERO,
+            lift: Vec3::ZERO,
+            lift_torque: Vec3::ZERO,
             velocity: velocity - self.velocity_change * added_share,
             spin: spin - self.spin_change * added_share,
             absorbed: self.velocity_change * (added_share * OWN_MASS_SHARE),
             absorbed_spin: self.spin_change * (added_share * OWN_MASS_SHARE),
-            ..Proxy::default()
+            ..*last
         }
     }
 
     /// Moves a proxy on by one substep under the water's push.
     pub fn advance(&self, proxy: &mut Proxy, load: Load, params: &Params) {
         let dt = params.dt;
-        let impulse = IVec3::from_slice(&load).as_vec3() / (dt * IMPULSE_SCALE);
-        let angular = IVec3::from_slice(&load[3..]).as_vec3() * self.radius / (dt * IMPULSE_SCALE);
+        let impulse = IVec3::from_slice(&load).as_vec3() / (dt * IMPULSE_SCALE) + proxy.lift * dt;
+        let angular = IVec3::from_slice(&load[3..]).as_vec3() * self.radius / (dt * IMPULSE_SCALE)
+            + proxy.lift_torque * dt;
         let needed = load[6] as u32 as f32 / STIFFNESS_SCALE * MASS_PER_STIFFNESS - OWN_MASS_SHARE;
         proxy.added_mass = needed.max(proxy.added_mass * ADDED_MASS_KEPT);
 
@@ -190,6 +208,9 @@ impl Body {
         proxy.touching = f32::from(load[6] != 0);
 
         let up = -params.gravity_kick.normalize_or_zero();
+        let displaced = (impulse.dot(up) / params.gravity_kick.length().max(1e-9))
+            .clamp(0.0, MAX_DISPLACED * proxy.volume);
+        proxy.displaced += (displaced - proxy.displaced) * DISPLACED_SMOOTHING;
         let yielding = up.dot(matrix(self.inverse_mass) * up);
         let carried = (impulse.dot(up) + load[7] as f32 / (dt * IMPULSE_SCALE)) * yielding;
         // A body that cannot rise, as on a hinge, has no weight to wait for.

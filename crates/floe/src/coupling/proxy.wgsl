@@ -1,8 +1,8 @@
 // The proxies of free bodies.
 
 import package::constants::{
-    ADDED_MASS_KEPT, IMPULSE_SCALE, MASS_PER_STIFFNESS, MAX_LURCH, NO_INDEX, OWN_MASS_SHARE, STIFFNESS_SCALE,
-    SUPPORT_SMOOTHING,
+    ADDED_MASS_KEPT, DISPLACED_SMOOTHING, IMPULSE_SCALE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, NO_INDEX,
+    OWN_MASS_SHARE, STIFFNESS_SCALE, SUPPORT_SMOOTHING,
 };
 import package::geometry::math::{clamp_length, compose, normalize_or};
 import package::params::params;
@@ -16,9 +16,16 @@ struct Proxy {
     spin: vec3<f32>,
     support: f32,
     impulse: vec3<f32>,
+    volume: f32,
     angular_impulse: vec3<f32>,
+    displaced: f32,
     absorbed: vec3<f32>,
+    pressure: f32,
     absorbed_spin: vec3<f32>,
+    middle: f32,
+    lift: vec3<f32>,
+    half_height: f32,
+    lift_torque: vec3<f32>,
 }
 
 struct Body {
@@ -51,17 +58,22 @@ fn begin_proxy(body: Body) -> Proxy {
         last = last_proxies[body.last_index];
     }
     let added_share = last.added_mass / (OWN_MASS_SHARE + last.added_mass);
-    return Proxy(
-        last.rotation, last.translation, last.added_mass, last.velocity - body.velocity_change * added_share, 0.0, last.spin - body.spin_change * added_share, last.support,
-        vec3(0.0), vec3(0.0), body.velocity_change * (added_share * OWN_MASS_SHARE), body.spin_change * (added_share * OWN_MASS_SHARE),
-    );
+    last.velocity -= body.velocity_change * added_share;
+    last.spin -= body.spin_change * added_share;
+    last.absorbed = body.velocity_change * (added_share * OWN_MASS_SHARE);
+    last.absorbed_spin = body.spin_change * (added_share * OWN_MASS_SHARE);
+    last.impulse = vec3(0.0);
+    last.angular_impulse = vec3(0.0);
+    last.lift = vec3(0.0);
+    last.lift_torque = vec3(0.0);
+    return last;
 }
 
 // `first` and `second` are the two halves of its load.
 fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>) -> Proxy {
     let dt = params.dt;
-    let impulse = vec3<f32>(first.xyz) / (dt * IMPULSE_SCALE);
-    let angular = vec3<f32>(vec3(first.w, second.xy)) * body.radius / (dt * IMPULSE_SCALE);
+    let impulse = vec3<f32>(first.xyz) / (dt * IMPULSE_SCALE) + before.lift * dt;
+    let angular = vec3<f32>(vec3(first.w, second.xy)) * body.radius / (dt * IMPULSE_SCALE) + before.lift_torque * dt;
     let needed = f32(u32(second.z)) / STIFFNESS_SCALE * MASS_PER_STIFFNESS - OWN_MASS_SHARE;
     var proxy = before;
     proxy.added_mass = max(needed, proxy.added_mass * ADDED_MASS_KEPT);
@@ -82,6 +94,8 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
     proxy.touching = f32(second.z != 0);
 
     let up = -normalize_or(params.gravity_kick, vec3(0.0));
+    let displaced = clamp(dot(impulse, up) / max(length(params.gravity_kick), 1e-9), 0.0, MAX_DISPLACED * proxy.volume);
+    proxy.displaced += (displaced - proxy.displaced) * DISPLACED_SMOOTHING;
     let yielding = dot(up, body.inverse_mass * up);
     let carried = (dot(impulse, up) + f32(second.w) / (dt * IMPULSE_SCALE)) * yielding;
     let share = select(1.0, carried / length(params.gravity_kick), yielding > 0.0);

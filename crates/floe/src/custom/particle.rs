@@ -11,11 +11,12 @@ use super::{Attribute, Context, Shared, Value};
 use crate::{
     geometry::bake::CONTACT_RANGE,
     particles::{
-        Attributes, Position, Velocity,
+        Attributes, Position, PressureState, Velocity,
         enthalpy::{heat_at, temperature_of},
-        packing::MAX_COMPRESSION,
     },
+    pressure::apply::carried,
     sph::kernel::{DENSITY, GRADIENT, OWN_DENSITY, nearness, polynomial},
+    sph::room::felt_compression,
 };
 
 /// The most that one stage accelerates a particle, m/s².
@@ -30,6 +31,7 @@ pub(crate) struct ParticlesBefore<'a> {
     pub positions: &'a [Position],
     pub velocities: &'a [Velocity],
     pub attributes: &'a [Attributes],
+    pub pressure_states: &'a [PressureState],
     pub rows: &'a [f32],
     /// Each particle's neighbours, with itself among them any number of times.
     pub lists: &'a [&'a [u32]],
@@ -79,8 +81,14 @@ impl<'a> ParticlesBefore<'a> {
     }
 
     fn pressure(&self, slot: usize) -> f32 {
-        (self.density(slot) - 1.0).clamp(0.0, MAX_COMPRESSION)
-            * self.shared.inputs.stiffness(self.shared.params)
+        let (params, state) = (self.shared.params, self.pressure_states[self.origin(slot)]);
+        let coarse = if params.max_blocks > 0 {
+            carried(state.coarse()) * params.head * params.dt / params.pressure_kick
+        } else {
+            0.0
+        };
+        (felt_compression(self.density(slot), self.positions[slot].tag, state, params) + coarse)
+            * self.shared.inputs.stiffness(params)
     }
 
     /// The position, velocity and temperature, in SI.

@@ -1,6 +1,6 @@
 // A stage's particle and its neighbours. The stage changes its particle in place, and sees the others in the view.
 
-import package::constants::{DENSITY, GRADIENT, KIND_PAUSED, LIQUID, MAX_COMPRESSION};
+import package::constants::{DENSITY, GRADIENT, KIND_PAUSED, LIQUID};
 import package::custom::constants::{HEATED, MAX_ACCELERATION, PUSHED, TELEPORT_DISTANCE};
 import package::custom::context::{check_finite, is_within_edge, metres_of, raise_sum, seed_random};
 import package::custom::gpu::frame::{
@@ -12,11 +12,14 @@ import package::geometry::math::clamp_length;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
 import package::particles::enthalpy::{heat_at, temperature_of};
+import package::particles::pressure_state::coarse_of;
 import package::particles::state::{
-    Position, is_dead, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
+    Position, is_dead, is_rigid, is_used, kind_of, load_position, load_scalars, load_velocity, origin_attributes,
     origin_of, set_clearance, set_velocity, set_wall_density, store_position,
 };
+import package::pressure::apply::carried;
 import package::sph::kernel::{nearness_of, polynomial};
+import package::sph::room::felt_compression;
 import package::root::{Neighbour, Particle, particle};
 import package::root::{floe_check_attributes, floe_load_attributes, floe_load_neighbour, floe_store_attributes};
 
@@ -45,7 +48,11 @@ fn seen_vector(column: u32, slot: u32) -> vec3<u32> {
 // The density and the pressure.
 fn seen_density(slot: u32) -> vec2<f32> {
     let share = bitcast<f32>(seen_word(VIEW_DENSITY, slot));
-    return vec2(share * frame.rest_density, clamp(share - 1.0, 0.0, MAX_COMPRESSION) * frame.stiffness);
+    // No stage changes a particle's origin, or whether it is ice.
+    let tag = load_position(slot).tag;
+    let state = load_scalars(origin_of(tag)).pressure_state;
+    let coarse = select(0.0, carried(coarse_of(state)) * params.head * params.dt / params.pressure_kick, params.max_blocks > 0u);
+    return vec2(share * frame.rest_density, (felt_compression(share, tag, state) + coarse) * frame.stiffness);
 }
 
 fn visit(other: u32) {

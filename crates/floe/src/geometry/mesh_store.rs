@@ -13,6 +13,7 @@ use glam::{IVec3, Vec3};
 use super::{
     Bounds, Mesh, Pose, Primitive, Scale, Shape,
     bake::{Role, Volume, Word, voxels},
+    volume_samples::volume_samples,
 };
 
 /// A mesh that has not been used for this many ticks may be dropped from the array. With fewer, one
@@ -29,6 +30,8 @@ pub struct MeshStore {
     /// In the order of their words.
     entries: Vec<Entry>,
     tick: u64,
+    /// By a primitive's kind, mesh and size, where its volume samples start and when they were last used.
+    samples: HashMap<[u32; 5], (u32, u64)>,
 }
 
 #[derive(Debug)]
@@ -46,7 +49,15 @@ impl MeshStore {
         // No two arrays share a generation, so a backend cannot take one for another.
         static NEXT_GENERATION: AtomicU64 = AtomicU64::new(1);
         let generation = NEXT_GENERATION.fetch_add(1, Ordering::Relaxed);
-        Self { scale, words: Vec::new(), generation, indices: HashMap::new(), entries: Vec::new(), tick: 0 }
+        Self {
+            scale,
+            words: Vec::new(),
+            generation,
+            indices: HashMap::new(),
+            entries: Vec::new(),
+            tick: 0,
+            samples: HashMap::new(),
+        }
     }
 
     /// Hands `found` the primitives that make up a shape, and keeps what they need for this tick. A mesh
@@ -73,6 +84,29 @@ impl MeshStore {
         }
     }
 
+    /// Keeps the [`volume_samples`] of a shape that is not a compound, given its primitive. Returns where they
+    /// start, or zero if there are none.
+    pub fn keep_samples(&mut self, shape: &Shape, primitive: &Primitive) -> u32 {
+        let [x, y, z] = primitive.size.to_array().map(f32::to_bits);
+        let (start, last_used) =
+            self.samples.entry([primitive.kind, primitive.mesh, x, y, z]).or_insert_with(|| {
+                let samples = volume_samples(shape, self.scale.spacing());
+                // Their number goes before them.
+                self.words.push([samples.len() as u32, 0, 0, 0]);
+                let start = if samples.is_empty() { 0 } else { self.words.len() as u32 };
+                self.words.extend(samples);
+                (start, 0)
+            });
+        *last_used = self.tick;
+        *start
+    }
+
+    /// None at zero.
+    pub fn samples_at(&self, start: u32) -> &[Word] {
+        let count = start.checked_sub(1).map_or(0, |before| self.words[before as usize][0]);
+        &self.words[start as usize..][..count as usize]
+    }
+
     /// Returns where a mesh's words start.
     fn keep(&mut self, mesh: &Mesh, role: Role) -> Option<usize> {
         if let Some(&index) = self.indices.get(&(mesh.id(), role)) {
@@ -97,7 +131,10 @@ impl MeshStore {
         let is_stale =
             |entry: &&Entry| entry.source.strong_count() == 0 || self.tick - entry.last_used > IDLE_TICKS;
         let waste: usize = self.entries.iter().filter(is_stale).map(|entry| entry.length).sum();
-        if waste > self.words.len() / 4 {
+        let idle = self.samples.values().filter(|(_, last_used)| self.tick - last_used > IDLE_TICKS);
+        if waste + idle.map(|&(start, _)| 1 + self.samples_at(start).len()).sum::<usize>()
+            > self.words.len() / 4
+        {
             *self = Self::new(self.scale);
         }
         self.tick += 1;

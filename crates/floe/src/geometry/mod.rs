@@ -11,6 +11,7 @@ mod mesh_store;
 mod pose;
 mod primitive;
 mod shape;
+mod volume_samples;
 
 pub use bounds::Bounds;
 pub use compound::Compound;

@@ -13,12 +13,16 @@ use super::{
 use crate::{
     dispatch::{CHUNK, fit},
     params::Params,
-    particles::{Kind, Position},
+    particles::{Kind, Position, PressureState},
 };
 
 /// New water nearer than this to older water is left out. With less it starts under pressure and
 /// bursts; from 1 up, rounding would reject water that is placed beside a lattice.
 pub const MIN_SPAWN_DISTANCE: f32 = 0.95;
+
+/// An emitter holds back beside water that is this compressed. With less, a drowned nozzle stutters; with more, a
+/// sealed tank is overfilled.
+pub const FULL: f32 = 0.045;
 
 /// How far up a rejected particle is put, in position units, so that it touches no water until it is dropped.
 pub const DEAD_OFFSET: i32 = 1 << 30;
@@ -41,11 +45,13 @@ pub fn search(
     });
 }
 
-/// Rejects the tentative particles whose place older ones have, and accepts the rest.
+/// Rejects the tentative particles whose place older ones have, or that an emitter would force into [`FULL`] water.
+/// It accepts the rest.
 pub fn reject_crowded(
     params: &Params,
     Sorted { anchors, .. }: &Sorted,
     lists: &[Lists],
+    states: &[PressureState],
     positions: &mut Vec<Position>,
     spare: &mut Vec<Position>,
 ) {
@@ -54,6 +60,9 @@ pub fn reject_crowded(
         for ((slot, out), (list, _)) in (chunk * CHUNK..).zip(out).zip(lists.iter()) {
             let Position { value, tag } = positions[slot];
             let crowds = |&other: &u32| {
+                if tag.origin() as u32 >= params.slots - params.emitted {
+                    return states[positions[other as usize].tag.origin()].limit() > FULL;
+                }
                 let apart = anchor(slot).wrapping_sub(anchor(other as usize)).as_vec3();
                 let is_older = positions[other as usize].tag.origin() < tag.origin();
                 is_older && apart.length() * params.spacings_per_unit < MIN_SPAWN_DISTANCE

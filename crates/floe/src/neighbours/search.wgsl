@@ -2,7 +2,7 @@
 // older ones have. A particle with too many neighbours gets the ranges of its nine rows instead.
 
 import package::constants::{
-    DEAD_OFFSET, EMPTY_TAG, GROUP, KIND_FLUID, KIND_PAUSED, KIND_REJECTED, KIND_TENTATIVE,
+    DEAD_OFFSET, EMPTY_TAG, FULL, GROUP, KIND_FLUID, KIND_PAUSED, KIND_REJECTED, KIND_TENTATIVE,
     MIN_SPAWN_DISTANCE, SEARCH_RADIUS, SLICES,
 };
 import package::dispatch::slot_of;
@@ -13,8 +13,9 @@ import package::neighbours::sort::{anchors, cell_starts, sorted_velocities};
 import package::params::params;
 import package::particles::near_wall::clear_near_wall;
 import package::particles::packing::move_to;
+import package::particles::pressure_state::limit_of;
 import package::particles::state::{
-    Position, kind_of, origin_of, set_tag, store_velocity, with_kind, with_list_length,
+    Position, kind_of, load_scalars, origin_of, set_tag, store_velocity, with_kind, with_list_length,
 };
 
 var<private> slot: u32;
@@ -89,7 +90,9 @@ fn is_crowded(cell: GridCell, origin: u32) -> bool {
         let ranges = ranges_of(cell, half / 2u);
         let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
         for (var other = range.x; other < range.y; other++) {
-            if origin_of(anchors[other].tag) < origin && within(other, MIN_SPAWN_DISTANCE) == 1u {
+            let theirs = origin_of(anchors[other].tag);
+            let is_full = within(other, SEARCH_RADIUS) == 1u && limit_of(load_scalars(theirs).pressure_state) > FULL;
+            if select(theirs < origin && within(other, MIN_SPAWN_DISTANCE) == 1u, is_full, origin >= params.slots - params.emitted) {
                 return true;
             }
         }

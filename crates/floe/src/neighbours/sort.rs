@@ -36,6 +36,27 @@ pub struct Sorted {
 }
 
 impl Sorted {
+    #[inline(always)]
+    pub fn anchor(&self, slot: usize) -> IVec3 {
+        IVec3::new(self.anchors[0][slot], self.anchors[1][slot], self.anchors[2][slot])
+    }
+
+    /// The slots of a row of cubes, and of any that share their entries. There are two ranges if it wraps the table.
+    #[inline(always)]
+    pub fn row(&self, grid: &Grid, cube: glam::UVec3, cubes: u32) -> [std::ops::Range<usize>; 2] {
+        let slices = super::grid::SLICES;
+        let key = (cube.x * slices)
+            .wrapping_add(grid.row_offset(cube.y as i32, cube.z as i32))
+            .wrapping_add(grid.bias);
+        let (first, last) = (key & grid.mask, key.wrapping_add(cubes * slices - 1) & grid.mask);
+        let start = |cell: u32| self.cell_starts[cell as usize] as usize;
+        if last < first {
+            [start(first)..start(grid.mask + 1), 0..start(last + 1)]
+        } else {
+            [start(first)..start(last + 1), 0..0]
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         bytes_held(&self.order) + bytes_held(&self.cell_starts) + 3 * bytes_held(&self.anchors[0])
     }

@@ -5,12 +5,14 @@ pub mod enthalpy;
 mod export;
 pub mod packing;
 pub mod piece;
+mod pressure_state;
 mod record;
 mod state;
 mod statistics;
 
 pub use draw::DrawParticle;
 pub use export::drawn;
+pub use pressure_state::PressureState;
 pub use record::{Particle, Record};
 pub use state::{Attributes, Kind, Particles, PausedState, Position, Scalars, Tag, Velocity};
 pub use statistics::Statistics;

@@ -9,12 +9,12 @@ use glam::IVec3;
 
 use super::Position;
 
-/// Pressure grows no further beyond this compression. With more, crushed water explodes; with less,
-/// an impact drives particles into each other.
+/// The most that [`Params::max_compression`](crate::params::Params::max_compression) can be.
 pub const MAX_COMPRESSION: f32 = 0.25;
 
-/// Compression is kept in 15 bits.
-pub const COMPRESSION_STEP: f32 = MAX_COMPRESSION / 32767.0;
+/// Compression is kept in 15 bits, from that of the strongest pull up.
+pub const COMPRESSION_STEP: f32 = MAX_COMPRESSION / 28000.0;
+pub const MAX_PULL: f32 = 4767.0 * COMPRESSION_STEP;
 
 /// Pairs push each other from positions of this many steps to a spacing. 16 bits then span 8 spacings: finer
 /// steps would wrap between neighbours, and coarser ones add noise. Density, which is far more sensitive, is exact.
@@ -25,14 +25,14 @@ pub const COARSE_STEPS: u32 = 8192;
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct PackedPressure {
     pub position: IVec3,
-    /// Negative, or minus zero, if it is rigid.
+    /// Plus [`MAX_PULL`]; then negative, or minus zero, if it is rigid.
     signed_compression: f32,
 }
 
 impl PackedPressure {
     #[inline(always)]
-    pub fn new(position: &Position, density: f32, coarse_bits: u32) -> Self {
-        let steps = ((density - 1.0).clamp(0.0, MAX_COMPRESSION) * COMPRESSION_STEP.recip() + 0.5) as i32;
+    pub fn new(position: &Position, compression: f32, coarse_bits: u32) -> Self {
+        let steps = ((compression + MAX_PULL) * COMPRESSION_STEP.recip() + 0.5) as i32;
         let sign = u32::from(position.tag.is_rigid()) << 31;
         Self {
             position: position.value >> coarse_bits << coarse_bits,
@@ -42,12 +42,12 @@ impl PackedPressure {
 
     #[inline(always)]
     pub fn compression(&self) -> f32 {
-        self.signed_compression.abs()
+        self.signed_compression.abs() - MAX_PULL
     }
 
     /// The compressions of eight, and which are rigid, from their last words.
     #[inline(always)]
     pub fn unpack<S: Simd>(last_words: f32x8<S>) -> (f32x8<S>, mask32x8<S>) {
-        (last_words.abs(), last_words.is_sign_negative())
+        (last_words.abs() - MAX_PULL, last_words.is_sign_negative())
     }
 }

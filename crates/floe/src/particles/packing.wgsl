@@ -1,7 +1,7 @@
 // The two hot gathers. Each takes a neighbour in 8 bytes, and keeps only the low bits of its position,
 // which is enough between neighbours. Unpacked, those are the high bits, so that differences wrap.
 
-import package::constants::{COMPRESSION_STEP, MAX_COMPRESSION};
+import package::constants::{COMPRESSION_STEP, MAX_PULL};
 import package::params::params;
 import package::particles::state::{Position, is_rigid, store_position};
 
@@ -36,9 +36,9 @@ fn move_to(slot: u32, position: Position) {
     packed_positions[slot] = pack_position(position.value);
 }
 
-fn pack_pressure(position: Position, density: f32) -> vec2<u32> {
+fn pack_pressure(position: Position, compression: f32) -> vec2<u32> {
     let coarse = (vec3<u32>(position.value) >> vec3(params.coarse_bits)) << vec3(16u);
-    let steps = u32(clamp(density - 1.0, 0.0, MAX_COMPRESSION) / COMPRESSION_STEP + 0.5);
+    let steps = u32((compression + MAX_PULL) / COMPRESSION_STEP + 0.5);
     return vec2(coarse.y | (coarse.x >> 16u), coarse.z | (steps << 1u) | u32(is_rigid(position.tag)));
 }
 
@@ -53,9 +53,9 @@ fn coarse_position_of(packed: vec2<u32>) -> vec3<i32> {
 
 const PACKED_COMPRESSION_UNIT = COMPRESSION_STEP / 2.0;
 
-// In units of PACKED_COMPRESSION_UNIT.
-fn compression_of(packed: vec2<u32>) -> u32 {
-    return packed.y & 0xfffeu;
+// In units of PACKED_COMPRESSION_UNIT. The bits go into a float's own, which is quicker than converting them.
+fn compression_of(packed: vec2<u32>) -> f32 {
+    return bitcast<f32>((packed.y & 0xfffeu) | 0x4b000000u) - (8388608.0 + MAX_PULL / PACKED_COMPRESSION_UNIT);
 }
 
 fn are_both_rigid(one: vec2<u32>, other: vec2<u32>) -> bool {

@@ -2,7 +2,9 @@
 
 use glam::{IVec3, Vec3};
 
-use super::{Attributes, Kind, Position, Tag, Velocity, enthalpy::temperature_of, piece::LIQUID};
+use super::{
+    Attributes, Kind, Position, PressureState, Tag, Velocity, enthalpy::temperature_of, piece::LIQUID,
+};
 use crate::geometry::Scale;
 
 /// One particle, read back.
@@ -29,6 +31,7 @@ pub struct Record {
     pub velocity: Vec3,
     pub heat: f32,
     pub density: f32,
+    pub pressure_state: PressureState,
     /// Whether it is new, and is dropped if older water already has its place.
     pub is_tentative: bool,
     pub piece: u32,
@@ -43,7 +46,12 @@ impl Record {
         (Position { value: position, tag }, Velocity { value: velocity, clearance: 0.0 }, attributes)
     }
 
-    pub fn join(position: &Position, velocity: &Velocity, attributes: &Attributes, density: f32) -> Self {
+    pub fn join(
+        position: &Position,
+        velocity: &Velocity,
+        attributes: &Attributes,
+        (density, pressure_state): (f32, PressureState),
+    ) -> Self {
         let &Attributes { id, heat, piece, bond, .. } = attributes;
         Self {
             position: position.value,
@@ -51,6 +59,7 @@ impl Record {
             velocity: velocity.value,
             heat,
             density,
+            pressure_state,
             is_tentative: false,
             piece,
             bond,

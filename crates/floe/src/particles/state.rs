@@ -7,7 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
-use super::{Record, piece::LIQUID};
+use super::{PressureState, Record, piece::LIQUID};
 use crate::dispatch::{bytes_held, fit};
 
 /// What a particle is during this tick.
@@ -120,14 +120,14 @@ impl Attributes {
     }
 }
 
-/// The third column of a GPU's particles, by origin; see `state.wgsl`. The host sets only the density.
+/// The third column of a GPU's particles, by origin; see `state.wgsl`. The host sets only the density and the state.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Scalars {
     pub density: f32,
     pub wall_density: f32,
     pub piece: u32,
-    pub padding: u32,
+    pub pressure_state: PressureState,
 }
 
 /// What a paused particle had when the tick began.
@@ -145,8 +145,9 @@ pub struct Particles {
     pub velocities: Vec<Velocity>,
     /// Over rest density, by slot, as the last substep found it.
     pub densities: Vec<f32>,
-    /// By origin.
+    /// Both by origin.
     pub attributes: Vec<Attributes>,
+    pub pressure_states: Vec<PressureState>,
     /// By origin; empty until there is a pause.
     pub paused: Vec<PausedState>,
 }
@@ -158,15 +159,16 @@ impl Particles {
 
     /// Puts particles behind the rest.
     pub fn extend(&mut self, records: &[Record]) {
-        let Self { positions, velocities, densities, attributes, .. } = self;
+        let Self { positions, velocities, densities, attributes, pressure_states, .. } = self;
         let (held, count) = (positions.len(), positions.len() + records.len());
         fit(positions, count);
         fit(velocities, count);
         fit(densities, count);
         fit(attributes, count);
+        fit(pressure_states, count);
         for (slot, record) in (held..).zip(records) {
             (positions[slot], velocities[slot], attributes[slot]) = record.split();
-            densities[slot] = record.density;
+            (densities[slot], pressure_states[slot]) = (record.density, record.pressure_state);
         }
     }
 
@@ -177,7 +179,7 @@ impl Particles {
                 &self.positions[slot],
                 &self.velocities[slot],
                 &self.attributes[slot],
-                self.densities[slot],
+                (self.densities[slot], self.pressure_states[slot]),
             )
         })
     }
@@ -187,6 +189,7 @@ impl Particles {
             + bytes_held(&self.velocities)
             + bytes_held(&self.densities)
             + bytes_held(&self.attributes)
+            + bytes_held(&self.pressure_states)
             + bytes_held(&self.paused)
     }
 }

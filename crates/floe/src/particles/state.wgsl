@@ -31,13 +31,15 @@ struct Scalars {
     wall_density: f32,
     // As in its attributes.
     piece: u32,
+    pressure_state: u32,
 }
 
-// Columns as long as the capacity: positions and velocities by slot, and scalars by origin. They share
-// a buffer because a kernel may bind only eight, so one more value for each particle takes no binding.
+// Columns as long as the capacity: positions and velocities by slot, scalars by origin, and coarse rows by slot.
+// They share a buffer because a kernel may bind only eight, so one more value for each particle takes no binding.
 var<storage, read_write> particles: array<vec4<u32>>;
 const VELOCITY_COLUMN = 1u;
 const SCALAR_COLUMN = 2u;
+const COARSE_COLUMN = 3u;
 
 // By slot, between ticks. During a tick, kernels use the copy that stays in order of origin.
 var<storage, read_write> attributes: array<Attributes>;
@@ -80,16 +82,42 @@ fn set_clearance(slot: u32, distance: f32) {
 
 fn load_scalars(origin: u32) -> Scalars {
     let row = particles[SCALAR_COLUMN * capacity() + origin];
-    return Scalars(bitcast<f32>(row.x), bitcast<f32>(row.y), row.z);
+    return Scalars(bitcast<f32>(row.x), bitcast<f32>(row.y), row.z, row.w);
 }
 
 fn store_scalars(origin: u32, scalars: Scalars) {
     let numbers = vec2(scalars.density, scalars.wall_density);
-    particles[SCALAR_COLUMN * capacity() + origin] = vec4(bitcast<vec2<u32>>(numbers), scalars.piece, 0u);
+    particles[SCALAR_COLUMN * capacity() + origin] = vec4(bitcast<vec2<u32>>(numbers), scalars.piece, scalars.pressure_state);
 }
 
 fn set_wall_density(origin: u32, share: f32) {
     particles[SCALAR_COLUMN * capacity() + origin].y = bitcast<u32>(share);
+}
+
+fn set_pressure_state(origin: u32, state: u32) {
+    particles[SCALAR_COLUMN * capacity() + origin].w = state;
+}
+
+// During a solve of the coarse pressure, a particle's survey. After it, its kick.
+fn load_coarse_row(slot: u32) -> vec4<u32> {
+    return particles[COARSE_COLUMN * capacity() + slot];
+}
+
+fn store_coarse_row(slot: u32, row: vec4<u32>) {
+    particles[COARSE_COLUMN * capacity() + slot] = row;
+}
+
+fn coarse_kick_of(slot: u32) -> vec3<f32> {
+    return select(vec3(0.0), bitcast<vec3<f32>>(load_coarse_row(slot).xyz), params.max_blocks > 0u);
+}
+
+// The last word of that row takes the pressure state to the end of the tick, when all move to their slots.
+fn set_final_state(slot: u32, state: u32) {
+    particles[COARSE_COLUMN * capacity() + slot].w = state;
+}
+
+fn final_state_of(slot: u32) -> u32 {
+    return load_coarse_row(slot).w;
 }
 
 // Whether a slot holds a particle.

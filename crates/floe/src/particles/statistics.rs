@@ -32,6 +32,8 @@ pub struct Statistics {
     pub square_displacement: u32,
     /// The sum of speeds over that of sound, squared; times [`Self::SQUARE_SCALE`], and at most [`Self::MAX_TERM`] each.
     pub square_mach: u32,
+    /// Eased particles that are so compressed that an emitter beside them would hold back.
+    pub crowded: u32,
 }
 
 impl Default for Statistics {
@@ -63,6 +65,7 @@ impl Statistics {
         paused: 0,
         square_displacement: 0,
         square_mach: 0,
+        crowded: 0,
     };
 
     /// Joins what is counted before the heat stage.
@@ -77,6 +80,7 @@ impl Statistics {
             compression: self.compression + other.compression,
             compression_squared: self.compression_squared + other.compression_squared,
             max_speed: self.max_speed.max(other.max_speed),
+            crowded: self.crowded + other.crowded,
             paused: self.paused + other.paused,
             square_displacement: self.square_displacement + other.square_displacement,
             square_mach: self.square_mach + other.square_mach,

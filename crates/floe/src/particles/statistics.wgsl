@@ -16,6 +16,7 @@ struct Statistics {
     paused: atomic<u32>,
     square_displacement: atomic<u32>,
     square_mach: atomic<u32>,
+    crowded: atomic<u32>,
 }
 
 var<storage, read_write> statistics: Statistics;

@@ -55,7 +55,7 @@ impl Surroundings<'_> {
     pub(super) fn fingerprint(&self) -> u32 {
         let colliders = self.touching_colliders().map(|part| match part.is_moving() {
             true => crc32fast::hash(bytes_of(&part.shape.size.extend(part.inverse_mass))),
-            false => hash_still(&part.shape, part.flags, part.temperature),
+            false => hash_still(&part.shape, part.flags & !ColliderPart::NEW, part.temperature),
         });
         let zones = self.drains.iter().chain(self.pauses).filter(|zone| self.may_touch(zone));
         colliders

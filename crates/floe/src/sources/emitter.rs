@@ -33,8 +33,8 @@ impl Emitter {
         Self::new(Source::Nozzle { radius }, flow)
     }
 
-    /// Water that appears throughout a shape, at up to `flow` m³/s. None appears where water or a
-    /// solid already is, so a spring under water stops.
+    /// Water that appears throughout a shape, at up to `flow` m³/s. None appears in a solid,
+    /// and water that is there makes room.
     pub fn volume(shape: Shape, flow: f32) -> Self {
         Self::new(Source::Volume(shape), flow)
     }
@@ -56,7 +56,7 @@ impl Emitter {
         self
     }
 
-    /// A velocity in the world that its water gets on top of any jet, m/s.
+    /// A velocity in the world that its water gets on top of any jet and of its own motion, m/s.
     pub fn velocity(mut self, velocity: Vec3) -> Self {
         self.velocity = velocity;
         self
@@ -143,10 +143,11 @@ impl Emitter {
                 let tries = sites.len().min(64 * u64::from(due));
                 let scattered = (0..tries).filter_map(|_| {
                     state.sites_tried = state.sites_tried.wrapping_add(1);
-                    sites.get(
-                        (u128::from(state.sites_tried) * SCATTER % u128::from(sites.len())) as u64,
-                        shape,
-                    )
+                    let site = (u128::from(state.sites_tried) * SCATTER % u128::from(sites.len())) as u64;
+                    // Each round lies a little apart, since two particles in one place would never part.
+                    let round = (state.sites_tried / sites.len() % 4096) as f32;
+                    let shift = (SHIFTS * round + 0.5).fract() - 0.5;
+                    Some(sites.get(site, shape)? + shift * (0.5 * spacing))
                 });
                 scattered.take(due as usize).for_each(|site| spawn(self.pose.rotation * site, self.velocity));
                 held && self.flow > 0.0
@@ -154,6 +155,12 @@ impl Emitter {
         }
     }
 }
+
+/// An emitter whose velocity seems to change by this much within a tick has been teleported, m/s.
+const TELEPORT: f32 = 10.0;
+
+/// Steps along each axis that never repeat, and fill a cube evenly.
+const SHIFTS: Vec3 = Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
 
 const GOLDEN_ANGLE: f32 = 2.399_963;
 
@@ -180,10 +187,21 @@ pub(crate) struct EmitterState {
     pub owed: f64,
     /// How many sites of a volume have been tried.
     pub sites_tried: u64,
+    /// In the last tick: m, and m/s.
+    pub position: Option<Vec3>,
+    pub velocity: Vec3,
 }
 
 impl EmitterState {
+    /// Notes where the emitter is in this tick, and returns its velocity, m/s.
+    pub fn follow(&mut self, position: Vec3, seconds: f32) -> Vec3 {
+        let velocity = self.position.replace(position).map_or(Vec3::ZERO, |last| (position - last) / seconds);
+        let last = std::mem::replace(&mut self.velocity, velocity);
+        if velocity.distance(last) < TELEPORT { velocity } else { Vec3::ZERO }
+    }
+
     pub fn check(&self) -> Result<()> {
+        check_vector("velocity", self.velocity + self.position.unwrap_or_default(), 1e12, "")?;
         check_range("owed", self.owed, 0.0..=f64::from(MAX_CAPACITY), "particles")
     }
 

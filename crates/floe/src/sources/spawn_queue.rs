@@ -7,7 +7,7 @@ use glam::{IVec3, Vec3};
 use crate::{
     geometry::Bounds,
     particles::{
-        Record,
+        PressureState, Record,
         enthalpy::heat_at,
         piece::{LIQUID, LOOSE},
     },
@@ -48,6 +48,7 @@ impl SpawnQueue {
             velocity,
             heat: heat_at(celsius),
             density: 1.0,
+            pressure_state: PressureState::NEW,
             is_tentative,
             piece,
             bond: [0; 2],

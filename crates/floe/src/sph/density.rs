@@ -4,14 +4,16 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use rayon::prelude::*;
 
 use super::{
+    cohesion::pull_at,
     kernel::{DENSITY, OWN_DENSITY},
     pairs::{Pairs, polynomial},
+    room::felt_compression,
 };
 use crate::{
     dispatch::CHUNK,
     neighbours::Lists,
     params::Params,
-    particles::{Kind, Particles, PausedState, Position, packing::PackedPressure},
+    particles::{Kind, Particles, PausedState, Position, PressureState, packing::PackedPressure},
 };
 
 /// Adds the neighbours' share to each density, which starts as the walls'.
@@ -22,8 +24,8 @@ pub fn density(
     particles: &mut Particles,
     pressures: &mut [PackedPressure],
 ) {
-    let Particles { positions, densities, paused, .. } = particles;
-    let water = Water { params, positions, paused };
+    let Particles { positions, densities, paused, pressure_states, .. } = particles;
+    let water = Water { params, positions, paused, pressure_states };
     let chunks = (lists, densities.par_chunks_mut(CHUNK), pressures.par_chunks_mut(CHUNK)).into_par_iter();
     chunks.enumerate().for_each(|(chunk, (lists, densities, pressures))| {
         dispatch!(level, simd => water.sum(simd, chunk * CHUNK, lists, densities, pressures));
@@ -34,6 +36,7 @@ struct Water<'a> {
     params: &'a Params,
     positions: &'a [Position],
     paused: &'a [PausedState],
+    pressure_states: &'a [PressureState],
 }
 
 impl Water<'_> {
@@ -46,7 +49,7 @@ impl Water<'_> {
         densities: &mut [f32],
         pressures: &mut [PackedPressure],
     ) {
-        let Self { params, positions, paused } = *self;
+        let Self { params, positions, paused, pressure_states } = *self;
         for ((own, density), (list, padding)) in
             positions[first..].iter().zip(&mut *densities).zip(lists.iter())
         {
@@ -62,7 +65,9 @@ impl Water<'_> {
             if own.tag.is(Kind::Paused) {
                 *density = OWN_DENSITY + (paused[own.tag.origin()].density - OWN_DENSITY).max(0.0);
             }
-            *pressure = PackedPressure::new(own, *density, params.coarse_bits);
+            let compression = felt_compression(*density, own.tag, pressure_states[own.tag.origin()], params);
+            *pressure =
+                PackedPressure::new(own, compression + pull_at(*density, params.pull), params.coarse_bits);
         }
     }
 }

@@ -8,8 +8,10 @@ import package::particles::near_wall::clear_near_wall;
 import package::particles::packing::{
     as_unpacked, pack_pressure, packed_position_unit, packed_positions, packed_pressures, unpack_position,
 };
-import package::particles::state::{kind_of, load_position, load_scalars, load_velocity, origin_of};
+import package::particles::state::{kind_of, load_position, load_scalars, load_velocity, origin_of, set_final_state};
+import package::sph::cohesion::pull_at;
 import package::sph::kernel::{nearness_in, polynomial};
+import package::sph::room::felt_compression;
 
 struct Sample {
     velocity: vec3<f32>,
@@ -51,8 +53,9 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     // A paused particle has no list, and keeps the density that it had.
     let unlisted = select(scalars.wall_density, scalars.density - OWN_DENSITY, kind_of(own.tag) == KIND_PAUSED);
     let total = sum + max(unlisted, 0.0);
-    packed_pressures[own_slot] = pack_pressure(own, total);
+    packed_pressures[own_slot] = pack_pressure(own, felt_compression(total, own.tag, scalars.pressure_state) + pull_at(total));
     @if(VISCOUS) {
         samples[own_slot] = Sample(velocity, total);
+        set_final_state(own_slot, scalars.pressure_state);
     }
 }

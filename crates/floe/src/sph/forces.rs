@@ -1,10 +1,11 @@
-//! The kick that each particle gets from its neighbours, by pressure and explicit viscosity.
+//! The kick that each particle gets from its neighbours, by pressure, cohesion and explicit viscosity.
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::{
+    cohesion::{REPULSION, overlap},
     kernel::GRADIENT,
     pairs::{Pairs, polynomial},
     viscosity,
@@ -63,7 +64,7 @@ impl Water<'_> {
         }
     }
 
-    /// `Σ ((pᵢ + pⱼ) GRADIENT(u) + viscosity) u r`. Ice feels only the liquid.
+    /// `Σ ((pᵢ + pⱼ) GRADIENT(u) + repulsion + viscosity) u r`. Ice feels only the liquid.
     #[inline(always)]
     fn kick<S: Simd, const IS_ICE: bool>(
         &self,
@@ -74,14 +75,18 @@ impl Water<'_> {
     ) -> Vec3 {
         let (params, compression) = (self.params, own.compression());
         // The sum is scaled for pressure at the end.
-        let strength = params.viscosity_kick * params.spacings_per_unit / params.pressure_kick;
+        let unit = params.spacings_per_unit / params.pressure_kick;
+        let per_sparse = params.sparse_viscosity_kick * unit;
+        let strength = params.viscosity_kick * unit - compression.min(0.0) * per_sparse;
         let mut kick = Vectors::zero(simd);
         for block in list {
             let pairs = Pairs::new(simd, self.pressures, block, own.position, params.spacings_per_unit);
             let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
-            let mut repulsion = (theirs + compression) * polynomial(GRADIENT, u);
+            let mut repulsion = (theirs + compression)
+                .mul_add(polynomial(GRADIENT, u), overlap(u) * (REPULSION * params.pull));
             if self.is_viscous {
                 let closing = viscosity::closing(simd, &pairs, self.velocities, block, velocity);
+                let strength = theirs.min(0.0).mul_add(-per_sparse, strength);
                 repulsion = closing.mul_add(u * u * strength, repulsion);
             }
             if IS_ICE {

@@ -1,9 +1,9 @@
-// The kick that each particle gets from its neighbours, by pressure and explicit viscosity.
+// The kick that each particle gets from its neighbours, by pressure, cohesion and explicit viscosity.
 //
 // It also moves the particles in open water, which saves a pass over them. The rest go on the near-wall
 // list for `step/integrate.wgsl`, whose code would take the registers that keep many gathers in flight.
 
-import package::constants::{CONTACT_RANGE, EMPTY_TAG, GRADIENT, GROUP, KIND_CARRIED};
+import package::constants::{CONTACT_RANGE, EMPTY_TAG, GRADIENT, GROUP, KIND_CARRIED, REPULSION};
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::clamp_length;
@@ -14,7 +14,10 @@ import package::particles::packing::{
     PACKED_COMPRESSION_UNIT, are_both_rigid, coarse_position_of, coarse_position_unit, compression_of,
     move_to, packed_pressures,
 };
-import package::particles::state::{Position, Velocity, is_rigid, kind_of, load_position, load_velocity, store_velocity};
+import package::particles::state::{
+    Position, Velocity, coarse_kick_of, is_rigid, kind_of, load_position, load_velocity, store_velocity,
+};
+import package::sph::cohesion::overlap;
 import package::sph::density::samples;
 import package::sph::integrator::{anticipated, limit_speed};
 import package::sph::kernel::{nearness_in, polynomial};
@@ -32,10 +35,12 @@ fn visit(other: u32) {
     let theirs = packed_pressures[other];
     let apart = vec3<f32>(coarse_position_of(own) - coarse_position_of(theirs));
     let u = nearness_in(apart, unit);
-    var repulsion = f32(compression_of(theirs) + compression_of(own)) * polynomial(GRADIENT, u);
+    var repulsion = (compression_of(theirs) + compression_of(own)) * polynomial(GRADIENT, u);
+    repulsion += overlap(u) * (params.pull * (REPULSION / PACKED_COMPRESSION_UNIT));
     @if(VISCOUS) {
         // The sum is scaled for pressure at the end.
-        let strength = params.viscosity_kick * unit / stiffness;
+        let sparse = min(compression_of(theirs), 0.0) + min(compression_of(own), 0.0);
+        let strength = (params.viscosity_kick - sparse * (params.sparse_viscosity_kick * PACKED_COMPRESSION_UNIT)) * (unit / stiffness);
         repulsion += closing_rate(own_velocity.value, samples[other].velocity, apart) * (u * u * strength);
     }
     // Ice feels only the liquid.
@@ -52,6 +57,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     let position = load_position(slot);
     own_velocity = load_velocity(slot);
     own = packed_pressures[slot];
+    let coarse_kick = coarse_kick_of(slot);
     if position.tag == EMPTY_TAG {
         return;
     }
@@ -63,7 +69,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     unit = coarse_position_unit();
     stiffness = params.pressure_kick * PACKED_COMPRESSION_UNIT;
     visit_list(slot, position.tag, first);
-    let kick = pair_kick * (stiffness * unit);
+    let kick = pair_kick * (stiffness * unit) + select(coarse_kick, vec3(0.0), is_ice);
     let velocity = limit_speed(own_velocity.value + clamp_length(kick, params.max_kick) + params.gravity_kick);
     let step = anticipated(velocity, own_velocity.value) * params.dt;
     let left = own_velocity.clearance - length(step);
@@ -72,5 +78,5 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
         store_velocity(slot, Velocity(velocity, left));
         return;
     }
-    hand_over(NearWallEntry(slot, kick, f32(compression_of(own)) * PACKED_COMPRESSION_UNIT));
+    hand_over(NearWallEntry(slot, kick, compression_of(own) * PACKED_COMPRESSION_UNIT));
 }

@@ -1,11 +1,10 @@
 // Symplectic Euler, with a term that damps sound.
 
-import package::constants::ANTICIPATION;
 import package::geometry::math::clamp_length;
 import package::params::params;
 
 fn anticipated(velocity: vec3<f32>, before: vec3<f32>) -> vec3<f32> {
-    return velocity + (velocity - before) * ANTICIPATION;
+    return velocity + (velocity - before) * params.anticipation;
 }
 
 fn limit_speed(velocity: vec3<f32>) -> vec3<f32> {

@@ -16,11 +16,13 @@
 //! Floe's own are the [`kernel`], the anticipation, and the control of `c` in [`time_step`]. It also
 //! takes `ρ = 1` in the forces, and a linear equation of state in place of Tait's.
 
+pub mod cohesion;
 pub mod density;
 pub mod forces;
 pub mod integrator;
 pub mod kernel;
-mod pairs;
+pub mod pairs;
+pub mod room;
 pub mod super_stepping;
 pub mod surface_tension;
 pub mod time_step;

@@ -4,16 +4,20 @@
 //! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
 
 use super::{
-    integrator::ANTICIPATION,
+    cohesion::{MAX_SPARSE_DIFFUSION, PINNING, SPARSE_VISCOSITY, TENSION_PER_PULL},
+    integrator::{ANTICIPATION, anticipation},
     super_stepping::SuperSteps,
     surface_tension::TENSION_SCALE,
-    viscosity::{FASTEST_DAMPING, VISCOSITY_SCALE},
+    viscosity::{FASTEST_DAMPING, VISCOSITY_SCALE, WALL_GRIP},
 };
 use crate::{
     error::{Result, check_range},
     geometry::Scale,
     params::Params,
-    particles::{Statistics, packing::COARSE_STEPS},
+    particles::{
+        Statistics,
+        packing::{COARSE_STEPS, COMPRESSION_STEP, MAX_COMPRESSION, MAX_PULL},
+    },
     settings::Settings,
 };
 
@@ -47,6 +51,16 @@ const VIOLENT: f32 = 0.25;
 /// A tick of no more substeps than this is cheap, and gets no such leeway.
 const FEW_SUBSTEPS: f32 = 5.0;
 
+/// Pressure grows no further beyond this compression, unless more is asked for. With more, crushed water boils for ever
+/// on what stale lists of neighbours let it gain; with less, an impact drives particles into each other.
+const MIN_CRUSHING: f32 = 0.1;
+
+/// How many spacings the fastest water may go in a substep. That is spray, and its moves are checked against walls.
+const SPEED_CFL: f32 = 2.0;
+
+/// Stiffness falls no faster than over this many bounces of the water that SPH carries, or it would pump them.
+const BOUNCES_REMEMBERED: f32 = 3.0;
+
 /// No mean compression above this is aimed for.
 const MAX_TARGET_COMPRESSION: f32 = 0.1;
 
@@ -61,6 +75,11 @@ fn sound_cfl(diffusion: f32) -> f32 {
     let stiffest = |kept: f32| (1.0 + kept) / (1.0 + ANTICIPATION * (1.0 + kept));
     let kept = (1.0 - diffusion * FASTEST_DAMPING / 2.0).max(-0.4);
     SOUND_CFL * (stiffest(kept) / stiffest(1.0)).sqrt()
+}
+
+/// The weight of a unit of water that cohesion and the coarse pressure are measured in, m/s². It stays in weightlessness.
+fn head_of(settings: &Settings) -> f32 {
+    settings.gravity.length().max(9.81)
 }
 
 /// A time as the controller feels it. Big water bounces slowly, and stiffness that followed the
@@ -139,20 +158,32 @@ impl Schedule {
         let resolved = (16.0 * capillary_squared - 1.0).clamp(0.0, 1.0);
         let interval = self.substeps as f32 / self.searches as f32;
         let batched = if self.is_viscosity_batched { interval } else { 1.0 };
+        let (gravity, sound_speed) = (settings.gravity.length() / spacing, self.sound_speed / spacing);
+        let head = head_of(settings) / spacing;
+        let pull = settings.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
+        let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
+        let sparse_diffusion =
+            (SPARSE_VISCOSITY * settings.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
         Params {
+            head,
+            pull,
+            sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
+            pinning_kick: PINNING * gravity * dt,
+            anticipation: anticipation(viscosity * dt),
+            max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),
             gravity_kick: settings.gravity / spacing * dt,
             dt,
             units_per_spacing: scale.units_per_spacing(),
             spacings_per_unit: scale.units_per_spacing().recip(),
             coarse_bits: (scale.units_per_spacing() as u32 / COARSE_STEPS).max(1).ilog2(),
-            pressure_kick: (self.sound_speed / spacing).powi(2) * dt,
+            pressure_kick: sound_speed.powi(2) * dt,
             viscosity_kick: VISCOSITY_SCALE * self.explicit_viscosity * dt * batched,
             tension_kick: TENSION_SCALE * tension * resolved * dt,
             max_kick: settings.max_acceleration / spacing * dt,
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
-            // The layer is one spacing thick and its middle is half a spacing from the wall.
-            wall_grip: 2.0 * viscosity * dt,
+            wall_grip: WALL_GRIP * viscosity.min(self.explicit_viscosity) * dt,
+            body_grip: WALL_GRIP * viscosity * dt,
             wall_friction: settings.wall_friction,
             wall_bounce: settings.wall_bounce,
             sort_lead: (interval - 1.0) * dt / 2.0,
@@ -178,8 +209,15 @@ impl TimeStepper {
         }
         let mean_pressure =
             if statistics.paused > 0 { mean_pressure.max(self.paused_pressure) } else { mean_pressure };
-        self.mean_pressure += (mean_pressure - self.mean_pressure)
-            * (1.0 - (-felt(tick_seconds, spacing) / PRESSURE_MEMORY).exp());
+        // Water under a mean pressure `p` is `2 p / g` deep, and sound crosses that four times in a bounce.
+        let bounce = 8.0 * self.mean_pressure / (9.81 * sound_speed.max(1e-3));
+        let memory = if mean_pressure < self.mean_pressure {
+            PRESSURE_MEMORY.max(tune!(BOUNCES, BOUNCES_REMEMBERED) * bounce)
+        } else {
+            PRESSURE_MEMORY
+        };
+        self.mean_pressure +=
+            (mean_pressure - self.mean_pressure) * (1.0 - (-felt(tick_seconds, spacing) / memory).exp());
     }
 
     pub fn check(&self) -> Result<()> {
@@ -199,9 +237,11 @@ impl TimeStepper {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
         let speed = demand.water_speed.max(2.0 * demand.collider_speed);
-        let for_speed = (speed / stride).min(MAX_SUBSTEPS);
+        let for_speed =
+            (demand.water_speed / tune!(SPEED, SPEED_CFL)).max(2.0 * demand.collider_speed) / stride;
+        let for_speed = for_speed.min(MAX_SUBSTEPS);
 
-        let puddle = settings.gravity.length() * spacing;
+        let puddle = tune!(PUDDLE, 2.0) * settings.cohesion.max(1.0) * head_of(settings) * spacing;
         let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
         // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
         self.mean_pressure =
@@ -234,8 +274,8 @@ impl TimeStepper {
         let min_substeps = if demand.has_tentative { 2.0 } else { 1.0 };
         let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(min_substeps).ceil();
         // Lists go stale as particles pass each other.
-        let searches = (substeps / SUBSTEPS_PER_SEARCH)
-            .max(speed / (TRAVEL_PER_SEARCH * stride))
+        let searches = (substeps / tune!(SPS, SUBSTEPS_PER_SEARCH))
+            .max(speed / (tune!(TRAVEL, TRAVEL_PER_SEARCH) * stride))
             .max(min_substeps)
             .ceil()
             .min(substeps);

@@ -13,6 +13,7 @@ use super::{
     pairs::{Pairs, gather_vectors},
 };
 use crate::{
+    boundary::{ColliderPart, Walls, wall_density::ContactCache},
     dispatch::CHUNK,
     neighbours::{
         Lists,
@@ -27,6 +28,10 @@ pub const VISCOSITY_SCALE: f32 = 30.0 / volume_integral(3, 4);
 
 /// The fastest rate at which a unit of viscosity damps any motion, in water at twice rest density.
 pub const FASTEST_DAMPING: f32 = 2.0 * 1.4 * VISCOSITY_SCALE * volume_integral(3, 2) / 3.0;
+
+/// The layer on a wall loses this times `ν` of its speed along it. Two would hold a continuum; the rest makes up for the
+/// pairs that the wall cuts off, and gives Poiseuille's flow in a pipe.
+pub const WALL_GRIP: f32 = 4.0;
 
 /// `Δv·r` for eight pairs: each neighbour's velocity less `own`, dotted with the way from it.
 #[inline(always)]
@@ -45,13 +50,14 @@ pub(super) fn closing<S: Simd>(
 pub fn viscosity_pass(
     level: Level,
     (params, diffusion): (&Params, f32),
-    lists: &[Lists],
+    (walls, lists, contacts): (Walls, &[Lists], &[ContactCache]),
     Particles { positions, velocities, .. }: &mut Particles,
     spare: &mut Vec<Velocity>,
 ) {
     let pass = Pass { positions, velocities, spacings_per_unit: params.spacings_per_unit, diffusion };
     (spare.par_chunks_mut(CHUNK), lists).into_par_iter().enumerate().for_each(|(chunk, (out, lists))| {
         dispatch!(level, simd => pass.run(simd, chunk * CHUNK, lists, out));
+        pass.grip(walls, chunk * CHUNK, &contacts[chunk], out);
     });
     std::mem::swap(velocities, spare);
 }
@@ -64,6 +70,19 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
+    /// Walls hold the liquid within each pass. Once in a substep would be too seldom for a thick one.
+    fn grip(&self, walls: Walls, first: usize, contacts: &ContactCache, out: &mut [Velocity]) {
+        let (positions, velocities) = (&self.positions[first..], &self.velocities[first..]);
+        for ((out, before), contacts) in
+            out.iter_mut().zip(velocities).zip(contacts.of_each(positions, velocities))
+        {
+            for contact in contacts.iter().filter(|it| !walls.part_of(it).has(ColliderPart::FREE)) {
+                out.value +=
+                    (contact.velocity - before.value) * (contact.nearness() * WALL_GRIP * self.diffusion);
+            }
+        }
+    }
+
     #[inline(always)]
     fn run<S: Simd>(&self, simd: S, first: usize, lists: &Lists, out: &mut [Velocity]) {
         let strength = VISCOSITY_SCALE * self.diffusion * self.spacings_per_unit.powi(2);

@@ -18,6 +18,19 @@ var<uniform> diffusion: f32;
 // Passes take turns to write these and the particles' own.
 var<storage, read_write> spare_velocities: array<Velocity>;
 
+// Each particle's walls: their mean velocity, and how hard they hold it.
+var<storage, read_write> wall_grips: array<vec2<u32>>;
+
+fn pack_grip(velocity: vec3<f32>, grip: f32) -> vec2<u32> {
+    let share = velocity / max(params.collider_speed, 1e-9);
+    return vec2(pack2x16snorm(share.xy), pack2x16snorm(vec2(share.z, grip / 16.0)));
+}
+
+fn grip_on(slot: u32, velocity: vec3<f32>) -> vec3<f32> {
+    let walls = vec4(unpack2x16snorm(wall_grips[slot].x), unpack2x16snorm(wall_grips[slot].y));
+    return (walls.xyz * params.collider_speed - velocity) * (walls.w * 16.0);
+}
+
 fn velocity_before(slot: u32) -> Velocity {
     @if(FROM_SPARE) return spare_velocities[slot];
     @else return load_velocity(slot);
@@ -43,7 +56,7 @@ fn viscosity_pass(@builtin(global_invocation_id) thread: vec3<u32>) {
     own_velocity = velocity_before(slot);
     visit_neighbours(slot, own_position.tag);
     let strength = VISCOSITY_SCALE * diffusion * params.spacings_per_unit * params.spacings_per_unit;
-    let after = Velocity(own_velocity.value + kick * strength, own_velocity.clearance);
+    let after = Velocity(own_velocity.value + kick * strength + grip_on(slot, own_velocity.value) * diffusion, own_velocity.clearance);
     @if(FROM_SPARE) {
         store_velocity(slot, after);
     } @else {

@@ -23,7 +23,8 @@ fn begin(@builtin(global_invocation_id) thread: vec3<u32>) {
     set_tag(slot, new_tag(select(fluid, rigid, own.piece >= HELD), slot));
     // Rigid ice meets no walls. For the rest, colliders may have appeared.
     set_clearance(slot, select(0.0, MAX_CLEARANCE, own.piece >= HELD));
-    store_scalars(slot, Scalars(load_scalars(slot).density, 0.0, own.piece));
+    let scalars = load_scalars(slot);
+    store_scalars(slot, Scalars(scalars.density, 0.0, own.piece, scalars.pressure_state));
     own.previous = position.value;
     origin_attributes[slot] = own;
 }

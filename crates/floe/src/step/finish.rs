@@ -4,16 +4,25 @@ use rayon::prelude::*;
 
 use crate::{
     dispatch::{CHUNK, fit},
+    neighbours::search::FULL,
     params::Params,
-    particles::{Attributes, Kind, Particles, Statistics, packing::MAX_COMPRESSION},
+    particles::{Attributes, Kind, Particles, PressureState, Statistics},
+    sph::room::{after_tick, felt_compression},
 };
 
-/// `spare` trades places with the attributes.
-pub fn finish(params: &Params, particles: &mut Particles, spare: &mut Vec<Attributes>) -> Statistics {
-    let Particles { positions, velocities, densities, attributes, .. } = particles;
+/// The spares trade places with the attributes and the pressure states.
+pub fn finish(
+    params: &Params,
+    particles: &mut Particles,
+    (spare, spare_states): (&mut Vec<Attributes>, &mut Vec<PressureState>),
+) -> Statistics {
+    let Particles { positions, velocities, densities, attributes, pressure_states, .. } = particles;
     fit(spare, positions.len());
-    let rows = (&*positions, &*velocities, &*densities, &mut *spare).into_par_iter();
-    let terms = rows.with_min_len(4 * CHUNK).map(|(position, velocity, density, own)| {
+    fit(spare_states, positions.len());
+    let rows = (&*positions, &*velocities, &*densities, &mut *spare, &mut *spare_states).into_par_iter();
+    let terms = rows.with_min_len(4 * CHUNK).map(|(position, velocity, &density, own, state)| {
+        let before = pressure_states[position.tag.origin()];
+        *state = after_tick(density, position.tag, before, params);
         *own = attributes[position.tag.origin()];
         let is_paused = position.tag.is(Kind::Paused);
         if is_paused {
@@ -24,14 +33,18 @@ pub fn finish(params: &Params, particles: &mut Particles, spare: &mut Vec<Attrib
         let square_displacement =
             travel.length_squared() * params.displacement_scale * Statistics::DISPLACEMENT_SCALE;
         let square_mach = speed * speed * params.dt / params.pressure_kick * Statistics::SQUARE_SCALE;
-        let compression =
-            if position.tag.is_rigid() { 0.0 } else { (density - 1.0).clamp(0.0, MAX_COMPRESSION) };
+        let compression = if position.tag.is_rigid() {
+            0.0
+        } else {
+            felt_compression(density, position.tag, before, params)
+        };
         // Dither, so that terms finer than the scale still add up.
         let dither = (own.id.wrapping_mul(0x9e37_79b9) >> 8) as f32 / (1 << 24) as f32;
         Statistics {
             min: position.value,
             max: position.value,
             particles: 1,
+            crowded: u32::from(state.has(PressureState::EASED) && state.limit() > FULL),
             compression: (compression * Statistics::COMPRESSION_SCALE + dither) as u32,
             compression_squared: (compression * compression * Statistics::SQUARE_SCALE + dither) as u32,
             max_speed: speed,
@@ -43,5 +56,6 @@ pub fn finish(params: &Params, particles: &mut Particles, spare: &mut Vec<Attrib
     });
     let statistics = terms.reduce(|| Statistics::EMPTY, Statistics::join);
     std::mem::swap(attributes, spare);
+    std::mem::swap(pressure_states, spare_states);
     statistics
 }

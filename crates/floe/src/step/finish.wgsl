@@ -1,18 +1,19 @@
 // Brings each particle's attributes to its new slot, and takes the tick's statistics.
 
 import package::constants::{
-    COMPRESSION_SCALE, DISPLACEMENT_SCALE, GROUP, KIND_PAUSED, LIQUID, MAX_COMPRESSION, MAX_TERM,
-    SQUARE_SCALE,
+    COMPRESSION_SCALE, DISPLACEMENT_SCALE, EASED, FULL, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
 };
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
 import package::params::params;
+import package::particles::pressure_state::limit_of;
 import package::particles::state::{
-    Scalars, attributes, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
+    Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
     origin_of, store_scalars,
 };
 import package::particles::statistics::{Statistics, statistics};
 import package::sph::density::samples;
+import package::sph::room::{after_tick, felt_compression};
 
 // Each workgroup adds up its own first, since one address takes atomics slowly.
 var<workgroup> part: Statistics;
@@ -27,10 +28,14 @@ fn count_in(slot: u32) {
         atomicAdd(&part.paused, u32(own.piece == LIQUID));
     }
     attributes[slot] = own;
-    store_scalars(slot, Scalars(density, 0.0, own.piece));
+    let state = after_tick(density, position.tag, final_state_of(slot));
+    store_scalars(slot, Scalars(density, 0.0, own.piece, state));
+    if (state & EASED) != 0u && limit_of(state) > FULL {
+        atomicAdd(&part.crowded, 1u);
+    }
 
     let travel = between(own.previous, position.value);
-    let compression = select(clamp(density - 1.0, 0.0, MAX_COMPRESSION), 0.0, is_rigid(position.tag));
+    let compression = select(felt_compression(density, position.tag, final_state_of(slot)), 0.0, is_rigid(position.tag));
     // Dither, so that terms finer than the scale still add up.
     let dither = f32((own.id * 0x9e3779b9u) >> 8u) / 16777216.0;
     for (var axis = 0u; axis < 3u; axis++) {
@@ -65,6 +70,7 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         atomicAdd(&statistics.particles, atomicLoad(&part.particles));
         atomicAdd(&statistics.compression, atomicLoad(&part.compression));
         atomicAdd(&statistics.compression_squared, atomicLoad(&part.compression_squared));
+        atomicAdd(&statistics.crowded, atomicLoad(&part.crowded));
         atomicAdd(&statistics.paused, atomicLoad(&part.paused));
         atomicAdd(&statistics.square_displacement, atomicLoad(&part.square_displacement));
         atomicAdd(&statistics.square_mach, atomicLoad(&part.square_mach));

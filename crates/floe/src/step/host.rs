@@ -11,9 +11,11 @@ use crate::{
     ice::pieces,
     neighbours::Grid,
     params::Params,
+    particles::PressureState,
+    pressure,
     queries::probe::velocity_scale,
     sleep::{self, Surroundings},
-    sph::Demand,
+    sph::{Demand, room},
     thermal::set_heat_params,
 };
 
@@ -24,6 +26,12 @@ const FALL_ALLOWED: f32 = 25.0;
 /// How fast settling takes speed away, 1/s: near critical damping for a pool a few metres wide. With less
 /// it still sloshes, and with more it has not found its level.
 const SETTLING_RATE: f32 = 6.0;
+
+/// Coarse pressure beyond this many times what weight and impact could give is taken for crushing, and is cut off.
+const MAX_LOADS: f32 = 5.0;
+
+/// Suction is never stronger, Pa.
+const ATMOSPHERE: f32 = 101_325.0;
 
 /// Plans the next tick and moves the clock on. All steps that are due must have been retired.
 pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &mut Plan) {
@@ -43,6 +51,7 @@ pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &m
     let heat_ticks = tick.consider_sleep(&extent);
     tick.choose_substeps(&extent);
     tick.fill_params(&extent, heat_ticks);
+    tick.plan_coarse_pressure(&extent);
     tick.launch();
 }
 
@@ -128,7 +137,7 @@ impl Tick<'_> {
     }
 
     fn add_colliders_and_ice(&mut self, extent: &Extent) {
-        let (State { controllers, ice, in_flight, settings, .. }, level) =
+        let (State { controllers, ice, in_flight, settings, stamps, .. }, level) =
             (&mut *self.state, &mut *self.level);
         let Plan { bvh, meshes, bodies, pauses, params, .. } = &mut *self.plan;
         let mut coupler = Coupler {
@@ -139,6 +148,7 @@ impl Tick<'_> {
             pauses,
             last_proxy: &|id| in_flight.back()?.proxy_of(id),
             is_settling: self.is_settling,
+            stamps,
         };
         coupler.add_colliders(&level.colliders, settings, extent.reachable, bvh, meshes);
         params.first_ice = bvh.nodes.len() as u32;
@@ -282,6 +292,11 @@ impl Tick<'_> {
             },
             velocity_scale: velocity_scale(slots, liquid.max_speed),
             displacement_scale: sleep::displacement_scale(config, &state.settings),
+            limit_growth: room::limit_growth(
+                step.tick + u64::from(state.settling_ticks),
+                config.tick_seconds,
+            ),
+            has_rigid: u32::from(state.heat.is_active || !plan.pauses.is_empty()),
             ..liquid
         };
         set_heat_params(
@@ -290,6 +305,33 @@ impl Tick<'_> {
             scale.spacing(),
             heat_ticks as f32 * config.tick_seconds,
         );
+    }
+
+    fn plan_coarse_pressure(&mut self, extent: &Extent) {
+        let Self { config, state, plan, step, .. } = self;
+        let Plan { params, sample_runs, bvh, meshes, bodies, iterations, .. } = plan;
+        if !state.settings.coarse_pressure {
+            return;
+        }
+        sample_runs.extend(pressure::displacers::sample_runs(&bvh.nodes, meshes));
+        params.has_displacers = u32::from(
+            !sample_runs.is_empty()
+                || bvh.nodes[params.first_ice as usize..].iter().any(ColliderPart::is_moving),
+        );
+        params.sample_runs = sample_runs.len() as u32;
+        params.max_blocks =
+            pressure::blocks::max_blocks(params.slots, params.sample_runs * pressure::displacers::RUN);
+
+        let (spacing, size) = (config.spacing(), extent.seen.size().as_vec3() * params.spacings_per_unit);
+        let by_weight = size.length() * step.speed_gained / config.tick_seconds / spacing;
+        let by_impact =
+            bodies.host_speed.powi(2) + (state.report.fastest.max(step.spawn_speed) / spacing).powi(2);
+        params.max_coarse_pressure =
+            (MAX_LOADS * (by_weight + by_impact) / params.head).min(PressureState::MAX_COARSE);
+        let vacuum = ATMOSPHERE / state.settings.density / spacing.powi(2) / params.head;
+        params.min_coarse_pressure = -vacuum.min(params.max_coarse_pressure);
+        *iterations =
+            pressure::solver::iterations(size.max_element(), step.spawned > params.first_new / 4 + 256);
     }
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.

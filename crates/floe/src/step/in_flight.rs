@@ -15,6 +15,9 @@ use crate::{
     queries::Layout,
 };
 
+/// Emitters check for room this long after there was last a sign that it is short. The check costs a second search.
+const CROWDED_TICKS: u32 = 120;
+
 /// All that a backend returns from a tick.
 #[derive(Clone, Debug, Default)]
 pub struct Readback {
@@ -98,7 +101,16 @@ impl InFlight {
         if self.is_skipped {
             return Report { tick, is_asleep, emitters_paused, substeps: 0, ..before.clone() };
         }
+        let crowded_ticks = if statistics.crowded > 0 || statistics.rejected > 0 {
+            CROWDED_TICKS
+        } else {
+            before.crowded_ticks.saturating_sub(1)
+        };
+        // A slow nozzle tries only now and then, and holds back in between too.
+        let is_held =
+            statistics.rejected > 0 || before.emitters_paused && self.emitted == 0 && crowded_ticks > 0;
         Report {
+            crowded_ticks,
             tick,
             is_asleep,
             paused: statistics.paused,
@@ -106,7 +118,7 @@ impl InFlight {
             frozen: statistics.frozen,
             emitted: before.emitted.saturating_add(self.emitted.saturating_sub(statistics.rejected).into()),
             drained: before.drained.saturating_add(statistics.drained.into()),
-            emitters_paused,
+            emitters_paused: emitters_paused || is_held,
             compression: statistics.mean_compression(),
             substeps: self.substeps,
             fastest: statistics.max_speed * spacing,

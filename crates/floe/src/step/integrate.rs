@@ -22,6 +22,8 @@ use crate::{
 /// What the substep's earlier stages have found.
 pub struct Found<'a> {
     pub pressures: &'a [PackedPressure],
+    /// Empty if there is no coarse pressure.
+    pub coarse_kicks: &'a [Vec3A],
     pub kicks: &'a [Vec3A],
     pub contacts: &'a [ContactCache],
 }
@@ -61,6 +63,7 @@ impl Substep<'_> {
                 self.pass_on(position, before, kick, loads);
                 continue;
             }
+            let kick = kick + self.found.coarse_kicks.get(slot).map_or(Vec3::ZERO, |&kick| kick.into());
             let mut velocity = before.value + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
             for field in
                 self.force_fields.iter().filter(|field| walls.meshes.zone_holds(&field.zone, position.value))
@@ -71,8 +74,9 @@ impl Substep<'_> {
             let left = before.clearance - (velocity.length() + params.collider_speed) * params.dt;
             if before.clearance >= CONTACT_RANGE && left >= CONTACT_RANGE / 2.0 {
                 let velocity = limit_speed(velocity, params);
-                position.value =
-                    walls.scale.moved(position.value, anticipated(velocity, before.value) * params.dt);
+                position.value = walls
+                    .scale
+                    .moved(position.value, anticipated(velocity, before.value, params) * params.dt);
                 *before = Velocity { value: velocity, clearance: left };
                 continue;
             }
@@ -127,7 +131,7 @@ impl Substep<'_> {
         let mut mover = Mover { params, walls, position, velocity, pushed };
         mover.apply_wall_forces(contacts, slopes, compression);
         let mut velocity = limit_speed(mover.velocity, params);
-        let swept = anticipated(velocity, before);
+        let swept = anticipated(velocity, before, params);
         mover.velocity = swept;
         let clearance = mover.sweep(contacts, clearance);
         // The anticipation is taken off again, except where a wall has already stopped it.

@@ -36,6 +36,10 @@ pub struct Plan {
     /// The frames of ice follow its own nodes, from [`Params::first_ice`] on.
     pub bvh: Bvh,
     pub bodies: Bodies,
+    /// See [`sample_runs`](crate::pressure::displacers::sample_runs).
+    pub sample_runs: Vec<[u32; 2]>,
+    /// Of each solve of the coarse pressure.
+    pub iterations: u32,
     /// There are none unless particles may be rigid.
     pub containers: Vec<Container>,
     pub drains: Vec<Primitive>,
@@ -67,6 +71,8 @@ impl Plan {
             meshes: MeshStore::new(scale),
             bvh: Bvh::default(),
             bodies: Bodies::default(),
+            sample_runs: Vec::new(),
+            iterations: 0,
             containers: Vec::new(),
             drains: Vec::new(),
             pauses: Vec::new(),
@@ -84,6 +90,7 @@ impl Plan {
     pub(super) fn clear(&mut self) {
         self.meshes.begin_tick();
         self.bodies.clear();
+        self.sample_runs.clear();
         self.containers.clear();
         self.drains.clear();
         self.pauses.clear();

@@ -17,6 +17,7 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
     for (&key, emitter) in &level.emitters {
         let (min, max) = emitter.bounds(spacing, seconds);
         state.note_height(min.y);
+        let own_velocity = state.emitters.entry(key).or_default().follow(emitter.pose.position, seconds);
         let origin = scale.to_units(emitter.pose.position);
         if plan.meshes.any_holds(&plan.pauses, origin) {
             continue;
@@ -30,7 +31,12 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
             let position = origin.wrapping_add(scale.to_units(offset));
             if is_reached(position) && walls.is_clear(position, WALL_GAP) {
                 state.heat.note_temperature(emitter.temperature);
-                state.spawned.spawn(position, velocity / spacing, emitter.temperature, emitter.is_volume());
+                state.spawned.spawn(
+                    position,
+                    (velocity + own_velocity) / spacing,
+                    emitter.temperature,
+                    state.report.crowded_ticks > 0,
+                );
             }
         };
         has_held_back |= emitter.pour(state.emitters.entry(key).or_default(), spacing, seconds, room, spawn);

@@ -17,6 +17,9 @@ pub struct Report {
     pub(crate) compression: f32,
     pub(crate) substeps: u32,
     pub(crate) fastest: f32,
+    /// For how much longer emitters check that the water has room for theirs.
+    #[serde(skip)]
+    pub(crate) crowded_ticks: u32,
 }
 
 impl Report {
@@ -55,7 +58,7 @@ impl Report {
         self.drained
     }
 
-    /// Whether an emitter held back because the world was at capacity.
+    /// Whether an emitter held back because the world was at capacity, or its water had no room.
     pub fn emitters_paused(&self) -> bool {
         self.emitters_paused
     }

@@ -23,22 +23,47 @@ pub enum Stage {
     /// Puts the particles in grid order, and drops the dead: `neighbours/sort`.
     Sort,
     /// Lists their neighbours, and rejects any tentative ones that have no room: `neighbours/search`.
-    Search { has_tentative: bool },
+    Search {
+        has_tentative: bool,
+    },
     /// Finds the particles near walls, on a GPU: `boundary/broad_phase`.
     BroadPhase,
     /// The program's stage of this index, after so many substeps: `custom`.
-    Custom { index: usize, substep: u32 },
+    Custom {
+        index: usize,
+        substep: u32,
+    },
     /// Finds contacts, and the density that they add: `boundary/wall_density`. Unless it `is_stale`, a GPU
     /// still has that from each particle's last move.
-    WallDensity { is_stale: bool },
+    WallDensity {
+        is_stale: bool,
+    },
+    /// Finds how walls hold the liquid in the next passes, on a GPU: `sph/wall_grip`.
+    GripWalls,
     /// A pass of super-stepped viscosity, by its index in a run: `sph/viscosity`.
-    Viscosity { pass: usize },
+    Viscosity {
+        pass: usize,
+    },
     /// `sph/surface_tension`.
     SurfaceTension,
+    /// Eases the water that has been crowded: `sph/room`.
+    MakeRoom,
+    /// The coarse pressure, step by step: `pressure/survey`, `visibility`, `equation`, `solver` and `apply`.
+    Survey,
+    HideNodes,
+    Assemble,
+    Solve {
+        iterations: u32,
+    },
+    ApplyPressure,
     /// Density and pressure: `sph/density`.
-    Density { is_viscous: bool },
+    Density {
+        is_viscous: bool,
+    },
     /// The forces of pressure and of explicit viscosity: `sph/forces`.
-    Forces { is_viscous: bool },
+    Forces {
+        is_viscous: bool,
+    },
     /// Applies those, gravity, force fields and walls, and moves the particles: `step/integrate`.
     Integrate,
     /// Moves the proxies, and the colliders with them: `coupling/motion`.
@@ -95,8 +120,19 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
                 let is_viscous = schedule.is_viscous(left);
                 stages.extend(custom(When::Substep, substep));
                 stages.push(WallDensity { is_stale: has_bodies || substep == 0 });
+                stages.extend((substep == 0).then_some(MakeRoom));
+                stages.extend((!schedule.super_steps.weights().is_empty()).then_some(GripWalls));
                 stages.extend(schedule.super_steps.passes().map(|pass| Viscosity { pass }));
                 stages.extend((plan.params.tension_kick > 0.0).then_some(SurfaceTension));
+                if left + 1 == interval && plan.params.max_blocks > 0 {
+                    stages.extend([
+                        Survey,
+                        HideNodes,
+                        Assemble,
+                        Solve { iterations: plan.iterations },
+                        ApplyPressure,
+                    ]);
+                }
                 stages.extend([Density { is_viscous }, Forces { is_viscous }, Integrate]);
                 stages.extend(has_bodies.then_some(MoveBodies));
                 stages.extend(has_free_ice.then_some(CarryIce));
@@ -130,8 +166,14 @@ impl Stage {
             Self::BroadPhase => "broad_phase",
             Self::Custom { index, .. } => plan.program_inputs().labels[index],
             Self::WallDensity { .. } => "wall_density",
-            Self::Viscosity { .. } => "viscosity",
+            Self::GripWalls | Self::Viscosity { .. } => "viscosity",
             Self::SurfaceTension => "surface_tension",
+            Self::MakeRoom => "room",
+            Self::Survey => "survey",
+            Self::HideNodes => "visibility",
+            Self::Assemble => "assemble",
+            Self::Solve { .. } => "solve",
+            Self::ApplyPressure => "apply",
             Self::Density { .. } => "density",
             Self::Forces { .. } => "forces",
             Self::Integrate => "integrate",

@@ -34,6 +34,8 @@ pub struct State {
     pub emitters: BTreeMap<Key, EmitterState>,
     pub time_stepper: TimeStepper,
     pub controllers: Controllers,
+    /// Of the colliders near the water, which tells new ones from old.
+    pub stamps: Vec<u32>,
     pub heat: HeatState,
     pub ice: Ice,
     pub answers: Answers,

@@ -33,7 +33,9 @@ impl World {
         if !sites.is_empty() {
             let (min, max) = water.shape.bounds(water.pose);
             state.heat.note_temperature(water.temperature);
-            state.time_stepper.expect_head(state.settings.gravity.abs().dot(max - min));
+            if !state.settings.coarse_pressure {
+                state.time_stepper.expect_head(state.settings.gravity.abs().dot(max - min));
+            }
             state.note_height(min.y);
         }
         Ok(sites.len() as u32)

@@ -19,11 +19,15 @@ use crate::{
         search::{reject_crowded, search},
         sort::{Sorted, sort},
     },
-    particles::{Attributes, Particles, Position, Statistics, Velocity},
+    particles::{Attributes, Particles, Position, PressureState, Statistics, Velocity},
+    pressure::{CoarseGrid, nodes::Scene},
     queries::probe::probe,
     sleep::pause::{pause, resume},
     sources::drain::drain,
-    sph::{density::density, forces::forces, surface_tension::surface_tension, viscosity::viscosity_pass},
+    sph::{
+        density::density, forces::forces, room::make_room, surface_tension::surface_tension,
+        viscosity::viscosity_pass,
+    },
     step::{
         Plan, Stage,
         begin::{begin, skip},
@@ -39,6 +43,7 @@ pub struct Solver {
     pub particles: Particles,
     pub program: CpuProgram,
     proxies: Proxies,
+    coarse: CoarseGrid,
     sorted: Sorted,
     pub lists: PerChunk<Lists>,
     contacts: PerChunk<ContactCache>,
@@ -49,6 +54,7 @@ pub struct Solver {
     spare_positions: Vec<Position>,
     spare_velocities: Vec<Velocity>,
     spare_attributes: Vec<Attributes>,
+    spare_states: Vec<PressureState>,
     phase_targets: Vec<PhaseTarget>,
     answers: Vec<AtomicI32>,
 }
@@ -60,6 +66,7 @@ impl Solver {
             particles: Particles::default(),
             program: CpuProgram::default(),
             proxies: Proxies::default(),
+            coarse: CoarseGrid::default(),
             sorted: Sorted::default(),
             lists: PerChunk::default(),
             contacts: PerChunk::default(),
@@ -68,6 +75,7 @@ impl Solver {
             spare_positions: Vec::new(),
             spare_velocities: Vec::new(),
             spare_attributes: Vec::new(),
+            spare_states: Vec::new(),
             phase_targets: Vec::new(),
             answers: Vec::new(),
         }
@@ -86,11 +94,13 @@ impl Solver {
     }
 
     pub fn run(&mut self, stage: Stage, plan: &mut Plan) {
-        let Self { particles, program, proxies, sorted, spare_positions, spare_velocities, .. } = self;
+        let Self { particles, program, proxies, coarse, sorted, spare_positions, spare_velocities, .. } =
+            self;
         let Plan { params, grid, meshes, bvh, bodies, containers, readback, .. } = plan;
         let (level, scale, count, params) = (self.level, meshes.scale, particles.len(), &*params);
         let (walls, lists, statistics) =
             (bvh.walls(meshes), self.lists.get_mut(count), &mut readback.statistics);
+        let scene = Scene { params, grid, walls, sorted };
         let inputs = || plan.custom.as_ref().expect("only a plan with a program lists its stages");
         match stage {
             Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, containers, scale),
@@ -112,11 +122,18 @@ impl Solver {
             Stage::Search { has_tentative } => {
                 search(level, params, grid, sorted, &particles.positions, lists);
                 if has_tentative {
-                    reject_crowded(params, sorted, lists, &mut particles.positions, spare_positions);
+                    reject_crowded(
+                        params,
+                        sorted,
+                        lists,
+                        &particles.pressure_states,
+                        &mut particles.positions,
+                        spare_positions,
+                    );
                 }
             }
-            // Each particle's clearance does as much here.
-            Stage::BroadPhase => {}
+            // Each particle's clearance and contacts do as much here.
+            Stage::BroadPhase | Stage::GripWalls => {}
             Stage::Custom { index, substep } => {
                 program.run((index, substep), inputs(), (params, walls), (particles, lists))
             }
@@ -125,10 +142,29 @@ impl Solver {
             }
             Stage::Viscosity { pass } => {
                 let diffusion = plan.schedule.super_steps.weights()[pass];
-                viscosity_pass(level, (params, diffusion), lists, particles, spare_velocities);
+                viscosity_pass(
+                    level,
+                    (params, diffusion),
+                    (walls, lists, self.contacts.get(count)),
+                    particles,
+                    spare_velocities,
+                );
             }
             Stage::SurfaceTension => {
                 surface_tension(level, params, lists, particles, cast_slice_mut(spare_velocities))
+            }
+            Stage::MakeRoom => make_room(walls, lists, self.contacts.get(count), particles),
+            Stage::Survey => coarse.survey(
+                (level, scene),
+                (lists, self.contacts.get(count)),
+                particles,
+                &proxies.current[..bodies.list.len()],
+            ),
+            Stage::HideNodes => coarse.hide_nodes(scene, particles),
+            Stage::Assemble => coarse.assemble((level, scene), particles),
+            Stage::Solve { iterations } => coarse.solve(scene, iterations),
+            Stage::ApplyPressure => {
+                coarse.apply((level, scene), particles, &mut proxies.current[..bodies.list.len()])
             }
             Stage::Density { .. } => {
                 density(level, params, lists, particles, cast_slice_mut(spare_positions))
@@ -139,7 +175,8 @@ impl Solver {
             }
             Stage::Integrate => {
                 let (pressures, kicks) = (cast_slice_mut(spare_positions), cast_slice_mut(spare_velocities));
-                let found = Found { pressures, kicks, contacts: self.contacts.get(count) };
+                let coarse_kicks = if params.max_blocks > 0 { coarse.kicks() } else { &[] };
+                let found = Found { pressures, kicks, coarse_kicks, contacts: self.contacts.get(count) };
                 integrate(
                     level,
                     (params, walls, &plan.force_fields),
@@ -154,8 +191,10 @@ impl Solver {
             Stage::Confine => confine(containers, walls, particles),
             Stage::GatherAttributes => readback.custom = program.gather_attributes(&particles.positions),
             Stage::Finish => {
-                *statistics =
-                    Statistics::join(finish(params, particles, &mut self.spare_attributes), *statistics)
+                *statistics = Statistics::join(
+                    finish(params, particles, (&mut self.spare_attributes, &mut self.spare_states)),
+                    *statistics,
+                )
             }
             Stage::Resume => resume(particles),
             Stage::Heat => {
@@ -187,7 +226,8 @@ impl Solver {
     pub fn bytes(&self) -> usize {
         let spares = bytes_held(&self.spare_positions)
             + bytes_held(&self.spare_velocities)
-            + bytes_held(&self.spare_attributes);
+            + bytes_held(&self.spare_attributes)
+            + bytes_held(&self.spare_states);
         let chunks = self.lists.bytes(Lists::bytes)
             + self.contacts.bytes(ContactCache::bytes)
             + self.loads.bytes(bytes_held)
@@ -195,6 +235,7 @@ impl Solver {
         self.particles.bytes()
             + self.program.bytes()
             + self.sorted.bytes()
+            + self.coarse.bytes()
             + bytes_held(&self.phase_targets)
             + spares
             + chunks

@@ -16,6 +16,10 @@ use crate::{
     },
     params::Params,
     particles::{Attributes, DrawParticle, Position, Statistics, Velocity},
+    pressure::{
+        blocks::{BLOCK_COLUMNS, BODY_SUM_COLUMNS, LIFT_WORDS, max_blocks, table_words},
+        nodes::BLOCK_NODES,
+    },
     sph::super_stepping::MAX_PASSES,
     step::Plan,
     wgsl::{CANDIDATE_COLUMNS_END, CONTACT_COLUMNS_END, ENTRY_COLUMNS_END, PARTICLE_COLUMNS},
@@ -71,11 +75,17 @@ buffers! { slots, cells, blocks;
     drawn: STORAGE, DrawParticle::HEADER_BYTES + bytes::<DrawParticle>(slots);
     // Each of these names lives from one stage to a later one, and no two of a line at the same time.
     sorted_velocities | spare_velocities | surfaces | samples: STORAGE, bytes::<Velocity>(slots);
-    sort_keys | packed_pressures | phase_targets: STORAGE, 8 * slots;
+    sort_keys | packed_pressures | wall_grips | phase_targets: STORAGE, 8 * slots;
 
     cell_counts | cell_count_quads: STORAGE, 4 * cells;
     span_totals: STORAGE, 4 * cells / u64::from(SCAN_SPAN);
     cell_starts | cell_start_quads: STORAGE, 4 * cells + 16;
+
+    blocks | block_quads: STORAGE, block_bytes(BLOCK_COLUMNS, max_blocks(slots as u32, 0));
+    block_table | block_table_quads: STORAGE, bytes::<u32>(table_words(max_blocks(slots as u32, 0)));
+    body_sums: STORAGE, SMALL;
+    lift_sums: STORAGE, SMALL;
+    sample_runs: STORAGE, SMALL;
 
     colliders: STORAGE, SMALL;
     meshes: STORAGE, SMALL;
@@ -93,6 +103,10 @@ buffers! { slots, cells, blocks;
     loads | load_quads: STORAGE, SMALL;
     assignments: STORAGE, SMALL;
     phase_changes: STORAGE, SMALL;
+}
+
+fn block_bytes(columns: u32, blocks: u32) -> u64 {
+    bytes::<[f32; BLOCK_NODES]>(columns) * u64::from(blocks)
 }
 
 fn near_wall_bytes(slots: u64, columns: u32) -> u64 {
@@ -147,6 +161,11 @@ impl Buffers {
         for (buffer, size) in [
             (&mut self.colliders, length(&plan.bvh.nodes)),
             (&mut self.meshes, length(plan.meshes.contents().0)),
+            (&mut self.blocks, block_bytes(BLOCK_COLUMNS, params.max_blocks)),
+            (&mut self.block_table, bytes::<u32>(table_words(params.max_blocks))),
+            (&mut self.body_sums, block_bytes(BODY_SUM_COLUMNS, params.has_displacers * params.max_blocks)),
+            (&mut self.lift_sums, bytes::<i32>(params.body_count * LOAD_COPIES * LIFT_WORDS)),
+            (&mut self.sample_runs, length(&plan.sample_runs)),
             (&mut self.containers, length(&plan.containers)),
             (&mut self.drains, length(&plan.drains)),
             (&mut self.pauses, length(&plan.pauses)),

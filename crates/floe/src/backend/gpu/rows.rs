@@ -43,9 +43,11 @@ pub fn write(
     for (first, batch) in (start..).step_by(BATCH).zip(records.chunks(BATCH)) {
         let (positions, velocities, attributes): (Vec<_>, Vec<_>, Vec<_>) =
             batch.iter().map(Record::split).collect();
-        let scalars = Vec::from_iter(
-            batch.iter().map(|record| Scalars { density: record.density, ..Scalars::default() }),
-        );
+        let scalars = Vec::from_iter(batch.iter().map(|record| Scalars {
+            density: record.density,
+            pressure_state: record.pressure_state,
+            ..Scalars::default()
+        }));
         let rows =
             [cast_slice(&positions), cast_slice(&velocities), cast_slice(&scalars), cast_slice(&attributes)];
         let starts = runs(buffers, first..first);
@@ -68,8 +70,13 @@ pub fn read<T: Send>(
     let is_held = |position: &[u8; size_of::<Position>()]| row::<Position>(position, 0).tag != Tag::EMPTY;
     let slots = (0..positions.as_chunks().0.partition_point(is_held)).into_par_iter();
     let particle = |slot| {
-        let density = row::<Scalars>(scalars, slot).density;
-        convert(Record::join(&row(positions, slot), &row(velocities, slot), &row(attributes, slot), density))
+        let Scalars { density, pressure_state, .. } = row(scalars, slot);
+        convert(Record::join(
+            &row(positions, slot),
+            &row(velocities, slot),
+            &row(attributes, slot),
+            (density, pressure_state),
+        ))
     };
     slots.with_min_len(MIN_SHARED).map(particle).collect()
 }

@@ -11,6 +11,7 @@ use crate::{
     error::Result,
     neighbours::sort::SCAN_SPAN,
     params::Params,
+    pressure::{blocks::table_words, displacers::RUN},
     step::{Plan, Stage},
 };
 
@@ -40,6 +41,14 @@ impl<'a> Dispatcher<'a> {
         let (slots, each_slot) = (plan.params.slots, groups_for(plan.params.slots));
         let near_walls = [slots.div_ceil(GROUP).min(MAX_NEAR_WALL_GROUPS), 1, 1];
         let bodies = [plan.params.body_count.min(MAX_BODY_GROUPS), 1, 1];
+        let blocks = [plan.params.max_blocks.min(tune!(BG, 4096.0) as u32), 1, 1];
+        // Runs of samples, and then of slots.
+        let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(RUN) } else { 0 };
+        let on_displacers = |kernel: &BoundKernel, pass: &mut wgpu::ComputePass| {
+            if runs > 0 {
+                kernel.dispatch(pass, groups_for(runs * GROUP));
+            }
+        };
         match stage {
             Stage::PlaceBodies => kernels.place_bodies.dispatch(pass, bodies),
             Stage::AssignIce => kernels.assign_ice.dispatch(pass, each_slot),
@@ -64,6 +73,36 @@ impl<'a> Dispatcher<'a> {
             Stage::WallDensity { is_stale: true } => kernels.wall_densities.dispatch(pass, near_walls),
             Stage::WallDensity { is_stale: false } => {}
             Stage::Viscosity { pass: index } => kernels.viscosity[index].dispatch(pass, each_slot),
+            Stage::MakeRoom => kernels.make_room.dispatch(pass, each_slot),
+            Stage::GripWalls => kernels.grip_walls.dispatch(pass, each_slot),
+            Stage::Survey => {
+                kernels.clear_blocks.dispatch(pass, groups_for(table_words(plan.params.max_blocks)));
+                kernels.survey.dispatch(pass, each_slot);
+                on_displacers(&kernels.claim_for_bodies, pass);
+            }
+            Stage::HideNodes => {
+                kernels.link_blocks.dispatch(pass, blocks);
+                kernels.hide_nodes.dispatch(pass, each_slot);
+            }
+            Stage::Assemble => {
+                on_displacers(&kernels.splat_bodies, pass);
+                kernels.assemble.dispatch(pass, blocks);
+            }
+            Stage::Solve { iterations } => {
+                kernels.start_solver.dispatch(pass, blocks);
+                for _ in 0..iterations {
+                    kernels.multiply.dispatch(pass, blocks);
+                    kernels.advance.dispatch(pass, blocks);
+                }
+                kernels.find_gradients.dispatch(pass, blocks);
+            }
+            Stage::ApplyPressure => {
+                kernels.apply_pressure.dispatch(pass, each_slot);
+                on_displacers(&kernels.lift_bodies, pass);
+                if runs > 0 {
+                    kernels.sum_lifts.dispatch(pass, groups_for(plan.params.body_count));
+                }
+            }
             Stage::SurfaceTension => {
                 kernels.find_surfaces.dispatch(pass, each_slot);
                 kernels.pull_surfaces.dispatch(pass, each_slot);

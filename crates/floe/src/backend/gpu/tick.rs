@@ -54,6 +54,7 @@ impl GpuWater {
             (&buffers.meshes, 16 * sent as u64, cast_slice(&words[sent..])),
             (&buffers.colliders, 0, cast_slice(&plan.bvh.nodes)),
             (&buffers.bodies, 0, cast_slice(&plan.bodies.list)),
+            (&buffers.sample_runs, 0, cast_slice(&plan.sample_runs)),
             (&buffers.containers, 0, cast_slice(&plan.containers)),
             (&buffers.drains, 0, cast_slice(&plan.drains)),
             (&buffers.pauses, 0, cast_slice(&plan.pauses)),

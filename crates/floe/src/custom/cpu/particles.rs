@@ -34,7 +34,7 @@ impl Scratch {
         (particles, lists): (&mut Particles, &[Lists]),
         rows: &mut [f32],
     ) -> Vec<i64> {
-        let Particles { positions, velocities, attributes, .. } = particles;
+        let Particles { positions, velocities, attributes, pressure_states, .. } = particles;
         let (program, count) = (&shared.inputs.program, positions.len());
         let (width, no_sums) = (program.row_width(), || vec![0; program.reported_sums()]);
         fit(&mut self.rows, count * width);
@@ -47,6 +47,7 @@ impl Scratch {
             positions,
             velocities,
             attributes,
+            pressure_states,
             rows,
             lists: &lists,
             densities: &self.densities,

@@ -42,7 +42,12 @@ stored! {
         angular_impulse: Vec3 => angular_impulse,
         absorbed: Vec3 => absorbed,
         absorbed_spin: Vec3 => absorbed_spin,
-    } transient { padding_b, padding_c, padding_d, padding_e }
+        #[serde(default)] volume: f32 => volume,
+        #[serde(default)] displaced: f32 => displaced,
+        #[serde(default)] pressure: f32 => pressure,
+        #[serde(default)] middle: f32 => middle,
+        #[serde(default)] half_height: f32 => half_height,
+    } transient { lift, lift_torque, padding }
 }
 
 stored! {

@@ -1,4 +1,5 @@
-//! Version 1 of the format. It is released, so nothing on the left of a `=>` ever changes.
+//! Version 1 of the format. It is released, so nothing on the left of a `=>` ever changes. A field may be added
+//! with a default, which is what older files get.
 //!
 //! A file is the magic bytes, a `u32` version, four sections and a CRC-32 of all before it, all
 //! little-endian. Each section is a `u64` length and that many bytes: a [`Memory`] as CBOR, the
@@ -20,7 +21,7 @@ use super::convert::{Stores, stored};
 use crate::{
     coupling::Controllers,
     key::{Key, PieceId},
-    particles::Record,
+    particles::{PressureState, Record},
     queries::Answers,
     sources::SpawnQueue,
     step::State,
@@ -44,20 +45,41 @@ pub struct Particle {
     velocity: Vec3,
     heat: f32,
     density: f32,
-    /// The lowest is set if it is tentative.
+    /// The lowest is set if it is tentative. The others are those of a [`PressureState`].
     flags: u32,
     piece: u32,
     place: [u32; 2],
 }
 
 impl Stores<Record> for Particle {
-    fn save(&Record { position, id, velocity, heat, density, is_tentative, piece, bond }: &Record) -> Self {
-        Self { position, id, velocity, heat, density, flags: is_tentative.into(), piece, place: bond }
+    fn save(
+        &Record { position, id, velocity, heat, density, pressure_state, is_tentative, piece, bond }: &Record,
+    ) -> Self {
+        Self {
+            position,
+            id,
+            velocity,
+            heat,
+            density,
+            flags: pressure_state.0 | u32::from(is_tentative),
+            piece,
+            place: bond,
+        }
     }
 
     fn load(self) -> Record {
         let Self { position, id, velocity, heat, density, flags, piece, place } = self;
-        Record { position, id, velocity, heat, density, is_tentative: flags & 1 != 0, piece, bond: place }
+        Record {
+            position,
+            id,
+            velocity,
+            heat,
+            density,
+            pressure_state: PressureState(flags & !1),
+            is_tentative: flags & 1 != 0,
+            piece,
+            bond: place,
+        }
     }
 }
 
@@ -82,6 +104,8 @@ pub struct Progress {
     events: Vec<queries::Event>,
     custom: custom::Remembered,
     in_flight: Vec<steps::Flight>,
+    #[serde(default)]
+    stamps: Vec<u32>,
 }
 
 /// The particles of the spawn queue have a section of their own.
@@ -105,6 +129,7 @@ impl Stores<State> for Progress {
             custom,
             in_flight,
             spare: _,
+            stamps,
         } = state;
         Self {
             tick: *tick,
@@ -126,6 +151,7 @@ impl Stores<State> for Progress {
             events: Stores::save(events),
             custom: Stores::save(custom),
             in_flight: Stores::save(in_flight),
+            stamps: stamps.clone(),
         }
     }
 
@@ -154,6 +180,7 @@ impl Stores<State> for Progress {
             custom: self.custom.load(),
             in_flight: self.in_flight.load(),
             spare: None,
+            stamps: self.stamps,
         }
     }
 }
@@ -202,7 +229,17 @@ stored! {
         layers: u32 => layers,
         kill_height: Option<f32> => kill_height,
         sleep: bool => sleep,
+        #[serde(default = "one")] cohesion: f32 => cohesion,
+        #[serde(default = "yes")] coarse_pressure: bool => coarse_pressure,
     }
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+fn yes() -> bool {
+    true
 }
 
 stored! {
@@ -230,5 +267,7 @@ stored! {
     struct Tap = crate::sources::emitter::EmitterState {
         owed: f64 => owed,
         turn: u64 => sites_tried,
+        #[serde(default)] position: Option<Vec3> => position,
+        #[serde(default)] velocity: Vec3 => velocity,
     }
 }

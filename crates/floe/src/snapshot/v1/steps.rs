@@ -30,6 +30,7 @@ stored! {
         compression: f32 => compression,
         substeps: u32 => substeps,
         fastest: f32 => fastest,
+        #[serde(default)] crowded_ticks: u32 => crowded_ticks,
     }
 }
 
@@ -93,5 +94,6 @@ stored! {
         paused: u32 => paused,
         stir: u32 => square_displacement,
         #[serde(default)] churn: u32 => square_mach,
+        #[serde(default)] crowded: u32 => crowded,
     }
 }

@@ -1,0 +1,54 @@
+//! What the coarse pressure asks of the walls. Free bodies do not count.
+
+use glam::{IVec3, Vec3};
+
+use super::{ColliderPart, Walls};
+use crate::geometry::{
+    Primitive,
+    bake::{CONTACT_RANGE, octree::leaf},
+};
+
+/// A line of sight stops this far from the plane of each face, and is blocked within twice that.
+pub const GRAZING: f32 = 0.03;
+
+/// A flat wall takes two strides, and passing an edge a few more.
+pub const MAX_STRIDES: u32 = 8;
+
+impl Walls<'_> {
+    /// Whether a wall may be within `range`.
+    pub fn is_near_wall(&self, position: IVec3, range: f32) -> bool {
+        self.around(position).filter(|(_, part)| !part.has(ColliderPart::FREE)).any(|(_, part)| {
+            let point = part.shape.point_at(position, self.scale);
+            if part.shape.kind == Primitive::MESH {
+                let (list, clearance) = leaf(self.meshes.words_of(&part.shape), point);
+                return !list.is_empty() || clearance < range;
+            }
+            let distance = part.shape.outer_surface(point).0;
+            (if part.has(ColliderPart::THIN) { distance.abs() } else { distance }) < range
+        })
+    }
+
+    /// Whether the short way between two particles is free of walls.
+    pub fn sees(&self, from: IVec3, to: IVec3) -> bool {
+        let path = self.scale.between(from, to);
+        let (direction, length, mut gone) = (path.normalize_or(Vec3::Y), path.length(), 0.0);
+        for _ in 0..MAX_STRIDES {
+            if gone >= length {
+                break;
+            }
+            let contacts = self.contacts(self.scale.moved(from, direction * gone), 0.0);
+            let mut stride = contacts.clearance.max(CONTACT_RANGE);
+            for contact in contacts.iter().filter(|it| !self.part_of(it).has(ColliderPart::FREE)) {
+                let closing = -contact.normal.dot(direction);
+                if closing > 1e-3 {
+                    if contact.distance < 2.0 * GRAZING {
+                        return false;
+                    }
+                    stride = stride.min((contact.distance - GRAZING) / closing);
+                }
+            }
+            gone += stride;
+        }
+        gone >= length
+    }
+}

@@ -1,0 +1,63 @@
+//! What a particle remembers of its pressure from tick to tick, in one word.
+
+use bytemuck::{Pod, Zeroable};
+
+/// From the top: 22 bits of coarse pressure, 7 of a limit on compression, and two flags. The lowest bit is clear.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct PressureState(pub u32);
+
+impl PressureState {
+    /// It has too little [room](crate::sph::room), and its compression counts only up to its limit.
+    pub const EASED: u32 = 2;
+    /// It has come without moving there, and its neighbours are yet to be eased.
+    pub const INTRUDING: u32 = 4;
+
+    pub const LIMIT_SHIFT: u32 = 3;
+    pub const LIMIT_MASK: u32 = 127;
+    pub const LIMIT_STEP: f32 = 0.002;
+    /// In steps: about the compression of calm water. With less, eased water gives way under its own weight;
+    /// with more, it springs apart.
+    pub const LOWEST_LIMIT: u32 = 5;
+
+    pub const COARSE_SHIFT: u32 = 10;
+    /// Coarse pressure is in [heads](crate::params::Params::head), and this is the most that the bits hold.
+    pub const COARSE_STEP: f32 = 1.0 / 256.0;
+    pub const MAX_COARSE: f32 = 8191.0;
+
+    pub const NEW: Self = Self(Self::EASED | Self::INTRUDING | Self::LOWEST_LIMIT << Self::LIMIT_SHIFT);
+
+    #[inline(always)]
+    pub fn has(self, flags: u32) -> bool {
+        self.0 & flags != 0
+    }
+
+    /// Unless it is eased, its compression at the end of the last tick, rounded up.
+    #[inline(always)]
+    pub fn limit(self) -> f32 {
+        self.limit_steps() as f32 * Self::LIMIT_STEP
+    }
+
+    #[inline(always)]
+    pub fn limit_steps(self) -> u32 {
+        self.0 >> Self::LIMIT_SHIFT & Self::LIMIT_MASK
+    }
+
+    #[inline(always)]
+    pub fn with_limit(self, steps: u32, flags: u32) -> Self {
+        let steps = steps.clamp(Self::LOWEST_LIMIT, Self::LIMIT_MASK);
+        Self(self.0 >> Self::COARSE_SHIFT << Self::COARSE_SHIFT | steps << Self::LIMIT_SHIFT | flags)
+    }
+
+    /// What the coarse grid last found at the particle, in heads; zero if nothing.
+    #[inline(always)]
+    pub fn coarse(self) -> f32 {
+        (self.0 as i32 >> Self::COARSE_SHIFT) as f32 * Self::COARSE_STEP
+    }
+
+    #[inline(always)]
+    pub fn with_coarse(self, heads: f32) -> Self {
+        let steps = (heads * Self::COARSE_STEP.recip() + 0.5_f32.copysign(heads)) as i32;
+        Self((steps << Self::COARSE_SHIFT) as u32 | self.0 & ((1 << Self::COARSE_SHIFT) - 1))
+    }
+}

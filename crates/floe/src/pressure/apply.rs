@@ -1,0 +1,84 @@
+//! From the grid's pressure to each particle's kick.
+//!
+//! The grid may carry too little, since SPH takes the rest, but never too much, since SPH cannot pull. So it leaves
+//! a little to the particles. What it carries is a function of `Π` alone, which keeps the force free of curl.
+
+use bytemuck::{cast, cast_slice};
+use fearless_simd::{Level, dispatch};
+use glam::{UVec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::{
+    blocks::Blocks,
+    nodes::{Corner, Scene},
+    solver::Nodes,
+    survey::Survey,
+};
+use crate::{
+    dispatch::CHUNK,
+    particles::{Kind, Particles},
+};
+
+/// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
+pub const DEAD_BAND: f32 = 0.25;
+
+/// Beyond that its share grows to all over this many heads. So SPH keeps 1.25 heads of deep water: with less, the
+/// particles lose touch; with more, they lock into a gel.
+pub const LOAD_RAMP: f32 = 2.0;
+pub const SUCTION_RAMP: f32 = 1.0;
+
+/// How much of a pressure the grid carries, in heads.
+pub fn carried(pressure: f32) -> f32 {
+    let (beyond, ramp) = (pressure.abs() - DEAD_BAND, if pressure > 0.0 { LOAD_RAMP } else { SUCTION_RAMP });
+    (beyond.clamp(0.0, ramp).powi(2) / (2.0 * ramp) + (beyond - ramp).max(0.0)).copysign(pressure)
+}
+
+/// The derivative of that.
+#[inline(always)]
+fn carried_share(pressure: f32) -> f32 {
+    ((pressure - DEAD_BAND) / LOAD_RAMP).max((-pressure - DEAD_BAND) / SUCTION_RAMP).clamp(0.0, 1.0)
+}
+
+/// Replaces each survey with its particle's kick, and has the particle remember the pressure.
+pub fn apply(
+    level: Level,
+    scene: Scene,
+    grid: (&Blocks, Nodes),
+    particles: &mut Particles,
+    surveys: &mut [Survey],
+) {
+    surveys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, surveys)| {
+        dispatch!(level, _simd => read(scene, grid, chunk * CHUNK, surveys));
+    });
+    for (position, found) in particles.positions.iter().zip(cast_slice::<_, Vec4>(surveys)) {
+        if !position.tag.is(Kind::Paused) {
+            let state = &mut particles.pressure_states[position.tag.origin()];
+            *state = state.with_coarse(found.w);
+        }
+    }
+}
+
+#[inline(always)]
+fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: &mut [Survey]) {
+    let (params, fall) = (scene.params, scene.fall());
+    let (mut last, mut corners) = (UVec3::MAX, [Vec4::ZERO; 8]);
+    for (slot, survey) in (first..).zip(surveys) {
+        let (cube, within) = scene.locate(scene.sorted.anchor(slot));
+        if std::mem::replace(&mut last, cube) != cube {
+            corners = blocks.corners(cube).map(|node| nodes[node]);
+        }
+        let (mut sum, mut seen) = (Vec4::ZERO, Vec4::W * 1e-9);
+        for (index, node) in corners.iter().enumerate() {
+            let corner = Corner::new(index, within);
+            let weight = if survey.hidden >> index & 1 == 0 { corner.weight } else { 0.0 };
+            sum += node * weight;
+            seen += (within - corner.upper).extend(1.0) * weight;
+        }
+        // The nodes that are not hidden lie to one side, and still water's gradient makes up for that.
+        let pressure =
+            (sum.w + if survey.hidden == 0 { 0.0 } else { fall.dot(Vec3A::from_vec4(seen)) }) / seen.w;
+        let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
+        let scale = -carried_share(pressure) * params.head * params.dt / (scene.pitch() * seen.w);
+        *survey = cast((Vec3A::from_vec4(sum) * scale).extend(pressure));
+    }
+}

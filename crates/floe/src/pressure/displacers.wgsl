@@ -1,0 +1,164 @@
+// Free bodies and free ice on the grid. A workgroup takes a run of a body's samples, or after those a run of slots.
+
+import package::boundary::collider_part::{arm_to, colliders, velocity_at};
+import package::boundary::sight::is_near_wall;
+import package::constants::{
+    BODY_GUESS, COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
+    MAX_CONTRAST, NO_BODY, RUN, SURROUNDED,
+};
+import package::coupling::proxy::{bodies, proxies};
+import package::geometry::fixed_point::to_units;
+import package::geometry::math::{normalize_or, rotate};
+import package::geometry::mesh_store::meshes;
+import package::ice::rigid::frame_of;
+import package::params::params;
+import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of};
+import package::pressure::apply::carried;
+import package::pressure::block_table::{block_count, blocks_at, claim_blocks, node_at};
+import package::pressure::nodes::{InCube, braking, corner_of, fall, gradient_of, locate_cube, pitch};
+import package::pressure::storage::answer_of;
+import package::pressure::sums::{Sums, add_body_sums, with_edges};
+
+var<storage, read> sample_runs: array<vec2<u32>>;
+
+// For each copy of each body's sums: its lift, the torque of that over its radius, and its volume alone and times its
+// pressure, its depth and that squared. They are zero between solves.
+var<storage, read_write> lift_sums: array<atomic<i32>>;
+
+// Coarser steps lose a pebble, and finer ones overflow under an iceberg.
+const VOLUME_STEPS = 512.0;
+const PRESSURE_STEPS = 8.0;
+
+// It has no volume if the thread has nothing to do.
+struct Displacer {
+    collider: u32,
+    arm: vec3<f32>,
+    volume: f32,
+    is_skin: bool,
+}
+
+fn displacer_of(group: vec3<u32>, lane: u32) -> Displacer {
+    let run = group.y * GROUPS_PER_ROW + group.x;
+    var found: Displacer;
+    if run < params.sample_runs {
+        let index = sample_runs[run].x;
+        let first = colliders[index].samples;
+        if sample_runs[run].y + lane < meshes[first - 1u].x {
+            let sample = bitcast<vec4<f32>>(meshes[first + sample_runs[run].y + lane]);
+            let arm = rotate(colliders[index].shape.rotation, sample.xyz + colliders[index].shape.offset);
+            found = Displacer(index, arm, abs(sample.w), sample.w < 0.0);
+        }
+    } else if (run - params.sample_runs) * RUN + lane < params.slots {
+        let own = load_position((run - params.sample_runs) * RUN + lane);
+        if kind_of(own.tag) == KIND_CARRIED {
+            let index = frame_of(load_scalars(origin_of(own.tag)).piece);
+            found = Displacer(index, arm_to(index, own.value), 1.0, list_length_of(own.tag) <= SURROUNDED / 4u);
+        }
+    }
+    let body = colliders[found.collider].body;
+    if body == NO_BODY || proxies[body].touching == 0.0 {
+        found.volume = 0.0;
+    }
+    return found;
+}
+
+fn cube_of(own: Displacer) -> InCube {
+    return locate_cube(colliders[own.collider].shape.pivot + to_units(own.arm + velocity_at(own.collider, own.arm) * params.sort_lead));
+}
+
+fn depth_of(own: Displacer) -> f32 {
+    return dot(own.arm, normalize_or(params.gravity_kick, vec3(0.0)));
+}
+
+@compute @workgroup_size(RUN)
+fn claim_for_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let own = displacer_of(group, lane);
+    if own.volume > 0.0 {
+        claim_blocks(cube_of(own).cube, false);
+    }
+}
+
+@compute @workgroup_size(RUN)
+fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let own = displacer_of(group, lane);
+    if own.volume == 0.0 || block_count() == 0u {
+        return;
+    }
+    let proxy = proxies[colliders[own.collider].body];
+    let velocity = velocity_at(own.collider, own.arm);
+    let depth = depth_of(own) - proxy.middle;
+    let wet_share = select(0.5, proxy.displaced / proxy.volume, proxy.volume > 0.0);
+    let weight = saturate(depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share);
+    let conductance = clamp(colliders[own.collider].inverse_mass * proxy.volume, 1.0 / MAX_CONTRAST, MAX_CONTRAST);
+    let drive = velocity * braking() + fall() * (weight * conductance);
+    let guess = proxy.pressure + length(fall()) / pitch() * depth;
+    let is_covered = own.is_skin && is_near_wall(colliders[own.collider].shape.pivot + to_units(own.arm), COVERED);
+    let at = cube_of(own);
+    var blocks = blocks_at(at.cube);
+    for (var index = 0u; index < 8u; index++) {
+        var corner = corner_of(index, at.within);
+        corner.weight *= own.volume;
+        corner.edges *= own.volume;
+        var sums = with_edges(Sums(), corner, conductance, drive);
+        sums.motion = vec4(velocity, 1.0) * corner.weight;
+        sums.state = vec3((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0) * (BODY_GUESS * corner.weight);
+        sums.skin = select(0.0, corner.weight, own.is_skin);
+        sums.is_covered = is_covered;
+        add_body_sums(blocks[index], node_at(at.cube, index), sums);
+    }
+}
+
+@compute @workgroup_size(RUN)
+fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let own = displacer_of(group, lane);
+    if own.volume == 0.0 || block_count() == 0u {
+        return;
+    }
+    let at = cube_of(own);
+    let blocks = blocks_at(at.cube);
+    var pressure = 0.0;
+    var gradient: vec3<f32>;
+    for (var index = 0u; index < 8u; index++) {
+        let corner = corner_of(index, at.within);
+        let theirs = answer_of(blocks[index], node_at(at.cube, index)).w;
+        pressure += theirs * corner.weight;
+        gradient += gradient_of(corner) * carried(theirs);
+    }
+    // In heads, which are about the lift of a particle.
+    let force = gradient * (-VOLUME_STEPS / pitch());
+    let torque = cross(own.arm, force) * colliders[own.collider].inverse_radius;
+    let depth = depth_of(own) * colliders[own.collider].inverse_radius;
+    var terms = array<f32, LIFT_WORDS>(
+        force.x, force.y, force.z, torque.x, torque.y, torque.z,
+        VOLUME_STEPS, pressure * PRESSURE_STEPS, depth * VOLUME_STEPS, depth * depth * VOLUME_STEPS,
+    );
+    let first = (colliders[own.collider].body * LOAD_COPIES + lane % LOAD_COPIES) * LIFT_WORDS;
+    for (var word = 0u; word < LIFT_WORDS; word++) {
+        atomicAdd(&lift_sums[first + word], i32(round(terms[word] * own.volume)));
+    }
+}
+
+// Gives each proxy its lift until the next solve, and notes what that solve needs to know of it.
+@compute @workgroup_size(GROUP)
+fn sum_lifts(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let body = thread.x;
+    if body >= params.body_count {
+        return;
+    }
+    var sums: array<f32, LIFT_WORDS>;
+    for (var word = 0u; word < LIFT_WORDS; word++) {
+        for (var copy = 0u; copy < LOAD_COPIES; copy++) {
+            sums[word] += f32(atomicExchange(&lift_sums[(body * LOAD_COPIES + copy) * LIFT_WORDS + word], 0));
+        }
+    }
+    let radius = bodies[body].radius;
+    proxies[body].lift = vec3(sums[0], sums[1], sums[2]) * (params.head / VOLUME_STEPS);
+    proxies[body].lift_torque = vec3(sums[3], sums[4], sums[5]) * (radius * params.head / VOLUME_STEPS);
+    if sums[6] > 0.0 {
+        let middle = sums[8] / sums[6] * radius;
+        proxies[body].volume = sums[6] / VOLUME_STEPS;
+        proxies[body].pressure = sums[7] / sums[6] * (VOLUME_STEPS / PRESSURE_STEPS);
+        proxies[body].middle = middle;
+        proxies[body].half_height = sqrt(3.0 * max(sums[9] / sums[6] * radius * radius - middle * middle, 0.0) + 0.25);
+    }
+}

@@ -1,0 +1,189 @@
+//! The Poisson equation, as a sum over the particles.
+//!
+//! With `N` a node's trilinear weight, it asks that `Σ ∇N · (v + τ (g - ∇Π))` be zero. The terms in `∇Π` are lumped
+//! onto the edges of each particle's cube, which gives a stencil of seven nodes. Air adds a *leak* to zero.
+//! Pressures are in heads, and each row is multiplied by the square of the pitch.
+
+use fearless_simd::{Level, dispatch};
+use glam::{Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::{
+    blocks::{ABSENT, Block, Blocks},
+    displacers::Displacers,
+    nodes::{BLOCK_NODES, Corner, Scene, corners_in_block},
+    survey::Survey,
+};
+use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
+
+/// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
+/// With more, it leaves more of an impact to SPH.
+pub const PROJECTION_INTERVALS: f32 = 1.4;
+
+/// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
+pub const EASING_RATE: f32 = 10.0;
+
+/// The leak for each unit of surface. It puts zero pressure about half a spacing outside the last particles.
+pub const LEAK: f32 = 8.0;
+
+/// Disorder gives a node a mean slope of up to this, which is no surface. Water that was this many heads deep
+/// needs more evidence, since a false leak does the more harm the deeper it is.
+pub const SLOPE_NOISE: f32 = 0.12;
+pub const DEEP_SLOPE_NOISE: f32 = 0.15;
+pub const DEEP: f32 = 20.0;
+
+/// Water gives this much to a change of its pressure, so that the equation of a sealed, full tank has an answer.
+pub const GIVE: f32 = 1e-4;
+
+/// One number for each node of a block, in rows along x.
+pub type Values = [Vec4; BLOCK_NODES / 4];
+
+/// One block's rows.
+#[derive(Clone, Copy, Default)]
+pub struct Equation {
+    /// The weights of each node's edges up each axis.
+    pub edges: [Values; 3],
+    pub leak: Values,
+    pub source: Values,
+    /// What to start from: the pressure that the particles remember.
+    pub guess: Values,
+}
+
+/// What the particles and the bodies around a node add up to. Each term is weighted by `N` unless it is of edges.
+#[derive(Clone, Copy, Default)]
+pub struct Sums {
+    /// Velocity, and one.
+    pub motion: Vec4,
+    /// The slope toward the air, and thinness.
+    pub air: Vec4,
+    /// The walls' normal, and their speed along it, times their area.
+    pub wall: Vec4,
+    /// The last pressure, one where there is such, and the excess of density.
+    pub state: Vec3A,
+    /// The weights of the edges down and up each axis.
+    pub edges: [Vec3A; 2],
+    /// `∇N`, and each axis' part of `∇N · (v / τ + g)`.
+    pub outward: Vec3A,
+    pub flux: Vec3A,
+    /// Of bodies: how much of their surface is here, and whether a wall covers any.
+    pub skin: f32,
+    pub is_covered: bool,
+}
+
+impl Scene<'_> {
+    /// The difference of pressure from node to node that takes away a unit of speed within `τ`.
+    #[inline(always)]
+    pub fn braking(&self) -> f32 {
+        self.pitch()
+            / (PROJECTION_INTERVALS * (2.0 * self.params.sort_lead + self.params.dt) * self.params.head)
+    }
+}
+
+pub fn assemble(
+    level: Level,
+    scene: Scene,
+    blocks: &Blocks,
+    water: (&[Velocity], &[Survey]),
+    displacers: &Displacers,
+    equations: &mut [Equation],
+) {
+    (&blocks.list, equations).into_par_iter().enumerate().with_min_len(4).for_each(
+        |(index, (block, out))| {
+            let mut sums = displacers.sums.get(index).copied().unwrap_or([Sums::default(); _]);
+            dispatch!(level, _simd => add_particles(scene, block, water, &mut sums));
+            for (node, sums) in sums.iter().enumerate() {
+                let (row, lane) = (node / 4, node % 4);
+                let (mut leak, source, guess) = sums.row(scene);
+                for axis in 0..3 {
+                    out.edges[axis][row][lane] = sums.edges[1][axis];
+                    // An absent block is air, and has not the edges that lead to it.
+                    if node >> (2 * axis) & 3 == 0 && block.neighbours[0][axis] == ABSENT {
+                        leak += sums.edges[0][axis];
+                    }
+                }
+                (out.leak[row][lane], out.source[row][lane], out.guess[row][lane]) = (leak, source, guess);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn add_particles(
+    scene: Scene,
+    block: &Block,
+    (velocities, surveys): (&[Velocity], &[Survey]),
+    sums: &mut [Sums; BLOCK_NODES],
+) {
+    let (fall, braking) = (scene.fall(), scene.braking());
+    scene.around_block(
+        block.place,
+        #[inline(always)]
+        |slot, cube, within| {
+            let (own, velocity) = (&surveys[slot], Vec3A::from(velocities[slot].value));
+            if !own.has(Survey::FLOWS) {
+                return;
+            }
+            let ((normal, distance), last) = (own.wall(), own.last_pressure());
+            let wall = normal.extend(own.wall_speed(scene.params.collider_speed))
+                * (2.0 * (CONTACT_RANGE - distance)).min(1.0);
+            let (motion, air, drive) =
+                (velocity.extend(1.0), own.slope().extend(own.thinness()), velocity * braking + fall);
+            // The pressure is carried to the node as in still water, which makes the guess exact there.
+            let lean = if last == 0.0 || own.has(Survey::EXPOSED) { Vec3A::ZERO } else { fall };
+            let state = Vec3A::new(last - lean.dot(within), f32::from(last != 0.0), own.excess());
+            corners_in_block(
+                cube,
+                #[inline(always)]
+                |index, node| {
+                    let mut corner = Corner::new(index, within);
+                    if own.hidden != 0 {
+                        let is_seen = |index: usize| f32::from(own.hidden >> index & 1 == 0);
+                        corner.edges *=
+                            Vec3A::from([1, 2, 4].map(|axis| is_seen(index ^ axis))) * is_seen(index);
+                        corner.weight *= is_seen(index);
+                    }
+                    let (sums, weight) = (&mut sums[node], corner.weight);
+                    sums.motion += motion * weight;
+                    sums.air += air * weight;
+                    sums.wall += wall * weight;
+                    sums.state += (state + Vec3A::X * lean.dot(corner.upper)) * weight;
+                    sums.add_edges(&corner, 1.0, drive);
+                },
+            );
+        },
+    );
+}
+
+impl Sums {
+    /// `conductance` is one over the density.
+    #[inline(always)]
+    pub fn add_edges(&mut self, corner: &Corner, conductance: f32, drive: Vec3A) {
+        self.edges[0] += corner.edges * corner.upper * conductance;
+        self.edges[1] += corner.edges * (1.0 - corner.upper) * conductance;
+        self.outward += corner.gradient();
+        self.flux += corner.gradient() * drive;
+    }
+
+    /// The node's leak, source and guess.
+    fn row(&self, scene: Scene) -> (f32, f32, f32) {
+        let (fill, pitch, braking) = (self.motion.w, scene.pitch(), scene.braking());
+        let (full, guess) = (fill / pitch.powi(3), self.state.x / self.state.y.max(1e-9));
+
+        // Where the water ends, `Σ ∇N` is its boundary. That moves with the water, except that a wall has its own
+        // speed along its normal. Elsewhere the sum is noise, and taking it away keeps moving water from feeling it.
+        let (mean, wall) = (Vec3A::from_vec4(self.motion) / fill.max(1e-9), Vec3A::from_vec4(self.wall));
+        let into_wall = (wall.dot(mean) - self.wall.w) / (wall.length_squared() + 1e-3 * fill * fill + 1e-12);
+        let flux = self.flux.element_sum() - self.outward.dot(mean - wall * into_wall) * braking;
+
+        // Slopes are added as vectors, so that those of neighbours cancel. The square spares nodes well under the surface.
+        let slope = Vec3A::from_vec4(self.air).length() / (fill + 0.1);
+        let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * (guess / DEEP).clamp(0.0, 1.0);
+        let by_slope = 6.0 * (slope - noise).max(0.0) * slope * fill * ((1.05 - full) * 5.0).clamp(0.0, 1.0);
+        let by_film = (self.air.w - 0.6 * fill - 0.1).max(0.0);
+        let by_body = if self.is_covered { 0.0 } else { self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0) };
+
+        let give = GIVE * (fill + 1.0);
+        let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
+        (LEAK * (by_slope + by_film + by_body) + give, source, guess)
+    }
+}

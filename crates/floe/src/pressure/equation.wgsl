@@ -1,0 +1,98 @@
+// The Poisson equation. Each node gathers the particles of the eight cubes around it.
+
+import package::constants::{
+    ABSENT, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FLOWS, GIVE, LEAK, SLOPE_NOISE,
+};
+import package::neighbours::sort::anchors;
+import package::params::params;
+import package::particles::pressure_state::coarse_of;
+import package::particles::state::{load_coarse_row, load_velocity};
+import package::pressure::block_table::block_count;
+import package::pressure::nodes::{
+    beside_node, braking, corner_at, fall, length_of_row, node_offset, pitch, position_of_node, rows_around,
+    slot_in_row,
+};
+import package::pressure::storage::{EDGES, LEAKS, NEIGHBOURS, PRESSURE, RESIDUAL, header_of, place_of, set_value};
+import package::pressure::sums::{Sums, take_body_sums, with_edges};
+import package::pressure::surveys::{excess_of, hidden_of, slope_of, thinness_of, wall_of, wall_speed_of};
+
+var<private> sums: Sums;
+
+fn add_particle(slot: u32, origin: vec3<i32>, row: u32) {
+    let survey = load_coarse_row(slot);
+    let velocity = load_velocity(slot).value;
+    let seen = beside_node(anchors[slot].value - origin, row);
+    let hidden = hidden_of(survey);
+    if !seen.is_corner || (survey.w & FLOWS) == 0u || ((hidden >> seen.index) & 1u) != 0u {
+        return;
+    }
+    var corner = corner_at(seen.upper, seen.within);
+    if hidden != 0u {
+        corner.edges *= vec3<f32>(~(vec3(hidden) >> (vec3(seen.index) ^ vec3(1u, 2u, 4u))) & vec3(1u));
+    }
+    let last = coarse_of(survey.w);
+    let lean = select(dot(fall(), seen.upper - seen.within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
+    sums.motion += vec4(velocity, 1.0) * corner.weight;
+    sums.state += vec3(last + lean, f32(last != 0.0), excess_of(survey)) * corner.weight;
+    sums = with_edges(sums, corner, 1.0, velocity * braking() + fall());
+    // Most particles have neither.
+    if (survey.x | (survey.y << 8u) | u32(thinness_of(survey) > 0.0)) != 0u {
+        let wall = wall_of(survey);
+        sums.air += vec4(slope_of(survey), thinness_of(survey)) * corner.weight;
+        sums.wall += vec4(wall.xyz, wall_speed_of(survey)) * (min(2.0 * (CONTACT_RANGE - wall.w), 1.0) * corner.weight);
+    }
+}
+
+// The node's leak, source and guess.
+fn row_of_sums() -> vec3<f32> {
+    let fill = sums.motion.w;
+    let full = fill / (pitch() * pitch() * pitch());
+    let guess = sums.state.x / max(sums.state.y, 1e-9);
+
+    let mean = sums.motion.xyz / max(fill, 1e-9);
+    let wall = sums.wall.xyz;
+    let into_wall = (dot(wall, mean) - sums.wall.w) / (dot(wall, wall) + 1e-3 * fill * fill + 1e-12);
+    let flux = sums.flux - dot(sums.outward, mean - wall * into_wall) * braking();
+
+    let slope = length(sums.air.xyz) / (fill + 0.1);
+    let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * saturate(guess / DEEP);
+    let by_slope = 6.0 * max(slope - noise, 0.0) * slope * fill * saturate((1.05 - full) * 5.0);
+    let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
+    let by_body = select(sums.skin * saturate((0.6 - full) * 5.0), 0.0, sums.is_covered);
+
+    let give = GIVE * (fill + 1.0);
+    let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
+    return vec3(LEAK * (by_slope + by_film + by_body) + give, source, guess);
+}
+
+@compute @workgroup_size(BLOCK_NODES)
+fn assemble(
+    @builtin(local_invocation_index) lane: u32,
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    for (var block = group.x; block < block_count(); block += groups.x) {
+        let node = place_of(block) * 4u + node_offset(lane);
+        let rows = rows_around(node);
+        sums = Sums();
+        if params.has_displacers != 0u {
+            sums = take_body_sums(block, lane);
+        }
+        for (var row = 0u; row < 4u; row++) {
+            let slots = rows[row];
+            for (var at = 0u; at < length_of_row(slots); at++) {
+                add_particle(slot_in_row(slots, at), position_of_node(node), row);
+            }
+        }
+        var found = row_of_sums();
+        for (var axis = 0u; axis < 3u; axis++) {
+            set_value(block, EDGES + axis, lane, sums.up[axis]);
+            if node_offset(lane)[axis] == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {
+                found.x += sums.down[axis];
+            }
+        }
+        set_value(block, LEAKS, lane, found.x);
+        set_value(block, RESIDUAL, lane, found.y);
+        set_value(block, PRESSURE, lane, found.z);
+    }
+}

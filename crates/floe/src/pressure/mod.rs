@@ -1,0 +1,120 @@
+//! The coarse level of the pressure, which carries the load that sound would be too slow for.
+//!
+//! Once in each list reuse interval, a pressure `Π` is found on a grid of nodes two spacings apart, as in FLIP: the
+//! one that would leave the water without divergence. Most of it acts on the particles as a smooth body force, and
+//! SPH carries the rest. The idea is near that of Raveendran, Wojtan and Turk, "Hybrid smoothed particle
+//! hydrodynamics" (2011). `docs/method.md` has the equations.
+//!
+//! The grid never looks at a collider's shape. Its equation is a sum over the particles, so a wall is simply where
+//! they end, and still water's answer is exact however the wall lies.
+//!
+//! | Step | Over | Finds |
+//! |---|---|---|
+//! | [`survey`] | Particles | The walls and the air beside each |
+//! | [`blocks`] | | The nodes that the water needs |
+//! | [`visibility`] | Nodes by thin walls | Which particles belong to each |
+//! | [`displacers`] | Free bodies and ice | Their terms; and at the end, their lift |
+//! | [`equation`] | Nodes | A Poisson equation |
+//! | [`solver`] | Nodes | `Π` and its gradient |
+//! | [`apply`] | Particles | Each one's kick |
+
+pub mod apply;
+pub mod blocks;
+pub mod displacers;
+pub mod equation;
+pub mod nodes;
+pub mod solver;
+pub mod survey;
+pub mod visibility;
+
+use bytemuck::cast_slice;
+use fearless_simd::Level;
+use glam::Vec3A;
+
+use self::{
+    blocks::{Blocks, Claims},
+    displacers::Displacers,
+    equation::Equation,
+    nodes::Scene,
+    solver::Solver,
+    survey::Survey,
+    visibility::Viewpoints,
+};
+use crate::{
+    boundary::wall_density::ContactCache,
+    coupling::Proxy,
+    dispatch::{PerChunk, bytes_held, fit},
+    neighbours::Lists,
+    particles::Particles,
+};
+
+/// The CPU backend's coarse grid.
+#[derive(Default)]
+pub struct CoarseGrid {
+    /// By slot. Each ends as its particle's kick.
+    surveys: Vec<Survey>,
+    claims: PerChunk<Claims>,
+    blocks: Blocks,
+    viewpoints: Viewpoints,
+    displacers: Displacers,
+    equations: Vec<Equation>,
+    solver: Solver,
+}
+
+impl CoarseGrid {
+    pub fn survey(
+        &mut self,
+        (level, scene): (Level, Scene),
+        near: (&[Lists], &[ContactCache]),
+        particles: &Particles,
+        proxies: &[Proxy],
+    ) {
+        let Self { surveys, blocks, displacers, .. } = self;
+        let claims = self.claims.get_mut(particles.len());
+        fit(surveys, particles.len());
+        survey::survey(level, scene, near, particles, surveys, claims);
+        displacers.sample(scene, particles, surveys, proxies);
+        blocks.allocate(claims, displacers.cubes(scene), scene.params.max_blocks);
+    }
+
+    pub fn hide_nodes(&mut self, scene: Scene, particles: &Particles) {
+        self.viewpoints.hide_nodes(scene, &self.blocks, &particles.positions, &mut self.surveys);
+    }
+
+    pub fn assemble(&mut self, (level, scene): (Level, Scene), particles: &Particles) {
+        let Self { surveys, blocks, displacers, equations, .. } = self;
+        displacers.splat(scene, blocks);
+        fit(equations, blocks.len());
+        equation::assemble(level, scene, blocks, (&particles.velocities, surveys), displacers, equations);
+    }
+
+    pub fn solve(&mut self, scene: Scene, iterations: u32) {
+        self.solver.solve(scene, &self.blocks, &self.equations, iterations);
+    }
+
+    pub fn apply(
+        &mut self,
+        (level, scene): (Level, Scene),
+        particles: &mut Particles,
+        proxies: &mut [Proxy],
+    ) {
+        let grid = (&self.blocks, self.solver.nodes());
+        apply::apply(level, scene, grid, particles, &mut self.surveys);
+        self.displacers.lift(scene, grid, proxies);
+    }
+
+    /// By slot, for each substep until the next search.
+    pub fn kicks(&self) -> &[Vec3A] {
+        cast_slice(&self.surveys)
+    }
+
+    pub fn bytes(&self) -> usize {
+        bytes_held(&self.surveys)
+            + self.claims.bytes(bytes_held)
+            + self.blocks.bytes()
+            + self.viewpoints.bytes()
+            + self.displacers.bytes()
+            + bytes_held(&self.equations)
+            + self.solver.bytes()
+    }
+}

@@ -1,0 +1,121 @@
+// What lies beside each particle: a wall, or air.
+
+import package::boundary::collider_part::{arm_to, colliders, velocity_at};
+import package::boundary::contacts::{contacts, wall_nearness};
+import package::boundary::narrow_phase::find_contacts;
+import package::boundary::wall_density::one_wall_density;
+import package::constants::{
+    BY_ICE, COARSE_SHIFT, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE, FLOWS,
+    FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
+    MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
+    WALL_NEARNESS,
+};
+import package::dispatch::slot_of;
+import package::neighbours::lists::visit_neighbours;
+import package::neighbours::sort::anchors;
+import package::params::params;
+import package::particles::state::{
+    is_fluid, kind_of, list_length_of, load_position, load_scalars, load_velocity, origin_of, store_coarse_row,
+};
+import package::pressure::block_table::claim_blocks;
+import package::pressure::nodes::locate_cube;
+import package::pressure::surveys::is_by_wall;
+import package::sph::kernel::{nearness_of, polynomial};
+
+var<private> own_slot: u32;
+var<private> own_position: vec3<i32>;
+var<private> nearness: f32 = 1.0;
+var<private> density: f32 = OWN_DENSITY;
+var<private> slope: vec3<f32>;
+var<private> ice_slope: vec3<f32>;
+
+fn visit(other: u32) {
+    let theirs = load_position(other);
+    let apart = vec3<f32>(own_position - theirs.value);
+    let u = nearness_of(apart);
+    let weight = select(u * u, 0.0, other == own_slot);
+    nearness += weight;
+    density += weight * polynomial(DENSITY, u);
+    slope += apart * weight;
+    ice_slope += apart * select(0.0, weight, kind_of(theirs.tag) == KIND_HELD || kind_of(theirs.tag) == KIND_PAUSED);
+}
+
+// From the sums over its neighbours, and its contacts if it has any.
+fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32> {
+    var allowed = FULL_NEARNESS;
+    var on_hull = 0.0;
+    var flags = FLOWS;
+    var wall: vec4<f32>;
+    var wall_speed = 0.0;
+    for (var k = 0u; k < MAX_CONTACTS; k++) {
+        let contact = contacts[k];
+        if !has_contacts || contact.distance >= CONTACT_RANGE {
+            continue;
+        }
+        let is_free = (colliders[contact.collider].flags & FREE) != 0u;
+        density += one_wall_density(contact.distance).x;
+        if is_free && colliders[contact.collider].samples == 0u {
+            on_hull = max(on_hull, wall_nearness(contact));
+            continue;
+        }
+        let near = min(4.0 * (CONTACT_RANGE - contact.distance), 1.0);
+        allowed *= 1.0 - WALL_NEARNESS * near;
+        slope += contact.normal * clamp(-dot(slope, contact.normal), 0.0, near);
+        if wall.w == 0.0 && !is_free && contact.distance > 0.0 {
+            wall = vec4(contact.normal, 1.0 - contact.distance / CONTACT_RANGE);
+            wall_speed = dot(velocity_at(contact.collider, arm_to(contact.collider, own_position)), contact.normal);
+        }
+    }
+    if wall.w == 0.0 && length(ice_slope) > ICE_SLOPE {
+        wall = vec4(normalize(ice_slope), min(length(ice_slope), 0.5) / CONTACT_RANGE);
+        flags |= BY_ICE;
+    }
+    var thinness = saturate((THIN_BELOW - nearness / allowed) / THIN_RANGE);
+    if is_surrounded || (has_contacts && contacts[0].distance < 0.0) {
+        slope = vec3(0.0);
+        thinness = 0.0;
+    }
+    let is_exposed = thinness > 0.5 || length(slope) > EXPOSED_SLOPE;
+    var excess = select(0.0, max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
+    if !is_surrounded && !is_exposed && !(has_contacts && contacts[0].distance < CONTACT_RANGE) {
+        excess += min(density - 1.0 + LACK_ALLOWED, 0.0);
+    }
+    flags |= select(0u, EXPOSED, is_exposed) | (u32((thinness + HULL_THINNESS * on_hull) * THINNESS_STEPS + 0.5) << THINNESS_SHIFT);
+    return vec4(
+        pack4x8snorm(wall),
+        pack4x8snorm(vec4(slope, 0.0)),
+        pack2x16snorm(vec2(wall_speed / max(params.collider_speed, 1e-9), excess / MAX_EXCESS)),
+        ((state >> COARSE_SHIFT) << COARSE_SHIFT) | flags,
+    );
+}
+
+@compute @workgroup_size(GROUP)
+fn survey(@builtin(global_invocation_id) thread: vec3<u32>) {
+    own_slot = slot_of(thread);
+    if own_slot >= params.slots {
+        return;
+    }
+    let own = load_position(own_slot);
+    let anchor = anchors[own_slot].value;
+    let has_contacts = load_velocity(own_slot).clearance < CONTACT_RANGE;
+    let is_surrounded = list_length_of(own.tag) > SURROUNDED / 4u;
+    if !is_fluid(own.tag) {
+        store_coarse_row(own_slot, vec4(vec3(0u), select(EXPOSED, 0u, is_surrounded)));
+        return;
+    }
+    own_position = own.value;
+    let state = load_scalars(origin_of(own.tag)).pressure_state;
+    if !is_surrounded || (state & EASED) != 0u || params.has_rigid != 0u {
+        visit_neighbours(own_slot, own.tag);
+        slope *= SLOPE_SCALE * params.spacings_per_unit;
+        ice_slope *= SLOPE_SCALE * params.spacings_per_unit;
+    }
+    if has_contacts {
+        find_contacts(own.value, 0.0);
+    }
+    let found = survey_among(has_contacts, state, is_surrounded);
+    store_coarse_row(own_slot, found);
+    if (found.w & EXPOSED) == 0u {
+        claim_blocks(locate_cube(anchor).cube, is_by_wall(found));
+    }
+}

@@ -1,0 +1,175 @@
+// Keeps apart the water on the two sides of a thin wall.
+
+import package::boundary::sight::sees;
+import package::constants::{ABSENT, BEHIND, BLOCK_NODES, BY_ICE, FLOWS, GROUP};
+import package::dispatch::slot_of;
+import package::geometry::fixed_point::between;
+import package::neighbours::sort::anchors;
+import package::params::params;
+import package::particles::state::{load_coarse_row, load_position, store_coarse_row};
+import package::pressure::block_table::{
+    IS_BY_WALL, IS_CONTESTED, block_table, blocks_at, first_quad_of, node_at, table_quad,
+};
+import package::pressure::nodes::{
+    beside_node, corner_at, cube_side, length_of_row, locate_cube, node_offset, position_of_node, row_of_cubes,
+    rows_around, slot_in_row,
+};
+import package::pressure::storage::{ENTRY, VIEWPOINT, blocks, header_of, place_of, word_of};
+import package::pressure::surveys::{is_by_wall, wall_of, with_hidden};
+
+// Which of six ways a normal faces: down each axis, then up each.
+fn facing(normal: vec3<f32>) -> u32 {
+    let size = abs(normal);
+    let axis = select(select(0u, 1u, size.y > size.x), 2u, size.z > max(size.x, size.y));
+    return axis + 3u * u32(normal[axis] > 0.0);
+}
+
+var<workgroup> block_rows: array<vec4<u32>, 25>;
+// For each way, how far against it any water lies, and then how far along it any wall that faces it does.
+var<workgroup> extremes: array<atomic<i32>, 12>;
+
+const NOWHERE = -0x3fffffff;
+
+// All threads of the block's workgroup must call it.
+fn may_be_contested(block: u32, lane: u32) -> bool {
+    let first = place_of(block) * 4u - 1u;
+    let has_walls = table_quad(first_quad_of(header_of(block, ENTRY)))[IS_BY_WALL] != 0u;
+    workgroupBarrier();
+    if lane < 25u && has_walls {
+        block_rows[lane] = row_of_cubes(first + vec3(0u, lane % 5u, lane / 5u), 5u);
+    }
+    if lane < 12u {
+        atomicStore(&extremes[lane], NOWHERE);
+    }
+    workgroupBarrier();
+    let origin = position_of_node(first);
+    var low = vec3(-NOWHERE);
+    var high = vec3(NOWHERE);
+    // Eight threads take a row.
+    for (var row = lane / 8u; row < 25u && has_walls; row += BLOCK_NODES / 8u) {
+        for (var at = lane % 8u; at < length_of_row(block_rows[row]); at += 8u) {
+            let slot = slot_in_row(block_rows[row], at);
+            let survey = load_coarse_row(slot);
+            let position = load_position(slot).value - origin;
+            if (survey.w & FLOWS) == 0u || any(vec3<u32>(anchors[slot].value - origin) >= vec3(5u * cube_side())) {
+                continue;
+            }
+            low = min(low, position);
+            high = max(high, position);
+            if is_by_wall(survey) {
+                let wall = wall_of(survey);
+                let way = facing(wall.xyz);
+                let along = select(position[way % 3u], -position[way % 3u], way < 3u);
+                atomicMax(&extremes[6u + way], along - i32((wall.w + BEHIND) * params.units_per_spacing));
+            }
+        }
+    }
+    for (var axis = 0u; axis < 3u && has_walls; axis++) {
+        atomicMax(&extremes[axis], high[axis]);
+        atomicMax(&extremes[3u + axis], -low[axis]);
+    }
+    workgroupBarrier();
+    var is_past = false;
+    for (var way = 0u; way < 6u; way++) {
+        is_past |= atomicLoad(&extremes[way]) + atomicLoad(&extremes[6u + way]) > 0;
+    }
+    return is_past;
+}
+
+// The plane of a particle's wall, with distances counted from `origin`.
+fn plane_of(slot: u32, origin: vec3<i32>) -> vec4<f32> {
+    let wall = wall_of(load_coarse_row(slot));
+    return vec4(wall.xyz, wall.w - dot(wall.xyz, between(origin, load_position(slot).value)));
+}
+
+fn viewpoint_of(node: vec3<u32>) -> u32 {
+    let origin = position_of_node(node);
+    var rows = rows_around(node);
+    // The nearest particle by a wall that faces each way, and then the nearest of all.
+    var weights: array<f32, 7>;
+    var nearest: array<u32, 7>;
+    for (var row = 0u; row < 4u; row++) {
+        for (var at = 0u; at < length_of_row(rows[row]); at++) {
+            let slot = slot_in_row(rows[row], at);
+            let survey = load_coarse_row(slot);
+            let seen = beside_node(anchors[slot].value - origin, row);
+            let weight = select(0.0, corner_at(seen.upper, seen.within).weight, seen.is_corner && (survey.w & FLOWS) != 0u);
+            let own_way = select(6u, facing(wall_of(survey).xyz), is_by_wall(survey));
+            for (var way = 0u; way < 7u; way++) {
+                if (way == own_way || way == 6u) && weight > weights[way] {
+                    weights[way] = weight;
+                    nearest[way] = slot;
+                }
+            }
+        }
+    }
+    var planes: array<vec4<f32>, 6>;
+    var has_walls = false;
+    for (var way = 0u; way < 6u; way++) {
+        if weights[way] > 0.0 {
+            planes[way] = plane_of(nearest[way], origin);
+            has_walls = true;
+        }
+    }
+    var lowest = 0.0;
+    for (var row = 0u; row < 4u && has_walls; row++) {
+        for (var at = 0u; at < length_of_row(rows[row]); at++) {
+            let slot = slot_in_row(rows[row], at);
+            let point = vec4(between(origin, load_position(slot).value), 1.0);
+            let counts = (load_coarse_row(slot).w & FLOWS) != 0u && beside_node(anchors[slot].value - origin, row).is_corner;
+            for (var way = 0u; way < 6u; way++) {
+                lowest = min(lowest, select(0.0, dot(planes[way], point), counts));
+            }
+        }
+    }
+    return select(ABSENT, nearest[6], lowest < -BEHIND);
+}
+
+// All threads of the block's workgroup must call it.
+fn find_viewpoints(block: u32, lane: u32) {
+    var viewpoint = ABSENT;
+    if may_be_contested(block, lane) {
+        viewpoint = viewpoint_of(place_of(block) * 4u + node_offset(lane));
+    }
+    blocks[word_of(block, VIEWPOINT, lane)] = viewpoint;
+    if viewpoint != ABSENT {
+        atomicStore(&block_table[IS_CONTESTED], 1u);
+    }
+}
+
+fn is_behind_ice(slot: u32, other: u32) -> bool {
+    return (load_coarse_row(other).w & BY_ICE) != 0u && plane_of(other, load_position(slot).value).w < -BEHIND;
+}
+
+@compute @workgroup_size(GROUP)
+fn hide_nodes(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let slot = slot_of(thread);
+    if slot >= params.slots || table_quad(0u)[IS_CONTESTED] == 0u {
+        return;
+    }
+    let survey = load_coarse_row(slot);
+    if (survey.w & FLOWS) == 0u {
+        return;
+    }
+    let cube = locate_cube(anchors[slot].value).cube;
+    var corners = blocks_at(cube);
+    var contested = 0u;
+    for (var corner = 0u; corner < 8u; corner++) {
+        if corners[corner] != ABSENT {
+            corners[corner] = blocks[word_of(corners[corner], VIEWPOINT, node_at(cube, corner))];
+        }
+        contested |= u32(corners[corner] != ABSENT) << corner;
+    }
+    var hidden = 0u;
+    for (; contested != 0u; contested &= contested - 1u) {
+        let corner = firstTrailingBit(contested);
+        let other = corners[corner];
+        let is_parted = is_behind_ice(slot, other) || is_behind_ice(other, slot)
+            || !sees(load_position(slot).value, load_position(other).value);
+        hidden |= u32(is_parted) << corner;
+    }
+    // The words that other threads read stay as they are.
+    if hidden != 0u {
+        store_coarse_row(slot, with_hidden(survey, hidden));
+    }
+}
