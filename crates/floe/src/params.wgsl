@@ -57,6 +57,8 @@ struct Params {
     sample_runs: u32,
     has_rigid: u32,
     has_displacers: u32,
+    viscous_hold: f32,
+    film_friction: f32,
 }
 
 var<uniform> params: Params;

@@ -153,12 +153,12 @@ fn constants() -> String {
         declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, HELD, FIRST_FREE),
         declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::COARSE_SHIFT),
         declare!(u32: PressureState::LIMIT_SHIFT, PressureState::LIMIT_MASK, PressureState::LOWEST_LIMIT),
-        declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP),
+        declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP, PressureState::FULL),
         declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, Statistics::MAX_TERM),
         declare!(f32: Statistics::COMPRESSION_SCALE, Statistics::SQUARE_SCALE, Statistics::DISPLACEMENT_SCALE),
         // neighbours
         declare!(u32: SLICES, SCAN_SPAN),
-        declare!(f32: SEARCH_RADIUS, MIN_SPAWN_DISTANCE, FULL),
+        declare!(f32: SEARCH_RADIUS, MIN_SPAWN_DISTANCE),
         declare!(i32: DEAD_OFFSET),
         // boundary
         declare!(u32: ColliderPart::FIXED, ColliderPart::THIN, ColliderPart::RANK, ColliderPart::OPEN_TOP),
@@ -187,8 +187,10 @@ fn constants() -> String {
         declare!(f32: Survey::THINNESS_STEPS, FULL_NEARNESS, WALL_NEARNESS, EXPOSED_SLOPE, THIN_BELOW, THIN_RANGE),
         declare!(f32: HULL_THINNESS, ICE_SLOPE, EXCESS_ALLOWED, LACK_ALLOWED, MAX_EXCESS, BEHIND),
         declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
-        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, DEAD_BAND, LOAD_RAMP, SUCTION_RAMP),
+        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, DEAD_BAND),
         declare!(f32: MAX_CONTRAST, COVERED, BODY_GUESS),
+        format!("const XK = {:?};const XB = {:?};", tune!(XK, 0.0), tune!(XB, 0.02)),
+        declare!(u32: DOT_COPIES),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),

@@ -8,14 +8,16 @@ import package::params::params;
 import package::root::on_push;
 
 fn apply_wall_forces(compression: f32, slopes: vec4<f32>) {
-    let pinning = max(-compression / params.pull, 0.0) * params.pinning_kick;
+    let sparse = max(-compression / params.pull, 0.0);
+    let pinning = sparse * params.pinning_kick;
+    let friction = params.wall_friction + sparse * params.film_friction;
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         let contact = contacts[k];
         if contact.distance < CONTACT_RANGE {
             let relative = mover.velocity - wall_velocity(contact);
             let slide = relative - contact.normal * dot(relative, contact.normal);
             let grip = select(params.wall_grip, params.body_grip, !IS_PLAIN && (contact.flags & FREE) != 0u);
-            let drag = wall_nearness(contact) * (grip + params.wall_friction * length(slide) * params.dt + pinning / max(length(slide), 1e-3));
+            let drag = wall_nearness(contact) * (grip + friction * length(slide) * params.dt + pinning / max(length(slide), 1e-3));
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;
             mover.velocity += kick;

@@ -20,10 +20,6 @@ use crate::{
 /// bursts; from 1 up, rounding would reject water that is placed beside a lattice.
 pub const MIN_SPAWN_DISTANCE: f32 = 0.95;
 
-/// An emitter holds back beside water that is this compressed. With less, a drowned nozzle stutters; with more, a
-/// sealed tank is overfilled.
-pub const FULL: f32 = 0.045;
-
 /// How far up a rejected particle is put, in position units, so that it touches no water until it is dropped.
 pub const DEAD_OFFSET: i32 = 1 << 30;
 
@@ -45,7 +41,7 @@ pub fn search(
     });
 }
 
-/// Rejects the tentative particles whose place older ones have, or that an emitter would force into [`FULL`] water.
+/// Rejects the tentative particles whose place older ones have, or that an emitter would force into full water.
 /// It accepts the rest.
 pub fn reject_crowded(
     params: &Params,
@@ -60,8 +56,8 @@ pub fn reject_crowded(
         for ((slot, out), (list, _)) in (chunk * CHUNK..).zip(out).zip(lists.iter()) {
             let Position { value, tag } = positions[slot];
             let crowds = |&other: &u32| {
-                if tag.origin() as u32 >= params.slots - params.emitted {
-                    return states[positions[other as usize].tag.origin()].limit() > FULL;
+                if tag.origin() >= states.len() - params.emitted as usize {
+                    return states[positions[other as usize].tag.origin()].is_full(params);
                 }
                 let apart = anchor(slot).wrapping_sub(anchor(other as usize)).as_vec3();
                 let is_older = positions[other as usize].tag.origin() < tag.origin();

@@ -2,7 +2,7 @@
 // older ones have. A particle with too many neighbours gets the ranges of its nine rows instead.
 
 import package::constants::{
-    DEAD_OFFSET, EMPTY_TAG, FULL, GROUP, KIND_FLUID, KIND_PAUSED, KIND_REJECTED, KIND_TENTATIVE,
+    DEAD_OFFSET, EMPTY_TAG, GROUP, KIND_FLUID, KIND_PAUSED, KIND_REJECTED, KIND_TENTATIVE,
     MIN_SPAWN_DISTANCE, SEARCH_RADIUS, SLICES,
 };
 import package::dispatch::slot_of;
@@ -13,7 +13,7 @@ import package::neighbours::sort::{anchors, cell_starts, sorted_velocities};
 import package::params::params;
 import package::particles::near_wall::clear_near_wall;
 import package::particles::packing::move_to;
-import package::particles::pressure_state::limit_of;
+import package::particles::pressure_state::is_full;
 import package::particles::state::{
     Position, kind_of, load_scalars, origin_of, set_tag, store_velocity, with_kind, with_list_length,
 };
@@ -91,8 +91,8 @@ fn is_crowded(cell: GridCell, origin: u32) -> bool {
         let range = select(ranges.xy, ranges.zw, half % 2u == 1u);
         for (var other = range.x; other < range.y; other++) {
             let theirs = origin_of(anchors[other].tag);
-            let is_full = within(other, SEARCH_RADIUS) == 1u && limit_of(load_scalars(theirs).pressure_state) > FULL;
-            if select(theirs < origin && within(other, MIN_SPAWN_DISTANCE) == 1u, is_full, origin >= params.slots - params.emitted) {
+            let has_no_room = within(other, SEARCH_RADIUS) == 1u && is_full(load_scalars(theirs).pressure_state);
+            if select(theirs < origin && within(other, MIN_SPAWN_DISTANCE) == 1u, has_no_room, origin >= params.slots - params.emitted) {
                 return true;
             }
         }

@@ -2,6 +2,8 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::params::Params;
+
 /// From the top: 22 bits of coarse pressure, 7 of a limit on compression, and two flags. The lowest bit is clear.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -25,11 +27,21 @@ impl PressureState {
     pub const COARSE_STEP: f32 = 1.0 / 256.0;
     pub const MAX_COARSE: f32 = 8191.0;
 
+    /// Water is full at this share of the highest compression. With less, a drowned nozzle stutters; with more, a
+    /// sealed tank is overfilled.
+    pub const FULL: f32 = 0.59;
+
     pub const NEW: Self = Self(Self::EASED | Self::INTRUDING | Self::LOWEST_LIMIT << Self::LIMIT_SHIFT);
 
     #[inline(always)]
     pub fn has(self, flags: u32) -> bool {
         self.0 & flags != 0
+    }
+
+    /// Whether an emitter beside it holds back.
+    #[inline(always)]
+    pub fn is_full(self, params: &Params) -> bool {
+        self.limit() > Self::FULL * params.max_compression
     }
 
     /// Unless it is eased, its compression at the end of the last tick, rounded up.

@@ -1,6 +1,7 @@
 // What a particle remembers of its pressure from tick to tick, in one word.
 
-import package::constants::{COARSE_SHIFT, COARSE_STEP, LIMIT_MASK, LIMIT_SHIFT, LIMIT_STEP, LOWEST_LIMIT};
+import package::constants::{COARSE_SHIFT, COARSE_STEP, FULL, LIMIT_MASK, LIMIT_SHIFT, LIMIT_STEP, LOWEST_LIMIT};
+import package::params::params;
 
 const BELOW_COARSE = (1u << COARSE_SHIFT) - 1u;
 
@@ -10,6 +11,10 @@ fn limit_steps_of(state: u32) -> u32 {
 
 fn limit_of(state: u32) -> f32 {
     return f32(limit_steps_of(state)) * LIMIT_STEP;
+}
+
+fn is_full(state: u32) -> bool {
+    return limit_of(state) > FULL * params.max_compression;
 }
 
 fn with_limit(state: u32, steps: u32, flags: u32) -> u32 {

@@ -22,21 +22,16 @@ use crate::{
 /// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
 pub const DEAD_BAND: f32 = 0.25;
 
-/// Beyond that its share grows to all over this many heads. So SPH keeps 1.25 heads of deep water: with less, the
+/// Its share grows to all over the next head. So SPH keeps three quarters of a head of deep water: with less, the
 /// particles lose touch; with more, they lock into a gel.
-pub const LOAD_RAMP: f32 = 2.0;
-pub const SUCTION_RAMP: f32 = 1.0;
-
-/// How much of a pressure the grid carries, in heads.
-pub fn carried(pressure: f32) -> f32 {
-    let (beyond, ramp) = (pressure.abs() - DEAD_BAND, if pressure > 0.0 { LOAD_RAMP } else { SUCTION_RAMP });
-    (beyond.clamp(0.0, ramp).powi(2) / (2.0 * ramp) + (beyond - ramp).max(0.0)).copysign(pressure)
-}
-
-/// The derivative of that.
 #[inline(always)]
 fn carried_share(pressure: f32) -> f32 {
-    ((pressure - DEAD_BAND) / LOAD_RAMP).max((-pressure - DEAD_BAND) / SUCTION_RAMP).clamp(0.0, 1.0)
+    (pressure.abs() - DEAD_BAND).clamp(0.0, 1.0)
+}
+
+/// How much of a pressure the grid carries, in heads: the integral of its share.
+pub fn carried(pressure: f32) -> f32 {
+    (carried_share(pressure).powi(2) / 2.0 + (pressure.abs() - DEAD_BAND - 1.0).max(0.0)).copysign(pressure)
 }
 
 /// Replaces each survey with its particle's kick, and has the particle remember the pressure.
@@ -78,7 +73,9 @@ fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: 
         let pressure =
             (sum.w + if survey.hidden == 0 { 0.0 } else { fall.dot(Vec3A::from_vec4(seen)) }) / seen.w;
         let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
-        let scale = -carried_share(pressure) * params.head * params.dt / (scene.pitch() * seen.w);
+        // A share that followed each solve would make the surface flutter from one to the next.
+        let steady = if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
+        let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen.w);
         *survey = cast((Vec3A::from_vec4(sum) * scale).extend(pressure));
     }
 }

@@ -1,10 +1,10 @@
 // From the grid's pressure to each particle's kick, which replaces its survey.
 
-import package::constants::{ABSENT, DEAD_BAND, EMPTY_TAG, GROUP, KIND_PAUSED, LOAD_RAMP, SUCTION_RAMP};
+import package::constants::{ABSENT, DEAD_BAND, EMPTY_TAG, GROUP, KIND_PAUSED};
 import package::dispatch::slot_of;
 import package::neighbours::sort::anchors;
 import package::params::params;
-import package::particles::pressure_state::with_coarse;
+import package::particles::pressure_state::{coarse_of, with_coarse};
 import package::particles::state::{
     kind_of, load_coarse_row, load_position, load_scalars, origin_of, set_pressure_state, store_coarse_row,
 };
@@ -13,15 +13,12 @@ import package::pressure::nodes::{corner_of, fall, locate_cube, pitch};
 import package::pressure::storage::answer_of;
 import package::pressure::surveys::hidden_of;
 
-fn carried(pressure: f32) -> f32 {
-    let beyond = abs(pressure) - DEAD_BAND;
-    let ramp = select(SUCTION_RAMP, LOAD_RAMP, pressure > 0.0);
-    let within = clamp(beyond, 0.0, ramp);
-    return (within * within / (2.0 * ramp) + max(beyond - ramp, 0.0)) * sign(pressure);
+fn carried_share(pressure: f32) -> f32 {
+    return saturate(abs(pressure) - DEAD_BAND);
 }
 
-fn carried_share(pressure: f32) -> f32 {
-    return saturate(max((pressure - DEAD_BAND) / LOAD_RAMP, (-pressure - DEAD_BAND) / SUCTION_RAMP));
+fn carried(pressure: f32) -> f32 {
+    return (carried_share(pressure) * carried_share(pressure) / 2.0 + max(abs(pressure) - DEAD_BAND - 1.0, 0.0)) * sign(pressure);
 }
 
 @compute @workgroup_size(GROUP)
@@ -33,6 +30,7 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
     let tag = load_position(slot).tag;
     let at = locate_cube(anchors[slot].value);
     let hidden = hidden_of(load_coarse_row(slot));
+    let last = coarse_of(load_coarse_row(slot).w);
     if tag == EMPTY_TAG || kind_of(tag) == KIND_PAUSED {
         return;
     }
@@ -51,7 +49,7 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let mean = (sum.w + select(dot(fall(), seen.xyz), 0.0, hidden == 0u)) / seen.w;
     let pressure = clamp(mean, params.min_coarse_pressure, params.max_coarse_pressure);
-    let kick = sum.xyz * (-carried_share(pressure) * params.head * params.dt / (pitch() * seen.w));
+    let kick = sum.xyz * (-carried_share(select((pressure + last) / 2.0, pressure, last == 0.0)) * params.head * params.dt / (pitch() * seen.w));
     store_coarse_row(slot, vec4(bitcast<vec3<u32>>(kick), 0u));
     set_pressure_state(origin_of(tag), with_coarse(state, pressure));
 }

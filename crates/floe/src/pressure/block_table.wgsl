@@ -12,7 +12,11 @@ var<storage, read_write> block_table: array<atomic<u32>>;
 // The same for kernels that only read, four words at a time.
 var<storage, read> block_table_quads: array<vec4<u32>>;
 
-// The words of the header. The solver's two dot products follow, a quad each.
+// Copies of the solver's two dot products, a quad of digits each. Atomics on one address queue up.
+var<storage, read_write> dots: array<atomic<u32>>;
+var<storage, read> dot_quads: array<vec4<u32>>;
+
+// The words of the header.
 const BLOCK_COUNT = 0u;
 const IS_CONTESTED = 1u;
 
@@ -106,6 +110,19 @@ fn claim_blocks(cube: vec3<u32>, is_by_wall: bool) {
     }
 }
 
+var<workgroup> claims: array<vec4<u32>, GROUP>;
+
+// The same for each thread that `wants` to, unless the one before it asks for as much. All threads must call it, once.
+fn claim_blocks_together(lane: u32, wants: bool, cube: vec3<u32>, is_by_wall: bool) {
+    let claim = vec4(cube >> vec3(2u), select(0u, crossings_of(cube) | 8u | (u32(is_by_wall) << 4u), wants));
+    claims[lane] = claim;
+    workgroupBarrier();
+    let before = claims[max(lane, 1u) - 1u];
+    if wants && (lane == 0u || any(before.xyz != claim.xyz) || (claim.w & ~before.w) != 0u) {
+        claim_blocks(cube, is_by_wall);
+    }
+}
+
 fn table_quad(quad: u32) -> vec4<u32> {
     @if(WRITES_TABLE) return vec4(
         atomicLoad(&block_table[4u * quad]), atomicLoad(&block_table[4u * quad + 1u]),
@@ -116,7 +133,8 @@ fn table_quad(quad: u32) -> vec4<u32> {
 
 // None if there were too many.
 fn block_count() -> u32 {
-    let count = table_quad(0u)[BLOCK_COUNT];
+    @if(WRITES_TABLE) let count = atomicLoad(&block_table[BLOCK_COUNT]);
+    @else let count = block_table_quads[0][BLOCK_COUNT];
     return select(count, 0u, count > params.max_blocks);
 }
 
@@ -167,5 +185,8 @@ fn node_at(cube: vec3<u32>, corner: u32) -> u32 {
 fn clear_blocks(@builtin(global_invocation_id) thread: vec3<u32>) {
     if slot_of(thread) < 4u * first_quad_of(entry_count()) {
         atomicStore(&block_table[slot_of(thread)], 0u);
+    }
+    if slot_of(thread) < arrayLength(&dots) {
+        atomicStore(&dots[slot_of(thread)], 0u);
     }
 }

@@ -14,13 +14,16 @@ pub const ABSENT: u32 = u32::MAX;
 pub const GROUP_LEVELS: usize = 4;
 
 /// A GPU's hash table has a header of this many quads, and this many entries for each block: room for it and its groups.
-pub const TABLE_HEADER_QUADS: u32 = 3;
+pub const TABLE_HEADER_QUADS: u32 = 2;
 pub const ENTRIES_PER_BLOCK: u32 = 2 + GROUP_LEVELS as u32;
 
 /// The words that a GPU keeps for each node, for each node again where there are bodies, and for a body's lift.
 pub const BLOCK_COLUMNS: u32 = 13;
 pub const BODY_SUM_COLUMNS: u32 = 18;
 pub const LIFT_WORDS: u32 = 10;
+
+/// The copies of the dot products that a GPU adds to.
+pub const DOT_COPIES: u32 = 8;
 
 /// The words of a GPU's hash table.
 pub fn table_words(max_blocks: u32) -> u32 {

@@ -18,13 +18,13 @@ use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
 
 /// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
 /// With more, it leaves more of an impact to SPH.
-pub const PROJECTION_INTERVALS: f32 = 1.4;
+pub const PROJECTION_INTERVALS: f32 = 1.5;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
 pub const EASING_RATE: f32 = 10.0;
 
 /// The leak for each unit of surface. It puts zero pressure about half a spacing outside the last particles.
-pub const LEAK: f32 = 8.0;
+pub const LEAK: f32 = 6.0;
 
 /// Disorder gives a node a mean slope of up to this, which is no surface. Water that was this many heads deep
 /// needs more evidence, since a false leak does the more harm the deeper it is.
@@ -182,8 +182,9 @@ impl Sums {
         let by_film = (self.air.w - 0.6 * fill - 0.1).max(0.0);
         let by_body = if self.is_covered { 0.0 } else { self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0) };
 
+        let by_air = (by_slope + by_film) / (1.0 + scene.params.viscous_hold * (-guess).clamp(0.0, 1.0));
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
-        (LEAK * (by_slope + by_film + by_body) + give, source, guess)
+        (LEAK * (by_air + by_body) + give, source, guess)
     }
 }

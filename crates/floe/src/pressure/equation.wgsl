@@ -9,8 +9,8 @@ import package::particles::pressure_state::coarse_of;
 import package::particles::state::{load_coarse_row, load_velocity};
 import package::pressure::block_table::block_count;
 import package::pressure::nodes::{
-    beside_node, braking, corner_at, fall, length_of_row, node_offset, pitch, position_of_node, rows_around,
-    slot_in_row,
+    Beside, braking, corner_of, cube_beside, fall, gathering_node, is_within, length_of_row, node_index, pitch,
+    slot_in_row, within_cube,
 };
 import package::pressure::storage::{EDGES, LEAKS, NEIGHBOURS, PRESSURE, RESIDUAL, header_of, place_of, set_value};
 import package::pressure::sums::{Sums, take_body_sums, with_edges};
@@ -18,20 +18,20 @@ import package::pressure::surveys::{excess_of, hidden_of, slope_of, thinness_of,
 
 var<private> sums: Sums;
 
-fn add_particle(slot: u32, origin: vec3<i32>, row: u32) {
+fn add_particle(slot: u32, cube: Beside) {
     let survey = load_coarse_row(slot);
     let velocity = load_velocity(slot).value;
-    let seen = beside_node(anchors[slot].value - origin, row);
+    let within = within_cube(cube, anchors[slot].value);
     let hidden = hidden_of(survey);
-    if !seen.is_corner || (survey.w & FLOWS) == 0u || ((hidden >> seen.index) & 1u) != 0u {
+    if !is_within(within) || (survey.w & FLOWS) == 0u || ((hidden >> cube.corner) & 1u) != 0u {
         return;
     }
-    var corner = corner_at(seen.upper, seen.within);
+    var corner = corner_of(cube.corner, within);
     if hidden != 0u {
-        corner.edges *= vec3<f32>(~(vec3(hidden) >> (vec3(seen.index) ^ vec3(1u, 2u, 4u))) & vec3(1u));
+        corner.edges *= vec3<f32>(~(vec3(hidden) >> (vec3(cube.corner) ^ vec3(1u, 2u, 4u))) & vec3(1u));
     }
     let last = coarse_of(survey.w);
-    let lean = select(dot(fall(), seen.upper - seen.within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
+    let lean = select(dot(fall(), corner.upper - within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
     sums.motion += vec4(velocity, 1.0) * corner.weight;
     sums.state += vec3(last + lean, f32(last != 0.0), excess_of(survey)) * corner.weight;
     sums = with_edges(sums, corner, 1.0, velocity * braking() + fall());
@@ -60,9 +60,10 @@ fn row_of_sums() -> vec3<f32> {
     let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
     let by_body = select(sums.skin * saturate((0.6 - full) * 5.0), 0.0, sums.is_covered);
 
+    let by_air = (by_slope + by_film) / (1.0 + params.viscous_hold * saturate(-guess));
     let give = GIVE * (fill + 1.0);
     let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
-    return vec3(LEAK * (by_slope + by_film + by_body) + give, source, guess);
+    return vec3(LEAK * (by_air + by_body) + give, source, guess);
 }
 
 @compute @workgroup_size(BLOCK_NODES)
@@ -72,27 +73,29 @@ fn assemble(
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
     for (var block = group.x; block < block_count(); block += groups.x) {
-        let node = place_of(block) * 4u + node_offset(lane);
-        let rows = rows_around(node);
+        let node = place_of(block) * 4u + gathering_node(lane);
+        let index = node_index(node);
+        var next = cube_beside(node, 0u);
         sums = Sums();
         if params.has_displacers != 0u {
-            sums = take_body_sums(block, lane);
+            sums = take_body_sums(block, index);
         }
-        for (var row = 0u; row < 4u; row++) {
-            let slots = rows[row];
-            for (var at = 0u; at < length_of_row(slots); at++) {
-                add_particle(slot_in_row(slots, at), position_of_node(node), row);
+        for (var turn = 1u; turn <= 8u; turn++) {
+            let cube = next;
+            next = cube_beside(node, turn);
+            for (var at = 0u; at < length_of_row(cube.slots); at++) {
+                add_particle(slot_in_row(cube.slots, at), cube);
             }
         }
         var found = row_of_sums();
         for (var axis = 0u; axis < 3u; axis++) {
-            set_value(block, EDGES + axis, lane, sums.up[axis]);
-            if node_offset(lane)[axis] == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {
+            set_value(block, EDGES + axis, index, sums.up[axis]);
+            if (node[axis] & 3u) == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {
                 found.x += sums.down[axis];
             }
         }
-        set_value(block, LEAKS, lane, found.x);
-        set_value(block, RESIDUAL, lane, found.y);
-        set_value(block, PRESSURE, lane, found.z);
+        set_value(block, LEAKS, index, found.x);
+        set_value(block, RESIDUAL, index, found.y);
+        set_value(block, PRESSURE, index, found.z);
     }
 }

@@ -55,15 +55,6 @@ fn slot_in_row(row: vec4<u32>, at: u32) -> u32 {
     return row.x + at - select(0u, row.y, row.x + at >= row.y);
 }
 
-// The four rows of two cubes that touch a node.
-fn rows_around(node: vec3<u32>) -> array<vec4<u32>, 4> {
-    let first = node - 1u;
-    return array(
-        row_of_cubes(first, 2u), row_of_cubes(first + vec3(0u, 1u, 0u), 2u),
-        row_of_cubes(first + vec3(0u, 0u, 1u), 2u), row_of_cubes(first + vec3(0u, 1u, 1u), 2u),
-    );
-}
-
 struct Corner {
     upper: vec3<f32>,
     weight: f32,
@@ -88,20 +79,33 @@ fn gradient_of(corner: Corner) -> vec3<f32> {
     return corner.edges * (2.0 * corner.upper - 1.0);
 }
 
-// A node as a particle in one of its rows sees it.
+// One of the eight cubes around a node.
 struct Beside {
-    is_corner: bool,
-    index: u32,
-    upper: vec3<f32>,
-    within: vec3<f32>,
+    slots: vec4<u32>,
+    origin: vec3<i32>,
+    // The node as a corner of it.
+    corner: u32,
 }
 
-// `offset` is from the node to the particle's anchor.
-fn beside_node(offset: vec3<i32>, row: u32) -> Beside {
-    let upper = vec3(u32(offset.x < 0), ~row & 1u, ~(row >> 1u) & 1u);
-    let in_cube = vec3<u32>(offset) + upper * cube_side();
-    let within = vec3<f32>(in_cube) * (1.0 / f32(cube_side()));
-    return Beside(all(in_cube < vec3(cube_side())), upper.x + 2u * upper.y + 4u * upper.z, vec3<f32>(upper), within);
+// In each turn, nodes that share a cube take it together, so that their threads' loads are one.
+fn cube_beside(node: vec3<u32>, turn: u32) -> Beside {
+    let upper = (node ^ corner_offset(turn)) & vec3(1u);
+    return Beside(row_of_cubes(node - upper, 1u), position_of_node(node - upper), dot(upper, vec3(1u, 2u, 4u)));
+}
+
+// Where in a cube an anchor is. It may only share the cube's entries: see `is_within`.
+fn within_cube(cube: Beside, anchor: vec3<i32>) -> vec3<f32> {
+    let offset = vec3<u32>(anchor - cube.origin);
+    return select(vec3(2.0), vec3<f32>(offset) * (1.0 / f32(cube_side())), offset < vec3(cube_side()));
+}
+
+fn is_within(within: vec3<f32>) -> bool {
+    return all(within < vec3(1.5));
+}
+
+// The node for a thread that gathers particles: eight threads in a row have an octant.
+fn gathering_node(lane: u32) -> vec3<u32> {
+    return corner_offset(lane) + 2u * corner_offset(lane >> 3u);
 }
 
 fn node_index(node: vec3<u32>) -> u32 {

@@ -3,9 +3,11 @@
 // A sum over blocks is kept in integer digits. Each block adds how its own term has changed, so that no sum is ever
 // cleared, and no kernel needs to know which iteration it is.
 
-import package::constants::{ABSENT, BLOCK_NODES, FULL_EDGE, GROUP_LEVELS, NO_EDGE, TOLERANCE};
+import package::constants::{ABSENT, BLOCK_NODES, DOT_COPIES, FULL_EDGE, GROUP_LEVELS, NO_EDGE, TOLERANCE};
 import package::params::params;
-import package::pressure::block_table::{block_count, block_table, first_quad_of, table_quad, uniform_block_count};
+import package::pressure::block_table::{
+    block_count, block_table, dot_quads, dots, first_quad_of, table_quad, uniform_block_count,
+};
 import package::pressure::nodes::{fall, node_offset};
 import package::pressure::storage::{
     ANSWER, DIRECTION, DOTS, EDGES, GROUPS, HEADER, INVERSE_BLOCK, INVERSE_DIAGONAL, INVERSE_OCTANT, LAST_ERROR,
@@ -28,8 +30,12 @@ fn two_digits_of(value: f32) -> vec2<i32> {
     return vec2<i32>(vec2(high, round(value - high * 65536.0)));
 }
 
-fn from_digits(digits: vec3<u32>) -> f32 {
-    return dot(vec3<f32>(vec3<i32>(digits)), vec3(4294967296.0, 65536.0, 1.0));
+fn dot_product(which: u32) -> f32 {
+    var digits: vec3<u32>;
+    for (var copy = 0u; copy < DOT_COPIES; copy++) {
+        digits += dot_quads[2u * copy + which].xyz;
+    }
+    return dot(vec3<f32>(vec3<i32>(digits)), vec3(4294967296.0, 65536.0, 1.0)) * DOT_UNIT;
 }
 
 fn add_digit(word: u32, digit: i32) {
@@ -136,7 +142,6 @@ fn start_solver(
             }
         }
         let upper = add_up(lane, of_groups).block;
-        workgroupBarrier();
         let totals = add_up(lane, vec4(residual, diagonals));
         let inverses = 1.0 / vec3(diagonals.x, totals.octant.z, totals.block.w);
         precondition(block, lane, residual, vec2(totals.octant.x, totals.block.x), inverses, 0.0);
@@ -156,7 +161,6 @@ fn start_solver(
             set_value(block, HEADER, LAST_ERROR, 1e38);
             set_value(block, HEADER, LAST_LENGTH, 1.0);
         }
-        workgroupBarrier();
     }
 }
 
@@ -199,13 +203,15 @@ fn multiply(
             product += edges[way].weight * (own - (others[way] + theirs));
         }
         set_value(block, PRODUCT, lane, product);
-        let dots = add_up(lane, vec4(own * residual, own * product, 0.0, 0.0)).block;
+        let products = add_up(lane, vec4(own * residual, own * product, 0.0, 0.0)).block;
         if lane < 2u {
-            let change = digits_of(dots[lane] / DOT_UNIT) - digits_of(before / DOT_UNIT);
+            let change = digits_of(products[lane] / DOT_UNIT) - digits_of(before / DOT_UNIT);
             for (var digit = 0u; digit < 3u; digit++) {
-                add_digit(4u + 4u * lane + digit, change[digit]);
+                if change[digit] != 0 {
+                    atomicAdd(&dots[8u * (block % DOT_COPIES) + 4u * lane + digit], u32(change[digit]));
+                }
             }
-            set_value(block, HEADER, DOTS + lane, dots[lane]);
+            set_value(block, HEADER, DOTS + lane, products[lane]);
         } else if lane == 2u {
             set_value(block, HEADER, LIFT, lift);
         }
@@ -218,8 +224,8 @@ fn advance(
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
-    let error = from_digits(table_quad(1u).xyz) * DOT_UNIT;
-    let product = from_digits(table_quad(2u).xyz) * DOT_UNIT;
+    let error = dot_product(0u);
+    let product = dot_product(1u);
     let count = uniform_block_count(lane);
     for (var block = group.x; block < count; block += groups.x) {
         let turn = error / value_of(block, HEADER, LAST_ERROR);

@@ -269,6 +269,8 @@ impl Around {
         let mut excess = 0.0;
         if state.has(PressureState::EASED) {
             excess += (self.density - 1.0 - EXCESS_ALLOWED).max(0.0);
+        } else {
+            excess += (state.limit() - tune!(XB, 0.02)).max(0.0) * tune!(XK, 0.0);
         }
         if !is_surrounded && !is_exposed && contacts.is_empty() {
             excess += (self.density - 1.0 + LACK_ALLOWED).min(0.0);

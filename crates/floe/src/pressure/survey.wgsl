@@ -2,22 +2,23 @@
 
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::contacts::{contacts, wall_nearness};
-import package::boundary::narrow_phase::find_contacts;
+import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
     BY_ICE, COARSE_SHIFT, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE, FLOWS,
     FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
-    WALL_NEARNESS,
+    WALL_NEARNESS, XB, XK,
 };
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
 import package::neighbours::sort::anchors;
 import package::params::params;
+import package::particles::pressure_state::limit_of;
 import package::particles::state::{
     is_fluid, kind_of, list_length_of, load_position, load_scalars, load_velocity, origin_of, store_coarse_row,
 };
-import package::pressure::block_table::claim_blocks;
+import package::pressure::block_table::claim_blocks_together;
 import package::pressure::nodes::locate_cube;
 import package::pressure::surveys::is_by_wall;
 import package::sph::kernel::{nearness_of, polynomial};
@@ -52,7 +53,7 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         if !has_contacts || contact.distance >= CONTACT_RANGE {
             continue;
         }
-        let is_free = (colliders[contact.collider].flags & FREE) != 0u;
+        let is_free = !IS_PLAIN && (colliders[contact.collider].flags & FREE) != 0u;
         density += one_wall_density(contact.distance).x;
         if is_free && colliders[contact.collider].samples == 0u {
             on_hull = max(on_hull, wall_nearness(contact));
@@ -63,7 +64,9 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         slope += contact.normal * clamp(-dot(slope, contact.normal), 0.0, near);
         if wall.w == 0.0 && !is_free && contact.distance > 0.0 {
             wall = vec4(contact.normal, 1.0 - contact.distance / CONTACT_RANGE);
-            wall_speed = dot(velocity_at(contact.collider, arm_to(contact.collider, own_position)), contact.normal);
+            if !IS_PLAIN {
+                wall_speed = dot(velocity_at(contact.collider, arm_to(contact.collider, own_position)), contact.normal);
+            }
         }
     }
     if wall.w == 0.0 && length(ice_slope) > ICE_SLOPE {
@@ -76,7 +79,7 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         thinness = 0.0;
     }
     let is_exposed = thinness > 0.5 || length(slope) > EXPOSED_SLOPE;
-    var excess = select(0.0, max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
+    var excess = select(max(limit_of(state) - XB, 0.0) * XK, max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
     if !is_surrounded && !is_exposed && !(has_contacts && contacts[0].distance < CONTACT_RANGE) {
         excess += min(density - 1.0 + LACK_ALLOWED, 0.0);
     }
@@ -89,23 +92,16 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
     );
 }
 
-@compute @workgroup_size(GROUP)
-fn survey(@builtin(global_invocation_id) thread: vec3<u32>) {
-    own_slot = slot_of(thread);
-    if own_slot >= params.slots {
-        return;
-    }
+fn survey_one() -> vec4<u32> {
     let own = load_position(own_slot);
-    let anchor = anchors[own_slot].value;
     let has_contacts = load_velocity(own_slot).clearance < CONTACT_RANGE;
     let is_surrounded = list_length_of(own.tag) > SURROUNDED / 4u;
     if !is_fluid(own.tag) {
-        store_coarse_row(own_slot, vec4(vec3(0u), select(EXPOSED, 0u, is_surrounded)));
-        return;
+        return vec4(0u);
     }
     own_position = own.value;
     let state = load_scalars(origin_of(own.tag)).pressure_state;
-    if !is_surrounded || (state & EASED) != 0u || params.has_rigid != 0u {
+    if !is_surrounded || params.has_rigid != 0u || (state & EASED) != 0u {
         visit_neighbours(own_slot, own.tag);
         slope *= SLOPE_SCALE * params.spacings_per_unit;
         ice_slope *= SLOPE_SCALE * params.spacings_per_unit;
@@ -113,9 +109,18 @@ fn survey(@builtin(global_invocation_id) thread: vec3<u32>) {
     if has_contacts {
         find_contacts(own.value, 0.0);
     }
-    let found = survey_among(has_contacts, state, is_surrounded);
-    store_coarse_row(own_slot, found);
-    if (found.w & EXPOSED) == 0u {
-        claim_blocks(locate_cube(anchor).cube, is_by_wall(found));
+    return survey_among(has_contacts, state, is_surrounded);
+}
+
+@compute @workgroup_size(GROUP)
+fn survey(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    own_slot = slot_of(thread);
+    var found: vec4<u32>;
+    var cube: vec3<u32>;
+    if own_slot < params.slots {
+        cube = locate_cube(anchors[own_slot].value).cube;
+        found = survey_one();
+        store_coarse_row(own_slot, found);
     }
+    claim_blocks_together(lane, (found.w & (FLOWS | EXPOSED)) == FLOWS, cube, is_by_wall(found));
 }

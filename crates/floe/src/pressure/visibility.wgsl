@@ -11,8 +11,8 @@ import package::pressure::block_table::{
     IS_BY_WALL, IS_CONTESTED, block_table, blocks_at, first_quad_of, node_at, table_quad,
 };
 import package::pressure::nodes::{
-    beside_node, corner_at, cube_side, length_of_row, locate_cube, node_offset, position_of_node, row_of_cubes,
-    rows_around, slot_in_row,
+    corner_of, cube_beside, cube_side, gathering_node, is_within, length_of_row, locate_cube, node_index,
+    position_of_node, row_of_cubes, slot_in_row, within_cube,
 };
 import package::pressure::storage::{ENTRY, VIEWPOINT, blocks, header_of, place_of, word_of};
 import package::pressure::surveys::{is_by_wall, wall_of, with_hidden};
@@ -51,7 +51,8 @@ fn may_be_contested(block: u32, lane: u32) -> bool {
             let slot = slot_in_row(block_rows[row], at);
             let survey = load_coarse_row(slot);
             let position = load_position(slot).value - origin;
-            if (survey.w & FLOWS) == 0u || any(vec3<u32>(anchors[slot].value - origin) >= vec3(5u * cube_side())) {
+            // Far water may share the entries.
+            if (survey.w & FLOWS) == 0u || any(vec3<u32>(position + 4 * i32(cube_side())) >= vec3(13u * cube_side())) {
                 continue;
             }
             low = min(low, position);
@@ -84,16 +85,16 @@ fn plane_of(slot: u32, origin: vec3<i32>) -> vec4<f32> {
 
 fn viewpoint_of(node: vec3<u32>) -> u32 {
     let origin = position_of_node(node);
-    var rows = rows_around(node);
     // The nearest particle by a wall that faces each way, and then the nearest of all.
     var weights: array<f32, 7>;
     var nearest: array<u32, 7>;
-    for (var row = 0u; row < 4u; row++) {
-        for (var at = 0u; at < length_of_row(rows[row]); at++) {
-            let slot = slot_in_row(rows[row], at);
+    for (var turn = 0u; turn < 8u; turn++) {
+        let cube = cube_beside(node, turn);
+        for (var at = 0u; at < length_of_row(cube.slots); at++) {
+            let slot = slot_in_row(cube.slots, at);
             let survey = load_coarse_row(slot);
-            let seen = beside_node(anchors[slot].value - origin, row);
-            let weight = select(0.0, corner_at(seen.upper, seen.within).weight, seen.is_corner && (survey.w & FLOWS) != 0u);
+            let within = within_cube(cube, anchors[slot].value);
+            let weight = select(0.0, corner_of(cube.corner, within).weight, is_within(within) && (survey.w & FLOWS) != 0u);
             let own_way = select(6u, facing(wall_of(survey).xyz), is_by_wall(survey));
             for (var way = 0u; way < 7u; way++) {
                 if (way == own_way || way == 6u) && weight > weights[way] {
@@ -112,11 +113,12 @@ fn viewpoint_of(node: vec3<u32>) -> u32 {
         }
     }
     var lowest = 0.0;
-    for (var row = 0u; row < 4u && has_walls; row++) {
-        for (var at = 0u; at < length_of_row(rows[row]); at++) {
-            let slot = slot_in_row(rows[row], at);
+    for (var turn = 0u; turn < 8u && has_walls; turn++) {
+        let cube = cube_beside(node, turn);
+        for (var at = 0u; at < length_of_row(cube.slots); at++) {
+            let slot = slot_in_row(cube.slots, at);
             let point = vec4(between(origin, load_position(slot).value), 1.0);
-            let counts = (load_coarse_row(slot).w & FLOWS) != 0u && beside_node(anchors[slot].value - origin, row).is_corner;
+            let counts = (load_coarse_row(slot).w & FLOWS) != 0u && is_within(within_cube(cube, anchors[slot].value));
             for (var way = 0u; way < 6u; way++) {
                 lowest = min(lowest, select(0.0, dot(planes[way], point), counts));
             }
@@ -129,9 +131,9 @@ fn viewpoint_of(node: vec3<u32>) -> u32 {
 fn find_viewpoints(block: u32, lane: u32) {
     var viewpoint = ABSENT;
     if may_be_contested(block, lane) {
-        viewpoint = viewpoint_of(place_of(block) * 4u + node_offset(lane));
+        viewpoint = viewpoint_of(place_of(block) * 4u + gathering_node(lane));
     }
-    blocks[word_of(block, VIEWPOINT, lane)] = viewpoint;
+    blocks[word_of(block, VIEWPOINT, node_index(gathering_node(lane)))] = viewpoint;
     if viewpoint != ABSENT {
         atomicStore(&block_table[IS_CONTESTED], 1u);
     }

@@ -52,9 +52,9 @@ impl Water {
     }
 }
 
-/// Particles nearer to a collider than this, in spacings, would start under pressure. From a half up,
-/// rounding would drop the layer that lies on a wall.
-const WALL_GAP: f32 = 0.45;
+/// Particles nearer to a collider than this, in spacings, are left out. With less, they start under pressure;
+/// with more, they leave gaps that the water falls into.
+const WALL_GAP: f32 = 0.35;
 
 /// Sites are tried in batches, so that too much water is refused before it is all made.
 const BATCH: u64 = 1 << 18;

@@ -27,6 +27,9 @@ pub const TENSION_PER_PULL: f32 = 0.3;
 /// drops stay on slopes of a few degrees. With more, a flood's front lags.
 pub const PINNING: f32 = 0.05;
 
+/// Sparse water on a wall stands for a film that is thinner than a particle, and so has this much more friction.
+pub const FILM_FRICTION: f32 = 0.03;
+
 /// The negative compression of water of this density.
 #[inline(always)]
 pub fn pull_at(density: f32, pull: f32) -> f32 {

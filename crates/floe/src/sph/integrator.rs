@@ -11,7 +11,7 @@ pub const ANTICIPATION: f32 = 0.21;
 /// The anticipation for a substep whose viscosity times length is `diffusion`. Thick liquid would creep by the kick that
 /// viscosity has not yet answered, so it moves ever more by the velocity that it had before.
 pub fn anticipation(diffusion: f32) -> f32 {
-    ANTICIPATION - (1.0 + ANTICIPATION) * ((diffusion - tune!(D0, 0.5)) / tune!(D1, 2.0)).clamp(0.0, 1.0)
+    ANTICIPATION - (1.0 + ANTICIPATION) * ((diffusion - 0.5) / 2.0).clamp(0.0, 1.0)
 }
 
 /// The velocity by which a particle moves in a substep that took it from `before` to `velocity`.

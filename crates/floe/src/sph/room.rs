@@ -18,7 +18,7 @@ pub const BURIED: f32 = 0.1;
 
 /// How fast a limit rises, in compression a second. Faster, crowded water springs apart; slower, it stays
 /// soft where the coarse pressure cannot help.
-const LIMIT_RATE: f32 = 0.12;
+const LIMIT_RATE: f32 = 0.05;
 
 /// The steps by which limits rise during a tick.
 pub fn limit_growth(tick: u64, tick_seconds: f32) -> u32 {

@@ -4,7 +4,7 @@
 //! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
 
 use super::{
-    cohesion::{MAX_SPARSE_DIFFUSION, PINNING, SPARSE_VISCOSITY, TENSION_PER_PULL},
+    cohesion::{FILM_FRICTION, MAX_SPARSE_DIFFUSION, PINNING, SPARSE_VISCOSITY, TENSION_PER_PULL},
     integrator::{ANTICIPATION, anticipation},
     super_stepping::SuperSteps,
     surface_tension::TENSION_SCALE,
@@ -30,12 +30,12 @@ const SOUND_CFL: f32 = 1.3;
 
 /// Lists of neighbours are made anew after this many substeps, or once the fastest water has gone
 /// this many spacings. Staler ones pump energy into a splash, and fresher ones cost more sorts and searches.
-const SUBSTEPS_PER_SEARCH: f32 = 5.0;
-const TRAVEL_PER_SEARCH: f32 = 4.0;
+const SUBSTEPS_PER_SEARCH: f32 = 6.0;
+const TRAVEL_PER_SEARCH: f32 = 8.0;
 
 /// Artificial viscosity, in units of the speed of sound times the spacing. With less the particles' own
 /// noise lasts, and with more waves die sooner.
-const MIN_VISCOSITY: f32 = 0.0007;
+const MIN_VISCOSITY: f32 = 0.001;
 
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher
@@ -55,8 +55,13 @@ const FEW_SUBSTEPS: f32 = 5.0;
 /// on what stale lists of neighbours let it gain; with less, an impact drives particles into each other.
 const MIN_CRUSHING: f32 = 0.1;
 
+/// See [`Params::viscous_hold`]: how it grows with an interval's diffusion, and its most. With less, a thread of honey
+/// snaps; with more, honey hangs in a pipe.
+const HOLD_PER_DIFFUSION: f32 = 15.0;
+const MAX_HOLD: f32 = 12.0;
+
 /// How many spacings the fastest water may go in a substep. That is spray, and its moves are checked against walls.
-const SPEED_CFL: f32 = 2.0;
+const SPEED_CFL: f32 = 3.0;
 
 /// Stiffness falls no faster than over this many bounces of the water that SPH carries, or it would pump them.
 const BOUNCES_REMEMBERED: f32 = 3.0;
@@ -168,6 +173,7 @@ impl Schedule {
             head,
             pull,
             sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
+            viscous_hold: (HOLD_PER_DIFFUSION * viscosity * interval * dt).min(MAX_HOLD),
             pinning_kick: PINNING * gravity * dt,
             anticipation: anticipation(viscosity * dt),
             max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),
@@ -185,6 +191,7 @@ impl Schedule {
             wall_grip: WALL_GRIP * viscosity.min(self.explicit_viscosity) * dt,
             body_grip: WALL_GRIP * viscosity * dt,
             wall_friction: settings.wall_friction,
+            film_friction: FILM_FRICTION,
             wall_bounce: settings.wall_bounce,
             sort_lead: (interval - 1.0) * dt / 2.0,
             ..Params::default()
@@ -212,7 +219,7 @@ impl TimeStepper {
         // Water under a mean pressure `p` is `2 p / g` deep, and sound crosses that four times in a bounce.
         let bounce = 8.0 * self.mean_pressure / (9.81 * sound_speed.max(1e-3));
         let memory = if mean_pressure < self.mean_pressure {
-            PRESSURE_MEMORY.max(tune!(BOUNCES, BOUNCES_REMEMBERED) * bounce)
+            PRESSURE_MEMORY.max(BOUNCES_REMEMBERED * bounce)
         } else {
             PRESSURE_MEMORY
         };
@@ -253,7 +260,7 @@ impl TimeStepper {
         let leeway = 1.0 + (self.square_speed / (VIOLENT * mean_pressure).max(1e-9)).min(1.0);
         let sound_allowed =
             (mean_pressure / (settings.compression * leeway).min(MAX_TARGET_COMPRESSION)).sqrt();
-        let sound_needed = sound_allowed.max(sound_asked.min(FEW_SUBSTEPS * SOUND_CFL * stride));
+        let sound_needed = sound_allowed.max(sound_asked.min(tune!(FEW, FEW_SUBSTEPS) * SOUND_CFL * stride));
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let longest = (SOUND_CFL * spacing / sound_needed).min(tick_seconds);
         let sound_per_substep = sound_cfl(viscosity * longest) * stride;

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 
 use crate::{
     dispatch::{CHUNK, fit},
-    neighbours::search::FULL,
     params::Params,
     particles::{Attributes, Kind, Particles, PressureState, Statistics},
     sph::room::{after_tick, felt_compression},
@@ -44,7 +43,7 @@ pub fn finish(
             min: position.value,
             max: position.value,
             particles: 1,
-            crowded: u32::from(state.has(PressureState::EASED) && state.limit() > FULL),
+            crowded: u32::from(state.has(PressureState::EASED) && state.is_full(params)),
             compression: (compression * Statistics::COMPRESSION_SCALE + dither) as u32,
             compression_squared: (compression * compression * Statistics::SQUARE_SCALE + dither) as u32,
             max_speed: speed,

@@ -1,12 +1,12 @@
 // Brings each particle's attributes to its new slot, and takes the tick's statistics.
 
 import package::constants::{
-    COMPRESSION_SCALE, DISPLACEMENT_SCALE, EASED, FULL, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
+    COMPRESSION_SCALE, DISPLACEMENT_SCALE, EASED, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
 };
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
 import package::params::params;
-import package::particles::pressure_state::limit_of;
+import package::particles::pressure_state::is_full;
 import package::particles::state::{
     Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
     origin_of, store_scalars,
@@ -30,7 +30,7 @@ fn count_in(slot: u32) {
     attributes[slot] = own;
     let state = after_tick(density, position.tag, final_state_of(slot));
     store_scalars(slot, Scalars(density, 0.0, own.piece, state));
-    if (state & EASED) != 0u && limit_of(state) > FULL {
+    if (state & EASED) != 0u && is_full(state) {
         atomicAdd(&part.crowded, 1u);
     }
 

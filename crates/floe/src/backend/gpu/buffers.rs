@@ -17,7 +17,7 @@ use crate::{
     params::Params,
     particles::{Attributes, DrawParticle, Position, Statistics, Velocity},
     pressure::{
-        blocks::{BLOCK_COLUMNS, BODY_SUM_COLUMNS, LIFT_WORDS, max_blocks, table_words},
+        blocks::{BLOCK_COLUMNS, BODY_SUM_COLUMNS, DOT_COPIES, LIFT_WORDS, max_blocks, table_words},
         nodes::BLOCK_NODES,
     },
     sph::super_stepping::MAX_PASSES,
@@ -83,6 +83,7 @@ buffers! { slots, cells, blocks;
 
     blocks | block_quads: STORAGE, block_bytes(BLOCK_COLUMNS, max_blocks(slots as u32, 0));
     block_table | block_table_quads: STORAGE, bytes::<u32>(table_words(max_blocks(slots as u32, 0)));
+    dots | dot_quads: STORAGE, 32 * u64::from(DOT_COPIES);
     body_sums: STORAGE, SMALL;
     lift_sums: STORAGE, SMALL;
     sample_runs: STORAGE, SMALL;

@@ -77,13 +77,14 @@ kernels! {
     grip_walls: "sph/wall_grip", "grip_walls", [];
     clear_blocks: "pressure/block_table", "clear_blocks", [];
     survey: "pressure/survey", "survey", [];
+    survey_plain: "pressure/survey", "survey", ["PLAIN"];
     claim_for_bodies: "pressure/displacers", "claim_for_bodies", [];
     link_blocks: "pressure/blocks", "link_blocks", ["WRITES_TABLE"];
     hide_nodes: "pressure/visibility", "hide_nodes", [];
     splat_bodies: "pressure/displacers", "splat_bodies", [];
     assemble: "pressure/equation", "assemble", [];
     start_solver: "pressure/solver", "start_solver", ["WRITES_TABLE"];
-    multiply: "pressure/solver", "multiply", ["WRITES_TABLE"];
+    multiply: "pressure/solver", "multiply", [];
     advance: "pressure/solver", "advance", ["WRITES_TABLE"];
     find_gradients: "pressure/solver", "find_gradients", [];
     apply_pressure: "pressure/apply", "apply_pressure", [];

@@ -23,21 +23,21 @@ pub struct Dispatcher<'a> {
     plan: &'a Plan,
     kernels: &'a Bound,
     program: &'a GpuProgram,
+    survey: &'a BoundKernel,
     integrate: &'a BoundKernel,
 }
 
 impl<'a> Dispatcher<'a> {
     pub fn new(plan: &'a Plan, kernels: &'a Bound, program: &'a GpuProgram) -> Self {
-        Self {
-            plan,
-            kernels,
-            program,
-            integrate: if plan.is_plain() { &kernels.integrate_plain } else { &kernels.integrate },
-        }
+        let (survey, integrate) = match plan.is_plain() {
+            true => (&kernels.survey_plain, &kernels.integrate_plain),
+            false => (&kernels.survey, &kernels.integrate),
+        };
+        Self { plan, kernels, program, survey, integrate }
     }
 
     pub fn run(&self, stage: Stage, pass: &mut wgpu::ComputePass) {
-        let Self { plan, kernels, program, integrate } = *self;
+        let Self { plan, kernels, program, survey, integrate } = *self;
         let (slots, each_slot) = (plan.params.slots, groups_for(plan.params.slots));
         let near_walls = [slots.div_ceil(GROUP).min(MAX_NEAR_WALL_GROUPS), 1, 1];
         let bodies = [plan.params.body_count.min(MAX_BODY_GROUPS), 1, 1];
@@ -77,7 +77,7 @@ impl<'a> Dispatcher<'a> {
             Stage::GripWalls => kernels.grip_walls.dispatch(pass, each_slot),
             Stage::Survey => {
                 kernels.clear_blocks.dispatch(pass, groups_for(table_words(plan.params.max_blocks)));
-                kernels.survey.dispatch(pass, each_slot);
+                survey.dispatch(pass, each_slot);
                 on_displacers(&kernels.claim_for_bodies, pass);
             }
             Stage::HideNodes => {
@@ -134,7 +134,9 @@ impl GpuWater {
         let sort = [&it.sort_count, &it.total_spans, &it.scan_spans, &it.sort_deal, &it.sort_move];
         let pairs = [&it.search, &it.density, &it.density_viscous, &it.forces, &it.forces_viscous];
         let rest = [&it.begin, &it.wall_densities, &it.integrate, &it.integrate_plain, &it.finish];
-        sort.into_iter().chain(pairs).chain(rest).for_each(|kernel| kernel.dispatch(pass, [1; 3]));
+        let surveys = [&it.make_room, &it.clear_blocks, &it.survey, &it.survey_plain, &it.link_blocks, &it.hide_nodes];
+        let solver = [&it.assemble, &it.start_solver, &it.multiply, &it.advance, &it.find_gradients, &it.apply_pressure];
+        sort.into_iter().chain(pairs).chain(rest).chain(surveys).chain(solver).for_each(|kernel| kernel.dispatch(pass, [1; 3]));
         Ok(())
     }
 }
