@@ -33,7 +33,7 @@ pub enum Action {
 
 impl Case<'_> {
     /// Plays it, and checks the invariants after every tick.
-    pub fn play(&self, start: fn(World) -> Headless) {
+    pub fn play(&self, start: fn(World) -> Headless) -> (Headless, Player) {
         let name = self.name;
         let scene = Scene::parse(self.scene).unwrap_or_else(|error| panic!("{name}: {error}"));
         let mut water = start(scene.world(self.report_lag).unwrap());
@@ -50,6 +50,7 @@ impl Case<'_> {
             ledger.check(&mut water, &player, name);
             player.after_tick(water.world_mut()).unwrap_or_else(|error| panic!("{name}: {error}"));
         }
+        (water, player)
     }
 }
 

@@ -5,6 +5,9 @@ use floe::glam::{Vec3, vec3};
 
 pub const SECONDS: f32 = 2.0;
 
+/// By then every source of water, heat or motion has stopped, s.
+pub const QUIET_FROM: f32 = 3.0;
+
 /// Lengths are in spacings until they are written.
 pub struct Generator {
     pub rng: Rng,
@@ -86,6 +89,12 @@ impl Generator {
         })
     }
 
+    /// A span that ends.
+    fn spell(&mut self) -> String {
+        let from = self.between(-0.7 * SECONDS, 0.7 * SECONDS).max(0.0);
+        format!("on = [[{from}, {}]]\n", (from + self.between(0.05, QUIET_FROM)).min(QUIET_FROM))
+    }
+
     fn path(&mut self, margin: f32) -> String {
         let mut time = 0.0;
         let points = [(); 3].map(|()| {
@@ -104,10 +113,14 @@ impl Generator {
     }
 
     fn container(&mut self) -> String {
-        let half = Vec3::from([(); 3].map(|()| self.between(4.0, 7.0)));
+        let mut half = Vec3::from([(); 3].map(|()| self.between(4.0, 7.0)));
+        let is_shaft = self.chance(0.12);
+        if is_shaft {
+            half = (half * 0.6).with_y(self.between(20.0, 150.0));
+        }
         let (radius, height) = (half.x * 1.3 * self.spacing, 2.0 * half.y * self.spacing);
         let shape;
-        (shape, self.room) = match self.rng.u32(..4) {
+        (shape, self.room) = match self.rng.u32(u32::from(is_shaft)..4) {
             0 => (format!("sphere = {radius}"), Vec3::splat(half.x * 0.73)),
             1 => (
                 format!("cylinder = {{ radius = {radius}, height = {height} }}"),
@@ -115,11 +128,11 @@ impl Generator {
             ),
             _ => (format!("box = {}", self.metres(2.0 * half)), half),
         };
-        let turning = self.sometimes(0.25, |it| {
+        let turning = self.sometimes(if is_shaft { 0.0 } else { 0.25 }, |it| {
             it.room = Vec3::splat(it.room.min_element() / 1.75);
             format!(
                 "path = [{{ time = 0.2 }}, {{ time = {}, rotation = {} }}]\n",
-                it.between(0.8, 3.0),
+                it.between(0.8, QUIET_FROM),
                 it.vector(200.0)
             )
         });
@@ -132,8 +145,23 @@ impl Generator {
     fn solid(&mut self) -> String {
         let radius = self.between(1.0, 4.0);
         let path = self.sometimes(0.5, |it| it.path(radius));
-        let heat = self.sometimes(0.15, |it| format!("temperature = {}\n", it.between(-80.0, 80.0)));
-        self.placed(radius) + &path + &heat + &self.span()
+        let span = match self.chance(0.15) {
+            true => format!("temperature = {}\n{}", self.between(-80.0, 80.0), self.spell()),
+            false => self.span(),
+        };
+        self.placed(radius) + &path + &span
+    }
+
+    /// A slab that comes down through the lid, leaves the water too little room, and goes again.
+    fn press(&mut self) -> String {
+        let (side, stroke) = (4.0 * self.room.max_element().max(10.0), self.between(1.0, 1.7) * self.room.y);
+        let at = |down: f32| self.origin + Vec3::Y * (self.room.y + 2.0 + side / 2.0 - down) * self.spacing;
+        let (up, down, size) = (at(0.0), at(stroke), self.metres(Vec3::splat(side)));
+        let time = self.between(0.8, 1.5);
+        format!(
+            "[[collider]]\nbox = {size}\nposition = {up}\npath = [{{ time = 0 }}, {{ time = {time}, position = {down} }}, \
+             {{ time = {QUIET_FROM}, position = {up} }}]\n"
+        )
     }
 
     /// A solid that passes through the container's walls, as ramps and rocks do in a level.
@@ -181,38 +209,40 @@ impl Generator {
             ),
             false => format!("sphere = {}\n", 1.2 * self.spacing),
         };
-        format!("flow = {flow}\n{outlet}position = {}\n{}", self.place(2.0), self.span())
+        format!("flow = {flow}\n{outlet}position = {}\n{}", self.place(2.0), self.spell())
     }
 
     pub fn scene(&mut self) -> String {
         let container = self.container();
+        let capacity = (16.0 * self.room.element_product()).max(4000.0) as u32;
         let tables = [
-            format!("spacing = {}\nseconds = {SECONDS}\ncapacity = 4000\n", self.spacing),
+            format!("spacing = {}\nseconds = {SECONDS}\ncapacity = {capacity}\n", self.spacing),
             container,
             format!("[[water]]\n{}", self.water()),
             self.some(1, "water", Self::water),
             self.some(3, "collider", Self::solid),
             self.some(3, "collider", Self::body),
             self.some(2, "emitter", Self::emitter),
-            self.some(1, "drain", |it| it.placed(2.5) + &it.span()),
-            self.some(1, "pause", |it| it.placed(4.0) + &it.span()),
+            self.some(1, "drain", |it| it.placed(2.5) + &it.spell()),
+            self.some(1, "pause", |it| it.placed(4.0) + &it.spell()),
             self.some(2, "heat", |it| {
                 let celsius = it.between(-100.0, 80.0);
                 format!(
                     "{}temperature = {celsius}\n{}{}",
                     it.placed(5.0),
                     it.sometimes(0.5, |it| it.path(0.0)),
-                    it.span()
+                    it.spell()
                 )
             }),
             self.some(1, "force", |it| {
-                format!("{}push = {}\n{}", it.placed(5.0), it.vector(40.0), it.span())
+                format!("{}push = {}\n{}", it.placed(5.0), it.vector(40.0), it.spell())
             }),
             self.some(1, "blast", |it| {
                 let (at, radius, speed) = (it.between(0.0, SECONDS), 4.0 * it.spacing, it.ratio(1.0, 20.0));
                 format!("at = {at}\nposition = {}\nradius = {radius}\nspeed = {speed}\n", it.place(0.0))
             }),
             self.some(2, "collider", Self::intruder),
+            self.sometimes(0.15, Self::press),
         ];
         tables.concat()
     }

@@ -11,6 +11,7 @@ mod generate;
 mod random;
 mod regressions;
 mod released;
+mod rest;
 
 fn variable(name: &str, otherwise: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| otherwise.into())

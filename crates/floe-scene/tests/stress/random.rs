@@ -1,4 +1,4 @@
-//! Seeded scenes, with settings changed and snapshots restored on the way.
+//! Seeded scenes, with settings changed and snapshots restored on the way. Then their sources stop.
 
 use std::{panic, sync::LazyLock};
 
@@ -7,13 +7,15 @@ use floe_scene::TICKS_PER_SECOND;
 
 use crate::{
     case::{Action, Case},
-    generate::{Generator, SECONDS},
+    generate::{Generator, QUIET_FROM, SECONDS},
+    rest::comes_to_rest,
     variable,
 };
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_at_default_limits().unwrap());
 
 const TICKS: u32 = (SECONDS * TICKS_PER_SECOND as f32) as u32;
+const QUIET_TICK: u32 = (QUIET_FROM * TICKS_PER_SECOND as f32) as u32 + 1;
 
 #[test]
 fn on_the_cpu() {
@@ -39,8 +41,9 @@ fn play_all(seeds: &str, start: fn(World) -> Headless) {
 
 fn play(seed: u64, start: fn(World) -> Headless) {
     let (scene, report_lag, actions) = draw(seed);
-    Case { name: &format!("seed {seed}"), scene: &scene, report_lag, ticks: TICKS, actions: &actions }
-        .play(start);
+    let name = format!("seed {seed}");
+    let (water, player) = Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
+    comes_to_rest(&name, water, player);
 }
 
 /// The scene, report lag and actions of a seed.

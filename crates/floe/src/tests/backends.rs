@@ -26,7 +26,7 @@ struct Case {
 impl Case {
     /// A tick so short that it is one substep, and the lists of neighbours are exact.
     fn new(points: Vec<Vec3>) -> Self {
-        let settings = Settings { max_speed: 1000.0, ..Settings::default() };
+        let settings = Settings { max_speed: 1000.0, coarse_pressure: false, ..Settings::default() };
         Self {
             points,
             settings,

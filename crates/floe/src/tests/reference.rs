@@ -7,12 +7,12 @@ use crate::{
     boundary::wall_density::wall_density,
     geometry::bake::CONTACT_RANGE,
     params::Params,
-    particles::packing::{COMPRESSION_STEP, MAX_COMPRESSION},
+    particles::packing::COMPRESSION_STEP,
     sph::{
-        integrator::ANTICIPATION,
+        cohesion::{REPULSION, SPARSE_LACK},
         kernel::{SLOPE_SCALE, SUPPORT},
         surface_tension::NORMAL_NOISE,
-        viscosity::VISCOSITY_SCALE,
+        viscosity::{VISCOSITY_SCALE, WALL_GRIP},
     },
     step::Plan,
 };
@@ -25,7 +25,7 @@ pub struct State {
 }
 
 /// The plan's new particles at the end of its tick. The only collider that it knows is a floor at zero, without
-/// non-penetration.
+/// non-penetration. It has no coarse pressure, and eases nothing.
 pub fn tick(plan: &Plan, has_floor: bool) -> Vec<State> {
     let start = plan.spawned.iter().map(|record| State {
         position: record.position.as_dvec3() / f64::from(plan.params.units_per_spacing),
@@ -36,7 +36,10 @@ pub fn tick(plan: &Plan, has_floor: bool) -> Vec<State> {
     for left in plan.schedule.intervals().flat_map(|substeps| (0..substeps).rev()) {
         for pass in plan.schedule.super_steps.passes() {
             let strength = VISCOSITY_SCALE * plan.schedule.super_steps.weights()[pass];
-            let kicks = shear(&water);
+            let mut kicks = shear(&water, |_, _| 1.0);
+            for (kick, state) in kicks.iter_mut().zip(&water).filter(|_| has_floor) {
+                *kick -= state.velocity * wetness(state.position.y as f32) * f64::from(WALL_GRIP / VISCOSITY_SCALE);
+            }
             kick(&mut water, kicks, strength);
         }
         let kicks = tension(&water);
@@ -60,9 +63,13 @@ fn kick(water: &mut [State], kicks: Vec<DVec3>, strength: f32) {
     water.iter_mut().zip(kicks).for_each(|(state, kick)| state.velocity += kick * f64::from(strength));
 }
 
-fn shear(water: &[State]) -> Vec<DVec3> {
+fn wetness(height: f32) -> f64 {
+    f64::from(2.0 * (CONTACT_RANGE - height)).clamp(0.0, 1.0)
+}
+
+fn shear(water: &[State], strength: impl Fn(usize, usize) -> f64) -> Vec<DVec3> {
     over_pairs(water, |i, j, apart| {
-        apart * nearness(apart.length()).powi(3) * (water[j].velocity - water[i].velocity).dot(apart)
+        apart * strength(i, j) * nearness(apart.length()).powi(3) * (water[j].velocity - water[i].velocity).dot(apart)
     })
 }
 
@@ -92,28 +99,37 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
         state.density = density + f64::from(wall_density(height(state)).0);
     }
     let step = f64::from(COMPRESSION_STEP);
-    let compression =
-        |state: &State| ((state.density - 1.0).clamp(0.0, MAX_COMPRESSION.into()) / step).round() * step;
+    let pull = f64::from(params.pull);
+    let compression = |state: &State| {
+        let (excess, most) = (state.density - 1.0, params.max_compression.into());
+        let exact = excess.clamp(0.0, most) + pull * (excess / f64::from(SPARSE_LACK)).clamp(-1.0, 0.0);
+        (exact / step).round() * step
+    };
+    let tension = |state: &State| (-compression(state)).max(0.0);
     let coarse: Vec<State> =
         water.iter().map(|state| State { position: coarse(state.position, params), ..*state }).collect();
     let pressures = over_pairs(&coarse, |i, j, apart| {
         -apart.normalize_or_zero() * slope(apart.length()) * (compression(&water[i]) + compression(&water[j]))
+            + apart * nearness(apart.length()) * (1.0 - apart.length_squared()).max(0.0).powi(3) * f64::from(REPULSION) * pull
     });
-    let viscosity = if is_viscous { params.viscosity_kick.into() } else { 0.0 };
-    let shears = shear(&coarse);
+    let shears = shear(&coarse, |i, j| {
+        let sparse = f64::from(params.sparse_viscosity_kick) * (tension(&water[i]) + tension(&water[j]));
+        (f64::from(params.viscosity_kick) + sparse) * f64::from(is_viscous)
+    });
     for ((state, pressure), shear) in water.iter_mut().zip(pressures).zip(shears) {
-        let kick = (pressure * stiffness + shear * viscosity).clamp_length_max(params.max_kick.into());
+        let kick = (pressure * stiffness + shear).clamp_length_max(params.max_kick.into());
         let mut velocity = state.velocity + kick + params.gravity_kick.as_dvec3();
 
         let slide = velocity.with_y(0.0);
-        let wetness = f64::from(2.0 * (CONTACT_RANGE - height(state))).clamp(0.0, 1.0);
-        let drag =
-            wetness * (f64::from(params.wall_grip) + f64::from(params.wall_friction) * slide.length() * dt);
+        let sparse = tension(state) / pull;
+        let friction = f64::from(params.wall_friction) + sparse * f64::from(params.film_friction);
+        let pinning = sparse * f64::from(params.pinning_kick) / slide.length().max(1e-3);
+        let drag = wetness(height(state)) * (f64::from(params.wall_grip) + friction * slide.length() * dt + pinning);
         velocity -= slide * drag / (1.0 + drag);
         velocity.y -= stiffness * compression(state) * f64::from(wall_density(height(state)).1);
 
         let velocity = velocity.clamp_length_max(params.max_speed.into());
-        state.position += (velocity + (velocity - state.velocity) * f64::from(ANTICIPATION)) * dt;
+        state.position += (velocity + (velocity - state.velocity) * f64::from(params.anticipation)) * dt;
         state.velocity = velocity;
     }
 }

@@ -1,0 +1,131 @@
+//! Deep water is still a liquid, and comes to rest.
+
+use std::f32::consts::PI;
+
+use floe::{
+    Collider, Particle, Shape, Water, World,
+    glam::{Quat, Vec3, vec3},
+};
+
+use crate::rig::*;
+
+on_both_backends!(
+    a_deep_pool_starts_in_balance_and_takes_few_substeps,
+    a_deep_pool_rests_without_the_coarse_pressure,
+    a_turned_pool_rests,
+    a_u_tube_keeps_swinging,
+    crushed_water_calms_down,
+    honey_falls_down_a_pipe_at_poiseuilles_speed,
+    thick_liquid_is_as_thick_at_a_fine_spacing,
+    every_viscosity_comes_to_rest,
+);
+
+fn a_deep_pool_starts_in_balance_and_takes_few_substeps(backend: Backend) {
+    let substeps = [1.0, 10.0].map(|depth| {
+        let mut water = backend.start(pool(vec3(0.6, 2.0 * depth, 0.6), vec3(0.6, depth, 0.6)));
+        for _ in 0..40 {
+            let now = run(&mut water, 6);
+            assert_in("Froude number", rms_speed(&now) / (G * depth).sqrt(), 0.0..0.015);
+            assert_in("level over depth", level(&now) / depth, 0.985..1.01);
+        }
+        water.finish().unwrap().substeps()
+    });
+    assert!(substeps[1] <= substeps[0] + 1, "{substeps:?} substeps at 1 and 10 m");
+}
+
+/// Stiffness that followed the pool's bounce would pump it.
+fn a_deep_pool_rests_without_the_coarse_pressure(backend: Backend) {
+    let mut world = pool(vec3(0.4, 16.0, 0.4), vec3(0.4, 8.0, 0.4));
+    change(&mut world, |settings| settings.coarse_pressure = false);
+    let mut water = backend.start(world);
+    let speeds: Vec<f32> = (0..100).map(|_| rms_speed(&run(&mut water, 7)) / (G * 8.0).sqrt()).collect();
+    let peak = |speeds: &[f32]| speeds.iter().copied().fold(0.0, f32::max);
+    assert_in("peak Froude number", peak(&speeds), 0.0..0.1);
+    assert_in("late over early", peak(&speeds[85..]) / peak(&speeds[..15]), 0.0..0.6);
+}
+
+fn a_turned_pool_rests(backend: Backend) {
+    let (turn, middle) = (Quat::from_euler(Default::default(), 0.7, 0.4, -0.3), vec3(3.37, -1.13, 0.71));
+    let mut world = builder().build().unwrap();
+    change(&mut world, |settings| settings.gravity = turn * settings.gravity);
+    let tank = Collider::new(cuboid(vec3(0.8, 8.0, 0.7))).hollow(true);
+    world.set_collider(0, tank.at(floe::Pose::new(middle, turn))).unwrap();
+    let filled = Water::new(cuboid(vec3(0.8, 4.0, 0.7))).at(floe::Pose::new(middle - turn * Vec3::Y * 2.0, turn));
+    let depth = world.add_water(&filled).unwrap() as f32 * SPACING.powi(3) / (0.8 * 0.7);
+    let end = run(&mut backend.start(world), 480);
+    let level = 2.0 * mean(&end, |p| (turn.inverse() * (p.position - middle)).y + 4.0);
+    assert_in("level over depth", level / depth, 0.975..1.025);
+    assert_in("Froude number", rms_speed(&end) / (G * depth).sqrt(), 0.0..0.005);
+}
+
+fn a_u_tube_keeps_swinging(backend: Backend) {
+    // Two legs of 0.5 by 0.4 m, joined under a round-ended wall.
+    let mut world = tank(builder(), vec3(1.4, 6.0, 0.4));
+    let end = floe::Pose::new(vec3(0.7, 0.7, 0.2), Quat::from_rotation_x(PI / 2.0));
+    world.set_collider(1, wall(vec3(0.5, 0.7, -1.0), vec3(0.9, 7.0, 1.0))).unwrap();
+    world.set_collider(2, Collider::new(Shape::Cylinder { radius: 0.2, height: 2.0 }).at(end)).unwrap();
+    world.add_water(&block(Vec3::ZERO, vec3(1.4, 3.0, 0.4))).unwrap();
+    world.add_water(&block(vec3(0.0, 3.0, 0.0), vec3(0.5, 4.0, 0.4))).unwrap();
+    let mut water = backend.start(world);
+    let gap = |particles: Vec<Particle>| particles.iter().map(|p| (0.7 - p.position.x).signum()).sum::<f32>();
+    let start = gap(run(&mut water, 0));
+    let gaps: Vec<f32> = (0..60).map(|_| gap(run(&mut water, 5)) / start).collect();
+    let (at, kept) = gaps.iter().enumerate().skip(30).max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
+    let length = 2.0 * (3.5 - 0.7) + PI * 0.45;
+    assert_in("period over theory", (at + 1) as f32 / 12.0 / (2.0 * PI * (length / (2.0 * G)).sqrt()), 0.9..1.1);
+    assert_in("swing kept", *kept, 0.55..1.0);
+}
+
+fn crushed_water_calms_down(backend: Backend) {
+    let mut world = pool(vec3(0.7, 4.0, 0.6), vec3(0.7, 1.0, 0.6));
+    let lid = |height: f32| vec3(0.35, height + 2.0, 0.3);
+    world.set_collider(1, Collider::new(cuboid(Vec3::splat(4.0))).at(lid(1.1))).unwrap();
+    let mut water = backend.start(world);
+    for tick in 0..60 {
+        shove(&mut water, 1, lid(1.1 - 0.01 * tick as f32));
+    }
+    for tick in 0..60 {
+        shove(&mut water, 1, lid(0.5 + 0.07 * tick as f32));
+    }
+    let end = run(&mut water, 600);
+    assert_eq!(end.len(), 420);
+    assert_in("rms speed", rms_speed(&end), 0.0..0.03);
+    assert_in("level", level(&end), 0.97..1.03);
+}
+
+fn honey_falls_down_a_pipe_at_poiseuilles_speed(backend: Backend) {
+    let (radius, viscosity, density) = (0.2, 1200.0, 1400.0);
+    let pipe = |height| Shape::Cylinder { radius, height };
+    let mut world = flooded([Collider::new(pipe(12.0)).hollow(true)], &Water::new(pipe(1.6)));
+    change(&mut world, |settings| (settings.viscosity, settings.density) = (viscosity, density));
+    let end = run(&mut backend.start(world), 30);
+    let middle: Vec<Particle> = end.iter().filter(|p| p.position.y.abs() < 0.4).copied().collect();
+    let theory = density * G * radius * radius / (8.0 * viscosity);
+    assert_in("speed over theory", -mean(&middle, |p| p.velocity.y) / theory, 0.8..1.25);
+    assert_in("fastest over theory", fastest(&end) / theory, 0.0..4.0);
+}
+
+fn thick_liquid_is_as_thick_at_a_fine_spacing(backend: Backend) {
+    let (spacing, side, viscosity) = (0.01, 0.06, 1000.0);
+    let mut world = World::builder(spacing).capacity(1000).build().unwrap();
+    change(&mut world, |settings| settings.viscosity = viscosity);
+    world.set_collider(0, wall(vec3(-1.0, -1.0, -1.0), vec3(1.0, 0.0, 1.0))).unwrap();
+    world.add_water(&block(Vec3::ZERO, Vec3::splat(side))).unwrap();
+    let end = run(&mut backend.start(world), 15);
+    // A column on a slippery floor keeps this much of its height, and one that sticks keeps more.
+    let slippery = 1.0 / (1.0 + 1000.0 * G * side * 0.25 / (6.0 * viscosity));
+    assert_in("height kept", level(&end) / side, slippery - 0.02..1.0);
+}
+
+fn every_viscosity_comes_to_rest(backend: Backend) {
+    for viscosity in [30.0, 300.0, 1000.0] {
+        let mut world = flooded(
+            [wall(Vec3::ZERO, vec3(0.3, 1.0, 0.25)).hollow(true)],
+            &block(Vec3::ZERO, vec3(0.25, 0.4, 0.25)),
+        );
+        change(&mut world, |settings| settings.viscosity = viscosity);
+        let mut water = backend.start(world);
+        assert_in("fastest", fastest(&run(&mut water, 20)), 0.0..1.0);
+        assert_in("rms speed", rms_speed(&run(&mut water, 160)), 0.0..0.02);
+    }
+}
