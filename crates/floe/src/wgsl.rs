@@ -189,7 +189,7 @@ fn constants() -> String {
         declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
         declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, DEAD_BAND),
         declare!(f32: MAX_CONTRAST, COVERED, BODY_GUESS),
-        format!("const XK = {:?};const XB = {:?};", tune!(XK, 0.0), tune!(XB, 0.02)),
+        declare!(f32: COMPRESSION_ALLOWED),
         declare!(u32: DOT_COPIES),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES),

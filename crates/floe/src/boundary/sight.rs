@@ -37,7 +37,8 @@ impl Walls<'_> {
                 break;
             }
             let contacts = self.contacts(self.scale.moved(from, direction * gone), 0.0);
-            let mut stride = contacts.clearance.max(CONTACT_RANGE);
+            // A stride that ended on a sheet could be on either side of it.
+            let mut stride = contacts.clearance.max(CONTACT_RANGE) - GRAZING;
             for contact in contacts.iter().filter(|it| !self.part_of(it).has(ColliderPart::FREE)) {
                 let closing = -contact.normal.dot(direction);
                 if closing > 1e-3 {

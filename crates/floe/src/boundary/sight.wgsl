@@ -40,7 +40,7 @@ fn sees(start: vec3<i32>, end: vec3<i32>) -> bool {
     var gone = 0.0;
     for (var strides = 0u; strides < MAX_STRIDES && gone < length(path); strides++) {
         find_contacts(start + to_units(direction * gone), 0.0);
-        var stride = max(clearance, CONTACT_RANGE);
+        var stride = max(clearance, CONTACT_RANGE) - GRAZING;
         for (var k = 0u; k < MAX_CONTACTS; k++) {
             let closing = -dot(contacts[k].normal, direction);
             if contacts[k].distance < CONTACT_RANGE && closing > 1e-3 && (colliders[contacts[k].collider].flags & FREE) == 0u {

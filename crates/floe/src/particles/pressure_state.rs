@@ -15,6 +15,9 @@ impl PressureState {
     /// It has come without moving there, and its neighbours are yet to be eased.
     pub const INTRUDING: u32 = 4;
 
+    /// It was exposed to the open air at the last solve.
+    pub const VENTED: u32 = 1 << 10;
+
     pub const LIMIT_SHIFT: u32 = 3;
     pub const LIMIT_MASK: u32 = 127;
     pub const LIMIT_STEP: f32 = 0.002;
@@ -22,10 +25,10 @@ impl PressureState {
     /// with more, it springs apart.
     pub const LOWEST_LIMIT: u32 = 5;
 
-    pub const COARSE_SHIFT: u32 = 10;
+    pub const COARSE_SHIFT: u32 = 11;
     /// Coarse pressure is in [heads](crate::params::Params::head), and this is the most that the bits hold.
     pub const COARSE_STEP: f32 = 1.0 / 256.0;
-    pub const MAX_COARSE: f32 = 8191.0;
+    pub const MAX_COARSE: f32 = 4095.0;
 
     /// Water is full at this share of the highest compression. With less, a drowned nozzle stutters; with more, a
     /// sealed tank is overfilled.
@@ -58,7 +61,7 @@ impl PressureState {
     #[inline(always)]
     pub fn with_limit(self, steps: u32, flags: u32) -> Self {
         let steps = steps.clamp(Self::LOWEST_LIMIT, Self::LIMIT_MASK);
-        Self(self.0 >> Self::COARSE_SHIFT << Self::COARSE_SHIFT | steps << Self::LIMIT_SHIFT | flags)
+        Self(self.0 & !(Self::VENTED - 1) | steps << Self::LIMIT_SHIFT | flags)
     }
 
     /// What the coarse grid last found at the particle, in heads; zero if nothing.
@@ -69,7 +72,7 @@ impl PressureState {
 
     #[inline(always)]
     pub fn with_coarse(self, heads: f32) -> Self {
-        let steps = (heads * Self::COARSE_STEP.recip() + 0.5_f32.copysign(heads)) as i32;
+        let steps = (heads * Self::COARSE_STEP.recip() + 1.0_f32.copysign(heads)) as i32 * i32::from(heads != 0.0);
         Self((steps << Self::COARSE_SHIFT) as u32 | self.0 & ((1 << Self::COARSE_SHIFT) - 1))
     }
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     dispatch::CHUNK,
-    particles::{Kind, Particles},
+    particles::{Kind, Particles, PressureState},
 };
 
 /// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
@@ -42,13 +42,14 @@ pub fn apply(
     particles: &mut Particles,
     surveys: &mut [Survey],
 ) {
+    if tune!(DUMP, 0.0) > 0.0 { use std::io::Write; let mut f = std::fs::OpenOptions::new().append(true).create(true).open("/tmp/dump").unwrap(); let mut o = vec![]; o.extend([particles.positions.len() as f32]); for (p, s) in particles.positions.iter().zip(&*surveys) { let x = p.value.as_vec3() * scene.params.spacings_per_unit; o.extend([x.x, x.y, x.z, s.last_pressure(), f32::from(s.has(Survey::EXPOSED)) + f32::from(s.has(PressureState::VENTED)), s.excess(), s.slope().length()]); } f.write_all(cast_slice::<f32, u8>(&o)).unwrap(); } // DUMP
     surveys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, surveys)| {
         dispatch!(level, _simd => read(scene, grid, chunk * CHUNK, surveys));
     });
     for (position, found) in particles.positions.iter().zip(cast_slice::<_, Vec4>(surveys)) {
         if !position.tag.is(Kind::Paused) {
             let state = &mut particles.pressure_states[position.tag.origin()];
-            *state = state.with_coarse(found.w);
+            state.0 = state.0 & (PressureState::VENTED - 1) | found.w.to_bits();
         }
     }
 }
@@ -76,6 +77,7 @@ fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: 
         // A share that followed each solve would make the surface flutter from one to the next.
         let steady = if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
         let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen.w);
-        *survey = cast((Vec3A::from_vec4(sum) * scale).extend(pressure));
+        let state = PressureState(if survey.has(PressureState::VENTED) { PressureState::VENTED } else { 0 }).with_coarse(pressure);
+        *survey = cast((Vec3A::from_vec4(sum) * scale).extend(f32::from_bits(state.0)));
     }
 }

@@ -28,7 +28,7 @@ const MIN_SHARED: usize = 128;
 
 /// The iterations for water that spans this many spacings. Water that is mostly new has no answer to start from.
 pub fn iterations(extent: f32, is_new: bool) -> u32 {
-    let usual = (tune!(ITK, 1.5) * (extent / 4.0).max(1.0).log2()).clamp(4.0, tune!(ITMAX, 10.0)) as u32;
+    let usual = (1.5 * (extent / 4.0).max(1.0).log2()).clamp(4.0, 10.0) as u32;
     if is_new { 8 * usual } else { usual }
 }
 

@@ -55,7 +55,10 @@ pub const ICE_SLOPE: f32 = 0.15;
 /// Densities within these are the particles' own noise. The grid takes away what is beyond.
 pub const EXCESS_ALLOWED: f32 = 0.04;
 pub const LACK_ALLOWED: f32 = 0.02;
-pub const MAX_EXCESS: f32 = 2.0;
+pub const MAX_EXCESS: f32 = 16.0;
+
+/// The grid also takes away what an impact has compressed beyond this share of the highest compression.
+pub const COMPRESSION_ALLOWED: f32 = 0.2;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -179,7 +182,26 @@ fn survey_chunk<S: Simd>(
                 found
             };
         }
+        let nearness = around.nearness;
         *out = around.among(scene, contacts, state, is_surrounded);
+        if out.has(Survey::EXPOSED) {
+            let vents = |&other: &u32| {
+                let other = positions[other as usize];
+                pressure_states[other.tag.origin()].has(PressureState::VENTED) && scene.walls.sees(own.value, other.value)
+            };
+            let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
+            let is_open = is_new && out.slope().length() > tune!(VF, 0.45) || nearness < tune!(VN, 0.55) * FULL_NEARNESS && state.coarse().abs() < tune!(VP, 0.5);
+            let is_seed = tune!(OFF, 0.0) > 0.0 || state.coarse() < 0.9 * scene.params.min_coarse_pressure || is_open && scene.walls.sees(own.value, scene.walls.scale.moved(own.value, Vec3::from(out.slope().normalize_or_zero()) * 2.0));
+            if is_seed || state.has(PressureState::VENTED) || list.as_flattened().iter().any(vents) {
+                out.state.0 |= PressureState::VENTED;
+            } else if state.coarse() < -tune!(VS, 0.25) {
+                let receding = out.slope().dot(velocities[slot].value.into()) - out.slope().length() * tune!(VL, 1.0) * scene.params.head.sqrt();
+                let excess = receding.min(0.0) * tune!(VK, 1.0) / 5.6;
+                out.excess = in_steps(excess / MAX_EXCESS, 32767.0) as i16;
+                out.slope = [0; 3];
+                out.state.0 &= !(Survey::EXPOSED | 63 << Survey::THINNESS_SHIFT);
+            }
+        }
         if !out.has(Survey::EXPOSED) {
             let claim = Claim::new(scene.locate(scene.sorted.anchor(slot)).0, out.is_by_wall());
             if claims.last() != Some(&claim) {
@@ -270,7 +292,7 @@ impl Around {
         if state.has(PressureState::EASED) {
             excess += (self.density - 1.0 - EXCESS_ALLOWED).max(0.0);
         } else {
-            excess += (state.limit() - tune!(XB, 0.02)).max(0.0) * tune!(XK, 0.0);
+            excess += (state.limit() - COMPRESSION_ALLOWED * scene.params.max_compression).max(0.0);
         }
         if !is_surrounded && !is_exposed && contacts.is_empty() {
             excess += (self.density - 1.0 + LACK_ALLOWED).min(0.0);

@@ -8,7 +8,7 @@ import package::constants::{
     BY_ICE, COARSE_SHIFT, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE, FLOWS,
     FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
-    WALL_NEARNESS, XB, XK,
+    WALL_NEARNESS, COMPRESSION_ALLOWED,
 };
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
@@ -79,7 +79,7 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         thinness = 0.0;
     }
     let is_exposed = thinness > 0.5 || length(slope) > EXPOSED_SLOPE;
-    var excess = select(max(limit_of(state) - XB, 0.0) * XK, max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
+    var excess = select(max(limit_of(state) - COMPRESSION_ALLOWED * params.max_compression, 0.0), max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
     if !is_surrounded && !is_exposed && !(has_contacts && contacts[0].distance < CONTACT_RANGE) {
         excess += min(density - 1.0 + LACK_ALLOWED, 0.0);
     }

@@ -49,7 +49,11 @@ const CRUSHED_COMPRESSION: f32 = 0.04;
 const VIOLENT: f32 = 0.25;
 
 /// A tick of no more substeps than this is cheap, and gets no such leeway.
-const FEW_SUBSTEPS: f32 = 5.0;
+const FEW_SUBSTEPS: f32 = 3.0;
+
+/// Water is stiff enough for at least the weight of this many layers, times its cohesion. With less, the pull makes it
+/// springy; with more, shallow water takes substeps that do not show.
+const PUDDLE_HEADS: f32 = 2.0;
 
 /// Pressure grows no further beyond this compression, unless more is asked for. With more, crushed water boils for ever
 /// on what stale lists of neighbours let it gain; with less, an impact drives particles into each other.
@@ -245,10 +249,10 @@ impl TimeStepper {
         let stride = spacing / tick_seconds;
         let speed = demand.water_speed.max(2.0 * demand.collider_speed);
         let for_speed =
-            (demand.water_speed / tune!(SPEED, SPEED_CFL)).max(2.0 * demand.collider_speed) / stride;
+            (demand.water_speed / SPEED_CFL).max(2.0 * demand.collider_speed) / stride;
         let for_speed = for_speed.min(MAX_SUBSTEPS);
 
-        let puddle = tune!(PUDDLE, 2.0) * settings.cohesion.max(1.0) * head_of(settings) * spacing;
+        let puddle = PUDDLE_HEADS * settings.cohesion.max(1.0) * head_of(settings) * spacing;
         let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
         // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
         self.mean_pressure =
@@ -260,7 +264,7 @@ impl TimeStepper {
         let leeway = 1.0 + (self.square_speed / (VIOLENT * mean_pressure).max(1e-9)).min(1.0);
         let sound_allowed =
             (mean_pressure / (settings.compression * leeway).min(MAX_TARGET_COMPRESSION)).sqrt();
-        let sound_needed = sound_allowed.max(sound_asked.min(tune!(FEW, FEW_SUBSTEPS) * SOUND_CFL * stride));
+        let sound_needed = sound_allowed.max(sound_asked.min(FEW_SUBSTEPS * SOUND_CFL * stride));
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let longest = (SOUND_CFL * spacing / sound_needed).min(tick_seconds);
         let sound_per_substep = sound_cfl(viscosity * longest) * stride;
@@ -281,8 +285,8 @@ impl TimeStepper {
         let min_substeps = if demand.has_tentative { 2.0 } else { 1.0 };
         let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(min_substeps).ceil();
         // Lists go stale as particles pass each other.
-        let searches = (substeps / tune!(SPS, SUBSTEPS_PER_SEARCH))
-            .max(speed / (tune!(TRAVEL, TRAVEL_PER_SEARCH) * stride))
+        let searches = (substeps / SUBSTEPS_PER_SEARCH)
+            .max(speed / (TRAVEL_PER_SEARCH * stride))
             .max(min_substeps)
             .ceil()
             .min(substeps);

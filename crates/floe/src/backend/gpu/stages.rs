@@ -19,6 +19,9 @@ use crate::{
 /// turns. With fewer, a large GPU idles; with more, most have nothing to do.
 const MAX_NEAR_WALL_GROUPS: u32 = 512;
 
+/// The same for the blocks of the coarse grid, of which most water needs under half the most.
+const MAX_BLOCK_GROUPS: u32 = 4096;
+
 pub struct Dispatcher<'a> {
     plan: &'a Plan,
     kernels: &'a Bound,
@@ -41,7 +44,7 @@ impl<'a> Dispatcher<'a> {
         let (slots, each_slot) = (plan.params.slots, groups_for(plan.params.slots));
         let near_walls = [slots.div_ceil(GROUP).min(MAX_NEAR_WALL_GROUPS), 1, 1];
         let bodies = [plan.params.body_count.min(MAX_BODY_GROUPS), 1, 1];
-        let blocks = [plan.params.max_blocks.min(tune!(BG, 4096.0) as u32), 1, 1];
+        let blocks = [(plan.params.max_blocks / 2).min(MAX_BLOCK_GROUPS), 1, 1];
         // Runs of samples, and then of slots.
         let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(RUN) } else { 0 };
         let on_displacers = |kernel: &BoundKernel, pass: &mut wgpu::ComputePass| {
