@@ -25,14 +25,6 @@
     allow(dead_code, unused_imports, reason = "each backend uses its own part of the shared solver")
 )]
 
-macro_rules! tune {
-    ($name:ident, $default:expr) => {{
-        static IT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var(stringify!($name)).map_or($default, |it| it.parse().unwrap())
-        });
-        *IT
-    }};
-}
 // Imports run one way: `tests/layers.rs` has the order. A tick starts at `step`, and the equations are in `sph`.
 mod backend;
 mod boundary;

@@ -105,7 +105,7 @@ pub struct WaterEmitter {
     pub nozzle: Option<f32>,
     /// Where a jet points, in the entity's own frame; down by default.
     pub direction: Vec3,
-    /// A velocity in the world that the water gets on top of any jet, m/s.
+    /// A velocity in the world that the water gets on top of any jet and of the entity's own motion, m/s.
     pub velocity: Vec3,
     /// °C; 10 by default.
     pub temperature: f32,
@@ -117,7 +117,7 @@ impl WaterEmitter {
         Self { nozzle: Some(radius), ..Self::volume(flow) }
     }
 
-    /// Up to `flow` m³/s, wherever the entity's shape is free of water and solids.
+    /// Up to `flow` m³/s, wherever the entity's shape is free of solids. Water that is there makes room.
     pub fn volume(flow: f32) -> Self {
         Self { flow, nozzle: None, direction: Vec3::NEG_Y, velocity: Vec3::ZERO, temperature: TEMPERATURE }
     }

@@ -50,6 +50,7 @@ pub fn liquid(ui: &mut Ui, settings: &mut Settings) {
     ] {
         ui.add(ratio_slider(value, range).text(name));
     }
+    ui.add(slider(&mut settings.cohesion, 0.0..=10.0).text("Cohesion"));
     ui.add(slider(&mut settings.wall_bounce, 0.0..=1.0).text("Wall bounce"));
     ui.add(ratio_slider(&mut settings.ice_density, 10.0..=20_000.0).text("Ice, kg/m³"));
     ui.add(ratio_slider(&mut settings.conduction, 0.0..=1.0).text("Conduction, m²/s"));
@@ -61,6 +62,7 @@ pub fn solver(ui: &mut Ui, settings: &mut Settings) {
     ui.add(ratio_slider(&mut settings.max_speed, 0.1..=1000.0).text("Top speed, m/s"));
     ui.add(ratio_slider(&mut settings.max_acceleration, 1.0..=1e9).text("Top push, m/s²"));
     optional(ui, &mut settings.kill_height, (-1.0, -50.0..=10.0), "Kill height, m");
+    ui.checkbox(&mut settings.coarse_pressure, "Coarse pressure");
     ui.checkbox(&mut settings.sleep, "Sleep at rest");
     ui.horizontal(|ui| {
         ui.add(DragValue::new(&mut settings.layers).hexadecimal(8, false, true));

@@ -42,7 +42,8 @@ fn play_all(seeds: &str, start: fn(World) -> Headless) {
 fn play(seed: u64, start: fn(World) -> Headless) {
     let (scene, report_lag, actions) = draw(seed);
     let name = format!("seed {seed}");
-    let (water, player) = Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
+    let (water, player) =
+        Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
     comes_to_rest(&name, water, player);
 }
 

@@ -43,7 +43,11 @@ pub fn comes_to_rest(name: &str, mut water: Headless, mut player: Player) {
         // A body has energy of its own to give.
         if time > GRACE && !has_bodies {
             let gain = (energy - lowest) / g;
-            assert!(gain < GAIN * extent + spacing / 2.0, "{name}: gained {} spacings by {time} s", gain / spacing);
+            assert!(
+                gain < GAIN * extent + spacing / 2.0,
+                "{name}: gained {} spacings by {time} s",
+                gain / spacing
+            );
             lowest = lowest.min(energy);
         }
         let froude = (square_speed / (g * extent)).sqrt();
@@ -51,7 +55,10 @@ pub fn comes_to_rest(name: &str, mut water: Headless, mut player: Player) {
         if time > calm_since.max(GRACE) + 1.0 {
             return;
         }
-        assert!(time < GRACE + PATIENCE * (extent / g).sqrt(), "{name}: Froude number {froude} after {time} s");
+        assert!(
+            time < GRACE + PATIENCE * (extent / g).sqrt(),
+            "{name}: Froude number {froude} after {time} s"
+        );
     }
 }
 

@@ -15,14 +15,14 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
     pub fn apply_wall_forces(&mut self, contacts: &[Contact], slopes: &[f32], compression: f32) {
         let params = self.params;
         let sparse = (-compression / params.pull).max(0.0);
-        let (pinning, friction) = (sparse * params.pinning_kick, params.wall_friction + sparse * params.film_friction);
+        let (pinning, friction) =
+            (sparse * params.pinning_kick, params.wall_friction + sparse * params.film_friction);
         for (contact, &slope) in contacts.iter().zip(slopes) {
             let relative = self.velocity - contact.velocity;
             let slide = relative - contact.normal * relative.dot(contact.normal);
             let is_free = self.walls.part_of(contact).has(ColliderPart::FREE);
             let (grip, speed) = (if is_free { params.body_grip } else { params.wall_grip }, slide.length());
-            let drag = contact.nearness()
-                * (grip + friction * speed * params.dt + pinning / speed.max(1e-3));
+            let drag = contact.nearness() * (grip + friction * speed * params.dt + pinning / speed.max(1e-3));
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slope) - slide * gripped;
             self.velocity += kick;

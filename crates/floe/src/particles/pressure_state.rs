@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::params::Params;
 
-/// From the top: 22 bits of coarse pressure, 7 of a limit on compression, and two flags. The lowest bit is clear.
+/// From the top: 21 bits of coarse pressure, a flag, 7 bits of a limit on compression, and two flags. The lowest bit is clear.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PressureState(pub u32);
@@ -70,9 +70,12 @@ impl PressureState {
         (self.0 as i32 >> Self::COARSE_SHIFT) as f32 * Self::COARSE_STEP
     }
 
+    /// Only zero rounds to zero.
     #[inline(always)]
     pub fn with_coarse(self, heads: f32) -> Self {
-        let steps = (heads * Self::COARSE_STEP.recip() + 1.0_f32.copysign(heads)) as i32 * i32::from(heads != 0.0);
+        let steps =
+            ((heads * Self::COARSE_STEP.recip()).round_ties_even() as i32).abs().max(i32::from(heads != 0.0))
+                * heads.signum() as i32;
         Self((steps << Self::COARSE_SHIFT) as u32 | self.0 & ((1 << Self::COARSE_SHIFT) - 1))
     }
 }

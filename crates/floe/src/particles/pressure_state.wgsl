@@ -1,6 +1,6 @@
 // What a particle remembers of its pressure from tick to tick, in one word.
 
-import package::constants::{COARSE_SHIFT, COARSE_STEP, FULL, LIMIT_MASK, LIMIT_SHIFT, LIMIT_STEP, LOWEST_LIMIT};
+import package::constants::{COARSE_SHIFT, COARSE_STEP, FULL, LIMIT_MASK, LIMIT_SHIFT, LIMIT_STEP, LOWEST_LIMIT, VENTED};
 import package::params::params;
 
 const BELOW_COARSE = (1u << COARSE_SHIFT) - 1u;
@@ -18,7 +18,7 @@ fn is_full(state: u32) -> bool {
 }
 
 fn with_limit(state: u32, steps: u32, flags: u32) -> u32 {
-    return (state & ~BELOW_COARSE) | (clamp(steps, LOWEST_LIMIT, LIMIT_MASK) << LIMIT_SHIFT) | flags;
+    return (state & ~(VENTED - 1u)) | (clamp(steps, LOWEST_LIMIT, LIMIT_MASK) << LIMIT_SHIFT) | flags;
 }
 
 fn coarse_of(state: u32) -> f32 {
@@ -26,5 +26,5 @@ fn coarse_of(state: u32) -> f32 {
 }
 
 fn with_coarse(state: u32, heads: f32) -> u32 {
-    return (u32(i32(round(heads / COARSE_STEP))) << COARSE_SHIFT) | (state & BELOW_COARSE);
+    return (u32(i32(max(abs(round(heads / COARSE_STEP)), 1.0) * sign(heads))) << COARSE_SHIFT) | (state & BELOW_COARSE);
 }

@@ -42,7 +42,6 @@ pub fn apply(
     particles: &mut Particles,
     surveys: &mut [Survey],
 ) {
-    if tune!(DUMP, 0.0) > 0.0 { use std::io::Write; let mut f = std::fs::OpenOptions::new().append(true).create(true).open("/tmp/dump").unwrap(); let mut o = vec![]; o.extend([particles.positions.len() as f32]); for (p, s) in particles.positions.iter().zip(&*surveys) { let x = p.value.as_vec3() * scene.params.spacings_per_unit; o.extend([x.x, x.y, x.z, s.last_pressure(), f32::from(s.has(Survey::EXPOSED)) + f32::from(s.has(PressureState::VENTED)), s.excess(), s.slope().length()]); } f.write_all(cast_slice::<f32, u8>(&o)).unwrap(); } // DUMP
     surveys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, surveys)| {
         dispatch!(level, _simd => read(scene, grid, chunk * CHUNK, surveys));
     });
@@ -75,9 +74,11 @@ fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: 
             (sum.w + if survey.hidden == 0 { 0.0 } else { fall.dot(Vec3A::from_vec4(seen)) }) / seen.w;
         let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
         // A share that followed each solve would make the surface flutter from one to the next.
-        let steady = if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
+        let steady =
+            if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
         let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen.w);
-        let state = PressureState(if survey.has(PressureState::VENTED) { PressureState::VENTED } else { 0 }).with_coarse(pressure);
+        let state =
+            PressureState(if survey.has(Survey::VENTED) { Survey::VENTED } else { 0 }).with_coarse(pressure);
         *survey = cast((Vec3A::from_vec4(sum) * scale).extend(f32::from_bits(state.0)));
     }
 }

@@ -11,6 +11,7 @@
 //! | Step | Over | Finds |
 //! |---|---|---|
 //! | [`survey`] | Particles | The walls and the air beside each |
+//! | [`suction`] | Exposed particles | Whether that air is a void |
 //! | [`blocks`] | | The nodes that the water needs |
 //! | [`visibility`] | Nodes by thin walls | Which particles belong to each |
 //! | [`displacers`] | Free bodies and ice | Their terms; and at the end, their lift |
@@ -24,6 +25,7 @@ pub mod displacers;
 pub mod equation;
 pub mod nodes;
 pub mod solver;
+pub mod suction;
 pub mod survey;
 pub mod visibility;
 

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::{
     blocks::{Claim, Claims},
     nodes::Scene,
+    suction::{self, SUCTION},
 };
 use crate::{
     boundary::{
@@ -73,7 +74,7 @@ pub struct Survey {
     wall_speed: i16,
     /// As a share of [`MAX_EXCESS`].
     excess: i16,
-    /// The last coarse pressure, as in a [`PressureState`], then the thinness, then flags.
+    /// The last coarse pressure, as in a [`PressureState`], then whether it is vented, the thinness, and flags.
     state: PressureState,
 }
 
@@ -82,6 +83,7 @@ impl Survey {
     pub const FLOWS: u32 = 1;
     pub const BY_ICE: u32 = 2;
     pub const EXPOSED: u32 = 4;
+    pub const VENTED: u32 = PressureState::VENTED;
     pub const THINNESS_SHIFT: u32 = 4;
     pub const THINNESS_STEPS: f32 = 8.0;
 
@@ -128,6 +130,12 @@ impl Survey {
     pub fn last_pressure(&self) -> f32 {
         self.state.coarse()
     }
+
+    /// Takes back what it says of air.
+    fn close_void(&mut self, excess: f32) {
+        (self.slope, self.excess) = ([0; 3], in_steps(excess / MAX_EXCESS, 32767.0) as i16);
+        self.state.0 &= !(Self::EXPOSED | 63 << Self::THINNESS_SHIFT);
+    }
 }
 
 /// A share from -1 to 1, in this many steps each way.
@@ -155,7 +163,7 @@ pub fn survey(
 fn survey_chunk<S: Simd>(
     simd: S,
     scene: Scene,
-    Particles { positions, velocities, pressure_states, .. }: &Particles,
+    particles @ Particles { positions, velocities, pressure_states, .. }: &Particles,
     (first, lists, contacts): (usize, &Lists, &ContactCache),
     out: &mut [Survey],
     claims: &mut Claims,
@@ -185,21 +193,10 @@ fn survey_chunk<S: Simd>(
         let nearness = around.nearness;
         *out = around.among(scene, contacts, state, is_surrounded);
         if out.has(Survey::EXPOSED) {
-            let vents = |&other: &u32| {
-                let other = positions[other as usize];
-                pressure_states[other.tag.origin()].has(PressureState::VENTED) && scene.walls.sees(own.value, other.value)
-            };
-            let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
-            let is_open = is_new && out.slope().length() > tune!(VF, 0.45) || nearness < tune!(VN, 0.55) * FULL_NEARNESS && state.coarse().abs() < tune!(VP, 0.5);
-            let is_seed = tune!(OFF, 0.0) > 0.0 || state.coarse() < 0.9 * scene.params.min_coarse_pressure || is_open && scene.walls.sees(own.value, scene.walls.scale.moved(own.value, Vec3::from(out.slope().normalize_or_zero()) * 2.0));
-            if is_seed || state.has(PressureState::VENTED) || list.as_flattened().iter().any(vents) {
-                out.state.0 |= PressureState::VENTED;
-            } else if state.coarse() < -tune!(VS, 0.25) {
-                let receding = out.slope().dot(velocities[slot].value.into()) - out.slope().length() * tune!(VL, 1.0) * scene.params.head.sqrt();
-                let excess = receding.min(0.0) * tune!(VK, 1.0) / 5.6;
-                out.excess = in_steps(excess / MAX_EXCESS, 32767.0) as i16;
-                out.slope = [0; 3];
-                out.state.0 &= !(Survey::EXPOSED | 63 << Survey::THINNESS_SHIFT);
+            if suction::is_vented(scene, particles, (slot, list), (out.slope(), nearness)) {
+                out.state.0 |= Survey::VENTED;
+            } else if state.coarse() < -SUCTION {
+                out.close_void(suction::closing(scene, out, velocities[slot].value.into()));
             }
         }
         if !out.has(Survey::EXPOSED) {

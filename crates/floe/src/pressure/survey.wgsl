@@ -5,22 +5,23 @@ import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
-    BY_ICE, COARSE_SHIFT, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE, FLOWS,
-    FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
+    BY_ICE, COARSE_SHIFT, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
+    FLOWS, FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
-    WALL_NEARNESS, COMPRESSION_ALLOWED,
+    SUCTION, VENTED, WALL_NEARNESS,
 };
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
 import package::neighbours::sort::anchors;
 import package::params::params;
-import package::particles::pressure_state::limit_of;
+import package::particles::pressure_state::{coarse_of, limit_of};
 import package::particles::state::{
     is_fluid, kind_of, list_length_of, load_position, load_scalars, load_velocity, origin_of, store_coarse_row,
 };
 import package::pressure::block_table::claim_blocks_together;
 import package::pressure::nodes::locate_cube;
-import package::pressure::surveys::is_by_wall;
+import package::pressure::suction::{closing, gets_vented, stays_vented};
+import package::pressure::surveys::{is_by_wall, slope_of};
 import package::sph::kernel::{nearness_of, polynomial};
 
 var<private> own_slot: u32;
@@ -29,12 +30,22 @@ var<private> nearness: f32 = 1.0;
 var<private> density: f32 = OWN_DENSITY;
 var<private> slope: vec3<f32>;
 var<private> ice_slope: vec3<f32>;
+var<private> seeks_vent: bool;
+var<private> to_vent: vec3<i32>;
+var<private> vent_nearness: f32 = -1.0;
 
 fn visit(other: u32) {
     let theirs = load_position(other);
     let apart = vec3<f32>(own_position - theirs.value);
     let u = nearness_of(apart);
     let weight = select(u * u, 0.0, other == own_slot);
+    if seeks_vent {
+        if u > vent_nearness && (load_scalars(origin_of(theirs.tag)).pressure_state & VENTED) != 0u {
+            vent_nearness = u;
+            to_vent = theirs.value - own_position;
+        }
+        return;
+    }
     nearness += weight;
     density += weight * polynomial(DENSITY, u);
     slope += apart * weight;
@@ -79,7 +90,8 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         thinness = 0.0;
     }
     let is_exposed = thinness > 0.5 || length(slope) > EXPOSED_SLOPE;
-    var excess = select(max(limit_of(state) - COMPRESSION_ALLOWED * params.max_compression, 0.0), max(density - 1.0 - EXCESS_ALLOWED, 0.0), (state & EASED) != 0u);
+    let impact = limit_of(state) - COMPRESSION_ALLOWED * params.max_compression;
+    var excess = max(select(impact, density - 1.0 - EXCESS_ALLOWED, (state & EASED) != 0u), 0.0);
     if !is_surrounded && !is_exposed && !(has_contacts && contacts[0].distance < CONTACT_RANGE) {
         excess += min(density - 1.0 + LACK_ALLOWED, 0.0);
     }
@@ -109,7 +121,21 @@ fn survey_one() -> vec4<u32> {
     if has_contacts {
         find_contacts(own.value, 0.0);
     }
-    return survey_among(has_contacts, state, is_surrounded);
+    let found = survey_among(has_contacts, state, is_surrounded);
+    if (found.w & EXPOSED) == 0u {
+        return found;
+    }
+    var is_vented = stays_vented(state);
+    if !is_vented {
+        seeks_vent = true;
+        visit_neighbours(own_slot, own.tag);
+        is_vented = gets_vented(own.value, state, slope_of(found), nearness, to_vent);
+    }
+    if is_vented || coarse_of(state) >= -SUCTION {
+        return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));
+    }
+    let excess = pack2x16snorm(vec2(0.0, closing(slope_of(found), load_velocity(own_slot).value) / MAX_EXCESS));
+    return vec4(found.x, 0u, (found.z & 0xffffu) | excess, found.w & ~(EXPOSED | (63u << THINNESS_SHIFT)));
 }
 
 @compute @workgroup_size(GROUP)

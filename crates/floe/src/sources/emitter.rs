@@ -159,6 +159,9 @@ impl Emitter {
 /// An emitter whose velocity seems to change by this much within a tick has been teleported, m/s.
 const TELEPORT: f32 = 10.0;
 
+/// An emitter that stays put for longer than this has stopped, s.
+const SLOWEST_FRAME: f32 = 0.11;
+
 /// Steps along each axis that never repeat, and fill a cube evenly.
 const SHIFTS: Vec3 = Vec3::new(0.819_172_5, 0.671_043_6, 0.549_700_5);
 
@@ -187,21 +190,42 @@ pub(crate) struct EmitterState {
     pub owed: f64,
     /// How many sites of a volume have been tried.
     pub sites_tried: u64,
-    /// In the last tick: m, and m/s.
+    /// Where it last moved to, m, and at what velocity, m/s.
     pub position: Option<Vec3>,
     pub velocity: Vec3,
+    /// The ticks that this move took, and those since.
+    pub stride: u32,
+    pub idle: u32,
+    /// The velocity that its water gets from that, m/s.
+    pub carried: Vec3,
 }
 
 impl EmitterState {
-    /// Notes where the emitter is in this tick, and returns its velocity, m/s.
+    /// Notes where the emitter is in this tick, and returns its velocity, m/s. A game may move it only once in a frame
+    /// of several ticks, so a move counts for as many ticks as it took.
     pub fn follow(&mut self, position: Vec3, seconds: f32) -> Vec3 {
-        let velocity = self.position.replace(position).map_or(Vec3::ZERO, |last| (position - last) / seconds);
-        let last = std::mem::replace(&mut self.velocity, velocity);
-        if velocity.distance(last) < TELEPORT { velocity } else { Vec3::ZERO }
+        let step = position - self.position.replace(position).unwrap_or(position);
+        self.idle = self.idle.saturating_add(1);
+        if step != Vec3::ZERO {
+            self.stride = if self.idle as f32 * seconds <= SLOWEST_FRAME { self.idle } else { 1 };
+            let velocity = step / (self.stride as f32 * seconds);
+            self.carried = if velocity.distance(self.velocity) < TELEPORT { velocity } else { Vec3::ZERO };
+            (self.velocity, self.idle) = (velocity, 0);
+        }
+        // One tick more, since frames take uneven numbers of them.
+        if self.idle > self.stride {
+            (self.velocity, self.carried) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        self.carried
     }
 
     pub fn check(&self) -> Result<()> {
-        check_vector("velocity", self.velocity + self.position.unwrap_or_default(), 1e12, "")?;
+        check_vector(
+            "velocity",
+            self.velocity.abs() + self.carried.abs() + self.position.unwrap_or_default().abs(),
+            1e12,
+            "",
+        )?;
         check_range("owed", self.owed, 0.0..=f64::from(MAX_CAPACITY), "particles")
     }
 

@@ -9,7 +9,6 @@ use crate::{
     config::MAX_CAPACITY,
     error::{Error, Result, check_memory, check_temperature, check_vector},
     geometry::{Bounds, Lattice, Pose, Scale, Shape},
-    neighbours::search::MIN_SPAWN_DISTANCE,
     particles::Record,
 };
 
@@ -55,6 +54,10 @@ impl Water {
 /// Particles nearer to a collider than this, in spacings, are left out. With less, they start under pressure;
 /// with more, they leave gaps that the water falls into.
 const WALL_GAP: f32 = 0.35;
+
+/// A site is taken if other particles' cubes fill this share of its own. About a half keeps the volume where two
+/// shapes meet; with less, their seam is a gap.
+const TAKEN: f32 = 0.45;
 
 /// Sites are tried in batches, so that too much water is refused before it is all made.
 const BATCH: u64 = 1 << 18;
@@ -131,10 +134,10 @@ impl SpatialHash {
 
     fn crowds(&self, position: IVec3) -> bool {
         let corner = self.cell(position - self.scale.units(1.0));
-        let near = |other: &IVec3| self.scale.between(position, *other).length() < MIN_SPAWN_DISTANCE;
-        !self.cells.is_empty()
-            && (0..8)
-                .filter_map(|k| self.cells.get(&(corner + IVec3::new(k & 1, k >> 1 & 1, k >> 2))))
-                .any(|cell| cell.iter().any(near))
+        let shared = |&other: &IVec3| {
+            (1.0 - self.scale.between(position, other).abs()).max(Vec3::ZERO).element_product()
+        };
+        let cells = (0..8).filter_map(|k| self.cells.get(&(corner + IVec3::new(k & 1, k >> 1 & 1, k >> 2))));
+        !self.cells.is_empty() && cells.flatten().map(shared).sum::<f32>() > TAKEN
     }
 }

@@ -248,8 +248,7 @@ impl TimeStepper {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
         let speed = demand.water_speed.max(2.0 * demand.collider_speed);
-        let for_speed =
-            (demand.water_speed / SPEED_CFL).max(2.0 * demand.collider_speed) / stride;
+        let for_speed = (demand.water_speed / SPEED_CFL).max(2.0 * demand.collider_speed) / stride;
         let for_speed = for_speed.min(MAX_SUBSTEPS);
 
         let puddle = PUDDLE_HEADS * settings.cohesion.max(1.0) * head_of(settings) * spacing;

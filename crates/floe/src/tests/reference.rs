@@ -38,7 +38,9 @@ pub fn tick(plan: &Plan, has_floor: bool) -> Vec<State> {
             let strength = VISCOSITY_SCALE * plan.schedule.super_steps.weights()[pass];
             let mut kicks = shear(&water, |_, _| 1.0);
             for (kick, state) in kicks.iter_mut().zip(&water).filter(|_| has_floor) {
-                *kick -= state.velocity * wetness(state.position.y as f32) * f64::from(WALL_GRIP / VISCOSITY_SCALE);
+                *kick -= state.velocity
+                    * wetness(state.position.y as f32)
+                    * f64::from(WALL_GRIP / VISCOSITY_SCALE);
             }
             kick(&mut water, kicks, strength);
         }
@@ -69,7 +71,10 @@ fn wetness(height: f32) -> f64 {
 
 fn shear(water: &[State], strength: impl Fn(usize, usize) -> f64) -> Vec<DVec3> {
     over_pairs(water, |i, j, apart| {
-        apart * strength(i, j) * nearness(apart.length()).powi(3) * (water[j].velocity - water[i].velocity).dot(apart)
+        apart
+            * strength(i, j)
+            * nearness(apart.length()).powi(3)
+            * (water[j].velocity - water[i].velocity).dot(apart)
     })
 }
 
@@ -110,7 +115,11 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
         water.iter().map(|state| State { position: coarse(state.position, params), ..*state }).collect();
     let pressures = over_pairs(&coarse, |i, j, apart| {
         -apart.normalize_or_zero() * slope(apart.length()) * (compression(&water[i]) + compression(&water[j]))
-            + apart * nearness(apart.length()) * (1.0 - apart.length_squared()).max(0.0).powi(3) * f64::from(REPULSION) * pull
+            + apart
+                * nearness(apart.length())
+                * (1.0 - apart.length_squared()).max(0.0).powi(3)
+                * f64::from(REPULSION)
+                * pull
     });
     let shears = shear(&coarse, |i, j| {
         let sparse = f64::from(params.sparse_viscosity_kick) * (tension(&water[i]) + tension(&water[j]));
@@ -124,7 +133,8 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
         let sparse = tension(state) / pull;
         let friction = f64::from(params.wall_friction) + sparse * f64::from(params.film_friction);
         let pinning = sparse * f64::from(params.pinning_kick) / slide.length().max(1e-3);
-        let drag = wetness(height(state)) * (f64::from(params.wall_grip) + friction * slide.length() * dt + pinning);
+        let drag =
+            wetness(height(state)) * (f64::from(params.wall_grip) + friction * slide.length() * dt + pinning);
         velocity -= slide * drag / (1.0 + drag);
         velocity.y -= stiffness * compression(state) * f64::from(wall_density(height(state)).1);
 

@@ -24,7 +24,8 @@ fn piece_sizes(particles: &[Particle], spacing: f32) -> Vec<usize> {
         sizes[first] = 1;
         while let Some(&member) = piece.get(next) {
             for (other, particle) in particles.iter().enumerate() {
-                if sizes[other] == 0 && particle.position.distance(particles[member].position) < 1.5 * spacing {
+                if sizes[other] == 0 && particle.position.distance(particles[member].position) < 1.5 * spacing
+                {
                     sizes[other] = 1;
                     piece.push(other);
                 }

@@ -7,13 +7,19 @@ use floe::{
     glam::{Quat, Vec3, vec3},
 };
 
-use crate::rig::*;
+use crate::{
+    engine::{BALL, Engine},
+    rig::*,
+};
 
 on_both_backends!(
     a_deep_pool_starts_in_balance_and_takes_few_substeps,
     a_deep_pool_rests_without_the_coarse_pressure,
     a_turned_pool_rests,
     a_u_tube_keeps_swinging,
+    a_primed_siphon_runs,
+    air_gets_into_a_raised_glass,
+    a_heavy_ball_sinks_through_deep_water,
     crushed_water_calms_down,
     honey_falls_down_a_pipe_at_poiseuilles_speed,
     thick_liquid_is_as_thick_at_a_fine_spacing,
@@ -50,7 +56,8 @@ fn a_turned_pool_rests(backend: Backend) {
     change(&mut world, |settings| settings.gravity = turn * settings.gravity);
     let tank = Collider::new(cuboid(vec3(0.8, 8.0, 0.7))).hollow(true);
     world.set_collider(0, tank.at(floe::Pose::new(middle, turn))).unwrap();
-    let filled = Water::new(cuboid(vec3(0.8, 4.0, 0.7))).at(floe::Pose::new(middle - turn * Vec3::Y * 2.0, turn));
+    let filled =
+        Water::new(cuboid(vec3(0.8, 4.0, 0.7))).at(floe::Pose::new(middle - turn * Vec3::Y * 2.0, turn));
     let depth = world.add_water(&filled).unwrap() as f32 * SPACING.powi(3) / (0.8 * 0.7);
     let end = run(&mut backend.start(world), 480);
     let level = 2.0 * mean(&end, |p| (turn.inverse() * (p.position - middle)).y + 4.0);
@@ -72,8 +79,75 @@ fn a_u_tube_keeps_swinging(backend: Backend) {
     let gaps: Vec<f32> = (0..60).map(|_| gap(run(&mut water, 5)) / start).collect();
     let (at, kept) = gaps.iter().enumerate().skip(30).max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
     let length = 2.0 * (3.5 - 0.7) + PI * 0.45;
-    assert_in("period over theory", (at + 1) as f32 / 12.0 / (2.0 * PI * (length / (2.0 * G)).sqrt()), 0.9..1.1);
+    assert_in(
+        "period over theory",
+        (at + 1) as f32 / 12.0 / (2.0 * PI * (length / (2.0 * G)).sqrt()),
+        0.9..1.1,
+    );
     assert_in("swing kept", *kept, 0.55..1.0);
+}
+
+fn a_primed_siphon_runs(backend: Backend) {
+    // A duct of 0.6 m leads over a rim 0.4 m above the pool, to 2.8 m under its surface.
+    for size in [1.0, 0.93] {
+        let corner = |x: f32, y: f32, z: f32| vec3(x, y, z * 0.6) * size + vec3(0.013, 0.021, 0.037);
+        let mut world = World::builder(SPACING).capacity(8000).build().unwrap();
+        let solids = [
+            (-1.0, -0.8, 3.4, 0.0),
+            (3.0, -0.8, 3.4, 2.4),
+            (2.3, 0.6, 2.4, 3.0),
+            (2.3, 3.0, 4.1, 3.1),
+            (4.0, -0.8, 4.1, 3.0),
+        ];
+        world.set_collider(0, wall(corner(0.0, -90.0, 0.0), corner(9.0, 9.0, 1.0)).hollow(true)).unwrap();
+        for (key, (left, low, right, high)) in (1u64..).zip(solids) {
+            world.set_collider(key, wall(corner(left, low, -1.0), corner(right, high, 2.0))).unwrap();
+        }
+        let ducts = [(2.4, 2.0, 3.0, 2.4), (2.4, 2.4, 4.0, 3.0), (3.4, -0.8, 4.0, 2.4)];
+        for (left, low, right, high) in [(0.0, 0.0, 3.0, 2.0)].into_iter().chain(ducts) {
+            world.add_water(&block(corner(left, low, 0.0), corner(right, high, 1.0))).unwrap();
+        }
+        let mut water = backend.start(world);
+        let [before, after] = [0, 240].map(|ticks| {
+            count(&run(&mut water, ticks), |at| at.x < corner(2.3, 0.0, 0.0).x && at.y > 0.0) as f32
+        });
+        assert_in("share of the pool left", after / before, 0.15..0.6);
+    }
+}
+
+/// Suction holds the water in an upturned glass for as long as its rim is under the pool, and no longer.
+fn air_gets_into_a_raised_glass(backend: Backend) {
+    let mut world = pool(vec3(1.8, 6.0, 0.5), vec3(1.8, 0.7, 0.5));
+    let parts = [(0.5, 0.3, 0.6, 1.5), (1.2, 0.3, 1.3, 1.5), (0.5, 1.5, 1.3, 1.6)]
+        .map(|(left, low, right, high)| (vec3(left, low, -1.0), vec3(right, high, 1.0)));
+    for (key, (min, max)) in (1u64..).zip(parts) {
+        world.set_collider(key, wall(min, max)).unwrap();
+    }
+    world.add_water(&block(vec3(0.6, 0.7, 0.0), vec3(1.2, 1.5, 0.5))).unwrap();
+    let mut water = backend.start(world);
+    assert_in("share held", count(&run(&mut water, 180), |at| at.y > 0.9) as f32 / 180.0, 0.9..1.05);
+    for tick in 1..=90 {
+        for (key, (min, max)) in (1u64..).zip(parts) {
+            water.world_mut().move_collider(key, min.midpoint(max) + Vec3::Y * tick as f32 / 60.0).unwrap();
+        }
+        run(&mut water, 1);
+    }
+    assert_in(
+        "share held in the air",
+        count(&run(&mut water, 150), |at| at.y > 1.5) as f32 / 180.0,
+        0.0..0.05,
+    );
+}
+
+fn a_heavy_ball_sinks_through_deep_water(backend: Backend) {
+    let (radius, density, start) = (0.25, 1200.0, vec3(0.62, 2.0, 0.57));
+    let mut world = tank(World::builder(SPACING).capacity(6000), vec3(1.2, 6.0, 1.2));
+    let mut engine = Engine::with_ball(&mut world, radius, density, start, Vec3::ZERO);
+    world.add_water(&block(Vec3::ZERO, vec3(1.2, 4.0, 1.2))).unwrap();
+    engine.run(&mut backend.start(world), 90);
+    // With half its volume of added mass, and no drag.
+    let theory = G * (density - 1000.0) / (density + 500.0) * 1.5 * 1.5 / 2.0;
+    assert_in("fall over theory", (start.y - engine.bodies[&BALL].centre().y) / theory, 0.4..1.0);
 }
 
 fn crushed_water_calms_down(backend: Backend) {

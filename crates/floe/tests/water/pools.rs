@@ -13,7 +13,7 @@ on_both_backends!(
     a_pool_rests_at_its_level_with_calm_corners,
     a_dam_break_stays_in_its_tank_and_gains_no_energy,
     joined_vessels_find_one_level,
-    a_slosh_keeps_its_period,
+    a_slosh_keeps_its_period_and_its_height,
     drops_merge_into_a_ball,
     thicker_liquids_slump_more_slowly,
     settling_opens_on_still_water,
@@ -81,7 +81,7 @@ fn joined_vessels_find_one_level(backend: Backend) {
     assert_in("difference in level", difference.abs(), 0.0..SPACING / 2.0);
 }
 
-fn a_slosh_keeps_its_period(backend: Backend) {
+fn a_slosh_keeps_its_period_and_its_height(backend: Backend) {
     let (length, depth) = (2.0, 1.0);
     let mut world = pool(vec3(length, 2.0, 0.4), vec3(length, depth, 0.4));
     change(&mut world, |settings| settings.gravity.x = -0.2 * G);
@@ -90,13 +90,16 @@ fn a_slosh_keeps_its_period(backend: Backend) {
     water.settle().unwrap();
     change(water.world_mut(), |settings| settings.gravity.x = 0.0);
     let offsets: Vec<f32> =
-        (0..80).map(|_| mean(&run(&mut water, 2), |p| p.position.x - length / 2.0)).collect();
+        (0..100).map(|_| mean(&run(&mut water, 2), |p| p.position.x - length / 2.0)).collect();
     let crossings = offsets.windows(2).enumerate().filter(|(_, pair)| pair[0] * pair[1] < 0.0);
     let times: Vec<f32> =
         crossings.map(|(k, pair)| (k as f32 + pair[0] / (pair[0] - pair[1])) / 30.0).collect();
     let wave_number = PI / length;
     let theory = 2.0 * PI / (G * wave_number * (wave_number * depth).tanh()).sqrt();
     assert_in("period over theory", (times[2] - times[0]) / theory, 0.95..1.05);
+    let swing =
+        |from: f32| offsets[(from * 30.0) as usize..][..24].iter().fold(0.0, |most, it| it.abs().max(most));
+    assert_in("height kept in a period", swing(times[2]) / swing(times[0]), 0.8..1.0);
 }
 
 fn drops_merge_into_a_ball(backend: Backend) {

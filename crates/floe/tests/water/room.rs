@@ -1,7 +1,7 @@
 //! Water that has no room is eased aside, and gains no speed from it.
 
 use floe::{
-    Collider, Emitter, Headless, Pause, Shape, World,
+    Collider, Emitter, Headless, Particle, Pause, Shape, World,
     glam::{Quat, Vec3, vec3},
 };
 
@@ -13,6 +13,7 @@ on_both_backends!(
     a_solid_that_appears_or_is_teleported_throws_nothing,
     a_thin_wall_leaves_a_pool_still,
     a_pause_ends_gently,
+    shapes_that_meet_keep_their_volume,
     ice_melts_in_place_without_a_stir,
     water_leaves_with_its_emitters_velocity,
 );
@@ -78,7 +79,8 @@ fn a_solid_that_appears_or_is_teleported_throws_nothing(backend: Backend) {
 
 fn a_thin_wall_leaves_a_pool_still(backend: Backend) {
     let mut water = settled_pool(backend, vec3(1.4, 1.2, 0.6));
-    let pane = Collider::new(cuboid(vec3(0.01, 2.0, 3.0))).at(floe::Pose::new(vec3(0.83, 1.3, 0.3), Quat::from_rotation_z(0.3)));
+    let pane = Collider::new(cuboid(vec3(0.01, 2.0, 3.0)))
+        .at(floe::Pose::new(vec3(0.83, 1.3, 0.3), Quat::from_rotation_z(0.3)));
     water.world_mut().set_collider(1, pane).unwrap();
     let (speed, height) = extremes(&mut water, 120);
     assert_in("fastest", speed, 0.0..1.4);
@@ -99,6 +101,20 @@ fn a_pause_ends_gently(backend: Backend) {
     assert_in("highest", height, 0.0..2.3);
 }
 
+fn shapes_that_meet_keep_their_volume(backend: Backend) {
+    for (seam, overlap) in [(0.36, 0.0), (0.44, 0.0), (0.4, 0.23), (0.37, 0.18)] {
+        let mut world = pool(vec3(0.8, 3.0, 0.8), vec3(0.8, seam + overlap, 0.8));
+        world.add_water(&block(Vec3::Y * seam, vec3(0.8, seam + 0.56, 0.8))).unwrap();
+        let mut water = backend.start(world);
+        assert_in(
+            "layers over the depth",
+            run(&mut water, 0).len() as f32 / 64.0 - (seam + 0.56) / SPACING,
+            -1.0..1.0,
+        );
+        assert_in("fastest", extremes(&mut water, 60).0, 0.0..1.2);
+    }
+}
+
 fn ice_melts_in_place_without_a_stir(backend: Backend) {
     let mut water = settled_pool(backend, vec3(0.7, 3.0, 0.6));
     water.world_mut().freeze_all();
@@ -112,12 +128,16 @@ fn ice_melts_in_place_without_a_stir(backend: Backend) {
 
 fn water_leaves_with_its_emitters_velocity(backend: Backend) {
     let velocity = vec3(3.0, 0.0, -2.0);
-    let mut water = backend.start(World::builder(SPACING).capacity(1000).build().unwrap());
-    for tick in 0..30 {
-        let nozzle = Emitter::nozzle(0.2, 0.25).at(velocity * tick as f32 / 60.0);
-        water.world_mut().set_emitter(0, nozzle).unwrap();
-        run(&mut water, 1);
+    for ticks_per_frame in [1, 3] {
+        let mut water = backend.start(World::builder(SPACING).capacity(1000).build().unwrap());
+        for tick in (0..36).step_by(ticks_per_frame) {
+            let nozzle = Emitter::nozzle(0.2, 0.25).at(velocity * tick as f32 / 60.0);
+            water.world_mut().set_emitter(0, nozzle).unwrap();
+            run(&mut water, ticks_per_frame as u32);
+        }
+        let late = run(&mut water, 0).split_off(50);
+        let share = |p: &Particle| p.velocity.dot(velocity) / velocity.length_squared();
+        assert_in("speed over the nozzle's", mean(&late, share), 0.9..1.05);
+        assert_in("its spread", mean(&late, |p| (share(p) - 1.0).abs()), 0.0..0.2);
     }
-    let end = run(&mut water, 0);
-    assert_in("speed over the nozzle's", mean(&end, |p| p.velocity.dot(velocity)) / 13.0, 0.9..1.05);
 }

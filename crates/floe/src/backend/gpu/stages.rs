@@ -137,9 +137,22 @@ impl GpuWater {
         let sort = [&it.sort_count, &it.total_spans, &it.scan_spans, &it.sort_deal, &it.sort_move];
         let pairs = [&it.search, &it.density, &it.density_viscous, &it.forces, &it.forces_viscous];
         let rest = [&it.begin, &it.wall_densities, &it.integrate, &it.integrate_plain, &it.finish];
-        let surveys = [&it.make_room, &it.clear_blocks, &it.survey, &it.survey_plain, &it.link_blocks, &it.hide_nodes];
-        let solver = [&it.assemble, &it.start_solver, &it.multiply, &it.advance, &it.find_gradients, &it.apply_pressure];
-        sort.into_iter().chain(pairs).chain(rest).chain(surveys).chain(solver).for_each(|kernel| kernel.dispatch(pass, [1; 3]));
+        let surveys =
+            [&it.make_room, &it.clear_blocks, &it.survey, &it.survey_plain, &it.link_blocks, &it.hide_nodes];
+        let solver = [
+            &it.assemble,
+            &it.start_solver,
+            &it.multiply,
+            &it.advance,
+            &it.find_gradients,
+            &it.apply_pressure,
+        ];
+        sort.into_iter()
+            .chain(pairs)
+            .chain(rest)
+            .chain(surveys)
+            .chain(solver)
+            .for_each(|kernel| kernel.dispatch(pass, [1; 3]));
         Ok(())
     }
 }

@@ -269,5 +269,8 @@ stored! {
         turn: u64 => sites_tried,
         #[serde(default)] position: Option<Vec3> => position,
         #[serde(default)] velocity: Vec3 => velocity,
+        #[serde(default)] stride: u32 => stride,
+        #[serde(default)] idle: u32 => idle,
+        #[serde(default)] carried: Vec3 => carried,
     }
 }

@@ -1,0 +1,66 @@
+//! Tells the open air from a void, so that water can be under suction.
+//!
+//! Where a siphon's water is pulled apart, the gap looks like any surface. Taken for air, it would have zero pressure
+//! and grow. So a surface is *vented* only if air can have come to it: from one exposed particle to the next, starting
+//! at water that is new or flies free. An unvented surface under suction is a *void*, which the grid closes.
+
+use glam::{Vec3, Vec3A};
+
+use super::{
+    equation::EASING_RATE,
+    nodes::Scene,
+    survey::{FULL_NEARNESS, Survey},
+};
+use crate::{
+    neighbours::lanes::Block,
+    particles::{Particles, PressureState},
+};
+
+/// The slope of a flat surface.
+pub const FLAT_SLOPE: f32 = 0.53;
+
+/// New water is vented where its slope is this steep, and no wall is within [`OPEN_AIR`] spacings along that. With
+/// less, the seams between placed shapes let air in.
+pub const OPEN_SLOPE: f32 = 0.45;
+pub const OPEN_AIR: f32 = 2.0;
+
+/// Water with under this share of a full neighbourhood flies free. With more, the rim of a void would.
+pub const FREE_BELOW: f32 = 0.4;
+
+/// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
+pub const SUCTION: f32 = 0.25;
+
+/// Water cavitates at this share of the lowest pressure.
+pub const CAVITATION: f32 = 0.9;
+
+/// Whether air has come to an exposed particle, whose sum of `u²` is `nearness`.
+pub fn is_vented(
+    scene: Scene,
+    Particles { positions, pressure_states, .. }: &Particles,
+    (slot, list): (usize, &[Block]),
+    (slope, nearness): (Vec3A, f32),
+) -> bool {
+    let (own, scale) = (positions[slot], scene.walls.scale);
+    let state = pressure_states[own.tag.origin()];
+    if state.has(PressureState::VENTED) || state.coarse() < CAVITATION * scene.params.min_coarse_pressure {
+        return true;
+    }
+    let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
+    let is_free = nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION;
+    let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
+        Some(scale.moved(own.value, Vec3::from(slope.normalize_or_zero()) * OPEN_AIR))
+    } else {
+        let others = list.as_flattened().iter().map(|&other| positions[other as usize]);
+        let vented = others.filter(|other| pressure_states[other.tag.origin()].has(PressureState::VENTED));
+        vented
+            .map(|other| other.value)
+            .min_by_key(|&other| scale.between(own.value, other).length_squared().to_bits())
+    };
+    air.is_some_and(|air| scene.walls.sees(own.value, air))
+}
+
+/// The excess of density that has a void's wall advance at the speed of a ripple. A fixed one would be a pump.
+pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A) -> f32 {
+    let lag = survey.slope().dot(velocity) - survey.slope().length() * scene.params.head.sqrt();
+    lag.min(0.0) / (FLAT_SLOPE * EASING_RATE)
+}

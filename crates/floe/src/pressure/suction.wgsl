@@ -1,0 +1,27 @@
+// Tells the open air from a void, so that water can be under suction.
+
+import package::boundary::sight::sees;
+import package::constants::{
+    CAVITATION, EASING_RATE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
+};
+import package::geometry::fixed_point::to_units;
+import package::geometry::math::normalize_or;
+import package::params::params;
+import package::particles::pressure_state::coarse_of;
+
+fn stays_vented(state: u32) -> bool {
+    return (state & VENTED) != 0u || coarse_of(state) < CAVITATION * params.min_coarse_pressure;
+}
+
+// `to_vent` is the way to the nearest vented neighbour, in units; zero if there is none.
+fn gets_vented(position: vec3<i32>, state: u32, slope: vec3<f32>, nearness: f32, to_vent: vec3<i32>) -> bool {
+    let is_new = (state & INTRUDING) != 0u || coarse_of(state) == 0.0;
+    let is_free = nearness < FREE_BELOW * FULL_NEARNESS && abs(coarse_of(state)) < 2.0 * SUCTION;
+    let is_open = is_free || (is_new && length(slope) > OPEN_SLOPE);
+    let to_air = select(to_vent, to_units(normalize_or(slope, vec3(0.0)) * OPEN_AIR), is_open);
+    return (is_open || any(to_vent != vec3(0))) && sees(position, position + to_air);
+}
+
+fn closing(slope: vec3<f32>, velocity: vec3<f32>) -> f32 {
+    return min(dot(slope, velocity) - length(slope) * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
+}
