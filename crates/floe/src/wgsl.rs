@@ -29,9 +29,9 @@ use crate::{
 
 /// The columns of the particles' buffer, and where those of each use of the near-wall buffer end.
 pub const PARTICLE_COLUMNS: u32 = 4;
-pub const ENTRY_COLUMNS_END: u32 = 2;
-pub const CANDIDATE_COLUMNS_END: u32 = 4;
-pub const CONTACT_COLUMNS_END: u32 = 11;
+pub const ENTRY_COLUMNS_END: u32 = 1;
+pub const CANDIDATE_COLUMNS_END: u32 = 3;
+pub const CONTACT_COLUMNS_END: u32 = 10;
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     let files = library![

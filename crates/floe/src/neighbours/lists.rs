@@ -3,9 +3,9 @@
 use super::lanes::{Block, LANES};
 use crate::dispatch::bytes_held;
 
-/// The most blocks of four in a GPU's list: water at about 1.6 times rest density. A particle with more
+/// The most blocks of four in a GPU's list: water at about 1.35 times rest density. A particle with more
 /// neighbours walks the grid in every stage, and longer lists cost memory for all.
-pub const MAX_LIST_BLOCKS: u32 = 14;
+pub const MAX_LIST_BLOCKS: u32 = 12;
 
 /// Lists are cut down to this where a device's largest buffer holds no more: 1.25 times rest density.
 pub const MIN_LIST_BLOCKS: u32 = 11;

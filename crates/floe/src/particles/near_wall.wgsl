@@ -1,12 +1,11 @@
 // The particles that a collider, a force field or a piece of ice may act on, as a compact list in any
 // order. Kernels for those run over the list, and so keep their threads busy.
 
-import package::constants::ENTRY_COLUMNS_END;
 import package::particles::state::capacity;
 
 struct NearWall {
     count: atomic<u32>,
-    // Columns as long as the capacity. The first two are the list, and the boundary's kernels own the rest.
+    // Columns as long as the capacity. The first is the list, and the boundary's kernels own the rest.
     rows: array<vec4<u32>>,
 }
 
@@ -14,11 +13,7 @@ struct NearWall {
 struct NearWallEntry {
     slot: u32,
     kick: vec3<f32>,
-    compression: f32,
 }
-
-const COMPRESSION_COLUMN = 1u;
-const_assert COMPRESSION_COLUMN + 1u == ENTRY_COLUMNS_END;
 
 var<storage, read_write> near_wall: NearWall;
 
@@ -36,9 +31,7 @@ fn add_near_wall(slot: u32) {
 }
 
 fn hand_over(entry: NearWallEntry) {
-    let index = atomicAdd(&near_wall.count, 1u);
-    near_wall.rows[index] = vec4(bitcast<vec3<u32>>(entry.kick), entry.slot);
-    near_wall.rows[near_wall_row(COMPRESSION_COLUMN, index)] = vec4(bitcast<u32>(entry.compression), vec3(0u));
+    near_wall.rows[atomicAdd(&near_wall.count, 1u)] = vec4(bitcast<vec3<u32>>(entry.kick), entry.slot);
 }
 
 fn near_wall_slot(index: u32) -> u32 {
@@ -47,8 +40,7 @@ fn near_wall_slot(index: u32) -> u32 {
 
 fn near_wall_entry(index: u32) -> NearWallEntry {
     let row = near_wall.rows[index];
-    let compression = near_wall.rows[near_wall_row(COMPRESSION_COLUMN, index)].x;
-    return NearWallEntry(row.w, bitcast<vec3<f32>>(row.xyz), bitcast<f32>(compression));
+    return NearWallEntry(row.w, bitcast<vec3<f32>>(row.xyz));
 }
 
 fn near_wall_row(column: u32, slot: u32) -> u32 {

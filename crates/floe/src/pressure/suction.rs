@@ -25,7 +25,7 @@ pub const OPEN_SLOPE: f32 = 0.45;
 pub const OPEN_AIR: f32 = 2.0;
 
 /// Water with under this share of a full neighbourhood flies free. With more, the rim of a void would.
-pub const FREE_BELOW: f32 = 0.4;
+pub const FREE_BELOW: f32 = 0.25;
 
 /// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
 pub const SUCTION: f32 = 0.25;

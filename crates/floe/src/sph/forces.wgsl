@@ -78,5 +78,9 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
         store_velocity(slot, Velocity(velocity, left));
         return;
     }
-    hand_over(NearWallEntry(slot, kick, compression_of(own) * PACKED_COMPRESSION_UNIT));
+    if !is_ice {
+        // Its clearance is spent, so that word takes its compression to the next stage.
+        store_velocity(slot, Velocity(own_velocity.value, compression_of(own) * PACKED_COMPRESSION_UNIT));
+    }
+    hand_over(NearWallEntry(slot, kick));
 }

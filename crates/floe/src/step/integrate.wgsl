@@ -66,9 +66,10 @@ fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
     return walls.density;
 }
 
-fn integrate_one(slot: u32, kick: vec3<f32>, compression: f32) {
+fn integrate_one(slot: u32, kick: vec3<f32>) {
     let position = load_position(slot);
-    let before = load_velocity(slot).value;
+    let handed = load_velocity(slot);
+    let before = handed.value;
     if !IS_PLAIN && is_rigid(position.tag) {
         let frame = frame_of(load_scalars(origin_of(position.tag)).piece);
         if (colliders[frame].flags & FREE) != 0u {
@@ -86,7 +87,8 @@ fn integrate_one(slot: u32, kick: vec3<f32>, compression: f32) {
         }
     }
     load_candidates(slot);
-    let from_walls = meet_walls(slot, compression, before);
+    // The force stage left the compression in place of the clearance.
+    let from_walls = meet_walls(slot, handed.clearance, before);
     let lasting = clearance - params.collider_speed * interval_seconds();
     let is_clear = lasting >= CONTACT_RANGE;
     move_to(slot, Position(mover.position, position.tag));
@@ -101,6 +103,6 @@ fn integrate(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num_work
     let count = near_wall_count();
     for (var at = thread.x; at < count; at += groups.x * GROUP) {
         let entry = near_wall_entry(at);
-        integrate_one(entry.slot, entry.kick, entry.compression);
+        integrate_one(entry.slot, entry.kick);
     }
 }
