@@ -3,6 +3,7 @@
 mod common;
 
 use common::Show;
+use floe::glam::Vec3;
 use floe_scene::{BuiltIn, Scene};
 
 #[test]
@@ -61,7 +62,9 @@ fn a_nozzle_turns_with_its_rotation_and_follows_its_path() {
     );
     show.play_to(1.0);
     let particles = show.particles();
-    assert!(particles.iter().all(|particle| particle.velocity.normalize().x > 0.99));
+    // The jet of 3 m/s, and the nozzle's own velocity.
+    let velocity = particles.iter().map(|particle| particle.velocity).sum::<Vec3>() / particles.len() as f32;
+    assert!(velocity.distance(Vec3::new(3.0, 0.0, 6.0)) < 0.3, "{velocity}");
     assert!(particles.iter().any(|particle| particle.position.z > 5.0));
 }
 

@@ -152,7 +152,7 @@ fn constants() -> String {
         // particles
         kinds.concat(),
         declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, HELD, FIRST_FREE),
-        declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::VENTED, PressureState::COARSE_SHIFT),
+        declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::VENTED, PressureState::FALLING, PressureState::COARSE_SHIFT),
         declare!(u32: PressureState::LIMIT_SHIFT, PressureState::LIMIT_MASK, PressureState::LOWEST_LIMIT),
         declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP, PressureState::FULL),
         declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, Statistics::MAX_TERM),
@@ -188,7 +188,7 @@ fn constants() -> String {
         declare!(f32: Survey::THINNESS_STEPS, FULL_NEARNESS, WALL_NEARNESS, EXPOSED_SLOPE, THIN_BELOW, THIN_RANGE),
         declare!(f32: HULL_THINNESS, ICE_SLOPE, EXCESS_ALLOWED, LACK_ALLOWED, MAX_EXCESS, BEHIND),
         declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
-        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, DEAD_BAND, COMPRESSION_ALLOWED),
+        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, BORNE, DEAD_BAND, COMPRESSION_ALLOWED),
         declare!(f32: MAX_CONTRAST, COVERED, BODY_GUESS),
         declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION),
         declare!(u32: DOT_COPIES),

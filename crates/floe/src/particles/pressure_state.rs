@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::params::Params;
 
-/// From the top: 21 bits of coarse pressure, a flag, 7 bits of a limit on compression, and two flags. The lowest bit is clear.
+/// From the top: 20 bits of coarse pressure, two flags, 7 bits of a limit on compression, and two flags. The lowest bit is clear.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PressureState(pub u32);
@@ -17,6 +17,8 @@ impl PressureState {
 
     /// It was exposed to the open air at the last solve.
     pub const VENTED: u32 = 1 << 10;
+    /// The grid bore little of its weight at the last solve.
+    pub const FALLING: u32 = 1 << 11;
 
     pub const LIMIT_SHIFT: u32 = 3;
     pub const LIMIT_MASK: u32 = 127;
@@ -25,10 +27,10 @@ impl PressureState {
     /// with more, it springs apart.
     pub const LOWEST_LIMIT: u32 = 5;
 
-    pub const COARSE_SHIFT: u32 = 11;
+    pub const COARSE_SHIFT: u32 = 12;
     /// Coarse pressure is in [heads](crate::params::Params::head), and this is the most that the bits hold.
     pub const COARSE_STEP: f32 = 1.0 / 256.0;
-    pub const MAX_COARSE: f32 = 4095.0;
+    pub const MAX_COARSE: f32 = 2047.0;
 
     /// Water is full at this share of the highest compression. With less, a drowned nozzle stutters; with more, a
     /// sealed tank is overfilled.

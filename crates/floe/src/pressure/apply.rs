@@ -22,6 +22,9 @@ use crate::{
 /// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
 pub const DEAD_BAND: f32 = 0.25;
 
+/// Water is *falling* if the gradient bears under this share of its weight. With less, a thin slab stays borne by its own leak.
+pub const BORNE: f32 = 0.5;
+
 /// Its share grows to all over the next head. So SPH keeps three quarters of a head of deep water: with less, the
 /// particles lose touch; with more, they lock into a gel.
 #[inline(always)]
@@ -77,8 +80,10 @@ fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: 
         let steady =
             if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
         let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen.w);
-        let state =
-            PressureState(if survey.has(Survey::VENTED) { Survey::VENTED } else { 0 }).with_coarse(pressure);
+        let is_falling = Vec3A::from_vec4(sum).dot(fall) < BORNE * fall.length_squared() * seen.w;
+        let flags = (u32::from(survey.has(Survey::VENTED)) * Survey::VENTED)
+            | (u32::from(is_falling) * Survey::FALLING);
+        let state = PressureState(flags).with_coarse(pressure);
         *survey = cast((Vec3A::from_vec4(sum) * scale).extend(f32::from_bits(state.0)));
     }
 }

@@ -1,6 +1,6 @@
 // From the grid's pressure to each particle's kick, which replaces its survey.
 
-import package::constants::{ABSENT, DEAD_BAND, EMPTY_TAG, GROUP, KIND_PAUSED, VENTED};
+import package::constants::{ABSENT, BORNE, DEAD_BAND, EMPTY_TAG, FALLING, GROUP, KIND_PAUSED, VENTED};
 import package::dispatch::slot_of;
 import package::neighbours::sort::anchors;
 import package::params::params;
@@ -52,5 +52,6 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
     let pressure = clamp(mean, params.min_coarse_pressure, params.max_coarse_pressure);
     let kick = sum.xyz * (-carried_share(select((pressure + last) / 2.0, pressure, last == 0.0)) * params.head * params.dt / (pitch() * seen.w));
     store_coarse_row(slot, vec4(bitcast<vec3<u32>>(kick), 0u));
-    set_pressure_state(origin_of(tag), with_coarse((state & ~VENTED) | (surveyed & VENTED), pressure));
+    let falling = select(0u, FALLING, dot(sum.xyz, fall()) < BORNE * dot(fall(), fall()) * seen.w);
+    set_pressure_state(origin_of(tag), with_coarse((state & (VENTED - 1u)) | (surveyed & VENTED) | falling, pressure));
 }

@@ -131,7 +131,7 @@ impl Displacers {
                 let (sums, mut corner) = (&mut sums[node], Corner::new(index, within));
                 (corner.weight, corner.edges) = (corner.weight * sample.volume, corner.edges * sample.volume);
                 sums.motion += velocity.extend(1.0) * corner.weight;
-                sums.state += Vec3A::new((guess + fall.dot(corner.upper - within)) * weight, 1.0, 0.0)
+                sums.state += Vec4::new((guess + fall.dot(corner.upper - within)) * weight, 1.0, 0.0, 0.0)
                     * (BODY_GUESS * corner.weight);
                 sums.add_edges(&corner, conductance, drive);
                 sums.skin += if sample.is_skin { corner.weight } else { 0.0 };

@@ -101,7 +101,7 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         corner.edges *= own.volume;
         var sums = with_edges(Sums(), corner, conductance, drive);
         sums.motion = vec4(velocity, 1.0) * corner.weight;
-        sums.state = vec3((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0) * (BODY_GUESS * corner.weight);
+        sums.state = vec4((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0, 0.0) * (BODY_GUESS * corner.weight);
         sums.skin = select(0.0, corner.weight, own.is_skin);
         sums.is_covered = is_covered;
         add_body_sums(blocks[index], node_at(at.cube, index), sums);

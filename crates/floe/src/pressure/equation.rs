@@ -58,8 +58,8 @@ pub struct Sums {
     pub air: Vec4,
     /// The walls' normal, and their speed along it, times their area.
     pub wall: Vec4,
-    /// The last pressure, one where there is such, and the excess of density.
-    pub state: Vec3A,
+    /// The last pressure, one where there is such, the excess of density, and one where it is falling.
+    pub state: Vec4,
     /// The weights of the edges down and up each axis.
     pub edges: [Vec3A; 2],
     /// `∇N`, and each axis' part of `∇N · (v / τ + g)`.
@@ -130,7 +130,8 @@ fn add_particles(
                 (velocity.extend(1.0), own.slope().extend(own.thinness()), velocity * braking + fall);
             // The pressure is carried to the node as in still water, which makes the guess exact there.
             let lean = if last == 0.0 || own.has(Survey::EXPOSED) { Vec3A::ZERO } else { fall };
-            let state = Vec3A::new(last - lean.dot(within), f32::from(last != 0.0), own.excess());
+            let falling = f32::from(own.has(Survey::FALLING));
+            let state = Vec4::new(last - lean.dot(within), f32::from(last != 0.0), own.excess(), falling);
             corners_in_block(
                 cube,
                 #[inline(always)]
@@ -146,7 +147,7 @@ fn add_particles(
                     sums.motion += motion * weight;
                     sums.air += air * weight;
                     sums.wall += wall * weight;
-                    sums.state += (state + Vec3A::X * lean.dot(corner.upper)) * weight;
+                    sums.state += (state + Vec4::X * lean.dot(corner.upper)) * weight;
                     sums.add_edges(&corner, 1.0, drive);
                 },
             );
@@ -173,7 +174,11 @@ impl Sums {
         // speed along its normal. Elsewhere the sum is noise, and taking it away keeps moving water from feeling it.
         let (mean, wall) = (Vec3A::from_vec4(self.motion) / fill.max(1e-9), Vec3A::from_vec4(self.wall));
         let into_wall = (wall.dot(mean) - self.wall.w) / (wall.length_squared() + 1e-3 * fill * fill + 1e-12);
-        let flux = self.flux.element_sum() - self.outward.dot(mean - wall * into_wall) * braking;
+        // The boundary of falling water falls too. Its weight would pass the leak, and the pressure of that would slow it.
+        let is_in_the_air = wall == Vec3A::ZERO && self.skin == 0.0;
+        let falling = if is_in_the_air { self.state.w / fill.max(1e-9) } else { 0.0 };
+        let boundary = (mean - wall * into_wall) * braking + scene.fall() * falling;
+        let flux = self.flux.element_sum() - self.outward.dot(boundary);
 
         // Slopes are added as vectors, so that those of neighbours cancel. The square spares nodes well under the surface.
         let slope = Vec3A::from_vec4(self.air).length() / (fill + 0.1);

@@ -1,7 +1,8 @@
 // The Poisson equation. Each node gathers the particles of the eight cubes around it.
 
 import package::constants::{
-    ABSENT, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FLOWS, GIVE, LEAK, SLOPE_NOISE,
+    ABSENT, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
+    SLOPE_NOISE,
 };
 import package::neighbours::sort::anchors;
 import package::params::params;
@@ -33,7 +34,7 @@ fn add_particle(slot: u32, cube: Beside) {
     let last = coarse_of(survey.w);
     let lean = select(dot(fall(), corner.upper - within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
     sums.motion += vec4(velocity, 1.0) * corner.weight;
-    sums.state += vec3(last + lean, f32(last != 0.0), excess_of(survey)) * corner.weight;
+    sums.state += vec4(last + lean, f32(last != 0.0), excess_of(survey), f32((survey.w & FALLING) != 0u)) * corner.weight;
     sums = with_edges(sums, corner, 1.0, velocity * braking() + fall());
     // Most particles have neither.
     if (survey.x | (survey.y << 8u) | u32(thinness_of(survey) > 0.0)) != 0u {
@@ -52,7 +53,8 @@ fn row_of_sums() -> vec3<f32> {
     let mean = sums.motion.xyz / max(fill, 1e-9);
     let wall = sums.wall.xyz;
     let into_wall = (dot(wall, mean) - sums.wall.w) / (dot(wall, wall) + 1e-3 * fill * fill + 1e-12);
-    let flux = sums.flux - dot(sums.outward, mean - wall * into_wall) * braking();
+    let falling = select(0.0, sums.state.w / max(fill, 1e-9), all(wall == vec3(0.0)) && sums.skin == 0.0);
+    let flux = sums.flux - dot(sums.outward, (mean - wall * into_wall) * braking() + fall() * falling);
 
     let slope = length(sums.air.xyz) / (fill + 0.1);
     let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * saturate(guess / DEEP);

@@ -7,7 +7,7 @@ struct Sums {
     motion: vec4<f32>,
     air: vec4<f32>,
     wall: vec4<f32>,
-    state: vec3<f32>,
+    state: vec4<f32>,
     down: vec3<f32>,
     up: vec3<f32>,
     outward: vec3<f32>,
@@ -58,7 +58,7 @@ fn take_body_sums(block: u32, node: u32) -> Sums {
         }
     }
     return Sums(
-        vec4(vec3(terms[1], terms[2], terms[3]) / braking(), terms[0]), vec4(0.0), vec4(0.0), vec3(terms[4], terms[5], 0.0),
+        vec4(vec3(terms[1], terms[2], terms[3]) / braking(), terms[0]), vec4(0.0), vec4(0.0), vec4(terms[4], terms[5], 0.0, 0.0),
         vec3(terms[6], terms[7], terms[8]), vec3(terms[9], terms[10], terms[11]),
         vec3(terms[12], terms[13], terms[14]), terms[15], terms[16], terms[17] != 0.0,
     );

@@ -74,7 +74,7 @@ pub struct Survey {
     wall_speed: i16,
     /// As a share of [`MAX_EXCESS`].
     excess: i16,
-    /// The last coarse pressure, as in a [`PressureState`], then whether it is vented, the thinness, and flags.
+    /// The last coarse pressure and its two flags, as in a [`PressureState`], then the thinness, and flags.
     state: PressureState,
 }
 
@@ -84,6 +84,7 @@ impl Survey {
     pub const BY_ICE: u32 = 2;
     pub const EXPOSED: u32 = 4;
     pub const VENTED: u32 = PressureState::VENTED;
+    pub const FALLING: u32 = PressureState::FALLING;
     pub const THINNESS_SHIFT: u32 = 4;
     pub const THINNESS_STEPS: f32 = 8.0;
 
@@ -303,9 +304,7 @@ impl Around {
             hidden: 0,
             wall_speed: in_steps(wall_speed / scene.params.collider_speed.max(1e-9), 32767.0) as i16,
             excess: in_steps(excess / MAX_EXCESS, 32767.0) as i16,
-            state: PressureState(
-                state.0 >> PressureState::COARSE_SHIFT << PressureState::COARSE_SHIFT | flags,
-            ),
+            state: PressureState(state.0 & !(Survey::FALLING - 1) | flags),
         }
     }
 }

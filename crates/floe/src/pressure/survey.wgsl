@@ -5,8 +5,8 @@ import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
-    BY_ICE, COARSE_SHIFT, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
-    FLOWS, FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
+    BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
+    FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
     SUCTION, VENTED, WALL_NEARNESS,
 };
@@ -100,7 +100,7 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         pack4x8snorm(wall),
         pack4x8snorm(vec4(slope, 0.0)),
         pack2x16snorm(vec2(wall_speed / max(params.collider_speed, 1e-9), excess / MAX_EXCESS)),
-        ((state >> COARSE_SHIFT) << COARSE_SHIFT) | flags,
+        (state & ~(FALLING - 1u)) | flags,
     );
 }
 

@@ -34,6 +34,10 @@ impl SpawnQueue {
         &self.records
     }
 
+    pub fn bounds(&self) -> Bounds {
+        self.batch.bounds
+    }
+
     pub fn reserve(&mut self, more: usize) {
         self.records.reserve(more);
     }

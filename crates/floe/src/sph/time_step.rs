@@ -37,6 +37,13 @@ const TRAVEL_PER_SEARCH: f32 = 8.0;
 /// noise lasts, and with more waves die sooner.
 const MIN_VISCOSITY: f32 = 0.001;
 
+/// The grid keeps particles simmering, so calm water gets this viscosity, in units of a ripple's speed times the
+/// spacing. With less, a pool never sleeps; with more, the last waves die in plain sight.
+const CALM_VISCOSITY: f32 = 0.25;
+
+/// It is whole while the fastest particle has under half this share of a ripple's speed, and gone from this share up.
+const CALM_BELOW: f32 = 0.7;
+
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher
 /// ones let a press run the substeps up.
@@ -118,6 +125,8 @@ pub struct TimeStepper {
 pub struct Demand {
     /// m/s.
     pub water_speed: f32,
+    /// The same without what the water may have gained since its last report, m/s.
+    pub known_speed: f32,
     /// m/s.
     pub collider_speed: f32,
     /// The water's extent times the strongest acceleration on it, m²/s².
@@ -291,7 +300,9 @@ impl TimeStepper {
             .min(substeps);
 
         let dt = tick_seconds / substeps;
-        let numerical = MIN_VISCOSITY * self.sound_speed / spacing;
+        let ripple = (settings.gravity.length() * spacing).sqrt();
+        let calm = (2.0 * (ripple - demand.known_speed / CALM_BELOW)).min(ripple);
+        let numerical = (MIN_VISCOSITY * self.sound_speed).max(CALM_VISCOSITY * calm) / spacing;
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {

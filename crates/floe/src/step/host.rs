@@ -246,6 +246,7 @@ impl Tick<'_> {
         let Self { config, state, plan, step, .. } = self;
         let demand = Demand {
             water_speed: (known_speed + speed_gained).min(state.settings.max_speed),
+            known_speed,
             collider_speed: plan.bodies.host_speed * config.spacing(),
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
@@ -310,7 +311,8 @@ impl Tick<'_> {
     fn plan_coarse_pressure(&mut self, extent: &Extent) {
         let Self { config, state, plan, step, .. } = self;
         let Plan { params, sample_runs, bvh, meshes, bodies, iterations, .. } = plan;
-        if !state.settings.coarse_pressure {
+        // Weightless water has no load to carry, and SPH alone keeps its momentum exactly.
+        if !state.settings.coarse_pressure || step.speed_gained == 0.0 {
             return;
         }
         sample_runs.extend(pressure::displacers::sample_runs(&bvh.nodes, meshes));

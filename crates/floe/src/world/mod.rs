@@ -89,6 +89,11 @@ impl World {
         if settings != self.state.settings {
             self.wake();
         }
+        if self.state.settings.coarse_pressure && !settings.coarse_pressure {
+            let size =
+                self.config.scale.to_metres(self.state.bounds.join(self.state.spawned.bounds()).size());
+            self.state.time_stepper.expect_head(settings.gravity.abs().dot(size));
+        }
         self.state.settings = settings;
         Ok(())
     }

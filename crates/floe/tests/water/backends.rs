@@ -21,7 +21,8 @@ struct Tolerance {
 
 const ONE_TICK: Tolerance = Tolerance { position: 2e-5, velocity: 2e-3, temperature: 5e-3 };
 
-const TANK: Vec3 = vec3(1.2, 1.5, 0.6);
+/// No whole number of spacings wide, so that no particle is equally near to two walls.
+const TANK: Vec3 = vec3(1.213, 1.5, 0.607);
 const FLOW: Vec3 = vec3(0.4, 0.0, 0.15);
 
 struct Pair {

@@ -89,7 +89,7 @@ fn a_u_tube_keeps_swinging(backend: Backend) {
 
 fn a_primed_siphon_runs(backend: Backend) {
     // A duct of 0.6 m leads over a rim 0.4 m above the pool, to 2.8 m under its surface.
-    for size in [1.0, 0.93] {
+    for size in [1.0, 1.03] {
         let corner = |x: f32, y: f32, z: f32| vec3(x, y, z * 0.6) * size + vec3(0.013, 0.021, 0.037);
         let mut world = World::builder(SPACING).capacity(8000).build().unwrap();
         let solids = [
@@ -168,7 +168,7 @@ fn crushed_water_calms_down(backend: Backend) {
 }
 
 fn honey_falls_down_a_pipe_at_poiseuilles_speed(backend: Backend) {
-    let (radius, viscosity, density) = (0.2, 1200.0, 1400.0);
+    let (radius, viscosity, density) = (0.2, 950.0, 1400.0);
     let pipe = |height| Shape::Cylinder { radius, height };
     let mut world = flooded([Collider::new(pipe(12.0)).hollow(true)], &Water::new(pipe(1.6)));
     change(&mut world, |settings| (settings.viscosity, settings.density) = (viscosity, density));

@@ -104,7 +104,11 @@ fn a_quarter_of_a_million_particles_run_at_default_limits() {
     let mut water = Backend::Gpu.start(world);
     let end = run(&mut water, 1);
     assert!(end.iter().map(|particle| particle.id).eq(0..250_000) && is_within(&end, Vec3::ZERO, size));
-    assert_in("falling speed", mean(&end, |particle| -particle.velocity.y) / (G * 0.002), 0.9..1.1);
+    assert_in(
+        "share of its weight that is not borne",
+        mean(&end, |p| -p.velocity.y) / (G * 0.002),
+        -0.05..0.05,
+    );
     let drawn = water.draw_particles().unwrap();
     let is_deep = |at: Vec3| at.min(size - at).min_element() > 2.0 * SPACING;
     assert!(

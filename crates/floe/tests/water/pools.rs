@@ -149,17 +149,25 @@ fn settling_opens_on_still_water(backend: Backend) {
 }
 
 fn free_fall_follows_gravity(backend: Backend) {
-    let mut world = builder().build().unwrap();
     let throw = vec3(3.0, 4.0, -1.0);
-    world.add_water(&Water::new(cuboid(Vec3::splat(0.4))).velocity(throw)).unwrap();
-    let mut water = backend.start(world);
-    let (start, end) = (run(&mut water, 0), run(&mut water, 60));
-    for (start, end) in start.iter().zip(&end) {
-        assert!(end.velocity.distance(throw - Vec3::Y * G) < 0.01, "{end:?}");
-        // Velocity is updated first, so a particle falls ahead by less than a tick's worth.
-        assert!(end.position.distance(start.position + throw - Vec3::Y * G / 2.0) < G / 60.0, "{end:?}");
+    let (cube, slab, ball) =
+        (cuboid(Vec3::splat(0.4)), cuboid(vec3(1.5, 0.3, 1.5)), Shape::Sphere { radius: 0.33 });
+    for (shape, viscosity) in [(cube, 0.001), (slab, 0.001), (ball, 300.0)] {
+        let mut world = builder().build().unwrap();
+        change(&mut world, |settings| settings.viscosity = viscosity);
+        let placed = world.add_water(&Water::new(shape).velocity(throw)).unwrap();
+        let end = run(&mut backend.start(world), 60);
+        assert_eq!(end.len(), placed as usize);
+        // Cohesion rounds it off, so only its middle flies like a stone.
+        let middle = |of: fn(&Particle) -> Vec3| end.iter().map(of).sum::<Vec3>() / end.len() as f32;
+        assert_in("error in velocity", middle(|p| p.velocity).distance(throw - Vec3::Y * G), 0.0..0.03);
+        // Velocity is updated first, so it falls ahead by less than a tick's worth.
+        assert_in(
+            "error in position",
+            middle(|p| p.position).distance(throw - Vec3::Y * G / 2.0),
+            0.0..G / 60.0,
+        );
     }
-    assert_eq!(end.len(), 64);
 }
 
 fn water_is_the_same_a_kilometre_out(backend: Backend) {

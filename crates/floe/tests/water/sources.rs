@@ -106,13 +106,13 @@ fn a_volume_emitter_fills_only_free_space(backend: Backend) {
     let mut water = backend.start(world);
     assert_in("volume in open air", volume(run(&mut water, 60).len()), 0.05..0.061);
 
-    // This one reaches through the walls and the floor's underside, and is soon under water.
-    let spring = Emitter::volume(cuboid(vec3(0.4, 0.3, 0.4)), 2.0).at(vec3(0.3, 0.15, 0.3));
+    // This one fills the tank, and then has no room.
+    let spring = Emitter::volume(cuboid(vec3(0.4, 0.3, 0.4)), 0.4).at(vec3(0.3, 0.15, 0.3));
     water.world_mut().set_emitter(1, spring).unwrap();
-    let flooded = run(&mut water, 120);
+    let flooded = run(&mut water, 240);
     let later = run(&mut water, 60);
-    assert_in("level", level(&later), 0.25..0.7);
-    assert_in("growth under water", volume(later.len() - flooded.len()), 0.0..0.02);
+    assert_in("volume over the tank's", volume(later.len()) / 0.72, 0.97..1.15);
+    assert_in("growth in a full tank", volume(later.len() - flooded.len()), 0.0..0.02);
     assert_in("fastest", fastest(&later), 0.0..1.0);
     assert_accounted(&mut water, 0);
 }

@@ -105,11 +105,10 @@ fn neighbours_are_seen_as_they_were(backend: Backend) {
 }
 
 fn no_neighbour_is_missed_in_a_crush(backend: Backend) {
-    // Water that cannot speed up stays crushed, and a new particle makes the tick search twice.
-    let mut world = weightless();
-    change(&mut world, |settings| settings.max_speed = 0.1);
+    // Water that cannot speed up stays crushed, and a long tick searches twice.
+    let mut world = builder().tick_seconds(0.1).build().unwrap();
+    change(&mut world, |settings| (settings.gravity, settings.max_speed) = (Vec3::ZERO, 0.1));
     world.add_water(&Water::new(cuboid(Vec3::splat(0.6)))).unwrap();
-    world.set_emitter(0, floe::Emitter::volume(cuboid(Vec3::splat(0.1)), 0.1).at(Vec3::X * 3.0)).unwrap();
     assert!(check_sums_of_neighbours(backend, world, 0.57) > 100.0);
 }
 
