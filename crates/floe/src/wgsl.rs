@@ -184,6 +184,7 @@ fn constants() -> String {
         // pressure
         declare!(u32: ABSENT, BLOCK_NODES, GROUP_LEVELS, TABLE_HEADER_QUADS, ENTRIES_PER_BLOCK, BLOCK_COLUMNS),
         declare!(u32: BODY_SUM_COLUMNS, LIFT_WORDS, RUN, SURROUNDED),
+declare!(f32: SHALLOW),
         declare!(u32: Survey::FLOWS, Survey::BY_ICE, Survey::EXPOSED, Survey::THINNESS_SHIFT),
         declare!(f32: Survey::THINNESS_STEPS, FULL_NEARNESS, WALL_NEARNESS, EXPOSED_SLOPE, THIN_BELOW, THIN_RANGE),
         declare!(f32: HULL_THINNESS, ICE_SLOPE, EXCESS_ALLOWED, LACK_ALLOWED, MAX_EXCESS, BEHIND),

@@ -30,7 +30,7 @@ pub const MAX_MOVES: u32 = 8;
 pub const MASS_PER_STIFFNESS: f32 = 0.3;
 
 /// A particle in the middle of its substep. `pushed` hears of each impulse that it gives a collider: that
-/// one's index, the position, the impulse, and the normal times the root of the stiffness behind it.
+/// one's index, the position, the impulse, and the way in which it resists times the root of the stiffness behind it.
 pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3, Vec3)> {
     pub params: &'a Params,
     pub walls: Walls<'a>,
@@ -100,8 +100,10 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             let approach = (contact.velocity - self.velocity).dot(contact.normal);
             let allowed = (contact.distance - MARGIN).max(0.0) / time;
             if approach > allowed + 1e-4 {
-                // A bounce must not depend on how far off the wall was when the move began.
-                let bounce = self.params.wall_bounce;
+                // A bounce must not depend on how far off the wall was when the move began. Water that is slower
+                // than a ripple gets none, or it would hop for ever.
+                let bounce =
+                    if approach * approach > self.params.head { self.params.wall_bounce } else { 0.0 };
                 let kick =
                     contact.normal * (approach + if bounce > 0.0 { bounce * approach } else { -allowed });
                 self.velocity += kick;

@@ -63,7 +63,8 @@ fn halt(time: f32) {
             let approach = dot(wall_velocity(contact) - mover.velocity, contact.normal);
             let allowed = max(contact.distance - MARGIN, 0.0) / time;
             if approach > allowed + 1e-4 {
-                let kick = contact.normal * (approach + select(-allowed, params.wall_bounce * approach, params.wall_bounce > 0.0));
+                let bounces = params.wall_bounce > 0.0 && approach * approach > params.head;
+                let kick = contact.normal * (approach + select(-allowed, params.wall_bounce * approach, bounces));
                 mover.velocity += kick;
                 if !IS_PLAIN && (contact.flags & FREE) != 0u {
                     on_push(contact.collider, mover.position, -kick, contact.normal * inverseSqrt(MASS_PER_STIFFNESS));

@@ -26,8 +26,10 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slope) - slide * gripped;
             self.velocity += kick;
-            let stiffness = (slope * slope + gripped / MASS_PER_STIFFNESS).sqrt();
-            (self.pushed)(contact.collider, self.position, -kick, contact.normal * stiffness);
+            // The grip resists along the wall, which is all that turns a ball.
+            let stiffness =
+                contact.normal * slope + slide * ((gripped / MASS_PER_STIFFNESS).sqrt() / speed.max(1e-3));
+            (self.pushed)(contact.collider, self.position, -kick, stiffness);
         }
     }
 }

@@ -22,7 +22,8 @@ fn apply_wall_forces(compression: f32, slopes: vec4<f32>) {
             let kick = contact.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;
             mover.velocity += kick;
             if !IS_PLAIN && (contact.flags & FREE) != 0u {
-                on_push(contact.collider, mover.position, -kick, contact.normal * sqrt(slopes[k] * slopes[k] + gripped / MASS_PER_STIFFNESS));
+                let stiffness = contact.normal * slopes[k] + slide * (sqrt(gripped / MASS_PER_STIFFNESS) / max(length(slide), 1e-3));
+                on_push(contact.collider, mover.position, -kick, stiffness);
             }
         }
     }

@@ -34,8 +34,8 @@ pub const ADDED_MASS_KEPT: f32 = 0.98;
 pub const MAX_LURCH: f32 = 0.2;
 
 /// The share by which what a body displaces follows one substep's push, and the most of its volume that this counts
-/// for: a little over all, so that noise does not bias the mean.
-pub const DISPLACED_SMOOTHING: f32 = 0.1;
+/// for: a little over all, so that noise does not bias the mean. With a smaller share the lift lags, and pumps the bobbing.
+pub const DISPLACED_SMOOTHING: f32 = 0.3;
 pub const MAX_DISPLACED: f32 = 1.2;
 
 /// What moves some colliders during one tick.

@@ -32,8 +32,8 @@ impl PressureState {
     pub const COARSE_STEP: f32 = 1.0 / 256.0;
     pub const MAX_COARSE: f32 = 2047.0;
 
-    /// Water is full at this share of the highest compression. With less, a drowned nozzle stutters; with more, a
-    /// sealed tank is overfilled.
+    /// Water is full at this share of the highest compression or coarse pressure. With less, a drowned nozzle stutters;
+    /// with more, a sealed tank is overfilled.
     pub const FULL: f32 = 0.59;
 
     pub const NEW: Self = Self(Self::EASED | Self::INTRUDING | Self::LOWEST_LIMIT << Self::LIMIT_SHIFT);
@@ -47,6 +47,7 @@ impl PressureState {
     #[inline(always)]
     pub fn is_full(self, params: &Params) -> bool {
         self.limit() > Self::FULL * params.max_compression
+            || params.max_blocks > 0 && self.coarse() > Self::FULL * params.max_coarse_pressure
     }
 
     /// Unless it is eased, its compression at the end of the last tick, rounded up.

@@ -14,7 +14,8 @@ fn limit_of(state: u32) -> f32 {
 }
 
 fn is_full(state: u32) -> bool {
-    return limit_of(state) > FULL * params.max_compression;
+    return limit_of(state) > FULL * params.max_compression
+        || (params.max_blocks > 0u && coarse_of(state) > FULL * params.max_coarse_pressure);
 }
 
 fn with_limit(state: u32, steps: u32, flags: u32) -> u32 {

@@ -3,7 +3,7 @@
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::sight::is_near_wall;
 import package::constants::{
-    BODY_GUESS, COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
+    COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
     MAX_CONTRAST, NO_BODY, RUN, SURROUNDED,
 };
 import package::coupling::proxy::{bodies, proxies};
@@ -73,7 +73,7 @@ fn depth_of(own: Displacer) -> f32 {
 @compute @workgroup_size(RUN)
 fn claim_for_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let own = displacer_of(group, lane);
-    if own.volume > 0.0 {
+    if own.volume > 0.0 && block_count() > 0u {
         claim_blocks(cube_of(own).cube, false);
     }
 }
@@ -101,7 +101,7 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         corner.edges *= own.volume;
         var sums = with_edges(Sums(), corner, conductance, drive);
         sums.motion = vec4(velocity, 1.0) * corner.weight;
-        sums.state = vec4((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0, 0.0) * (BODY_GUESS * corner.weight);
+        sums.state = vec4((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0, 0.0) * corner.weight;
         sums.skin = select(0.0, corner.weight, own.is_skin);
         sums.is_covered = is_covered;
         add_body_sums(blocks[index], node_at(at.cube, index), sums);

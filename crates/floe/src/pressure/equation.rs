@@ -18,7 +18,7 @@ use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
 
 /// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
 /// With more, it leaves more of an impact to SPH.
-pub const PROJECTION_INTERVALS: f32 = 1.5;
+pub const PROJECTION_INTERVALS: f32 = 1.75;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
 pub const EASING_RATE: f32 = 10.0;

@@ -24,7 +24,7 @@ pub const FLAT_SLOPE: f32 = 0.53;
 pub const OPEN_SLOPE: f32 = 0.45;
 pub const OPEN_AIR: f32 = 2.0;
 
-/// Water with under this share of a full neighbourhood flies free. With more, the rim of a void would.
+/// Water that touches no wall, and has under this share of a full neighbourhood, flies free. With more, the rim of a void would.
 pub const FREE_BELOW: f32 = 0.25;
 
 /// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
@@ -38,15 +38,16 @@ pub fn is_vented(
     scene: Scene,
     Particles { positions, pressure_states, .. }: &Particles,
     (slot, list): (usize, &[Block]),
-    (slope, nearness): (Vec3A, f32),
+    (survey, nearness): (&Survey, f32),
 ) -> bool {
     let (own, scale) = (positions[slot], scene.walls.scale);
-    let state = pressure_states[own.tag.origin()];
+    let (state, slope) = (pressure_states[own.tag.origin()], survey.slope());
     if state.has(PressureState::VENTED) || state.coarse() < CAVITATION * scene.params.min_coarse_pressure {
         return true;
     }
     let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
-    let is_free = nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION;
+    let is_free =
+        nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION && !survey.is_by_wall();
     let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
         Some(scale.moved(own.value, Vec3::from(slope.normalize_or_zero()) * OPEN_AIR))
     } else {

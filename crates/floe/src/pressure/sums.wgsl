@@ -1,6 +1,6 @@
 // What the particles and the bodies around a node add up to. Bodies add their terms first, as integers.
 
-import package::constants::{BLOCK_NODES, BODY_SUM_COLUMNS};
+import package::constants::{BLOCK_NODES, BODY_GUESS, BODY_SUM_COLUMNS};
 import package::pressure::nodes::{Corner, braking, gradient_of};
 
 struct Sums {
@@ -57,8 +57,10 @@ fn take_body_sums(block: u32, node: u32) -> Sums {
             atomicStore(&body_sums[(block * BODY_SUM_COLUMNS + column) * BLOCK_NODES + node], 0);
         }
     }
+    // A guess whose weight has rounded to nothing would be divided by that.
+    let guess = vec2(terms[4], terms[5]) * select(BODY_GUESS, 0.0, terms[5] == 0.0);
     return Sums(
-        vec4(vec3(terms[1], terms[2], terms[3]) / braking(), terms[0]), vec4(0.0), vec4(0.0), vec4(terms[4], terms[5], 0.0, 0.0),
+        vec4(vec3(terms[1], terms[2], terms[3]) / braking(), terms[0]), vec4(0.0), vec4(0.0), vec4(guess, 0.0, 0.0),
         vec3(terms[6], terms[7], terms[8]), vec3(terms[9], terms[10], terms[11]),
         vec3(terms[12], terms[13], terms[14]), terms[15], terms[16], terms[17] != 0.0,
     );

@@ -50,6 +50,10 @@ pub const THIN_RANGE: f32 = 0.08;
 /// there. Water on it counts as this thin, which makes it air.
 pub const HULL_THINNESS: f32 = 4.0;
 
+/// Water that is not surrounded claims blocks only under this many heads. With less, the grid keeps a puddle trembling;
+/// with more, a pool's corners lose their nodes.
+pub const SHALLOW: f32 = 1.5;
+
 /// The slope by which still ice and paused water begin to be a wall.
 pub const ICE_SLOPE: f32 = 0.15;
 
@@ -145,7 +149,7 @@ fn in_steps(share: f32, steps: f32) -> i32 {
     (share.clamp(-1.0, 1.0) * steps + 0.5_f32.copysign(share)) as i32
 }
 
-/// Also claims the blocks around each particle that is not exposed.
+/// Also claims the blocks around each particle that is neither exposed nor shallow.
 pub fn survey(
     level: Level,
     scene: Scene,
@@ -194,13 +198,14 @@ fn survey_chunk<S: Simd>(
         let nearness = around.nearness;
         *out = around.among(scene, contacts, state, is_surrounded);
         if out.has(Survey::EXPOSED) {
-            if suction::is_vented(scene, particles, (slot, list), (out.slope(), nearness)) {
+            if suction::is_vented(scene, particles, (slot, list), (out, nearness)) {
                 out.state.0 |= Survey::VENTED;
             } else if state.coarse() < -SUCTION {
                 out.close_void(suction::closing(scene, out, velocities[slot].value.into()));
             }
         }
-        if !out.has(Survey::EXPOSED) {
+        let is_deep = is_surrounded || state.coarse().abs() > SHALLOW || state.has(PressureState::INTRUDING);
+        if is_deep && !out.has(Survey::EXPOSED) {
             let claim = Claim::new(scene.locate(scene.sorted.anchor(slot)).0, out.is_by_wall());
             if claims.last() != Some(&claim) {
                 claims.push(claim);

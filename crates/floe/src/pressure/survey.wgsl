@@ -8,7 +8,7 @@ import package::constants::{
     BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
     FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
-    SUCTION, VENTED, WALL_NEARNESS,
+    INTRUDING, SHALLOW, SUCTION, VENTED, WALL_NEARNESS,
 };
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
@@ -25,6 +25,7 @@ import package::pressure::surveys::{is_by_wall, slope_of};
 import package::sph::kernel::{nearness_of, polynomial};
 
 var<private> own_slot: u32;
+var<private> is_deep: bool;
 var<private> own_position: vec3<i32>;
 var<private> nearness: f32 = 1.0;
 var<private> density: f32 = OWN_DENSITY;
@@ -113,6 +114,7 @@ fn survey_one() -> vec4<u32> {
     }
     own_position = own.value;
     let state = load_scalars(origin_of(own.tag)).pressure_state;
+    is_deep = is_surrounded || abs(coarse_of(state)) > SHALLOW || (state & INTRUDING) != 0u;
     if !is_surrounded || params.has_rigid != 0u || (state & EASED) != 0u {
         visit_neighbours(own_slot, own.tag);
         slope *= SLOPE_SCALE * params.spacings_per_unit;
@@ -129,7 +131,7 @@ fn survey_one() -> vec4<u32> {
     if !is_vented {
         seeks_vent = true;
         visit_neighbours(own_slot, own.tag);
-        is_vented = gets_vented(own.value, state, slope_of(found), nearness, to_vent);
+        is_vented = gets_vented(own.value, state, found, nearness, to_vent);
     }
     if is_vented || coarse_of(state) >= -SUCTION {
         return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));
@@ -148,5 +150,5 @@ fn survey(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         found = survey_one();
         store_coarse_row(own_slot, found);
     }
-    claim_blocks_together(lane, (found.w & (FLOWS | EXPOSED)) == FLOWS, cube, is_by_wall(found));
+    claim_blocks_together(lane, is_deep && (found.w & EXPOSED) == 0u, cube, is_by_wall(found));
 }

@@ -12,7 +12,7 @@ use crate::{config::Config, geometry::Bounds, particles::Statistics, settings::S
 
 /// Calm water's rms speed, and that of its fastest particle, are under these shares of [`ripple_speed`]. With
 /// less, the particles' own noise keeps it awake; with more, ripples stop in plain sight.
-const CALM_RMS: f32 = 0.01;
+const CALM_RMS: f32 = 0.008;
 const CALM_FASTEST: f32 = 0.2;
 
 /// The water must be calm for a quarter of its slowest wave's period, within these bounds; s. With less, a

@@ -7,12 +7,15 @@
 
 use fearless_simd::{f32x8, prelude::*};
 
+/// The pull at a cohesion of one, in heads. With less, splashes are grit; with more, a crown draws back too soon.
+pub const PULL: f32 = 0.8;
+
 /// Water that lacks this much density is wholly sparse. With less, the bulk pulls; with more, thin sheets do not.
 pub const SPARSE_LACK: f32 = 0.1;
 
 /// Sparse water's viscosity, in units of the speed of sound times the spacing. With less, splashes are grit;
 /// with more, they are syrup.
-pub const SPARSE_VISCOSITY: f32 = 0.04;
+pub const SPARSE_VISCOSITY: f32 = 0.024;
 
 /// The most of that, times its duration, that one explicit step can carry, in square spacings.
 pub const MAX_SPARSE_DIFFUSION: f32 = 0.18;
@@ -25,10 +28,11 @@ pub const TENSION_PER_PULL: f32 = 0.3;
 
 /// A wall slows the sparse water on it by this share of gravity, as a contact line is pinned. So films stop, and
 /// drops stay on slopes of a few degrees. With more, a flood's front lags.
-pub const PINNING: f32 = 0.05;
+pub const PINNING: f32 = 0.08;
 
 /// Sparse water on a wall stands for a film that is thinner than a particle, and so has this much more friction.
-pub const FILM_FRICTION: f32 = 0.03;
+/// With less, a spill slides far; with more, a wave does not climb a wall.
+pub const FILM_FRICTION: f32 = 0.012;
 
 /// The negative compression of water of this density.
 #[inline(always)]

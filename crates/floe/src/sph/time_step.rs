@@ -4,7 +4,7 @@
 //! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
 
 use super::{
-    cohesion::{FILM_FRICTION, MAX_SPARSE_DIFFUSION, PINNING, SPARSE_VISCOSITY, TENSION_PER_PULL},
+    cohesion::{FILM_FRICTION, MAX_SPARSE_DIFFUSION, PINNING, PULL, SPARSE_VISCOSITY, TENSION_PER_PULL},
     integrator::{ANTICIPATION, anticipation},
     super_stepping::SuperSteps,
     surface_tension::TENSION_SCALE,
@@ -40,6 +40,10 @@ const MIN_VISCOSITY: f32 = 0.001;
 /// The grid keeps particles simmering, so calm water gets this viscosity, in units of a ripple's speed times the
 /// spacing. With less, a pool never sleeps; with more, the last waves die in plain sight.
 const CALM_VISCOSITY: f32 = 0.25;
+
+/// The level grips the water by this share of it, and free bodies by all. With less, a puddle rocks in a bowl for ever;
+/// with more, long waves die.
+const CALM_GRIP: f32 = 0.1;
 
 /// It is whole while the fastest particle has under half this share of a ripple's speed, and gone from this share up.
 const CALM_BELOW: f32 = 0.7;
@@ -178,7 +182,7 @@ impl Schedule {
         let batched = if self.is_viscosity_batched { interval } else { 1.0 };
         let (gravity, sound_speed) = (settings.gravity.length() / spacing, self.sound_speed / spacing);
         let head = head_of(settings) / spacing;
-        let pull = settings.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
+        let pull = PULL * settings.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
         let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
         let sparse_diffusion =
             (SPARSE_VISCOSITY * settings.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
@@ -201,8 +205,10 @@ impl Schedule {
             max_kick: settings.max_acceleration / spacing * dt,
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
-            wall_grip: WALL_GRIP * viscosity.min(self.explicit_viscosity) * dt,
-            body_grip: WALL_GRIP * viscosity * dt,
+            wall_grip: WALL_GRIP
+                * viscosity.min(self.explicit_viscosity).max(self.explicit_viscosity * CALM_GRIP)
+                * dt,
+            body_grip: WALL_GRIP * viscosity.max(self.explicit_viscosity) * dt,
             wall_friction: settings.wall_friction,
             film_friction: FILM_FRICTION,
             wall_bounce: settings.wall_bounce,
@@ -300,10 +306,11 @@ impl TimeStepper {
             .min(substeps);
 
         let dt = tick_seconds / substeps;
-        let ripple = (settings.gravity.length() * spacing).sqrt();
+        let ripple = (settings.gravity.length() * spacing + skin).sqrt();
         let calm = (2.0 * (ripple - demand.known_speed / CALM_BELOW)).min(ripple);
-        let numerical = (MIN_VISCOSITY * self.sound_speed).max(CALM_VISCOSITY * calm) / spacing;
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
+        let numerical =
+            ((MIN_VISCOSITY * self.sound_speed).max(CALM_VISCOSITY * calm) / spacing).min(max_explicit);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {
             substeps: substeps as u32,

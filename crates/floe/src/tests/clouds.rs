@@ -5,7 +5,10 @@ use std::array;
 use glam::{IVec3, Vec3};
 use proptest::{array::uniform3, collection::vec, prelude::*};
 
-use crate::{World, particles::Record};
+use crate::{
+    World,
+    particles::{PressureState, Record},
+};
 
 pub const SPACING: f32 = 0.05;
 
@@ -45,6 +48,8 @@ pub fn inject(world: &mut World, points: &[Vec3], velocity: impl Fn(u32) -> Vec3
             id,
             velocity: velocity(id),
             density: 1.0,
+            // With the highest limit, a floor that has just appeared eases nothing.
+            pressure_state: PressureState::default().with_limit(u32::MAX, 0),
             ..Record::default()
         });
     }

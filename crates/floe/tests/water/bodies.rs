@@ -46,7 +46,7 @@ fn afloat(backend: Backend, density: f32, lag: u32, ticks: u32) -> (f32, f32) {
 }
 
 fn a_ball_floats_by_its_density(backend: Backend) {
-    let (under, bobbing) = afloat(backend, 500.0, 2, 180);
+    let (under, bobbing) = afloat(backend, 500.0, 2, 720);
     assert_in("share under water", under, 0.42..0.58);
     assert_in("bobbing", bobbing, 0.0..0.1);
 }
@@ -55,7 +55,7 @@ fn a_ball_floats_by_its_density(backend: Backend) {
 fn light_and_heavy_balls_settle_at_any_lag() {
     for lag in [0, 2, 4, 8] {
         for density in [100.0, 700.0] {
-            let (under, bobbing) = afloat(Backend::Cpu, density, lag, 600);
+            let (under, bobbing) = afloat(Backend::Cpu, density, lag, 1080);
             assert_in(
                 &format!("share under water at {density}, lag {lag}"),
                 under - density / 1000.0,
@@ -69,7 +69,9 @@ fn light_and_heavy_balls_settle_at_any_lag() {
 /// A cube of water that floats in space.
 fn blob() -> World {
     let mut world = builder().build().unwrap();
-    change(&mut world, |settings| (settings.gravity, settings.surface_tension) = (Vec3::ZERO, 0.0));
+    change(&mut world, |settings| {
+        (settings.gravity, settings.surface_tension, settings.cohesion) = (Vec3::ZERO, 0.0, 0.0)
+    });
     world.add_water(&Water::new(cuboid(Vec3::splat(1.0)))).unwrap();
     world
 }

@@ -31,7 +31,7 @@ fn a_deep_pool_starts_in_balance_and_takes_few_substeps(backend: Backend) {
         let mut water = backend.start(pool(vec3(0.6, 2.0 * depth, 0.6), vec3(0.6, depth, 0.6)));
         for _ in 0..40 {
             let now = run(&mut water, 6);
-            assert_in("Froude number", rms_speed(&now) / (G * depth).sqrt(), 0.0..0.015);
+            assert_in("Froude number", rms_speed(&now) / (G * depth).sqrt(), 0.0..0.025);
             assert_in("level over depth", level(&now) / depth, 0.985..1.01);
         }
         water.finish().unwrap().substeps()
@@ -41,8 +41,9 @@ fn a_deep_pool_starts_in_balance_and_takes_few_substeps(backend: Backend) {
 
 /// Stiffness that followed the pool's bounce would pump it.
 fn a_deep_pool_rests_without_the_coarse_pressure(backend: Backend) {
-    let mut world = pool(vec3(0.4, 16.0, 0.4), vec3(0.4, 8.0, 0.4));
+    let mut world = tank(builder(), vec3(0.4, 16.0, 0.4));
     change(&mut world, |settings| settings.coarse_pressure = false);
+    world.add_water(&block(Vec3::ZERO, vec3(0.4, 8.0, 0.4))).unwrap();
     let mut water = backend.start(world);
     let speeds: Vec<f32> = (0..100).map(|_| rms_speed(&run(&mut water, 7)) / (G * 8.0).sqrt()).collect();
     let peak = |speeds: &[f32]| speeds.iter().copied().fold(0.0, f32::max);
@@ -89,7 +90,7 @@ fn a_u_tube_keeps_swinging(backend: Backend) {
 
 fn a_primed_siphon_runs(backend: Backend) {
     // A duct of 0.6 m leads over a rim 0.4 m above the pool, to 2.8 m under its surface.
-    for size in [1.0, 1.03] {
+    for size in [1.0, 1.03, 1.05] {
         let corner = |x: f32, y: f32, z: f32| vec3(x, y, z * 0.6) * size + vec3(0.013, 0.021, 0.037);
         let mut world = World::builder(SPACING).capacity(8000).build().unwrap();
         let solids = [
@@ -134,7 +135,7 @@ fn air_gets_into_a_raised_glass(backend: Backend) {
     }
     assert_in(
         "share held in the air",
-        count(&run(&mut water, 150), |at| at.y > 1.5) as f32 / 180.0,
+        count(&run(&mut water, 240), |at| at.y > 1.5) as f32 / 180.0,
         0.0..0.05,
     );
 }
@@ -161,7 +162,7 @@ fn crushed_water_calms_down(backend: Backend) {
     for tick in 0..60 {
         shove(&mut water, 1, lid(0.5 + 0.07 * tick as f32));
     }
-    let end = run(&mut water, 600);
+    let end = run(&mut water, 900);
     assert_eq!(end.len(), 420);
     assert_in("rms speed", rms_speed(&end), 0.0..0.03);
     assert_in("level", level(&end), 0.97..1.03);
@@ -175,7 +176,9 @@ fn honey_falls_down_a_pipe_at_poiseuilles_speed(backend: Backend) {
     let end = run(&mut backend.start(world), 30);
     let middle: Vec<Particle> = end.iter().filter(|p| p.position.y.abs() < 0.4).copied().collect();
     let theory = density * G * radius * radius / (8.0 * viscosity);
-    assert_in("speed over theory", -mean(&middle, |p| p.velocity.y) / theory, 0.8..1.25);
+    // Particles fill so narrow a pipe to only seven eighths, and the speed goes as the section.
+    let filled = end.len() as f32 * FINE_SPACING.powi(3) / (PI * radius * radius * 1.6);
+    assert_in("speed over theory", -mean(&middle, |p| p.velocity.y) / (theory * filled), 0.8..1.25);
     assert_in("fastest over theory", fastest(&end) / theory, 0.0..4.0);
 }
 

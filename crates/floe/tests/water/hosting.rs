@@ -119,10 +119,10 @@ fn a_quarter_of_a_million_particles_run_at_default_limits() {
 }
 
 #[test]
-fn the_cpu_takes_under_400_bytes_a_particle() {
+fn the_cpu_takes_under_500_bytes_a_particle() {
     let mut water = Headless::cpu(busy_world(World::builder(0.035)));
     let count = run(&mut water, 30).len();
-    assert_in("bytes a particle", water.memory_bytes() as f32 / count as f32, 50.0..400.0);
+    assert_in("bytes a particle", water.memory_bytes() as f32 / count as f32, 50.0..500.0);
 }
 
 #[test]

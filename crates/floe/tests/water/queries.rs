@@ -44,6 +44,8 @@ fn a_pool_is_measured(backend: Backend) {
 
 fn a_falling_block_enters_leaves_and_splashes(backend: Backend) {
     let mut world = tank(builder(), TANK);
+    // Cohesion would round the block off, and the query sees only a slice of it.
+    change(&mut world, |settings| settings.cohesion = 0.0);
     world.add_water(&block(vec3(1.2, 1.6, 0.2), vec3(1.6, 2.0, 0.6)).velocity(Vec3::NEG_Y * 3.0)).unwrap();
     world.set_query(7, Query::volume(cuboid(vec3(2.0, 0.2, 0.8))).at(vec3(1.0, 1.2, 0.4))).unwrap();
     world.listen_for_splashes(true);
@@ -51,6 +53,7 @@ fn a_falling_block_enters_leaves_and_splashes(backend: Backend) {
     run(&mut water, 10);
     let falling = water.world().answer(7).unwrap().volume().unwrap().velocity;
     assert_in("error in velocity", falling.distance(Vec3::NEG_Y * (3.0 + G * 8.0 / 60.0)), 0.0..0.02);
+    change(water.world_mut(), |settings| settings.cohesion = 1.0);
     run(&mut water, 18);
 
     let events = water.world_mut().take_events();

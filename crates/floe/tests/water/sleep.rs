@@ -146,7 +146,7 @@ fn a_floating_ball_is_held_until_it_is_pushed(backend: Backend) {
     assert_in("drift", engine.bodies[&BALL].centre().distance(afloat), 0.0..0.01);
 
     engine.bodies.get_mut(&BALL).unwrap().velocity.y = -1.0;
-    engine.run(&mut water, 6);
+    engine.run(&mut water, 3);
     assert!(!is_asleep(&water) && fastest(&run(&mut water, 0)) > 0.1);
     engine.run(&mut water, 180);
     assert_in("change of height", (engine.bodies[&BALL].centre().y - afloat.y).abs(), 0.0..0.04);

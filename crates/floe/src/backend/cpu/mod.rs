@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// About what the arrays take.
-const BYTES_PER_PARTICLE: usize = 400;
+const BYTES_PER_PARTICLE: usize = 480;
 
 /// Water simulated on the CPU, by rayon's current thread pool.
 ///

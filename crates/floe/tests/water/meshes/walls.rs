@@ -200,12 +200,12 @@ fn a_solid_mesh_sheds_the_water_that_it_appears_in(backend: Backend) {
         let mut water = backend.start(flooded([box_tank()], &block(Vec3::ZERO, TANK.with_y(0.25))));
         assert_eq!(inside(&run(&mut water, 1)), 64);
         water.world_mut().set_collider(1, rock).unwrap();
-        run(&mut water, 10)
+        (rms_speed(&run(&mut water, 10)), inside(&run(&mut water, 20)))
     };
     let rock = Collider::new(shape(&cube(min, max)));
     let (mesh, plain) = (after(rock.clone()), after(wall(min, max)));
-    assert_eq!((inside(&mesh), inside(&after(rock.hollow(true)))), (0, 64));
-    assert!(rms_speed(&mesh) < 1.2 * rms_speed(&plain));
+    assert_eq!((mesh.1, after(rock.hollow(true)).1), (0, 64));
+    assert_in("speed over that by a box", mesh.0 / plain.0, 0.0..1.2);
 }
 
 fn a_jet_leaves_a_solid_mesh_that_it_starts_in(backend: Backend) {
