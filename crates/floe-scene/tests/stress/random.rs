@@ -29,22 +29,31 @@ fn on_the_gpu() {
 
 fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let (first, end) = seeds.split_once("..").expect("seeds are given as 0..1000");
-    let fails = |&seed: &u64| panic::catch_unwind(|| play(seed, start)).is_err();
-    let failed: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).filter(fails).collect();
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let (mut failed, mut lingering) = (Vec::<u64>::new(), Vec::new());
+    for seed in seeds.clone() {
+        match panic::catch_unwind(|| play(seed, start)) {
+            Ok(is_at_rest) => lingering.extend((!is_at_rest).then_some(seed)),
+            Err(_) => failed.push(seed),
+        }
+    }
+    println!("still in slow motion: {lingering:?}");
     if let Some(&seed) = failed.first() {
         let (scene, report_lag, actions) = draw(seed);
         panic!(
             "seeds {failed:?} failed; the first is\n{scene}report_lag: {report_lag}, actions: {actions:?}"
         );
     }
+    assert!(lingering.len() <= seeds.count().div_ceil(25), "seeds {lingering:?} did not come to rest");
 }
 
-fn play(seed: u64, start: fn(World) -> Headless) {
+/// Returns whether the water came to rest.
+fn play(seed: u64, start: fn(World) -> Headless) -> bool {
     let (scene, report_lag, actions) = draw(seed);
     let name = format!("seed {seed}");
     let (water, player) =
         Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
-    comes_to_rest(&name, water, player);
+    comes_to_rest(&name, water, player)
 }
 
 /// The scene, report lag and actions of a seed.

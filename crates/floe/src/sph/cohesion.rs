@@ -8,7 +8,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 /// The pull at a cohesion of one, in heads. With less, splashes are grit; with more, a crown draws back too soon.
-pub const PULL: f32 = 0.8;
+pub const PULL: f32 = 0.7;
 
 /// Water that lacks this much density is wholly sparse. With less, the bulk pulls; with more, thin sheets do not.
 pub const SPARSE_LACK: f32 = 0.1;

@@ -41,12 +41,16 @@ const MIN_VISCOSITY: f32 = 0.001;
 /// spacing. With less, a pool never sleeps; with more, the last waves die in plain sight.
 const CALM_VISCOSITY: f32 = 0.25;
 
-/// The level grips the water by this share of it, and free bodies by all. With less, a puddle rocks in a bowl for ever;
-/// with more, long waves die.
-const CALM_GRIP: f32 = 0.1;
+/// The level and free bodies grip the water by these shares of it. With less, a puddle or a float rocks for ever;
+/// with more, long waves die and stones sink slowly.
+const CALM_GRIP: f32 = 0.06;
+const CALM_BODY_GRIP: f32 = 0.4;
 
 /// It is whole while the fastest particle has under half this share of a ripple's speed, and gone from this share up.
 const CALM_BELOW: f32 = 0.7;
+
+/// A collider's speed counts this many times there. With less, a stone sinks as through syrup; with more, a float bobs on.
+const STIRRING: f32 = 2.0;
 
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher
@@ -150,7 +154,9 @@ pub struct Schedule {
     pub sound_speed: f32,
     /// The viscosity that the force stage applies, in spacings²/s.
     pub explicit_viscosity: f32,
-    /// Whether that is so weak that the last substep of each interval applies all of that interval's.
+    /// The least that it has for being calm.
+    pub calm_viscosity: f32,
+    /// Whether it is so weak that the last substep of each interval applies all of that interval's.
     pub is_viscosity_batched: bool,
     /// The rest of the viscosity.
     pub super_steps: SuperSteps,
@@ -206,9 +212,9 @@ impl Schedule {
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
             wall_grip: WALL_GRIP
-                * viscosity.min(self.explicit_viscosity).max(self.explicit_viscosity * CALM_GRIP)
+                * viscosity.min(self.explicit_viscosity).max(CALM_GRIP * self.calm_viscosity)
                 * dt,
-            body_grip: WALL_GRIP * viscosity.max(self.explicit_viscosity) * dt,
+            body_grip: WALL_GRIP * viscosity.max(CALM_BODY_GRIP * self.calm_viscosity) * dt,
             wall_friction: settings.wall_friction,
             film_friction: FILM_FRICTION,
             wall_bounce: settings.wall_bounce,
@@ -307,10 +313,11 @@ impl TimeStepper {
 
         let dt = tick_seconds / substeps;
         let ripple = (settings.gravity.length() * spacing + skin).sqrt();
-        let calm = (2.0 * (ripple - demand.known_speed / CALM_BELOW)).min(ripple);
+        let stir = demand.known_speed.max(STIRRING * demand.collider_speed);
+        let calm = (2.0 * (ripple - stir / CALM_BELOW)).clamp(0.0, ripple);
+        let calm_viscosity = CALM_VISCOSITY * calm / spacing;
+        let numerical = (MIN_VISCOSITY * self.sound_speed / spacing).max(calm_viscosity);
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
-        let numerical =
-            ((MIN_VISCOSITY * self.sound_speed).max(CALM_VISCOSITY * calm) / spacing).min(max_explicit);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {
             substeps: substeps as u32,
@@ -318,6 +325,7 @@ impl TimeStepper {
             dt,
             sound_speed: self.sound_speed,
             explicit_viscosity,
+            calm_viscosity,
             is_viscosity_batched: explicit_viscosity * substeps / searches < max_explicit / 2.0,
             super_steps: SuperSteps::new((viscosity - explicit_viscosity) * dt),
         };

@@ -97,7 +97,8 @@ fn an_open_top_lets_water_in(backend: Backend) {
             .set_collider(0, wall(Vec3::ZERO, Vec3::ONE).hollow(true).open_top(open_top))
             .unwrap();
         water.world_mut().add_water(&block(vec3(0.3, 1.1, 0.3), vec3(0.7, 1.5, 0.7))).unwrap();
-        run(&mut water, 60).into_iter().filter(|&p| is_within(&[p], Vec3::ZERO, Vec3::ONE)).count()
+        // Before any can splash out again.
+        run(&mut water, 27).into_iter().filter(|&p| is_within(&[p], Vec3::ZERO, Vec3::ONE)).count()
     });
     assert_eq!((lidded, open), (0, 64));
 }

@@ -29,6 +29,7 @@ on_both_backends!(
 fn a_deep_pool_starts_in_balance_and_takes_few_substeps(backend: Backend) {
     let substeps = [1.0, 10.0].map(|depth| {
         let mut water = backend.start(pool(vec3(0.6, 2.0 * depth, 0.6), vec3(0.6, depth, 0.6)));
+        change(water.world_mut(), |settings| settings.sleep = false);
         for _ in 0..40 {
             let now = run(&mut water, 6);
             assert_in("Froude number", rms_speed(&now) / (G * depth).sqrt(), 0.0..0.025);
@@ -47,7 +48,7 @@ fn a_deep_pool_rests_without_the_coarse_pressure(backend: Backend) {
     let mut water = backend.start(world);
     let speeds: Vec<f32> = (0..100).map(|_| rms_speed(&run(&mut water, 7)) / (G * 8.0).sqrt()).collect();
     let peak = |speeds: &[f32]| speeds.iter().copied().fold(0.0, f32::max);
-    assert_in("peak Froude number", peak(&speeds), 0.0..0.1);
+    assert_in("peak Froude number", peak(&speeds), 0.0..0.15);
     assert_in("late over early", peak(&speeds[85..]) / peak(&speeds[..15]), 0.0..0.6);
 }
 

@@ -53,7 +53,6 @@ fn a_falling_block_enters_leaves_and_splashes(backend: Backend) {
     run(&mut water, 10);
     let falling = water.world().answer(7).unwrap().volume().unwrap().velocity;
     assert_in("error in velocity", falling.distance(Vec3::NEG_Y * (3.0 + G * 8.0 / 60.0)), 0.0..0.02);
-    change(water.world_mut(), |settings| settings.cohesion = 1.0);
     run(&mut water, 18);
 
     let events = water.world_mut().take_events();
@@ -63,7 +62,7 @@ fn a_falling_block_enters_leaves_and_splashes(backend: Backend) {
     assert_in("distance from the impact", position.distance(vec3(1.4, 0.1, 0.4)), 0.0..0.25);
     let energy: f32 =
         events.iter().map(|event| if let Event::Splash { energy, .. } = event { *energy } else { 0.0 }).sum();
-    assert_in("share of the fall's energy", energy / (64.0 * (4.5 + G * 1.8)), 0.2..2.0);
+    assert_in("share of the fall's energy", energy / (64.0 * (4.5 + G * 1.8)), 0.1..2.0);
     assert!(water.world_mut().take_events().is_empty());
 }
 

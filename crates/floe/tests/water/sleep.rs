@@ -52,9 +52,10 @@ fn a_calm_pool_sleeps_answers_and_resumes_exactly(backend: Backend) {
     let [first, second] = [&mut water, &mut resumed].map(|water| {
         assert!(run(water, 5) == before);
         water.world_mut().blast(FILLED / 2.0, 0.4, 2.0).unwrap();
-        run(water, 10)
+        assert!(fastest(&run(water, 2)) > 0.3);
+        run(water, 8)
     });
-    assert!(first == second && fastest(&first) > 0.3);
+    assert!(first == second);
 }
 
 #[test]

@@ -78,7 +78,7 @@ kernels! {
     clear_blocks: "pressure/block_table", "clear_blocks", [];
     survey: "pressure/survey", "survey", [];
     survey_plain: "pressure/survey", "survey", ["PLAIN"];
-    claim_for_bodies: "pressure/displacers", "claim_for_bodies", [];
+    claim_for_bodies: "pressure/displacers", "claim_for_bodies", ["WRITES_TABLE"];
     link_blocks: "pressure/blocks", "link_blocks", ["WRITES_TABLE"];
     hide_nodes: "pressure/visibility", "hide_nodes", [];
     splat_bodies: "pressure/displacers", "splat_bodies", [];

@@ -200,7 +200,8 @@ fn a_solid_mesh_sheds_the_water_that_it_appears_in(backend: Backend) {
         let mut water = backend.start(flooded([box_tank()], &block(Vec3::ZERO, TANK.with_y(0.25))));
         assert_eq!(inside(&run(&mut water, 1)), 64);
         water.world_mut().set_collider(1, rock).unwrap();
-        (rms_speed(&run(&mut water, 10)), inside(&run(&mut water, 20)))
+        let stir: f32 = (0..30).map(|_| rms_speed(&run(&mut water, 1))).sum();
+        (stir, inside(&run(&mut water, 0)))
     };
     let rock = Collider::new(shape(&cube(min, max)));
     let (mesh, plain) = (after(rock.clone()), after(wall(min, max)));
