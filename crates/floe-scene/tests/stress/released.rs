@@ -1,6 +1,6 @@
 //! Files that a release stored open whole. The fixtures never change; a new version adds its own.
 
-use floe::{Headless, Snapshot};
+use floe::{Headless, Snapshot, glam::Vec3};
 use floe_scene::{Player, Scene};
 
 use crate::common::Show;
@@ -26,11 +26,20 @@ fn a_version_1_snapshot_opens_whole_and_goes_on_like_its_scene() {
     let anchored: Vec<bool> = resumed.water.world().ice_pieces().map(|piece| piece.is_anchored()).collect();
     assert_eq!(anchored, [true, false]);
 
+    let stored = Vec3::new(0.905_248_6, 0.344_552_3, 0.25);
+    assert!(resumed.pose("crate").position.distance(stored) < 1e-6);
+
+    // Water moves otherwise than in that release, so only the script can be compared with a fresh run.
     let mut fresh = Show::parse(SCENE);
     for seconds in [0.5, 0.7] {
         [&mut fresh, &mut resumed].into_iter().for_each(|show| show.play_to(seconds));
-        assert!(fresh.particles().len().abs_diff(resumed.particles().len()) <= 4);
-        assert!(fresh.pose("crate").position.distance(resumed.pose("crate").position) < 0.1);
+        let [ours, theirs] = [&mut fresh, &mut resumed].map(|show| show.water.finish().unwrap());
+        assert_eq!(ours.emitted(), theirs.emitted());
+        assert_eq!(
+            u64::from(ours.particles()) + ours.drained(),
+            u64::from(theirs.particles()) + theirs.drained()
+        );
+        assert!(resumed.pose("crate").position.distance(stored) < 0.15);
         assert!(fresh.pose("vane").rotation.angle_between(resumed.pose("vane").rotation) < 0.05);
     }
 }

@@ -36,6 +36,8 @@ pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3, Vec3)> {
     pub walls: Walls<'a>,
     pub position: IVec3,
     pub velocity: Vec3,
+    /// The collider that last stopped it.
+    pub stopped_by: Option<u32>,
     pub pushed: Pushed,
 }
 
@@ -107,6 +109,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
                 let kick =
                     contact.normal * (approach + if bounce > 0.0 { bounce * approach } else { -allowed });
                 self.velocity += kick;
+                self.stopped_by = Some(contact.collider);
                 (self.pushed)(
                     contact.collider,
                     self.position,

@@ -18,6 +18,8 @@ import package::root::on_push;
 struct Mover {
     position: vec3<i32>,
     velocity: vec3<f32>,
+    // One over the index of the collider that last stopped it, if that is free; else zero.
+    stopped_by: u32,
 }
 
 // The thread's particle, in the middle of its substep.
@@ -66,6 +68,7 @@ fn halt(time: f32) {
                 let bounces = params.wall_bounce > 0.0 && approach * approach > params.head;
                 let kick = contact.normal * (approach + select(-allowed, params.wall_bounce * approach, bounces));
                 mover.velocity += kick;
+                mover.stopped_by = select(0u, contact.collider + 1u, !IS_PLAIN && (contact.flags & FREE) != 0u);
                 if !IS_PLAIN && (contact.flags & FREE) != 0u {
                     on_push(contact.collider, mover.position, -kick, contact.normal * inverseSqrt(MASS_PER_STIFFNESS));
                 }

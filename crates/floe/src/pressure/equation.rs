@@ -26,6 +26,12 @@ pub const EASING_RATE: f32 = 10.0;
 /// The leak for each unit of surface. It puts zero pressure about half a spacing outside the last particles.
 pub const LEAK: f32 = 6.0;
 
+/// The same for a body's skin in the air. With less, pressure lingers above the waterline and pumps the bobbing.
+pub const BODY_LEAK: f32 = 60.0;
+
+/// From this many heads down, no air lies between a body and a wall. With less, small floats by a wall are shot up.
+pub const COVERED_DEPTH: f32 = 2.0;
+
 /// Disorder gives a node a mean slope of up to this, which is no surface. Water that was this many heads deep
 /// needs more evidence, since a false leak does the more harm the deeper it is.
 pub const SLOPE_NOISE: f32 = 0.12;
@@ -185,11 +191,13 @@ impl Sums {
         let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * (guess / DEEP).clamp(0.0, 1.0);
         let by_slope = 6.0 * (slope - noise).max(0.0) * slope * fill * ((1.05 - full) * 5.0).clamp(0.0, 1.0);
         let by_film = (self.air.w - 0.6 * fill - 0.1).max(0.0);
-        let by_body = if self.is_covered { 0.0 } else { self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0) };
+        // A wall keeps the air from a body's skin only under water.
+        let bare = if self.is_covered { (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0) } else { 1.0 };
+        let by_body = bare * self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0);
 
         let by_air = (by_slope + by_film) / (1.0 + scene.params.viscous_hold * (-guess).clamp(0.0, 1.0));
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
-        (LEAK * (by_air + by_body) + give, source, guess)
+        (LEAK * by_air + BODY_LEAK * by_body + give, source, guess)
     }
 }

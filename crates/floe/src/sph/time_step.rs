@@ -50,7 +50,7 @@ const CALM_BODY_GRIP: f32 = 0.4;
 const CALM_BELOW: f32 = 0.7;
 
 /// A collider's speed counts this many times there. With less, a stone sinks as through syrup; with more, a float bobs on.
-const STIRRING: f32 = 2.0;
+const STIRRING: f32 = 5.0;
 
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher

@@ -128,16 +128,19 @@ impl Substep<'_> {
                 loads.push((part.body, load::push(part, arm, impulse, stiffness, params.dt)));
             }
         };
-        let mut mover = Mover { params, walls, position, velocity, pushed };
+        let mut mover = Mover { params, walls, position, velocity, stopped_by: None, pushed };
         mover.apply_wall_forces(contacts, slopes, compression);
         let mut velocity = limit_speed(mover.velocity, params);
         let swept = anticipated(velocity, before, params);
         mover.velocity = swept;
         let clearance = mover.sweep(contacts, clearance);
         // The anticipation is taken off again, except where a wall has already stopped it.
-        let halted = mover.velocity - swept;
-        if halted.length_squared() > 1e-20 {
-            velocity += halted + (swept - velocity).project_onto(halted);
+        if let Some(collider) = mover.stopped_by {
+            let halted = mover.velocity - swept;
+            let away = halted.normalize_or_zero();
+            let taken = away * (swept - velocity).dot(away);
+            velocity += halted + taken;
+            (mover.pushed)(collider, mover.position, -taken, Vec3::ZERO);
         }
         (mover.position, Velocity { value: velocity, clearance })
     }

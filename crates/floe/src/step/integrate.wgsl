@@ -62,7 +62,11 @@ fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
     // The anticipation is taken off again, except where a wall has already stopped it.
     let halted = mover.velocity - swept;
     let away = normalize_or(halted, vec3(0.0));
-    mover.velocity = own + halted + away * dot(swept - own, away);
+    let taken = away * dot(swept - own, away);
+    mover.velocity = own + halted + taken;
+    if !IS_PLAIN && mover.stopped_by != 0u {
+        push(mover.stopped_by - 1u, mover.position, -taken, vec3(0.0));
+    }
     return walls.density;
 }
 
@@ -79,7 +83,7 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
         }
         return;
     }
-    mover = Mover(position.value, before);
+    mover = Mover(position.value, before, 0u);
     mover.velocity += clamp_length(kick, params.max_kick) + params.gravity_kick;
     for (var field = 0u; !IS_PLAIN && field < params.force_count; field++) {
         if zone_holds(force_fields[field].zone, mover.position) {

@@ -147,9 +147,11 @@ fn water_so_scattered_that_the_table_wraps() {
 
 #[test]
 fn substeps_that_share_a_search() {
-    let gentle = Case { wind: vec3(150.0, 0.0, -90.0), scatter: 1.0, ..Case::new(cube(8, 1.0, 0.05)) };
+    let mut gentle = Case { wind: vec3(150.0, 0.0, -90.0), scatter: 1.0, ..Case::new(cube(8, 0.997, 0.003)) };
+    // Cohesion, or a looser lattice, would bring together pairs that the lists lack.
+    gentle.settings.cohesion = 0.0;
     // Positions are rounded in each substep, and the pressure of the next feels that.
-    let schedule = Case { tick_seconds: 1.0 / 30.0, tolerance: 5e-4, ..gentle }.check().schedule;
+    let schedule = Case { tick_seconds: 0.04, tolerance: 5e-4, ..gentle }.check().schedule;
     assert!(schedule.substeps > schedule.searches && schedule.searches > 1, "{schedule:?}");
 }
 

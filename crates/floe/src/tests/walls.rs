@@ -42,7 +42,7 @@ fn force(level: &Level, point: Vec3) -> Vec3 {
     let params = &Params { pressure_kick: 1.0, ..Params::default() };
     let (walls, position) = (level.0.walls(&level.1), level.1.scale.to_units(point));
     let pushed = |_: u32, _: IVec3, _: Vec3, _: Vec3| ();
-    let mut mover = Mover { params, walls, position, velocity: Vec3::ZERO, pushed };
+    let mut mover = Mover { params, walls, position, velocity: Vec3::ZERO, stopped_by: None, pushed };
     let contacts = level.contacts(point);
     mover.apply_wall_forces(&contacts, &contacts.density().1, 1.0);
     mover.velocity
