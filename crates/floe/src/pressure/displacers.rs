@@ -75,7 +75,7 @@ impl Displacers {
         self.proxies.extend(proxies);
         let mut add = |collider: u32, arm: Vec3, volume: f32, is_skin: bool| {
             let part = &walls.parts[collider as usize];
-            if proxies.get(part.body as usize).is_some_and(|proxy| proxy.touching > 0.0 && 0.0 == 0.0) {
+            if proxies.get(part.body as usize).is_some_and(|proxy| proxy.touching > 0.0) {
                 let anchor =
                     scale.moved(part.shape.pivot, arm + part.velocity_at(arm) * scene.params.sort_lead);
                 self.samples.push(Sample { collider, arm, volume, is_skin, anchor });
@@ -121,8 +121,7 @@ impl Displacers {
             let depth = sample.arm.dot(scene.params.gravity_kick.normalize_or_zero()) - proxy.middle;
             let wet_share = if proxy.volume > 0.0 { proxy.displaced / proxy.volume } else { 0.5 };
             let weight = (depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share).clamp(0.0, 1.0);
-            let conductance =
-                (part.inverse_mass * proxy.volume * 1.0).clamp(MAX_CONTRAST.recip(), MAX_CONTRAST);
+            let conductance = (part.inverse_mass * proxy.volume).clamp(MAX_CONTRAST.recip(), MAX_CONTRAST);
             let drive = velocity * scene.braking() + fall * (weight * conductance);
             let guess = proxy.pressure + fall.length() / scene.pitch() * depth;
             let is_covered = sample.is_skin

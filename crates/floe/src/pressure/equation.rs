@@ -18,15 +18,19 @@ use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
 
 /// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
 /// With more, it leaves more of an impact to SPH.
-pub const PROJECTION_INTERVALS: f32 = 1.75;
+pub const PROJECTION_INTERVALS: f32 = 1.5;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
 pub const EASING_RATE: f32 = 10.0;
 
-/// The leak for each unit of surface. It puts zero pressure about half a spacing outside the last particles.
-pub const LEAK: f32 = 6.0;
+/// The leak for each unit of surface. It puts zero pressure just outside the last particles. With less, a
+/// collapsing column lags.
+pub const LEAK: f32 = 9.5;
 
-/// The same for a body's skin in the air. With less, pressure lingers above the waterline and pumps the bobbing.
+/// A surface leaks less from this many heads of suction on. With less, syrup climbs a spinning bucket by its own suction.
+pub const HELD_BELOW: f32 = 1.0;
+
+/// The leak for each unit of a body's skin in the air. With less, pressure lingers above the waterline and pumps the bobbing.
 pub const BODY_LEAK: f32 = 60.0;
 
 /// From this many heads down, no air lies between a body and a wall. With less, small floats by a wall are shot up.
@@ -195,7 +199,8 @@ impl Sums {
         let bare = if self.is_covered { (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0) } else { 1.0 };
         let by_body = bare * self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0);
 
-        let by_air = (by_slope + by_film) / (1.0 + scene.params.viscous_hold * (-guess).clamp(0.0, 1.0));
+        let by_air =
+            (by_slope + by_film) / (1.0 + scene.params.viscous_hold * (-guess - HELD_BELOW).clamp(0.0, 1.0));
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
         (LEAK * by_air + BODY_LEAK * by_body + give, source, guess)

@@ -2,7 +2,7 @@
 
 import package::constants::{
     ABSENT, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
-    BODY_LEAK, COVERED_DEPTH, SLOPE_NOISE,
+    BODY_LEAK, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE,
 };
 import package::neighbours::sort::anchors;
 import package::params::params;
@@ -62,7 +62,7 @@ fn row_of_sums() -> vec3<f32> {
     let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
     let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((0.6 - full) * 5.0);
 
-    let by_air = (by_slope + by_film) / (1.0 + params.viscous_hold * saturate(-guess));
+    let by_air = (by_slope + by_film) / (1.0 + params.viscous_hold * saturate(-guess - HELD_BELOW));
     let give = GIVE * (fill + 1.0);
     let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
     return vec3(LEAK * by_air + BODY_LEAK * by_body + give, source, guess);

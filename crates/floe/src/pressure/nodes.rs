@@ -53,7 +53,7 @@ impl Scene<'_> {
     #[inline(always)]
     pub fn around_block(&self, place: UVec3, mut visit: impl FnMut(usize, IVec3, Vec3A)) {
         let first = (place * 4).wrapping_sub(UVec3::ONE);
-        let (origin, side) = ((first * self.side() ^ (1 << 31)).as_ivec3(), self.side() as i32);
+        let (origin, side) = (((first * self.side()) ^ (1 << 31)).as_ivec3(), self.side() as i32);
         for row in (0..25).map(|row| IVec3::new(0, row % 5, row / 5)) {
             let start = origin.wrapping_add(row * side);
             for range in self.sorted.row(self.grid, first + row.as_uvec3(), 5) {

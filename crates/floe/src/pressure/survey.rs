@@ -50,7 +50,7 @@ pub const THIN_RANGE: f32 = 0.08;
 /// there. Water on it counts as this thin, which makes it air.
 pub const HULL_THINNESS: f32 = 4.0;
 
-/// Water that is not surrounded claims blocks only under this many heads. With less, the grid keeps a puddle trembling;
+/// Water that is not surrounded claims blocks only under suction or this many heads. With less, the grid keeps a puddle trembling;
 /// with more, a pool's corners lose their nodes.
 pub const SHALLOW: f32 = 1.5;
 
@@ -204,7 +204,10 @@ fn survey_chunk<S: Simd>(
                 out.close_void(suction::closing(scene, out, velocities[slot].value.into()));
             }
         }
-        let is_deep = is_surrounded || state.coarse().abs() > SHALLOW || state.has(PressureState::INTRUDING);
+        let is_deep = is_surrounded
+            || state.coarse() > SHALLOW
+            || state.coarse() < 0.0
+            || state.has(PressureState::INTRUDING);
         if is_deep && !out.has(Survey::EXPOSED) {
             let claim = Claim::new(scene.locate(scene.sorted.anchor(slot)).0, out.is_by_wall());
             if claims.last() != Some(&claim) {

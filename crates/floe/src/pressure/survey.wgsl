@@ -114,7 +114,7 @@ fn survey_one() -> vec4<u32> {
     }
     own_position = own.value;
     let state = load_scalars(origin_of(own.tag)).pressure_state;
-    is_deep = is_surrounded || abs(coarse_of(state)) > SHALLOW || (state & INTRUDING) != 0u;
+    is_deep = is_surrounded || coarse_of(state) > SHALLOW || coarse_of(state) < 0.0 || (state & INTRUDING) != 0u;
     if !is_surrounded || params.has_rigid != 0u || (state & EASED) != 0u {
         visit_neighbours(own_slot, own.tag);
         slope *= SLOPE_SCALE * params.spacings_per_unit;

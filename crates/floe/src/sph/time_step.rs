@@ -74,10 +74,13 @@ const PUDDLE_HEADS: f32 = 2.0;
 /// on what stale lists of neighbours let it gain; with less, an impact drives particles into each other.
 const MIN_CRUSHING: f32 = 0.1;
 
-/// See [`Params::viscous_hold`]: how it grows with an interval's diffusion, and its most. With less, a thread of honey
-/// snaps; with more, honey hangs in a pipe.
-const HOLD_PER_DIFFUSION: f32 = 15.0;
-const MAX_HOLD: f32 = 12.0;
+/// See [`Params::viscous_hold`]: how it grows with the square of an interval's diffusion, and its most. With less, a
+/// thread of honey snaps; with more, honey hangs in a pipe.
+const HOLD_PER_DIFFUSION: f32 = 35.0;
+const MAX_HOLD: f32 = 20.0;
+
+/// That of thin water. With less, air gets into a siphon.
+const MIN_HOLD: f32 = 1.5;
 
 /// How many spacings the fastest water may go in a substep. That is spray, and its moves are checked against walls.
 const SPEED_CFL: f32 = 3.0;
@@ -196,7 +199,7 @@ impl Schedule {
             head,
             pull,
             sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
-            viscous_hold: (HOLD_PER_DIFFUSION * viscosity * interval * dt).min(MAX_HOLD),
+            viscous_hold: (MIN_HOLD + HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
             pinning_kick: PINNING * gravity * dt,
             anticipation: anticipation(viscosity * dt),
             max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),
