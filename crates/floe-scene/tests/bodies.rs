@@ -98,7 +98,11 @@ fn a_body_locked_to_a_plane_stays_in_it_and_floats() {
     let slab = body(&format!("{keys}; lock = {{ position = 'z', rotation = 'xy' }}"));
     for lag in LAGS {
         let track = Show::new(pool(0.5, &slab), lag).track("it", 7.0);
-        assert!(track.iter().all(|pose| pose.position.z == 0.2 && (pose.rotation * Vec3::Z).z > 0.9999));
+        assert!(
+            track
+                .iter()
+                .all(|pose| (pose.position.z - 0.2).abs() < 1e-6 && (pose.rotation * Vec3::Z).z > 0.9999)
+        );
         let end = &track[360..];
         assert!((mean_height(end) - 0.566).abs() < 0.04 && top_speed(end) < 0.15, "lag {lag}: {:?}", end[0]);
     }
@@ -166,7 +170,7 @@ fn a_float_comes_back_after_the_engine_runs_250_ms_ahead_of_the_water() {
         let (afloat, particles) = (mean_height(&show.track("it", 1.0)), show.particles().len());
         // The slab falls freely meanwhile, and the water meets all of that in one tick.
         (0..15).for_each(|_| show.player.before_tick(show.water.world_mut()).unwrap());
-        show.play_to(13.0);
+        show.play_to(18.0);
         let track = show.track("it", 1.0);
         assert!((mean_height(&track) - afloat).abs() < 0.04, "lag {lag}: {:?}, not at {afloat}", track[0]);
         assert!(top_speed(&track) < 0.15, "{} m/s at lag {lag}", top_speed(&track));

@@ -63,7 +63,7 @@ pub const LACK_ALLOWED: f32 = 0.02;
 pub const MAX_EXCESS: f32 = 16.0;
 
 /// The grid also takes away what an impact has compressed beyond this share of the highest compression.
-pub const COMPRESSION_ALLOWED: f32 = 0.2;
+pub const COMPRESSION_ALLOWED: f32 = 0.1;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
