@@ -36,13 +36,14 @@ fn mean_height<'a>(particles: impl Iterator<Item = &'a Particle>) -> f32 {
 
 #[test]
 fn a_raft_carries_a_crate_until_it_melts() {
-    let load = format!("{CRATE}; position = [0, 0.85, 0]; density = 1500; on = [[2, 99]]");
-    let thaw = "[[heat]]; sphere = 9; temperature = 60; on = [[5, 7]]";
+    // At a long lag a new raft rocks for some seconds.
+    let load = format!("{CRATE}; position = [0, 0.85, 0]; density = 1500; on = [[5, 99]]");
+    let thaw = "[[heat]]; sphere = 9; temperature = 60; on = [[8, 10]]";
     for lag in [0, 2, 8] {
         let mut show = Show::new(pool(&format!("{RAFT}; {load}; {thaw}")), lag);
-        show.play_to(5.0);
+        show.play_to(8.0);
         assert!(show.pose("crate").position.y > 0.62, "lag {lag}: {:?}", show.pose("crate"));
-        show.play_to(9.0);
+        show.play_to(12.0);
         assert!(show.pose("crate").position.y < 0.2, "lag {lag}: {:?}", show.pose("crate"));
         assert_eq!(show.water.world().ice_pieces().count(), 0);
     }

@@ -32,7 +32,7 @@ pub struct Settings {
     /// The temperature that the air pulls the surface toward, °C. With `None`, the default, it does not.
     pub air_temperature: Option<f32>,
     /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Violent flow, which
-    /// hides it, gets up to twice as much. Four times as much halves the cost of deep water, and makes it
+    /// hides it, gets up to twice as much. Four times as much halves the substeps, and makes the water
     /// springier.
     pub compression: f32,
     /// No particle moves faster, m/s, from 0.01 to 1,000. The default is 40.
@@ -44,6 +44,7 @@ pub struct Settings {
     /// to 1. The default of 0.002 is a smooth wall.
     pub wall_friction: f32,
     /// The share of its speed with which a drop leaves a wall that it hits, from 0 (the default) to 1.
+    /// Drops slower than `√(g × spacing)` stay.
     pub wall_bounce: f32,
     /// The water meets a collider when their layers share a bit. The default is all.
     pub layers: u32,
@@ -53,7 +54,7 @@ pub struct Settings {
     /// Whether water that has come to rest skips its ticks until it is disturbed. The default is true.
     pub sleep: bool,
     /// Whether a coarse grid carries the bulk of the pressure. The default is true. Without it, deep water
-    /// takes more substeps and is less liquid, and there is no suction.
+    /// takes more substeps and is less liquid, and there is no suction. Weightless water gets no grid.
     pub coarse_pressure: bool,
 }
 

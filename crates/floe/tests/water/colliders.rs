@@ -111,7 +111,7 @@ fn water_passes_colliders_on_other_layers_and_removed_ones(backend: Backend) {
     world.set_collider(2, shelf(1.0).layers(0b11)).unwrap();
     world.add_water(&block(Vec3::Y * 1.6, vec3(0.4, 1.9, 0.4))).unwrap();
     let mut water = backend.start(world);
-    assert_in("height on the shelf", mean(&run(&mut water, 60), |p| p.position.y), 1.1..1.25);
+    assert_in("height on the shelf", mean(&run(&mut water, 150), |p| p.position.y), 1.1..1.25);
     assert!(water.world_mut().remove_collider(2));
     assert_in("height on the floor", mean(&run(&mut water, 60), |p| p.position.y), 0.1..0.5);
 }

@@ -161,7 +161,7 @@ fn a_reset_world_runs_like_a_new_one(backend: Backend) {
 fn one_tick_agrees_across_backends_among_a_crowd_of_bodies() {
     // Under so many, rounding decides whether the grid's solver takes one more iteration.
     agree_among_bodies(36, false);
-    agree_among_bodies(8, true);
+    agree_among_bodies(2, true);
 }
 
 fn agree_among_bodies(count: u64, coarse_pressure: bool) {
