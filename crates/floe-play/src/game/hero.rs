@@ -20,6 +20,8 @@ const GRAVITY: f32 = 20.0;
 const JUMP_HEIGHT: f32 = 0.7;
 /// Just enough to get from the water onto a raft or the ice.
 const SWIM_HOP: f32 = 0.62;
+/// The least time between jumps from the water, or the hero would hop on from the splash of the last.
+const HOP_INTERVAL: f32 = 0.7;
 const SWIM_SPEED: f32 = 1.1;
 const PUSH_SPEED: f32 = 1.3;
 const PUSH_FORCE: f32 = 1400.0;
@@ -69,6 +71,7 @@ pub struct Hero {
     pinched: bool,
     can_jump_for: f32,
     wants_jump_for: f32,
+    can_hop_in: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -185,7 +188,9 @@ fn steer(
 
     hero.can_jump_for = if hero.is_grounded() { GRACE } else { hero.can_jump_for - dt };
     hero.wants_jump_for = if std::mem::take(&mut controls.jump) { GRACE } else { hero.wants_jump_for - dt };
-    if hero.wants_jump_for > 0.0 && (hero.can_jump_for > 0.0 || afloat) {
+    hero.can_hop_in -= dt;
+    if hero.wants_jump_for > 0.0 && (hero.can_jump_for > 0.0 || afloat && hero.can_hop_in <= 0.0) {
+        hero.can_hop_in = HOP_INTERVAL;
         let height = if hero.can_jump_for > 0.0 { JUMP_HEIGHT } else { SWIM_HOP };
         hero.velocity.y = (2.0 * GRAVITY * height).sqrt();
         (hero.leaping, hero.footing, hero.can_jump_for, hero.wants_jump_for) = (true, None, 0.0, 0.0);
