@@ -129,13 +129,9 @@ fn water_and_a_body_trade_momentum_without_loss() {
     for lag in LAGS {
         let mut show = Show::new(Scene::parse(text).unwrap(), lag);
         show.play_to(3.0);
-        // The water clings to the body and wobbles, so both are averaged.
-        let (start, mut water) = (show.pose("it").position, Vec3::ZERO);
-        for tick in 1..=60 {
-            show.play_to(3.0 + f64::from(tick) / 60.0);
-            water += show.particles().iter().map(|particle| 0.125 / 60.0 * particle.velocity).sum::<Vec3>();
-        }
-        let body = 20.0 * (show.pose("it").position - start);
+        let track = show.track("it", 0.5);
+        let body = 20.0 * (track[29].position - track[0].position) * 60.0 / 29.0;
+        let water = show.particles().iter().map(|particle| 0.125 * particle.velocity).sum::<Vec3>();
         assert!(
             body.x > 5.0 && (body + water).distance(27.0 * Vec3::X) < 0.5,
             "{body} + {water} at lag {lag}"

@@ -115,7 +115,7 @@ fn a_primed_siphon_runs(backend: Backend) {
         });
         after / before
     });
-    // Now and then one draws air at its inlet early.
+    // Now and then one stops early.
     shares.sort_by(f32::total_cmp);
     assert_in("median share of the pool left", shares[2], 0.15..0.6);
 }
