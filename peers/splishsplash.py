@@ -95,7 +95,7 @@ def main() -> None:
             frame += 1
         since = time.perf_counter()
 
-    simulator.setTimeStepCB(after_step)
+    simulator.addTimeStepCB(after_step)
     simulator.setValueFloat(simulator.STOP_AT, seconds)
     simulator.runSimulation()
     summary = {"stepping_seconds": stepping, "mean_compression": float(np.mean(compressions))}
