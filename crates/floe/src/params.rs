@@ -102,7 +102,7 @@ pub struct Params {
     /// One if the coarse pressure has free bodies or ice to see to, else zero.
     pub has_displacers: u32,
     /// A surface bears some suction, above all a thick liquid's. There the coarse pressure leaks this much less.
-    pub viscous_hold: f32,
+    pub suction_hold: f32,
     /// What wholly sparse water has on top of `wall_friction`.
     pub film_friction: f32,
 }

@@ -57,7 +57,7 @@ struct Params {
     sample_runs: u32,
     has_rigid: u32,
     has_displacers: u32,
-    viscous_hold: f32,
+    suction_hold: f32,
     film_friction: f32,
 }
 

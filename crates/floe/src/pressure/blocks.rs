@@ -84,10 +84,11 @@ impl Blocks {
     /// Makes those that the particles claim, and those around more `cubes`. If they are too many, there are none.
     pub fn allocate(&mut self, claims: &[Claims], cubes: impl Iterator<Item = UVec3>, most: u32) {
         self.clear();
-        let mut last = None;
         // Bodies in a mere film need no grid.
-        let is_needed = claims.iter().any(|claims| !claims.is_empty());
-        let cubes = cubes.take_while(|_| is_needed);
+        if claims.iter().all(Vec::is_empty) {
+            return;
+        }
+        let mut last = None;
         for claim in claims.iter().flatten().copied().chain(cubes.map(|cube| Claim::new(cube, false))) {
             if last.replace(claim) != Some(claim) {
                 self.grant(claim);

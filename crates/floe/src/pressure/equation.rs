@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::{
     blocks::{ABSENT, Block, Blocks},
+    cavity::{leak_of_opening, opening},
     displacers::Displacers,
     nodes::{BLOCK_NODES, Corner, Scene, corners_in_block},
     survey::Survey,
@@ -75,6 +76,8 @@ pub struct Sums {
     /// `∇N`, and each axis' part of `∇N · (v / τ + g)`.
     pub outward: Vec3A,
     pub flux: Vec3A,
+    /// Into cavities.
+    pub opening: f32,
     /// Of bodies: how much of their surface is here, and whether a wall covers any.
     pub skin: f32,
     pub is_covered: bool,
@@ -142,6 +145,7 @@ fn add_particles(
             let lean = if last == 0.0 || own.has(Survey::EXPOSED) { Vec3A::ZERO } else { fall };
             let falling = f32::from(own.has(Survey::FALLING));
             let state = Vec4::new(last - lean.dot(within), f32::from(last != 0.0), own.excess(), falling);
+            let opening = opening(scene, own, velocity);
             corners_in_block(
                 cube,
                 #[inline(always)]
@@ -156,6 +160,7 @@ fn add_particles(
                     let (sums, weight) = (&mut sums[node], corner.weight);
                     sums.motion += motion * weight;
                     sums.air += air * weight;
+                    sums.opening += opening * weight;
                     sums.wall += wall * weight;
                     sums.state += (state + Vec4::X * lean.dot(corner.upper)) * weight;
                     sums.add_edges(&corner, 1.0, drive);
@@ -200,9 +205,13 @@ impl Sums {
         let by_body = bare * self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0);
 
         let by_air =
-            (by_slope + by_film) / (1.0 + scene.params.viscous_hold * (-guess - HELD_BELOW).clamp(0.0, 1.0));
+            (by_slope + by_film) / (1.0 + scene.params.suction_hold * (-guess - HELD_BELOW).clamp(0.0, 1.0));
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
-        (LEAK * by_air + BODY_LEAK * by_body + give, source, guess)
+        (
+            LEAK * by_air + BODY_LEAK * by_body + self.opening * leak_of_opening(scene, guess) + give,
+            source,
+            guess,
+        )
     }
 }

@@ -9,6 +9,7 @@ import package::params::params;
 import package::particles::pressure_state::coarse_of;
 import package::particles::state::{load_coarse_row, load_velocity};
 import package::pressure::block_table::block_count;
+import package::pressure::cavity::{leak_of_opening, opening};
 import package::pressure::nodes::{
     Beside, braking, corner_of, cube_beside, fall, gathering_node, is_within, length_of_row, node_index, pitch,
     slot_in_row, within_cube,
@@ -18,6 +19,7 @@ import package::pressure::sums::{Sums, take_body_sums, with_edges};
 import package::pressure::surveys::{excess_of, hidden_of, slope_of, thinness_of, wall_of, wall_speed_of};
 
 var<private> sums: Sums;
+var<private> into_cavities: f32;
 
 fn add_particle(slot: u32, cube: Beside) {
     let survey = load_coarse_row(slot);
@@ -40,6 +42,7 @@ fn add_particle(slot: u32, cube: Beside) {
     if (survey.x | (survey.y << 8u) | u32(thinness_of(survey) > 0.0)) != 0u {
         let wall = wall_of(survey);
         sums.air += vec4(slope_of(survey), thinness_of(survey)) * corner.weight;
+        into_cavities += opening(slope_of(survey), last, velocity) * corner.weight;
         sums.wall += vec4(wall.xyz, wall_speed_of(survey)) * (min(2.0 * (CONTACT_RANGE - wall.w), 1.0) * corner.weight);
     }
 }
@@ -62,10 +65,10 @@ fn row_of_sums() -> vec3<f32> {
     let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
     let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((0.6 - full) * 5.0);
 
-    let by_air = (by_slope + by_film) / (1.0 + params.viscous_hold * saturate(-guess - HELD_BELOW));
+    let by_air = (by_slope + by_film) / (1.0 + params.suction_hold * saturate(-guess - HELD_BELOW));
     let give = GIVE * (fill + 1.0);
     let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
-    return vec3(LEAK * by_air + BODY_LEAK * by_body + give, source, guess);
+    return vec3(LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give, source, guess);
 }
 
 @compute @workgroup_size(BLOCK_NODES)
@@ -79,6 +82,7 @@ fn assemble(
         let index = node_index(node);
         var next = cube_beside(node, 0u);
         sums = Sums();
+        into_cavities = 0.0;
         if params.has_displacers != 0u {
             sums = take_body_sums(block, index);
         }

@@ -15,12 +15,14 @@
 //! | [`blocks`] | | The nodes that the water needs |
 //! | [`visibility`] | Nodes by thin walls | Which particles belong to each |
 //! | [`displacers`] | Free bodies and ice | Their terms; and at the end, their lift |
+//! | [`cavity`] | Particles beside air, under pressure | A leak for gaps smaller than a cube |
 //! | [`equation`] | Nodes | A Poisson equation |
 //! | [`solver`] | Nodes | `Π` and its gradient |
 //! | [`apply`] | Particles | Each one's kick |
 
 pub mod apply;
 pub mod blocks;
+pub mod cavity;
 pub mod displacers;
 pub mod equation;
 pub mod nodes;

@@ -30,6 +30,10 @@ pub const FREE_BELOW: f32 = 0.25;
 /// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
 pub const SUCTION: f32 = 0.25;
 
+/// A void closes at this many times a ripple's speed. With less, one stays open behind a siphon's lip, and lets air in
+/// early; with more, the siphon draws its pool below the inlet.
+pub const CLOSING_SPEED: f32 = 2.5;
+
 /// Water cavitates at this share of the lowest pressure.
 pub const CAVITATION: f32 = 0.9;
 
@@ -60,8 +64,9 @@ pub fn is_vented(
     air.is_some_and(|air| scene.walls.sees(own.value, air))
 }
 
-/// The excess of density that has a void's wall advance at the speed of a ripple. A fixed one would be a pump.
+/// The excess of density that has a void's wall advance at [`CLOSING_SPEED`]. A fixed one would be a pump.
 pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A) -> f32 {
-    let lag = survey.slope().dot(velocity) - survey.slope().length() * scene.params.head.sqrt();
+    let lag =
+        survey.slope().dot(velocity) - survey.slope().length() * CLOSING_SPEED * scene.params.head.sqrt();
     lag.min(0.0) / (FLAT_SLOPE * EASING_RATE)
 }

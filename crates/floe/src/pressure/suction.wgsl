@@ -2,7 +2,7 @@
 
 import package::boundary::sight::sees;
 import package::constants::{
-    CAVITATION, EASING_RATE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
+    CAVITATION, CLOSING_SPEED, EASING_RATE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
 };
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::normalize_or;
@@ -25,5 +25,5 @@ fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, nearness: f32
 }
 
 fn closing(slope: vec3<f32>, velocity: vec3<f32>) -> f32 {
-    return min(dot(slope, velocity) - length(slope) * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
+    return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
 }

@@ -4,6 +4,7 @@
 //! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
 
 use super::{
+    calm,
     cohesion::{FILM_FRICTION, MAX_SPARSE_DIFFUSION, PINNING, PULL, SPARSE_VISCOSITY, TENSION_PER_PULL},
     integrator::{ANTICIPATION, anticipation},
     super_stepping::SuperSteps,
@@ -37,21 +38,6 @@ const TRAVEL_PER_SEARCH: f32 = 8.0;
 /// noise lasts, and with more waves die sooner.
 const MIN_VISCOSITY: f32 = 0.001;
 
-/// The grid keeps particles simmering, so calm water gets this viscosity, in units of a ripple's speed times the
-/// spacing. With less, a pool never sleeps; with more, the last waves die in plain sight.
-const CALM_VISCOSITY: f32 = 0.25;
-
-/// The level and free bodies grip the water by these shares of it. With less, a puddle or a float rocks for ever;
-/// with more, long waves die and stones sink slowly.
-const CALM_GRIP: f32 = 0.06;
-const CALM_BODY_GRIP: f32 = 0.4;
-
-/// It is whole while the fastest particle has under half this share of a ripple's speed, and gone from this share up.
-const CALM_BELOW: f32 = 0.7;
-
-/// A collider's speed counts this many times there. With less, a stone sinks as through syrup; with more, a float bobs on.
-const STIRRING: f32 = 5.0;
-
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher
 /// ones let a press run the substeps up.
@@ -66,6 +52,12 @@ const VIOLENT: f32 = 0.25;
 /// A tick of no more substeps than this is cheap, and gets no such leeway.
 const FEW_SUBSTEPS: f32 = 3.0;
 
+/// A substep is given up only with this much to spare, which keeps a pool on the edge from changing its mind.
+const MARGIN_DOWN: f32 = 1.05;
+
+/// This much over a whole number of substeps is no reason for another.
+const ROUNDING: f32 = 1e-3;
+
 /// Water is stiff enough for at least the weight of this many layers, times its cohesion. With less, the pull makes it
 /// springy; with more, shallow water takes substeps that do not show.
 const PUDDLE_HEADS: f32 = 2.0;
@@ -74,7 +66,7 @@ const PUDDLE_HEADS: f32 = 2.0;
 /// on what stale lists of neighbours let it gain; with less, an impact drives particles into each other.
 const MIN_CRUSHING: f32 = 0.1;
 
-/// See [`Params::viscous_hold`]: how it grows with the square of an interval's diffusion, and its most. With less, a
+/// See [`Params::suction_hold`]: how it grows with the square of an interval's diffusion, and its most. With less, a
 /// thread of honey snaps; with more, honey hangs in a pipe.
 const HOLD_PER_DIFFUSION: f32 = 35.0;
 const MAX_HOLD: f32 = 20.0;
@@ -199,7 +191,7 @@ impl Schedule {
             head,
             pull,
             sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
-            viscous_hold: (MIN_HOLD + HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
+            suction_hold: (MIN_HOLD + HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
             pinning_kick: PINNING * gravity * dt,
             anticipation: anticipation(viscosity * dt),
             max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),
@@ -215,9 +207,9 @@ impl Schedule {
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
             wall_grip: WALL_GRIP
-                * viscosity.min(self.explicit_viscosity).max(CALM_GRIP * self.calm_viscosity)
+                * viscosity.min(self.explicit_viscosity).max(calm::GRIP * self.calm_viscosity)
                 * dt,
-            body_grip: WALL_GRIP * viscosity.max(CALM_BODY_GRIP * self.calm_viscosity) * dt,
+            body_grip: WALL_GRIP * viscosity.max(calm::BODY_GRIP * self.calm_viscosity) * dt,
             wall_friction: settings.wall_friction,
             film_friction: FILM_FRICTION,
             wall_bounce: settings.wall_bounce,
@@ -287,14 +279,17 @@ impl TimeStepper {
         let leeway = 1.0 + (self.square_speed / (VIOLENT * mean_pressure).max(1e-9)).min(1.0);
         let sound_allowed =
             (mean_pressure / (settings.compression * leeway).min(MAX_TARGET_COMPRESSION)).sqrt();
-        let sound_needed = sound_allowed.max(sound_asked.min(FEW_SUBSTEPS * SOUND_CFL * stride));
         let viscosity = settings.viscosity / settings.density / spacing.powi(2);
+        let cheap_sound = FEW_SUBSTEPS * SOUND_CFL * stride;
+        let sound_needed = sound_allowed.max(sound_asked.min(cheap_sound));
         let longest = (SOUND_CFL * spacing / sound_needed).min(tick_seconds);
         let sound_per_substep = sound_cfl(viscosity * longest) * stride;
-        let for_pressure = sound_needed / sound_per_substep;
-        let needed = for_pressure.max(for_impact).clamp(1.0, MAX_SUBSTEPS);
-        // The margin on the way down keeps a pool on the edge from changing its mind.
-        if needed > self.goal_substeps || needed < (self.goal_substeps - 1.0) * 0.95 {
+        let needed_with = |margin: f32| {
+            let sound = (margin * sound_allowed).max((margin * sound_asked).min(cheap_sound));
+            ((sound / sound_per_substep).max(margin * for_impact) - ROUNDING).clamp(1.0, MAX_SUBSTEPS)
+        };
+        let needed = needed_with(1.0);
+        if needed > self.goal_substeps || needed_with(MARGIN_DOWN) <= self.goal_substeps - 1.0 {
             self.goal_substeps = needed.ceil();
         }
 
@@ -306,7 +301,8 @@ impl TimeStepper {
         self.sound_speed = wanted.clamp(now / step, now * step).min(MAX_SUBSTEPS * sound_per_substep);
 
         let min_substeps = if demand.has_tentative { 2.0 } else { 1.0 };
-        let substeps = (self.sound_speed / sound_per_substep - 1e-3).max(for_speed).max(min_substeps).ceil();
+        let substeps =
+            (self.sound_speed / sound_per_substep - ROUNDING).max(for_speed).max(min_substeps).ceil();
         // Lists go stale as particles pass each other.
         let searches = (substeps / SUBSTEPS_PER_SEARCH)
             .max(speed / (TRAVEL_PER_SEARCH * stride))
@@ -316,9 +312,7 @@ impl TimeStepper {
 
         let dt = tick_seconds / substeps;
         let ripple = (settings.gravity.length() * spacing + skin).sqrt();
-        let stir = demand.known_speed.max(STIRRING * demand.collider_speed);
-        let calm = (2.0 * (ripple - stir / CALM_BELOW)).clamp(0.0, ripple);
-        let calm_viscosity = CALM_VISCOSITY * calm / spacing;
+        let calm_viscosity = calm::viscosity(ripple, demand.known_speed, demand.collider_speed) / spacing;
         let numerical = (MIN_VISCOSITY * self.sound_speed / spacing).max(calm_viscosity);
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);

@@ -11,6 +11,7 @@ use crate::rig::*;
 
 on_both_backends!(
     a_tap_pours_its_flow_and_a_drain_accounts_for_it,
+    small_drains_and_holes_run_as_torricelli_says,
     a_nozzle_shoots_where_it_points,
     a_tap_over_a_drain_runs_in_flat_memory,
     emitters_pause_at_capacity_and_go_on_when_there_is_room,
@@ -47,6 +48,35 @@ fn a_tap_pours_its_flow_and_a_drain_accounts_for_it(backend: Backend) {
         assert_accounted(&mut water, 0);
     }
     assert_in("volume left", volume(run(&mut water, 0).len()), 0.0..0.1);
+}
+
+fn small_drains_and_holes_run_as_torricelli_says(backend: Backend) {
+    // Particles keep off a hole's rim, which takes more of a small one.
+    for (depth, width, is_drain, wanted) in
+        [(0.5, 0.2, true, 0.4..1.0), (2.0, 0.3, true, 0.4..1.0), (2.0, 0.2, false, 0.1..0.65)]
+    {
+        let (middle, half) = (vec3(0.63, 0.0, 0.58), width / 2.0);
+        let mut world = builder().build().unwrap();
+        world.set_collider(0, wall(vec3(0.0, -9.0, 0.0), vec3(1.2, 3.0, 1.2)).hollow(true)).unwrap();
+        if is_drain {
+            world.set_collider(1, wall(vec3(0.0, -0.1, 0.0), vec3(1.2, 0.0, 1.2))).unwrap();
+            world.set_drain(0, Drain::new(cuboid(vec3(width, 0.2, width))).at(middle)).unwrap();
+        } else {
+            for (key, side) in (1u64..).zip([Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]) {
+                let slab = Collider::new(cuboid(vec3(2.0, 0.1, 2.0)));
+                world.set_collider(key, slab.at(middle.with_y(-0.05) + side * (1.0 + half))).unwrap();
+            }
+        }
+        world.add_water(&block(Vec3::ZERO, vec3(1.2, depth, 1.2))).unwrap();
+        let mut water = backend.start(world);
+        let [before, after] = [20, 60].map(|ticks| volume(count(&run(&mut water, ticks), |at| at.y > 0.0)));
+        let head = before.midpoint(after) / (1.2 * 1.2);
+        assert_in(
+            "discharge coefficient",
+            (before - after) / (width * width * (2.0 * 9.81 * head).sqrt()),
+            wanted,
+        );
+    }
 }
 
 fn a_nozzle_shoots_where_it_points(backend: Backend) {
