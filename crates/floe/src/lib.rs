@@ -25,13 +25,6 @@
     allow(dead_code, unused_imports, reason = "each backend uses its own part of the shared solver")
 )]
 
-macro_rules! tune {
-    ($n:literal, $d:expr) => {{
-        static V: std::sync::LazyLock<f32> =
-            std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap()));
-        *V
-    }};
-}
 // Imports run one way: `tests/layers.rs` has the order. A tick starts at `step`, and the equations are in `sph`.
 mod backend;
 mod boundary;

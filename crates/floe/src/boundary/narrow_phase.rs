@@ -82,6 +82,18 @@ impl Walls<'_> {
         self.contacts(position, 0.0).clearance >= gap && !self.is_buried(position)
     }
 
+    /// The way from a position outside all colliders to one that is clear of them by `gap`, if there is room for that.
+    pub fn way_clear(&self, position: IVec3, gap: f32) -> Option<Vec3> {
+        let contacts = self.contacts(position, 0.0);
+        if contacts.clearance <= 0.0 || self.is_buried(position) {
+            return None;
+        }
+        let way = contacts.iter().fold(Vec3::ZERO, |way, contact| {
+            way + contact.normal * (gap - contact.distance - way.dot(contact.normal)).max(0.0)
+        });
+        (way == Vec3::ZERO || self.is_clear(self.scale.moved(position, way), 0.9 * gap)).then_some(way)
+    }
+
     /// Whether a jet gets from `from` to `to` without passing a wall. It may start inside a solid.
     pub fn is_open_between(&self, from: IVec3, to: IVec3) -> bool {
         const TOUCH: f32 = 0.05;

@@ -4,21 +4,33 @@ use glam::{DVec3, Vec3};
 
 use super::Shape;
 
-/// Cells one spacing wide that cover a shape's own box, centred on it.
+/// Cells of a cubic spacing each that fill a shape's own box. They are stretched to fit it, since whole spacings would
+/// leave gaps at its walls and miss its volume.
 pub struct Lattice {
     counts: [u64; 3],
     first: DVec3,
-    spacing: f64,
+    /// m.
+    cell: DVec3,
 }
 
 impl Lattice {
     pub fn new(shape: &Shape, spacing: f32) -> Self {
         let (centre, half) = shape.local_box();
-        let spacing = f64::from(spacing);
-        // The nudge keeps a size of exactly n.5 spacings from rounding by its last bit.
-        let counts = (half.as_dvec3() * 2.0 / spacing * (1.0 + 3e-7)).round().max(DVec3::ONE);
-        let first = centre.as_dvec3() - (counts - 1.0) * spacing / 2.0;
-        Self { counts: counts.to_array().map(|count| count as u64), first, spacing }
+        let (size, spacing) = (half.as_dvec3() * 2.0, f64::from(spacing));
+        let mut axes = [0, 1, 2];
+        axes.sort_by(|&one, &other| size[one].total_cmp(&size[other]));
+        let (mut counts, mut cell, mut volume_left) = (DVec3::ONE, DVec3::splat(spacing), 1.0_f64);
+        // The longer axes, which rounding harms less, make up for the stretch of the shorter ones.
+        for (axis, axes_left) in axes.into_iter().zip([3.0_f64, 2.0, 1.0]) {
+            // The nudge keeps a size of exactly n.5 spacings from rounding by its last bit.
+            let count = (size[axis] / spacing / volume_left.powf(axes_left.recip()) * (1.0 + 3e-7)).round();
+            if count > 1.0 {
+                (counts[axis], cell[axis]) = (count, size[axis] / count);
+                volume_left *= spacing / cell[axis];
+            }
+        }
+        let first = centre.as_dvec3() - (counts - 1.0) * cell / 2.0;
+        Self { counts: counts.to_array().map(|count| count as u64), first, cell }
     }
 
     pub fn len(&self) -> u64 {
@@ -29,7 +41,7 @@ impl Lattice {
     pub fn get(&self, index: u64, shape: &Shape) -> Option<Vec3> {
         let [across, _, deep] = self.counts;
         let cell = [index % across, index / across / deep, index / across % deep];
-        let point = (self.first + DVec3::from(cell.map(|at| at as f64)) * self.spacing).as_vec3();
+        let point = (self.first + DVec3::from(cell.map(|at| at as f64)) * self.cell).as_vec3();
         (matches!(shape, Shape::Cuboid { .. }) || shape.contains(point)).then_some(point)
     }
 }

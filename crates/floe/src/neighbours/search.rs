@@ -60,7 +60,8 @@ pub fn reject_crowded(
                     return states[positions[other as usize].tag.origin()].is_full(params);
                 }
                 let apart = anchor(slot).wrapping_sub(anchor(other as usize)).as_vec3();
-                let is_older = positions[other as usize].tag.origin() < tag.origin();
+                // The host has kept what was placed in one tick apart.
+                let is_older = !positions[other as usize].tag.is(Kind::Tentative);
                 is_older && apart.length() * params.spacings_per_unit < MIN_SPAWN_DISTANCE
             };
             *out = if !tag.is(Kind::Tentative) {

@@ -92,7 +92,8 @@ fn is_crowded(cell: GridCell, origin: u32) -> bool {
         for (var other = range.x; other < range.y; other++) {
             let theirs = origin_of(anchors[other].tag);
             let has_no_room = within(other, SEARCH_RADIUS) == 1u && is_full(load_scalars(theirs).pressure_state);
-            if select(theirs < origin && within(other, MIN_SPAWN_DISTANCE) == 1u, has_no_room, origin >= params.slots - params.emitted) {
+            let is_taken = kind_of(anchors[other].tag) != KIND_TENTATIVE && within(other, MIN_SPAWN_DISTANCE) == 1u;
+            if select(is_taken, has_no_room, origin >= params.slots - params.emitted) {
                 return true;
             }
         }

@@ -22,17 +22,20 @@ use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
 pub const PROJECTION_INTERVALS: f32 = 1.5;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
-pub const EASING_RATE: f32 = 10.0;
+pub const EASING_RATE: f32 = 15.0;
 
 /// The leak for each unit of surface. It puts zero pressure just outside the last particles. With less, a
 /// collapsing column lags.
 pub const LEAK: f32 = 9.5;
 
-/// A surface leaks less from this many heads of suction on. With less, syrup climbs a spinning bucket by its own suction.
-pub const HELD_BELOW: f32 = 1.0;
+/// A surface leaks less from this many heads of suction on. With more, a thread of honey snaps.
+pub const HELD_BELOW: f32 = 0.5;
 
 /// The leak for each unit of a body's skin in the air. With less, pressure lingers above the waterline and pumps the bobbing.
 pub const BODY_LEAK: f32 = 60.0;
+
+/// That skin is in the air where a node is less full than this. With less, a light ball bobs for ever.
+pub const BARE_BELOW: f32 = 0.9;
 
 /// From this many heads down, no air lies between a body and a wall. With less, small floats by a wall are shot up.
 pub const COVERED_DEPTH: f32 = 2.0;
@@ -202,10 +205,12 @@ impl Sums {
         let by_film = (self.air.w - 0.6 * fill - 0.1).max(0.0);
         // A wall keeps the air from a body's skin only under water.
         let bare = if self.is_covered { (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0) } else { 1.0 };
-        let by_body = bare * self.skin * ((0.6 - full) * 5.0).clamp(0.0, 1.0);
+        let by_body = bare * self.skin * ((BARE_BELOW - full) * 5.0).clamp(0.0, 1.0);
 
-        let by_air =
-            (by_slope + by_film) / (1.0 + scene.params.suction_hold * (-guess - HELD_BELOW).clamp(0.0, 1.0));
+        // Only water that hangs bears suction. A surface that faces up would climb by it.
+        let upward = -Vec3A::from_vec4(self.air).normalize_or_zero().dot(scene.fall().normalize_or_zero());
+        let held = (-guess - HELD_BELOW).clamp(0.0, 1.0) * (1.0 - 2.0 * upward).clamp(0.0, 1.0);
+        let by_air = (by_slope + by_film) / (1.0 + scene.params.suction_hold * held);
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
         (

@@ -1,9 +1,10 @@
 // The Poisson equation. Each node gathers the particles of the eight cubes around it.
 
 import package::constants::{
-    ABSENT, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
+    ABSENT, BARE_BELOW, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
     BODY_LEAK, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE,
 };
+import package::geometry::math::normalize_or;
 import package::neighbours::sort::anchors;
 import package::params::params;
 import package::particles::pressure_state::coarse_of;
@@ -63,9 +64,11 @@ fn row_of_sums() -> vec3<f32> {
     let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * saturate(guess / DEEP);
     let by_slope = 6.0 * max(slope - noise, 0.0) * slope * fill * saturate((1.05 - full) * 5.0);
     let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
-    let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((0.6 - full) * 5.0);
+    let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((BARE_BELOW - full) * 5.0);
 
-    let by_air = (by_slope + by_film) / (1.0 + params.suction_hold * saturate(-guess - HELD_BELOW));
+    let upward = -dot(normalize_or(sums.air.xyz, vec3(0.0)), normalize_or(fall(), vec3(0.0)));
+    let held = saturate(-guess - HELD_BELOW) * saturate(1.0 - 2.0 * upward);
+    let by_air = (by_slope + by_film) / (1.0 + params.suction_hold * held);
     let give = GIVE * (fill + 1.0);
     let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
     return vec3(LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give, source, guess);

@@ -34,6 +34,9 @@ pub const SUCTION: f32 = 0.25;
 /// early; with more, the siphon draws its pool below the inlet.
 pub const CLOSING_SPEED: f32 = 2.5;
 
+/// That speed fades by this share of the lowest pressure. With more, braking the water in a long duct makes it cavitate.
+pub const CLOSING_LIMIT: f32 = 0.5;
+
 /// Water cavitates at this share of the lowest pressure.
 pub const CAVITATION: f32 = 0.9;
 
@@ -66,7 +69,8 @@ pub fn is_vented(
 
 /// The excess of density that has a void's wall advance at [`CLOSING_SPEED`]. A fixed one would be a pump.
 pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A) -> f32 {
-    let lag =
-        survey.slope().dot(velocity) - survey.slope().length() * CLOSING_SPEED * scene.params.head.sqrt();
+    let spare = (1.0 - survey.last_pressure() / (CLOSING_LIMIT * scene.params.min_coarse_pressure)).max(0.0);
+    let lag = survey.slope().dot(velocity)
+        - survey.slope().length() * CLOSING_SPEED * spare * scene.params.head.sqrt();
     lag.min(0.0) / (FLAT_SLOPE * EASING_RATE)
 }

@@ -2,7 +2,7 @@
 
 import package::boundary::sight::sees;
 import package::constants::{
-    CAVITATION, CLOSING_SPEED, EASING_RATE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
+    CAVITATION, CLOSING_LIMIT, CLOSING_SPEED, EASING_RATE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
 };
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::normalize_or;
@@ -24,6 +24,7 @@ fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, nearness: f32
     return (is_open || any(to_vent != vec3(0))) && sees(position, position + to_air);
 }
 
-fn closing(slope: vec3<f32>, velocity: vec3<f32>) -> f32 {
-    return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
+fn closing(slope: vec3<f32>, pressure: f32, velocity: vec3<f32>) -> f32 {
+    let spare = max(1.0 - pressure / (CLOSING_LIMIT * params.min_coarse_pressure), 0.0);
+    return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * spare * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
 }

@@ -136,7 +136,7 @@ fn survey_one() -> vec4<u32> {
     if is_vented || coarse_of(state) >= -SUCTION {
         return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));
     }
-    let excess = pack2x16snorm(vec2(0.0, closing(slope_of(found), load_velocity(own_slot).value) / MAX_EXCESS));
+    let excess = pack2x16snorm(vec2(0.0, closing(slope_of(found), coarse_of(state), load_velocity(own_slot).value) / MAX_EXCESS));
     return vec4(found.x, 0u, (found.z & 0xffffu) | excess, found.w & ~(EXPOSED | (63u << THINNESS_SHIFT)));
 }
 

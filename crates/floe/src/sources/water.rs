@@ -51,8 +51,8 @@ impl Water {
     }
 }
 
-/// Particles nearer to a collider than this, in spacings, are left out. With less, they start under pressure;
-/// with more, they leave gaps that the water falls into.
+/// Particles nearer to a collider than this, in spacings, are moved out to it. With less, the wall crowds them;
+/// with more, their neighbours do.
 const WALL_GAP: f32 = 0.35;
 
 /// A site is taken if other particles' cubes fill this share of its own. About a half keeps the volume where two
@@ -78,14 +78,14 @@ impl Water {
         scale.bounds(min, max).grown(scale.units(2.0))
     }
 
-    /// The sites of its lattice that are free of the `queued` particles, and that `is_clear` of colliders
+    /// The sites of its lattice that are free of the `queued` particles, and that have a `way_clear` of colliders
     /// by a gap. It fails if there are more than `room`.
     pub(crate) fn free_sites(
         &self,
         scale: Scale,
         room: u64,
         queued: &[Record],
-        is_clear: impl Fn(IVec3, f32) -> bool + Sync,
+        way_clear: impl Fn(IVec3, f32) -> Option<Vec3> + Sync,
     ) -> Result<Vec<IVec3>> {
         let too_many = |wanted| Error::TooManyParticles { wanted, room, limit: "the capacity left" };
         let sites = Lattice::new(&self.shape, scale.spacing());
@@ -95,14 +95,18 @@ impl Water {
         check_memory(sites.len().min(room) as usize, 2 * size_of::<IVec3>() + size_of::<Record>())?;
         let others =
             SpatialHash::new(scale, queued.iter().map(|record| record.position), self.surroundings(scale));
-        let centre = scale.to_units(self.pose.position);
+        let (centre, rotation) = (scale.to_units(self.pose.position), self.pose.rotation.normalize());
 
         let mut free = Vec::new();
         for start in (0..sites.len()).step_by(BATCH as usize) {
             free.par_extend((start..sites.len().min(start + BATCH)).into_par_iter().filter_map(|site| {
-                let offset = self.pose.rotation.normalize() * sites.get(site, &self.shape)?;
-                let position = centre.wrapping_add(scale.to_units(offset));
-                (is_clear(position, WALL_GAP) && !others.crowds(position)).then_some(position)
+                let point = sites.get(site, &self.shape)?;
+                let position = centre.wrapping_add(scale.to_units(rotation * point));
+                let way = way_clear(position, WALL_GAP)?;
+                // A shape that pokes a little through a thin wall puts no water beyond it.
+                let beyond = point + rotation.conjugate() * way.normalize_or_zero() * scale.spacing();
+                let is_meant = way == Vec3::ZERO || self.shape.contains(beyond);
+                (is_meant && !others.crowds(position)).then(|| scale.moved(position, way))
             }));
             if free.len() as u64 > room {
                 let tried = sites.len().min(start + BATCH);

@@ -67,9 +67,9 @@ const PUDDLE_HEADS: f32 = 2.0;
 const MIN_CRUSHING: f32 = 0.1;
 
 /// See [`Params::suction_hold`]: how it grows with the square of an interval's diffusion, and its most. With less, a
-/// thread of honey snaps; with more, honey hangs in a pipe.
-const HOLD_PER_DIFFUSION: f32 = 35.0;
-const MAX_HOLD: f32 = 20.0;
+/// thread of honey snaps.
+const HOLD_PER_DIFFUSION: f32 = 200.0;
+const MAX_HOLD: f32 = 80.0;
 
 /// That of thin water. With less, air gets into a siphon.
 const MIN_HOLD: f32 = 1.5;

@@ -31,7 +31,7 @@ pub const FASTEST_DAMPING: f32 = 2.0 * 1.4 * VISCOSITY_SCALE * volume_integral(3
 
 /// The layer on a wall loses this times `ν` of its speed along it. Two would hold a continuum; the rest makes up for the
 /// pairs that the wall cuts off, and gives Poiseuille's flow in a pipe.
-pub const WALL_GRIP: f32 = 3.0;
+pub const WALL_GRIP: f32 = 3.5;
 
 /// `Δv·r` for eight pairs: each neighbour's velocity less `own`, dotted with the way from it.
 #[inline(always)]

@@ -25,7 +25,7 @@ impl World {
         level.colliders.build_still(state.settings.layers, water.surroundings(scale), &mut bvh, &mut meshes);
         let (walls, room) = (bvh.walls(&meshes), state.room(config.capacity).into());
         let sites =
-            water.free_sites(scale, room, state.spawned.records(), |site, gap| walls.is_clear(site, gap))?;
+            water.free_sites(scale, room, state.spawned.records(), |site, gap| walls.way_clear(site, gap))?;
 
         let (velocity, is_tentative) = (water.velocity / scale.spacing(), state.max_particles() > 0);
         state.spawned.reserve(sites.len());

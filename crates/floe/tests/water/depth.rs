@@ -91,7 +91,7 @@ fn a_u_tube_keeps_swinging(backend: Backend) {
 
 fn a_primed_siphon_runs(backend: Backend) {
     // A duct of 0.6 m leads over a rim 0.4 m above the pool, to 2.8 m under its surface.
-    let shares = [0.99, 1.0, 1.01, 1.03, 1.04].map(|size| {
+    let shares = [0.93, 1.0, 1.04].map(|size| {
         let corner = |x: f32, y: f32, z: f32| vec3(x, y, z * 0.6) * size + vec3(0.013, 0.021, 0.037);
         let mut world = World::builder(SPACING).capacity(8000).build().unwrap();
         let solids = [

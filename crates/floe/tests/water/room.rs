@@ -1,7 +1,9 @@
 //! Water that has no room is eased aside, and gains no speed from it.
 
+use std::f32::consts::PI;
+
 use floe::{
-    Collider, Emitter, Headless, Particle, Pause, Shape, World,
+    Collider, Emitter, Headless, Particle, Pause, Shape, Water, World,
     glam::{Quat, Vec3, vec3},
 };
 
@@ -14,6 +16,7 @@ on_both_backends!(
     a_thin_wall_leaves_a_pool_still,
     a_pause_ends_gently,
     shapes_that_meet_keep_their_volume,
+    water_of_any_size_has_its_volume_and_starts_still,
     ice_melts_in_place_without_a_stir,
     water_leaves_with_its_emitters_velocity,
 );
@@ -112,6 +115,26 @@ fn shapes_that_meet_keep_their_volume(backend: Backend) {
             -1.0..1.0,
         );
         assert_in("fastest", extremes(&mut water, 60).0, 0.0..1.2);
+    }
+}
+
+fn water_of_any_size_has_its_volume_and_starts_still(backend: Backend) {
+    let boxes = [vec3(0.64, 0.76, 1.33), vec3(1.27, 0.44, 0.96), vec3(0.36, 1.94, 0.45)]
+        .map(|size| (cuboid(size), size.element_product()));
+    let cups =
+        [0.43, 0.52].map(|radius| (Shape::Cylinder { radius, height: 0.76 }, PI * radius * radius * 0.76));
+    for (shape, volume) in boxes.into_iter().chain(cups) {
+        let mut world = builder().build().unwrap();
+        world.set_collider(0, Collider::new(shape.clone()).open_top(true)).unwrap();
+        // With a drop in the world, new water is checked against the old.
+        world.add_water(&block(Vec3::splat(9.0), Vec3::splat(9.1))).unwrap();
+        let mut water = backend.start(world);
+        run(&mut water, 1);
+        water.world_mut().add_water(&Water::new(shape)).unwrap();
+        let mut particles = run(&mut water, 20);
+        particles.retain(|particle| particle.position.x < 5.0);
+        assert_in("share of the volume", particles.len() as f32 * SPACING.powi(3) / volume, 0.96..1.05);
+        assert_in("rms speed", rms_speed(&particles), 0.0..0.15);
     }
 }
 
