@@ -1,14 +1,15 @@
 //! Lists each particle's neighbours.
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, prelude::*, u32x8};
+use bytemuck::cast_slice_mut;
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
 use glam::IVec3;
 use rayon::prelude::*;
 
 use super::{
     Grid, Lists,
     grid::{SEARCH_RADIUS, SLICES},
-    lanes::{LANES, Vectors},
-    sort::Sorted,
+    lanes::LANES,
+    sort::{SCANNED, Sorted},
 };
 use crate::{
     dispatch::{CHUNK, fit},
@@ -141,30 +142,27 @@ impl Search<'_> {
         list: &mut Vec<u32>,
         mut end: usize,
     ) -> usize {
-        let limit = end + (to - from) as usize + 3 * LANES;
+        let limit = end + (to - from) as usize + SCANNED + LANES;
         if list.len() < limit {
             fit(list, limit + 512);
         }
         let radius = (SEARCH_RADIUS * self.params.units_per_spacing).powi(2);
-        let lanes = i32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let width = S::i32s::LEN;
+        let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
         let [xs, ys, zs] = self.anchors;
         let mut next = from as usize;
         loop {
-            // Two blocks cover most rows, which keeps the loop's end predictable.
-            let (xs, ys, zs) =
-                (&xs[next..next + 2 * LANES], &ys[next..next + 2 * LANES], &zs[next..next + 2 * LANES]);
-            for at in [0, LANES] {
-                let apart = Vectors([
-                    (i32x8::from_slice(simd, &xs[at..at + LANES]) - own.x).to_float(),
-                    (i32x8::from_slice(simd, &ys[at..at + LANES]) - own.y).to_float(),
-                    (i32x8::from_slice(simd, &zs[at..at + LANES]) - own.z).to_float(),
-                ]);
+            let (xs, ys, zs) = (&xs[next..][..SCANNED], &ys[next..][..SCANNED], &zs[next..][..SCANNED]);
+            for at in (0..SCANNED).step_by(width) {
+                let x: S::f32s = (S::i32s::from_slice(simd, &xs[at..at + width]) - own.x).to_float();
+                let y: S::f32s = (S::i32s::from_slice(simd, &ys[at..at + width]) - own.y).to_float();
+                let z: S::f32s = (S::i32s::from_slice(simd, &zs[at..at + width]) - own.z).to_float();
                 let indices = lanes + (next + at) as i32;
-                let near: mask32x8<S> = apart.dot(apart).simd_lt(radius) & indices.simd_lt(to as i32);
-                indices.compress(near).cast_unsigned().store_slice(&mut list[end..end + LANES]);
+                let near = x.mul_add(x, y.mul_add(y, z * z)).simd_lt(radius) & indices.simd_lt(to as i32);
+                indices.compress(near).store_slice(cast_slice_mut(&mut list[end..end + width]));
                 end += near.to_bitmask().count_ones() as usize;
             }
-            next += 2 * LANES;
+            next += SCANNED;
             if next >= to as usize {
                 return end;
             }

@@ -17,8 +17,9 @@ use crate::{
 /// Cells that one workgroup of a GPU's prefix sum takes.
 pub const SCAN_SPAN: u32 = 4096;
 
-/// Searches read this far past the last particle.
-const SLACK: usize = 16;
+/// A search tests this many particles at a time, and so reads past the last. That covers most rows, which keeps
+/// the end of its loop predictable.
+pub(super) const SCANNED: usize = 16;
 
 /// The keys of particles that are dropped.
 const REJECTED: u32 = u32::MAX;
@@ -118,7 +119,7 @@ pub fn sort(
 
     fit(spare_positions, count);
     fit(spare_velocities, count);
-    anchors.iter_mut().for_each(|axis| fit(axis, count + SLACK));
+    anchors.iter_mut().for_each(|axis| fit(axis, count + SCANNED));
     let [xs, ys, zs] = anchors;
     let rows = (&*order, &mut *spare_positions, &mut *spare_velocities, xs, ys, zs).into_par_iter();
     rows.with_min_len(4 * CHUNK).for_each(|(&from, position, velocity, x, y, z)| {

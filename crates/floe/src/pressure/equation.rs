@@ -139,34 +139,46 @@ fn add_particles(
             if !own.has(Survey::FLOWS) {
                 return;
             }
-            let ((normal, distance), last) = (own.wall(), own.last_pressure());
-            let wall = normal.extend(own.wall_speed(scene.params.collider_speed))
-                * (2.0 * (CONTACT_RANGE - distance)).min(1.0);
-            let (motion, air, drive) =
-                (velocity.extend(1.0), own.slope().extend(own.thinness()), velocity * braking + fall);
+            let (last, motion, drive) =
+                (own.last_pressure(), velocity.extend(1.0), velocity * braking + fall);
             // The pressure is carried to the node as in still water, which makes the guess exact there.
             let lean = if last == 0.0 || own.has(Survey::EXPOSED) { Vec3A::ZERO } else { fall };
             let falling = f32::from(own.has(Survey::FALLING));
             let state = Vec4::new(last - lean.dot(within), f32::from(last != 0.0), own.excess(), falling);
-            let opening = opening(scene, own, velocity);
+            let corner = |index: usize| {
+                let mut corner = Corner::new(index, within);
+                if own.hidden != 0 {
+                    let is_seen = |index: usize| f32::from(own.hidden >> index & 1 == 0);
+                    corner.edges *= Vec3A::from([1, 2, 4].map(|axis| is_seen(index ^ axis))) * is_seen(index);
+                    corner.weight *= is_seen(index);
+                }
+                corner
+            };
             corners_in_block(
                 cube,
                 #[inline(always)]
                 |index, node| {
-                    let mut corner = Corner::new(index, within);
-                    if own.hidden != 0 {
-                        let is_seen = |index: usize| f32::from(own.hidden >> index & 1 == 0);
-                        corner.edges *=
-                            Vec3A::from([1, 2, 4].map(|axis| is_seen(index ^ axis))) * is_seen(index);
-                        corner.weight *= is_seen(index);
-                    }
-                    let (sums, weight) = (&mut sums[node], corner.weight);
-                    sums.motion += motion * weight;
-                    sums.air += air * weight;
-                    sums.opening += opening * weight;
-                    sums.wall += wall * weight;
-                    sums.state += (state + Vec4::X * lean.dot(corner.upper)) * weight;
+                    let (sums, corner) = (&mut sums[node], corner(index));
+                    sums.motion += motion * corner.weight;
+                    sums.state += (state + Vec4::X * lean.dot(corner.upper)) * corner.weight;
                     sums.add_edges(&corner, 1.0, drive);
+                },
+            );
+            if own.is_in_the_bulk() {
+                return;
+            }
+            let (normal, distance) = own.wall();
+            let wall = normal.extend(own.wall_speed(scene.params.collider_speed))
+                * (2.0 * (CONTACT_RANGE - distance)).min(1.0);
+            let (air, opening) = (own.slope().extend(own.thinness()), opening(scene, own, velocity));
+            corners_in_block(
+                cube,
+                #[inline(always)]
+                |index, node| {
+                    let (sums, weight) = (&mut sums[node], corner(index).weight);
+                    sums.air += air * weight;
+                    sums.wall += wall * weight;
+                    sums.opening += opening * weight;
                 },
             );
         },

@@ -24,7 +24,7 @@ pub const FULL_EDGE: f32 = 4.0;
 pub const NO_EDGE: f32 = 1e-3;
 
 /// Fewer blocks than this are not worth another thread.
-const MIN_SHARED: usize = 128;
+const MIN_SHARED: usize = 32;
 
 /// The iterations for water that spans this many spacings. Water that is mostly new has no answer to start from.
 pub fn iterations(extent: f32, is_new: bool) -> u32 {

@@ -102,6 +102,12 @@ impl Survey {
         self.wall[3] > 0
     }
 
+    /// Whether it has neither a wall nor air beside it.
+    #[inline(always)]
+    pub fn is_in_the_bulk(&self) -> bool {
+        (self.wall == [0; 4]) & (self.slope == [0; 3]) & !self.has(63 << Self::THINNESS_SHIFT)
+    }
+
     /// The nearest wall's normal and distance.
     #[inline(always)]
     pub fn wall(&self) -> (Vec3A, f32) {

@@ -174,7 +174,7 @@ fn water_is_the_same_a_kilometre_out(backend: Backend) {
     let [near, far] = [Vec3::ZERO, vec3(1000.0, -1000.0, 1000.0)].map(|origin| {
         let mut world = builder().build().unwrap();
         world.set_collider(0, wall(origin, origin + vec3(1.0, 2.0, 0.5)).hollow(true)).unwrap();
-        world.add_water(&Water::new(cuboid(vec3(1.0, 0.75, 0.5))).at(origin + vec3(0.5, 0.5, 0.25))).unwrap();
+        world.add_water(&Water::new(cuboid(vec3(1.0, 0.8, 0.5))).at(origin + vec3(0.5, 0.5, 0.25))).unwrap();
         let mut end = run(&mut backend.start(world), 180);
         end.iter_mut().for_each(|particle| particle.position -= origin);
         assert!(end.len() == 400 && is_within(&end, Vec3::ZERO, vec3(1.0, 1.0, 0.5)));

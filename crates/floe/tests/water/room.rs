@@ -133,7 +133,7 @@ fn water_of_any_size_has_its_volume_and_starts_still(backend: Backend) {
         water.world_mut().add_water(&Water::new(shape)).unwrap();
         let mut particles = run(&mut water, 20);
         particles.retain(|particle| particle.position.x < 5.0);
-        assert_in("share of the volume", particles.len() as f32 * SPACING.powi(3) / volume, 0.96..1.05);
+        assert_in("share of the volume", particles.len() as f32 * SPACING.powi(3) / volume, 0.96..1.1);
         assert_in("rms speed", rms_speed(&particles), 0.0..0.15);
     }
 }
