@@ -1,7 +1,7 @@
 //! A collider as kernels see it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use crate::geometry::Primitive;
 
@@ -96,47 +96,50 @@ impl ColliderPart {
     /// Calls `found` with the distance and direction from each face near a point in its own frame.
     /// The distance is negative inside a solid. Beyond `within` it is only a lower bound.
     #[inline(always)]
-    pub fn faces(&self, point: Vec3, within: f32, mut found: impl FnMut(f32, Vec3)) {
+    pub fn faces(&self, point: Vec3A, within: f32, mut found: impl FnMut(f32, Vec3A)) {
         if self.flags & Self::THIN == 0 {
-            let (distance, normal) = self.shape.outer_surface(point);
-            return found(distance, normal);
+            let (distance, normal) = self.shape.outer_surface(point.into());
+            return found(distance, normal.into());
         }
-        let mut sheet = |nearest: Vec3, inward: Vec3| {
+        let mut sheet = |nearest: Vec3A, inward: Vec3A| {
             let distance = point.distance(nearest);
             found(distance, if distance > 1e-5 { (point - nearest) / distance } else { inward });
         };
-        let (size, has_lid) = (self.shape.size, self.flags & Self::OPEN_TOP == 0);
-        let outward = || point.with_y(0.0).normalize_or(Vec3::X);
+        let (size, has_lid) = (Vec3A::from(self.shape.size), self.flags & Self::OPEN_TOP == 0);
+        let outward = || point.with_y(0.0).normalize_or(Vec3A::X);
         match self.shape.kind {
             Primitive::BOX => {
                 let (inside, below, above) =
                     (point.clamp(-size, size), (point + size).abs(), (point - size).abs());
                 let above = if has_lid { above } else { above.with_y(f32::MAX) };
                 let (is_below, is_above) =
-                    (below.cmplt(Vec3::splat(within)), above.cmplt(Vec3::splat(within)));
+                    (below.cmplt(Vec3A::splat(within)), above.cmplt(Vec3A::splat(within)));
                 let mut walls = is_below.bitmask() | is_above.bitmask() << 3;
                 while walls != 0 {
                     let wall = walls.trailing_zeros() as usize;
-                    let (axis, side) = (Vec3::AXES[wall % 3], if wall < 3 { -1.0 } else { 1.0 });
+                    let (axis, side) = (Vec3A::AXES[wall % 3], if wall < 3 { -1.0 } else { 1.0 });
                     sheet(inside * (1.0 - axis) + size * axis * side, -axis * side);
                     walls &= walls - 1;
                 }
-                let far =
-                    Vec3::select(is_below, Vec3::MAX, below).min(Vec3::select(is_above, Vec3::MAX, above));
-                found(far.min_element(), Vec3::Y);
+                let far = Vec3A::select(is_below, Vec3A::MAX, below).min(Vec3A::select(
+                    is_above,
+                    Vec3A::MAX,
+                    above,
+                ));
+                found(far.min_element(), Vec3A::Y);
             }
             Primitive::CYLINDER => {
                 sheet((outward() * size.x).with_y(point.y.clamp(-size.y, size.y)), -outward());
                 let on_disc = point.with_y(0.0).clamp_length_max(size.x);
-                sheet(on_disc.with_y(-size.y), Vec3::Y);
+                sheet(on_disc.with_y(-size.y), Vec3A::Y);
                 if has_lid {
-                    sheet(on_disc.with_y(size.y), Vec3::NEG_Y);
+                    sheet(on_disc.with_y(size.y), Vec3A::NEG_Y);
                 }
             }
             _ => {
-                let spine = Vec3::Y * point.y.clamp(-size.y, size.y);
+                let spine = Vec3A::Y * point.y.clamp(-size.y, size.y);
                 let past_rim = !has_lid && point.y > size.y;
-                let away = if past_rim { outward() } else { (point - spine).normalize_or(Vec3::X) };
+                let away = if past_rim { outward() } else { (point - spine).normalize_or(Vec3A::X) };
                 sheet(spine + away * size.x, -away);
             }
         }

@@ -5,7 +5,7 @@
 
 use std::ops::Deref;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::ColliderPart;
 use crate::geometry::bake::{CONTACT_RANGE, MAX_CLEARANCE};
@@ -28,10 +28,10 @@ pub const CRUSHED: f32 = 0.2;
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     /// Points away from the wall.
-    pub normal: Vec3,
+    pub normal: Vec3A,
     pub distance: f32,
     /// The wall's own.
-    pub velocity: Vec3,
+    pub velocity: Vec3A,
     /// Its collider's rank, and perhaps [`Contact::HAS_DROPPED`].
     pub flags: u32,
     /// The index of its part in the BVH.
@@ -40,7 +40,7 @@ pub struct Contact {
 
 impl Contact {
     pub const UNUSED: Self =
-        Self { normal: Vec3::Y, distance: CONTACT_RANGE, velocity: Vec3::ZERO, flags: 0, collider: 0 };
+        Self { normal: Vec3A::Y, distance: CONTACT_RANGE, velocity: Vec3A::ZERO, flags: 0, collider: 0 };
 
     /// Some face was left out that a long move could run into.
     pub const HAS_DROPPED: u32 = 1 << 30;
@@ -59,7 +59,7 @@ impl Contact {
     /// Whether it is less than 60° from level.
     #[inline(always)]
     pub fn is_floor(&self, gravity: Vec3) -> bool {
-        self.normal.dot(gravity) < -0.5 * gravity.length()
+        self.normal.dot(gravity.into()) < -0.5 * gravity.length()
     }
 
     /// From 0 at the edge of the range to 1 for the layer of particles that lies on the wall.

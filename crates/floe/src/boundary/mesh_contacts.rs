@@ -58,7 +58,7 @@ pub fn add_mesh_contacts(
                             && hides(nearest.distance, face.distance, nearest.normal.dot(face.normal))
                     }
                     _ => {
-                        let normal = part.shape.rotation * Vec3::from(face.normal);
+                        let normal = part.shape.rotation * face.normal;
                         let sheet =
                             Contact { normal, distance: face.distance, flags: ColliderPart::THIN, ..like };
                         contacts.iter().any(|other| sheet.is_hidden_by(other))
@@ -85,8 +85,7 @@ pub fn add_mesh_contacts(
         } else {
             like.flags | ColliderPart::THIN
         };
-        let (normal, distance) =
-            (part.shape.rotation * Vec3::from(nearest.normal * sign), nearest.distance * sign);
+        let (normal, distance) = (part.shape.rotation * (nearest.normal * sign), nearest.distance * sign);
         contacts.add(Contact { normal, distance, flags, ..like });
         clearance = clearance.min(distance);
         if is_inside {

@@ -1,6 +1,6 @@
 //! Finds the contacts at a position.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::{
     ColliderPart,
@@ -46,12 +46,14 @@ impl Walls<'_> {
         let mut contacts = Contacts::NONE;
         for (index, part) in self.around(position) {
             let arm = self.scale.between(part.shape.pivot, position);
-            let velocity = part.velocity_at(arm);
-            let (point, flags) =
-                (part.shape.local_point(arm - velocity * later), part.flags & ColliderPart::RANK);
+            let velocity = if part.is_moving() { part.velocity_at(arm).into() } else { Vec3A::ZERO };
+            let (point, flags) = (
+                part.shape.local_point(Vec3A::from(arm) - velocity * later),
+                part.flags & ColliderPart::RANK,
+            );
             let like = Contact { velocity, flags, collider: index, ..Contact::UNUSED };
             if part.shape.kind == Primitive::MESH {
-                add_mesh_contacts(self.meshes.words_of(&part.shape), part, point, like, &mut contacts);
+                add_mesh_contacts(self.meshes.words_of(&part.shape), part, point.into(), like, &mut contacts);
                 continue;
             }
             part.faces(
@@ -88,10 +90,11 @@ impl Walls<'_> {
         if contacts.clearance <= 0.0 || self.is_buried(position) {
             return None;
         }
-        let way = contacts.iter().fold(Vec3::ZERO, |way, contact| {
+        let way = contacts.iter().fold(Vec3A::ZERO, |way, contact| {
             way + contact.normal * (gap - contact.distance - way.dot(contact.normal)).max(0.0)
         });
-        (way == Vec3::ZERO || self.is_clear(self.scale.moved(position, way), 0.9 * gap)).then_some(way)
+        (way == Vec3A::ZERO || self.is_clear(self.scale.moved(position, way), 0.9 * gap))
+            .then_some(way.into())
     }
 
     /// Whether a jet gets from `from` to `to` without passing a wall. It may start inside a solid.

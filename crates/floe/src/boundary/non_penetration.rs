@@ -1,6 +1,6 @@
 //! Moves a particle through a substep without passing a wall.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3A};
 
 use super::{
     ColliderPart, Walls,
@@ -31,17 +31,17 @@ pub const MASS_PER_STIFFNESS: f32 = 0.3;
 
 /// A particle in the middle of its substep. `pushed` hears of each impulse that it gives a collider: that
 /// one's index, the position, the impulse, and the way in which it resists times the root of the stiffness behind it.
-pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3, Vec3)> {
+pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> {
     pub params: &'a Params,
     pub walls: Walls<'a>,
     pub position: IVec3,
-    pub velocity: Vec3,
+    pub velocity: Vec3A,
     /// The collider that last stopped it.
     pub stopped_by: Option<u32>,
     pub pushed: Pushed,
 }
 
-impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
+impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Moves through the substep, starting among these contacts. Returns the clearance that is left.
     #[inline(always)]
     pub fn sweep(&mut self, contacts: &[Contact], clearance: f32) -> f32 {
@@ -85,13 +85,13 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
 
     /// How far to go in `time` without passing any of these faces.
     #[inline(always)]
-    fn step(&mut self, contacts: &[Contact], clearance: f32, time: f32) -> Vec3 {
-        let gap = |contact: &Contact, step: Vec3| {
+    fn step(&mut self, contacts: &[Contact], clearance: f32, time: f32) -> Vec3A {
+        let gap = |contact: &Contact, step: Vec3A| {
             contact.distance + (step - contact.velocity * time).dot(contact.normal)
         };
-        let carried = contacts.first().map_or(Vec3::ZERO, |contact| contact.velocity * time);
+        let carried = contacts.first().map_or(Vec3A::ZERO, |contact| contact.velocity * time);
         let limit = MAX_MOVE + (clearance - CONTACT_RANGE).max(0.0);
-        let bounded = |step: Vec3| carried + (step - carried).clamp_length_max(limit);
+        let bounded = |step: Vec3A| carried + (step - carried).clamp_length_max(limit);
         if contacts
             .iter()
             .all(|contact| gap(contact, self.velocity * time) >= MARGIN && contact.distance >= MARGIN)
@@ -147,7 +147,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
 
     /// How far from a face's plane a step must end, however crushed the particle is.
     #[inline(always)]
-    fn min_gap(&self, contact: &Contact, step: Vec3, time: f32) -> f32 {
+    fn min_gap(&self, contact: &Contact, step: Vec3A, time: f32) -> f32 {
         let part = self.walls.part_of(contact);
         if !part.is_round_container() {
             return contact.distance.min(MIN_GAP);

@@ -40,7 +40,7 @@ impl Walls<'_> {
             // A stride that ended on a sheet could be on either side of it.
             let mut stride = contacts.clearance.max(CONTACT_RANGE) - GRAZING;
             for contact in contacts.iter().filter(|it| !self.part_of(it).has(ColliderPart::FREE)) {
-                let closing = -contact.normal.dot(direction);
+                let closing = -contact.normal.dot(direction.into());
                 if closing > 1e-3 {
                     if contact.distance < 2.0 * GRAZING {
                         return false;

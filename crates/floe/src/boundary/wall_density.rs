@@ -70,6 +70,10 @@ impl ContactCache {
         }
     }
 
+    pub fn all(&self) -> &[Contact] {
+        &self.contacts
+    }
+
     /// Each particle's clearance, its contacts, and the slope of the density at each.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (f32, &[Contact], &[f32])> {

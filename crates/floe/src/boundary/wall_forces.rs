@@ -1,6 +1,6 @@
 //! The pressure and friction of walls.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3A};
 
 use super::{
     ColliderPart,
@@ -8,7 +8,7 @@ use super::{
     non_penetration::{MASS_PER_STIFFNESS, Mover},
 };
 
-impl<Pushed: FnMut(u32, IVec3, Vec3, Vec3)> Mover<'_, Pushed> {
+impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Pressure is `-p ∇ρ_wall`, from each contact's slope of that density. Friction is viscous plus
     /// quadratic, plus the pinning of sparse water, and implicit, so that it never reverses a slide.
     #[inline(always)]

@@ -6,7 +6,7 @@
 //! tenth of the pressure, which in deep water would lift a heavy body, so only light ones get it.
 //! And only once the water can about carry them: until then it would just raise a grounded body's proxy.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::load::{self, Load};
 use crate::{
@@ -66,7 +66,8 @@ pub fn lift_bodies(
 fn lift(walls: Walls, position: IVec3, floor: &Contact, side: &Contact, leaning: f32) -> (IVec3, Vec3) {
     let part = &walls.part_of(side).shape;
     let middle = part.rotation * part.offset;
-    let away = (walls.scale.between(part.pivot, position) - middle).reject_from_normalized(floor.normal);
+    let away =
+        Vec3A::from(walls.scale.between(part.pivot, position) - middle).reject_from_normalized(floor.normal);
     let cosine = side.normal.dot(floor.normal);
     let outward = side.normal - floor.normal * cosine;
     // The particle itself already presses on all up to where the two faces' planes meet.
@@ -74,5 +75,5 @@ fn lift(walls: Walls, position: IVec3, floor: &Contact, side: &Contact, leaning:
         (side.distance - floor.distance * cosine) * (outward.length_squared() / OPEN_GAP.powi(2)).min(1.0);
     let layer = floor.nearness() / (1.0 + WEDGE_DEPTH * (-cosine).max(0.0));
     let impulse = floor.normal * (leaning * layer * (away.dot(outward) - wedge) / 2.0);
-    (walls.scale.moved(position, away / -3.0), impulse)
+    (walls.scale.moved(position, away / -3.0), impulse.into())
 }

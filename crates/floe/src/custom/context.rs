@@ -192,7 +192,7 @@ impl<'a> Context<'a> {
         let contacts = walls.contacts(place, 0.0);
         if let Some(face) = contacts.first() {
             let (distance, velocity) = (face.distance * spacing, face.velocity * spacing);
-            return ColliderSample { distance, normal: face.normal, velocity };
+            return ColliderSample { distance, normal: face.normal.into(), velocity: velocity.into() };
         }
         if contacts.clearance < MAX_CLEARANCE {
             let beside = |axis: Vec3| walls.contacts(walls.scale.moved(place, axis / 16.0), 0.0).clearance;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::Bounds;
 use crate::error::{Error, Result};
@@ -71,10 +71,10 @@ impl Scale {
 
     /// `position`, moved by a step in spacings.
     #[inline(always)]
-    pub fn moved(self, position: IVec3, step: Vec3) -> IVec3 {
+    pub fn moved(self, position: IVec3, step: impl Into<Vec3A>) -> IVec3 {
         // Rounds without a call into the maths library.
-        let units = step * self.units_per_spacing;
-        position.wrapping_add((units + Vec3::splat(0.5).copysign(units)).as_ivec3())
+        let units = step.into() * self.units_per_spacing;
+        position.wrapping_add((units + Vec3A::splat(0.5).copysign(units)).as_ivec3())
     }
 
     /// Refuses a box, in m, that reaches past the edge of the world.

@@ -1,7 +1,7 @@
 //! One placed shape as kernels see it, and its signed distance.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec3, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles};
 
 use super::{Bounds, Pose, Scale, Shape};
 
@@ -93,14 +93,14 @@ impl Primitive {
 
     /// The point that lies `arm` from the pivot, in the shape's own frame.
     #[inline(always)]
-    pub fn local_point(&self, arm: Vec3) -> Vec3 {
-        self.rotation.conjugate() * arm - self.offset
+    pub fn local_point(&self, arm: Vec3A) -> Vec3A {
+        self.rotation.conjugate() * arm - Vec3A::from(self.offset)
     }
 
     /// A position, in the shape's own frame.
     #[inline(always)]
     pub fn point_at(&self, position: IVec3, scale: Scale) -> Vec3 {
-        self.local_point(scale.between(self.pivot, position))
+        self.local_point(scale.between(self.pivot, position).into()).into()
     }
 
     /// Whether a point in its own frame is inside the filled shape, which is not a mesh.

@@ -19,6 +19,11 @@ impl<S: Simd> Vectors<S> {
     }
 
     #[inline(always)]
+    pub fn splat(simd: S, vector: Vec3) -> Self {
+        Self([f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)])
+    }
+
+    #[inline(always)]
     pub fn dot(self, other: Self) -> f32x8<S> {
         let ([x, y, z], [a, b, c]) = (self.0, other.0);
         x.mul_add(a, y.mul_add(b, z * c))
@@ -32,7 +37,11 @@ impl<S: Simd> Vectors<S> {
 
     #[inline(always)]
     pub fn sum(self) -> Vec3 {
-        Vec3::new(self.0[0].reduce_sum(), self.0[1].reduce_sum(), self.0[2].reduce_sum())
+        let [x, y, z] = self.0;
+        let (xy, zz) = (x.unzip_low(y) + x.unzip_high(y), z.split().0 + z.split().1);
+        let (x, y) = xy.split();
+        let (xy, zz) = (x.unzip_low(y) + x.unzip_high(y), zz.unzip_low(zz) + zz.unzip_high(zz));
+        Vec3::from_slice(&(xy.unzip_low(zz) + xy.unzip_high(zz)).to_array())
     }
 }
 

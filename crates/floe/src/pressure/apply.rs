@@ -4,18 +4,19 @@
 //! a little to the particles. What it carries is a function of `Π` alone, which keeps the force free of curl.
 
 use bytemuck::{cast, cast_slice};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{UVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
     blocks::Blocks,
-    nodes::{Corner, Scene},
+    nodes::{Corners, Scene},
     solver::Nodes,
     survey::Survey,
 };
 use crate::{
     dispatch::CHUNK,
+    neighbours::lanes::Vectors,
     particles::{Kind, Particles, PressureState},
 };
 
@@ -46,7 +47,7 @@ pub fn apply(
     surveys: &mut [Survey],
 ) {
     surveys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, surveys)| {
-        dispatch!(level, _simd => read(scene, grid, chunk * CHUNK, surveys));
+        dispatch!(level, simd => read(simd, scene, grid, chunk * CHUNK, surveys));
     });
     for (position, found) in particles.positions.iter().zip(cast_slice::<_, Vec4>(surveys)) {
         if !position.tag.is(Kind::Paused) {
@@ -57,7 +58,13 @@ pub fn apply(
 }
 
 #[inline(always)]
-fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: &mut [Survey]) {
+fn read<S: Simd>(
+    simd: S,
+    scene: Scene,
+    (blocks, nodes): (&Blocks, Nodes),
+    first: usize,
+    surveys: &mut [Survey],
+) {
     let (params, fall) = (scene.params, scene.fall());
     let (mut last, mut corners) = (UVec3::MAX, [Vec4::ZERO; 8]);
     for (slot, survey) in (first..).zip(surveys) {
@@ -65,22 +72,24 @@ fn read(scene: Scene, (blocks, nodes): (&Blocks, Nodes), first: usize, surveys: 
         if std::mem::replace(&mut last, cube) != cube {
             corners = blocks.corners(cube).map(|node| nodes[node]);
         }
-        let (mut sum, mut seen) = (Vec4::ZERO, Vec4::W * 1e-9);
-        for (index, node) in corners.iter().enumerate() {
-            let corner = Corner::new(index, within);
-            let weight = if survey.hidden >> index & 1 == 0 { corner.weight } else { 0.0 };
+        let Corners { weights, offsets, .. } = Corners::new(simd, within, survey.hidden);
+        let (mut sum, mut seen) = (Vec4::ZERO, 1.0);
+        for (node, weight) in corners.iter().zip(weights.to_array()) {
             sum += node * weight;
-            seen += (within - corner.upper).extend(1.0) * weight;
         }
-        // The nodes that are not hidden lie to one side, and still water's gradient makes up for that.
-        let pressure =
-            (sum.w + if survey.hidden == 0 { 0.0 } else { fall.dot(Vec3A::from_vec4(seen)) }) / seen.w;
+        let mut pressure = sum.w;
+        if survey.hidden != 0 {
+            // The nodes that are not hidden lie to one side, and still water's gradient makes up for that.
+            let lean = weights * offsets.dot(Vectors::splat(simd, fall.into()));
+            seen = weights.reduce_sum() + 1e-9;
+            pressure = (sum.w + lean.reduce_sum()) / seen;
+        }
         let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
         // A share that followed each solve would make the surface flutter from one to the next.
         let steady =
             if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };
-        let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen.w);
-        let is_falling = Vec3A::from_vec4(sum).dot(fall) < BORNE * fall.length_squared() * seen.w;
+        let scale = -carried_share(steady) * params.head * params.dt / (scene.pitch() * seen);
+        let is_falling = Vec3A::from_vec4(sum).dot(fall) < BORNE * fall.length_squared() * seen;
         let flags = (u32::from(survey.has(Survey::VENTED)) * Survey::VENTED)
             | (u32::from(is_falling) * Survey::FALLING);
         let state = PressureState(flags).with_coarse(pressure);

@@ -9,13 +9,14 @@ use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
-    blocks::{ABSENT, Block, Blocks},
-    cavity::{leak_of_opening, opening},
+    blocks::{ABSENT, Blocks},
+    cavity::leak_of_opening,
     displacers::Displacers,
-    nodes::{BLOCK_NODES, Corner, Scene, corners_in_block},
+    nodes::{BLOCK_NODES, Corner, Scene},
     survey::Survey,
+    transfer::add_particles,
 };
-use crate::{geometry::bake::CONTACT_RANGE, particles::Velocity};
+use crate::particles::Velocity;
 
 /// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
 /// With more, it leaves more of an impact to SPH.
@@ -76,9 +77,9 @@ pub struct Sums {
     pub state: Vec4,
     /// The weights of the edges down and up each axis.
     pub edges: [Vec3A; 2],
-    /// `∇N`, and each axis' part of `∇N · (v / τ + g)`.
+    /// `∇N`, and `∇N · (v / τ + g)`.
     pub outward: Vec3A,
-    pub flux: Vec3A,
+    pub flux: f32,
     /// Into cavities.
     pub opening: f32,
     /// Of bodies: how much of their surface is here, and whether a wall covers any.
@@ -106,7 +107,7 @@ pub fn assemble(
     (&blocks.list, equations).into_par_iter().enumerate().with_min_len(4).for_each(
         |(index, (block, out))| {
             let mut sums = displacers.sums.get(index).copied().unwrap_or([Sums::default(); _]);
-            dispatch!(level, _simd => add_particles(scene, block, water, &mut sums));
+            dispatch!(level, simd => add_particles(simd, scene, block.place, water, &mut sums));
             for (node, sums) in sums.iter().enumerate() {
                 let (row, lane) = (node / 4, node % 4);
                 let (mut leak, source, guess) = sums.row(scene);
@@ -123,68 +124,6 @@ pub fn assemble(
     );
 }
 
-#[inline(always)]
-fn add_particles(
-    scene: Scene,
-    block: &Block,
-    (velocities, surveys): (&[Velocity], &[Survey]),
-    sums: &mut [Sums; BLOCK_NODES],
-) {
-    let (fall, braking) = (scene.fall(), scene.braking());
-    scene.around_block(
-        block.place,
-        #[inline(always)]
-        |slot, cube, within| {
-            let (own, velocity) = (&surveys[slot], Vec3A::from(velocities[slot].value));
-            if !own.has(Survey::FLOWS) {
-                return;
-            }
-            let (last, motion, drive) =
-                (own.last_pressure(), velocity.extend(1.0), velocity * braking + fall);
-            // The pressure is carried to the node as in still water, which makes the guess exact there.
-            let lean = if last == 0.0 || own.has(Survey::EXPOSED) { Vec3A::ZERO } else { fall };
-            let falling = f32::from(own.has(Survey::FALLING));
-            let state = Vec4::new(last - lean.dot(within), f32::from(last != 0.0), own.excess(), falling);
-            let corner = |index: usize| {
-                let mut corner = Corner::new(index, within);
-                if own.hidden != 0 {
-                    let is_seen = |index: usize| f32::from(own.hidden >> index & 1 == 0);
-                    corner.edges *= Vec3A::from([1, 2, 4].map(|axis| is_seen(index ^ axis))) * is_seen(index);
-                    corner.weight *= is_seen(index);
-                }
-                corner
-            };
-            corners_in_block(
-                cube,
-                #[inline(always)]
-                |index, node| {
-                    let (sums, corner) = (&mut sums[node], corner(index));
-                    sums.motion += motion * corner.weight;
-                    sums.state += (state + Vec4::X * lean.dot(corner.upper)) * corner.weight;
-                    sums.add_edges(&corner, 1.0, drive);
-                },
-            );
-            if own.is_in_the_bulk() {
-                return;
-            }
-            let (normal, distance) = own.wall();
-            let wall = normal.extend(own.wall_speed(scene.params.collider_speed))
-                * (2.0 * (CONTACT_RANGE - distance)).min(1.0);
-            let (air, opening) = (own.slope().extend(own.thinness()), opening(scene, own, velocity));
-            corners_in_block(
-                cube,
-                #[inline(always)]
-                |index, node| {
-                    let (sums, weight) = (&mut sums[node], corner(index).weight);
-                    sums.air += air * weight;
-                    sums.wall += wall * weight;
-                    sums.opening += opening * weight;
-                },
-            );
-        },
-    );
-}
-
 impl Sums {
     /// `conductance` is one over the density.
     #[inline(always)]
@@ -192,7 +131,7 @@ impl Sums {
         self.edges[0] += corner.edges * corner.upper * conductance;
         self.edges[1] += corner.edges * (1.0 - corner.upper) * conductance;
         self.outward += corner.gradient();
-        self.flux += corner.gradient() * drive;
+        self.flux += corner.gradient().dot(drive);
     }
 
     /// The node's leak, source and guess.
@@ -208,7 +147,7 @@ impl Sums {
         let is_in_the_air = wall == Vec3A::ZERO && self.skin == 0.0;
         let falling = if is_in_the_air { self.state.w / fill.max(1e-9) } else { 0.0 };
         let boundary = (mean - wall * into_wall) * braking + scene.fall() * falling;
-        let flux = self.flux.element_sum() - self.outward.dot(boundary);
+        let flux = self.flux - self.outward.dot(boundary);
 
         // Slopes are added as vectors, so that those of neighbours cancel. The square spares nodes well under the surface.
         let slope = Vec3A::from_vec4(self.air).length() / (fill + 0.1);

@@ -29,6 +29,7 @@ pub mod nodes;
 pub mod solver;
 pub mod suction;
 pub mod survey;
+mod transfer;
 pub mod visibility;
 
 use bytemuck::cast_slice;

@@ -1,11 +1,12 @@
 //! Where the nodes are. They stand at the corners of *cubes*, which are whole cells of the neighbour grid, so the
 //! particles of a cube lie together. A particle counts where it will be half way through the interval.
 
+use fearless_simd::{f32x8, prelude::*};
 use glam::{IVec3, UVec3, Vec3A, Vec3Swizzles};
 
 use crate::{
     boundary::Walls,
-    neighbours::{Grid, grid::SLICES, sort::Sorted},
+    neighbours::{Grid, grid::SLICES, lanes::Vectors, sort::Sorted},
     params::Params,
 };
 
@@ -98,6 +99,44 @@ impl Corner {
     #[inline(always)]
     pub fn gradient(&self) -> Vec3A {
         self.edges * (2.0 * self.upper - 1.0)
+    }
+}
+
+/// All eight [`Corner`]s, one in each lane.
+#[derive(Clone, Copy)]
+pub struct Corners<S: Simd> {
+    pub weights: f32x8<S>,
+    pub edges: Vectors<S>,
+    /// From each to the point.
+    pub offsets: Vectors<S>,
+}
+
+impl<S: Simd> Corners<S> {
+    /// Those whose bits are in `hidden` have no weight, and no edge leads to them.
+    #[inline(always)]
+    pub fn new(simd: S, within: Vec3A, hidden: u8) -> Self {
+        let Vectors([x, y, z]) = Self::upper(simd);
+        let offsets = Vectors([-x + within.x, -y + within.y, -z + within.z]);
+        let [x, y, z] = offsets.0;
+        let [x, y, z] = [-x.abs() + 1.0, -y.abs() + 1.0, -z.abs() + 1.0];
+        let (mut weights, mut edges) = (x * y * z, [y * z, z * x, x * y]);
+        if hidden != 0 {
+            let seen =
+                |flip: usize| f32x8::from_fn(simd, |index| f32::from(hidden >> (index ^ flip) & 1 == 0));
+            weights *= seen(0);
+            edges = [0, 1, 2].map(|axis| edges[axis] * seen(0) * seen(1 << axis));
+        }
+        Self { weights, edges: Vectors(edges), offsets }
+    }
+
+    /// See [`Corner::upper`].
+    #[inline(always)]
+    pub fn upper(simd: S) -> Vectors<S> {
+        Vectors([
+            f32x8::load_array(simd, [0.0, 1.0, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0]),
+            f32x8::load_array(simd, [0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0]),
+            f32x8::load_array(simd, [0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0]),
+        ])
     }
 }
 

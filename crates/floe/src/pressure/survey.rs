@@ -227,14 +227,14 @@ fn survey_chunk<S: Simd>(
 struct Around {
     nearness: f32,
     density: f32,
-    slope: Vec3,
+    slope: Vec3A,
     /// The part of the slope that is from still ice and paused water.
     ice_slope: Vec3,
 }
 
 impl Around {
     const FULL: Self =
-        Self { nearness: FULL_NEARNESS, density: 1.0, slope: Vec3::ZERO, ice_slope: Vec3::ZERO };
+        Self { nearness: FULL_NEARNESS, density: 1.0, slope: Vec3A::ZERO, ice_slope: Vec3::ZERO };
 
     #[inline(always)]
     fn new<S: Simd>(
@@ -260,7 +260,7 @@ impl Around {
         Self {
             nearness: nearness.reduce_sum() - padding as f32,
             density: density.reduce_sum() - padding as f32 * OWN_DENSITY,
-            slope: slope.sum() * (SLOPE_SCALE * unit),
+            slope: Vec3A::from(slope.sum()) * (SLOPE_SCALE * unit),
             ice_slope: ice_slope.sum() * (SLOPE_SCALE * unit),
         }
     }
@@ -297,7 +297,7 @@ impl Around {
         }
         let mut thinness = ((THIN_BELOW - self.nearness / allowed) / THIN_RANGE).clamp(0.0, 1.0);
         if is_surrounded || contacts.first().is_some_and(|contact| contact.distance < 0.0) {
-            (self.slope, thinness) = (Vec3::ZERO, 0.0);
+            (self.slope, thinness) = (Vec3A::ZERO, 0.0);
         }
         let is_exposed = thinness > 0.5 || self.slope.length_squared() > EXPOSED_SLOPE * EXPOSED_SLOPE;
         let mut excess = 0.0;

@@ -1,6 +1,6 @@
 //! Symplectic Euler, with a term that damps sound.
 
-use glam::Vec3;
+use glam::Vec3A;
 
 use crate::params::Params;
 
@@ -16,11 +16,11 @@ pub fn anticipation(diffusion: f32) -> f32 {
 
 /// The velocity by which a particle moves in a substep that took it from `before` to `velocity`.
 #[inline(always)]
-pub fn anticipated(velocity: Vec3, before: Vec3, params: &Params) -> Vec3 {
+pub fn anticipated(velocity: Vec3A, before: Vec3A, params: &Params) -> Vec3A {
     velocity + (velocity - before) * params.anticipation
 }
 
 #[inline(always)]
-pub fn limit_speed(velocity: Vec3, params: &Params) -> Vec3 {
+pub fn limit_speed(velocity: Vec3A, params: &Params) -> Vec3A {
     (velocity * params.speed_kept).clamp_length_max(params.max_speed)
 }

@@ -32,11 +32,17 @@ pub fn make_room(walls: Walls, lists: &[Lists], contacts: &[ContactCache], parti
     let Particles { positions, velocities, pressure_states, .. } = particles;
     let intrudes =
         |contact: &Contact| contact.distance < BURIED || walls.part_of(contact).has(ColliderPart::NEW);
-    for (first, (lists, contacts)) in (0..).step_by(CHUNK).zip(lists.iter().zip(contacts)) {
+    let is_new = |state: &PressureState| state.has(PressureState::INTRUDING);
+    let has_new = pressure_states.iter().any(is_new);
+    let chunks = (0..).step_by(CHUNK).zip(lists.iter().zip(contacts));
+    for (first, (lists, contacts)) in
+        chunks.filter(|(_, (_, near))| has_new || near.all().iter().any(intrudes))
+    {
         let own = lists.iter().zip(contacts.of_each(&positions[first..], &velocities[first..]));
         for (position, ((list, _), contacts)) in positions[first..].iter().zip(own) {
-            let is_intruding = pressure_states[position.tag.origin()].has(PressureState::INTRUDING);
-            if position.tag.is_fluid() && (is_intruding || contacts.iter().any(intrudes)) {
+            if position.tag.is_fluid()
+                && (is_new(&pressure_states[position.tag.origin()]) || contacts.iter().any(intrudes))
+            {
                 for &other in list.as_flattened() {
                     pressure_states[positions[other as usize].tag.origin()].0 |= PressureState::EASED;
                 }

@@ -77,8 +77,8 @@ impl Pass<'_> {
             out.iter_mut().zip(velocities).zip(contacts.of_each(positions, velocities))
         {
             for contact in contacts.iter().filter(|it| !walls.part_of(it).has(ColliderPart::FREE)) {
-                out.value +=
-                    (contact.velocity - before.value) * (contact.nearness() * WALL_GRIP * self.diffusion);
+                out.value += (Vec3::from(contact.velocity) - before.value)
+                    * (contact.nearness() * WALL_GRIP * self.diffusion);
             }
         }
     }

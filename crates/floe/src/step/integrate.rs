@@ -56,48 +56,53 @@ impl Substep<'_> {
     fn run(&self, chunk: usize, positions: &mut [Position], velocities: &mut [Velocity], loads: &mut Loads) {
         let Self { params, walls, .. } = *self;
         let mut cached = self.found.contacts[chunk].iter();
+        let gravity_kick = Vec3A::from(params.gravity_kick);
         loads.clear();
         for ((slot, position), before) in (chunk * CHUNK..).zip(positions).zip(velocities) {
-            let kick = Vec3::from(self.found.kicks[slot]);
+            let kick = self.found.kicks[slot];
             if position.tag.is_rigid() {
                 self.pass_on(position, before, kick, loads);
                 continue;
             }
-            let kick = kick + self.found.coarse_kicks.get(slot).map_or(Vec3::ZERO, |&kick| kick.into());
-            let mut velocity = before.value + kick.clamp_length_max(params.max_kick) + params.gravity_kick;
+            let kick = kick + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+            let last = Vec3A::from(before.value);
+            let mut velocity = last + kick.clamp_length_max(params.max_kick) + gravity_kick;
             for field in
                 self.force_fields.iter().filter(|field| walls.meshes.zone_holds(&field.zone, position.value))
             {
-                velocity += field.acceleration_at(position.value, walls.scale) * params.dt;
+                velocity += Vec3A::from(field.acceleration_at(position.value, walls.scale) * params.dt);
             }
 
             let left = before.clearance - (velocity.length() + params.collider_speed) * params.dt;
             if before.clearance >= CONTACT_RANGE && left >= CONTACT_RANGE / 2.0 {
                 let velocity = limit_speed(velocity, params);
-                position.value = walls
-                    .scale
-                    .moved(position.value, anticipated(velocity, before.value, params) * params.dt);
-                *before = Velocity { value: velocity, clearance: left };
+                position.value =
+                    walls.scale.moved(position.value, anticipated(velocity, last, params) * params.dt);
+                *before = Velocity { value: velocity.into(), clearance: left };
                 continue;
             }
             let near = if before.clearance < CONTACT_RANGE { cached.next() } else { None };
-            let near = near.unwrap_or_else(|| (walls.contacts(position.value, 0.0).clearance, &[], &[]));
+            // A closure would be compiled apart, without the vector instructions.
+            let near = match near {
+                Some(near) => near,
+                None => (walls.contacts(position.value, 0.0).clearance, &[][..], &[][..]),
+            };
             let compression = self.found.pressures[slot].compression();
             (position.value, *before) =
-                self.meet_walls(position.value, [before.value, velocity], compression, near, loads);
+                self.meet_walls(position.value, [last, velocity], compression, near, loads);
         }
     }
 
     /// A rigid particle gives its kick to its piece, if the water can move that.
     #[inline(always)]
-    fn pass_on(&self, position: &Position, velocity: &mut Velocity, kick: Vec3, loads: &mut Loads) {
+    fn pass_on(&self, position: &Position, velocity: &mut Velocity, kick: Vec3A, loads: &mut Loads) {
         let frame = || frame_of(self.attributes[position.tag.origin()].piece, self.params, self.walls);
         match position.tag.is(Kind::Carried).then(frame).filter(|frame| frame.has(ColliderPart::FREE)) {
             Some(frame) => loads.extend(push_piece(
                 frame,
                 position.value,
                 velocity.value,
-                kick,
+                kick.into(),
                 self.params.dt,
                 self.walls.scale,
             )),
@@ -110,7 +115,7 @@ impl Substep<'_> {
     fn meet_walls(
         &self,
         position: IVec3,
-        [before, velocity]: [Vec3; 2],
+        [before, velocity]: [Vec3A; 2],
         compression: f32,
         (clearance, contacts, slopes): (f32, &[Contact], &[f32]),
         loads: &mut Loads,
@@ -121,11 +126,11 @@ impl Substep<'_> {
                 loads.push((body, load))
             });
         }
-        let pushed = |collider: u32, at, impulse, stiffness| {
+        let pushed = |collider: u32, at, impulse: Vec3A, stiffness: Vec3A| {
             let part = &walls.parts[collider as usize];
             if part.has(ColliderPart::FREE) {
                 let arm = walls.scale.between(part.shape.pivot, at);
-                loads.push((part.body, load::push(part, arm, impulse, stiffness, params.dt)));
+                loads.push((part.body, load::push(part, arm, impulse.into(), stiffness.into(), params.dt)));
             }
         };
         let mut mover = Mover { params, walls, position, velocity, stopped_by: None, pushed };
@@ -140,8 +145,8 @@ impl Substep<'_> {
             let away = halted.normalize_or_zero();
             let taken = away * (swept - velocity).dot(away);
             velocity += halted + taken;
-            (mover.pushed)(collider, mover.position, -taken, Vec3::ZERO);
+            (mover.pushed)(collider, mover.position, -taken, Vec3A::ZERO);
         }
-        (mover.position, Velocity { value: velocity, clearance })
+        (mover.position, Velocity { value: velocity.into(), clearance })
     }
 }

@@ -1,6 +1,6 @@
 //! The density that walls add, and the force that goes with it.
 
-use glam::{IVec3, Quat, Vec3, vec3};
+use glam::{IVec3, Quat, Vec3, Vec3A, vec3};
 
 use super::clouds::noise;
 use crate::{
@@ -41,11 +41,11 @@ fn density(level: &Level, point: Vec3) -> f32 {
 fn force(level: &Level, point: Vec3) -> Vec3 {
     let params = &Params { pressure_kick: 1.0, ..Params::default() };
     let (walls, position) = (level.0.walls(&level.1), level.1.scale.to_units(point));
-    let pushed = |_: u32, _: IVec3, _: Vec3, _: Vec3| ();
-    let mut mover = Mover { params, walls, position, velocity: Vec3::ZERO, stopped_by: None, pushed };
+    let pushed = |_: u32, _: IVec3, _: Vec3A, _: Vec3A| ();
+    let mut mover = Mover { params, walls, position, velocity: Vec3A::ZERO, stopped_by: None, pushed };
     let contacts = level.contacts(point);
     mover.apply_wall_forces(&contacts, &contacts.density().1, 1.0);
-    mover.velocity
+    mover.velocity.into()
 }
 
 fn assert_force_is_gradient(name: &str, level: &Level) {

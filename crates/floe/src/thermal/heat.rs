@@ -141,7 +141,7 @@ fn at_walls(
 #[inline]
 fn exposure(density: f32, heat: f32, lopsided: Vec3, contacts: &Contacts) -> f32 {
     let outward = contacts.iter().fold(lopsided * SLOPE_SCALE, |outward, contact| {
-        outward - contact.normal * outward.dot(contact.normal).min(0.0)
+        outward - Vec3::from(contact.normal) * outward.dot(contact.normal.into()).min(0.0)
     });
     // Rigid ice has no wall density, so there a wall would pass for air.
     let thinness = if heat < 0.0 && !contacts.is_empty() { 0.0 } else { (0.98 - density) * 8.0 };
