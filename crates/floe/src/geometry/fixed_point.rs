@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec3, Vec3, Vec3A};
+use glam::{IVec3, IVec4, Vec3, Vec3A, Vec4};
 
 use super::Bounds;
 use crate::error::{Error, Result};
@@ -72,9 +72,7 @@ impl Scale {
     /// `position`, moved by a step in spacings.
     #[inline(always)]
     pub fn moved(self, position: IVec3, step: impl Into<Vec3A>) -> IVec3 {
-        // Rounds without a call into the maths library.
-        let units = step.into() * self.units_per_spacing;
-        position.wrapping_add((units + Vec3A::splat(0.5).copysign(units)).as_ivec3())
+        position.wrapping_add(rounded((step.into() * self.units_per_spacing).extend(0.0)).truncate())
     }
 
     /// Refuses a box, in m, that reaches past the edge of the world.
@@ -87,4 +85,13 @@ impl Scale {
         let wanted = format!("within {edge:.0} m of the origin along each axis at this spacing");
         Err(Error::invalid("position", format_args!("{farthest} m out"), wanted))
     }
+}
+
+/// The nearest integers, wrapped to 32 bits. The sum leaves them in its low bits, which unlike a cast is done in
+/// vector registers, and unlike `round` needs no call into the maths library.
+#[inline(always)]
+pub fn rounded(values: Vec4) -> IVec4 {
+    const ONES_AT_THE_END: f64 = (3_u64 << 51) as f64;
+    let round = |value: f32| (f64::from(value) + ONES_AT_THE_END).to_bits() as i32;
+    IVec4::new(round(values.x), round(values.y), round(values.z), round(values.w))
 }

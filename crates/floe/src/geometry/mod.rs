@@ -15,7 +15,7 @@ mod volume_samples;
 
 pub use bounds::Bounds;
 pub use compound::Compound;
-pub use fixed_point::Scale;
+pub use fixed_point::{Scale, rounded};
 pub use lattice::Lattice;
 pub use mass::Mass;
 pub use mesh::Mesh;

@@ -1,5 +1,7 @@
 //! Lists each particle's neighbours.
 
+use std::ops::Range;
+
 use bytemuck::cast_slice_mut;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
 use glam::IVec3;
@@ -87,12 +89,18 @@ struct Search<'a> {
 
 impl Search<'_> {
     #[inline(always)]
-    fn list<S: Simd>(&self, simd: S, particles: std::ops::Range<usize>, lists: &mut Lists) {
+    fn list<S: Simd>(&self, simd: S, particles: Range<usize>, lists: &mut Lists) {
         let grid = self.grid;
         let offsets: [u32; LANES] = std::array::from_fn(|row| grid.row_offset(ROWS[0][row], ROWS[1][row]));
         let offsets = u32x8::load_array(simd, offsets);
         let ys: f32x8<S> = i32x8::load_array(simd, ROWS[0]).to_float();
         let zs: f32x8<S> = i32x8::load_array(simd, ROWS[1]).to_float();
+        let (cells, all) = (self.cells, self.cells[grid.mask as usize + 1]);
+        let [x, y, z] = self.anchors;
+        let scan = Scan {
+            anchors: [x, &y[..x.len()], &z[..x.len()]],
+            square_radius: (SEARCH_RADIUS * self.params.units_per_spacing).powi(2),
+        };
         let mut end = 0;
         lists.counts.clear();
         for index in particles {
@@ -113,57 +121,67 @@ impl Search<'_> {
             let firsts = ((offsets + own_row + first.cast_unsigned()) & grid.mask).to_array();
             let lasts = ((offsets + own_row + last.cast_unsigned()) & grid.mask).to_array();
 
-            let start = end;
-            let own_cells = (own_row & grid.mask, key.wrapping_add(SLICES) & grid.mask);
-            for row in 0..=LANES {
+            let mut rows = [(0, 0); LANES + 1];
+            for (row, range) in rows.iter_mut().enumerate() {
+                let own_cells = (own_row & grid.mask, key.wrapping_add(SLICES) & grid.mask);
                 let (first, last) = if row < LANES { (firsts[row], lasts[row]) } else { own_cells };
-                let (mut from, to) = (self.cells[first as usize], self.cells[last as usize + 1]);
-                if last < first {
-                    let all = self.cells[grid.mask as usize + 1];
-                    end = self.scan(simd, own, from, all, &mut lists.neighbours, end);
-                    from = 0;
+                // The slots of a row that wraps the table are counted on past the last.
+                *range =
+                    (cells[first as usize], cells[last as usize + 1] + if last < first { all } else { 0 });
+            }
+            let most =
+                end + rows.iter().map(|(from, to)| (to - from) as usize).sum::<usize>() + SCANNED + LANES;
+            if lists.neighbours.len() < most {
+                fit(&mut lists.neighbours, most + 512);
+            }
+            let (start, list) = (end, lists.neighbours.as_mut_slice());
+            for (mut from, mut to) in rows {
+                if to > all {
+                    end = scan.near(simd, own, from..all, list, end);
+                    (from, to) = (0, to - all);
                 }
-                end = self.scan(simd, own, from, to, &mut lists.neighbours, end);
+                end = scan.near(simd, own, from..to, list, end);
             }
             lists.counts.push((end - start) as u32);
-            lists.neighbours[end..end + LANES].fill(index as u32);
+            list[end..end + LANES].fill(index as u32);
             end = end.next_multiple_of(LANES);
         }
     }
+}
 
+/// Of equal lengths, so that one check of bounds serves all three.
+struct Scan<'a> {
+    anchors: [&'a [i32]; 3],
+    square_radius: f32,
+}
+
+impl Scan<'_> {
     /// Writes those of a range of particles that are near `own` from `end` on, and returns the new end.
     #[inline(always)]
-    fn scan<S: Simd>(
+    fn near<S: Simd>(
         &self,
         simd: S,
         own: IVec3,
-        from: u32,
-        to: u32,
-        list: &mut Vec<u32>,
+        slots: Range<u32>,
+        list: &mut [u32],
         mut end: usize,
     ) -> usize {
-        let limit = end + (to - from) as usize + SCANNED + LANES;
-        if list.len() < limit {
-            fit(list, limit + 512);
-        }
-        let radius = (SEARCH_RADIUS * self.params.units_per_spacing).powi(2);
-        let width = S::i32s::LEN;
+        let ([xs, ys, zs], width) = (self.anchors, S::i32s::LEN);
         let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
-        let [xs, ys, zs] = self.anchors;
-        let mut next = from as usize;
+        let mut next = slots.start;
         loop {
-            let (xs, ys, zs) = (&xs[next..][..SCANNED], &ys[next..][..SCANNED], &zs[next..][..SCANNED]);
-            for at in (0..SCANNED).step_by(width) {
+            for at in (next as usize..).step_by(width).take(SCANNED / width) {
                 let x: S::f32s = (S::i32s::from_slice(simd, &xs[at..at + width]) - own.x).to_float();
                 let y: S::f32s = (S::i32s::from_slice(simd, &ys[at..at + width]) - own.y).to_float();
                 let z: S::f32s = (S::i32s::from_slice(simd, &zs[at..at + width]) - own.z).to_float();
-                let indices = lanes + (next + at) as i32;
-                let near = x.mul_add(x, y.mul_add(y, z * z)).simd_lt(radius) & indices.simd_lt(to as i32);
+                let indices = lanes + at as i32;
+                let near = x.mul_add(x, y.mul_add(y, z * z)).simd_lt(self.square_radius)
+                    & indices.simd_lt(slots.end as i32);
                 indices.compress(near).store_slice(cast_slice_mut(&mut list[end..end + width]));
                 end += near.to_bitmask().count_ones() as usize;
             }
-            next += SCANNED;
-            if next >= to as usize {
+            next += SCANNED as u32;
+            if next >= slots.end {
                 return end;
             }
         }

@@ -32,11 +32,11 @@ pub struct PackedPressure {
 impl PackedPressure {
     #[inline(always)]
     pub fn new(position: &Position, compression: f32, coarse_bits: u32) -> Self {
-        let steps = ((compression + MAX_PULL) * COMPRESSION_STEP.recip() + 0.5) as i32;
+        let steps = ((compression + MAX_PULL) * COMPRESSION_STEP.recip()).round_ties_even();
         let sign = u32::from(position.tag.is_rigid()) << 31;
         Self {
             position: position.value >> coarse_bits << coarse_bits,
-            signed_compression: f32::from_bits((steps as f32 * COMPRESSION_STEP).to_bits() | sign),
+            signed_compression: f32::from_bits((steps.abs() * COMPRESSION_STEP).to_bits() | sign),
         }
     }
 

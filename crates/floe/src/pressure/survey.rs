@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
-use glam::{Vec3, Vec3A, Vec4};
+use glam::{IVec4, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -20,7 +20,7 @@ use crate::{
         wall_density::{ContactCache, wall_density},
     },
     dispatch::CHUNK,
-    geometry::bake::CONTACT_RANGE,
+    geometry::{bake::CONTACT_RANGE, rounded},
     neighbours::{
         Lists,
         lanes::{Block, LANES, Vectors},
@@ -144,15 +144,15 @@ impl Survey {
 
     /// Takes back what it says of air.
     fn close_void(&mut self, excess: f32) {
-        (self.slope, self.excess) = ([0; 3], in_steps(excess / MAX_EXCESS, 32767.0) as i16);
+        (self.slope, self.excess) = ([0; 3], in_steps(Vec4::splat(excess / MAX_EXCESS), 32767.0).x as i16);
         self.state.0 &= !(Self::EXPOSED | 63 << Self::THINNESS_SHIFT);
     }
 }
 
-/// A share from -1 to 1, in this many steps each way.
+/// Shares from -1 to 1, in this many steps each way.
 #[inline(always)]
-fn in_steps(share: f32, steps: f32) -> i32 {
-    (share.clamp(-1.0, 1.0) * steps + 0.5_f32.copysign(share)) as i32
+fn in_steps(shares: Vec4, steps: f32) -> IVec4 {
+    rounded(shares.clamp(Vec4::NEG_ONE, Vec4::ONE) * steps)
 }
 
 /// Also claims the blocks around each particle that is neither exposed nor shallow.
@@ -248,20 +248,23 @@ impl Around {
         let (unit, zero) = (scene.params.spacings_per_unit, f32x8::splat(simd, 0.0));
         let (mut nearness, mut density, mut slope, mut ice_slope) =
             (zero, zero, Vectors::zero(simd), Vectors::zero(simd));
+        let has_rigid = scene.params.has_rigid != 0;
         for block in list {
             let pairs = Pairs::new(simd, positions, block, own.value, unit);
             let (weight, tags): (_, u32x8<S>) = (pairs.nearness * pairs.nearness, pairs.last_words.bitcast());
             nearness += weight;
             density = weight.mul_add(polynomial(DENSITY, pairs.nearness), density);
             slope.add_scaled(pairs.apart, weight);
-            let is_still = (tags >> (Tag::KIND_SHIFT + 1)).simd_eq(Kind::Held as u32 / 2);
-            ice_slope.add_scaled(pairs.apart, is_still.select(weight, zero));
+            if has_rigid {
+                let is_still = (tags >> (Tag::KIND_SHIFT + 1)).simd_eq(Kind::Held as u32 / 2);
+                ice_slope.add_scaled(pairs.apart, is_still.select(weight, zero));
+            }
         }
         Self {
             nearness: nearness.reduce_sum() - padding as f32,
             density: density.reduce_sum() - padding as f32 * OWN_DENSITY,
             slope: Vec3A::from(slope.sum()) * (SLOPE_SCALE * unit),
-            ice_slope: ice_slope.sum() * (SLOPE_SCALE * unit),
+            ice_slope: if has_rigid { ice_slope.sum() * (SLOPE_SCALE * unit) } else { Vec3::ZERO },
         }
     }
 
@@ -312,12 +315,15 @@ impl Around {
         flags |= if is_exposed { Survey::EXPOSED } else { 0 };
         flags |= (((thinness + HULL_THINNESS * on_hull) * Survey::THINNESS_STEPS + 0.5) as u32)
             << Survey::THINNESS_SHIFT;
+        let shares =
+            Vec4::new(wall_speed / scene.params.collider_speed.max(1e-9), excess / MAX_EXCESS, 0.0, 0.0);
+        let [wall_speed, excess, ..] = in_steps(shares, 32767.0).as_i16vec4().to_array();
         Survey {
-            wall: wall.to_array().map(|share| in_steps(share, 127.0) as i8),
-            slope: self.slope.to_array().map(|share| in_steps(share, 127.0) as i8),
+            wall: in_steps(wall, 127.0).as_i8vec4().to_array(),
+            slope: in_steps(self.slope.extend(0.0), 127.0).as_i8vec4().truncate().to_array(),
             hidden: 0,
-            wall_speed: in_steps(wall_speed / scene.params.collider_speed.max(1e-9), 32767.0) as i16,
-            excess: in_steps(excess / MAX_EXCESS, 32767.0) as i16,
+            wall_speed,
+            excess,
             state: PressureState(state.0 & !(Survey::FALLING - 1) | flags),
         }
     }
