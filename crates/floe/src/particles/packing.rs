@@ -45,6 +45,11 @@ impl PackedPressure {
         self.signed_compression.abs() - MAX_PULL
     }
 
+    #[inline(always)]
+    pub fn is_rigid(&self) -> bool {
+        self.signed_compression.is_sign_negative()
+    }
+
     /// The compressions of eight, and which are rigid, from their last words.
     #[inline(always)]
     pub fn unpack<S: Simd>(last_words: f32x8<S>) -> (f32x8<S>, mask32x8<S>) {

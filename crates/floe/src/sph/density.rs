@@ -50,17 +50,19 @@ impl Water<'_> {
         pressures: &mut [PackedPressure],
     ) {
         let Self { params, positions, paused, pressure_states } = *self;
-        for ((own, density), (list, padding)) in
-            positions[first..].iter().zip(&mut *densities).zip(lists.iter())
-        {
+        let (unit, mut sums) = (params.spacings_per_unit, [f32x8::splat(simd, 0.0); CHUNK]);
+        for ((own, out), (list, _)) in positions[first..].iter().zip(&mut sums).zip(lists.iter()) {
             let mut sum = f32x8::splat(simd, 0.0);
             for block in list {
-                let u = Pairs::new(simd, positions, block, own.value, params.spacings_per_unit).nearness;
+                let u = Pairs::new(simd, positions, block, own.value, unit).nearness;
                 sum = (u * u).mul_add(polynomial(DENSITY, u), sum);
             }
+            *out = sum;
+        }
+        // Apart from the pair loop, so that they do not stall that.
+        for ((density, sum), (_, padding)) in densities.iter_mut().zip(&sums).zip(lists.iter()) {
             *density += sum.reduce_sum() - padding as f32 * OWN_DENSITY;
         }
-        // Apart from the pair loop, so that it does not stall that.
         for ((own, density), pressure) in positions[first..].iter().zip(densities).zip(pressures) {
             if own.tag.is(Kind::Paused) {
                 *density = OWN_DENSITY + (paused[own.tag.origin()].density - OWN_DENSITY).max(0.0);

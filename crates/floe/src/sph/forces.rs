@@ -1,7 +1,7 @@
 //! The kick that each particle gets from its neighbours, by pressure, cohesion and explicit viscosity.
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::{
@@ -12,12 +12,9 @@ use super::{
 };
 use crate::{
     dispatch::CHUNK,
-    neighbours::{
-        Lists,
-        lanes::{Block, Vectors},
-    },
+    neighbours::{Lists, lanes::Vectors},
     params::Params,
-    particles::{Kind, Particles, Velocity, packing::PackedPressure},
+    particles::{Kind, Particles, Position, Velocity, packing::PackedPressure},
 };
 
 pub fn forces(
@@ -28,72 +25,67 @@ pub fn forces(
     pressures: &[PackedPressure],
     kicks: &mut [Vec3A],
 ) {
-    let water = Water { params, is_viscous, pressures, velocities: &particles.velocities };
+    let water =
+        Water { params, positions: &particles.positions, pressures, velocities: &particles.velocities };
     (lists, kicks.par_chunks_mut(CHUNK)).into_par_iter().enumerate().for_each(|(chunk, (lists, kicks))| {
-        dispatch!(level, simd => water.kicks(simd, chunk * CHUNK, particles, lists, kicks));
+        match is_viscous {
+            true => dispatch!(level, simd => water.kicks::<_, true>(simd, chunk * CHUNK, lists, kicks)),
+            false => dispatch!(level, simd => water.kicks::<_, false>(simd, chunk * CHUNK, lists, kicks)),
+        }
     });
 }
 
 struct Water<'a> {
     params: &'a Params,
-    is_viscous: bool,
+    positions: &'a [Position],
     pressures: &'a [PackedPressure],
     velocities: &'a [Velocity],
 }
 
 impl Water<'_> {
+    /// `Σ ((pᵢ + pⱼ) GRADIENT(u) + repulsion + viscosity) u r`. Ice feels only the liquid.
     #[inline(always)]
-    fn kicks<S: Simd>(
+    fn kicks<S: Simd, const IS_VISCOUS: bool>(
         &self,
         simd: S,
         first: usize,
-        particles: &Particles,
         lists: &Lists,
         kicks: &mut [Vec3A],
     ) {
-        let own =
-            particles.positions[first..].iter().zip(&self.velocities[first..]).zip(&self.pressures[first..]);
-        for ((((position, velocity), pressure), kick), (list, _)) in own.zip(kicks).zip(lists.iter()) {
-            *kick = Vec3A::from(if !position.tag.is_rigid() {
-                self.kick::<S, false>(simd, list, pressure, velocity.value)
-            } else if position.tag.is(Kind::Carried) {
-                self.kick::<S, true>(simd, list, pressure, velocity.value)
-            } else {
-                Vec3::ZERO
-            });
-        }
-    }
-
-    /// `Σ ((pᵢ + pⱼ) GRADIENT(u) + repulsion + viscosity) u r`. Ice feels only the liquid.
-    #[inline(always)]
-    fn kick<S: Simd, const IS_ICE: bool>(
-        &self,
-        simd: S,
-        list: &[Block],
-        own: &PackedPressure,
-        velocity: Vec3,
-    ) -> Vec3 {
-        let (params, compression) = (self.params, own.compression());
+        let Self { params, positions, pressures, velocities } = *self;
+        let (Params { spacings_per_unit, pressure_kick, .. }, velocities) =
+            (*params, &velocities[..pressures.len()]);
         // The sum is scaled for pressure at the end.
-        let unit = params.spacings_per_unit / params.pressure_kick;
-        let per_sparse = params.sparse_viscosity_kick * unit;
-        let strength = params.viscosity_kick * unit - compression.min(0.0) * per_sparse;
-        let mut kick = Vectors::zero(simd);
-        for block in list {
-            let pairs = Pairs::new(simd, self.pressures, block, own.position, params.spacings_per_unit);
-            let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
-            let mut repulsion = (theirs + compression)
-                .mul_add(polynomial(GRADIENT, u), overlap(u) * (REPULSION * params.pull));
-            if self.is_viscous {
-                let closing = viscosity::closing(simd, &pairs, self.velocities, block, velocity);
-                let strength = theirs.min(0.0).mul_add(-per_sparse, strength);
-                repulsion = closing.mul_add(u * u * strength, repulsion);
+        let (unit, repelling) = (spacings_per_unit / pressure_kick, REPULSION * params.pull);
+        let (strength, per_sparse) = (params.viscosity_kick * unit, params.sparse_viscosity_kick * unit);
+        let mut sums = [Vectors::zero(simd); CHUNK];
+        let own = pressures[first..].iter().zip(&velocities[first..]).zip(&positions[first..]);
+        for ((((own, velocity), position), out), (list, _)) in own.zip(&mut sums).zip(lists.iter()) {
+            if position.tag.is(Kind::Held) {
+                continue;
             }
-            if IS_ICE {
-                repulsion = is_rigid.select(f32x8::splat(simd, 0.0), repulsion);
+            let (compression, mut sum) = (own.compression(), Vectors::zero(simd));
+            let strength = strength - compression.min(0.0) * per_sparse;
+            for block in list {
+                let pairs = Pairs::new(simd, pressures, block, own.position, spacings_per_unit);
+                let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
+                let mut repulsion =
+                    (theirs + compression).mul_add(polynomial(GRADIENT, u), overlap(u) * repelling);
+                if IS_VISCOUS {
+                    let closing = viscosity::closing(simd, &pairs, velocities, block, velocity.value);
+                    let strength = theirs.min(0.0).mul_add(-per_sparse, strength);
+                    repulsion = closing.mul_add(u * u * strength, repulsion);
+                }
+                if own.is_rigid() {
+                    repulsion = is_rigid.select(f32x8::splat(simd, 0.0), repulsion);
+                }
+                sum.add_scaled(pairs.apart, u * repulsion);
             }
-            kick.add_scaled(pairs.apart, u * repulsion);
+            *out = sum;
         }
-        kick.sum() * (params.pressure_kick * params.spacings_per_unit)
+        // Apart from the pair loop, so that it does not stall that.
+        for (kick, sum) in kicks.iter_mut().zip(&sums) {
+            *kick = Vec3A::from(sum.sum()) * (pressure_kick * spacings_per_unit);
+        }
     }
 }

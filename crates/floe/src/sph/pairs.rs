@@ -34,7 +34,9 @@ impl<S: Simd> Pairs<S> {
 /// A polynomial whose constant term comes first.
 #[inline(always)]
 pub fn polynomial<S: Simd>([a, b, c, d, e]: [f32; 5], u: f32x8<S>) -> f32x8<S> {
-    u.mul_add(u.mul_add(u.mul_add(u.mul_add(e, d), c), b), a)
+    // Estrin's order has a shorter chain than Horner's.
+    let square = u * u;
+    square.mul_add(square.mul_add(e, u.mul_add(d, c)), u.mul_add(b, a))
 }
 
 /// Eight of the rows that are a vector and a number.
