@@ -69,6 +69,18 @@ fn a_light_body_that_is_aground_or_under_a_load_stays_put() {
 }
 
 #[test]
+fn a_light_ball_stops_bobbing() {
+    for (radius, density) in [(0.156, 300), (0.22, 300), (0.22, 600)] {
+        let ball = body(&format!("sphere = {radius}; position = [0.02, 0.65, 0]; density = {density}"));
+        let mut show = Show::new(pool(0.52, &ball), 2);
+        show.play_to(12.0);
+        let track = show.track("it", 1.0);
+        let swing = track.iter().map(|pose| (pose.position.y - mean_height(&track)).abs()).fold(0.0, f32::max);
+        assert!(swing < 0.003, "{swing} m at {radius} m and {density} kg/m³");
+    }
+}
+
+#[test]
 fn a_hinged_float_swings_up_and_comes_to_rest() {
     let hinge = "hinge = { axis = [0, 0, 1], anchor = [-0.2, 0.2, 0] }";
     let arm = body(&format!("box = [0.4, 0.15, 0.4]; position = [0.05, 0.2, 0]; density = 100; {hinge}"));

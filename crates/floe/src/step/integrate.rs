@@ -73,12 +73,12 @@ impl Substep<'_> {
                 velocity += Vec3A::from(field.acceleration_at(position.value, walls.scale) * params.dt);
             }
 
-            let left = before.clearance - (velocity.length() + params.collider_speed) * params.dt;
+            let free = limit_speed(velocity, params);
+            let step = anticipated(free, last, params) * params.dt;
+            let left = before.clearance - step.length() - params.collider_speed * params.dt;
             if before.clearance >= CONTACT_RANGE && left >= CONTACT_RANGE / 2.0 {
-                let velocity = limit_speed(velocity, params);
-                position.value =
-                    walls.scale.moved(position.value, anticipated(velocity, last, params) * params.dt);
-                *before = Velocity { value: velocity.into(), clearance: left };
+                position.value = walls.scale.moved(position.value, step);
+                *before = Velocity { value: free.into(), clearance: left };
                 continue;
             }
             let near = if before.clearance < CONTACT_RANGE { cached.next() } else { None };

@@ -13,7 +13,8 @@ use crate::{
 };
 
 impl World {
-    /// Fills a shape with water, except where the colliders set so far or other water are.
+    /// Fills a shape with water, except where the colliders set so far or other water are. The particles' lattice
+    /// is stretched to fit the shape, so a size need not be whole spacings.
     ///
     /// Returns how many particles it placed. Those among them that meet water of earlier ticks are
     /// left out when the next tick runs.

@@ -180,9 +180,7 @@ fn honey_falls_down_a_pipe_at_poiseuilles_speed(backend: Backend) {
     let end = run(&mut backend.start(world), 30);
     let middle: Vec<Particle> = end.iter().filter(|p| p.position.y.abs() < 0.4).copied().collect();
     let theory = density * G * radius * radius / (8.0 * viscosity);
-    // Particles fill so narrow a pipe to only seven eighths, and the speed goes as the section.
-    let filled = end.len() as f32 * FINE_SPACING.powi(3) / (PI * radius * radius * 1.6);
-    assert_in("speed over theory", -mean(&middle, |p| p.velocity.y) / (theory * filled), 0.8..1.25);
+    assert_in("speed over theory", -mean(&middle, |p| p.velocity.y) / theory, 0.8..1.25);
     assert_in("fastest over theory", fastest(&end) / theory, 0.0..4.0);
 }
 
