@@ -75,7 +75,8 @@ fn a_light_ball_stops_bobbing() {
         let mut show = Show::new(pool(0.52, &ball), 2);
         show.play_to(12.0);
         let track = show.track("it", 1.0);
-        let swing = track.iter().map(|pose| (pose.position.y - mean_height(&track)).abs()).fold(0.0, f32::max);
+        let swing =
+            track.iter().map(|pose| (pose.position.y - mean_height(&track)).abs()).fold(0.0, f32::max);
         assert!(swing < 0.003, "{swing} m at {radius} m and {density} kg/m³");
     }
 }

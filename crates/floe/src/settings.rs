@@ -44,7 +44,7 @@ pub struct Settings {
     /// to 1. The default of 0.002 is a smooth wall.
     pub wall_friction: f32,
     /// The share of its speed with which a drop leaves a wall that it hits, from 0 (the default) to 1.
-    /// Drops slower than `√(g × spacing)` stay.
+    /// Drops slower than `√(g × spacing)` stay, and so does crushed water.
     pub wall_bounce: f32,
     /// The water meets a collider when their layers share a bit. The default is all.
     pub layers: u32,

@@ -27,6 +27,15 @@ fn on_the_gpu() {
     play_all(&variable("FLOE_GPU_SEEDS", "0..4"), |world| Headless::gpu(world, &GPU).unwrap());
 }
 
+/// Each once lost a particle or never came to rest: thick liquid that is crowded or barely stiff enough, crushed water that
+/// bounces, a spinning container, and strong tension.
+#[test]
+fn those_that_were_hardest() {
+    for seed in [744, 752, 1031, 1165, 1418, 1472, 1508] {
+        play(seed, Headless::cpu);
+    }
+}
+
 fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let (first, end) = seeds.split_once("..").expect("seeds are given as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();

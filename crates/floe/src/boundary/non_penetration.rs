@@ -1,6 +1,6 @@
 //! Moves a particle through a substep without passing a wall.
 
-use glam::{IVec3, Vec3A};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::{
     ColliderPart, Walls,
@@ -15,7 +15,7 @@ pub const MARGIN: f32 = 0.25;
 /// How near a crushed particle may come to the face that it gives way to last.
 pub const MIN_GAP: f32 = 0.03;
 
-/// Nearer than that to the wall of a round container, it gains this much in each move. Sliding along it
+/// Nearer than that to a round or turning wall of no thickness, it gains this much in each move. Sliding along it
 /// would otherwise take it through, little by little.
 pub const RECOVERY: f32 = 0.005;
 
@@ -29,6 +29,13 @@ pub const MAX_MOVES: u32 = 8;
 /// bodies rattle; with more, they are sluggish.
 pub const MASS_PER_STIFFNESS: f32 = 0.3;
 
+/// The share of its speed with which water of this compression leaves a wall. Crushed water has none: its pressure
+/// would throw it back at the wall in each substep, and it would boil for ever.
+#[inline(always)]
+pub fn bounce_at(compression: f32, params: &Params) -> f32 {
+    if compression < params.max_compression / 2.0 { params.wall_bounce } else { 0.0 }
+}
+
 /// A particle in the middle of its substep. `pushed` hears of each impulse that it gives a collider: that
 /// one's index, the position, the impulse, and the way in which it resists times the root of the stiffness behind it.
 pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> {
@@ -36,6 +43,8 @@ pub struct Mover<'a, Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> {
     pub walls: Walls<'a>,
     pub position: IVec3,
     pub velocity: Vec3A,
+    /// See [`bounce_at`].
+    pub bounce: f32,
     /// The collider that last stopped it.
     pub stopped_by: Option<u32>,
     pub pushed: Pushed,
@@ -104,8 +113,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
             if approach > allowed + 1e-4 {
                 // A bounce must not depend on how far off the wall was when the move began. Water that is slower
                 // than a ripple gets none, or it would hop for ever.
-                let bounce =
-                    if approach * approach > self.params.head { self.params.wall_bounce } else { 0.0 };
+                let bounce = if approach * approach > self.params.head { self.bounce } else { 0.0 };
                 let kick =
                     contact.normal * (approach + if bounce > 0.0 { bounce * approach } else { -allowed });
                 self.velocity += kick;
@@ -149,13 +157,16 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     #[inline(always)]
     fn min_gap(&self, contact: &Contact, step: Vec3A, time: f32) -> f32 {
         let part = self.walls.part_of(contact);
-        if !part.is_round_container() {
+        let is_turning = contact.flags & ColliderPart::THIN != 0 && part.spin != Vec3::ZERO;
+        if !part.is_round_container() && !is_turning {
             return contact.distance.min(MIN_GAP);
         }
-        // The wall curves up from its plane, and a bounce can make a step longer than was planned.
-        let slide = (step - contact.velocity * time).reject_from_normalized(contact.normal);
-        (contact.distance + RECOVERY).min(MIN_GAP)
-            + (slide.length_squared() / (2.0 * part.shape.size.x)).min(MARGIN)
+        // The wall curves or turns up from its plane, and a bounce can make a step longer than was planned.
+        let slide = (step - contact.velocity * time).reject_from_normalized(contact.normal).length();
+        let by_curve =
+            if part.is_round_container() { slide * slide / (2.0 * part.shape.size.x) } else { 0.0 };
+        let by_turn = part.spin.length() * time * (slide + contact.velocity.length() * time / 2.0);
+        (contact.distance + RECOVERY).min(MIN_GAP) + (by_curve + by_turn).min(MARGIN)
     }
 
     /// Whether the face is of a sealed container around the particle, which takes it through anything.

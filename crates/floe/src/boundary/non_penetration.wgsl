@@ -18,12 +18,17 @@ import package::root::on_push;
 struct Mover {
     position: vec3<i32>,
     velocity: vec3<f32>,
+    bounce: f32,
     // One over the index of the collider that last stopped it, if that is free; else zero.
     stopped_by: u32,
 }
 
 // The thread's particle, in the middle of its substep.
 var<private> mover: Mover;
+
+fn bounce_at(compression: f32) -> f32 {
+    return select(0.0, params.wall_bounce, compression < params.max_compression / 2.0);
+}
 
 fn wall_velocity(contact: Contact) -> vec3<f32> {
     if IS_PLAIN || (contact.flags & FIXED) != 0u {
@@ -37,10 +42,16 @@ fn gap(contact: Contact, step: vec3<f32>, time: f32) -> f32 {
 }
 
 fn min_gap(contact: Contact, step: vec3<f32>, time: f32) -> f32 {
-    if !IS_PLAIN && (contact.flags & CONCAVE) != 0u && colliders[contact.collider].shape.kind != MESH {
-        let relative = step - wall_velocity(contact) * time;
-        let slide = relative - contact.normal * dot(relative, contact.normal);
-        return min(contact.distance + RECOVERY, MIN_GAP) + min(dot(slide, slide) / (2.0 * colliders[contact.collider].shape.size.x), MARGIN);
+    if !IS_PLAIN && (contact.flags & THIN) != 0u {
+        let is_round = (contact.flags & CONCAVE) != 0u && colliders[contact.collider].shape.kind != MESH;
+        let spin = length(colliders[contact.collider].spin);
+        if is_round || spin > 0.0 {
+            let carried = wall_velocity(contact) * time;
+            let slide = length(step - carried - contact.normal * dot(step - carried, contact.normal));
+            let by_curve = select(0.0, slide * slide / (2.0 * colliders[contact.collider].shape.size.x), is_round);
+            let by_turn = spin * time * (slide + length(carried) / 2.0);
+            return min(contact.distance + RECOVERY, MIN_GAP) + min(by_curve + by_turn, MARGIN);
+        }
     }
     return min(contact.distance, MIN_GAP);
 }
@@ -65,8 +76,8 @@ fn halt(time: f32) {
             let approach = dot(wall_velocity(contact) - mover.velocity, contact.normal);
             let allowed = max(contact.distance - MARGIN, 0.0) / time;
             if approach > allowed + 1e-4 {
-                let bounces = params.wall_bounce > 0.0 && approach * approach > params.head;
-                let kick = contact.normal * (approach + select(-allowed, params.wall_bounce * approach, bounces));
+                let bounces = mover.bounce > 0.0 && approach * approach > params.head;
+                let kick = contact.normal * (approach + select(-allowed, mover.bounce * approach, bounces));
                 mover.velocity += kick;
                 mover.stopped_by = select(0u, contact.collider + 1u, !IS_PLAIN && (contact.flags & FREE) != 0u);
                 if !IS_PLAIN && (contact.flags & FREE) != 0u {

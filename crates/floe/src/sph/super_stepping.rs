@@ -14,6 +14,10 @@ pub const MAX_PASSES: usize = 8;
 /// Bounds the cost of a substep. Liquid thicker than this can cover flows as if it were just that thick.
 const MAX_RUNS: u32 = 8;
 
+/// A run reverses some motions. From this diffusion up, little of a kick moves a particle before viscosity has answered
+/// it, so those would grow. Runs then come in pairs.
+const PAIRED_FROM: f32 = 1.5;
+
 /// The passes that apply one substep's viscosity.
 #[derive(Clone, Debug, Default)]
 pub struct SuperSteps {
@@ -30,6 +34,7 @@ impl SuperSteps {
         }
         let longest = run(MAX_PASSES).iter().sum::<f32>();
         let runs = ((diffusion / longest).ceil() as u32).min(MAX_RUNS);
+        let runs = if diffusion > PAIRED_FROM { runs.next_multiple_of(2) } else { runs };
         let each = (diffusion / runs as f32).min(longest);
         // An even count leaves the result in the array that it started in.
         let covers = |passes: &usize| run(*passes).iter().sum::<f32>() >= each;
@@ -77,7 +82,10 @@ mod tests {
             for step in 1..=1000 {
                 let rate = FASTEST_DAMPING * step as f32 / 1000.0;
                 let kept: f32 = weights().map(|weight| 1.0 - weight * rate).product();
-                assert!(kept > -0.41 && kept < 1.0, "{kept} at {diffusion}, {rate}");
+                assert!(
+                    kept > if diffusion > PAIRED_FROM { -1e-4 } else { -0.41 } && kept < 1.0,
+                    "{kept} at {diffusion}, {rate}"
+                );
             }
         }
     }

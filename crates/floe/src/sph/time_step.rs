@@ -38,6 +38,10 @@ const TRAVEL_PER_SEARCH: f32 = 8.0;
 /// noise lasts, and with more waves die sooner.
 const MIN_VISCOSITY: f32 = 0.001;
 
+/// The least viscosity under surface tension, in units of a capillary ripple's speed times the spacing. With less,
+/// strong tension keeps a pool churning; with more, drops do not swing.
+const TENSION_VISCOSITY: f32 = 0.06;
+
 /// Pressure beyond this many times what the water's own weight could give is taken for crushing, as
 /// is a mean compression above [`CRUSHED_COMPRESSION`]. Lower limits leave water soft under an impact, and higher
 /// ones let a press run the substeps up.
@@ -313,7 +317,8 @@ impl TimeStepper {
         let dt = tick_seconds / substeps;
         let ripple = (settings.gravity.length() * spacing + skin).sqrt();
         let calm_viscosity = calm::viscosity(ripple, demand.known_speed, demand.collider_speed) / spacing;
-        let numerical = (MIN_VISCOSITY * self.sound_speed / spacing).max(calm_viscosity);
+        let least = (MIN_VISCOSITY * self.sound_speed).max(TENSION_VISCOSITY * skin.sqrt());
+        let numerical = (least / spacing).max(calm_viscosity);
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {

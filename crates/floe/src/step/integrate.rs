@@ -5,7 +5,12 @@ use glam::{IVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::{
-    boundary::{ColliderPart, Walls, contacts::Contact, non_penetration::Mover, wall_density::ContactCache},
+    boundary::{
+        ColliderPart, Walls,
+        contacts::Contact,
+        non_penetration::{Mover, bounce_at},
+        wall_density::ContactCache,
+    },
     coupling::{
         grounded_lift::lift_bodies,
         load::{self, Loads},
@@ -133,7 +138,15 @@ impl Substep<'_> {
                 loads.push((part.body, load::push(part, arm, impulse.into(), stiffness.into(), params.dt)));
             }
         };
-        let mut mover = Mover { params, walls, position, velocity, stopped_by: None, pushed };
+        let mut mover = Mover {
+            params,
+            walls,
+            position,
+            velocity,
+            bounce: bounce_at(compression, params),
+            stopped_by: None,
+            pushed,
+        };
         mover.apply_wall_forces(contacts, slopes, compression);
         let mut velocity = limit_speed(mover.velocity, params);
         let swept = anticipated(velocity, before, params);

@@ -6,7 +6,7 @@ import package::boundary::collider_part::colliders;
 import package::boundary::contact_cache::take_cached_contacts;
 import package::boundary::contacts::{clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
-import package::boundary::non_penetration::{Mover, move_once, mover};
+import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
 import package::boundary::wall_density::{WallDensity, contacts_density};
 import package::boundary::wall_forces::apply_wall_forces;
 import package::constants::{CONTACT_RANGE, FREE, GROUP, LOAD_COPIES};
@@ -83,7 +83,8 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
         }
         return;
     }
-    mover = Mover(position.value, before, 0u);
+    // The force stage left the compression in place of the clearance.
+    mover = Mover(position.value, before, bounce_at(handed.clearance), 0u);
     mover.velocity += clamp_length(kick, params.max_kick) + params.gravity_kick;
     for (var field = 0u; !IS_PLAIN && field < params.force_count; field++) {
         if zone_holds(force_fields[field].zone, mover.position) {
@@ -91,7 +92,6 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
         }
     }
     load_candidates(slot);
-    // The force stage left the compression in place of the clearance.
     let from_walls = meet_walls(slot, handed.clearance, before);
     let lasting = clearance - params.collider_speed * interval_seconds();
     let is_clear = lasting >= CONTACT_RANGE;

@@ -42,7 +42,8 @@ fn force(level: &Level, point: Vec3) -> Vec3 {
     let params = &Params { pressure_kick: 1.0, ..Params::default() };
     let (walls, position) = (level.0.walls(&level.1), level.1.scale.to_units(point));
     let pushed = |_: u32, _: IVec3, _: Vec3A, _: Vec3A| ();
-    let mut mover = Mover { params, walls, position, velocity: Vec3A::ZERO, stopped_by: None, pushed };
+    let mut mover =
+        Mover { params, walls, position, velocity: Vec3A::ZERO, bounce: 0.0, stopped_by: None, pushed };
     let contacts = level.contacts(point);
     mover.apply_wall_forces(&contacts, &contacts.density().1, 1.0);
     mover.velocity.into()
