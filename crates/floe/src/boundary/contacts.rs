@@ -52,7 +52,9 @@ impl Contact {
 
     #[inline(always)]
     pub fn is_hidden_by(&self, nearer: &Self) -> bool {
-        let is_seen = nearer.distance < CRUSHED && self.is_thin() && self.collider != nearer.collider;
+        // A moving face may lead a particle to a thin wall, and itself go through.
+        let is_no_guard = nearer.distance < CRUSHED || nearer.flags & ColliderPart::FIXED == 0;
+        let is_seen = is_no_guard && self.is_thin() && self.collider != nearer.collider;
         nearer.distance <= self.distance && self.rise_above(nearer) <= HIDDEN && !is_seen
     }
 

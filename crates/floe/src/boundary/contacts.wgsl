@@ -37,7 +37,8 @@ fn rise_above(contact: Contact, nearer: Contact) -> f32 {
 }
 
 fn is_hidden_by(contact: Contact, nearer: Contact) -> bool {
-    let is_seen = nearer.distance < CRUSHED && (contact.flags & THIN) != 0u && contact.collider != nearer.collider;
+    let is_no_guard = nearer.distance < CRUSHED || (nearer.flags & FIXED) == 0u;
+    let is_seen = is_no_guard && (contact.flags & THIN) != 0u && contact.collider != nearer.collider;
     return nearer.distance <= contact.distance && rise_above(contact, nearer) <= HIDDEN && !is_seen;
 }
 
