@@ -29,16 +29,16 @@ fn a_version_1_snapshot_opens_whole_and_goes_on_like_its_scene() {
     let stored = Vec3::new(0.905_248_6, 0.344_552_3, 0.25);
     assert!(resumed.pose("crate").position.distance(stored) < 1e-6);
 
-    // Water moves otherwise than in that release, so only the script can be compared with a fresh run.
+    let report = resumed.water.finish().unwrap();
+    let placed = particles.len() as u64 + report.drained() - report.emitted();
+
+    // Water is placed and moves otherwise than in that release, so only the script can be compared with a fresh run.
     let mut fresh = Show::parse(SCENE);
     for seconds in [0.5, 0.7] {
         [&mut fresh, &mut resumed].into_iter().for_each(|show| show.play_to(seconds));
         let [ours, theirs] = [&mut fresh, &mut resumed].map(|show| show.water.finish().unwrap());
         assert_eq!(ours.emitted(), theirs.emitted());
-        assert_eq!(
-            u64::from(ours.particles()) + ours.drained(),
-            u64::from(theirs.particles()) + theirs.drained()
-        );
+        assert_eq!(u64::from(theirs.particles()) + theirs.drained() - theirs.emitted(), placed);
         assert!(resumed.pose("crate").position.distance(stored) < 0.15);
         assert!(fresh.pose("vane").rotation.angle_between(resumed.pose("vane").rotation) < 0.05);
     }

@@ -23,7 +23,7 @@ use crate::particles::Velocity;
 pub const PROJECTION_INTERVALS: f32 = 1.5;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
-pub const EASING_RATE: f32 = 20.0;
+pub const EASING_RATE: f32 = 18.0;
 
 /// The leak for each unit of surface. It puts zero pressure just outside the last particles. With less, a
 /// collapsing column lags.

@@ -234,7 +234,8 @@ fn free_ice_is_moved_and_melts() {
     let tolerance = Tolerance { position: 3e-4, velocity: 3e-3, temperature: 2e-4 };
     let mut pair = Pair::independent(tolerance, || {
         let mut world = builder().build().unwrap();
-        change(&mut world, |settings| settings.gravity = Vec3::ZERO);
+        // Cohesion would buckle the cube's corners, in a way that rounding decides.
+        change(&mut world, |settings| (settings.gravity, settings.cohesion) = (Vec3::ZERO, 0.0));
         world.add_water(&Water::new(cuboid(Vec3::splat(0.8)))).unwrap();
         world.freeze(&cuboid(Vec3::splat(0.4)), vec3(-0.2, 0.1, 0.0)).unwrap();
         world
