@@ -7,7 +7,7 @@ use floe_gpu::{Kernel, Library, library};
 use crate::{
     boundary::{
         ColliderPart, bvh::*, contacts::*, mesh_contacts::*, non_penetration::*, sealed::*, sight::*,
-        wall_density::*,
+        wall_density::*, wall_forces::FILM_FROM,
     },
     coupling::{grounded_lift::*, load::*, proxy::*},
     dispatch::{GROUP, GROUPS_PER_ROW},
@@ -193,7 +193,7 @@ fn constants() -> String {
         declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
         declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, BORNE, DEAD_BAND, COMPRESSION_ALLOWED),
         declare!(f32: MAX_CONTRAST, COVERED, BODY_GUESS),
-        declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT),
+        declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT, FILM_FROM),
         declare!(u32: DOT_COPIES),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES),

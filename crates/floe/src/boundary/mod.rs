@@ -15,7 +15,7 @@ pub mod non_penetration;
 pub mod sealed;
 pub mod sight;
 pub mod wall_density;
-mod wall_forces;
+pub mod wall_forces;
 
 pub use bvh::Bvh;
 pub use collider::Collider;

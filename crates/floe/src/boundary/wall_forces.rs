@@ -8,13 +8,17 @@ use super::{
     non_penetration::{MASS_PER_STIFFNESS, Mover},
 };
 
+/// Water on a wall is wholly a film from this share of the pull on. Cohesion packs a film until it is hardly sparse, so
+/// with more, a spill slides far.
+pub const FILM_FROM: f32 = 0.5;
+
 impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Pressure is `-p ∇ρ_wall`, from each contact's slope of that density. Friction is viscous plus
     /// quadratic, plus the pinning of sparse water, and implicit, so that it never reverses a slide.
     #[inline(always)]
     pub fn apply_wall_forces(&mut self, contacts: &[Contact], slopes: &[f32], compression: f32) {
         let params = self.params;
-        let sparse = (-compression / params.pull).max(0.0);
+        let sparse = (-compression / (FILM_FROM * params.pull)).clamp(0.0, 1.0);
         let (pinning, friction) =
             (sparse * params.pinning_kick, params.wall_friction + sparse * params.film_friction);
         for (contact, &slope) in contacts.iter().zip(slopes) {

@@ -3,12 +3,12 @@
 import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::IS_PLAIN;
 import package::boundary::non_penetration::{mover, wall_velocity};
-import package::constants::{CONTACT_RANGE, FREE, MASS_PER_STIFFNESS, MAX_CONTACTS};
+import package::constants::{CONTACT_RANGE, FILM_FROM, FREE, MASS_PER_STIFFNESS, MAX_CONTACTS};
 import package::params::params;
 import package::root::on_push;
 
 fn apply_wall_forces(compression: f32, slopes: vec4<f32>) {
-    let sparse = max(-compression / params.pull, 0.0);
+    let sparse = saturate(-compression / (FILM_FROM * params.pull));
     let pinning = sparse * params.pinning_kick;
     let friction = params.wall_friction + sparse * params.film_friction;
     for (var k = 0u; k < MAX_CONTACTS; k++) {
