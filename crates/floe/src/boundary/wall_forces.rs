@@ -10,7 +10,7 @@ use super::{
 
 /// Water on a wall is wholly a film from this share of the pull on. Cohesion packs a film until it is hardly sparse, so
 /// with more, a spill slides far.
-pub const FILM_FROM: f32 = 0.5;
+pub const FILM_FROM: f32 = 0.7;
 
 impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Pressure is `-p ∇ρ_wall`, from each contact's slope of that density. Friction is viscous plus

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::kernel::{nearness, slope, weight};
 use crate::{
     boundary::wall_density::wall_density,
+    boundary::wall_forces::FILM_FROM,
     geometry::bake::CONTACT_RANGE,
     params::Params,
     particles::packing::COMPRESSION_STEP,
@@ -130,7 +131,7 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
         let mut velocity = state.velocity + kick + params.gravity_kick.as_dvec3();
 
         let slide = velocity.with_y(0.0);
-        let sparse = tension(state) / pull;
+        let sparse = (tension(state) / (f64::from(FILM_FROM) * pull)).min(1.0);
         let friction = f64::from(params.wall_friction) + sparse * f64::from(params.film_friction);
         let pinning = sparse * f64::from(params.pinning_kick) / slide.length().max(1e-3);
         let drag =

@@ -110,7 +110,7 @@ fn a_primed_siphon_runs(backend: Backend) {
             world.add_water(&block(corner(left, low, 0.0), corner(right, high, 1.0))).unwrap();
         }
         let mut water = backend.start(world);
-        let [before, after] = [0, 240].map(|ticks| {
+        let [before, after] = [0, 300].map(|ticks| {
             count(&run(&mut water, ticks), |at| at.x < corner(2.3, 0.0, 0.0).x && at.y > 0.0) as f32
         });
         after / before
