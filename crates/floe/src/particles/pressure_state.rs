@@ -34,7 +34,7 @@ impl PressureState {
 
     /// Water is full at this share of the highest compression or coarse pressure. With less, a drowned nozzle stutters;
     /// with more, a sealed tank is overfilled.
-    pub const FULL: f32 = 0.59;
+    pub const FULL: f32 = 0.49;
 
     pub const NEW: Self = Self(Self::EASED | Self::INTRUDING | Self::LOWEST_LIMIT << Self::LIMIT_SHIFT);
 

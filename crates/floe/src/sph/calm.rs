@@ -16,7 +16,7 @@ const STIRRING: f32 = 5.0;
 /// The level and free bodies grip the water by these shares of it. With less, a puddle or a float rocks for ever;
 /// with more, long waves die and stones sink slowly.
 pub const GRIP: f32 = 0.05;
-pub const BODY_GRIP: f32 = 0.35;
+pub const BODY_GRIP: f32 = 0.45;
 
 /// The viscosity over the spacing, from the speeds of a ripple, the fastest particle and the fastest collider. All are in m/s.
 pub fn viscosity(ripple: f32, water_speed: f32, collider_speed: f32) -> f32 {

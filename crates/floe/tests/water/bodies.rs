@@ -31,9 +31,14 @@ fn afloat(backend: Backend, density: f32, lag: u32, ticks: u32) -> (f32, f32) {
     let mut world = pond(lag);
     let mut engine = Engine::with_ball(&mut world, RADIUS, density, vec3(0.7, 1.26, 0.7), Vec3::ZERO);
     let mut water = backend.start(world);
-    engine.run(&mut water, ticks);
-    let heights: Vec<f32> =
-        (0..60).map(|_| (engine.run(&mut water, 1), engine.bodies[&BALL].centre().y).1).collect();
+    // The engine knows no walls, so the ball is kept from drifting through one.
+    let height = |_| {
+        engine.run(&mut water, 1);
+        let ball = engine.bodies.get_mut(&BALL).unwrap();
+        ball.velocity *= Vec3::Y;
+        ball.centre().y
+    };
+    let heights: Vec<f32> = (0..ticks + 60).map(height).collect::<Vec<_>>().split_off(ticks as usize);
     let mut particles = run(&mut water, 0);
     particles.retain(|particle| {
         (particle.position - engine.bodies[&BALL].centre()).with_y(0.0).length() > RADIUS + SPACING
