@@ -71,7 +71,7 @@ impl Contact {
     }
 
     #[inline(always)]
-    fn is_thin(&self) -> bool {
+    pub(super) fn is_thin(&self) -> bool {
         self.flags & ColliderPart::THIN != 0
     }
 

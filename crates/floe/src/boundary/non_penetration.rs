@@ -157,7 +157,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     #[inline(always)]
     fn min_gap(&self, contact: &Contact, step: Vec3A, time: f32) -> f32 {
         let part = self.walls.part_of(contact);
-        let is_turning = contact.flags & ColliderPart::THIN != 0 && part.spin != Vec3::ZERO;
+        let is_turning = contact.is_thin() && part.spin != Vec3::ZERO;
         if !part.is_round_container() && !is_turning {
             return contact.distance.min(MIN_GAP);
         }
