@@ -24,6 +24,27 @@ pub fn fit<T: Clone + Default>(array: &mut Vec<T>, length: usize) {
     array.resize(length, T::default());
 }
 
+/// Some of a chunk's particles. Picking them first spares a loop the branch on each, which a CPU cannot predict.
+pub struct Picked {
+    indices: [u8; CHUNK],
+    count: usize,
+}
+
+impl Picked {
+    pub const NONE: Self = Self { indices: [0; 1 << u8::BITS], count: 0 };
+
+    #[inline(always)]
+    pub fn offer(&mut self, index: usize, is_picked: bool) {
+        self.indices[self.count % CHUNK] = index as u8;
+        self.count += usize::from(is_picked);
+    }
+
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.indices[..self.count].iter().map(|&index| usize::from(index))
+    }
+}
+
 /// What a stage keeps for each chunk. None is ever dropped, so that a steady tick allocates nothing.
 #[derive(Default)]
 pub struct PerChunk<T>(Vec<T>);

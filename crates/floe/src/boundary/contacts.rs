@@ -109,6 +109,11 @@ impl Contacts {
     pub const NONE: Self =
         Self { nearest: [Contact::UNUSED; MAX_CONTACTS], count: 0, clearance: MAX_CLEARANCE };
 
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        (self.count, self.clearance) = (0, MAX_CLEARANCE);
+    }
+
     /// Notes a face at this distance, and says whether it is near enough to [`add`](Self::add).
     #[inline(always)]
     pub fn wants(&mut self, distance: f32) -> bool {

@@ -44,6 +44,14 @@ impl Walls<'_> {
     #[inline(always)]
     pub fn contacts(&self, position: IVec3, later: f32) -> Contacts {
         let mut contacts = Contacts::NONE;
+        self.find_contacts(position, later, &mut contacts);
+        contacts
+    }
+
+    /// The same in place, which spares a loop over many particles a slow copy.
+    #[inline(always)]
+    pub fn find_contacts(&self, position: IVec3, later: f32, contacts: &mut Contacts) {
+        contacts.clear();
         for (index, part) in self.around(position) {
             let arm = self.scale.between(part.shape.pivot, position);
             let velocity = if part.is_moving() { part.velocity_at(arm).into() } else { Vec3A::ZERO };
@@ -53,7 +61,7 @@ impl Walls<'_> {
             );
             let like = Contact { velocity, flags, collider: index, ..Contact::UNUSED };
             if part.shape.kind == Primitive::MESH {
-                add_mesh_contacts(self.meshes.words_of(&part.shape), part, point.into(), like, &mut contacts);
+                add_mesh_contacts(self.meshes.words_of(&part.shape), part, point.into(), like, contacts);
                 continue;
             }
             part.faces(
@@ -67,7 +75,6 @@ impl Walls<'_> {
                 },
             );
         }
-        contacts
     }
 
     /// Whether a position is in a solid mesh, whose contacts tell that only near its surface.

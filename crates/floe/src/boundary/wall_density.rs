@@ -12,7 +12,7 @@ use super::{
     contacts::{Contact, Contacts, HIDDEN, MAX_CONTACTS},
 };
 use crate::{
-    dispatch::{CHUNK, bytes_held},
+    dispatch::{CHUNK, Picked, bytes_held},
     geometry::bake::CONTACT_RANGE,
     particles::{Kind, Particles, Position, Velocity},
 };
@@ -25,11 +25,16 @@ pub const WALL_DENSITY: f32 = 0.175;
 /// more, pressure drives particles onto it.
 pub const WALL_KNEE: f32 = 0.44;
 
-/// Starts each particle's density as what the walls add, and keeps the contacts for its move.
+/// Starts each particle's density as what the walls add, and keeps the contacts for its move. One that has none
+/// learns its clearance instead.
 pub fn wall_densities(level: Level, walls: Walls, particles: &mut Particles, caches: &mut [ContactCache]) {
     let Particles { positions, velocities, densities, .. } = particles;
-    let chunks =
-        (positions.par_chunks(CHUNK), velocities.par_chunks(CHUNK), densities.par_chunks_mut(CHUNK), caches);
+    let chunks = (
+        positions.par_chunks(CHUNK),
+        velocities.par_chunks_mut(CHUNK),
+        densities.par_chunks_mut(CHUNK),
+        caches,
+    );
     chunks.into_par_iter().for_each(|(positions, velocities, densities, cache)| {
         dispatch!(level, _simd => cache.fill(walls, positions, velocities, densities));
     });
@@ -46,26 +51,39 @@ pub struct ContactCache {
 
 #[inline(always)]
 fn is_cached(position: &Position, velocity: &Velocity) -> bool {
-    velocity.clearance < CONTACT_RANGE && !position.tag.is(Kind::Paused)
+    (velocity.clearance < CONTACT_RANGE) & !position.tag.is(Kind::Paused)
 }
 
 impl ContactCache {
     #[inline(always)]
-    fn fill(&mut self, walls: Walls, positions: &[Position], velocities: &[Velocity], densities: &mut [f32]) {
+    fn fill(
+        &mut self,
+        walls: Walls,
+        positions: &[Position],
+        velocities: &mut [Velocity],
+        densities: &mut [f32],
+    ) {
         self.found.clear();
         self.contacts.clear();
         self.slopes.clear();
-        for ((position, velocity), density) in positions.iter().zip(velocities).zip(densities) {
-            *density = 0.0;
-            if is_cached(position, velocity) {
-                let (contacts, slopes);
-                contacts = walls.contacts(position.value, 0.0);
-                (*density, slopes) = contacts.density();
-                self.found.push((contacts.clearance, contacts.len() as u32));
-                for (&contact, slope) in contacts.iter().zip(slopes) {
-                    self.contacts.push(contact);
-                    self.slopes.push(slope);
-                }
+        densities.fill(0.0);
+        let mut near = Picked::NONE;
+        for (index, (position, velocity)) in positions.iter().zip(&*velocities).enumerate() {
+            near.offer(index, is_cached(position, velocity));
+        }
+        let mut contacts = Contacts::NONE;
+        for index in near.iter() {
+            walls.find_contacts(positions[index].value, 0.0, &mut contacts);
+            if contacts.clearance >= CONTACT_RANGE {
+                velocities[index].clearance = contacts.clearance;
+                continue;
+            }
+            let slopes;
+            (densities[index], slopes) = contacts.density();
+            self.found.push((contacts.clearance, contacts.len() as u32));
+            for (&contact, slope) in contacts.iter().zip(slopes) {
+                self.contacts.push(contact);
+                self.slopes.push(slope);
             }
         }
     }

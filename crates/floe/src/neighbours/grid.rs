@@ -49,13 +49,15 @@ impl Grid {
         let counts = water.size().as_uvec3() / grid.cell_size() + 1;
         let cells = counts.as_u64vec3().element_product().min(Self::max_cells(particles).into());
         grid.mask = (cells as u32).next_power_of_two().max(MIN_CELLS) - 1;
+        // The longer of y and z runs slowest. Then threads, which each take a run of particles, share the fewest.
+        let is_tall = counts.y > counts.z;
         // Odd strides spread rows over the whole table when the water outgrows it.
-        for stride_z in (counts.x | 1..).step_by(2) {
-            (grid.stride_z, grid.stride_y) = (stride_z, stride_z.wrapping_mul(counts.z | 1));
-            if grid.keeps_rows_apart() {
-                break;
-            }
-            grid.stride_y = grid.stride_y.wrapping_add(3 * ROW_SPAN + 1);
+        let strides = (counts.x | 1..).step_by(2).flat_map(|row| {
+            let layer = row.wrapping_mul(counts.y.min(counts.z) | 1);
+            [(row, layer), (row, layer.wrapping_add(3 * ROW_SPAN + 1))]
+        });
+        for (row, layer) in strides {
+            (grid.stride_z, grid.stride_y) = if is_tall { (row, layer) } else { (layer, row) };
             if grid.keeps_rows_apart() {
                 break;
             }

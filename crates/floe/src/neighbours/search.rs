@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use glam::IVec3;
 use rayon::prelude::*;
 
@@ -90,63 +90,67 @@ struct Search<'a> {
 impl Search<'_> {
     #[inline(always)]
     fn list<S: Simd>(&self, simd: S, particles: Range<usize>, lists: &mut Lists) {
-        let grid = self.grid;
-        let offsets: [u32; LANES] = std::array::from_fn(|row| grid.row_offset(ROWS[0][row], ROWS[1][row]));
-        let offsets = u32x8::load_array(simd, offsets);
-        let ys: f32x8<S> = i32x8::load_array(simd, ROWS[0]).to_float();
-        let zs: f32x8<S> = i32x8::load_array(simd, ROWS[1]).to_float();
-        let (cells, all) = (self.cells, self.cells[grid.mask as usize + 1]);
-        let [x, y, z] = self.anchors;
+        let ([x, y, z], all) = (self.anchors, self.cells[self.grid.mask as usize + 1]);
         let scan = Scan {
             anchors: [x, &y[..x.len()], &z[..x.len()]],
             square_radius: (SEARCH_RADIUS * self.params.units_per_spacing).powi(2),
         };
+        // Apart from the scans, so that those do not wait for each particle's divisions and root.
+        let mut cells = [[[0; LANES + 1]; 2]; CHUNK];
+        for (index, cells) in particles.clone().zip(&mut cells) {
+            self.find_cells(simd, scan.anchor(index), cells);
+        }
         let mut end = 0;
         lists.counts.clear();
-        for index in particles {
+        for (index, [firsts, lasts]) in particles.zip(&cells) {
             if self.positions[index].tag.is(Kind::Paused) {
                 lists.counts.push(0);
                 continue;
             }
-            let own = IVec3::new(self.anchors[0][index], self.anchors[1][index], self.anchors[2][index]);
-            let (key, within) = grid.locate(own);
-            // The further off a row is, the fewer of its cells the search radius reaches.
-            let gap_y = (ys - within.y).max(-ys - (1.0 - within.y)).max(0.0);
-            let gap_z = (zs - within.z).max(-zs - (1.0 - within.z)).max(0.0);
-            let left = gap_y.mul_add(-gap_y, gap_z.mul_add(-gap_z, 1.0));
-            let half = left.max(0.0).sqrt() * SLICES as f32;
-            let (middle, own_row) = (within.x + SLICES as f32, key.wrapping_sub(SLICES));
-            let first: i32x8<S> = (-half + middle).to_int();
-            let last: i32x8<S> = (half + middle).to_int();
-            let firsts = ((offsets + own_row + first.cast_unsigned()) & grid.mask).to_array();
-            let lasts = ((offsets + own_row + last.cast_unsigned()) & grid.mask).to_array();
-
-            let mut rows = [(0, 0); LANES + 1];
-            for (row, range) in rows.iter_mut().enumerate() {
-                let own_cells = (own_row & grid.mask, key.wrapping_add(SLICES) & grid.mask);
-                let (first, last) = if row < LANES { (firsts[row], lasts[row]) } else { own_cells };
-                // The slots of a row that wraps the table are counted on past the last.
-                *range =
-                    (cells[first as usize], cells[last as usize + 1] + if last < first { all } else { 0 });
-            }
-            let most =
-                end + rows.iter().map(|(from, to)| (to - from) as usize).sum::<usize>() + SCANNED + LANES;
-            if lists.neighbours.len() < most {
-                fit(&mut lists.neighbours, most + 512);
-            }
-            let (start, list) = (end, lists.neighbours.as_mut_slice());
-            for (mut from, mut to) in rows {
-                if to > all {
-                    end = scan.near(simd, own, from..all, list, end);
-                    (from, to) = (0, to - all);
+            let (own, start) = (scan.anchor(index), end);
+            for (&first, &last) in firsts.iter().zip(lasts) {
+                let (mut from, to) = (self.cells[first as usize], self.cells[last as usize + 1]);
+                if last < first {
+                    end = scan.near(simd, own, from..all, &mut lists.neighbours, end);
+                    from = 0;
                 }
-                end = scan.near(simd, own, from..to, list, end);
+                end = scan.near(simd, own, from..to, &mut lists.neighbours, end);
             }
             lists.counts.push((end - start) as u32);
-            list[end..end + LANES].fill(index as u32);
+            room_from(&mut lists.neighbours, end)[..LANES].fill(index as u32);
             end = end.next_multiple_of(LANES);
         }
     }
+
+    /// The first and the last cell of each row that a search reaches; its own row comes last. A row may wrap the table.
+    #[inline(always)]
+    fn find_cells<S: Simd>(&self, simd: S, own: IVec3, [firsts, lasts]: &mut [[u32; LANES + 1]; 2]) {
+        let grid = self.grid;
+        let (ys, zs) = (i32x8::load_array(simd, ROWS[0]), i32x8::load_array(simd, ROWS[1]));
+        let offsets = ys.cast_unsigned() * grid.stride_y + zs.cast_unsigned() * grid.stride_z;
+        let (ys, zs): (f32x8<S>, f32x8<S>) = (ys.to_float(), zs.to_float());
+        let (key, within) = grid.locate(own);
+        // The further off a row is, the fewer of its cells the search radius reaches.
+        let gap_y = (ys - within.y).max(-ys - (1.0 - within.y)).max(0.0);
+        let gap_z = (zs - within.z).max(-zs - (1.0 - within.z)).max(0.0);
+        let left = gap_y.mul_add(-gap_y, gap_z.mul_add(-gap_z, 1.0));
+        let half = left.max(0.0).sqrt() * SLICES as f32;
+        let (middle, own_row) = (within.x + SLICES as f32, key.wrapping_sub(SLICES));
+        let first: i32x8<S> = (-half + middle).to_int();
+        let last: i32x8<S> = (half + middle).to_int();
+        ((offsets + own_row + first.cast_unsigned()) & grid.mask).store_slice(&mut firsts[..LANES]);
+        ((offsets + own_row + last.cast_unsigned()) & grid.mask).store_slice(&mut lasts[..LANES]);
+        (firsts[LANES], lasts[LANES]) = (own_row & grid.mask, key.wrapping_add(SLICES) & grid.mask);
+    }
+}
+
+/// As many entries of a list as one scan may write, from `end` on.
+#[inline(always)]
+fn room_from(list: &mut Vec<u32>, end: usize) -> &mut [u32] {
+    if list.len() < end + SCANNED {
+        fit(list, end + 512);
+    }
+    &mut list[end..end + SCANNED]
 }
 
 /// Of equal lengths, so that one check of bounds serves all three.
@@ -156,6 +160,11 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
+    #[inline(always)]
+    fn anchor(&self, slot: usize) -> IVec3 {
+        IVec3::new(self.anchors[0][slot], self.anchors[1][slot], self.anchors[2][slot])
+    }
+
     /// Writes those of a range of particles that are near `own` from `end` on, and returns the new end.
     #[inline(always)]
     fn near<S: Simd>(
@@ -163,7 +172,7 @@ impl Scan<'_> {
         simd: S,
         own: IVec3,
         slots: Range<u32>,
-        list: &mut [u32],
+        list: &mut Vec<u32>,
         mut end: usize,
     ) -> usize {
         let ([xs, ys, zs], width) = (self.anchors, S::i32s::LEN);
@@ -177,7 +186,7 @@ impl Scan<'_> {
                 let indices = lanes + at as i32;
                 let near = x.mul_add(x, y.mul_add(y, z * z)).simd_lt(self.square_radius)
                     & indices.simd_lt(slots.end as i32);
-                indices.compress(near).store_slice(cast_slice_mut(&mut list[end..end + width]));
+                indices.compress(near).store_slice(cast_slice_mut(&mut room_from(list, end)[..width]));
                 end += near.to_bitmask().count_ones() as usize;
             }
             next += SCANNED as u32;

@@ -69,7 +69,7 @@ impl Statistics {
     };
 
     /// Joins what is counted before the heat stage.
-    #[inline]
+    #[inline(always)]
     pub fn join(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),

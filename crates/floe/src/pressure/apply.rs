@@ -38,22 +38,29 @@ pub fn carried(pressure: f32) -> f32 {
     (carried_share(pressure).powi(2) / 2.0 + (pressure.abs() - DEAD_BAND - 1.0).max(0.0)).copysign(pressure)
 }
 
+/// What a particle is to remember, and its origin.
+pub type Memo = (u32, PressureState);
+
 /// Replaces each survey with its particle's kick, and has the particle remember the pressure.
 pub fn apply(
     level: Level,
     scene: Scene,
     grid: (&Blocks, Nodes),
-    particles: &mut Particles,
-    surveys: &mut [Survey],
+    Particles { positions, pressure_states, .. }: &mut Particles,
+    (surveys, memos): (&mut [Survey], &mut [Vec<Memo>]),
 ) {
-    surveys.par_chunks_mut(CHUNK).enumerate().for_each(|(chunk, surveys)| {
+    let chunks = (positions.par_chunks(CHUNK), surveys.par_chunks_mut(CHUNK), &mut *memos).into_par_iter();
+    chunks.enumerate().for_each(|(chunk, (positions, surveys, memos))| {
         dispatch!(level, simd => read(simd, scene, grid, chunk * CHUNK, surveys));
+        let found =
+            positions.iter().zip(cast_slice::<_, Vec4>(surveys)).filter(|(own, _)| !own.tag.is(Kind::Paused));
+        memos.clear();
+        memos.extend(found.map(|(own, found)| (own.tag.origin() as u32, PressureState(found.w.to_bits()))));
     });
-    for (position, found) in particles.positions.iter().zip(cast_slice::<_, Vec4>(surveys)) {
-        if !position.tag.is(Kind::Paused) {
-            let state = &mut particles.pressure_states[position.tag.origin()];
-            state.0 = state.0 & (PressureState::VENTED - 1) | found.w.to_bits();
-        }
+    // One thread scatters. If it read the particles, it would take them from the caches of the others.
+    for &(origin, found) in memos.iter().flatten() {
+        let state = &mut pressure_states[origin as usize];
+        state.0 = state.0 & (PressureState::VENTED - 1) | found.0;
     }
 }
 

@@ -54,6 +54,14 @@ impl Claim {
     }
 }
 
+/// All numbers that have only these bits, in order.
+#[inline(always)]
+fn subsets(bits: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(0), move |&last: &usize| {
+        (last != bits).then(|| last.wrapping_sub(bits) & bits)
+    })
+}
+
 #[derive(Clone, Copy)]
 pub struct Block {
     /// Its first node, over four.
@@ -116,8 +124,7 @@ impl Blocks {
     }
 
     fn grant(&mut self, Claim { first, last, is_by_wall }: Claim) {
-        for place in (0..8).map(|index| first + corner_offset(index)).filter(|place| place.cmple(last).all())
-        {
+        for place in subsets(last.cmpgt(first).bitmask() as usize).map(|index| first + corner_offset(index)) {
             let index = *self.by_place.entry(place.to_array()).or_insert(self.list.len() as u32);
             if index as usize == self.list.len() {
                 self.list.push(Block { place, is_by_wall, neighbours: [[ABSENT; 3]; 2], groups: [0; _] });
@@ -127,16 +134,16 @@ impl Blocks {
     }
 
     /// For each corner of a cube, its index among all nodes. That of an absent one is past them.
-    #[inline]
+    #[inline(always)]
     pub fn corners(&self, cube: UVec3) -> [usize; 8] {
         let crossed = (cube & 3).cmpeq(UVec3::splat(3)).bitmask() as usize;
-        let mut blocks = [ABSENT; 8];
+        let mut blocks = [0; 8];
+        for index in subsets(crossed) {
+            let place = (cube >> 2_u32) + corner_offset(index);
+            blocks[index] = self.by_place.get(&place.to_array()).map_or(self.len(), |&block| block as usize);
+        }
         std::array::from_fn(|index| {
-            let node = cube + corner_offset(index);
-            if index & !crossed == 0 {
-                blocks[index] = self.by_place.get(&(node >> 2_u32).to_array()).copied().unwrap_or(ABSENT);
-            }
-            (blocks[index & crossed] as usize).min(self.len()) * BLOCK_NODES + node_index(node)
+            blocks[index & crossed] * BLOCK_NODES + node_index(cube + corner_offset(index))
         })
     }
 

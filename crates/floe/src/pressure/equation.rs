@@ -137,6 +137,9 @@ impl Sums {
     /// The node's leak, source and guess.
     fn row(&self, scene: Scene) -> (f32, f32, f32) {
         let (fill, pitch, braking) = (self.motion.w, scene.pitch(), scene.braking());
+        if fill == 0.0 && self.flux == 0.0 {
+            return (GIVE, 0.0, 0.0);
+        }
         let (full, guess) = (fill / pitch.powi(3), self.state.x / self.state.y.max(1e-9));
 
         // Where the water ends, `Σ ∇N` is its boundary. That moves with the water, except that a wall has its own

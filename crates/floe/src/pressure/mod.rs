@@ -64,6 +64,7 @@ pub struct CoarseGrid {
     displacers: Displacers,
     equations: Vec<Equation>,
     solver: Solver,
+    memos: PerChunk<Vec<apply::Memo>>,
 }
 
 impl CoarseGrid {
@@ -104,7 +105,8 @@ impl CoarseGrid {
         proxies: &mut [Proxy],
     ) {
         let grid = (&self.blocks, self.solver.nodes());
-        apply::apply(level, scene, grid, particles, &mut self.surveys);
+        let memos = self.memos.get_mut(particles.len());
+        apply::apply(level, scene, grid, particles, (&mut self.surveys, memos));
         self.displacers.lift(scene, grid, proxies);
     }
 
@@ -121,5 +123,6 @@ impl CoarseGrid {
             + self.displacers.bytes()
             + bytes_held(&self.equations)
             + self.solver.bytes()
+            + self.memos.bytes(bytes_held)
     }
 }

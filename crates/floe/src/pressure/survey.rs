@@ -193,7 +193,8 @@ fn survey_chunk<S: Simd>(
         }
         let state = pressure_states[own.tag.origin()];
         let mut around = Around::FULL;
-        if !is_surrounded || state.has(PressureState::EASED) || scene.params.has_rigid != 0 {
+        let needs_sums = !is_surrounded || state.has(PressureState::EASED) || scene.params.has_rigid != 0;
+        if needs_sums {
             let found = Around::new(simd, scene, positions, own, (list, padding));
             around = if is_surrounded {
                 Around { density: found.density, ice_slope: found.ice_slope, ..around }
@@ -202,7 +203,11 @@ fn survey_chunk<S: Simd>(
             };
         }
         let nearness = around.nearness;
-        *out = around.among(scene, contacts, state, is_surrounded);
+        // Most are in the bulk, and a copy for that is all but constant.
+        *out = match !needs_sums && contacts.is_empty() {
+            true => Around::FULL.among(scene, &[], state, true),
+            false => around.among(scene, contacts, state, is_surrounded),
+        };
         if out.has(Survey::EXPOSED) {
             if suction::is_vented(scene, particles, (slot, list), (out, nearness)) {
                 out.state.0 |= Survey::VENTED;

@@ -1,7 +1,8 @@
 //! Ends each particle's substep: it takes its kick, gravity, force fields and walls, and moves.
 
+use bytemuck::cast;
 use fearless_simd::{Level, dispatch};
-use glam::{IVec3, Vec3, Vec3A};
+use glam::{BVec4A, IVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
         grounded_lift::lift_bodies,
         load::{self, Loads},
     },
-    dispatch::CHUNK,
+    dispatch::{CHUNK, Picked},
     geometry::bake::CONTACT_RANGE,
     ice::rigid::{frame_of, push_piece},
     params::Params,
@@ -60,42 +61,60 @@ impl Substep<'_> {
     #[inline(always)]
     fn run(&self, chunk: usize, positions: &mut [Position], velocities: &mut [Velocity], loads: &mut Loads) {
         let Self { params, walls, .. } = *self;
-        let mut cached = self.found.contacts[chunk].iter();
-        let gravity_kick = Vec3A::from(params.gravity_kick);
-        loads.clear();
-        for ((slot, position), before) in (chunk * CHUNK..).zip(positions).zip(velocities) {
-            let kick = self.found.kicks[slot];
-            if position.tag.is_rigid() {
-                self.pass_on(position, before, kick, loads);
-                continue;
-            }
-            let kick = kick + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+        let (first, mut left_over) = (chunk * CHUNK, Picked::NONE);
+        let mut kicked = [Vec3A::ZERO; CHUNK];
+        for (index, (position, before)) in positions.iter_mut().zip(&mut *velocities).enumerate() {
             let last = Vec3A::from(before.value);
-            let mut velocity = last + kick.clamp_length_max(params.max_kick) + gravity_kick;
-            for field in
-                self.force_fields.iter().filter(|field| walls.meshes.zone_holds(&field.zone, position.value))
-            {
-                velocity += Vec3A::from(field.acceleration_at(position.value, walls.scale) * params.dt);
-            }
-
-            let free = limit_speed(velocity, params);
+            kicked[index] = self.kicked(first + index, position.value, last);
+            let free = limit_speed(kicked[index], params);
             let step = anticipated(free, last, params) * params.dt;
             let left = before.clearance - step.length() - params.collider_speed * params.dt;
-            if before.clearance >= CONTACT_RANGE && left >= CONTACT_RANGE / 2.0 {
-                position.value = walls.scale.moved(position.value, step);
-                *before = Velocity { value: free.into(), clearance: left };
+            let is_clear = (before.clearance >= CONTACT_RANGE)
+                & (left >= CONTACT_RANGE / 2.0)
+                & !position.tag.is_rigid();
+            let is_moved = BVec4A::splat(is_clear);
+            let step = Vec4::select(is_moved, step.extend(0.0), Vec4::ZERO);
+            position.value = walls.scale.moved(position.value, Vec3A::from_vec4(step));
+            *before = cast(Vec4::select(is_moved, free.extend(left), cast(*before)));
+            left_over.offer(index, !is_clear);
+        }
+
+        let mut cached = self.found.contacts[chunk].iter();
+        loads.clear();
+        for index in left_over.iter() {
+            let (position, before) = (&mut positions[index], &mut velocities[index]);
+            if position.tag.is_rigid() {
+                self.pass_on(position, before, self.found.kicks[first + index], loads);
                 continue;
             }
             let near = if before.clearance < CONTACT_RANGE { cached.next() } else { None };
             // A closure would be compiled apart, without the vector instructions.
-            let near = match near {
+            let (clearance, contacts, slopes) = match near {
                 Some(near) => near,
                 None => (walls.contacts(position.value, 0.0).clearance, &[][..], &[][..]),
             };
-            let compression = self.found.pressures[slot].compression();
-            (position.value, *before) =
-                self.meet_walls(position.value, [last, velocity], compression, near, loads);
+            let (at, motion) = (position.value, [before.value.into(), kicked[index]]);
+            let compression = self.found.pressures[first + index].compression();
+            // Most have one contact, and a copy for that has no loops.
+            (position.value, *before) = match contacts.len() {
+                1 => {
+                    self.meet_walls(at, motion, compression, (clearance, &contacts[..1], &slopes[..1]), loads)
+                }
+                _ => self.meet_walls(at, motion, compression, (clearance, contacts, slopes), loads),
+            };
         }
+    }
+
+    /// A particle's velocity after all that acts on it but the walls.
+    #[inline(always)]
+    fn kicked(&self, slot: usize, position: IVec3, before: Vec3A) -> Vec3A {
+        let Self { params, walls, .. } = *self;
+        let kick = self.found.kicks[slot] + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+        let mut velocity = before + kick.clamp_length_max(params.max_kick) + Vec3A::from(params.gravity_kick);
+        for field in self.force_fields.iter().filter(|field| walls.meshes.zone_holds(&field.zone, position)) {
+            velocity += Vec3A::from(field.acceleration_at(position, walls.scale) * params.dt);
+        }
+        velocity
     }
 
     /// A rigid particle gives its kick to its piece, if the water can move that.

@@ -142,7 +142,7 @@ fn water_too_crowded_for_a_gpus_lists() {
 fn water_so_scattered_that_the_table_wraps() {
     let drop = |k: u32| cube(3, 0.8, 0.2).into_iter().map(move |point| point + noise(k) * 20_000.0);
     let grid = Case::new((0..120).flat_map(drop).collect()).check().grid;
-    assert!(grid.stride_z > grid.mask, "{grid:?}");
+    assert!(grid.stride_z.min(grid.stride_y) > grid.mask, "{grid:?}");
 }
 
 #[test]

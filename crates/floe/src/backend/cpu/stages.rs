@@ -192,7 +192,7 @@ impl Solver {
             Stage::GatherAttributes => readback.custom = program.gather_attributes(&particles.positions),
             Stage::Finish => {
                 *statistics = Statistics::join(
-                    finish(params, particles, (&mut self.spare_attributes, &mut self.spare_states)),
+                    finish(level, params, particles, (&mut self.spare_attributes, &mut self.spare_states)),
                     *statistics,
                 )
             }

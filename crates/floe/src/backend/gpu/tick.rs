@@ -78,18 +78,17 @@ impl GpuWater {
         Ok(())
     }
 
-    /// With `early`, the device starts on the first substeps while those after the next sort are recorded.
+    /// With `early`, the device starts on the neighbours while the pressure is recorded.
     fn record_stages(&mut self, encoder: &mut wgpu::CommandEncoder, mut early: Option<SendEarly>) {
         let dispatcher = Dispatcher::new(&self.plan, &self.bound, &self.program);
-        let (mut recorder, mut has_moved) = (Recorder::new(encoder, self.timer.as_mut()), false);
+        let mut recorder = Recorder::new(encoder, self.timer.as_mut());
         for &stage in
             self.plan.stages.iter().filter(|&&stage| stage != Stage::WallDensity { is_stale: false })
         {
-            if let Some(early) = early.take_if(|_| has_moved && stage == Stage::Sort) {
+            if let Some(early) = early.take_if(|_| matches!(stage, Stage::Assemble | Stage::Density { .. })) {
                 recorder.send(early);
             }
             dispatcher.run(stage, recorder.pass(stage.name(&self.plan)));
-            has_moved |= stage == Stage::Integrate;
         }
         recorder.end(&self.device);
     }
