@@ -28,10 +28,10 @@ fn on_the_gpu() {
 }
 
 /// Each once lost a particle or never came to rest: thick liquid that is crowded or barely stiff enough, crushed water that
-/// bounces, a spinning container, strong tension, and a body that passes a wall.
+/// bounces, a spinning container, strong tension, a body that passes a wall, and a slug in a pipe.
 #[test]
 fn those_that_were_hardest() {
-    for seed in [744, 752, 1031, 1165, 1418, 1472, 1508, 1998] {
+    for seed in [744, 752, 1031, 1121, 1165, 1418, 1472, 1508, 1998] {
         play(seed, Headless::cpu);
     }
 }

@@ -80,7 +80,10 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
         };
         let stride = (1.5 * clearance).clamp(shortest, PLANNED_MOVE);
         let stride = stride.max(clearance - MARGIN);
-        let closing = self.velocity.length() + self.params.collider_speed;
+        // A body that the water has flung is faster than the host knows.
+        let speeds = contacts.iter().map(|contact| contact.velocity.length_squared());
+        let closing =
+            self.velocity.length() + speeds.fold(self.params.collider_speed.powi(2), f32::max).sqrt();
         let mut time = left;
         if closing * left > stride {
             let gliding =

@@ -157,7 +157,11 @@ fn move_once(moves: u32, left: f32) -> f32 {
     let flags = contacts[0].flags | contacts[1].flags | contacts[2].flags | contacts[3].flags;
     let shortest = select(select(PLANNED_MOVE, CRUSHED, (flags & HAS_DROPPED) != 0u), 0.1, (flags & CONCAVE) != 0u);
     let stride = max(clamp(1.5 * clearance, shortest, PLANNED_MOVE), clearance - MARGIN);
-    let closing = length(mover.velocity) + params.collider_speed;
+    var wall_speed = params.collider_speed;
+    for (var k = 0u; k < MAX_CONTACTS && !IS_PLAIN && contacts[k].distance < CONTACT_RANGE; k++) {
+        wall_speed = max(wall_speed, length(wall_velocity(contacts[k])));
+    }
+    let closing = length(mover.velocity) + wall_speed;
     let gliding = select(closing, distance(mover.velocity, wall_velocity(contacts[0])), contacts[0].distance < CONTACT_RANGE);
     let share = left / f32(MAX_MOVES + 1u - moves);
     let time = min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), share));

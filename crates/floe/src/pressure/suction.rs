@@ -4,7 +4,7 @@
 //! and grow. So a surface is *vented* only if air can have come to it: from one exposed particle to the next, starting
 //! at water that is new or flies free. An unvented surface under suction is a *void*, which the grid closes.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 
 use super::{
     equation::EASING_RATE,
@@ -56,7 +56,10 @@ pub fn is_vented(
     let is_free =
         nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION && !survey.is_by_wall();
     let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
-        Some(scale.moved(own.value, Vec3::from(slope.normalize_or_zero()) * OPEN_AIR))
+        Some(scale.moved(own.value, slope.normalize_or_zero() * OPEN_AIR))
+    } else if is_new && survey.thinness() >= 1.0 {
+        // A film or a drop has no slope, and its air is away from its wall.
+        Some(scale.moved(own.value, survey.wall().0 * OPEN_AIR))
     } else {
         let others = list.as_flattened().iter().map(|&other| positions[other as usize]);
         let vented = others.filter(|other| pressure_states[other.tag.origin()].has(PressureState::VENTED));

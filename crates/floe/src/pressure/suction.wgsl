@@ -8,7 +8,7 @@ import package::geometry::fixed_point::to_units;
 import package::geometry::math::normalize_or;
 import package::params::params;
 import package::particles::pressure_state::coarse_of;
-import package::pressure::surveys::{is_by_wall, slope_of};
+import package::pressure::surveys::{is_by_wall, slope_of, thinness_of, wall_of};
 
 fn stays_vented(state: u32) -> bool {
     return (state & VENTED) != 0u || coarse_of(state) < CAVITATION * params.min_coarse_pressure;
@@ -19,8 +19,10 @@ fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, nearness: f32
     let slope = slope_of(survey);
     let is_new = (state & INTRUDING) != 0u || coarse_of(state) == 0.0;
     let is_free = nearness < FREE_BELOW * FULL_NEARNESS && abs(coarse_of(state)) < 2.0 * SUCTION && !is_by_wall(survey);
-    let is_open = is_free || (is_new && length(slope) > OPEN_SLOPE);
-    let to_air = select(to_vent, to_units(normalize_or(slope, vec3(0.0)) * OPEN_AIR), is_open);
+    let has_slope = is_free || (is_new && length(slope) > OPEN_SLOPE);
+    let is_open = has_slope || (is_new && thinness_of(survey) >= 1.0);
+    let outward = select(wall_of(survey).xyz, normalize_or(slope, vec3(0.0)), has_slope);
+    let to_air = select(to_vent, to_units(outward * OPEN_AIR), is_open);
     return (is_open || any(to_vent != vec3(0))) && sees(position, position + to_air);
 }
 

@@ -46,6 +46,10 @@ pub const EXPOSED_SLOPE: f32 = 0.275;
 pub const THIN_BELOW: f32 = 0.76;
 pub const THIN_RANGE: f32 = 0.08;
 
+/// Over this share it is *packed*, and its slope is that of a shock, not of air. With more, a slug of water that
+/// strikes the end of a pipe leaks into its own shock.
+pub const PACKED_ABOVE: f32 = 1.05;
+
 /// A free body with no volume, such as a hull, takes no lift from the grid, so the grid must carry nothing
 /// there. Water on it counts as this thin, which makes it air.
 pub const HULL_THINNESS: f32 = 4.0;
@@ -64,6 +68,10 @@ pub const MAX_EXCESS: f32 = 16.0;
 
 /// The grid also takes away what an impact has compressed beyond this share of the highest compression.
 pub const COMPRESSION_ALLOWED: f32 = 0.1;
+
+/// Under more heads than this it does so ever more slowly, since it must move more water. With more, a long slug
+/// bounces in its pipe for ever.
+pub const HEAVY_LOAD: f32 = 30.0;
 
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -304,16 +312,17 @@ impl Around {
             flags |= Survey::BY_ICE;
         }
         let mut thinness = ((THIN_BELOW - self.nearness / allowed) / THIN_RANGE).clamp(0.0, 1.0);
-        if is_surrounded || contacts.first().is_some_and(|contact| contact.distance < 0.0) {
+        let is_packed = self.nearness > PACKED_ABOVE * allowed;
+        if is_surrounded || is_packed || contacts.first().is_some_and(|contact| contact.distance < 0.0) {
             (self.slope, thinness) = (Vec3A::ZERO, 0.0);
         }
         let is_exposed = thinness > 0.5 || self.slope.length_squared() > EXPOSED_SLOPE * EXPOSED_SLOPE;
-        let mut excess = 0.0;
-        if state.has(PressureState::EASED) {
-            excess += (self.density - 1.0 - EXCESS_ALLOWED).max(0.0);
+        let mut excess = if state.has(PressureState::EASED) {
+            (self.density - 1.0 - EXCESS_ALLOWED).max(0.0)
         } else {
-            excess += (state.limit() - COMPRESSION_ALLOWED * scene.params.max_compression).max(0.0);
-        }
+            let impact = (state.limit() - COMPRESSION_ALLOWED * scene.params.max_compression).max(0.0);
+            impact * HEAVY_LOAD / state.coarse().max(HEAVY_LOAD)
+        };
         if !is_surrounded && !is_exposed && contacts.is_empty() {
             excess += (self.density - 1.0 + LACK_ALLOWED).min(0.0);
         }

@@ -6,8 +6,8 @@ import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
     BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
-    FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
-    MAX_EXCESS, OWN_DENSITY, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
+    FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HEAVY_LOAD, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
+    MAX_EXCESS, OWN_DENSITY, PACKED_ABOVE, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
     INTRUDING, SHALLOW, SUCTION, VENTED, WALL_NEARNESS,
 };
 import package::dispatch::slot_of;
@@ -86,12 +86,12 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         flags |= BY_ICE;
     }
     var thinness = saturate((THIN_BELOW - nearness / allowed) / THIN_RANGE);
-    if is_surrounded || (has_contacts && contacts[0].distance < 0.0) {
+    if is_surrounded || nearness > PACKED_ABOVE * allowed || (has_contacts && contacts[0].distance < 0.0) {
         slope = vec3(0.0);
         thinness = 0.0;
     }
     let is_exposed = thinness > 0.5 || length(slope) > EXPOSED_SLOPE;
-    let impact = limit_of(state) - COMPRESSION_ALLOWED * params.max_compression;
+    let impact = (limit_of(state) - COMPRESSION_ALLOWED * params.max_compression) * HEAVY_LOAD / max(coarse_of(state), HEAVY_LOAD);
     var excess = max(select(impact, density - 1.0 - EXCESS_ALLOWED, (state & EASED) != 0u), 0.0);
     if !is_surrounded && !is_exposed && !(has_contacts && contacts[0].distance < CONTACT_RANGE) {
         excess += min(density - 1.0 + LACK_ALLOWED, 0.0);

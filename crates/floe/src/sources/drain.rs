@@ -1,14 +1,20 @@
 //! Places where water leaves the world.
 
-use rayon::prelude::*;
+use crate::geometry::{Pose, Shape};
 
-use crate::{
-    dispatch::CHUNK,
-    geometry::{MeshStore, Pose, Primitive, Shape},
-    particles::{Kind, Position},
-};
+/// Particles would arch over a drain that is narrower than this, or lie on it. So it *wanders* within this width, and
+/// takes what it lands on. That keeps a smaller drain a slower one.
+pub const CLOGGING_WIDTH: f32 = 2.0;
 
-/// Removes the water inside a shape.
+/// No wall may lie in this share of the way to it. The rest spares a drain that is flush with a floor.
+pub const SEEN_SHARE: f32 = 0.85;
+
+/// Roberts's low-discrepancy sequence in three dimensions, as shares of 2³².
+pub const WANDER_X: u32 = 0xd1b5_4a33;
+pub const WANDER_Y: u32 = 0xabc9_8389;
+pub const WANDER_Z: u32 = 0x8cb9_2ba7;
+
+/// Removes the water inside a shape. One that is under two spacings wide also draws on the water beside it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drain {
     pub(crate) shape: Shape,
@@ -26,13 +32,4 @@ impl Drain {
         self.pose = pose.into();
         self
     }
-}
-
-/// Marks the fluid inside any drain, for the sort to drop.
-pub fn drain(drains: &[Primitive], meshes: &MeshStore, positions: &mut [Position]) {
-    positions.par_iter_mut().with_min_len(4 * CHUNK).for_each(|own| {
-        if own.tag.is_fluid() && meshes.any_holds(drains, own.value) {
-            own.tag = own.tag.with(Kind::Removed);
-        }
-    });
 }

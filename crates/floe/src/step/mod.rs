@@ -5,6 +5,7 @@
 //! until it is `report_lag` ticks old, when the state retires it.
 
 pub mod begin;
+pub mod drain;
 pub mod finish;
 pub mod host;
 mod in_flight;

@@ -18,7 +18,7 @@ pub enum Stage {
     BeginAttributes,
     /// Puts the particles of free pieces where those are: `ice/rigid`.
     CarryIce,
-    /// Marks the water in drains: `sources/drain`.
+    /// Marks the water in drains: `step/drain`.
     Drain,
     /// Puts the particles in grid order, and drops the dead: `neighbours/sort`.
     Sort,

@@ -5,8 +5,8 @@ use glam::{IVec3, Quat, Vec3, Vec3A, vec3};
 use super::clouds::noise;
 use crate::{
     Collider, Pose, Shape,
-    boundary::{Bvh, contacts::Contacts, non_penetration::Mover, wall_density::wall_density},
-    geometry::{MeshStore, Scale},
+    boundary::{Bvh, ColliderPart, contacts::Contacts, non_penetration::Mover, wall_density::wall_density},
+    geometry::{MeshStore, Primitive, Scale},
     params::Params,
 };
 
@@ -117,4 +117,26 @@ fn a_corner_counts_both_walls() {
     let corner = level(&[Quat::IDENTITY, Quat::from_rotation_z(-90.0_f32.to_radians())].map(slab));
     let walls = density(&corner, vec3(0.5, 0.5, 0.0)) / wall_density(0.5).0;
     assert!((1.7..=2.0).contains(&walls), "{walls}");
+}
+
+#[test]
+fn a_body_that_outruns_the_hosts_estimate_takes_nothing_through_the_floor() {
+    let tank = (Shape::Cuboid { size: Vec3::splat(20.0) }, (Vec3::Y * 10.0).into(), true);
+    let mut level = level(&[tank, (Shape::Sphere { radius: 1.0 }, (Vec3::Y * 4.5).into(), false)]);
+    let ball = level.0.nodes.iter_mut().find(|part| part.shape.kind == Primitive::CAPSULE).unwrap();
+    (ball.flags, ball.body, ball.velocity) = (ColliderPart::FREE, 0, Vec3::Y * -4.5);
+    let (walls, start) = (level.0.walls(&level.1), Vec3::Y * 3.0);
+    let mut mover = Mover {
+        params: &Params { dt: 1.0, ..Params::default() },
+        walls,
+        position: walls.scale.to_units(start),
+        velocity: Vec3A::ZERO,
+        bounce: 0.0,
+        stopped_by: None,
+        pushed: |_: u32, _: IVec3, _: Vec3A, _: Vec3A| (),
+    };
+    let contacts = level.contacts(start);
+    mover.sweep(&contacts, contacts.clearance);
+    let end = walls.scale.to_metres(mover.position);
+    assert!((0.0..1.0).contains(&end.y), "{end}");
 }

@@ -21,6 +21,7 @@ on_both_backends!(
     air_gets_into_a_raised_glass,
     a_heavy_ball_sinks_through_deep_water,
     crushed_water_calms_down,
+    a_slug_that_falls_down_a_shaft_stays_down,
     honey_falls_down_a_pipe_at_poiseuilles_speed,
     thick_liquid_is_as_thick_at_a_fine_spacing,
     every_viscosity_comes_to_rest,
@@ -153,6 +154,20 @@ fn a_heavy_ball_sinks_through_deep_water(backend: Backend) {
     // With half its volume of added mass, and no drag.
     let theory = G * (density - 1000.0) / (density + 500.0) * 1.5 * 1.5 / 2.0;
     assert_in("fall over theory", (start.y - engine.bodies[&BALL].centre().y) / theory, 0.4..1.0);
+}
+
+fn a_slug_that_falls_down_a_shaft_stays_down(backend: Backend) {
+    let (length, fall) = (16.0, 3.0);
+    let mut world = tank(builder().capacity(5000), vec3(0.53, 40.0, 0.49));
+    world.add_water(&block(Vec3::Y * fall, vec3(0.53, fall + length, 0.49))).unwrap();
+    let mut water = backend.start(world);
+    run(&mut water, 60);
+    for _ in 0..15 {
+        let now = run(&mut water, 6);
+        assert_in("length over that at rest", level(&now) / length, 0.9..1.1);
+        let energy = level(&now) / 2.0 + rms_speed(&now).powi(2) / (2.0 * G);
+        assert_in("share of the fall given back", (energy - length / 2.0) / fall, -0.3..0.3);
+    }
 }
 
 fn crushed_water_calms_down(backend: Backend) {

@@ -18,6 +18,7 @@ on_both_backends!(
     shapes_that_meet_keep_their_volume,
     water_of_any_size_has_its_volume_and_starts_still,
     ice_melts_in_place_without_a_stir,
+    spray_that_melts_on_a_wall_only_falls,
     water_leaves_with_its_emitters_velocity,
 );
 
@@ -147,6 +148,21 @@ fn ice_melts_in_place_without_a_stir(backend: Backend) {
     assert_eq!(frozen(&run(&mut water, 0)), 0);
     assert_in("fastest", speed, 0.0..0.5);
     assert_in("highest", height, 2.9..3.05);
+}
+
+fn spray_that_melts_on_a_wall_only_falls(backend: Backend) {
+    let mut water = backend.start(pool(vec3(4.0, 6.0, 1.2), vec3(1.6, 1.6, 1.2)));
+    run(&mut water, 60);
+    water.world_mut().freeze_all();
+    run(&mut water, 60);
+    water.world_mut().melt_all();
+    let start = run(&mut water, 1);
+    for _ in 0..12 {
+        let now = run(&mut water, 2);
+        let rises = now.iter().zip(&start).filter(|(_, before)| before.position.y > 1.5);
+        let highest = rises.map(|(after, before)| after.position.y - before.position.y).reduce(f32::max);
+        assert_in("highest rise", highest.unwrap(), -1.0..SPACING / 2.0);
+    }
 }
 
 fn water_leaves_with_its_emitters_velocity(backend: Backend) {

@@ -12,6 +12,7 @@ use crate::rig::*;
 on_both_backends!(
     a_tap_pours_its_flow_and_a_drain_accounts_for_it,
     small_drains_and_holes_run_as_torricelli_says,
+    a_plughole_or_a_thin_grate_drains_but_not_through_a_wall,
     a_nozzle_shoots_where_it_points,
     a_tap_over_a_drain_runs_in_flat_memory,
     emitters_pause_at_capacity_and_go_on_when_there_is_room,
@@ -76,6 +77,23 @@ fn small_drains_and_holes_run_as_torricelli_says(backend: Backend) {
             (before - after) / (width * width * (2.0 * 9.81 * head).sqrt()),
             wanted,
         );
+    }
+}
+
+fn a_plughole_or_a_thin_grate_drains_but_not_through_a_wall(backend: Backend) {
+    let depth = 0.6;
+    for (size, height, wanted) in [
+        (Vec3::splat(0.1), 0.05, 0.4..2.0),
+        (Vec3::splat(0.05), 0.025, 0.3..3.0),
+        (vec3(0.3, 0.004, 0.3), 0.0, 0.3..1.0),
+        (vec3(0.3, 0.004, 0.3), -0.03, 0.0..1e-6),
+    ] {
+        let mut world = pool(vec3(1.2, 2.0, 1.2), vec3(1.2, depth, 1.2));
+        world.set_drain(0, Drain::new(cuboid(size)).at(vec3(0.63, height, 0.58))).unwrap();
+        let mut water = backend.start(world);
+        let [before, after] = [30, 90].map(|ticks| volume(run(&mut water, ticks).len()));
+        let ideal = 1.5 * size.x * size.z * (2.0 * G * depth).sqrt();
+        assert_in("discharge coefficient", (before - after) / ideal, wanted);
     }
 }
 

@@ -23,7 +23,6 @@ use crate::{
     pressure::{CoarseGrid, nodes::Scene},
     queries::probe::probe,
     sleep::pause::{pause, resume},
-    sources::drain::drain,
     sph::{
         density::density, forces::forces, room::make_room, surface_tension::surface_tension,
         viscosity::viscosity_pass,
@@ -31,6 +30,7 @@ use crate::{
     step::{
         Plan, Stage,
         begin::{begin, skip},
+        drain::drain,
         finish::finish,
         integrate::{Found, integrate},
     },
@@ -111,7 +111,7 @@ impl Solver {
                 program.begin_attributes(inputs(), &mut particles.positions, plan.spawned.len())
             }
             Stage::CarryIce => rigid::carry((params, walls), particles),
-            Stage::Drain => drain(&plan.drains, meshes, &mut particles.positions),
+            Stage::Drain => drain(&plan.drains, (walls, params.tick), &mut particles.positions),
             Stage::Sort => sort(
                 (params, grid, scale),
                 particles,

@@ -64,7 +64,7 @@ kernels! {
     begin: "step/begin", "begin", [];
     pause: "sleep/pause", "pause", [];
     carry_ice: "ice/rigid", "carry_ice", [];
-    drain: "sources/drain", "drain", [];
+    drain: "step/drain", "drain", [];
     sort_count: "neighbours/sort", "sort_count", [];
     total_spans: "neighbours/prefix_sum", "total_spans", [];
     scan_spans: "neighbours/prefix_sum", "scan_spans", [];

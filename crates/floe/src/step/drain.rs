@@ -1,0 +1,44 @@
+//! Takes the water that drains reach.
+
+use glam::{UVec3, Vec3, Vec3Swizzles};
+use rayon::prelude::*;
+
+use crate::{
+    boundary::Walls,
+    dispatch::CHUNK,
+    geometry::Primitive,
+    particles::{Kind, Position},
+    sources::drain::{CLOGGING_WIDTH, SEEN_SHARE, WANDER_X, WANDER_Y, WANDER_Z},
+};
+
+/// Marks the fluid inside any drain, for the sort to drop.
+pub fn drain(drains: &[Primitive], (walls, tick): (Walls, u32), positions: &mut [Position]) {
+    let phase =
+        UVec3::new(WANDER_X, WANDER_Y, WANDER_Z).wrapping_mul(UVec3::splat(tick)).as_ivec3().as_vec3()
+            / 2_f32.powi(31);
+    for drain in drains {
+        let near = drain.bounds().grown(walls.scale.units(CLOGGING_WIDTH));
+        positions.par_iter_mut().with_min_len(4 * CHUNK).filter(|own| near.holds(own.value)).for_each(
+            |own| {
+                let way = way_into(drain, drain.point_at(own.value, walls.scale), phase);
+                let [short_of, beside] =
+                    [SEEN_SHARE, 1.0].map(|share| walls.scale.moved(own.value, way * share));
+                let is_taken = walls.meshes.zone_holds(drain, own.value)
+                    || walls.meshes.zone_holds(drain, beside) && walls.sees(own.value, short_of);
+                if is_taken && own.tag.is_fluid() {
+                    own.tag = own.tag.with(Kind::Removed);
+                }
+            },
+        );
+    }
+}
+
+/// How far a particle at a point in a small drain's frame reaches for it. The thinnest side takes no part in
+/// wandering, since the flow follows the other two.
+fn way_into(drain: &Primitive, point: Vec3, phase: Vec3) -> Vec3 {
+    let half = drain.size + Vec3::Y * if drain.kind == Primitive::CAPSULE { drain.size.x } else { 0.0 };
+    let reach = (CLOGGING_WIDTH / 2.0 - half).max(Vec3::ZERO);
+    let across = (point.clamp(-half / 2.0, half / 2.0) - point).clamp(-reach, reach);
+    let axis = [Vec3::Y, Vec3::X, Vec3::Z][half.yxz().min_position()];
+    drain.rotation * (across * axis + reach * phase * (1.0 - axis))
+}

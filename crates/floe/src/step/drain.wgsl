@@ -1,0 +1,39 @@
+// Marks the fluid inside any drain, for the sort to drop.
+
+import package::boundary::sight::sees;
+import package::constants::{CAPSULE, CLOGGING_WIDTH, GROUP, KIND_REMOVED, SEEN_SHARE, WANDER_X, WANDER_Y, WANDER_Z};
+import package::dispatch::slot_of;
+import package::geometry::fixed_point::to_units;
+import package::geometry::math::rotate;
+import package::geometry::primitive::{Primitive, point_at};
+import package::geometry::zone::zone_holds;
+import package::params::params;
+import package::particles::state::{is_fluid, load_position, set_tag, with_kind};
+
+var<storage, read> drains: array<Primitive>;
+
+fn way_into(zone: Primitive, point: vec3<f32>, phase: vec3<f32>) -> vec3<f32> {
+    let half = zone.size + vec3(0.0, select(0.0, zone.size.x, zone.kind == CAPSULE), 0.0);
+    let reach = max(CLOGGING_WIDTH / 2.0 - half, vec3(0.0));
+    let across = clamp(clamp(point, -half / 2.0, half / 2.0) - point, -reach, reach);
+    let thinnest = select(select(2u, 0u, half.x <= half.z), 1u, half.y <= min(half.x, half.z));
+    return rotate(zone.rotation, select(reach * phase, across, vec3(0u, 1u, 2u) == vec3(thinnest)));
+}
+
+@compute @workgroup_size(GROUP)
+fn drain(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let slot = slot_of(thread);
+    if slot >= params.slots {
+        return;
+    }
+    let own = load_position(slot);
+    let phase = vec3<f32>(vec3<i32>(vec3(WANDER_X, WANDER_Y, WANDER_Z) * params.tick)) / 2147483648.0;
+    for (var index = 0u; index < params.drain_count && is_fluid(own.tag); index++) {
+        let zone = drains[index];
+        let way = way_into(zone, point_at(zone, own.value), phase);
+        if zone_holds(zone, own.value) || (zone_holds(zone, own.value + to_units(way)) && sees(own.value, own.value + to_units(way * SEEN_SHARE))) {
+            set_tag(slot, with_kind(own.tag, KIND_REMOVED));
+            return;
+        }
+    }
+}
