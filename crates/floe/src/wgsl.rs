@@ -14,6 +14,7 @@ use crate::{
     geometry::{
         Primitive, Scale,
         bake::{CONTACT_RANGE, MAX_CLEARANCE, octree::*},
+        sequence::*,
     },
     ice::{phase::BOND_RANGE, rigid::ICE_STIFFNESS},
     neighbours::{grid::*, search::*, sort::SCAN_SPAN},
@@ -24,7 +25,13 @@ use crate::{
     },
     queries::probe::*,
     sources::drain::*,
-    sph::{cohesion::*, kernel::*, room::BURIED, surface_tension::NORMAL_NOISE, viscosity::*},
+    sph::{
+        cohesion::*,
+        kernel::*,
+        room::{BURIED, NUDGE, STACKED},
+        surface_tension::NORMAL_NOISE,
+        viscosity::*,
+    },
     thermal::{HeatZone, heat::*},
 };
 
@@ -60,6 +67,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "geometry/math",
         "geometry/mesh_store",
         "geometry/primitive",
+        "geometry/sequence",
         "geometry/zone",
         "ice/change",
         "ice/phase",
@@ -151,6 +159,7 @@ fn constants() -> String {
         declare!(u32: SPLIT, START, GAP_SHIFT, BACKED, FIRST_ENTRY),
         declare!(f32: CONTACT_RANGE, MAX_CLEARANCE, GAP_STEP),
         declare!(i32: Scale::EDGE),
+        declare!(u32: SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z),
         // particles
         kinds.concat(),
         declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, HELD, FIRST_FREE),
@@ -171,11 +180,10 @@ fn constants() -> String {
         declare!(f32: HIDDEN, CRUSHED, EDGE_PROBE, EDGE_PROBE_CLEAR, WALL_DENSITY, WALL_KNEE, MASS_PER_STIFFNESS),
         declare!(f32: MARGIN, MIN_GAP, RECOVERY, MAX_MOVE, PLANNED_MOVE, SEALED_MARGIN, SEALED_PACKING, GRAZING, FILM_FROM),
         // drains
-        declare!(u32: WANDER_X, WANDER_Y, WANDER_Z),
         declare!(f32: CLOGGING_WIDTH, SEEN_SHARE),
         // sph
         declare!(f32: SUPPORT, OWN_DENSITY, SLOPE_SCALE, VISCOSITY_SCALE, NORMAL_NOISE, WALL_GRIP),
-        declare!(f32: SPARSE_LACK, REPULSION, BURIED),
+        declare!(f32: SPARSE_LACK, REPULSION, BURIED, STACKED, NUDGE),
         polynomial("DENSITY", DENSITY),
         polynomial("GRADIENT", GRADIENT),
         // coupling

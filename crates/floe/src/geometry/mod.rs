@@ -10,6 +10,7 @@ mod mesh;
 mod mesh_store;
 mod pose;
 mod primitive;
+pub mod sequence;
 mod shape;
 mod volume_samples;
 

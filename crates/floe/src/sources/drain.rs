@@ -9,11 +9,6 @@ pub const CLOGGING_WIDTH: f32 = 2.0;
 /// No wall may lie in this share of the way to it. The rest spares a drain that is flush with a floor.
 pub const SEEN_SHARE: f32 = 0.85;
 
-/// Roberts's low-discrepancy sequence in three dimensions, as shares of 2³².
-pub const WANDER_X: u32 = 0xd1b5_4a33;
-pub const WANDER_Y: u32 = 0xabc9_8389;
-pub const WANDER_Z: u32 = 0x8cb9_2ba7;
-
 /// Removes the water inside a shape. One that is under two spacings wide also draws on the water beside it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drain {

@@ -16,6 +16,11 @@ use crate::{
 /// A particle that is nearer to a wall than this has been crushed or buried, since no move ends there.
 pub const BURIED: f32 = 0.1;
 
+/// Particles that share one place push each other nowhere, and would stay one for ever. So from this density on, each
+/// gets a velocity of its own in every tick, of up to this share of a ripple's.
+pub const STACKED: f32 = 2.0;
+pub const NUDGE: f32 = 0.05;
+
 /// How fast a limit rises, in compression a second. Faster, crowded water springs apart; slower, it stays
 /// soft where the coarse pressure cannot help.
 const LIMIT_RATE: f32 = 0.05;

@@ -4,16 +4,21 @@ use rayon::prelude::*;
 
 use crate::{
     dispatch::CHUNK,
-    geometry::bake::MAX_CLEARANCE,
+    geometry::{bake::MAX_CLEARANCE, sequence::scattered},
+    params::Params,
     particles::{
         Kind, Particles, Tag,
         piece::{FIRST_FREE, HELD},
     },
+    sph::room::{NUDGE, STACKED},
 };
 
-pub fn begin(Particles { positions, velocities, attributes, .. }: &mut Particles) {
-    let rows = (positions, velocities, attributes).into_par_iter().with_min_len(8 * CHUNK);
-    rows.enumerate().for_each(|(slot, (position, velocity, own))| {
+pub fn begin(
+    params: &Params,
+    Particles { positions, velocities, densities, attributes, .. }: &mut Particles,
+) {
+    let rows = (positions, velocities, &*densities, attributes).into_par_iter().with_min_len(8 * CHUNK);
+    rows.enumerate().for_each(|(slot, (position, velocity, &density, own))| {
         let kind = match own.piece {
             FIRST_FREE.. => Kind::Carried,
             HELD => Kind::Held,
@@ -24,6 +29,9 @@ pub fn begin(Particles { positions, velocities, attributes, .. }: &mut Particles
         // Rigid ice meets no walls. For the rest, colliders may have appeared.
         velocity.clearance = if position.tag.is_rigid() { MAX_CLEARANCE } else { 0.0 };
         own.previous = position.value;
+        if density > STACKED && !position.tag.is_rigid() {
+            velocity.value += scattered(own.id ^ params.tick) * (NUDGE * params.head.sqrt());
+        }
     });
 }
 

@@ -1,13 +1,14 @@
 // Notes where each particle starts the tick, and what it is. New ones have been copied in behind the rest.
 
 import package::constants::{
-    FIRST_FREE, GROUP, HELD, KIND_CARRIED, KIND_FLUID, KIND_HELD, KIND_TENTATIVE, MAX_CLEARANCE,
+    FIRST_FREE, GROUP, HELD, KIND_CARRIED, KIND_FLUID, KIND_HELD, KIND_TENTATIVE, MAX_CLEARANCE, NUDGE, STACKED,
 };
 import package::dispatch::slot_of;
+import package::geometry::sequence::scattered;
 import package::params::params;
 import package::particles::state::{
-    Scalars, attributes, is_used, kind_of, load_position, load_scalars, new_tag, origin_attributes,
-    set_clearance, set_tag, store_scalars,
+    Scalars, attributes, is_used, kind_of, load_position, load_scalars, load_velocity, new_tag, origin_attributes,
+    set_clearance, set_tag, set_velocity, store_scalars,
 };
 
 @compute @workgroup_size(GROUP)
@@ -25,6 +26,9 @@ fn begin(@builtin(global_invocation_id) thread: vec3<u32>) {
     set_clearance(slot, select(0.0, MAX_CLEARANCE, own.piece >= HELD));
     let scalars = load_scalars(slot);
     store_scalars(slot, Scalars(scalars.density, 0.0, own.piece, scalars.pressure_state));
+    if scalars.density > STACKED && own.piece < HELD {
+        set_velocity(slot, load_velocity(slot).value + scattered(own.id ^ params.tick) * (NUDGE * sqrt(params.head)));
+    }
     own.previous = position.value;
     origin_attributes[slot] = own;
 }

@@ -1,21 +1,19 @@
 //! Takes the water that drains reach.
 
-use glam::{UVec3, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::{
     boundary::Walls,
     dispatch::CHUNK,
-    geometry::Primitive,
+    geometry::{Primitive, sequence::scattered},
     particles::{Kind, Position},
-    sources::drain::{CLOGGING_WIDTH, SEEN_SHARE, WANDER_X, WANDER_Y, WANDER_Z},
+    sources::drain::{CLOGGING_WIDTH, SEEN_SHARE},
 };
 
 /// Marks the fluid inside any drain, for the sort to drop.
 pub fn drain(drains: &[Primitive], (walls, tick): (Walls, u32), positions: &mut [Position]) {
-    let phase =
-        UVec3::new(WANDER_X, WANDER_Y, WANDER_Z).wrapping_mul(UVec3::splat(tick)).as_ivec3().as_vec3()
-            / 2_f32.powi(31);
+    let phase = scattered(tick);
     for drain in drains {
         let near = drain.bounds().grown(walls.scale.units(CLOGGING_WIDTH));
         positions.par_iter_mut().with_min_len(4 * CHUNK).filter(|own| near.holds(own.value)).for_each(

@@ -1,11 +1,12 @@
 // Marks the fluid inside any drain, for the sort to drop.
 
 import package::boundary::sight::sees;
-import package::constants::{CAPSULE, CLOGGING_WIDTH, GROUP, KIND_REMOVED, SEEN_SHARE, WANDER_X, WANDER_Y, WANDER_Z};
+import package::constants::{CAPSULE, CLOGGING_WIDTH, GROUP, KIND_REMOVED, SEEN_SHARE};
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::rotate;
 import package::geometry::primitive::{Primitive, point_at};
+import package::geometry::sequence::scattered;
 import package::geometry::zone::zone_holds;
 import package::params::params;
 import package::particles::state::{is_fluid, load_position, set_tag, with_kind};
@@ -27,10 +28,9 @@ fn drain(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let own = load_position(slot);
-    let phase = vec3<f32>(vec3<i32>(vec3(WANDER_X, WANDER_Y, WANDER_Z) * params.tick)) / 2147483648.0;
     for (var index = 0u; index < params.drain_count && is_fluid(own.tag); index++) {
         let zone = drains[index];
-        let way = way_into(zone, point_at(zone, own.value), phase);
+        let way = way_into(zone, point_at(zone, own.value), scattered(params.tick));
         if zone_holds(zone, own.value) || (zone_holds(zone, own.value + to_units(way)) && sees(own.value, own.value + to_units(way * SEEN_SHARE))) {
             set_tag(slot, with_kind(own.tag, KIND_REMOVED));
             return;

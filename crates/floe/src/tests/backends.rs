@@ -164,3 +164,14 @@ fn clumps_of_any_density_anywhere() {
     };
     TestRunner::new(seeded(100)).run(&clumps(), agrees).unwrap();
 }
+
+#[test]
+fn particles_that_share_one_place_part() {
+    let case = Case { has_floor: true, tick_seconds: 1.0 / 60.0, ..Case::new(vec![Vec3::Y; 50]) };
+    for (name, mut water) in case.backends() {
+        inject(water.world_mut(), &case.points, |_| Vec3::ZERO);
+        (0..30).for_each(|_| water.step().unwrap());
+        let densest = water.snapshot().unwrap().records.iter().map(|it| it.density).fold(0.0, f32::max);
+        assert!((0.2..1.5).contains(&densest), "{name}: {densest}");
+    }
+}

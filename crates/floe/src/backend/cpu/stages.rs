@@ -105,7 +105,7 @@ impl Solver {
         match stage {
             Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, containers, scale),
             Stage::AssignIce => rigid::assign((params, walls), containers, &plan.assignments, particles),
-            Stage::Begin => begin(particles),
+            Stage::Begin => begin(params, particles),
             Stage::Pause => pause(&plan.pauses, meshes, count - plan.spawned.len(), particles),
             Stage::BeginAttributes => {
                 program.begin_attributes(inputs(), &mut particles.positions, plan.spawned.len())
