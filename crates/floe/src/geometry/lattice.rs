@@ -1,8 +1,13 @@
 //! The lattice of sites that a shape offers to particles.
 
+use std::f64::consts::{PI, TAU};
+
 use glam::{DVec3, Vec3};
 
 use super::Shape;
+
+/// A cylinder that is under this many spacings wide has no room for a ring.
+const MIN_RINGED: f64 = 1.5;
 
 /// Cells of a cubic spacing each that fill a shape's own box. They are stretched to fit it, since whole spacings would
 /// leave gaps at its walls and miss its volume.
@@ -11,12 +16,20 @@ pub struct Lattice {
     first: DVec3,
     /// m.
     cell: DVec3,
+    /// For a cylinder, whose layers are rings and not rows: their number, and their width in m.
+    rings: Option<(f64, f64)>,
 }
 
 impl Lattice {
     pub fn new(shape: &Shape, spacing: f32) -> Self {
         let (centre, half) = shape.local_box();
         let (size, spacing) = (half.as_dvec3() * 2.0, f64::from(spacing));
+        if matches!(shape, Shape::Cylinder { .. })
+            && size.x >= MIN_RINGED * spacing
+            && size.y >= spacing / 2.0
+        {
+            return Self::in_rings(size.x / 2.0, size.y, spacing);
+        }
         let mut axes = [0, 1, 2];
         axes.sort_by(|&one, &other| size[one].total_cmp(&size[other]));
         let (mut counts, mut cell, mut volume_left) = (DVec3::ONE, DVec3::splat(spacing), 1.0_f64);
@@ -30,7 +43,19 @@ impl Lattice {
             }
         }
         let first = centre.as_dvec3() - (counts - 1.0) * cell / 2.0;
-        Self { counts: counts.to_array().map(|count| count as u64), first, cell }
+        Self { counts: counts.to_array().map(|count| count as u64), first, cell, rings: None }
+    }
+
+    /// Rows would crowd a round wall in places and leave gaps in others, and the same in every layer.
+    fn in_rings(radius: f64, height: f64, spacing: f64) -> Self {
+        let (layers, rings) = ((height / spacing).round(), (radius / spacing).round());
+        let in_layer = (PI * radius * radius * height / layers / spacing.powi(3)).round();
+        Self {
+            counts: [in_layer as u64, layers as u64, 1],
+            first: DVec3::Y * (height / layers - height) / 2.0,
+            cell: DVec3::Y * height / layers,
+            rings: Some((rings, radius / rings)),
+        }
     }
 
     pub fn len(&self) -> u64 {
@@ -41,6 +66,14 @@ impl Lattice {
     pub fn get(&self, index: u64, shape: &Shape) -> Option<Vec3> {
         let [across, _, deep] = self.counts;
         let cell = [index % across, index / across / deep, index / across % deep];
+        if let Some((rings, width)) = self.rings {
+            let (site, sites) = (cell[0] as f64 + 0.5, across as f64);
+            let ring = (rings * (site / sites).sqrt()).floor();
+            let [first, end] = [ring, ring + 1.0].map(|inside| (sites * (inside / rings).powi(2)).round());
+            let (sine, cosine) = (TAU * (site - first) / (end - first).max(1.0)).sin_cos();
+            let across = DVec3::new(cosine, 0.0, sine) * (ring + 0.5) * width;
+            return Some((self.first + self.cell * cell[1] as f64 + across).as_vec3());
+        }
         let point = (self.first + DVec3::from(cell.map(|at| at as f64)) * self.cell).as_vec3();
         (matches!(shape, Shape::Cuboid { .. }) || shape.contains(point)).then_some(point)
     }

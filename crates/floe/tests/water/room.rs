@@ -122,8 +122,8 @@ fn shapes_that_meet_keep_their_volume(backend: Backend) {
 fn water_of_any_size_has_its_volume_and_starts_still(backend: Backend) {
     let boxes = [vec3(0.64, 0.76, 1.33), vec3(1.27, 0.44, 0.96), vec3(0.36, 1.94, 0.45)]
         .map(|size| (cuboid(size), size.element_product()));
-    let cups =
-        [0.43, 0.52].map(|radius| (Shape::Cylinder { radius, height: 0.76 }, PI * radius * radius * 0.76));
+    let cups = [(0.43, 0.76), (0.52, 0.76), (0.33, 9.0)]
+        .map(|(radius, height)| (Shape::Cylinder { radius, height }, PI * radius * radius * height));
     for (shape, volume) in boxes.into_iter().chain(cups) {
         let mut world = builder().build().unwrap();
         world.set_collider(0, Collider::new(shape.clone()).open_top(true)).unwrap();
@@ -134,7 +134,7 @@ fn water_of_any_size_has_its_volume_and_starts_still(backend: Backend) {
         water.world_mut().add_water(&Water::new(shape)).unwrap();
         let mut particles = run(&mut water, 20);
         particles.retain(|particle| particle.position.x < 5.0);
-        assert_in("share of the volume", particles.len() as f32 * SPACING.powi(3) / volume, 0.96..1.1);
+        assert_in("share of the volume", particles.len() as f32 * SPACING.powi(3) / volume, 0.96..1.03);
         assert_in("rms speed", rms_speed(&particles), 0.0..0.15);
     }
 }
