@@ -47,6 +47,9 @@ pub const SLOPE_NOISE: f32 = 0.12;
 pub const DEEP_SLOPE_NOISE: f32 = 0.15;
 pub const DEEP: f32 = 20.0;
 
+/// A mean thinness of up to this is no film. With less, a sheet that strikes a wall does not climb it.
+pub const FILM_NOISE: f32 = 0.6;
+
 /// Water gives this much to a change of its pressure, so that the equation of a sealed, full tank has an answer.
 pub const GIVE: f32 = 1e-4;
 
@@ -156,7 +159,10 @@ impl Sums {
         let slope = Vec3A::from_vec4(self.air).length() / (fill + 0.1);
         let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * (guess / DEEP).clamp(0.0, 1.0);
         let by_slope = 6.0 * (slope - noise).max(0.0) * slope * fill * ((1.05 - full) * 5.0).clamp(0.0, 1.0);
-        let by_film = (self.air.w - 0.6 * fill - 0.1).max(0.0);
+        // Slow water on a floor leaks for any thinness, or the grid would keep a shore lapping.
+        let on_floor = -2.0 * wall.normalize_or_zero().dot(scene.fall().normalize_or_zero());
+        let shore = on_floor.clamp(0.0, 1.0) * (1.0 - mean.length_squared() / scene.params.head).max(0.0);
+        let by_film = (self.air.w - FILM_NOISE * (1.0 - shore) * fill - 0.1).max(0.0);
         // A wall keeps the air from a body's skin only under water.
         let bare = if self.is_covered { (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0) } else { 1.0 };
         let by_body = bare * self.skin * ((BARE_BELOW - full) * 5.0).clamp(0.0, 1.0);

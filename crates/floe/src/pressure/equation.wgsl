@@ -2,7 +2,7 @@
 
 import package::constants::{
     ABSENT, BARE_BELOW, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
-    BODY_LEAK, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE,
+    BODY_LEAK, FILM_NOISE, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE,
 };
 import package::geometry::math::normalize_or;
 import package::neighbours::sort::anchors;
@@ -63,7 +63,9 @@ fn row_of_sums() -> vec3<f32> {
     let slope = length(sums.air.xyz) / (fill + 0.1);
     let noise = SLOPE_NOISE + DEEP_SLOPE_NOISE * saturate(guess / DEEP);
     let by_slope = 6.0 * max(slope - noise, 0.0) * slope * fill * saturate((1.05 - full) * 5.0);
-    let by_film = max(sums.air.w - 0.6 * fill - 0.1, 0.0);
+    let on_floor = -2.0 * dot(normalize_or(wall, vec3(0.0)), normalize_or(fall(), vec3(0.0)));
+    let shore = saturate(on_floor) * max(1.0 - dot(mean, mean) / params.head, 0.0);
+    let by_film = max(sums.air.w - FILM_NOISE * (1.0 - shore) * fill - 0.1, 0.0);
     let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((BARE_BELOW - full) * 5.0);
 
     let upward = -dot(normalize_or(sums.air.xyz, vec3(0.0)), normalize_or(fall(), vec3(0.0)));

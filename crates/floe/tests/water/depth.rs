@@ -16,6 +16,7 @@ on_both_backends!(
     a_deep_pool_starts_in_balance_and_takes_few_substeps,
     a_deep_pool_rests_without_the_coarse_pressure,
     a_turned_pool_rests,
+    a_sloping_shore_stops_lapping,
     a_u_tube_keeps_swinging,
     a_primed_siphon_runs,
     air_gets_into_a_raised_glass,
@@ -66,6 +67,19 @@ fn a_turned_pool_rests(backend: Backend) {
     let level = 2.0 * mean(&end, |p| (turn.inverse() * (p.position - middle)).y + 4.0);
     assert_in("level over depth", level / depth, 0.975..1.025);
     assert_in("Froude number", rms_speed(&end) / (G * depth).sqrt(), 0.0..0.005);
+}
+
+fn a_sloping_shore_stops_lapping(backend: Backend) {
+    let mut water = backend.start(builder().capacity(500).build().unwrap());
+    change(water.world_mut(), |settings| settings.sleep = false);
+    for tilt in [0.25, 0.3, 0.35, 0.4, 0.45, 0.5] {
+        water.reset();
+        let pose = floe::Pose::new(Vec3::X * tilt, Quat::from_scaled_axis(vec3(0.8, 0.1, -0.6) * tilt));
+        let tub = Collider::new(Shape::Cylinder { radius: 0.45, height: 0.8 }).hollow(true);
+        water.world_mut().set_collider(0, tub.at(pose)).unwrap();
+        water.world_mut().add_water(&Water::new(Shape::Sphere { radius: 0.32 }).at(pose)).unwrap();
+        assert_in("rms speed", rms_speed(&run(&mut water, 600)), 0.0..0.035);
+    }
 }
 
 fn a_u_tube_keeps_swinging(backend: Backend) {
