@@ -101,7 +101,7 @@ pub struct Params {
     pub has_rigid: u32,
     /// One if the coarse pressure has free bodies or ice to see to, else zero.
     pub has_displacers: u32,
-    /// A surface bears some suction, above all a thick liquid's. There the coarse pressure leaks this much less.
+    /// A thick liquid's surface bears suction. There the coarse pressure leaks this much less.
     pub suction_hold: f32,
     /// What wholly sparse water has on top of `wall_friction`.
     pub film_friction: f32,

@@ -26,6 +26,10 @@ pub const DEAD_BAND: f32 = 0.25;
 /// Water is *falling* if the gradient bears under this share of its weight. With less, a thin slab stays borne by its own leak.
 pub const BORNE: f32 = 0.5;
 
+/// Where nodes are hidden, the gradient departs from still water's by at most this much gravity, over their share of the
+/// weight. With more, the nodes that change hands in a pocket between walls drive jets for ever.
+pub const HIDDEN_LOAD: f32 = 0.2;
+
 /// Its share grows to all over the next head. So SPH keeps three quarters of a head of deep water: with less, the
 /// particles lose touch; with more, they lock into a gel.
 #[inline(always)]
@@ -90,6 +94,8 @@ fn read<S: Simd>(
             let lean = weights * offsets.dot(Vectors::splat(simd, fall.into()));
             seen = weights.reduce_sum() + 1e-9;
             pressure = (sum.w + lean.reduce_sum()) / seen;
+            let (still, most) = (fall * seen, HIDDEN_LOAD * scene.pitch() * seen / (1.001 - seen));
+            sum = (still + (Vec3A::from_vec4(sum) - still).clamp_length_max(most)).extend(sum.w);
         }
         let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
         // A share that followed each solve would make the surface flutter from one to the next.

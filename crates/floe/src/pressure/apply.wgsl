@@ -1,7 +1,8 @@
 // From the grid's pressure to each particle's kick, which replaces its survey.
 
-import package::constants::{ABSENT, BORNE, DEAD_BAND, EMPTY_TAG, FALLING, GROUP, KIND_PAUSED, VENTED};
+import package::constants::{ABSENT, BORNE, DEAD_BAND, EMPTY_TAG, FALLING, GROUP, HIDDEN_LOAD, KIND_PAUSED, VENTED};
 import package::dispatch::slot_of;
+import package::geometry::math::clamp_length;
 import package::neighbours::sort::anchors;
 import package::params::params;
 import package::particles::pressure_state::{coarse_of, with_coarse};
@@ -49,6 +50,10 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
         }
     }
     let mean = (sum.w + select(dot(fall(), seen.xyz), 0.0, hidden == 0u)) / seen.w;
+    if hidden != 0u {
+        let still = fall() * seen.w;
+        sum = vec4(still + clamp_length(sum.xyz - still, HIDDEN_LOAD * pitch() * seen.w / (1.001 - seen.w)), sum.w);
+    }
     let pressure = clamp(mean, params.min_coarse_pressure, params.max_coarse_pressure);
     let kick = sum.xyz * (-carried_share(select((pressure + last) / 2.0, pressure, last == 0.0)) * params.head * params.dt / (pitch() * seen.w));
     store_coarse_row(slot, vec4(bitcast<vec3<u32>>(kick), 0u));

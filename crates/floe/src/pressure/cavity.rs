@@ -11,8 +11,8 @@ use super::{nodes::Scene, survey::Survey};
 /// The slope from which a particle is beside a cavity. With less, disorder along walls counts, and damps waves.
 pub const CAVITY_SLOPE: f32 = 0.25;
 
-/// The leak begins this many heads down, under any open surface.
-pub const CAVITY_DEPTH: f32 = 1.0;
+/// The leak begins this many heads down, under any open surface. With less, water on a ledge keeps stirring.
+pub const CAVITY_DEPTH: f32 = 2.0;
 
 /// The opening, in square spacings, for each unit of slope. With less, a drain two spacings wide clogs.
 pub const OPENING_PER_SLOPE: f32 = 32.0;

@@ -37,7 +37,8 @@ fn add_particle(slot: u32, cube: Beside) {
     let last = coarse_of(survey.w);
     let lean = select(dot(fall(), corner.upper - within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
     sums.motion += vec4(velocity, 1.0) * corner.weight;
-    sums.state += vec4(last + lean, f32(last != 0.0), excess_of(survey), f32((survey.w & FALLING) != 0u)) * corner.weight;
+    let excess = select(excess_of(survey), max(excess_of(survey), 0.0), hidden != 0u);
+    sums.state += vec4(last + lean, f32(last != 0.0), excess, f32((survey.w & FALLING) != 0u)) * corner.weight;
     sums = with_edges(sums, corner, 1.0, velocity * braking() + fall());
     // Most particles have neither.
     if (survey.x | (survey.y << 8u) | u32(thinness_of(survey) > 0.0)) != 0u {

@@ -50,6 +50,11 @@ pub const THIN_RANGE: f32 = 0.08;
 /// strikes the end of a pipe leaks into its own shock.
 pub const PACKED_ABOVE: f32 = 1.05;
 
+/// Two walls are a *wedge* if the cosine between them is under the first, and their distances add up to under the second.
+/// The space beyond is too narrow for a particle, and must not pass for air. With more, nor does air in a gutter.
+pub const WEDGE_COSINE: f32 = -0.1;
+pub const WEDGE_WIDTH: f32 = 0.9;
+
 /// A free body with no volume, such as a hull, takes no lift from the grid, so the grid must carry nothing
 /// there. Water on it counts as this thin, which makes it air.
 pub const HULL_THINNESS: f32 = 4.0;
@@ -236,6 +241,15 @@ fn survey_chunk<S: Simd>(
     }
 }
 
+#[inline(always)]
+fn is_wedge(contacts: &[Contact]) -> bool {
+    contacts.split_first().is_some_and(|(nearest, others)| {
+        others.iter().any(|other| {
+            other.normal.dot(nearest.normal) < WEDGE_COSINE && other.distance + nearest.distance < WEDGE_WIDTH
+        })
+    })
+}
+
 /// Sums over a particle's neighbours.
 struct Around {
     nearness: f32,
@@ -313,7 +327,12 @@ impl Around {
         }
         let mut thinness = ((THIN_BELOW - self.nearness / allowed) / THIN_RANGE).clamp(0.0, 1.0);
         let is_packed = self.nearness > PACKED_ABOVE * allowed;
-        if is_surrounded || is_packed || contacts.first().is_some_and(|contact| contact.distance < 0.0) {
+        let is_wedged = !state.has(PressureState::VENTED) && is_wedge(contacts);
+        if is_surrounded
+            || is_packed
+            || is_wedged
+            || contacts.first().is_some_and(|contact| contact.distance < 0.0)
+        {
             (self.slope, thinness) = (Vec3A::ZERO, 0.0);
         }
         let is_exposed = thinness > 0.5 || self.slope.length_squared() > EXPOSED_SLOPE * EXPOSED_SLOPE;

@@ -8,7 +8,7 @@ import package::constants::{
     BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
     FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HEAVY_LOAD, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, PACKED_ABOVE, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
-    INTRUDING, SHALLOW, SUCTION, VENTED, WALL_NEARNESS,
+    INTRUDING, SHALLOW, SUCTION, VENTED, WALL_NEARNESS, WEDGE_COSINE, WEDGE_WIDTH,
 };
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
@@ -60,11 +60,13 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
     var flags = FLOWS;
     var wall: vec4<f32>;
     var wall_speed = 0.0;
+    var is_wedge = false;
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         let contact = contacts[k];
         if !has_contacts || contact.distance >= CONTACT_RANGE {
             continue;
         }
+        is_wedge |= dot(contact.normal, contacts[0].normal) < WEDGE_COSINE && contact.distance + contacts[0].distance < WEDGE_WIDTH;
         let is_free = !IS_PLAIN && (colliders[contact.collider].flags & FREE) != 0u;
         density += one_wall_density(contact.distance).x;
         if is_free && colliders[contact.collider].samples == 0u {
@@ -86,7 +88,8 @@ fn survey_among(has_contacts: bool, state: u32, is_surrounded: bool) -> vec4<u32
         flags |= BY_ICE;
     }
     var thinness = saturate((THIN_BELOW - nearness / allowed) / THIN_RANGE);
-    if is_surrounded || nearness > PACKED_ABOVE * allowed || (has_contacts && contacts[0].distance < 0.0) {
+    let is_wedged = is_wedge && (state & VENTED) == 0u;
+    if is_surrounded || nearness > PACKED_ABOVE * allowed || is_wedged || (has_contacts && contacts[0].distance < 0.0) {
         slope = vec3(0.0);
         thinness = 0.0;
     }

@@ -83,7 +83,9 @@ impl<S: Simd> CubeSums<S> {
         let (last, weights, drive) = (own.last_pressure(), corners.weights, velocity * braking + fall);
         add(&mut self.motion, weights, velocity.extend(1.0));
         let falling = f32::from(own.has(Survey::FALLING));
-        add(&mut self.state, weights, Vec4::new(last, f32::from(last != 0.0), own.excess(), falling));
+        // Water between thin walls may be shut in, where suction would only grow.
+        let excess = if own.hidden != 0 { own.excess().max(0.0) } else { own.excess() };
+        add(&mut self.state, weights, Vec4::new(last, f32::from(last != 0.0), excess, falling));
         // The pressure is carried to the node as in still water, which makes the guess exact there.
         if last != 0.0 && !own.has(Survey::EXPOSED) {
             self.state[0] -= weights * corners.offsets.dot(Vectors::splat(simd, Vec3::from(fall)));

@@ -75,9 +75,6 @@ const MIN_CRUSHING: f32 = 0.1;
 const HOLD_PER_DIFFUSION: f32 = 200.0;
 const MAX_HOLD: f32 = 80.0;
 
-/// That of thin water. With less, air gets into a siphon.
-const MIN_HOLD: f32 = 1.5;
-
 /// How many spacings the fastest water may go in a substep. That is spray, and its moves are checked against walls.
 const SPEED_CFL: f32 = 3.0;
 
@@ -195,7 +192,7 @@ impl Schedule {
             head,
             pull,
             sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
-            suction_hold: (MIN_HOLD + HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
+            suction_hold: (HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
             pinning_kick: PINNING * gravity * dt,
             anticipation: anticipation(viscosity * dt),
             max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),

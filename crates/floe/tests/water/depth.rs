@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use floe::{
     Collider, Particle, Shape, Water, World,
-    glam::{Quat, Vec3, vec3},
+    glam::{EulerRot, Quat, Vec3, vec3},
 };
 
 use crate::{
@@ -17,6 +17,7 @@ on_both_backends!(
     a_deep_pool_rests_without_the_coarse_pressure,
     a_turned_pool_rests,
     a_sloping_shore_stops_lapping,
+    a_pond_rests_among_rocks_and_sheets_that_cross,
     a_u_tube_keeps_swinging,
     a_primed_siphon_runs,
     air_gets_into_a_raised_glass,
@@ -78,7 +79,37 @@ fn a_sloping_shore_stops_lapping(backend: Backend) {
         let tub = Collider::new(Shape::Cylinder { radius: 0.45, height: 0.8 }).hollow(true);
         water.world_mut().set_collider(0, tub.at(pose)).unwrap();
         water.world_mut().add_water(&Water::new(Shape::Sphere { radius: 0.32 }).at(pose)).unwrap();
-        assert_in("rms speed", rms_speed(&run(&mut water, 600)), 0.0..0.035);
+        run(&mut water, 300);
+        // The median, since a drop may yet run down from the wall.
+        let mut speeds = [0; 5].map(|_| rms_speed(&run(&mut water, 90)));
+        speeds.sort_by(f32::total_cmp);
+        assert_in("rms speed", speeds[2], 0.0..0.03);
+    }
+}
+
+fn a_pond_rests_among_rocks_and_sheets_that_cross(backend: Backend) {
+    let rocks = [
+        (vec3(0.54, 0.3, 0.37), vec3(0.64, 0.27, 1.2), vec3(-1.29, -0.4, 0.92)),
+        (vec3(0.23, 0.37, 0.38), vec3(0.78, 0.08, 0.28), vec3(0.8, -1.33, -0.34)),
+        (vec3(0.45, 0.64, 0.88), vec3(0.415, 0.44, 0.125), vec3(-0.11, -1.064, 0.837)),
+    ];
+    let tubs = [
+        (vec3(0.65, 0.61, 0.31), vec3(0.46, 0.43, 1.01), vec3(1.42, 0.1, 0.9)),
+        (vec3(0.43, 0.63, 0.63), vec3(0.49, 0.69, 0.64), vec3(-1.01, 0.06, 0.38)),
+        (vec3(0.31, 0.36, 0.44), vec3(0.67, 0.54, 0.46), vec3(0.74, -0.07, -0.65)),
+    ];
+    for (heap, is_thin) in [(rocks, false), (tubs, true)] {
+        let mut world = tank(builder(), vec3(1.4, 3.0, 1.5));
+        for (key, (size, at, angles)) in (1u64..).zip(heap) {
+            let turn = Quat::from_euler(EulerRot::XYZEx, angles.x, angles.y, angles.z);
+            let solid = Collider::new(cuboid(size)).open_top(is_thin);
+            world.set_collider(key, solid.at(floe::Pose::new(at, turn))).unwrap();
+        }
+        world.add_water(&block(Vec3::ZERO, vec3(1.4, 0.8, 1.5))).unwrap();
+        let mut water = backend.start(world);
+        run(&mut water, 360);
+        let mean_speed = (0..6).map(|_| rms_speed(&run(&mut water, 20))).sum::<f32>() / 6.0;
+        assert_in("rms speed", mean_speed, 0.0..0.05);
     }
 }
 
