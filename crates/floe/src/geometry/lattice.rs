@@ -9,6 +9,9 @@ use super::Shape;
 /// A cylinder that is under this many spacings wide has no room for a ring.
 const MIN_RINGED: f64 = 1.5;
 
+/// Each ring is turned by this share of a site against the last. Rings that lined up would stand as arches.
+const STAGGER: f64 = 0.382;
+
 /// Cells of a cubic spacing each that fill a shape's own box. They are stretched to fit it, since whole spacings would
 /// leave gaps at its walls and miss its volume.
 pub struct Lattice {
@@ -70,7 +73,8 @@ impl Lattice {
             let (site, sites) = (cell[0] as f64 + 0.5, across as f64);
             let ring = (rings * (site / sites).sqrt()).floor();
             let [first, end] = [ring, ring + 1.0].map(|inside| (sites * (inside / rings).powi(2)).round());
-            let (sine, cosine) = (TAU * (site - first) / (end - first).max(1.0)).sin_cos();
+            let stagger = (cell[1] as f64 + ring) * STAGGER;
+            let (sine, cosine) = (TAU * (site - first + stagger) / (end - first).max(1.0)).sin_cos();
             let across = DVec3::new(cosine, 0.0, sine) * (ring + 0.5) * width;
             return Some((self.first + self.cell * cell[1] as f64 + across).as_vec3());
         }
