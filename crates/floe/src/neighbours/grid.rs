@@ -49,11 +49,12 @@ impl Grid {
         let counts = water.size().as_uvec3() / grid.cell_size() + 1;
         let cells = counts.as_u64vec3().element_product().min(Self::max_cells(particles).into());
         grid.mask = (cells as u32).next_power_of_two().max(MIN_CELLS) - 1;
-        // The longer of y and z runs slowest. Then threads, which each take a run of particles, share the fewest.
-        let is_tall = counts.y > counts.z;
+        // Threads each take a run of particles, and share the fewest if the longest axis runs slowest. Most of a
+        // splash's height is spray.
+        let is_tall = counts.y > 4 * counts.z;
         // Odd strides spread rows over the whole table when the water outgrows it.
         let strides = (counts.x | 1..).step_by(2).flat_map(|row| {
-            let layer = row.wrapping_mul(counts.y.min(counts.z) | 1);
+            let layer = row.wrapping_mul(if is_tall { counts.z } else { counts.y } | 1);
             [(row, layer), (row, layer.wrapping_add(3 * ROW_SPAN + 1))]
         });
         for (row, layer) in strides {
