@@ -45,6 +45,16 @@ impl Picked {
     }
 }
 
+/// Takes the cache lines of these rows from any core that has read them, all at once. A slow loop would wait for each in
+/// turn, which is dear where cores share no cache.
+#[inline(always)]
+pub fn own_lines<T: Copy>(rows: &mut [T]) {
+    for row in rows.iter_mut().step_by(64 / size_of::<T>()) {
+        let value = *row;
+        *std::hint::black_box(row) = value;
+    }
+}
+
 /// What a stage keeps for each chunk. None is ever dropped, so that a steady tick allocates nothing.
 #[derive(Default)]
 pub struct PerChunk<T>(Vec<T>);

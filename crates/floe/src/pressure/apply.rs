@@ -15,7 +15,7 @@ use super::{
     survey::Survey,
 };
 use crate::{
-    dispatch::CHUNK,
+    dispatch::{CHUNK, own_lines},
     neighbours::lanes::Vectors,
     particles::{Kind, Particles, PressureState},
 };
@@ -55,6 +55,7 @@ pub fn apply(
 ) {
     let chunks = (positions.par_chunks(CHUNK), surveys.par_chunks_mut(CHUNK), &mut *memos).into_par_iter();
     chunks.enumerate().for_each(|(chunk, (positions, surveys, memos))| {
+        own_lines(surveys);
         dispatch!(level, simd => read(simd, scene, grid, chunk * CHUNK, surveys));
         let found =
             positions.iter().zip(cast_slice::<_, Vec4>(surveys)).filter(|(own, _)| !own.tag.is(Kind::Paused));
@@ -81,7 +82,9 @@ fn read<S: Simd>(
     for (slot, survey) in (first..).zip(surveys) {
         let (cube, within) = scene.locate(scene.sorted.anchor(slot));
         if std::mem::replace(&mut last, cube) != cube {
-            corners = blocks.corners(cube).map(|node| nodes[node]);
+            for (corner, node) in corners.iter_mut().zip(blocks.corners(cube)) {
+                *corner = nodes[node];
+            }
         }
         let Corners { weights, offsets, .. } = Corners::new(simd, within, survey.hidden);
         let (mut sum, mut seen) = (Vec4::ZERO, 1.0);

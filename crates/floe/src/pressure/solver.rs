@@ -84,6 +84,16 @@ fn beside(row: usize, own: &Values, blocks: &[[&Values; 3]; 2]) -> [[Vec4; 3]; 2
 
 const ZERO: Values = [Vec4::ZERO; _];
 
+/// The standard library's ways to make an array are not always inlined, and then copy it about.
+#[inline(always)]
+fn by_rows(row: impl Fn(usize) -> Vec4) -> Values {
+    let mut values = ZERO;
+    for (index, value) in values.iter_mut().enumerate() {
+        *value = row(index);
+    }
+    values
+}
+
 /// One block's rows of the matrix.
 struct Stencil<'a> {
     block: &'a Block,
@@ -104,24 +114,27 @@ impl<'a> Stencil<'a> {
 
     #[inline(always)]
     fn edges(&self, row: usize) -> [[Vec4; 3]; 2] {
-        [
-            [0, 1, 2].map(|axis| beside(row, &self.own.edges[axis], &self.below)[0][axis]),
-            [0, 1, 2].map(|axis| self.own.edges[axis][row]),
-        ]
+        let [x, y, z] = &self.own.edges;
+        let down = |edges: &Values, axis: usize| beside(row, edges, &self.below)[0][axis];
+        [[down(x, 0), down(y, 1), down(z, 2)], [x[row], y[row], z[row]]]
     }
 
     #[inline(always)]
     fn neighbours(&self, values: impl Fn(usize) -> Values) -> [[Values; 3]; 2] {
-        self.block
-            .neighbours
-            .map(|side| side.map(|other| if other == ABSENT { ZERO } else { values(other as usize) }))
+        let mut all = [[ZERO; 3]; 2];
+        for (out, &other) in all.as_flattened_mut().iter_mut().zip(self.block.neighbours.as_flattened()) {
+            if other != ABSENT {
+                *out = values(other as usize);
+            }
+        }
+        all
     }
 
     /// Differences keep the precision that deep water would lose.
     #[inline(always)]
     fn times(&self, own: &Values, neighbours: &[[Values; 3]; 2]) -> Values {
         let neighbours = [neighbours[0].each_ref(), neighbours[1].each_ref()];
-        std::array::from_fn(|row| {
+        by_rows(|row| {
             let (edges, others) = (self.edges(row), beside(row, own, &neighbours));
             let terms = edges.as_flattened().iter().zip(others.as_flattened());
             terms.fold(self.own.leak[row] * own[row], |sum, (edge, other)| sum + edge * (own[row] - other))
@@ -172,7 +185,7 @@ impl State {
             leak + faces().filter(|(_, other)| leaves(**other)).map(|(face, _)| face).sum::<f32>()
         });
         let product = stencil.times(&own.guess, &stencil.neighbours(|other| equations[other].guess));
-        self.residual = std::array::from_fn(|row| own.source[row] - product[row]);
+        self.residual = by_rows(|row| own.source[row] - product[row]);
         (self.pressure, self.direction, self.step) = (own.guess, ZERO, ZERO);
     }
 
@@ -182,9 +195,7 @@ impl State {
         self.total = octants.iter().sum::<Vec4>().element_sum() / 2.0;
         let coarser =
             [0, 1, 2, 3].map(|at| octants[at] * self.inverse_octants[at] + self.total * self.inverse_block);
-        std::array::from_fn(|row| {
-            self.residual[row] * self.inverse_diagonal[row] + coarser[row / 8 * 2 + row % 4 / 2]
-        })
+        by_rows(|row| self.residual[row] * self.inverse_diagonal[row] + coarser[row / 8 * 2 + row % 4 / 2])
     }
 }
 
@@ -214,7 +225,7 @@ impl Solver {
             lifts.extend(blocks.list.iter().map(|block| block.groups.iter().map(lift).sum::<f32>()));
 
             states.par_iter_mut().enumerate().with_min_len(MIN_SHARED).for_each(|(index, state)| {
-                let whole = |index: usize| shared[index].map(|row| row + lifts[index]);
+                let whole = |index: usize| by_rows(|row| shared[index][row] + lifts[index]);
                 let (stencil, own) = (Stencil::new(blocks, equations, index), whole(index));
                 state.product = stencil.times(&own, &stencil.neighbours(whole));
                 state.dots = [dot(&own, &state.residual), dot(&own, &state.product)];
@@ -249,7 +260,7 @@ impl Solver {
         let (low, high) =
             (Vec4::splat(scene.params.min_coarse_pressure), Vec4::splat(scene.params.max_coarse_pressure));
         let (fall, states) = (scene.fall(), &self.states);
-        let pressure = |index: usize| states[index].pressure.map(|row| row.clamp(low, high));
+        let pressure = |index: usize| by_rows(|row| states[index].pressure[row].clamp(low, high));
         fit(&mut self.nodes, (blocks.len() + 1) * BLOCK_NODES);
         let (present, absent) = self.nodes.split_at_mut(blocks.len() * BLOCK_NODES);
         absent.fill(Vec4::ZERO);

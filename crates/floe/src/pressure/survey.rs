@@ -19,7 +19,7 @@ use crate::{
         contacts::Contact,
         wall_density::{ContactCache, wall_density},
     },
-    dispatch::CHUNK,
+    dispatch::{CHUNK, own_lines},
     geometry::{bake::CONTACT_RANGE, rounded},
     neighbours::{
         Lists,
@@ -193,6 +193,7 @@ fn survey_chunk<S: Simd>(
     claims: &mut Claims,
 ) {
     claims.clear();
+    own_lines(out);
     let near = lists.iter().zip(contacts.of_each(&positions[first..], &velocities[first..]));
     for ((slot, out), ((list, padding), contacts)) in (first..).zip(out).zip(near) {
         let own = positions[slot];

@@ -16,7 +16,7 @@ use crate::{
         grounded_lift::lift_bodies,
         load::{self, Loads},
     },
-    dispatch::{CHUNK, Picked},
+    dispatch::{CHUNK, Picked, own_lines},
     geometry::bake::CONTACT_RANGE,
     ice::rigid::{frame_of, push_piece},
     params::Params,
@@ -62,6 +62,8 @@ impl Substep<'_> {
     fn run(&self, chunk: usize, positions: &mut [Position], velocities: &mut [Velocity], loads: &mut Loads) {
         let Self { params, walls, .. } = *self;
         let (first, mut left_over) = (chunk * CHUNK, Picked::NONE);
+        own_lines(positions);
+        own_lines(velocities);
         let mut kicked = [Vec3A::ZERO; CHUNK];
         for (index, (position, before)) in positions.iter_mut().zip(&mut *velocities).enumerate() {
             let last = Vec3A::from(before.value);
