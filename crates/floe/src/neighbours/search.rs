@@ -37,7 +37,7 @@ pub fn search(
     positions: &[Position],
     lists: &mut [Lists],
 ) {
-    let search = Search { params, grid, positions, cells: &sorted.cell_starts, anchors: &sorted.anchors };
+    let search = Search { params, grid, positions, sorted };
     lists.par_iter_mut().enumerate().for_each(|(chunk, lists)| {
         let slots = chunk * CHUNK..positions.len().min((chunk + 1) * CHUNK);
         dispatch!(level, simd => search.list(simd, slots, lists));
@@ -48,13 +48,12 @@ pub fn search(
 /// It accepts the rest.
 pub fn reject_crowded(
     params: &Params,
-    Sorted { anchors, .. }: &Sorted,
+    sorted: &Sorted,
     lists: &[Lists],
     states: &[PressureState],
     positions: &mut Vec<Position>,
     spare: &mut Vec<Position>,
 ) {
-    let anchor = |slot: usize| IVec3::new(anchors[0][slot], anchors[1][slot], anchors[2][slot]);
     (spare.par_chunks_mut(CHUNK), lists).into_par_iter().enumerate().for_each(|(chunk, (out, lists))| {
         for ((slot, out), (list, _)) in (chunk * CHUNK..).zip(out).zip(lists.iter()) {
             let Position { value, tag } = positions[slot];
@@ -62,7 +61,7 @@ pub fn reject_crowded(
                 if tag.origin() >= states.len() - params.emitted as usize {
                     return states[positions[other as usize].tag.origin()].is_full(params);
                 }
-                let apart = anchor(slot).wrapping_sub(anchor(other as usize)).as_vec3();
+                let apart = sorted.anchor(slot).wrapping_sub(sorted.anchor(other as usize)).as_vec3();
                 // The host has kept what was placed in one tick apart.
                 let is_older = !positions[other as usize].tag.is(Kind::Tentative);
                 is_older && apart.length() * params.spacings_per_unit < MIN_SPAWN_DISTANCE
@@ -83,14 +82,14 @@ struct Search<'a> {
     params: &'a Params,
     grid: &'a Grid,
     positions: &'a [Position],
-    cells: &'a [u32],
-    anchors: &'a [Vec<i32>; 3],
+    sorted: &'a Sorted,
 }
 
 impl Search<'_> {
     #[inline(always)]
     fn list<S: Simd>(&self, simd: S, particles: Range<usize>, lists: &mut Lists) {
-        let ([x, y, z], all) = (self.anchors, self.cells[self.grid.mask as usize + 1]);
+        let (starts, [x, y, z]) = (self.sorted.cell_starts.as_slice(), &self.sorted.anchors);
+        let all = starts[self.grid.mask as usize + 1];
         let scan = Scan {
             anchors: [x, &y[..x.len()], &z[..x.len()]],
             square_radius: (SEARCH_RADIUS * self.params.units_per_spacing).powi(2),
@@ -98,7 +97,7 @@ impl Search<'_> {
         // Apart from the scans, so that those do not wait for each particle's divisions and root.
         let mut cells = [[[0; LANES + 1]; 2]; CHUNK];
         for (index, cells) in particles.clone().zip(&mut cells) {
-            self.find_cells(simd, scan.anchor(index), cells);
+            self.find_cells(simd, self.sorted.anchor(index), cells);
         }
         let mut end = 0;
         lists.counts.clear();
@@ -107,9 +106,9 @@ impl Search<'_> {
                 lists.counts.push(0);
                 continue;
             }
-            let (own, start) = (scan.anchor(index), end);
+            let (own, start) = (self.sorted.anchor(index), end);
             for (&first, &last) in firsts.iter().zip(lasts) {
-                let (mut from, to) = (self.cells[first as usize], self.cells[last as usize + 1]);
+                let (mut from, to) = (starts[first as usize], starts[last as usize + 1]);
                 if last < first {
                     end = scan.near(simd, own, from..all, &mut lists.neighbours, end);
                     from = 0;
@@ -160,11 +159,6 @@ struct Scan<'a> {
 }
 
 impl Scan<'_> {
-    #[inline(always)]
-    fn anchor(&self, slot: usize) -> IVec3 {
-        IVec3::new(self.anchors[0][slot], self.anchors[1][slot], self.anchors[2][slot])
-    }
-
     /// Writes those of a range of particles that are near `own` from `end` on, and returns the new end.
     #[inline(always)]
     fn near<S: Simd>(

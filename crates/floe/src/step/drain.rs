@@ -1,6 +1,6 @@
 //! Takes the water that drains reach.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{IVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::{
@@ -14,21 +14,23 @@ use crate::{
 /// Marks the fluid inside any drain, for the sort to drop.
 pub fn drain(drains: &[Primitive], (walls, tick): (Walls, u32), positions: &mut [Position]) {
     let phase = scattered(tick);
-    for drain in drains {
-        let near = drain.bounds().grown(walls.scale.units(CLOGGING_WIDTH));
-        positions.par_iter_mut().with_min_len(4 * CHUNK).filter(|own| near.holds(own.value)).for_each(
-            |own| {
-                let way = way_into(drain, drain.point_at(own.value, walls.scale), phase);
-                let [short_of, beside] =
-                    [SEEN_SHARE, 1.0].map(|share| walls.scale.moved(own.value, way * share));
-                let is_taken = walls.meshes.zone_holds(drain, own.value)
-                    || walls.meshes.zone_holds(drain, beside) && walls.sees(own.value, short_of);
-                if is_taken && own.tag.is_fluid() {
-                    own.tag = own.tag.with(Kind::Removed);
-                }
-            },
-        );
+    positions.par_iter_mut().with_min_len(4 * CHUNK).for_each(|own| {
+        if own.tag.is_fluid() && drains.iter().any(|drain| takes(drain, walls, own.value, phase)) {
+            own.tag = own.tag.with(Kind::Removed);
+        }
+    });
+}
+
+#[inline]
+fn takes(drain: &Primitive, walls: Walls, position: IVec3, phase: Vec3) -> bool {
+    let Walls { meshes, scale, .. } = walls;
+    if !drain.bounds().grown(scale.units(CLOGGING_WIDTH)).holds(position) {
+        return false;
     }
+    let way = way_into(drain, drain.point_at(position, scale), phase);
+    meshes.zone_holds(drain, position)
+        || meshes.zone_holds(drain, scale.moved(position, way))
+            && walls.sees(position, scale.moved(position, way * SEEN_SHARE))
 }
 
 /// How far a particle at a point in a small drain's frame reaches for it. The thinnest side takes no part in
