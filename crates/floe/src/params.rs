@@ -49,7 +49,8 @@ pub struct Params {
     pub probe_count: u32,
     pub heat_zone_count: u32,
     pub pause_count: u32,
-    pub container_count: u32,
+    /// [`STOKES_DRAG`](crate::coupling::proxy::STOKES_DRAG) times `ν`.
+    pub stokes_drag: f32,
     pub body_count: u32,
     pub tick_seconds: f32,
     /// Makes whole numbers of the velocities that probes add up.

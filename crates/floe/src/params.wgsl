@@ -28,7 +28,7 @@ struct Params {
     probe_count: u32,
     heat_zone_count: u32,
     pause_count: u32,
-    container_count: u32,
+    stokes_drag: f32,
     body_count: u32,
     tick_seconds: f32,
     velocity_scale: f32,

@@ -6,22 +6,22 @@ use floe_gpu::{Kernel, Library, library};
 
 use crate::{
     boundary::{
-        ColliderPart, bvh::*, contacts::*, mesh_contacts::*, non_penetration::*, sealed::*, sight::*,
+        ColliderPart, bvh::*, contacts::*, mesh_contacts::*, non_penetration::*, planes::SLACK, sight::*,
         wall_density::*, wall_forces::FILM_FROM,
     },
-    coupling::{grounded_lift::*, load::*, proxy::*},
+    coupling::{load::*, lookout::*, proxy::*},
     dispatch::{GROUP, GROUPS_PER_ROW},
     geometry::{
         Primitive, Scale,
         bake::{CONTACT_RANGE, MAX_CLEARANCE, octree::*},
         sequence::*,
     },
-    ice::{phase::BOND_RANGE, rigid::ICE_STIFFNESS},
+    ice::{clusters::*, rigid::*},
     neighbours::{grid::*, search::*, sort::SCAN_SPAN},
     particles::{Kind, PressureState, Statistics, Tag, enthalpy::LATENT_HEAT, packing::*, piece::*},
     pressure::{
-        apply::*, blocks::*, cavity::*, displacers::*, equation::*, nodes::BLOCK_NODES, solver::*,
-        suction::*, survey::*, visibility::BEHIND,
+        apply::*, blocks::*, cavity::*, displacers::*, equation::*, immersion::*, nodes::BLOCK_NODES,
+        solver::*, suction::*, survey::*, visibility::BEHIND,
     },
     queries::probe::*,
     sources::drain::*,
@@ -51,11 +51,10 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "boundary/mesh_contacts",
         "boundary/narrow_phase",
         "boundary/non_penetration",
-        "boundary/sealed",
+        "boundary/planes",
         "boundary/sight",
         "boundary/wall_density",
         "boundary/wall_forces",
-        "coupling/grounded_lift",
         "coupling/load",
         "coupling/motion",
         "coupling/proxy",
@@ -70,6 +69,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "geometry/sequence",
         "geometry/zone",
         "ice/change",
+        "ice/clusters",
         "ice/phase",
         "ice/rigid",
         "neighbours/grid",
@@ -93,6 +93,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "pressure/cavity",
         "pressure/displacers",
         "pressure/equation",
+        "pressure/immersion",
         "pressure/nodes",
         "pressure/solver",
         "pressure/storage",
@@ -162,11 +163,12 @@ fn constants() -> String {
         declare!(u32: SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z),
         // particles
         kinds.concat(),
-        declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, HELD, FIRST_FREE),
+        declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, CRUMB, HELD, FIRST_FREE),
+        declare!(u32: REMOVED, Drift::FALLS),
         declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::VENTED, PressureState::FALLING, PressureState::COARSE_SHIFT),
         declare!(u32: PressureState::LIMIT_SHIFT, PressureState::LIMIT_MASK, PressureState::LOWEST_LIMIT),
         declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP, PressureState::FULL),
-        declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, Statistics::MAX_TERM),
+        declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, DRIFT_STEPS, Statistics::MAX_TERM),
         declare!(f32: Statistics::COMPRESSION_SCALE, Statistics::SQUARE_SCALE, Statistics::DISPLACEMENT_SCALE),
         // neighbours
         declare!(u32: SLICES, SCAN_SPAN),
@@ -174,11 +176,11 @@ fn constants() -> String {
         declare!(i32: DEAD_OFFSET),
         // boundary
         declare!(u32: ColliderPart::FIXED, ColliderPart::THIN, ColliderPart::RANK, ColliderPart::OPEN_TOP),
-        declare!(u32: ColliderPart::FREE, ColliderPart::BUOYANT, ColliderPart::LIFTING, ColliderPart::NO_BODY),
+        declare!(u32: ColliderPart::FREE, ColliderPart::NO_BODY),
         declare!(u32: ColliderPart::HEATS, ColliderPart::SHEDS_ICE, ColliderPart::NEW, Contact::HAS_DROPPED),
         declare!(u32: MIN_LISTED_NODES, MAX_LISTED_NODES, MAX_CONTACTS, MAX_MOVES, MAX_STRIDES),
         declare!(f32: HIDDEN, CRUSHED, EDGE_PROBE, EDGE_PROBE_CLEAR, WALL_DENSITY, WALL_KNEE, MASS_PER_STIFFNESS),
-        declare!(f32: MARGIN, MIN_GAP, RECOVERY, MAX_MOVE, PLANNED_MOVE, SEALED_MARGIN, SEALED_PACKING, GRAZING, FILM_FROM),
+        declare!(f32: MARGIN, MIN_GAP, MAX_MOVE, PLANNED_MOVE, MAX_SQUEEZE, SLACK, BURIED_DRIFT, GRAZING, FILM_FROM),
         // drains
         declare!(f32: CLOGGING_WIDTH, SEEN_SHARE),
         // sph
@@ -187,13 +189,15 @@ fn constants() -> String {
         polynomial("DENSITY", DENSITY),
         polynomial("GRADIENT", GRADIENT),
         // coupling
-        declare!(u32: Body::NO_INDEX, LOAD_COPIES),
-        declare!(f32: OWN_MASS_SHARE, ADDED_MASS_KEPT, MAX_LURCH, IMPULSE_SCALE, STIFFNESS_SCALE),
-        declare!(f32: WEDGE_DEPTH, OPEN_GAP, CARRIED, SUPPORT_SMOOTHING, DISPLACED_SMOOTHING, MAX_DISPLACED),
+        declare!(u32: Body::NO_INDEX, LOAD_COPIES, LOOKOUT_BINS, MAX_POINTS),
+        declare!(f32: ADDED_PER_STABLE_MASS, ADDED_MASS_KEPT, DRY_MASS_KEPT, MAX_LURCH, IMPULSE_SCALE, STIFFNESS_SCALE),
+        declare!(f32: SLENDER_ADDED_MASS, SLENDER_DRAG, WAVE_DAMPING, LOOKOUT_STEPS, SURFACE_LEAN, DISPLACED_SMOOTHING, MAX_DISPLACED),
         // thermal and ice
-        declare!(u32: HeatZone::FREEZES, HeatZone::MELTS, ANCHORED, MIN_SEED_NEIGHBOURS),
+        declare!(u32: HeatZone::FREEZES, HeatZone::MELTS, ANCHORED, RESTING, MIN_SEED_NEIGHBOURS),
+        declare!(u32: BY_ITSELF, BY_PIECE, BY_HELD, BY_COLLIDER),
+        declare!(i32: RESTING_VOTES),
         declare!(f32: DEFAULT_RATE, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM, ANCHOR_RANGE, MIN_CLINGING_DENSITY),
-        declare!(f32: BOND_RANGE, ICE_STIFFNESS),
+        declare!(f32: BOND_RANGE, CLUSTER_STEPS, CRUSHED_OFF, ICE_STIFFNESS, INSTANT),
         // pressure
         declare!(u32: ABSENT, BLOCK_NODES, GROUP_LEVELS, TABLE_HEADER_QUADS, ENTRIES_PER_BLOCK, BLOCK_COLUMNS),
         declare!(u32: BODY_SUM_COLUMNS, LIFT_WORDS, RUN, SURROUNDED),
@@ -209,7 +213,7 @@ fn constants() -> String {
         declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT),
         declare!(u32: DOT_COPIES),
         // queries
-        declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES),
+        declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MAX_SPLASH_WEIGHT, SPRAY_DENSITY, RAY_RADIUS),
     ]

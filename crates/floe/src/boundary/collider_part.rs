@@ -1,9 +1,9 @@
 //! A collider as kernels see it.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec3, Vec3A};
+use glam::{IVec3, Vec3, Vec3A};
 
-use crate::geometry::Primitive;
+use crate::geometry::{Primitive, Scale};
 
 /// One primitive of a collider, with its motion. A shapeless one is a branch of the BVH, or the frame of
 /// a free piece of ice.
@@ -33,18 +33,13 @@ pub struct ColliderPart {
 }
 
 impl ColliderPart {
-    /// The two lowest flags are a rank: when colliders crush a particle, it gives way to the higher
-    /// last. A wall of no thickness ranks first, as nothing could bring back what has passed it.
+    /// The two lowest flags are the start of a rank: a crushed particle enters the collider of the lowest.
     pub const FIXED: u32 = 1;
     pub const THIN: u32 = 2;
     pub const RANK: u32 = Self::FIXED | Self::THIN;
     pub const OPEN_TOP: u32 = 4;
     /// Water's impulses on it are summed.
     pub const FREE: u32 = 8;
-    /// It is free and light, so its grounded lift is measured.
-    pub const BUOYANT: u32 = 16;
-    /// That lift acts on it.
-    pub const LIFTING: u32 = 32;
     /// It belongs to a free body that a pause holds.
     pub const PAUSED: u32 = 64;
     /// It was not there in the last tick.
@@ -81,16 +76,16 @@ impl ColliderPart {
         self.has(Self::THIN) && matches!(self.shape.kind, Primitive::CYLINDER | Primitive::CAPSULE)
     }
 
-    /// Whether it is a container with no opening, and not a mesh.
-    #[inline]
-    pub fn is_sealed(&self) -> bool {
-        self.flags & (Self::THIN | Self::OPEN_TOP) == Self::THIN && self.shape.kind != Primitive::MESH
-    }
-
     /// The velocity of its point that lies `arm` from the pivot.
     #[inline(always)]
     pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
         self.velocity + self.spin.cross(arm)
+    }
+
+    /// Where a point of its own frame is.
+    #[inline(always)]
+    pub fn position_of(&self, point: Vec3, scale: Scale) -> IVec3 {
+        scale.moved(self.shape.pivot, self.shape.rotation * (point + self.shape.offset))
     }
 
     /// Calls `found` with the distance and direction from each face near a point in its own frame.

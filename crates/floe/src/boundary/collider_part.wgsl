@@ -1,9 +1,10 @@
 // A collider as kernels see it.
 
-import package::constants::{BOX, CYLINDER};
-import package::geometry::fixed_point::between;
-import package::geometry::math::{clamp_length, normalize_or};
+import package::constants::{BOX, CYLINDER, FIRST_FREE};
+import package::geometry::fixed_point::{between, to_units};
+import package::geometry::math::{clamp_length, normalize_or, rotate};
 import package::geometry::primitive::{Primitive, outward_of};
+import package::params::params;
 
 struct ColliderPart {
     skip: u32,
@@ -22,6 +23,11 @@ struct ColliderPart {
 // The BVH, and then the frames of ice.
 var<storage, read_write> colliders: array<ColliderPart>;
 
+// The index of a free piece's frame.
+fn frame_of(piece: u32) -> u32 {
+    return params.first_ice + piece - FIRST_FREE;
+}
+
 // From a collider's pivot to a position.
 fn arm_to(index: u32, position: vec3<i32>) -> vec3<f32> {
     return between(colliders[index].shape.pivot, position);
@@ -29,6 +35,10 @@ fn arm_to(index: u32, position: vec3<i32>) -> vec3<f32> {
 
 fn velocity_at(index: u32, arm: vec3<f32>) -> vec3<f32> {
     return colliders[index].velocity + cross(colliders[index].spin, arm);
+}
+
+fn position_of(index: u32, point: vec3<f32>) -> vec3<i32> {
+    return colliders[index].shape.pivot + to_units(rotate(colliders[index].shape.rotation, point + colliders[index].shape.offset));
 }
 
 // In the functions below, the result is the normal in xyz and the distance in w.

@@ -18,15 +18,14 @@ pub struct Placed {
     pub target: Option<Pose>,
     /// The lowest and highest corners of all that it covers during the next tick, m.
     swept: (Vec3, Vec3),
-    /// Roughly, kg/m³; infinite unless it is a free body.
-    pub density: f32,
+    /// m³; zero unless it is a free body.
+    pub volume: f32,
 }
 
 impl Placed {
     fn still(collider: Collider) -> Self {
-        let density =
-            collider.mass.map_or(f32::INFINITY, |mass| mass.kilograms() / collider.shape.rough_volume());
-        Self { swept: collider.shape.bounds(collider.pose), collider, target: None, density }
+        let volume = collider.mass.map_or(0.0, |_| collider.shape.volume());
+        Self { swept: collider.shape.bounds(collider.pose), collider, target: None, volume }
     }
 
     pub fn swept(&self, scale: Scale) -> Bounds {

@@ -58,6 +58,12 @@ impl Contact {
         nearer.distance <= self.distance && self.rise_above(nearer) <= HIDDEN && !is_seen
     }
 
+    /// The distance from its plane once the particle has made a step in this time.
+    #[inline(always)]
+    pub fn gap_after(&self, step: Vec3A, time: f32) -> f32 {
+        self.distance + (step - self.velocity * time).dot(self.normal)
+    }
+
     /// Whether it is less than 60° from level.
     #[inline(always)]
     pub fn is_floor(&self, gravity: Vec3) -> bool {

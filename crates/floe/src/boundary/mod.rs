@@ -12,7 +12,7 @@ pub mod contacts;
 pub mod mesh_contacts;
 mod narrow_phase;
 pub mod non_penetration;
-pub mod sealed;
+pub mod planes;
 pub mod sight;
 pub mod wall_density;
 pub mod wall_forces;

@@ -7,7 +7,11 @@ use super::{
     contacts::{Contact, Contacts},
     mesh_contacts::add_mesh_contacts,
 };
-use crate::geometry::{MeshStore, Primitive, Scale, bake::CONTACT_RANGE};
+use crate::{
+    geometry::{MeshStore, Primitive, Scale, bake::CONTACT_RANGE},
+    params::Params,
+    particles::piece::FIRST_FREE,
+};
 
 /// The colliders of a [`Bvh`](super::Bvh), to ask about.
 #[derive(Clone, Copy)]
@@ -38,6 +42,17 @@ impl Walls<'_> {
     #[inline(always)]
     pub fn part_of(&self, contact: &Contact) -> &ColliderPart {
         &self.parts[contact.collider as usize]
+    }
+
+    /// The frame of a free piece of ice.
+    #[inline(always)]
+    pub fn frame_of(&self, piece: u32, params: &Params) -> &ColliderPart {
+        &self.parts[(params.first_ice + piece - FIRST_FREE) as usize]
+    }
+
+    /// Whether a collider that moves may come near during the tick.
+    pub fn is_near_moving(&self, position: IVec3) -> bool {
+        self.around(position).any(|(_, part)| part.is_moving())
     }
 
     /// The contacts at a position, as they will be `later` seconds into the substep.

@@ -4,7 +4,7 @@ import package::boundary::candidates::candidates;
 import package::boundary::collider_part::{arm_to, colliders, container_wall, velocity_at};
 import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, add_contact, clearance, contacts};
 import package::boundary::mesh_contacts::next_mesh_contact;
-import package::constants::{BOX, CONTACT_RANGE, CYLINDER, MAX_CLEARANCE, MESH, OPEN_TOP, SHAPELESS, THIN};
+import package::constants::{BOX, CONTACT_RANGE, CYLINDER, MAX_CLEARANCE, MESH, NO_BODY, OPEN_TOP, SHAPELESS, THIN};
 import package::geometry::bake::octree::mesh_leaf;
 import package::geometry::fixed_point::between;
 import package::geometry::math::rotate;
@@ -47,6 +47,17 @@ fn take_walls_around(index: u32, point: vec3<f32>, has_lid: bool) {
     }
 }
 
+fn is_near_moving(position: vec3<i32>) -> bool {
+    for (var index = 0u; index < params.first_ice;) {
+        let inside = bounds_hold(colliders[index].shape, position);
+        if inside && colliders[index].body != NO_BODY {
+            return true;
+        }
+        index = select(colliders[index].skip, index + 1u, inside);
+    }
+    return false;
+}
+
 // Fills in `contacts` and `clearance` for a position, `later` seconds into the substep.
 fn find_contacts(position: vec3<i32>, later: f32) {
     contacts = array(NO_CONTACT, NO_CONTACT, NO_CONTACT, NO_CONTACT);
@@ -74,7 +85,7 @@ fn find_contacts(position: vec3<i32>, later: f32) {
         let flags = colliders[index].flags;
         let size = colliders[index].shape.size;
         var arm = arm_to(index, position);
-        if later > 0.0 {
+        if later != 0.0 {
             arm -= velocity_at(index, arm) * later;
         }
         let point = local_point(colliders[index].shape, arm);

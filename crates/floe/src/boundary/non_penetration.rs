@@ -1,10 +1,11 @@
-//! Moves a particle through a substep without passing a wall.
+//! Moves a particle, liquid or rigid, so that it ends on the side of each wall where it began.
 
-use glam::{IVec3, Vec3, Vec3A};
+use glam::{IVec3, Vec3A};
 
 use super::{
-    ColliderPart, Walls,
-    contacts::{CRUSHED, Contact, MAX_MOVE},
+    Walls,
+    contacts::{CRUSHED, Contact, MAX_CONTACTS, MAX_MOVE},
+    planes::{Plane, nearest_step},
 };
 use crate::{geometry::bake::CONTACT_RANGE, params::Params};
 
@@ -12,12 +13,15 @@ use crate::{geometry::bake::CONTACT_RANGE, params::Params};
 /// With less, a curved wall can be passed; with more, water stands off walls and cannot enter gaps.
 pub const MARGIN: f32 = 0.25;
 
-/// How near a crushed particle may come to the face that it gives way to last.
+/// How near to a wall a particle may come when it is crushed between several.
 pub const MIN_GAP: f32 = 0.03;
 
-/// Nearer than that to a round or turning wall of no thickness, it gains this much in each move. Sliding along it
-/// would otherwise take it through, little by little.
-pub const RECOVERY: f32 = 0.005;
+/// Walls that close at an angle squeeze a particle out by up to this many times their own step. With less, a moving
+/// gutter loses its water; with more, it throws particles past walls that they have not seen.
+pub const MAX_SQUEEZE: f32 = 8.0;
+
+/// In each move, a particle in a solid also slides this far up and outward, since its nearest face may lie against a floor.
+pub const BURIED_DRIFT: f32 = 0.1;
 
 /// The longest move that is planned among contacts: short of [`MAX_MOVE`], to leave room for being eased out.
 pub const PLANNED_MOVE: f32 = 0.85;
@@ -68,49 +72,26 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Makes one of at most `moves` moves. Returns the time and the clearance that are left.
     #[inline(always)]
     fn move_once(&mut self, contacts: &[Contact], clearance: f32, left: f32, moves: u32) -> (f32, f32) {
-        // Faces are planes only nearby. A hollow wall, or a hidden face, rises above one no nearer
-        // than twice the particle's height over it.
-        let is_hollow = contacts.iter().any(|contact| self.walls.part_of(contact).may_be_concave());
-        let has_dropped = contacts.iter().any(|contact| contact.flags & Contact::HAS_DROPPED != 0);
-        let shortest = match (is_hollow, has_dropped) {
-            (true, _) => 0.1,
-            // No thin wall is hidden nearer than this.
-            (_, true) => CRUSHED,
-            _ => PLANNED_MOVE,
-        };
-        let stride = (1.5 * clearance).clamp(shortest, PLANNED_MOVE);
-        let stride = stride.max(clearance - MARGIN);
-        // A body that the water has flung is faster than the host knows.
-        let speeds = contacts.iter().map(|contact| contact.velocity.length_squared());
-        let closing =
-            self.velocity.length() + speeds.fold(self.params.collider_speed.powi(2), f32::max).sqrt();
-        let mut time = left;
-        if closing * left > stride {
-            let gliding =
-                contacts.first().map_or(closing, |contact| self.velocity.distance(contact.velocity));
-            time = left.min((stride / gliding.max(closing / 2.0)).max(left / moves as f32));
+        let time = self.walls.move_time(self.params, (contacts, clearance), self.velocity, left, moves);
+        let mut step = bounded(contacts, clearance, self.velocity * time, time);
+        if !is_clear(contacts, step, time) {
+            self.halt(contacts, time);
+            let wanted = bounded(contacts, clearance, self.eased(contacts, time), time);
+            step = self.walls.allowed_step(contacts, self.position, wanted, time);
+            // A wedge stops more than each of its walls does.
+            if let [nearest, _, ..] = contacts {
+                let (away, length) = (step / time - self.velocity).normalize_and_length();
+                self.velocity += away * (nearest.velocity - self.velocity).dot(away).clamp(0.0, length);
+            }
         }
-        let step = self.step(contacts, clearance, time);
         self.position = self.walls.scale.moved(self.position, step);
         (left - time, clearance - step.length() - self.params.collider_speed * time)
     }
 
-    /// How far to go in `time` without passing any of these faces.
+    /// Takes away the speed with which the particle would come nearer to a wall than the margin.
     #[inline(always)]
-    fn step(&mut self, contacts: &[Contact], clearance: f32, time: f32) -> Vec3A {
-        let gap = |contact: &Contact, step: Vec3A| {
-            contact.distance + (step - contact.velocity * time).dot(contact.normal)
-        };
-        let carried = contacts.first().map_or(Vec3A::ZERO, |contact| contact.velocity * time);
-        let limit = MAX_MOVE + (clearance - CONTACT_RANGE).max(0.0);
-        let bounded = |step: Vec3A| carried + (step - carried).clamp_length_max(limit);
-        if contacts
-            .iter()
-            .all(|contact| gap(contact, self.velocity * time) >= MARGIN && contact.distance >= MARGIN)
-        {
-            return bounded(self.velocity * time);
-        }
-        for contact in contacts.iter().chain(if contacts.len() > 1 { contacts } else { &[] }) {
+    fn halt(&mut self, contacts: &[Contact], time: f32) {
+        for contact in contacts {
             let approach = (contact.velocity - self.velocity).dot(contact.normal);
             let allowed = (contact.distance - MARGIN).max(0.0) / time;
             if approach > allowed + 1e-4 {
@@ -129,52 +110,142 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
                 );
             }
         }
-        // What is already too near is eased out, and gains no speed from it.
+    }
+
+    /// Its own step, and one away from the walls that are too near. It gains no speed from that.
+    #[inline(always)]
+    fn eased(&self, contacts: &[Contact], time: f32) -> Vec3A {
         let mut step = self.velocity * time;
         for contact in contacts {
-            step += contact.normal * (MARGIN - gap(contact, step)).clamp(0.0, MARGIN);
+            step += contact.normal * (MARGIN - contact.gap_after(step, time)).clamp(0.0, MARGIN);
         }
-        step = bounded(step);
-        let shortfall = |contact: &Contact, step| self.min_gap(contact, step, time) - gap(contact, step);
-        let highest = contacts.iter().map(Contact::rank).max().unwrap_or(0);
-        for lowest in [0, highest, highest] {
-            for contact in contacts.iter().filter(|contact| contact.rank() >= lowest) {
-                step += contact.normal * shortfall(contact, step).max(0.0);
-            }
-        }
-        let passed = contacts
-            .iter()
-            .find(|contact| contact.rank() == highest && shortfall(contact, step) > MIN_GAP / 4.0);
-        step = passed.map_or(step, |contact| contact.velocity * time);
-        // A moving sheet may press water into the level, which gives it back, but not through it.
-        let is_pressed =
-            highest == ColliderPart::THIN && !contacts.iter().any(|contact| self.is_carried_in(contact));
-        for contact in contacts.iter().filter(|contact| is_pressed && contact.rank() == ColliderPart::FIXED) {
-            let deepest = contact.distance.min(-self.walls.part_of(contact).shape.depth() / 2.0);
-            step += contact.normal * (deepest - gap(contact, step)).max(0.0);
+        if let Some(around) = contacts.first().filter(|contact| contact.distance < 0.0) {
+            let outward =
+                self.walls.way_from_middle(around, self.position).reject_from_normalized(around.normal);
+            let up = -Vec3A::from(self.params.gravity_kick)
+                .normalize_or_zero()
+                .reject_from_normalized(around.normal);
+            step += (outward.normalize_or_zero() + 2.0 * up) * BURIED_DRIFT;
         }
         step
     }
+}
 
-    /// How far from a face's plane a step must end, however crushed the particle is.
-    #[inline(always)]
-    fn min_gap(&self, contact: &Contact, step: Vec3A, time: f32) -> f32 {
-        let part = self.walls.part_of(contact);
-        let is_turning = contact.is_thin() && part.spin != Vec3::ZERO;
-        if !part.is_round_container() && !is_turning {
-            return contact.distance.min(MIN_GAP);
+#[inline(always)]
+fn is_clear(contacts: &[Contact], step: Vec3A, time: f32) -> bool {
+    contacts.iter().all(|contact| contact.distance.min(contact.gap_after(step, time)) >= MARGIN)
+}
+
+/// No step is longer than the faces are known for.
+#[inline(always)]
+fn bounded(contacts: &[Contact], clearance: f32, step: Vec3A, time: f32) -> Vec3A {
+    let carried = contacts.first().map_or(Vec3A::ZERO, |contact| contact.velocity * time);
+    carried + (step - carried).clamp_length_max(MAX_MOVE + (clearance - CONTACT_RANGE).max(0.0))
+}
+
+impl Walls<'_> {
+    /// Takes a rigid particle as near to a goal as the walls allow, over the `seconds` that they have just moved for.
+    pub fn follow(&self, params: &Params, mut position: IVec3, goal: IVec3, seconds: f32) -> IVec3 {
+        let mut left = seconds;
+        for moves in (1..=MAX_MOVES).rev() {
+            let (contacts, velocity) =
+                (self.contacts(position, -left), Vec3A::from(self.scale.between(position, goal)) / left);
+            let time = self.move_time(params, (&contacts, contacts.clearance), velocity, left, moves);
+            let mut step = bounded(&contacts, contacts.clearance, velocity * time, time);
+            if !is_clear(&contacts, step, time) {
+                step = self.allowed_step(&contacts, position, step, time);
+            }
+            (position, left) = (self.scale.moved(position, step), left - time);
+            if left <= 0.0 {
+                break;
+            }
         }
-        // The wall curves or turns up from its plane, and a bounce can make a step longer than was planned.
-        let slide = (step - contact.velocity * time).reject_from_normalized(contact.normal).length();
-        let by_curve =
-            if part.is_round_container() { slide * slide / (2.0 * part.shape.size.x) } else { 0.0 };
-        let by_turn = part.spin.length() * time * (slide + contact.velocity.length() * time / 2.0);
-        (contact.distance + RECOVERY).min(MIN_GAP) + (by_curve + by_turn).min(MARGIN)
+        position
     }
 
-    /// Whether the face is of a sealed container around the particle, which takes it through anything.
-    fn is_carried_in(&self, contact: &Contact) -> bool {
-        let part = self.walls.part_of(contact);
-        part.is_sealed() && part.shape.contains(part.shape.point_at(self.position, self.walls.scale))
+    /// How much of the time that is `left` to spend on one of at most `moves` moves.
+    #[inline(always)]
+    fn move_time(
+        &self,
+        params: &Params,
+        (contacts, clearance): (&[Contact], f32),
+        velocity: Vec3A,
+        left: f32,
+        moves: u32,
+    ) -> f32 {
+        // Faces are planes only nearby. A hollow wall, or a hidden face, rises above one no nearer
+        // than twice the particle's height over it.
+        let is_hollow = contacts.iter().any(|contact| self.part_of(contact).may_be_concave());
+        let has_dropped = contacts.iter().any(|contact| contact.flags & Contact::HAS_DROPPED != 0);
+        let shortest = match (is_hollow, has_dropped) {
+            (true, _) => 0.1,
+            // No thin wall is hidden nearer than this.
+            (_, true) => CRUSHED,
+            _ => PLANNED_MOVE,
+        };
+        let stride = (1.5 * clearance).clamp(shortest, PLANNED_MOVE).max(clearance - MARGIN);
+        // A body that the water has flung is faster than the host knows.
+        let speeds = contacts.iter().map(|contact| contact.velocity.length_squared());
+        let closing = velocity.length() + speeds.fold(params.collider_speed.powi(2), f32::max).sqrt();
+        if closing * left <= stride {
+            return left;
+        }
+        let gliding = contacts.first().map_or(closing, |contact| velocity.distance(contact.velocity));
+        left.min((stride / gliding.max(closing / 2.0)).max(left / moves as f32))
+    }
+
+    /// The step nearest to the wanted one that brings the particle no nearer to any wall than the margin, or than it is.
+    ///
+    /// Walls that close in may leave no such step. The particle is then crushed: it gives up the margin and most of its own
+    /// step. If two colliders pass through each other it must enter one, and that is the one of the lowest [rank](Self::rank).
+    #[inline(always)]
+    fn allowed_step(&self, contacts: &[Contact], position: IVec3, mut wanted: Vec3A, time: f32) -> Vec3A {
+        let closing = contacts.iter().map(|contact| contact.velocity.length() * time).fold(0.0, f32::max);
+        let (mut gap, mut squeeze, mut lowest) = (MARGIN, 2.0, 0);
+        loop {
+            let reach = (wanted.length() + squeeze * closing + MIN_GAP)
+                .min(MAX_MOVE.max(wanted.length() + closing) + MIN_GAP);
+            let (mut planes, mut highest) = ([Plane::OPEN; MAX_CONTACTS], 0);
+            for (plane, contact) in planes.iter_mut().zip(contacts) {
+                let rank = if gap < MARGIN { self.rank(contact, position) } else { 0 };
+                if rank >= lowest {
+                    let goal = contact.distance.min(gap) + self.bulge(contact, reach + closing, time);
+                    *plane =
+                        Plane { normal: contact.normal, bound: goal - contact.gap_after(Vec3A::ZERO, time) };
+                }
+                highest = highest.max(rank);
+            }
+            let (step, has_all) = nearest_step(wanted, planes, reach);
+            if has_all || gap < MARGIN && lowest >= highest {
+                return step;
+            }
+            lowest += u32::from(gap < MARGIN);
+            (gap, squeeze, wanted) = (MIN_GAP, MAX_SQUEEZE, wanted.clamp_length_max(MARGIN));
+        }
+    }
+
+    /// How surely a particle is lost behind a face. A solid gives back what is in its outer half, and nothing comes back
+    /// through a sheet. The level outranks what moves, and a container around the particle outranks all else.
+    fn rank(&self, contact: &Contact, position: IVec3) -> u32 {
+        let shape = &self.part_of(contact).shape;
+        let is_around =
+            contact.is_thin() && self.way_from_middle(contact, position).dot(contact.normal) < 0.0;
+        let is_deep = !contact.is_thin() && contact.rank() != 0 && contact.distance < -shape.depth() / 2.0;
+        contact.rank() + 2 * u32::from(is_around || is_deep)
+    }
+
+    /// How far a wall of no thickness may curve or turn up from its plane over a slide of this length.
+    #[inline(always)]
+    fn bulge(&self, contact: &Contact, slide: f32, time: f32) -> f32 {
+        let part = self.part_of(contact);
+        let by_curve =
+            if part.is_round_container() { slide * slide / (2.0 * part.shape.size.x) } else { 0.0 };
+        let by_turn = if contact.is_thin() { part.spin.length() * time * slide } else { 0.0 };
+        (by_curve + by_turn).min(MARGIN)
+    }
+
+    fn way_from_middle(&self, contact: &Contact, position: IVec3) -> Vec3A {
+        let shape = &self.part_of(contact).shape;
+        (self.scale.between(shape.pivot, position) - shape.rotation * shape.offset).into()
     }
 }

@@ -1,15 +1,15 @@
-// Moves a particle through a substep without passing a wall.
+// Moves a particle, liquid or rigid, so that it ends on the side of each wall where it began.
 
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::contacts::{CONCAVE, Contact, clearance, contacts};
-import package::boundary::narrow_phase::IS_PLAIN;
+import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
+import package::boundary::planes::{OPEN_PLANE, nearest_step, planes};
 import package::constants::{
-    BOX, CONTACT_RANGE, CRUSHED, CYLINDER, FIXED, FREE, HAS_DROPPED, MARGIN, MASS_PER_STIFFNESS,
-    MAX_CONTACTS, MAX_MOVE, MAX_MOVES, MESH, MIN_GAP, OPEN_TOP, PLANNED_MOVE, RANK, RECOVERY, THIN,
+    BURIED_DRIFT, CAPSULE, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
+    MAX_MOVE, MAX_MOVES, MAX_SQUEEZE, MESH, MIN_GAP, PLANNED_MOVE, RANK, THIN,
 };
-import package::geometry::fixed_point::to_units;
-import package::geometry::math::clamp_length;
-import package::geometry::zone::zone_holds;
+import package::geometry::fixed_point::{between, to_units};
+import package::geometry::math::{clamp_length, normalize_or, rotate};
 import package::params::params;
 
 // Hears of each impulse that the particle gives a free collider; see `Mover`.
@@ -41,23 +41,14 @@ fn gap(contact: Contact, step: vec3<f32>, time: f32) -> f32 {
     return contact.distance + dot(step - wall_velocity(contact) * time, contact.normal);
 }
 
-fn min_gap(contact: Contact, step: vec3<f32>, time: f32) -> f32 {
-    if !IS_PLAIN && (contact.flags & THIN) != 0u {
-        let is_round = (contact.flags & CONCAVE) != 0u && colliders[contact.collider].shape.kind != MESH;
-        let spin = length(colliders[contact.collider].spin);
-        if is_round || spin > 0.0 {
-            let carried = wall_velocity(contact) * time;
-            let slide = length(step - carried - contact.normal * dot(step - carried, contact.normal));
-            let by_curve = select(0.0, slide * slide / (2.0 * colliders[contact.collider].shape.size.x), is_round);
-            let by_turn = spin * time * (slide + length(carried) / 2.0);
-            return min(contact.distance + RECOVERY, MIN_GAP) + min(by_curve + by_turn, MARGIN);
+fn is_clear(step: vec3<f32>, time: f32) -> bool {
+    var is_free = true;
+    for (var k = 0u; k < MAX_CONTACTS; k++) {
+        if contacts[k].distance < CONTACT_RANGE {
+            is_free &= min(gap(contacts[k], step, time), contacts[k].distance) >= MARGIN;
         }
     }
-    return min(contact.distance, MIN_GAP);
-}
-
-fn shortfall(contact: Contact, step: vec3<f32>, time: f32) -> f32 {
-    return min_gap(contact, step, time) - gap(contact, step, time);
+    return is_free;
 }
 
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {
@@ -88,72 +79,78 @@ fn halt(time: f32) {
     }
 }
 
-// Whether a sealed container is around the particle, which takes it through anything.
-fn is_carried_in() -> bool {
-    var is_inside = false;
-    for (var k = 0u; k < MAX_CONTACTS; k++) {
-        if (contacts[k].flags & (THIN | OPEN_TOP)) == THIN && colliders[contacts[k].collider].shape.kind != MESH {
-            is_inside |= zone_holds(colliders[contacts[k].collider].shape, mover.position);
-        }
-    }
-    return is_inside;
+fn way_from_middle(contact: Contact) -> vec3<f32> {
+    return arm_to(contact.collider, mover.position) - rotate(colliders[contact.collider].shape.rotation, colliders[contact.collider].shape.offset);
 }
 
-// How far to go in `time` without passing any contact.
-fn step_among_contacts(time: f32) -> vec3<f32> {
-    var is_free = true;
-    var highest = 0u;
-    for (var k = 0u; k < MAX_CONTACTS; k++) {
-        if contacts[k].distance < CONTACT_RANGE {
-            is_free &= min(gap(contacts[k], mover.velocity * time, time), contacts[k].distance) >= MARGIN;
-            highest = max(highest, contacts[k].flags & RANK);
-        }
-    }
-    if is_free {
-        return bounded(mover.velocity * time, time);
-    }
-    for (var again = 0u; again < select(1u, 2u, contacts[1].distance < CONTACT_RANGE); again++) {
-        halt(time);
-    }
+fn eased(time: f32) -> vec3<f32> {
     var step = mover.velocity * time;
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         if contacts[k].distance < CONTACT_RANGE {
             step += contacts[k].normal * clamp(MARGIN - gap(contacts[k], step, time), 0.0, MARGIN);
         }
     }
-    step = bounded(step, time);
-    var has_given_way = true;
-    for (var again = 0u; again < 3u && has_given_way; again++) {
-        has_given_way = false;
-        for (var k = 0u; k < MAX_CONTACTS; k++) {
-            if contacts[k].distance < CONTACT_RANGE && (again == 0u || (contacts[k].flags & RANK) == highest) {
-                let short = max(shortfall(contacts[k], step, time), 0.0);
-                step += contacts[k].normal * short;
-                has_given_way |= short > 0.0;
-            }
-        }
-    }
-    for (var k = 0u; k < MAX_CONTACTS && has_given_way; k++) {
-        let contact = contacts[k];
-        if contact.distance < CONTACT_RANGE && (contact.flags & RANK) == highest && shortfall(contact, step, time) > MIN_GAP / 4.0 {
-            step = wall_velocity(contact) * time;
-            has_given_way = false;
-        }
-    }
-    for (var k = 0u; k < MAX_CONTACTS && highest == THIN; k++) {
-        let contact = contacts[k];
-        if contact.distance < CONTACT_RANGE && (contact.flags & RANK) == FIXED && (IS_PLAIN || !is_carried_in()) {
-            let size = colliders[contact.collider].shape.size;
-            let is_flat = colliders[contact.collider].shape.kind == BOX || colliders[contact.collider].shape.kind == CYLINDER;
-            let depth = select(size.x, min(size.x, min(size.y, size.z)), is_flat);
-            step += contact.normal * max(min(contact.distance, -depth / 2.0) - gap(contact, step, time), 0.0);
-        }
+    if contacts[0].distance < 0.0 {
+        let normal = contacts[0].normal;
+        let outward = way_from_middle(contacts[0]);
+        let up = -normalize_or(params.gravity_kick, vec3(0.0));
+        step += (normalize_or(outward - normal * dot(outward, normal), vec3(0.0)) + 2.0 * (up - normal * dot(up, normal))) * BURIED_DRIFT;
     }
     return step;
 }
 
-// Makes the move of this number, counted from 1, with `left` seconds of the substep to go. Returns those left then.
-fn move_once(moves: u32, left: f32) -> f32 {
+fn rank_of(contact: Contact) -> u32 {
+    let size = colliders[contact.collider].shape.size;
+    let depth = select(min(size.x, min(size.y, size.z)), size.x, colliders[contact.collider].shape.kind == CAPSULE);
+    let is_around = (contact.flags & THIN) != 0u && dot(way_from_middle(contact), contact.normal) < 0.0;
+    let is_deep = (contact.flags & RANK) == FIXED && contact.distance < -depth / 2.0;
+    return (contact.flags & RANK) + 2u * u32(is_around || is_deep);
+}
+
+fn bulge(contact: Contact, slide: f32, time: f32) -> f32 {
+    if IS_PLAIN || (contact.flags & THIN) == 0u {
+        return 0.0;
+    }
+    let is_round = (contact.flags & CONCAVE) != 0u && colliders[contact.collider].shape.kind != MESH;
+    let by_curve = select(0.0, slide * slide / (2.0 * colliders[contact.collider].shape.size.x), is_round);
+    return min(by_curve + length(colliders[contact.collider].spin) * time * slide, MARGIN);
+}
+
+fn allowed_step(own: vec3<f32>, time: f32) -> vec3<f32> {
+    var closing = 0.0;
+    for (var k = 0u; k < MAX_CONTACTS && !IS_PLAIN; k++) {
+        closing = max(closing, length(wall_velocity(contacts[k])) * time);
+    }
+    var step: vec4<f32>;
+    for (var attempt = 0u; step.w == 0.0; attempt++) {
+        let is_crushed = attempt > 0u;
+        let wanted = select(own, clamp_length(own, MARGIN), is_crushed);
+        let reach = min(length(wanted) + select(2.0, MAX_SQUEEZE, is_crushed) * closing, max(MAX_MOVE, length(wanted) + closing)) + MIN_GAP;
+        var highest = 0u;
+        for (var k = 0u; k < MAX_CONTACTS; k++) {
+            let contact = contacts[k];
+            planes[k] = OPEN_PLANE;
+            if contact.distance < CONTACT_RANGE {
+                var rank = 0u;
+                if is_crushed {
+                    rank = rank_of(contact);
+                }
+                if rank + 1u >= attempt {
+                    let goal = min(contact.distance, select(MARGIN, MIN_GAP, is_crushed)) + bulge(contact, reach + closing, time);
+                    planes[k] = vec4(contact.normal, goal - gap(contact, vec3(0.0), time));
+                }
+                highest = max(highest, rank);
+            }
+        }
+        step = nearest_step(wanted, reach);
+        // Still boxes always leave a particle its place.
+        step.w += f32(IS_PLAIN || attempt > highest);
+    }
+    return step.xyz;
+}
+
+// How much of the time that is `left` to spend on the move of this number, counted from 1.
+fn move_time(moves: u32, left: f32) -> f32 {
     let flags = contacts[0].flags | contacts[1].flags | contacts[2].flags | contacts[3].flags;
     let shortest = select(select(PLANNED_MOVE, CRUSHED, (flags & HAS_DROPPED) != 0u), 0.1, (flags & CONCAVE) != 0u);
     let stride = max(clamp(1.5 * clearance, shortest, PLANNED_MOVE), clearance - MARGIN);
@@ -163,10 +160,40 @@ fn move_once(moves: u32, left: f32) -> f32 {
     }
     let closing = length(mover.velocity) + wall_speed;
     let gliding = select(closing, distance(mover.velocity, wall_velocity(contacts[0])), contacts[0].distance < CONTACT_RANGE);
-    let share = left / f32(MAX_MOVES + 1u - moves);
-    let time = min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), share));
-    let step = step_among_contacts(time);
+    return min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), left / f32(MAX_MOVES + 1u - moves)));
+}
+
+// Makes such a move. Returns the time that is left then.
+fn move_once(moves: u32, left: f32) -> f32 {
+    let time = move_time(moves, left);
+    var step = bounded(mover.velocity * time, time);
+    if !is_clear(step, time) {
+        halt(time);
+        step = allowed_step(bounded(eased(time), time), time);
+        if contacts[1].distance < CONTACT_RANGE {
+            let stopped = step / time - mover.velocity;
+            let away = normalize_or(stopped, vec3(0.0));
+            mover.velocity += away * clamp(dot(wall_velocity(contacts[0]) - mover.velocity, away), 0.0, length(stopped));
+        }
+    }
     mover.position += to_units(step);
     clearance -= length(step) + params.collider_speed * time;
     return select(0.0, left - time, moves < MAX_MOVES);
+}
+
+fn follow(start: vec3<i32>, goal: vec3<i32>, seconds: f32) -> vec3<i32> {
+    mover.position = start;
+    var left = seconds;
+    for (var moves = 1u; moves <= MAX_MOVES && left > 0.0; moves++) {
+        find_contacts(mover.position, -left);
+        mover.velocity = between(mover.position, goal) / left;
+        let time = move_time(moves, left);
+        var step = bounded(mover.velocity * time, time);
+        if !is_clear(step, time) {
+            step = allowed_step(step, time);
+        }
+        mover.position += to_units(step);
+        left -= time;
+    }
+    return mover.position;
 }

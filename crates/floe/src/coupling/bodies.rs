@@ -1,15 +1,23 @@
 //! The bodies of one tick: all that the host moves near the water.
 
-use glam::{IVec3, Vec3};
+use glam::Vec3;
 
-use super::{Body, Controllers, Proxy, controller::Pair, grounded_lift};
+use super::{
+    Body, Controllers, Proxy,
+    controller::Pair,
+    lookout::{LOOKOUT_WORDS, Lookout},
+};
 use crate::{
-    boundary::{Bvh, ColliderPart, Colliders, colliders::Placed},
+    boundary::{Bvh, Collider, ColliderPart, Colliders, colliders::Placed},
     config::Conditions,
     geometry::{Bounds, Mass, MeshStore, Pose, Primitive, Scale},
     key::BodyId,
     settings::Settings,
 };
+
+/// A body is slender if it is thinner than this many spacings along two axes. With less, the particles' own grain floats a
+/// sword; with more, an oar pushes no water.
+const SLENDER: f32 = 1.5;
 
 #[derive(Debug, Default)]
 pub struct Bodies {
@@ -17,12 +25,21 @@ pub struct Bodies {
     /// Their top speed on the host's paths, and a bound on that of their proxies; spacings/s.
     pub host_speed: f32,
     pub max_speed: f32,
+    /// The zones of their [`Lookout`]s, whose words come first among the tick's answers.
+    pub lookouts: Vec<Primitive>,
 }
 
 impl Bodies {
     pub fn clear(&mut self) {
         self.list.clear();
+        self.lookouts.clear();
         (self.host_speed, self.max_speed) = (0.0, 0.0);
+    }
+
+    /// Counts in a body that particles must make way for.
+    pub fn note_speed(&mut self, Parent { body, error_speed, .. }: &Parent) {
+        self.host_speed = self.host_speed.max(body.fastest());
+        self.max_speed = self.max_speed.max(body.fastest() + error_speed);
     }
 }
 
@@ -30,9 +47,20 @@ impl Bodies {
 #[derive(Clone, Copy, Debug)]
 pub struct CoupledBody {
     pub id: BodyId,
-    /// Among the tick's bodies; none if the water is asleep or paused, and it is [held](super::Controller::hold).
+    /// Among the tick's bodies; none if the water is asleep or paused, and it is held.
     pub index: Option<u32>,
-    pub feed_forward: Pair,
+    /// In SI units: the acceleration that Floe's push would have given it alone, and the host's motion and acceleration.
+    pub push: Pair,
+    pub motion: Pair,
+    pub acceleration: Pair,
+    pub lookout: Option<Lookout>,
+}
+
+impl CoupledBody {
+    /// A tick's are in order of id.
+    pub fn find(coupled: &[Self], id: BodyId) -> Option<&Self> {
+        coupled.binary_search_by_key(&id, |body| body.id).ok().map(|found| &coupled[found])
+    }
 }
 
 /// Something that moves during the next tick. Lengths are in m.
@@ -41,17 +69,35 @@ pub struct BodyPath<'a> {
     pub to: Pose,
     /// The centre and half size of the box around it in its own frame.
     pub local_box: (Vec3, Vec3),
-    /// Only for a free body.
+    /// Only for a free body; m³.
     pub mass: Option<(BodyId, &'a Mass)>,
+    pub volume: f32,
+}
+
+impl BodyPath<'_> {
+    /// Gives a free collider's body the measures of a [slender](Body::is_slender) one, if it is that.
+    fn measure_if_slender(&self, body: &mut Body, own_pivot: Vec3, spacing: f32) {
+        let (centre, half) = self.local_box;
+        let (size, longest) = (2.0 * half / spacing, half.max_position());
+        let is_collider = matches!(self.mass, Some((BodyId::Collider(_), _)));
+        if is_collider && (0..3).all(|axis| axis == longest || size[axis] < SLENDER) {
+            body.middle = self.from.rotation * (centre - own_pivot) / spacing;
+            body.half_length = self.from.rotation * (Vec3::AXES[longest] * size / 2.0);
+            body.volume = (self.volume / spacing.powi(3)).max(1e-12);
+            // A convex body's mean cross-section is a quarter of its surface.
+            let filled = (body.volume / size.element_product().max(1e-12)).clamp(0.5, 1.0);
+            body.area = size.dot(Vec3::new(size.y, size.z, size.x)) / 2.0 * filled;
+        }
+    }
 }
 
 /// One of a tick's bodies, for colliders to be attached to.
 pub struct Parent {
     pub body: Body,
     index: u32,
-    pivot: IVec3,
     /// How far it may be from the host's path, in position units.
     max_error: i32,
+    error_speed: f32,
     is_paused: bool,
 }
 
@@ -59,7 +105,7 @@ impl Parent {
     /// Makes a collider at rest part of the body, which the host keeps within `swept`.
     pub fn attach(&self, mut part: ColliderPart, swept: Bounds, scale: Scale) -> ColliderPart {
         part.flags |= if self.is_paused { ColliderPart::PAUSED } else { 0 };
-        let part = self.body.carrying(part, self.index, self.pivot, scale);
+        let part = self.body.carrying(part, self.index, scale);
         ColliderPart { shape: part.shape.with_bounds(swept.grown(self.max_error)), ..part }
     }
 }
@@ -72,6 +118,8 @@ pub struct Coupler<'a> {
     pub coupled: &'a mut Vec<CoupledBody>,
     pub conditions: Conditions,
     pub pauses: &'a [Primitive],
+    /// Where the water was last seen.
+    pub water: Bounds,
     /// A proxy as the last tick in flight left it, if that is known.
     pub last_proxy: &'a dyn Fn(BodyId) -> Option<Proxy>,
     /// Nothing moves meanwhile.
@@ -92,7 +140,7 @@ impl Coupler<'_> {
     ) {
         let scale = meshes.scale;
         let known = self.stamps.len();
-        for (key, placed @ Placed { collider, target, density, .. }) in colliders.on_layers(settings.layers) {
+        for (key, placed @ Placed { collider, target, volume, .. }) in colliders.on_layers(settings.layers) {
             let (id, swept) = (BodyId::Collider(key), placed.swept(scale));
             // A body that has left the water stays until it and its proxy agree.
             let is_busy =
@@ -111,21 +159,27 @@ impl Coupler<'_> {
                 continue;
             }
             let (from, mass) = (collider.pose, collider.mass.as_ref().map(|mass| (id, mass)));
-            let path =
-                BodyPath { from, to: target.unwrap_or(from), local_box: collider.shape.local_box(), mass };
-            let parent = self.add_body(path, meshes);
-            let lift =
-                if *density < grounded_lift::LIGHT * settings.density { ColliderPart::BUOYANT } else { 0 };
-            bvh.add_with(collider, meshes, |part| {
-                parent.attach(ColliderPart { flags: part.flags | lift | new, ..part }, swept, scale)
-            });
+            let (to, local_box) = (target.unwrap_or(from), collider.shape.local_box());
+            let parent = self.add_body(BodyPath { from, to, local_box, mass, volume: *volume }, meshes);
+            if self.is_felt(&parent.body, collider) {
+                self.bodies.note_speed(&parent);
+                bvh.add_with(collider, meshes, |part| {
+                    parent.attach(ColliderPart { flags: part.flags | new, ..part }, swept, scale)
+                });
+            }
         }
         self.stamps.drain(..known);
         self.stamps.sort_unstable();
         bvh.build();
     }
 
-    pub fn add_body(&mut self, path: BodyPath, meshes: &MeshStore) -> Parent {
+    /// A slender body cannot be pushed back by a particle, so it pushes none that it could not shift.
+    fn is_felt(&self, body: &Body, collider: &Collider) -> bool {
+        let is_light = |mass: Mass| mass.kilograms() < self.conditions.particle_mass;
+        !(body.is_slender() && collider.mass.is_some_and(is_light) && collider.temperature.is_none())
+    }
+
+    pub fn add_body(&mut self, path: BodyPath, meshes: &mut MeshStore) -> Parent {
         let (scale, conditions, index) = (meshes.scale, self.conditions, self.bodies.list.len() as u32);
         let own_pivot = path.mass.map_or(Vec3::ZERO, |(_, mass)| mass.pivot());
         let at_pivot = |pose: Pose| Pose::new(pose.transform(own_pivot), pose.rotation);
@@ -138,6 +192,7 @@ impl Coupler<'_> {
             conditions.tick_seconds,
             conditions.spacing,
         );
+        body.pivot = scale.to_units(at_pivot(path.from).position);
         let (mut error_speed, mut max_error) = (0.0, 0.0);
         let is_paused = path.mass.is_some_and(|(_, mass)| {
             meshes.any_holds(self.pauses, scale.to_units(path.from.transform(mass.centre())))
@@ -145,21 +200,28 @@ impl Coupler<'_> {
         if let Some((id, mass)) = path.mass {
             let controller = self.controllers.0.entry(id).or_default();
             let mut free = body;
-            let feed_forward = controller.make_proxy(&mut free, mass, path.from, conditions);
-            self.coupled.push(CoupledBody { id, index: (!is_paused).then_some(index), feed_forward });
+            let mut coupled = controller.make_proxy(&mut free, (id, mass), path.from, conditions);
             if !is_paused {
-                body = free;
+                (body, coupled.index) = (free, Some(index));
+                path.measure_if_slender(&mut body, own_pivot, conditions.spacing);
+                if let Some((lookout, shape, pose)) =
+                    Lookout::cast(&path, mass.kilograms(), conditions).filter(|_| !controller.is_wet())
+                {
+                    meshes.zones(&shape, pose, self.water, |zone| {
+                        let first_word = self.bodies.lookouts.len() as u32 * LOOKOUT_WORDS;
+                        coupled.lookout = Some(Lookout { first_word, ..lookout });
+                        self.bodies.lookouts.push(zone);
+                    });
+                }
                 (error_speed, max_error) = controller.max_error(&body, conditions);
                 if controller.index.replace(index).is_none() {
                     // After a restore, the newest proxy is that of the last tick in flight.
                     body.initial = (self.last_proxy)(id).unwrap_or(body.initial);
                 }
             }
+            self.coupled.push(coupled);
         }
         self.bodies.list.push(body);
-        self.bodies.host_speed = self.bodies.host_speed.max(body.fastest());
-        self.bodies.max_speed = self.bodies.max_speed.max(body.fastest() + error_speed);
-        let pivot = scale.to_units(at_pivot(path.from).position);
-        Parent { body, index, pivot, max_error: scale.units(max_error), is_paused }
+        Parent { body, index, max_error: scale.units(max_error), error_speed, is_paused }
     }
 }

@@ -1,14 +1,13 @@
-//! The host's end of a free body's proxy: what the host is owed, and what keeps the two together.
+//! The host's end of a free body's proxy: the impulses that make the host's body follow it.
 //!
-//! The host gets every impulse once, but late. So that it need not sink meanwhile, it also gets a
-//! *feed-forward* impulse, which the proxy is spared and which is taken off the true one when that arrives.
-//! A PI controller sets it from the proxy's error, and so settles on the steady force.
+//! The proxy is spared whatever the host is given, so the host's lateness never reaches the water. The last report is
+//! old, so the ticks in flight are replayed to predict the error, as in a Smith predictor. The next impulse corrects that.
 
 use std::collections::BTreeMap;
 
 use glam::{Mat3, Vec3};
 
-use super::{Body, CoupledBody, Proxy};
+use super::{Body, CoupledBody, Proxy, lookout::WaterAhead, response::Response};
 use crate::{
     config::Conditions,
     geometry::{Mass, Pose},
@@ -30,32 +29,22 @@ pub struct Impulse {
 /// A linear and an angular quantity; the angular one is about the pivot.
 pub type Pair = [Vec3; 2];
 
-/// The damper's time constant, in delays. Under one, the delay puts more energy in than it takes out; far
-/// above, a body lags behind the water.
-const DAMPER_DELAYS: f32 = 1.3;
+/// The host closes its error at this many radians a tick, and more slowly by this share for each tick of delay. Much
+/// faster, an engine whose velocities are half a tick old shakes; slower, a load tips its raft.
+const CLOSING_RATE: f32 = 0.55;
+const SLOWING: f32 = 0.1;
+const DAMPING_RATIO: f32 = 0.9;
 
-/// How the feed-forward follows the error and its integral, in units of the damper's time constant. A linear
-/// model of light, heavy, stacked and grounded bodies is stable up to about 0.95 and 0.04; with less, a body
-/// sags before it floats.
-const PROPORTIONAL_GAIN: f32 = 0.8;
-const INTEGRAL_GAIN: f32 = 0.035;
+/// The water's steady push is its mean over this many delays. With fewer, a loaded raft bobs for ever.
+const STEADY_DELAYS: f32 = 12.0;
 
-/// Support of up to this many times a body's weight is learnt over this many of those time constants.
-const MAX_LOADED: f32 = 1.5;
-const LOADING: f32 = 6.0;
+/// Most bodies end up afloat, so support of up to their weight is learnt by this share in each tick.
+const SUPPORT_LEARNT: f32 = 0.25;
 
-/// How far ahead a hinged body's tipping is made up for, in the same units.
-const TIPPING_LEAD: f32 = 1.25;
+/// The rate of the spring that holds a body while its water stands still, in radians a tick.
+const HOLDING_RATE: f32 = 0.25;
 
-/// The time in which a body gets back the momentum that added mass took up, s. With much of
-/// that and a long delay it is more, as the proxy could not hold back a host that got it so soon.
-const REPAYMENT: f32 = 0.5;
-const REPAYMENT_PER_ADDED_MASS: f32 = 4.0;
-
-/// The shortest time constant of the spring that holds a body, s. A shorter one shakes it, since an engine's velocities can be half a tick old.
-const MIN_SPRING_SECONDS: f32 = 0.06;
-
-/// In SI units, except the proxy.
+/// In SI units, except the proxy. Pushes are the accelerations that they would give the body alone.
 #[derive(Clone, Debug, Default)]
 pub struct Controller {
     pub kilograms: f32,
@@ -68,15 +57,14 @@ pub struct Controller {
     pub motion: Option<Pair>,
     /// Its index among the last tick's bodies, if the backend still has that tick's proxies.
     pub index: Option<u32>,
-    /// As last reported.
+    /// As last reported, and how it then moved through the world.
     pub proxy: Proxy,
-    /// In the last tick.
-    pub gravity: Vec3,
-    /// The steady acceleration that the water gives it.
+    pub proxy_motion: Option<Pair>,
+    /// The water's push, less what only drags water along.
     pub steady: Pair,
-    /// The impulse that the next tick feeds forward.
-    pub feed_forward: Pair,
-    pub borrowed: Pair,
+    pub response: Response,
+    /// The impulse that the host is given for the next tick.
+    pub given: Pair,
     pub owed: Pair,
     /// How far the host has moved and turned while it is held.
     pub spring_stretch: Pair,
@@ -96,155 +84,178 @@ impl Controllers {
 
     /// Notes where a new tick has each proxy. It forgets the bodies that it left out, unless it only settles the water.
     pub fn follow(&mut self, coupled: &[CoupledBody], is_settling: bool) {
-        self.0.retain(|id, controller| {
-            let found = coupled.binary_search_by_key(id, |body| body.id);
-            controller.index = found.ok().and_then(|at| coupled[at].index);
-            found.is_ok() || is_settling
+        self.0.retain(|&id, controller| {
+            let found = CoupledBody::find(coupled, id);
+            controller.index = found.and_then(|body| body.index);
+            found.is_some() || is_settling
         });
     }
 
-    /// Takes in the proxies as a tick left them.
-    pub fn observe(&mut self, coupled: &[CoupledBody], proxies: &[Proxy], conditions: Conditions) {
+    /// Takes in what a tick reports of its bodies. The `later` ticks are still in flight.
+    pub fn observe<'a>(
+        &mut self,
+        coupled: &[CoupledBody],
+        (proxies, answers): (&[Proxy], &[i32]),
+        later: impl Iterator<Item = &'a [CoupledBody]> + Clone,
+        conditions: Conditions,
+    ) {
         for body in coupled {
-            match (self.0.get_mut(&body.id), body.index) {
-                (Some(controller), Some(index)) => {
-                    controller.observe(&proxies[index as usize], body.feed_forward, conditions)
-                }
-                (Some(controller), None) => controller.hold(conditions),
-                (None, _) => {}
-            }
+            let Some(controller) = self.0.get_mut(&body.id) else { continue };
+            let Some(index) = body.index else {
+                controller.hold(conditions);
+                continue;
+            };
+            let later = later.clone().filter_map(|coupled| CoupledBody::find(coupled, body.id));
+            let ahead = body.lookout.map(|lookout| lookout.read(answers));
+            controller.observe(&proxies[index as usize], body, conditions);
+            controller.steer(later, ahead, conditions);
         }
     }
 
-    /// Whether the water could stop without leaving any of these bodies half paid.
+    /// Whether the water could stop without leaving any of these bodies astray.
     pub fn can_hold(&self, coupled: &[CoupledBody]) -> bool {
-        coupled.iter().all(|body| self.0.get(&body.id).is_none_or(Controller::can_hold))
+        let can_hold = |controller: &Controller| controller.is_wet() || controller.is_idle();
+        coupled.iter().all(|body| self.0.get(&body.id).is_none_or(can_hold))
     }
 }
 
 impl Controller {
-    /// Makes a body that follows the host into a proxy. Returns the feed-forward that the tick carries.
-    pub fn make_proxy(&mut self, body: &mut Body, mass: &Mass, pose: Pose, conditions: Conditions) -> Pair {
+    /// Makes a body that follows the host into a proxy. Returns what the host did in this tick.
+    pub fn make_proxy(
+        &mut self,
+        body: &mut Body,
+        (id, mass): (BodyId, &Mass),
+        pose: Pose,
+        conditions: Conditions,
+    ) -> CoupledBody {
         let mobility = mass.mobility(pose.rotation);
         (self.kilograms, self.inertia) = (mass.kilograms(), mobility.inertia);
         (self.inverse_mass, self.inverse_inertia) = (mobility.inverse_mass, mobility.inverse_inertia);
-        self.gravity = conditions.gravity;
         self.arm = pose.rotation * (mass.centre() - mass.pivot());
-        let [velocity, spin] =
-            self.motion.replace([body.velocity, body.spin]).unwrap_or([body.velocity, body.spin]);
-        let (feed_forward, [linear, angular]) =
-            (std::mem::take(&mut self.feed_forward), conditions.impulse_units());
+        let (seconds, [linear, angular]) = (conditions.tick_seconds, conditions.impulse_units());
+        let (now, given) = ([body.velocity, body.spin], std::mem::take(&mut self.given));
+        let before = self.motion.replace(now).unwrap_or(now);
+        // Only along the ways in which it can move.
+        let [velocity_change, spin_change] =
+            self.yielding(self.momentum([now[0] - before[0], now[1] - before[1]]));
         let columns = |matrix: Mat3| matrix.to_cols_array_2d().map(|[x, y, z]| [x, y, z, 0.0]);
         *body = Body {
             last_index: self.index.unwrap_or(Body::NO_INDEX),
-            damping: (DAMPER_DELAYS * conditions.delay).recip(),
+            is_free: 1,
             inverse_mass: columns(mobility.inverse_mass * conditions.particle_mass),
             inverse_inertia: columns(mobility.inverse_inertia * angular),
-            feed_forward_force: feed_forward[0] / linear / conditions.tick_seconds,
-            feed_forward_torque: feed_forward[1] / angular / conditions.tick_seconds,
-            // Only along the ways in which it can move.
-            velocity_change: mobility.inverse_mass * ((body.velocity - velocity) * self.kilograms),
-            spin_change: mobility.inverse_inertia * (self.inertia * (body.spin - spin)),
+            given_force: given[0] / linear / seconds,
+            given_torque: given[1] / angular / seconds,
+            velocity_change,
+            spin_change,
             initial: self.proxy,
             ..*body
         };
-        feed_forward
+        let push = self.yielding(given).map(|change| change / seconds);
+        let acceleration = [velocity_change * conditions.spacing / seconds, spin_change / seconds];
+        self.response.note(push, acceleration);
+        let motion = [now[0] * conditions.spacing, now[1]];
+        CoupledBody { id, index: None, push, motion, acceleration, lookout: None }
     }
 
-    /// Takes in the report of a tick that carried this feed-forward.
-    pub fn observe(&mut self, proxy: &Proxy, fed_forward: Pair, conditions: Conditions) {
+    fn observe(&mut self, proxy: &Proxy, tick: &CoupledBody, conditions: Conditions) {
         (self.proxy, self.spring_stretch) = (*proxy, Pair::default());
         let (seconds, [linear, angular]) = (conditions.tick_seconds, conditions.impulse_units());
-        let felt = [proxy.impulse * linear, proxy.angular_impulse * angular];
-        let absorbed = self.momentum([proxy.absorbed * conditions.spacing, proxy.absorbed_spin]);
+        let motion = [tick.motion[0] + proxy.velocity * conditions.spacing, tick.motion[1] + proxy.spin];
+        let before = self.proxy_motion.replace(motion).unwrap_or(motion);
+        if !self.is_wet() {
+            self.steady = Pair::default();
+            return;
+        }
+        let felt = self.yielding([proxy.impulse * linear, proxy.angular_impulse * angular]);
+        let push = [0, 1].map(|k| (felt[k] + (motion[k] - before[k]) * proxy.added_mass) / seconds);
+        for (steady, push) in self.steady.iter_mut().zip(push) {
+            *steady += (push - *steady) * (seconds / (STEADY_DELAYS * conditions.delay));
+        }
+        let up = -conditions.gravity.normalize_or_zero();
+        if proxy.translation.dot(up) > 0.0 {
+            let lacking = push[0].dot(up).min(conditions.gravity.length()) - self.steady[0].dot(up);
+            self.steady[0] += up * (lacking.max(0.0) * SUPPORT_LEARNT);
+        }
+    }
 
-        let lag = DAMPER_DELAYS * conditions.delay;
-        let error = self.error(conditions);
-        // Most bodies end up afloat, so support of up to their weight is learnt as fast as it is felt.
-        let up = -self.gravity.normalize_or_zero();
-        let (weight, held, error_up) = (self.gravity.length(), self.steady[0].dot(up), error[0].dot(up));
-        let support = (self.inverse_mass * felt[0] / seconds).dot(up);
-        if error_up > 0.0 {
-            self.steady[0] += up * (support.min(weight) - held).max(0.0) * (seconds / lag);
+    /// Gives the host the impulse for its next tick.
+    fn steer<'a>(
+        &mut self,
+        in_flight: impl Iterator<Item = &'a CoupledBody>,
+        mut ahead: Option<WaterAhead>,
+        conditions: Conditions,
+    ) {
+        let (seconds, Proxy { translation, rotation, velocity, spin, .. }) =
+            (conditions.tick_seconds, self.proxy);
+        let mut error = [translation * conditions.spacing, rotation.xyz() * 2.0 * rotation.w.signum()];
+        let mut slip = [velocity * conditions.spacing, spin];
+        // The share of a push on the body that moves it, and not the water about it.
+        let own = (self.proxy.inertia() + self.proxy.added_mass).recip();
+        let mut push_at = |velocity: Vec3| {
+            let entering = ahead.as_mut().map_or(Vec3::ZERO, |ahead| ahead.push(velocity, conditions));
+            [self.steady[0] + self.inverse_mass * entering * self.kilograms, self.steady[1]]
+        };
+        let mut host = self.proxy_motion.unwrap_or_default()[0] - slip[0];
+        for tick in in_flight {
+            slip = [0, 1].map(|k| slip[k] - tick.acceleration[k] * ((1.0 - own) * seconds));
+            host = tick.motion[0];
+            let push = push_at(host + slip[0]);
+            for k in 0..2 {
+                let gain = (push[k] - tick.push[k]) * (own * seconds);
+                error[k] += (slip[k] + gain / 2.0) * seconds;
+                slip[k] += gain;
+            }
         }
-        // More may be a load or only a plunge, so it is learnt slowly, and unlearnt as soon as it lifts the host.
-        let for_load = support.clamp(weight, MAX_LOADED * weight) - held.max(weight);
-        if for_load * error_up > 0.0 {
-            self.steady[0] += up * for_load * (seconds / (LOADING * lag));
-        }
-        for (steady, error) in self.steady.iter_mut().zip(error) {
-            *steady += error * (INTEGRAL_GAIN / (1.0 + proxy.added_mass) * seconds / lag.powi(3));
-        }
-        let mut acceleration = self.feed_forward_acceleration(conditions);
-        // Above a hinge, gravity tips the host away from its proxy harder than a long lag lets the error
-        // pull it back. The host's own spin stands in for how the error has changed since the report.
-        if let Some([_, spin]) = self.motion.filter(|_| self.arm.dot(up) > 0.0) {
-            let ahead = error[1] - spin * (TIPPING_LEAD * lag);
-            acceleration[1] +=
-                self.inverse_inertia * ahead.cross(self.arm).cross(self.gravity * self.kilograms);
-        }
-        let next = self.momentum(acceleration.map(|part| part * seconds));
-        for k in 0..2 {
-            let repaid = self.borrowed[k]
-                * (seconds / REPAYMENT.max(REPAYMENT_PER_ADDED_MASS * proxy.added_mass * lag));
-            self.borrowed[k] += absorbed[k] - repaid;
-            self.feed_forward[k] += next[k];
-            self.owed[k] += felt[k] - fed_forward[k] - absorbed[k] + repaid + next[k];
+        let (push, rate) =
+            (push_at(host + slip[0]), CLOSING_RATE / (seconds + SLOWING * (conditions.delay - seconds)));
+        let wanted = [0, 1].map(|k| {
+            let closing = error[k] * rate * rate + slip[k] * (2.0 * DAMPING_RATIO * rate);
+            self.response.push_for(k, push[k] * own + closing, own)
+        });
+        if !self.is_idle() || ahead.is_some() {
+            self.give(wanted, seconds);
         }
     }
 
     /// Stands in for the report of a tick in which the water was asleep or paused. A body that it touched
-    /// keeps its last push, and a spring and a damper hold it where that push is true.
-    pub fn hold(&mut self, conditions: Conditions) {
-        let (Some([velocity, spin]), true) = (self.motion, self.proxy.touching > 0.0) else { return };
-        let (seconds, lag) = (conditions.tick_seconds, DAMPER_DELAYS * conditions.delay);
-        let (motion, slack) = ([velocity * conditions.spacing, spin], lag.max(MIN_SPRING_SECONDS));
-        let (push, mut hold) =
-            (self.feed_forward_acceleration(conditions).map(|part| part * seconds), Pair::default());
-        for k in 0..2 {
-            self.spring_stretch[k] += motion[k] * seconds;
-            hold[k] = -(self.spring_stretch[k] * (PROPORTIONAL_GAIN / slack) + motion[k]) * (seconds / slack);
-        }
-        let (push, hold) = (self.momentum(push), self.momentum(hold));
-        for k in 0..2 {
-            self.feed_forward[k] += push[k];
-            self.owed[k] += push[k] + hold[k];
-        }
+    /// keeps its steady push, and a spring and a damper hold it where that push is true.
+    fn hold(&mut self, conditions: Conditions) {
+        self.proxy_motion = None;
+        let (Some([velocity, spin]), true) = (self.motion, self.is_wet()) else { return };
+        let (motion, seconds) = ([velocity * conditions.spacing, spin], conditions.tick_seconds);
+        let rate = HOLDING_RATE / seconds;
+        self.spring_stretch = [0, 1].map(|k| self.spring_stretch[k] + motion[k] * seconds);
+        let spring = |k: usize| (self.spring_stretch[k] * rate + motion[k] * (2.0 * DAMPING_RATIO)) * rate;
+        self.give([0, 1].map(|k| self.steady[k] - spring(k)), seconds);
     }
 
-    /// Whether the water could stop without leaving it half paid.
-    pub fn can_hold(&self) -> bool {
-        self.proxy.touching > 0.0 || self.is_idle()
+    fn give(&mut self, push: Pair, seconds: f32) {
+        let impulse = self.momentum(push.map(|part| part * seconds));
+        self.given = [0, 1].map(|k| self.given[k] + impulse[k]);
+        self.owed = [0, 1].map(|k| self.owed[k] + impulse[k]);
     }
 
-    /// What the next feed-forward gives the host.
-    fn feed_forward_acceleration(&self, conditions: Conditions) -> Pair {
-        let (error, lag) = (self.error(conditions), DAMPER_DELAYS * conditions.delay);
-        [0, 1].map(|k| self.steady[k] + error[k] * (PROPORTIONAL_GAIN / (lag * lag)))
-    }
-
-    /// From the host to the proxy, as last reported.
-    fn error(&self, conditions: Conditions) -> Pair {
-        let Proxy { translation, rotation, .. } = self.proxy;
-        [translation * conditions.spacing, rotation.xyz() * 2.0 * rotation.w.signum()]
+    pub fn is_wet(&self) -> bool {
+        self.proxy.touching > 0.0
     }
 
     fn momentum(&self, [velocity, spin]: Pair) -> Pair {
         [velocity * self.kilograms, self.inertia * spin]
     }
 
+    fn yielding(&self, [linear, angular]: Pair) -> Pair {
+        [self.inverse_mass * linear, self.inverse_inertia * angular]
+    }
+
     /// What the host has not yet had, with the angular part about the centre of mass.
     ///
-    /// What a hinge or a lock would only take up again is left out: a solver lets some of it through
-    /// as wobble, which a light body's water would answer too late.
-    pub fn take_owed(&mut self) -> Option<Pair> {
-        let [linear, angular] = std::mem::take(&mut self.owed);
-        let spin = self.inverse_inertia * angular;
-        let swing = spin.cross(self.arm) * self.kilograms;
-        let owed = [
-            self.inverse_mass * linear * self.kilograms + swing,
-            self.inertia * spin - self.arm.cross(swing),
-        ];
+    /// What a hinge or a lock would only take up again is left out: a solver lets some of it through as wobble.
+    fn take_owed(&mut self) -> Option<Pair> {
+        let owed = std::mem::take(&mut self.owed);
+        let [linear, angular] = self.momentum(self.yielding(owed));
+        let swing = self.yielding(owed)[1].cross(self.arm) * self.kilograms;
+        let owed = [linear + swing, angular - self.arm.cross(swing)];
         (owed != Pair::default()).then_some(owed)
     }
 
@@ -262,27 +273,20 @@ impl Controller {
 
     /// Whether it is dry and has all but caught up with the host, so that it can be forgotten.
     pub fn is_idle(&self) -> bool {
-        let Proxy { translation, rotation, velocity, touching, .. } = self.proxy;
-        let is_paid =
-            self.owed.iter().chain(&self.borrowed).all(|left| left.length() <= 1e-4 * self.kilograms);
-        is_paid
-            && touching == 0.0
+        let Proxy { translation, rotation, velocity, .. } = self.proxy;
+        !self.is_wet()
             && translation.length().max(velocity.length()) < 1e-2
             && rotation.xyz().length() < 1e-3
+            && self.response.is_unpushed()
     }
 
     pub fn is_finite(&self) -> bool {
-        let pairs = [
-            self.steady,
-            self.feed_forward,
-            self.borrowed,
-            self.owed,
-            self.spring_stretch,
-            self.motion.unwrap_or_default(),
-        ];
+        let motions = [self.motion, self.proxy_motion].map(Option::unwrap_or_default);
+        let pairs = [self.steady, self.given, self.owed, self.spring_stretch, motions[0], motions[1]];
         pairs.as_flattened().iter().all(|part| part.is_finite())
-            && (self.inertia * self.arm * self.kilograms + self.gravity).is_finite()
+            && (self.inertia * self.arm * self.kilograms).is_finite()
             && (self.inverse_mass + self.inverse_inertia).is_finite()
+            && self.response.is_sound()
             && self.proxy.is_sound()
     }
 }

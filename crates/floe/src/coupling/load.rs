@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{boundary::ColliderPart, params::Params};
+use crate::boundary::ColliderPart;
 
 /// Impulses times the substep, and stiffnesses, are summed as integers with these scales. Coarser ones lose
 /// the push of calm water, and finer ones overflow under a flood.
@@ -13,8 +13,7 @@ pub const STIFFNESS_SCALE: f32 = 65536.0;
 /// the copies take longer to add up.
 pub const LOAD_COPIES: u32 = 8;
 
-/// In integers, so that the order of adding does not matter: impulse, angular impulse over radius,
-/// stiffness, and the upward [lift](super::grounded_lift) that is measured and not applied.
+/// In integers, so that the order of adding does not matter: impulse, angular impulse over radius, stiffness, and padding.
 pub type Load = [i32; 8];
 
 /// What the particles of one chunk add, each with its body's index.
@@ -30,10 +29,4 @@ pub fn push(part: &ColliderPart, arm: Vec3, impulse: Vec3, stiffness: Vec3, dt: 
     let felt = part.inverse_mass * stiffness.length_squared() + part.inverse_inertia.dot(turning * turning);
     let felt = (felt.min(100.0) * STIFFNESS_SCALE).ceil().max(1.0) as i32;
     [linear.x, linear.y, linear.z, angular.x, angular.y, angular.z, felt, 0]
-}
-
-/// The load of a lift that is only measured.
-pub fn held_back(lift: Vec3, params: &Params) -> Load {
-    let upward = -lift.dot(params.gravity_kick.normalize_or_zero());
-    [0, 0, 0, 0, 0, 0, 0, (upward * (params.dt * IMPULSE_SCALE)).round_ties_even() as i32]
 }

@@ -2,7 +2,7 @@
 
 import package::boundary::collider_part::{arm_to, colliders};
 import package::constants::{IMPULSE_SCALE, LOAD_COPIES, STIFFNESS_SCALE};
-import package::geometry::math::{normalize_or, unrotate};
+import package::geometry::math::unrotate;
 import package::params::params;
 
 // Eight words for each copy of each body's load.
@@ -11,25 +11,16 @@ var<storage, read_write> loads: array<atomic<i32>>;
 // Atomics on one address queue up, so threads add to different copies.
 var<private> load_copy: u32;
 
-fn first_word_of(collider: u32) -> u32 {
-    return (colliders[collider].body * LOAD_COPIES + load_copy) * 8u;
-}
-
 fn push(index: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32>) {
     let arm = arm_to(index, at);
     let linear = vec3<i32>(round(impulse * (params.dt * IMPULSE_SCALE)));
     let angular = vec3<i32>(round(cross(arm, impulse) * colliders[index].inverse_radius * (params.dt * IMPULSE_SCALE)));
     let turning = unrotate(colliders[index].shape.rotation, cross(arm, stiffness));
     let felt = colliders[index].inverse_mass * dot(stiffness, stiffness) + dot(colliders[index].inverse_inertia, turning * turning);
-    let first = first_word_of(index);
+    let first = (colliders[index].body * LOAD_COPIES + load_copy) * 8u;
     for (var axis = 0u; axis < 3u; axis++) {
         atomicAdd(&loads[first + axis], linear[axis]);
         atomicAdd(&loads[first + 3u + axis], angular[axis]);
     }
     atomicAdd(&loads[first + 6u], max(i32(ceil(min(felt, 100.0) * STIFFNESS_SCALE)), 1));
-}
-
-fn hold_back(index: u32, lift: vec3<f32>) {
-    let upward = -dot(lift, normalize_or(params.gravity_kick, vec3(0.0)));
-    atomicAdd(&loads[first_word_of(index) + 7u], i32(round(upward * (params.dt * IMPULSE_SCALE))));
 }

@@ -6,10 +6,11 @@
 
 pub mod bodies;
 pub mod controller;
-pub mod grounded_lift;
 pub mod load;
+pub mod lookout;
 pub mod motion;
 pub mod proxy;
+pub mod response;
 
 pub use bodies::{Bodies, BodyPath, CoupledBody, Coupler};
 pub use controller::{Controller, Controllers, Impulse};

@@ -6,11 +6,7 @@ use super::{
     Body, Proxy,
     load::{Load, Loads},
 };
-use crate::{
-    boundary::{ColliderPart, sealed::Container},
-    geometry::Scale,
-    params::Params,
-};
+use crate::{boundary::ColliderPart, geometry::Scale, params::Params};
 
 /// The most workgroups that move bodies. Loads of bodies do not coalesce, so with fewer they queue at one
 /// cache; but each workgroup looks through all colliders.
@@ -26,23 +22,12 @@ pub struct Proxies {
 
 impl Proxies {
     /// Starts a tick, with each collider where its proxy is.
-    pub fn place_bodies(
-        &mut self,
-        bodies: &[Body],
-        parts: &mut [ColliderPart],
-        containers: &mut [Container],
-        scale: Scale,
-    ) {
+    pub fn place_bodies(&mut self, bodies: &[Body], parts: &mut [ColliderPart], scale: Scale) {
         mem::swap(&mut self.current, &mut self.last);
         self.current.clear();
         self.current.extend(bodies.iter().map(|body| body.begin(&self.last)));
         for part in parts.iter_mut().filter(|part| part.is_moving()) {
             bodies[part.body as usize].place(part, &self.current[part.body as usize], scale);
-        }
-        for container in containers {
-            if let Some(proxy) = self.current.get(container.body as usize) {
-                proxy.displace(&mut container.shape, scale);
-            }
         }
     }
 

@@ -2,12 +2,10 @@
 // colliders, so that a barrier can stand between the two.
 
 import package::boundary::collider_part::colliders;
-import package::boundary::sealed::containers;
-import package::constants::{CARRIED, LIFTING, LOAD_COPIES, NO_BODY};
+import package::constants::{LOAD_COPIES, NO_BODY};
 import package::coupling::proxy::{advance_proxy, begin_proxy, bodies, proxies, turn_by};
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::compose;
-import package::geometry::primitive::Primitive;
 import package::params::params;
 
 const THREADS = 256u;
@@ -22,14 +20,6 @@ fn is_dealt(body: u32, group: u32, groups: u32) -> bool {
 fn take_motion(index: u32, body: u32) {
     colliders[index].velocity = bodies[body].velocity + proxies[body].velocity;
     colliders[index].spin = bodies[body].spin + proxies[body].spin;
-    colliders[index].flags = (colliders[index].flags & ~LIFTING) | select(0u, LIFTING, proxies[body].support > CARRIED);
-}
-
-fn displaced(shape: Primitive, body: u32) -> Primitive {
-    var moved = shape;
-    moved.pivot += to_units(proxies[body].translation);
-    moved.rotation = compose(proxies[body].rotation, shape.rotation);
-    return moved;
 }
 
 @compute @workgroup_size(THREADS)
@@ -46,12 +36,8 @@ fn place_bodies(
         let body = colliders[index].body;
         if is_dealt(body, group.x, groups.x) {
             take_motion(index, body);
-            colliders[index].shape = displaced(colliders[index].shape, body);
-        }
-    }
-    for (var index = lane; index < params.container_count; index += THREADS) {
-        if is_dealt(containers[index].body, group.x, groups.x) {
-            containers[index].shape = displaced(containers[index].shape, containers[index].body);
+            colliders[index].shape.pivot += to_units(proxies[body].translation);
+            colliders[index].shape.rotation = compose(proxies[body].rotation, colliders[index].shape.rotation);
         }
     }
 }

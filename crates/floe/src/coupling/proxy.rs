@@ -1,33 +1,38 @@
 //! Moving colliders, and the proxies of free bodies.
 //!
-//! A host says where each body goes during a tick. Water's push reaches the host some ticks late,
-//! so meanwhile it moves a *proxy*, which departs from the host's path against a damper. The damper
-//! makes up for the delay whether or not the host's body is free to follow.
+//! A host says where each body goes during a tick. Water's push would reach the host some ticks late, so it moves a
+//! *proxy* at once. That takes part in all that the host does to the body, except in the pushes that Floe itself gave.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Mat3, Quat, Vec3};
 
-use super::{
-    grounded_lift,
-    load::{IMPULSE_SCALE, Load, STIFFNESS_SCALE},
-};
+use super::load::{IMPULSE_SCALE, Load, STIFFNESS_SCALE};
 use crate::{
     boundary::{ColliderPart, non_penetration::MASS_PER_STIFFNESS},
-    geometry::{Pose, Primitive, Scale},
+    geometry::{Pose, Scale},
     params::Params,
 };
 
-/// The share of a body's mass that resists its proxy's error. Up to this share, the delay adds no energy;
-/// with less, a proxy needs more added mass.
-pub const OWN_MASS_SHARE: f32 = 0.4;
+/// The water that a body drags along has about this many times the mass which keeps its contacts stable.
+pub const ADDED_PER_STABLE_MASS: f32 = 3.0;
+
+/// For a slender body: the share of its volume that it drags along, its coefficient of drag, and how fast waves take its
+/// bobbing away, in units of `√(g / s)`.
+pub const SLENDER_ADDED_MASS: f32 = 0.5;
+pub const SLENDER_DRAG: f32 = 1.0;
+pub const WAVE_DAMPING: f32 = 1.5;
+
+/// Stokes's drag on a ball, over viscosity and the root of its cross-section: `6 √π`.
+pub const STOKES_DRAG: f32 = 10.63;
 
 /// Contact stiffness is summed over all the ways in which a body moves, and so overstates each. One that
 /// only turns has no such margin, and gets this instead.
 const PIVOTED_CAUTION: f32 = 3.0;
 
-/// Added mass is taken back by this factor a substep. Faster, it flickers; slower, a body that has left the
-/// water stays sluggish.
+/// Added mass is taken back by these factors a substep, in water and out of it. Faster, it flickers; slower, a body that has
+/// left the water stays sluggish.
 pub const ADDED_MASS_KEPT: f32 = 0.98;
+pub const DRY_MASS_KEPT: f32 = 0.7;
 
 /// How far a change of the proxy's velocity may move a wall within one substep. With more, it passes particles;
 /// with less, an impact is not felt in time.
@@ -52,17 +57,26 @@ pub struct Body {
     /// Both in the world's axes, by columns; zero along the ways in which it cannot move.
     pub inverse_mass: [[f32; 4]; 3],
     pub inverse_inertia: [[f32; 4]; 3],
-    /// The force and torque that the host is given ahead of the report, and the proxy is spared.
-    pub feed_forward_force: Vec3,
+    /// The force and torque that the host is given, and the proxy is spared.
+    pub given_force: Vec3,
+    /// One if water can move it, else zero.
+    pub is_free: u32,
+    pub given_torque: Vec3,
     pub padding_a: u32,
-    pub feed_forward_torque: Vec3,
-    /// The rate at which the damper takes error away, 1/s; zero if water cannot move it.
-    pub damping: f32,
     /// How much the host's velocity and spin changed since the last tick.
     pub velocity_change: Vec3,
     pub padding_b: u32,
     pub spin_change: Vec3,
     pub padding_c: u32,
+    /// As the tick starts.
+    pub pivot: IVec3,
+    pub padding_d: u32,
+    /// The rest are zero unless it is [slender](Self::is_slender). From the pivot to its middle, and from there to one end.
+    pub middle: Vec3,
+    pub volume: f32,
+    pub half_length: Vec3,
+    /// Its mean cross-section.
+    pub area: f32,
     /// The proxy to start from, unless `last_index` names one.
     pub initial: Proxy,
 }
@@ -73,40 +87,36 @@ pub struct Body {
 pub struct Proxy {
     pub rotation: Quat,
     pub translation: Vec3,
-    /// Mass added to a body that is lighter than the water it touches, as a share of its own.
+    /// About that of the water which it drags along, as a share of its own.
     pub added_mass: f32,
     pub velocity: Vec3,
-    /// One if a particle touched it in the last substep, else zero.
+    /// One if water touched it in the last substep, else zero.
     pub touching: f32,
     pub spin: Vec3,
-    /// The mean share of its weight that the water carries, or would with the [grounded lift](grounded_lift).
-    pub support: f32,
+    /// The volume of water whose weight has lately borne it.
+    pub displaced: f32,
     /// From the water; the angular one is about the pivot.
     pub impulse: Vec3,
     /// Its volume, as the [coarse pressure](crate::pressure::displacers) last found it; zero before that.
     pub volume: f32,
     pub angular_impulse: Vec3,
-    /// The volume of water whose weight has lately borne it.
-    pub displaced: f32,
-    /// What the added mass took up, as a change in the body's own velocity and spin.
-    pub absorbed: Vec3,
     /// The mean coarse pressure in it, in heads.
     pub pressure: f32,
-    pub absorbed_spin: Vec3,
+    /// The force of the coarse pressure, or a slender body's buoyancy, and its torque.
+    pub lift: Vec3,
     /// How far the middle of its volume is under its pivot, and how far that volume reaches up and down.
     pub middle: f32,
-    /// The force of the coarse pressure, and its torque.
-    pub lift: Vec3,
-    pub half_height: f32,
     pub lift_torque: Vec3,
+    pub half_height: f32,
+    /// The velocity of the water around a slender body.
+    pub flow: Vec3,
     pub padding: u32,
 }
 
 impl Proxy {
-    /// Moves a shape from the host's pose to this one's.
-    pub fn displace(&self, shape: &mut Primitive, scale: Scale) {
-        shape.pivot = scale.moved(shape.pivot, self.translation);
-        shape.rotation = self.rotation * shape.rotation;
+    /// The mass that it moves with, over its own. A body that is far lighter than the water which it touches gets more.
+    pub fn inertia(&self) -> f32 {
+        (self.added_mass / ADDED_PER_STABLE_MASS).max(1.0)
     }
 
     /// Whether a proxy could have had it.
@@ -137,102 +147,119 @@ impl Body {
         }
     }
 
+    /// Whether it is free, and too thin for particles to press on. It takes buoyancy and drag from the
+    /// [water around it](crate::pressure::immersion) instead.
+    pub fn is_slender(&self) -> bool {
+        self.volume > 0.0
+    }
+
+    /// The most along any way.
+    fn yielding(&self) -> f32 {
+        self.inverse_mass.iter().map(|column| Vec3::from_slice(column).length()).fold(0.0, f32::max)
+    }
+
     /// No point of it moves faster on the host's path.
     pub fn fastest(&self) -> f32 {
         self.velocity.length() + self.spin.length() * self.radius
     }
 
-    /// Makes a collider at rest part of this body, which has this index and pivot.
-    pub fn carrying(&self, part: ColliderPart, index: u32, pivot: IVec3, scale: Scale) -> ColliderPart {
+    /// Makes a collider at rest part of this body, which has this index.
+    pub fn carrying(&self, part: ColliderPart, index: u32, scale: Scale) -> ColliderPart {
         let about = |axis: Vec3| {
             (part.shape.rotation * axis).dot(matrix(self.inverse_inertia) * (part.shape.rotation * axis))
         };
-        let inverse_mass =
-            self.inverse_mass.iter().map(|column| Vec3::from_slice(column).length()).fold(0.0, f32::max);
+        let inverse_mass = self.yielding();
         let caution = if inverse_mass > 0.0 { 1.0 } else { PIVOTED_CAUTION };
         ColliderPart {
             flags: part.flags & !ColliderPart::FIXED
-                | if self.damping > 0.0 { ColliderPart::FREE } else { 0 },
+                | if self.is_free != 0 && !self.is_slender() { ColliderPart::FREE } else { 0 },
             body: index,
             inverse_radius: self.radius.recip(),
             inverse_mass,
             inverse_inertia: Vec3::from(Vec3::AXES.map(about)) * caution,
-            shape: part.shape.with_pivot(pivot, scale),
+            shape: part.shape.with_pivot(self.pivot, scale),
             ..part
         }
     }
 
     /// The proxy with which a tick starts, given those that the last one left.
     pub fn begin(&self, last: &[Proxy]) -> Proxy {
-        let last @ &Proxy { added_mass, velocity, spin, .. } =
-            last.get(self.last_index as usize).unwrap_or(&self.initial);
-        // Added mass is real: it does not follow a sudden change of the host's for free.
-        let added_share = added_mass / (OWN_MASS_SHARE + added_mass);
+        let last = last.get(self.last_index as usize).unwrap_or(&self.initial);
+        // Added mass does not follow a sudden change of the host's for free.
+        let added_share = 1.0 - self.inertia(last).recip();
         Proxy {
             impulse: Vec3::ZERO,
             angular_impulse: Vec3::ZERO,
             lift: Vec3::ZERO,
             lift_torque: Vec3::ZERO,
-            velocity: velocity - self.velocity_change * added_share,
-            spin: spin - self.spin_change * added_share,
-            absorbed: self.velocity_change * (added_share * OWN_MASS_SHARE),
-            absorbed_spin: self.spin_change * (added_share * OWN_MASS_SHARE),
+            velocity: last.velocity - self.velocity_change * added_share,
+            spin: last.spin - self.spin_change * added_share,
             ..*last
         }
     }
 
+    fn inertia(&self, proxy: &Proxy) -> f32 {
+        if self.is_slender() { 1.0 + proxy.added_mass } else { proxy.inertia() }
+    }
+
+    /// The force on a slender body for each unit of its speed through the water.
+    fn drag(&self, proxy: &Proxy, speed: f32, params: &Params) -> f32 {
+        let wet = proxy.displaced / self.volume;
+        let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * self.volume * params.head.sqrt();
+        wet * (SLENDER_DRAG / 2.0 * self.area * speed + params.stokes_drag * self.area.sqrt() + by_waves)
+    }
+
     /// Moves a proxy on by one substep under the water's push.
     pub fn advance(&self, proxy: &mut Proxy, load: Load, params: &Params) {
-        let dt = params.dt;
-        let impulse = IVec3::from_slice(&load).as_vec3() / (dt * IMPULSE_SCALE) + proxy.lift * dt;
+        let (dt, (inverse_mass, inverse_inertia)) =
+            (params.dt, (matrix(self.inverse_mass), matrix(self.inverse_inertia)));
+        let mut impulse = IVec3::from_slice(&load).as_vec3() / (dt * IMPULSE_SCALE) + proxy.lift * dt;
         let angular = IVec3::from_slice(&load[3..]).as_vec3() * self.radius / (dt * IMPULSE_SCALE)
             + proxy.lift_torque * dt;
-        let needed = load[6] as u32 as f32 / STIFFNESS_SCALE * MASS_PER_STIFFNESS - OWN_MASS_SHARE;
-        proxy.added_mass = needed.max(proxy.added_mass * ADDED_MASS_KEPT);
+        let (mut damping, mut braking) = (0.0, Vec3::ZERO);
+        if self.is_slender() {
+            let (through, spin) = (proxy.flow - self.velocity - proxy.velocity, self.spin + proxy.spin);
+            let drag = self.drag(proxy, through.length() + spin.length() * self.radius / 2.0, params) * dt;
+            (impulse, damping) = (impulse + through * drag, drag * self.yielding());
+            braking = spin * damping;
+            proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * self.yielding();
+            proxy.touching = f32::from(proxy.displaced > 0.0);
+        } else {
+            let stable = load[6] as u32 as f32 / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
+            let kept = if load[6] != 0 { ADDED_MASS_KEPT } else { DRY_MASS_KEPT };
+            proxy.added_mass = (ADDED_PER_STABLE_MASS * stable).max(proxy.added_mass * kept);
+            proxy.touching = f32::from(load[6] != 0);
+            let displaced =
+                -impulse.dot(params.gravity_kick) / params.gravity_kick.length_squared().max(1e-18);
+            proxy.displaced +=
+                (displaced.clamp(0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
+        }
 
-        let inertia = OWN_MASS_SHARE + proxy.added_mass + self.damping * dt;
-        let pushed = matrix(self.inverse_mass) * (impulse - self.feed_forward_force * dt);
-        let turned = matrix(self.inverse_inertia) * (angular - self.feed_forward_torque * dt);
-        let kick = ((pushed - proxy.velocity * self.damping * dt) / inertia).clamp_length_max(MAX_LURCH / dt);
-        let twist = ((turned - proxy.spin * self.damping * dt) / inertia)
+        // Drag is implicit, since it can stop a chip many times over in a substep.
+        let inertia = self.inertia(proxy) + damping;
+        let kick =
+            (inverse_mass * (impulse - self.given_force * dt) / inertia).clamp_length_max(MAX_LURCH / dt);
+        let twist = ((inverse_inertia * (angular - self.given_torque * dt) - braking) / inertia)
             .clamp_length_max(MAX_LURCH / dt / self.radius);
         proxy.velocity += kick;
         proxy.spin += twist;
         proxy.translation += proxy.velocity * dt;
         proxy.rotation =
             (turn_by((self.spin + proxy.spin) * dt) * proxy.rotation * turn_by(-self.spin * dt)).normalize();
-        proxy.impulse += impulse;
+        proxy.impulse += impulse - kick * (damping / self.yielding().max(1e-30));
         proxy.angular_impulse += angular;
-        proxy.absorbed += kick * proxy.added_mass;
-        proxy.absorbed_spin += twist * proxy.added_mass;
-        proxy.touching = f32::from(load[6] != 0);
-
-        let up = -params.gravity_kick.normalize_or_zero();
-        let displaced = (impulse.dot(up) / params.gravity_kick.length().max(1e-9))
-            .clamp(0.0, MAX_DISPLACED * proxy.volume);
-        proxy.displaced += (displaced - proxy.displaced) * DISPLACED_SMOOTHING;
-        let yielding = up.dot(matrix(self.inverse_mass) * up);
-        let carried = (impulse.dot(up) + load[7] as f32 / (dt * IMPULSE_SCALE)) * yielding;
-        // A body that cannot rise, as on a hinge, has no weight to wait for.
-        let share = if yielding > 0.0 { carried / params.gravity_kick.length() } else { 1.0 };
-        proxy.support += (share.clamp(-1e3, 1e3) - proxy.support) * grounded_lift::SUPPORT_SMOOTHING;
-    }
-
-    fn take_motion(&self, part: &mut ColliderPart, proxy: &Proxy) {
-        (part.velocity, part.spin) = (self.velocity + proxy.velocity, self.spin + proxy.spin);
-        part.flags = part.flags & !ColliderPart::LIFTING
-            | if proxy.support > grounded_lift::CARRIED { ColliderPart::LIFTING } else { 0 };
     }
 
     /// Moves one of its colliders from the host's pose at the start of the tick to the proxy's.
     pub fn place(&self, part: &mut ColliderPart, proxy: &Proxy, scale: Scale) {
-        self.take_motion(part, proxy);
-        proxy.displace(&mut part.shape, scale);
+        (part.velocity, part.spin) = (self.velocity + proxy.velocity, self.spin + proxy.spin);
+        part.shape.pivot = scale.moved(part.shape.pivot, proxy.translation);
+        part.shape.rotation = proxy.rotation * part.shape.rotation;
     }
 
     /// Moves one of its colliders on by a substep.
     pub fn carry(&self, part: &mut ColliderPart, proxy: &Proxy, scale: Scale, dt: f32) {
-        self.take_motion(part, proxy);
+        (part.velocity, part.spin) = (self.velocity + proxy.velocity, self.spin + proxy.spin);
         part.shape.pivot = scale.moved(part.shape.pivot, part.velocity * dt);
         part.shape.rotation = (turn_by(part.spin * dt) * part.shape.rotation).normalize();
     }

@@ -1,10 +1,10 @@
 // The proxies of free bodies.
 
 import package::constants::{
-    ADDED_MASS_KEPT, DISPLACED_SMOOTHING, IMPULSE_SCALE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, NO_INDEX,
-    OWN_MASS_SHARE, STIFFNESS_SCALE, SUPPORT_SMOOTHING,
+    ADDED_MASS_KEPT, ADDED_PER_STABLE_MASS, DISPLACED_SMOOTHING, DRY_MASS_KEPT, IMPULSE_SCALE, MASS_PER_STIFFNESS,
+    MAX_DISPLACED, MAX_LURCH, NO_INDEX, SLENDER_ADDED_MASS, SLENDER_DRAG, STIFFNESS_SCALE, WAVE_DAMPING,
 };
-import package::geometry::math::{clamp_length, compose, normalize_or};
+import package::geometry::math::{clamp_length, compose};
 import package::params::params;
 
 struct Proxy {
@@ -14,18 +14,16 @@ struct Proxy {
     velocity: vec3<f32>,
     touching: f32,
     spin: vec3<f32>,
-    support: f32,
+    displaced: f32,
     impulse: vec3<f32>,
     volume: f32,
     angular_impulse: vec3<f32>,
-    displaced: f32,
-    absorbed: vec3<f32>,
     pressure: f32,
-    absorbed_spin: vec3<f32>,
-    middle: f32,
     lift: vec3<f32>,
-    half_height: f32,
+    middle: f32,
     lift_torque: vec3<f32>,
+    half_height: f32,
+    flow: vec3<f32>,
 }
 
 struct Body {
@@ -35,11 +33,16 @@ struct Body {
     last_index: u32,
     inverse_mass: mat3x3<f32>,
     inverse_inertia: mat3x3<f32>,
-    feed_forward_force: vec3<f32>,
-    feed_forward_torque: vec3<f32>,
-    damping: f32,
+    given_force: vec3<f32>,
+    is_free: u32,
+    given_torque: vec3<f32>,
     velocity_change: vec3<f32>,
     spin_change: vec3<f32>,
+    pivot: vec3<i32>,
+    middle: vec3<f32>,
+    volume: f32,
+    half_length: vec3<f32>,
+    area: f32,
     initial: Proxy,
 }
 
@@ -52,16 +55,18 @@ fn turn_by(angle: vec3<f32>) -> vec4<f32> {
     return normalize(vec4(angle * (0.5 + square / 24.0 + square * square / 240.0), 1.0));
 }
 
+fn inertia_of(body: Body, proxy: Proxy) -> f32 {
+    return select(max(proxy.added_mass / ADDED_PER_STABLE_MASS, 1.0), 1.0 + proxy.added_mass, body.volume > 0.0);
+}
+
 fn begin_proxy(body: Body) -> Proxy {
     var last = body.initial;
     if body.last_index != NO_INDEX {
         last = last_proxies[body.last_index];
     }
-    let added_share = last.added_mass / (OWN_MASS_SHARE + last.added_mass);
+    let added_share = 1.0 - 1.0 / inertia_of(body, last);
     last.velocity -= body.velocity_change * added_share;
     last.spin -= body.spin_change * added_share;
-    last.absorbed = body.velocity_change * (added_share * OWN_MASS_SHARE);
-    last.absorbed_spin = body.spin_change * (added_share * OWN_MASS_SHARE);
     last.impulse = vec3(0.0);
     last.angular_impulse = vec3(0.0);
     last.lift = vec3(0.0);
@@ -69,36 +74,45 @@ fn begin_proxy(body: Body) -> Proxy {
     return last;
 }
 
+fn drag_on(body: Body, proxy: Proxy, speed: f32) -> f32 {
+    let wet = proxy.displaced / body.volume;
+    let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * body.volume * sqrt(params.head);
+    return wet * (SLENDER_DRAG / 2.0 * body.area * speed + params.stokes_drag * sqrt(body.area) + by_waves);
+}
+
 // `first` and `second` are the two halves of its load.
 fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>) -> Proxy {
     let dt = params.dt;
-    let impulse = vec3<f32>(first.xyz) / (dt * IMPULSE_SCALE) + before.lift * dt;
+    var impulse = vec3<f32>(first.xyz) / (dt * IMPULSE_SCALE) + before.lift * dt;
     let angular = vec3<f32>(vec3(first.w, second.xy)) * body.radius / (dt * IMPULSE_SCALE) + before.lift_torque * dt;
-    let needed = f32(u32(second.z)) / STIFFNESS_SCALE * MASS_PER_STIFFNESS - OWN_MASS_SHARE;
     var proxy = before;
-    proxy.added_mass = max(needed, proxy.added_mass * ADDED_MASS_KEPT);
+    var drag = 0.0;
+    var damping = 0.0;
+    if body.volume > 0.0 {
+        let yielding = max(length(body.inverse_mass[0]), max(length(body.inverse_mass[1]), length(body.inverse_mass[2])));
+        let through = proxy.flow - body.velocity - proxy.velocity;
+        drag = drag_on(body, proxy, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0) * dt;
+        impulse += through * drag;
+        damping = drag * yielding;
+        proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * yielding;
+        proxy.touching = f32(proxy.displaced > 0.0);
+    } else {
+        let stable = f32(u32(second.z)) / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
+        let kept = select(DRY_MASS_KEPT, ADDED_MASS_KEPT, second.z != 0);
+        proxy.added_mass = max(ADDED_PER_STABLE_MASS * stable, proxy.added_mass * kept);
+        proxy.touching = f32(second.z != 0);
+        let displaced = -dot(impulse, params.gravity_kick) / max(dot(params.gravity_kick, params.gravity_kick), 1e-18);
+        proxy.displaced += (clamp(displaced, 0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
+    }
 
-    let inertia = OWN_MASS_SHARE + proxy.added_mass + body.damping * dt;
-    let pushed = body.inverse_mass * (impulse - body.feed_forward_force * dt);
-    let turned = body.inverse_inertia * (angular - body.feed_forward_torque * dt);
-    let kick = clamp_length((pushed - proxy.velocity * body.damping * dt) / inertia, MAX_LURCH / dt);
-    let twist = clamp_length((turned - proxy.spin * body.damping * dt) / inertia, MAX_LURCH / dt / body.radius);
+    let inertia = inertia_of(body, proxy) + damping;
+    let kick = clamp_length(body.inverse_mass * (impulse - body.given_force * dt) / inertia, MAX_LURCH / dt);
+    let turned = body.inverse_inertia * (angular - body.given_torque * dt) - (body.spin + proxy.spin) * damping;
     proxy.velocity += kick;
-    proxy.spin += twist;
+    proxy.spin += clamp_length(turned / inertia, MAX_LURCH / dt / body.radius);
     proxy.translation += proxy.velocity * dt;
     proxy.rotation = normalize(compose(compose(turn_by((body.spin + proxy.spin) * dt), proxy.rotation), turn_by(-body.spin * dt)));
-    proxy.impulse += impulse;
+    proxy.impulse += impulse - kick * drag;
     proxy.angular_impulse += angular;
-    proxy.absorbed += kick * proxy.added_mass;
-    proxy.absorbed_spin += twist * proxy.added_mass;
-    proxy.touching = f32(second.z != 0);
-
-    let up = -normalize_or(params.gravity_kick, vec3(0.0));
-    let displaced = clamp(dot(impulse, up) / max(length(params.gravity_kick), 1e-9), 0.0, MAX_DISPLACED * proxy.volume);
-    proxy.displaced += (displaced - proxy.displaced) * DISPLACED_SMOOTHING;
-    let yielding = dot(up, body.inverse_mass * up);
-    let carried = (dot(impulse, up) + f32(second.w) / (dt * IMPULSE_SCALE)) * yielding;
-    let share = select(1.0, carried / length(params.gravity_kick), yielding > 0.0);
-    proxy.support += (clamp(share, -1e3, 1e3) - proxy.support) * SUPPORT_SMOOTHING;
     return proxy;
 }

@@ -83,14 +83,6 @@ impl Primitive {
         if self.kind == Self::CAPSULE { self.size.x } else { self.size.min_element() }
     }
 
-    /// The same shape, which is not a mesh, with its surface further in by less than its depth.
-    pub fn shrunk(self, by: f32) -> Self {
-        Self {
-            size: self.size - Vec3::new(by, if self.kind == Self::CAPSULE { 0.0 } else { by }, by),
-            ..self
-        }
-    }
-
     /// The point that lies `arm` from the pivot, in the shape's own frame.
     #[inline(always)]
     pub fn local_point(&self, arm: Vec3A) -> Vec3A {

@@ -1,8 +1,10 @@
 //! The shapes that water, solids and zones take.
 
-use glam::{Mat3, UVec3, Vec3};
+use std::f32::consts::PI;
 
-use super::{Compound, Mesh, Pose};
+use glam::{Mat3, Vec3};
+
+use super::{Compound, Mesh, Pose, sequence::scattered};
 use crate::error::{FARTHEST, Result, check_range};
 
 /// A shape centred on its own origin. Lengths are in m.
@@ -99,14 +101,21 @@ impl Shape {
         }
     }
 
-    /// To within some percent, m³.
-    pub(crate) fn rough_volume(&self) -> f32 {
-        const SIDE: u32 = 10;
-        let (centre, half) = self.local_box();
-        let sample = |k: u32| UVec3::new(k % SIDE, k / SIDE % SIDE, k / SIDE / SIDE).as_vec3() + 0.5;
-        let points = (0..SIDE.pow(3)).map(|k| centre + half * (sample(k) * 2.0 / SIDE as f32 - 1.0));
-        points.filter(|&point| self.contains(point)).count() as f32
-            * (half * 2.0 / SIDE as f32).element_product()
+    /// m³. That of a mesh or a compound is good to about a percent.
+    pub(crate) fn volume(&self) -> f32 {
+        const POINTS: u32 = 2048;
+        let ball = |radius: f32| 4.0 / 3.0 * PI * radius.powi(3);
+        match *self {
+            Self::Cuboid { size } => size.element_product(),
+            Self::Sphere { radius } => ball(radius),
+            Self::Cylinder { radius, height } => PI * radius * radius * height,
+            Self::Capsule { radius, height } => PI * radius * radius * height + ball(radius),
+            Self::Mesh(_) | Self::Compound(_) => {
+                let (centre, half) = self.local_box();
+                let inside = (0..POINTS).filter(|&k| self.contains(centre + half * scattered(k))).count();
+                8.0 * half.element_product() * inside as f32 / POINTS as f32
+            }
+        }
     }
 
     pub(crate) fn check(&self) -> Result<()> {

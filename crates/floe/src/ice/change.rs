@@ -14,6 +14,9 @@ pub struct PhaseChange {
     pub velocity: Vec3,
     /// With [`ANCHORED`](crate::thermal::heat::ANCHORED).
     pub piece: u32,
+    /// The bond that held ice froze with: the tick, and its drift.
+    pub hold: [u32; 2],
+    pub padding: [u32; 2],
 }
 
 impl PhaseChange {

@@ -7,6 +7,7 @@ struct PhaseChange {
     id: u32,
     velocity: vec3<f32>,
     piece: u32,
+    hold: vec2<u32>,
 }
 
 // From the host, in order of id.

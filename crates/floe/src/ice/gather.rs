@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     PhaseChange, Preparer,
-    phase::BOND_RANGE,
+    clusters::BOND_RANGE,
     table::{Member, PieceData, PieceMotion, PieceTable, Support},
 };
 use crate::{

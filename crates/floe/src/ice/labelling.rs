@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::{
     PhaseChange, Piece,
+    clusters::BOND_RANGE,
     components::{self, ANY_GROUP},
     gather::{Frame, FrozenParticle, LabellingJob, Source},
-    phase::BOND_RANGE,
     table::{Member, PieceData, PieceMotion, PieceTable, Support},
 };
 use crate::{
@@ -237,7 +237,7 @@ impl Labelling<'_> {
                     id: particle.id,
                     place,
                     piece: FIRST_FREE + slot,
-                    velocity: Vec3::ZERO,
+                    ..PhaseChange::default()
                 });
             }
             let extra = particle.velocity - before.velocity_at(own * scale.spacing());

@@ -6,6 +6,7 @@
 //! of them, and the particles are told which they belong to. From then on they are [`rigid`].
 
 pub mod change;
+pub mod clusters;
 mod components;
 mod gather;
 mod hulls;

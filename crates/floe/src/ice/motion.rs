@@ -26,7 +26,7 @@ impl Ice {
         targets: &BTreeMap<PieceId, Pose>,
         coupler: &mut Coupler,
         frames: &mut [ColliderPart],
-        meshes: &MeshStore,
+        meshes: &mut MeshStore,
     ) {
         let scale = meshes.scale;
         for (&id, data) in &self.table.pieces {
@@ -36,7 +36,9 @@ impl Ice {
             let (min, max) = (scale.to_metres(data.bounds.min), scale.to_metres(data.bounds.max));
             let (local_box, mass) =
                 ((min.midpoint(max), (max - min) / 2.0), Some((BodyId::Ice(id), &data.mass)));
-            let parent = coupler.add_body(BodyPath { from, to, local_box, mass }, meshes);
+            let volume = data.members.len() as f32 * scale.spacing().powi(3);
+            let parent = coupler.add_body(BodyPath { from, to, local_box, mass, volume }, meshes);
+            coupler.bodies.note_speed(&parent);
             frames[slot] = parent.attach(frames[slot], Bounds::default(), scale);
 
             let spin = parent.body.spin;

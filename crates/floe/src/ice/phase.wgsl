@@ -1,77 +1,68 @@
-// Freezes and melts particles, bonds loose ice to the ice that it touches, and lists the changes.
+// Freezes and melts particles, makes loose ice rigid as its cluster says, and lists the changes.
 
-import package::boundary::collider_part::colliders;
-import package::constants::{ANCHORED, BOND_RANGE, GROUP, HELD, LIQUID, LOOSE, MIN_SEED_NEIGHBOURS};
+import package::boundary::collider_part::{colliders, frame_of};
+import package::constants::{ANCHORED, BY_COLLIDER, BY_HELD, BY_ITSELF, BY_PIECE, CLUSTER_STEPS, GROUP, HELD, LIQUID};
 import package::dispatch::slot_of;
-import package::geometry::fixed_point::between;
 import package::geometry::primitive::point_at;
 import package::ice::change::{PhaseChange, report_change};
-import package::ice::rigid::frame_of;
-import package::neighbours::lists::visit_neighbours;
+import package::ice::clusters::{clusters, is_loose};
 import package::params::params;
-import package::particles::piece::{held_bond, pack_place};
-import package::particles::state::{attributes, is_used, load_position, load_velocity, set_velocity};
+import package::particles::piece::{drift_after, held_bond, new_drift, pack_place};
+import package::particles::state::{attributes, is_used, load_position, load_velocity, origin_of, set_velocity};
 import package::particles::statistics::statistics;
-import package::thermal::heat::phase_targets;
+import package::thermal::heat::{phase_targets, piece_due};
 
-var<private> slot: u32;
-var<private> position: vec3<i32>;
-var<private> joined: u32;
-var<private> frozen: u32;
-
-fn visit(other: u32) {
-    let theirs = phase_targets[other].piece & ~ANCHORED;
-    if theirs != LIQUID && other != slot && length(between(position, load_position(other).value)) < BOND_RANGE {
-        joined = max(joined, theirs);
-        frozen++;
-    }
+fn drift_of(root: u32) -> u32 {
+    let sum = vec3(atomicLoad(&clusters[root].velocity[0]), atomicLoad(&clusters[root].velocity[1]), atomicLoad(&clusters[root].velocity[2]));
+    return new_drift(vec3<f32>(sum) / (f32(atomicLoad(&clusters[root].count)) * CLUSTER_STEPS), atomicLoad(&clusters[root].falling) > 0);
 }
 
 // Returns the piece that loose ice ends up with.
-fn bond_loose(piece: u32, anchored: u32) -> u32 {
-    position = load_position(slot).value;
-    joined = select(LIQUID, HELD, anchored != 0u);
-    visit_neighbours(slot, load_position(slot).tag);
-    if joined < HELD && !(piece == LOOSE && frozen >= MIN_SEED_NEIGHBOURS) {
-        return piece;
+fn set_loose(slot: u32) -> u32 {
+    let root = atomicLoad(&clusters[slot].root);
+    let sets_by = atomicLoad(&clusters[root].sets_by);
+    if sets_by < BY_ITSELF {
+        return piece_due(slot);
     }
-    joined = max(joined, HELD);
-    var change = PhaseChange(position, attributes[slot].id, load_velocity(slot).value, joined | anchored);
-    if joined == HELD {
-        attributes[slot].bond = held_bond(params.tick);
+    let touched = origin_of(sets_by);
+    var change = PhaseChange(load_position(slot).value, attributes[slot].id, load_velocity(slot).value, HELD, held_bond(params.tick, 0u));
+    if sets_by < BY_PIECE {
+        change.hold = held_bond(params.tick, drift_of(root));
+    } else if sets_by < BY_HELD {
+        change.piece = piece_due(touched);
+        change.hold = pack_place(point_at(colliders[frame_of(change.piece)].shape, change.place));
+        change.place = vec3(vec2<i32>(change.hold), 0);
+    } else if sets_by < BY_COLLIDER {
+        change.hold = held_bond(params.tick, drift_after(attributes[touched].bond));
+    }
+    let piece = change.piece;
+    if piece == HELD {
         set_velocity(slot, vec3(0.0));
-    } else {
-        let bond = pack_place(point_at(colliders[frame_of(joined)].shape, position));
-        attributes[slot].bond = bond;
-        change.place = vec3(vec2<i32>(bond), 0);
     }
+    attributes[slot].bond = change.hold;
+    change.piece |= phase_targets[slot].piece & ANCHORED;
     report_change(change);
-    return joined;
-}
-
-fn has_room() -> bool {
-    return atomicLoad(&statistics.changes_due) <= params.max_changes;
+    return piece;
 }
 
 @compute @workgroup_size(GROUP)
 fn change_phase(@builtin(global_invocation_id) thread: vec3<u32>) {
-    slot = slot_of(thread);
+    let slot = slot_of(thread);
     if !is_used(slot) {
         return;
     }
-    let due = phase_targets[slot];
     let had = attributes[slot].piece;
-    var piece = due.piece & ~ANCHORED;
-    if had >= HELD && piece == LIQUID {
-        if has_room() {
-            report_change(PhaseChange(vec3(0), attributes[slot].id, vec3(0.0), LIQUID));
+    var piece = piece_due(slot);
+    if (had >= HELD && piece < HELD) || is_loose(slot) {
+        if atomicLoad(&statistics.changes_due) > params.max_changes {
+            piece = select(piece, had, had >= HELD);
+        } else if had >= HELD {
+            report_change(PhaseChange(vec3(0), attributes[slot].id, vec3(0.0), LIQUID, vec2(0u)));
         } else {
-            piece = had;
+            piece = set_loose(slot);
         }
-    } else if had < HELD && piece != LIQUID && has_room() {
-        piece = bond_loose(piece, due.piece & ANCHORED);
     }
-    attributes[slot].heat = due.heat;
+    attributes[slot].heat = phase_targets[slot].heat;
     attributes[slot].piece = piece;
     if piece != LIQUID {
         atomicAdd(&statistics.frozen, 1u);

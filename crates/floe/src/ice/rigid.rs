@@ -5,17 +5,14 @@ use rayon::prelude::*;
 
 use super::PhaseChange;
 use crate::{
-    boundary::{
-        ColliderPart, Walls,
-        sealed::{Container, confined},
-    },
+    boundary::{ColliderPart, Walls},
     coupling::load::{self, IMPULSE_SCALE, Load},
     dispatch::CHUNK,
     geometry::Scale,
     params::Params,
     particles::{
         Kind, Particles,
-        piece::{FIRST_FREE, HELD},
+        piece::{CRUMB, Drift, HELD, LIQUID, REMOVED},
     },
 };
 
@@ -23,50 +20,57 @@ use crate::{
 /// piece gets too little added mass and rattles; with more, it is sluggish.
 pub const ICE_STIFFNESS: f32 = 0.7;
 
-/// The frame of a free piece.
-#[inline(always)]
-pub fn frame_of<'a>(piece: u32, params: &Params, walls: Walls<'a>) -> &'a ColliderPart {
-    &walls.parts[(params.first_ice + piece - FIRST_FREE) as usize]
-}
+/// Too short a time for any wall to move in, s.
+pub const INSTANT: f32 = 1e-7;
 
 /// Hands frozen particles to the pieces that a labelling has found. `assignments` are in order of id.
 pub fn assign(
     (params, walls): (&Params, Walls),
-    containers: &[Container],
     assignments: &[PhaseChange],
-    Particles { positions, velocities, attributes, .. }: &mut Particles,
+    Particles { positions, attributes, .. }: &mut Particles,
 ) {
-    (positions, velocities, attributes).into_par_iter().with_min_len(4 * CHUNK).for_each(
-        |(position, velocity, own)| {
-            // What has melted and frozen again since is not the ice that the labelling looked at.
-            let is_newer =
-                own.piece == HELD && (own.held_since().wrapping_sub(params.assigned_tick) as i32) > 0;
-            if own.piece < HELD || is_newer {
-                return;
+    (positions, attributes).into_par_iter().with_min_len(4 * CHUNK).for_each(|(position, own)| {
+        // What has melted and frozen again since is not the ice that the labelling looked at.
+        let is_newer = own.piece == HELD && (own.held_since().wrapping_sub(params.assigned_tick) as i32) > 0;
+        if own.piece < HELD || is_newer {
+            return;
+        }
+        let Ok(found) = assignments.binary_search_by_key(&own.id, |change| change.id) else { return };
+        (own.piece, own.bond) = (assignments[found].piece, assignments[found].bond());
+        match own.piece {
+            LIQUID => own.heat = 0.0,
+            HELD => {
+                position.value = walls.follow(params, position.value, assignments[found].place, INSTANT);
+                own.hold(params.assigned_tick, Drift::NONE);
             }
-            let Ok(found) = assignments.binary_search_by_key(&own.id, |change| change.id) else { return };
-            (own.piece, own.bond) = (assignments[found].piece, assignments[found].bond());
-            if own.piece == HELD {
-                position.value = confined(containers, walls, position.value, assignments[found].place);
-                velocity.value = Vec3::ZERO;
-                own.hold(params.assigned_tick);
-            }
-        },
-    );
+            REMOVED => (own.piece, position.tag) = (CRUMB, position.tag.with(Kind::Removed)),
+            _ => {}
+        }
+    });
 }
 
-/// Puts the particles of free pieces where those now are.
+/// Ends a substep for rigid particles. Each goes with its piece or its drift, as far as the walls allow.
 pub fn carry(
     (params, walls): (&Params, Walls),
     Particles { positions, velocities, attributes, .. }: &mut Particles,
 ) {
-    (positions, velocities).into_par_iter().with_min_len(8 * CHUNK).for_each(|(position, velocity)| {
+    let rigid =
+        (positions, velocities).into_par_iter().with_min_len(4 * CHUNK).filter(|(own, _)| own.tag.is_rigid());
+    rigid.for_each(|(position, velocity)| {
+        let own = &attributes[position.tag.origin()];
         if position.tag.is(Kind::Carried) {
-            let own = &attributes[position.tag.origin()];
-            let frame = frame_of(own.piece, params, walls);
-            let arm = frame.shape.rotation * (own.place_in_piece() + frame.shape.offset);
-            (position.value, velocity.value) =
-                (walls.scale.moved(frame.shape.pivot, arm), frame.velocity_at(arm));
+            let frame = walls.frame_of(own.piece, params);
+            let goal = frame.position_of(own.place_in_piece(), walls.scale);
+            position.value = walls.follow(params, position.value, goal, params.dt);
+            velocity.value = frame.velocity_at(walls.scale.between(frame.shape.pivot, position.value));
+            return;
+        }
+        if position.tag.is(Kind::Held) {
+            velocity.value = own.drift_velocity(0.5, params) / params.tick_seconds;
+        }
+        if velocity.value != Vec3::ZERO || params.body_count > 0 && walls.is_near_moving(position.value) {
+            let goal = walls.scale.moved(position.value, velocity.value * params.dt);
+            position.value = walls.follow(params, position.value, goal, params.dt);
         }
     });
 }

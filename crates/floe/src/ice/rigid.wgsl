@@ -1,27 +1,23 @@
 // Particles of rigid ice: they are assigned to pieces, go where those go, and pass the water's push on to them.
 
-import package::boundary::collider_part::{arm_to, colliders, velocity_at};
-import package::boundary::sealed::confined;
+import package::boundary::collider_part::{arm_to, frame_of, position_of, velocity_at};
+import package::boundary::narrow_phase::is_near_moving;
+import package::boundary::non_penetration::follow;
 import package::constants::{
-    FIRST_FREE, GROUP, HELD, ICE_STIFFNESS, IMPULSE_SCALE, KIND_CARRIED, MAX_CLEARANCE,
+    CRUMB, GROUP, HELD, ICE_STIFFNESS, IMPULSE_SCALE, INSTANT, KIND_CARRIED, KIND_HELD, KIND_REMOVED, LIQUID, REMOVED,
 };
 import package::coupling::load::push;
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::to_units;
-import package::geometry::math::{normalize_or, rotate};
+import package::geometry::math::normalize_or;
 import package::ice::change::assignments;
 import package::params::params;
 import package::particles::packing::move_to;
-import package::particles::piece::{held_bond, held_since, place_in_piece};
+import package::particles::piece::{drift_velocity, held_bond, held_since, place_in_piece};
 import package::particles::state::{
-    Position, Velocity, attributes, is_used, kind_of, load_position, origin_attributes, origin_of,
-    set_velocity, store_position, store_velocity,
+    Position, attributes, is_rigid, is_used, kind_of, load_position, origin_attributes, origin_of, set_tag, set_velocity,
+    store_position, with_kind,
 };
-
-// The index of a free piece's frame among the colliders.
-fn frame_of(piece: u32) -> u32 {
-    return params.first_ice + piece - FIRST_FREE;
-}
 
 @compute @workgroup_size(GROUP)
 fn assign_ice(@builtin(global_invocation_id) thread: vec3<u32>) {
@@ -42,30 +38,40 @@ fn assign_ice(@builtin(global_invocation_id) thread: vec3<u32>) {
     if found.id != own.id {
         return;
     }
-    attributes[slot].piece = found.piece;
-    attributes[slot].bond = select(vec2<u32>(found.place.xy), held_bond(params.assigned_tick), found.piece == HELD);
-    if found.piece == HELD {
-        let position = load_position(slot);
-        store_position(slot, Position(confined(position.value, found.place), position.tag));
-        set_velocity(slot, vec3(0.0));
+    attributes[slot].piece = select(found.piece, CRUMB, found.piece == REMOVED);
+    attributes[slot].bond = select(vec2<u32>(found.place.xy), held_bond(params.assigned_tick, 0u), found.piece == HELD);
+    let position = load_position(slot);
+    if found.piece == LIQUID {
+        attributes[slot].heat = 0.0;
+    } else if found.piece == HELD {
+        store_position(slot, Position(follow(position.value, found.place, INSTANT), position.tag));
+    } else if found.piece == REMOVED {
+        set_tag(slot, with_kind(position.tag, KIND_REMOVED));
     }
 }
 
 @compute @workgroup_size(GROUP)
 fn carry_ice(@builtin(global_invocation_id) thread: vec3<u32>) {
     let slot = slot_of(thread);
-    if slot >= params.slots {
+    if !is_used(slot) || !is_rigid(load_position(slot).tag) {
         return;
     }
-    let tag = load_position(slot).tag;
-    if kind_of(tag) != KIND_CARRIED {
+    var position = load_position(slot);
+    let own = origin_attributes[origin_of(position.tag)];
+    let is_carried = kind_of(position.tag) == KIND_CARRIED;
+    var velocity = select(vec3(0.0), drift_velocity(own.bond, 0.5) / params.tick_seconds, kind_of(position.tag) == KIND_HELD);
+    var goal = position.value + to_units(velocity * params.dt);
+    if is_carried {
+        goal = position_of(frame_of(own.piece), place_in_piece(own));
+    } else if all(velocity == vec3(0.0)) && !(params.body_count > 0u && is_near_moving(position.value)) {
         return;
     }
-    let own = origin_attributes[origin_of(tag)];
-    let index = frame_of(own.piece);
-    let arm = rotate(colliders[index].shape.rotation, place_in_piece(own) + colliders[index].shape.offset);
-    move_to(slot, Position(colliders[index].shape.pivot + to_units(arm), tag));
-    store_velocity(slot, Velocity(velocity_at(index, arm), MAX_CLEARANCE));
+    position.value = follow(position.value, goal, params.dt);
+    if is_carried {
+        velocity = velocity_at(frame_of(own.piece), arm_to(frame_of(own.piece), position.value));
+    }
+    move_to(slot, position);
+    set_velocity(slot, velocity);
 }
 
 fn push_piece(index: u32, position: vec3<i32>, velocity: vec3<f32>, kick: vec3<f32>) {

@@ -22,7 +22,6 @@ use crate::{
     coupling::Proxy,
     dispatch::{bytes_held, fit},
     geometry::MeshStore,
-    ice::rigid::frame_of,
     particles::{Kind, Particles, piece::FIRST_FREE},
 };
 
@@ -98,7 +97,7 @@ impl Displacers {
             particles.positions.iter().zip(surveys).filter(|(it, _)| it.tag.is(Kind::Carried))
         {
             let piece = particles.attributes[position.tag.origin()].piece;
-            let arm = scale.between(frame_of(piece, scene.params, walls).shape.pivot, position.value);
+            let arm = scale.between(walls.frame_of(piece, scene.params).shape.pivot, position.value);
             add(scene.params.first_ice + piece - FIRST_FREE, arm, 1.0, survey.has(Survey::EXPOSED));
         }
     }

@@ -1,6 +1,6 @@
 // Free bodies and free ice on the grid. A workgroup takes a run of a body's samples, or after those a run of slots.
 
-import package::boundary::collider_part::{arm_to, colliders, velocity_at};
+import package::boundary::collider_part::{arm_to, colliders, frame_of, velocity_at};
 import package::boundary::sight::is_near_wall;
 import package::constants::{
     COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
@@ -10,7 +10,6 @@ import package::coupling::proxy::{bodies, proxies};
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::{normalize_or, rotate};
 import package::geometry::mesh_store::meshes;
-import package::ice::rigid::frame_of;
 import package::params::params;
 import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of};
 import package::pressure::apply::carried;

@@ -25,6 +25,7 @@ pub mod blocks;
 pub mod cavity;
 pub mod displacers;
 pub mod equation;
+pub mod immersion;
 pub mod nodes;
 pub mod solver;
 pub mod suction;

@@ -7,6 +7,7 @@ use glam::{IVec3, UVec2, UVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::{
+    coupling::lookout::{LOOKOUT_BINS, LOOKOUT_STEPS, LOOKOUT_WORDS},
     dispatch::CHUNK,
     geometry::{Bounds, MeshStore, Primitive, Scale},
     params::Params,
@@ -59,6 +60,15 @@ pub struct Probes {
     pub words: u32,
 }
 
+impl Probes {
+    pub fn add_lookouts(&mut self, zones: &[Primitive]) {
+        for &zone in zones {
+            self.list.push(Probe { zone, first_word: self.words, ..Probe::new(Probe::LOOKOUT) });
+            self.words += LOOKOUT_WORDS;
+        }
+    }
+}
+
 /// What makes whole numbers of velocities that no copy's sum can overflow.
 pub fn velocity_scale(slots: u32, max_speed: f32) -> f32 {
     (1 << 30) as f32 / (slots / VOLUME_COPIES + VOLUME_RUN) as f32 / max_speed
@@ -88,6 +98,7 @@ impl Probe {
     pub const HEIGHTS: u32 = 1;
     pub const RAY: u32 = 2;
     pub const SPLASHES: u32 = 3;
+    pub const LOOKOUT: u32 = 4;
 
     /// It has no zone and no words yet.
     pub fn new(kind: u32) -> Self {
@@ -135,6 +146,10 @@ impl Probe {
             Self::RAY if !is_spray => {
                 let entry = point.y - (RAY_RADIUS * RAY_RADIUS - point.xz().length_squared()).max(0.0).sqrt();
                 raise(ice, (size.y - entry) * LENGTH_SCALE);
+            }
+            Self::LOOKOUT if !is_ice && !is_spray => {
+                add(((share.y * LOOKOUT_BINS as f32) as u32).min(LOOKOUT_BINS - 1), 1);
+                add(LOOKOUT_BINS, (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32);
             }
             Self::SPLASHES if !is_ice && travel != Vec3::ZERO => {
                 // Twice the gap between its last and its mean velocity is about what it was struck by.

@@ -1,13 +1,13 @@
 // Zones that measure the water inside them.
 
 import package::constants::{
-    EMPTY_TAG, GROUP, HEIGHTS, LENGTH_SCALE, LIQUID, MAX_SPLASH_WEIGHT, RAY, RAY_RADIUS, SPLASHES,
+    EMPTY_TAG, GROUP, HEIGHTS, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_SPLASH_WEIGHT, RAY, RAY_RADIUS, SPLASHES,
     SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS,
 };
 import package::dispatch::slot_of;
 import package::geometry::culling::{mark_nearby, next_nearby};
 import package::geometry::fixed_point::between;
-import package::geometry::math::clamp_length;
+import package::geometry::math::{clamp_length, unrotate};
 import package::geometry::primitive::{Primitive, point_at};
 import package::geometry::zone::zone_holds;
 import package::params::params;
@@ -62,6 +62,10 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
     } else if kind == RAY && !is_spray {
         let entry = point.y - sqrt(max(RAY_RADIUS * RAY_RADIUS - dot(point.xz, point.xz), 0.0));
         raise(first + ice, i32((size.y - entry) * LENGTH_SCALE));
+    } else if kind == LOOKOUT && !is_ice && !is_spray {
+        let travel = unrotate(probes[index].zone.rotation, between(attributes[slot].previous, position));
+        atomicAdd(&answers[first + min(u32(share.y * f32(LOOKOUT_BINS)), LOOKOUT_BINS - 1u)], 1);
+        atomicAdd(&answers[first + LOOKOUT_BINS], i32(round(travel.y * LOOKOUT_STEPS)));
     } else if kind == SPLASHES && !is_ice && any(attributes[slot].previous != position) {
         let mean = between(attributes[slot].previous, position) / params.tick_seconds;
         let blow = 2.0 * (velocity - mean) - probes[index].gravity_gain;

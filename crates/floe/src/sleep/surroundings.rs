@@ -8,6 +8,7 @@ use crate::{
     coupling::Body,
     geometry::{Bounds, Primitive, Scale, bake::CONTACT_RANGE},
     sources::ForceField,
+    sph::kernel::SUPPORT,
     thermal::HeatZone,
 };
 
@@ -47,7 +48,15 @@ impl Surroundings<'_> {
     /// The top speed of free ice and of the bodies that may touch the water, spacings/s.
     pub(super) fn fastest_body(&self) -> f32 {
         let parts = self.touching_colliders().chain(self.ice_frames);
-        parts.filter_map(|part| Some(self.bodies.get(part.body as usize)?.fastest())).fold(0.0, f32::max)
+        // A light, slender one has no collider.
+        let is_near =
+            |body: &&Body| self.water.grown(self.scale.units(body.radius + SUPPORT)).holds(body.pivot);
+        let slender = self.bodies.iter().filter(|body| body.is_slender()).filter(is_near);
+        parts
+            .filter_map(|part| self.bodies.get(part.body as usize))
+            .chain(slender)
+            .map(Body::fastest)
+            .fold(0.0, f32::max)
     }
 
     /// Changes when a collider, a drain or a pause comes, goes or changes in the water. It does not depend on

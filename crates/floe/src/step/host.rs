@@ -4,9 +4,9 @@ use std::mem;
 
 use super::{InFlight, Level, Plan, State, pour::pour, stage::list_stages};
 use crate::{
-    boundary::{ColliderPart, sealed},
+    boundary::ColliderPart,
     config::Config,
-    coupling::Coupler,
+    coupling::{Coupler, proxy::STOKES_DRAG},
     geometry::{Bounds, bake::MAX_CLEARANCE},
     ice::pieces,
     neighbours::Grid,
@@ -47,7 +47,7 @@ pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &m
     tick.add_colliders_and_ice(&extent);
     tick.add_probes(&extent);
     tick.add_drains_forces_and_heat(&extent);
-    tick.add_what_rigid_particles_need();
+    tick.add_assignments();
     let heat_ticks = tick.consider_sleep(&extent);
     tick.choose_substeps(&extent);
     tick.fill_params(&extent, heat_ticks);
@@ -146,6 +146,7 @@ impl Tick<'_> {
             coupled: &mut self.step.coupled,
             conditions: self.config.conditions(settings),
             pauses,
+            water: extent.seen,
             last_proxy: &|id| in_flight.back()?.proxy_of(id),
             is_settling: self.is_settling,
             stamps,
@@ -166,6 +167,7 @@ impl Tick<'_> {
 
     fn add_probes(&mut self, extent: &Extent) {
         let Self { config, level, state, plan, step, .. } = self;
+        plan.probes.add_lookouts(&plan.bodies.lookouts);
         let (regions, conditions) = ((extent.reachable, extent.seen), config.conditions(&state.settings));
         level.queries.gather(
             regions,
@@ -194,11 +196,8 @@ impl Tick<'_> {
         plan.has_heat = state.heat.is_active && !*is_settling;
     }
 
-    fn add_what_rigid_particles_need(&mut self) {
+    fn add_assignments(&mut self) {
         let Self { state, plan, .. } = self;
-        if state.heat.is_active || !plan.pauses.is_empty() {
-            plan.containers.extend(sealed::containers(&plan.bvh.nodes));
-        }
         // Taking an empty list would allocate another.
         if !plan.assignments.is_empty() || !state.ice.assignments.is_empty() {
             plan.assignments = mem::take(&mut state.ice.assignments);
@@ -278,7 +277,9 @@ impl Tick<'_> {
             first_ice: plan.params.first_ice,
             collider_speed: plan.bodies.max_speed,
             body_count: plan.bodies.list.len() as u32,
-            container_count: plan.containers.len() as u32,
+            stokes_drag: STOKES_DRAG * state.settings.viscosity
+                / state.settings.density
+                / scale.spacing().powi(2),
             drain_count: plan.drains.len() as u32,
             pause_count: plan.pauses.len() as u32,
             force_count: plan.force_fields.len() as u32,

@@ -92,8 +92,12 @@ impl InFlight {
 
     /// The proxy with which a body ended this tick, if that is known.
     pub fn proxy_of(&self, id: BodyId) -> Option<Proxy> {
-        let body = self.coupled[self.coupled.binary_search_by_key(&id, |body| body.id).ok()?];
+        let body = CoupledBody::find(&self.coupled, id)?;
         self.readback.get()?.proxies.get(body.index? as usize).copied()
+    }
+
+    pub fn query_words(&self) -> usize {
+        self.layouts.iter().map(|(_, layout)| layout.words() as usize).sum()
     }
 
     pub fn report(&self, statistics: &Statistics, before: &Report, spacing: f32) -> Report {
@@ -141,16 +145,16 @@ impl InFlight {
             check_range("speed", speed, 0.0..=1e12, "")?;
         }
         check_range("particles", statistics.particles, 0..=held.saturating_add(self.spawned), "")?;
-        let words: u64 = self.layouts.iter().map(|(_, layout)| u64::from(layout.words())).sum();
-        check_range("answers", answers.len() as u64, words..=words, "words")?;
-        let has_proxy = |body: &CoupledBody| {
+        check_range("answers", answers.len(), self.query_words()..=usize::MAX, "words")?;
+        let is_sound = |body: &CoupledBody| {
             body.index.is_none_or(|index| proxies.get(index as usize).is_some_and(Proxy::is_sound))
+                && body.lookout.is_none_or(|lookout| lookout.is_sound(answers.len()))
+                && [body.push, body.motion, body.acceleration]
+                    .as_flattened()
+                    .iter()
+                    .all(|part| part.is_finite())
         };
-        if !self
-            .coupled
-            .iter()
-            .all(|body| has_proxy(body) && body.feed_forward.iter().all(|part| part.is_finite()))
-        {
+        if !self.coupled.iter().all(is_sound) {
             return Err(Error::invalid("proxy", "missing or not finite", "finite"));
         }
         Ok(if self.is_skipped { held } else { statistics.particles })

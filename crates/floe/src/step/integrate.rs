@@ -12,13 +12,10 @@ use crate::{
         non_penetration::{Mover, bounce_at},
         wall_density::ContactCache,
     },
-    coupling::{
-        grounded_lift::lift_bodies,
-        load::{self, Loads},
-    },
+    coupling::load::{self, Loads},
     dispatch::{CHUNK, Picked, own_lines},
     geometry::bake::CONTACT_RANGE,
-    ice::rigid::{frame_of, push_piece},
+    ice::rigid::push_piece,
     params::Params,
     particles::{Attributes, Kind, Particles, Position, Velocity, packing::PackedPressure},
     sources::ForceField,
@@ -122,7 +119,7 @@ impl Substep<'_> {
     /// A rigid particle gives its kick to its piece, if the water can move that.
     #[inline(always)]
     fn pass_on(&self, position: &Position, velocity: &mut Velocity, kick: Vec3A, loads: &mut Loads) {
-        let frame = || frame_of(self.attributes[position.tag.origin()].piece, self.params, self.walls);
+        let frame = || self.walls.frame_of(self.attributes[position.tag.origin()].piece, self.params);
         match position.tag.is(Kind::Carried).then(frame).filter(|frame| frame.has(ColliderPart::FREE)) {
             Some(frame) => loads.extend(push_piece(
                 frame,
@@ -147,11 +144,6 @@ impl Substep<'_> {
         loads: &mut Loads,
     ) -> (IVec3, Velocity) {
         let Self { params, walls, .. } = *self;
-        if contacts.len() > 1 && params.body_count > 0 && compression > 0.0 {
-            lift_bodies((walls, params), position, (contacts, slopes, compression), |body, load| {
-                loads.push((body, load))
-            });
-        }
         let pushed = |collider: u32, at, impulse: Vec3A, stiffness: Vec3A| {
             let part = &walls.parts[collider as usize];
             if part.has(ColliderPart::FREE) {

@@ -2,7 +2,7 @@
 // gravity, force fields and walls, and moves.
 
 import package::boundary::candidates::load_candidates;
-import package::boundary::collider_part::colliders;
+import package::boundary::collider_part::{colliders, frame_of};
 import package::boundary::contact_cache::take_cached_contacts;
 import package::boundary::contacts::{clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
@@ -10,11 +10,10 @@ import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
 import package::boundary::wall_density::{WallDensity, contacts_density};
 import package::boundary::wall_forces::apply_wall_forces;
 import package::constants::{CONTACT_RANGE, FREE, GROUP, LOAD_COPIES};
-import package::coupling::grounded_lift::lift_bodies;
 import package::coupling::load::{load_copy, push};
 import package::geometry::math::{clamp_length, normalize_or};
 import package::geometry::zone::zone_holds;
-import package::ice::rigid::{frame_of, push_piece};
+import package::ice::rigid::push_piece;
 import package::params::{interval_seconds, params};
 import package::particles::near_wall::{near_wall_count, near_wall_entry};
 import package::particles::packing::move_to;
@@ -50,9 +49,6 @@ fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
         }
         if moves == 1u {
             apply_wall_forces(compression, walls.slopes);
-            if contacts[1].distance < CONTACT_RANGE && has_bodies && compression > 0.0 {
-                lift_bodies(walls.slopes * (-params.pressure_kick * compression));
-            }
             own = limit_speed(mover.velocity);
             swept = anticipated(own, before);
             mover.velocity = swept;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Readback, Stage};
 use crate::{
-    boundary::{Bvh, ColliderPart, Walls, sealed::Container},
+    boundary::{Bvh, ColliderPart, Walls},
     coupling::Bodies,
     custom::Inputs,
     geometry::{MeshStore, Primitive, Scale},
@@ -40,8 +40,6 @@ pub struct Plan {
     pub sample_runs: Vec<[u32; 2]>,
     /// Of each solve of the coarse pressure.
     pub iterations: u32,
-    /// There are none unless particles may be rigid.
-    pub containers: Vec<Container>,
     pub drains: Vec<Primitive>,
     pub pauses: Vec<Primitive>,
     pub force_fields: Vec<ForceField>,
@@ -73,7 +71,6 @@ impl Plan {
             bodies: Bodies::default(),
             sample_runs: Vec::new(),
             iterations: 0,
-            containers: Vec::new(),
             drains: Vec::new(),
             pauses: Vec::new(),
             force_fields: Vec::new(),
@@ -91,7 +88,6 @@ impl Plan {
         self.meshes.begin_tick();
         self.bodies.clear();
         self.sample_runs.clear();
-        self.containers.clear();
         self.drains.clear();
         self.pauses.clear();
         self.force_fields.clear();
@@ -113,10 +109,9 @@ impl Plan {
         self.colliders_and_ice().1.iter().any(ColliderPart::is_moving)
     }
 
-    /// Whether a rigid particle could pass the wall of a sealed container during the tick.
-    pub fn needs_confining(&self) -> bool {
-        self.containers.iter().any(|container| container.body != ColliderPart::NO_BODY)
-            || !self.containers.is_empty() && self.has_free_ice()
+    /// Whether any rigid particle may have to move.
+    pub fn moves_rigid(&self) -> bool {
+        self.params.has_rigid != 0 && (self.has_heat || !self.bodies.list.is_empty())
     }
 
     /// Whether nothing but still boxes acts on the water.

@@ -1,7 +1,7 @@
 //! The stages of a tick, and their order. Both backends run this list, and timers name its entries.
 
 use super::Plan;
-use crate::custom::When;
+use crate::{coupling::Body, custom::When};
 
 /// One step of a backend's work. Each names the file of its code, which is there as Rust and as WGSL.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub enum Stage {
     Pause,
     /// Gives new particles their custom attributes, and marks those that stages removed: `custom`.
     BeginAttributes,
-    /// Puts the particles of free pieces where those are: `ice/rigid`.
+    /// Moves rigid particles, with their pieces or out of the way of walls: `ice/rigid`.
     CarryIce,
     /// Marks the water in drains: `step/drain`.
     Drain,
@@ -56,6 +56,8 @@ pub enum Stage {
         iterations: u32,
     },
     ApplyPressure,
+    /// Finds the water around slender bodies: `pressure/immersion`.
+    Immerse,
     /// Density and pressure: `sph/density`.
     Density {
         is_viscous: bool,
@@ -68,8 +70,6 @@ pub enum Stage {
     Integrate,
     /// Moves the proxies, and the colliders with them: `coupling/motion`.
     MoveBodies,
-    /// Keeps rigid particles on their side of sealed containers: `boundary/sealed`.
-    Confine,
     /// Brings custom attributes to the particles' new slots: `custom`.
     GatherAttributes,
     /// Does the same for Floe's own, and takes the statistics: `step/finish`.
@@ -78,7 +78,7 @@ pub enum Stage {
     Resume,
     /// Exchanges heat: `thermal/heat`.
     Heat,
-    /// Freezes and melts: `ice/phase`.
+    /// Freezes and melts: `ice/clusters` and `phase`.
     Phase,
     /// In place of all the above while the water sleeps: `step/begin`.
     Skip,
@@ -90,8 +90,8 @@ pub enum Stage {
 pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
     use Stage::*;
     let (schedule, has_program) = (&plan.schedule, plan.custom.is_some());
-    let (has_bodies, has_free_ice, has_pauses) =
-        (!plan.bodies.list.is_empty(), plan.has_free_ice(), !plan.pauses.is_empty());
+    let (has_bodies, has_pauses) = (!plan.bodies.list.is_empty(), !plan.pauses.is_empty());
+    let has_slender = plan.bodies.list.iter().any(Body::is_slender);
     let custom = |when: When, substep: u32| {
         let inputs = plan.custom.iter().filter(move |inputs| inputs.runs(when));
         inputs
@@ -108,7 +108,6 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
         stages.push(Begin);
         stages.extend(has_pauses.then_some(Pause));
         stages.extend(has_program.then_some(BeginAttributes));
-        stages.extend(has_free_ice.then_some(CarryIce));
         let mut substep = 0;
         for interval in schedule.intervals() {
             stages.extend((!plan.drains.is_empty()).then_some(Drain));
@@ -133,13 +132,13 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
                         ApplyPressure,
                     ]);
                 }
+                stages.extend((has_slender && substep == 0).then_some(Immerse));
                 stages.extend([Density { is_viscous }, Forces { is_viscous }, Integrate]);
                 stages.extend(has_bodies.then_some(MoveBodies));
-                stages.extend(has_free_ice.then_some(CarryIce));
+                stages.extend(plan.moves_rigid().then_some(CarryIce));
                 substep += 1;
             }
         }
-        stages.extend(plan.needs_confining().then_some(Confine));
         stages.extend(custom(When::Tick, substep));
         stages.extend(has_program.then_some(GatherAttributes));
         stages.push(Finish);
@@ -157,8 +156,8 @@ impl Stage {
         match self {
             Self::Begin | Self::Skip => "begin",
             Self::Pause | Self::Resume => "pause",
-            Self::PlaceBodies | Self::MoveBodies => "bodies",
-            Self::AssignIce | Self::CarryIce | Self::Confine => "ice",
+            Self::PlaceBodies | Self::Immerse | Self::MoveBodies => "bodies",
+            Self::AssignIce | Self::CarryIce => "ice",
             Self::BeginAttributes | Self::GatherAttributes => "attributes",
             Self::Drain => "drain",
             Self::Sort => "sort",

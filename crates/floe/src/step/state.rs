@@ -107,8 +107,11 @@ impl State {
                 self.ice.new_changes.push(readback.changes.clone());
             }
         }
-        self.controllers.observe(&step.coupled, &readback.proxies, conditions);
-        self.answers.decode(&step.layouts, &readback.answers, step.tick, conditions, step.velocity_unit);
+        let later = self.in_flight.iter().map(|step| &step.coupled[..]);
+        self.controllers.observe(&step.coupled, (&readback.proxies, &readback.answers), later, conditions);
+        // The queries' words come last.
+        let answers = &readback.answers[readback.answers.len() - step.query_words()..];
+        self.answers.decode(&step.layouts, answers, step.tick, conditions, step.velocity_unit);
     }
 
     /// The report of the newest tick that has one, whatever its age.

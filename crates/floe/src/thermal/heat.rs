@@ -12,7 +12,7 @@ use crate::{
     particles::{
         Kind, Particles,
         enthalpy::{LATENT_HEAT, heat_at, temperature_of},
-        piece::{HELD, LIQUID, LOOSE},
+        piece::{CRUMB, FIRST_FREE, HELD, LIQUID, LOOSE},
     },
     sph::kernel::{SLOPE_SCALE, nearness, volume_integral},
 };
@@ -39,15 +39,31 @@ pub const MIN_CLINGING_DENSITY: f32 = 0.8;
 /// more, a thin sheet never sets.
 pub const MIN_SEED_NEIGHBOURS: u32 = 6;
 
-/// Set beside a piece when the particle touches a collider that anchors ice.
+/// A particle that walls keep this far from its place in a free piece crumbles off. With less, hard knocks wear pieces down.
+pub const CRUSHED_OFF: f32 = 2.0;
+
+/// Set beside a piece when the particle touches a collider that anchors ice, and when it lies on any floor.
 pub const ANCHORED: u32 = 1 << 31;
+pub const RESTING: u32 = 1 << 30;
 
 /// What a particle is due. It takes effect in a stage of its own, since neighbours read the old values here.
 #[derive(Clone, Copy, Default)]
 pub struct PhaseTarget {
     pub heat: f32,
-    /// With [`ANCHORED`].
+    /// With [`ANCHORED`] and [`RESTING`].
     pub piece: u32,
+}
+
+impl PhaseTarget {
+    #[inline]
+    pub fn piece(&self) -> u32 {
+        self.piece & !(ANCHORED | RESTING)
+    }
+
+    #[inline]
+    pub fn has(&self, flag: u32) -> bool {
+        self.piece & flag != 0
+    }
 }
 
 /// Returns how many particles may be due to join or leave rigid ice.
@@ -82,15 +98,18 @@ pub fn heat(
             let can_cling = densities[slot] >= MIN_CLINGING_DENSITY
                 && (!own.is_frozen() || frozen >= MIN_SEED_NEIGHBOURS);
             let conducted = own.heat + flow * CONDUCTION_SCALE * params.conduction;
-            let (mut heat, is_anchored) = at_walls(conducted, &contacts, walls, can_cling, params);
+            let (mut heat, flags) = at_walls(conducted, &contacts, walls, can_cling, params);
             let exposure = exposure(densities[slot], heat, lopsided, &contacts);
             heat = pulled(heat, params.air_temperature, params.air_strength * exposure);
             for source in zones.iter().filter(|source| walls.meshes.zone_holds(&source.zone, position)) {
                 heat = in_zone(heat, source);
             }
-            let piece = phase_at(heat, own.piece);
-            changes_due += u32::from(if own.piece >= HELD { piece == LIQUID } else { piece != LIQUID });
-            *target = PhaseTarget { heat, piece: piece | if is_anchored { ANCHORED } else { 0 } };
+            let place = || walls.frame_of(own.piece, params).position_of(own.place_in_piece(), walls.scale);
+            let is_crushed =
+                own.piece >= FIRST_FREE && walls.scale.between(position, place()).length() > CRUSHED_OFF;
+            let piece = phase_at(heat, if is_crushed { CRUMB } else { own.piece });
+            changes_due += u32::from(if own.piece >= HELD { piece < HELD } else { piece != LIQUID });
+            *target = PhaseTarget { heat, piece: piece | flags };
         }
         changes_due
     });
@@ -113,7 +132,7 @@ fn in_zone(heat: f32, zone: &HeatZone) -> f32 {
     }
 }
 
-/// The heat of a particle among these contacts, and whether one of them anchors ice.
+/// The heat of a particle among these contacts, and its flags.
 #[inline]
 fn at_walls(
     mut heat: f32,
@@ -121,19 +140,21 @@ fn at_walls(
     walls: Walls,
     can_cling: bool,
     params: &Params,
-) -> (f32, bool) {
-    let mut is_anchored = false;
+) -> (f32, u32) {
+    let mut flags = 0;
     for contact in contacts.iter() {
         let part = walls.part_of(contact);
         if part.has(ColliderPart::HEATS) {
             heat = pulled(heat, part.temperature, DEFAULT_RATE * params.heat_seconds * contact.nearness());
         }
-        is_anchored |= (can_cling || contact.is_floor(params.gravity_kick))
+        let is_floor = contact.is_floor(params.gravity_kick);
+        let is_anchored = (can_cling || is_floor)
             && part.has(ColliderPart::FIXED)
             && !part.has(ColliderPart::SHEDS_ICE)
             && contact.distance < ANCHOR_RANGE;
+        flags |= (u32::from(is_anchored) * ANCHORED) | (u32::from(is_floor) * RESTING);
     }
-    (heat, is_anchored)
+    (heat, flags)
 }
 
 /// How much of a particle is open to the air, from 0 to 1. Spray has a low density. The top of a pool has

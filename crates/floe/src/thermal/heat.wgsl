@@ -1,18 +1,20 @@
 // Conducts heat, applies its sources, and works out the phase that each particle is due.
 
-import package::boundary::collider_part::colliders;
+import package::boundary::collider_part::{colliders, frame_of, position_of};
 import package::boundary::contacts::{contacts, is_floor, wall_nearness};
 import package::boundary::narrow_phase::find_contacts;
 import package::constants::{
-    ANCHORED, ANCHOR_RANGE, CONDUCTION_SCALE, CONTACT_RANGE, DEFAULT_RATE, FIXED, FREEZES, GROUP, HEATS,
-    HELD, KIND_PAUSED, LATENT_HEAT, LIQUID, LOOSE, MAX_CONTACTS, MELTS, MIN_CLINGING_DENSITY,
-    MIN_SEED_NEIGHBOURS, SHEDS_ICE, SLOPE_SCALE, SPELL_COLD, SPELL_WARM,
+    ANCHORED, ANCHOR_RANGE, CONDUCTION_SCALE, CONTACT_RANGE, CRUMB, CRUSHED_OFF, DEFAULT_RATE, FIRST_FREE, FIXED,
+    FREEZES, GROUP, HEATS, HELD, KIND_PAUSED, LATENT_HEAT, LIQUID, LOOSE, MAX_CONTACTS, MELTS, MIN_CLINGING_DENSITY,
+    MIN_SEED_NEIGHBOURS, RESTING, SHEDS_ICE, SLOPE_SCALE, SPELL_COLD, SPELL_WARM,
 };
 import package::dispatch::slot_of;
+import package::geometry::fixed_point::between;
 import package::geometry::zone::zone_holds;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
 import package::particles::enthalpy::{heat_at, temperature_of};
+import package::particles::piece::place_in_piece;
 import package::particles::state::{attributes, is_used, kind_of, load_position, load_scalars};
 import package::particles::statistics::statistics;
 import package::sph::kernel::nearness_of;
@@ -24,6 +26,10 @@ struct PhaseTarget {
 }
 
 var<storage, read_write> phase_targets: array<PhaseTarget>;
+
+fn piece_due(index: u32) -> u32 {
+    return phase_targets[index].piece & ~(ANCHORED | RESTING);
+}
 
 var<private> position: vec3<i32>;
 var<private> temperature: f32;
@@ -75,7 +81,7 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     find_contacts(position, 0.0);
     let density = load_scalars(slot).density;
     let can_cling = density >= MIN_CLINGING_DENSITY && (own.piece == LIQUID || frozen >= MIN_SEED_NEIGHBOURS);
-    var anchored = 0u;
+    var flags = 0u;
     var outward = lopsided * (SLOPE_SCALE * params.spacings_per_unit);
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         let contact = contacts[k];
@@ -84,7 +90,8 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
         }
         outward -= contact.normal * select(0.0, min(dot(outward, contact.normal), 0.0), contact.distance < CONTACT_RANGE);
         let clings = can_cling || is_floor(contact);
-        anchored |= select(0u, ANCHORED, clings && contact.distance < ANCHOR_RANGE && (contact.flags & (FIXED | SHEDS_ICE)) == FIXED);
+        flags |= select(0u, RESTING, is_floor(contact) && contact.distance < CONTACT_RANGE);
+        flags |= select(0u, ANCHORED, clings && contact.distance < ANCHOR_RANGE && (contact.flags & (FIXED | SHEDS_ICE)) == FIXED);
     }
     let thinness = select((0.98 - density) * 8.0, 0.0, contacts[0].distance < CONTACT_RANGE && own.heat < 0.0);
     let exposure = saturate(max(thinness, (length(outward) - 0.2) * 4.0));
@@ -95,9 +102,13 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
         }
     }
 
-    let piece = select(select(own.piece, LIQUID, own.heat >= 0.0), LOOSE, own.piece == LIQUID && own.heat <= -LATENT_HEAT);
-    if (own.piece >= HELD) == (piece == LIQUID) {
+    var piece = select(own.piece, LOOSE, own.piece == LIQUID && own.heat <= -LATENT_HEAT);
+    if piece >= FIRST_FREE && length(between(position, position_of(frame_of(piece), place_in_piece(attributes[slot])))) > CRUSHED_OFF {
+        piece = CRUMB;
+    }
+    piece = select(piece, LIQUID, own.heat >= 0.0);
+    if select(piece != LIQUID, piece < HELD, own.piece >= HELD) {
         atomicAdd(&statistics.changes_due, 1u);
     }
-    phase_targets[slot] = PhaseTarget(own.heat, piece | anchored);
+    phase_targets[slot] = PhaseTarget(own.heat, piece | flags);
 }

@@ -6,21 +6,23 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::Level;
 
 use crate::{
-    boundary::{
-        sealed::confine,
-        wall_density::{ContactCache, wall_densities},
-    },
+    boundary::wall_density::{ContactCache, wall_densities},
     coupling::{Proxies, load::Loads},
     custom::cpu::CpuProgram,
     dispatch::{PerChunk, bytes_held, fit},
-    ice::{PhaseChange, phase::phase, rigid},
+    ice::{
+        PhaseChange,
+        clusters::{Cluster, find_clusters},
+        phase::phase,
+        rigid,
+    },
     neighbours::{
         Lists,
         search::{reject_crowded, search},
         sort::{Sorted, sort},
     },
     particles::{Attributes, Particles, Position, PressureState, Statistics, Velocity},
-    pressure::{CoarseGrid, nodes::Scene},
+    pressure::{CoarseGrid, immersion::immerse, nodes::Scene},
     queries::probe::probe,
     sleep::pause::{pause, resume},
     sph::{
@@ -56,6 +58,7 @@ pub struct Solver {
     spare_attributes: Vec<Attributes>,
     spare_states: Vec<PressureState>,
     phase_targets: Vec<PhaseTarget>,
+    clusters: Vec<Cluster>,
     answers: Vec<AtomicI32>,
 }
 
@@ -77,6 +80,7 @@ impl Solver {
             spare_attributes: Vec::new(),
             spare_states: Vec::new(),
             phase_targets: Vec::new(),
+            clusters: Vec::new(),
             answers: Vec::new(),
         }
     }
@@ -96,16 +100,16 @@ impl Solver {
     pub fn run(&mut self, stage: Stage, plan: &mut Plan) {
         let Self { particles, program, proxies, coarse, sorted, spare_positions, spare_velocities, .. } =
             self;
-        let Plan { params, grid, meshes, bvh, bodies, containers, readback, .. } = plan;
+        let Plan { params, grid, meshes, bvh, bodies, readback, .. } = plan;
         let (level, scale, count, params) = (self.level, meshes.scale, particles.len(), &*params);
         let (walls, lists, statistics) =
             (bvh.walls(meshes), self.lists.get_mut(count), &mut readback.statistics);
         let scene = Scene { params, grid, walls, sorted };
         let inputs = || plan.custom.as_ref().expect("only a plan with a program lists its stages");
         match stage {
-            Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, containers, scale),
-            Stage::AssignIce => rigid::assign((params, walls), containers, &plan.assignments, particles),
-            Stage::Begin => begin(params, particles),
+            Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, scale),
+            Stage::AssignIce => rigid::assign((params, walls), &plan.assignments, particles),
+            Stage::Begin => begin((params, walls), particles),
             Stage::Pause => pause(&plan.pauses, meshes, count - plan.spawned.len(), particles),
             Stage::BeginAttributes => {
                 program.begin_attributes(inputs(), &mut particles.positions, plan.spawned.len())
@@ -166,6 +170,7 @@ impl Solver {
             Stage::ApplyPressure => {
                 coarse.apply((level, scene), particles, &mut proxies.current[..bodies.list.len()])
             }
+            Stage::Immerse => immerse(scene, particles, &bodies.list, &mut proxies.current),
             Stage::Density { .. } => {
                 density(level, params, lists, particles, cast_slice_mut(spare_positions))
             }
@@ -188,7 +193,6 @@ impl Solver {
             Stage::MoveBodies => {
                 proxies.move_bodies(params, &bodies.list, self.loads.get(count), &mut bvh.nodes, scale)
             }
-            Stage::Confine => confine(containers, walls, particles),
             Stage::GatherAttributes => readback.custom = program.gather_attributes(&particles.positions),
             Stage::Finish => {
                 *statistics = Statistics::join(
@@ -203,10 +207,16 @@ impl Solver {
                     heat((params, walls), &plan.heat_zones, lists, particles, &mut self.phase_targets);
             }
             Stage::Phase => {
-                let (has_room, changes) =
-                    (statistics.changes_due <= params.max_changes, self.changes.get_mut(count));
+                let (targets, changes) = (&self.phase_targets[..], self.changes.get_mut(count));
+                let has_room = statistics.changes_due <= params.max_changes;
+                fit(&mut self.clusters, count);
+                fit(&mut self.spare_attributes, count);
+                if has_room && statistics.changes_due > 0 {
+                    find_clusters((params, walls), (lists, targets), particles, &mut self.clusters);
+                }
+                let found = (targets, has_room.then_some(&self.clusters[..]));
                 statistics.frozen =
-                    phase((params, walls), lists, (&self.phase_targets, has_room), particles, changes);
+                    phase((params, walls), found, particles, (&mut self.spare_attributes, changes));
                 if changes.iter().any(|changes| !changes.is_empty()) {
                     readback.changes = Arc::from(changes.concat());
                 }
@@ -237,6 +247,7 @@ impl Solver {
             + self.sorted.bytes()
             + self.coarse.bytes()
             + bytes_held(&self.phase_targets)
+            + bytes_held(&self.clusters)
             + spares
             + chunks
     }

@@ -65,7 +65,6 @@ buffers! { slots, cells, blocks;
 
     particles: STORAGE, 16 * u64::from(PARTICLE_COLUMNS) * slots;
     attributes: STORAGE, bytes::<Attributes>(slots);
-    origin_attributes: STORAGE, bytes::<Attributes>(slots);
     // A search reads whole blocks.
     anchors: STORAGE, bytes::<Position>(slots + 3);
     packed_positions: STORAGE, 8 * slots;
@@ -74,6 +73,7 @@ buffers! { slots, cells, blocks;
     near_wall: STORAGE, near_wall_bytes(slots, ENTRY_COLUMNS_END);
     drawn: STORAGE, DrawParticle::HEADER_BYTES + bytes::<DrawParticle>(slots);
     // Each of these names lives from one stage to a later one, and no two of a line at the same time.
+    origin_attributes | clusters: STORAGE, bytes::<Attributes>(slots);
     sorted_velocities | spare_velocities | surfaces | samples: STORAGE, bytes::<Velocity>(slots);
     sort_keys | packed_pressures | wall_grips | phase_targets: STORAGE, 8 * slots;
 
@@ -90,7 +90,6 @@ buffers! { slots, cells, blocks;
 
     colliders: STORAGE, SMALL;
     meshes: STORAGE, SMALL;
-    containers: STORAGE, SMALL;
     drains: STORAGE, SMALL;
     pauses: STORAGE, SMALL;
     paused_velocities: STORAGE, SMALL;
@@ -167,7 +166,6 @@ impl Buffers {
             (&mut self.body_sums, block_bytes(BODY_SUM_COLUMNS, params.has_displacers * params.max_blocks)),
             (&mut self.lift_sums, bytes::<i32>(params.body_count * LOAD_COPIES * LIFT_WORDS)),
             (&mut self.sample_runs, length(&plan.sample_runs)),
-            (&mut self.containers, length(&plan.containers)),
             (&mut self.drains, length(&plan.drains)),
             (&mut self.pauses, length(&plan.pauses)),
             (&mut self.force_fields, length(&plan.force_fields)),

@@ -90,6 +90,7 @@ kernels! {
     apply_pressure: "pressure/apply", "apply_pressure", [];
     lift_bodies: "pressure/displacers", "lift_bodies", [];
     sum_lifts: "pressure/displacers", "sum_lifts", [];
+    immerse: "pressure/immersion", "immerse", [];
     find_surfaces: "sph/surface_tension", "surface_tension", [];
     pull_surfaces: "sph/surface_tension", "surface_tension", ["PULLING"];
     density: "sph/density", "density", ["PACKED"];
@@ -99,10 +100,12 @@ kernels! {
     integrate: "step/integrate", "integrate", [];
     integrate_plain: "step/integrate", "integrate", ["PLAIN"];
     move_bodies: "coupling/motion", "move_bodies", [];
-    confine: "boundary/sealed", "confine", [];
     finish: "step/finish", "finish", [];
     resume: "sleep/pause", "resume", [];
     exchange_heat: "thermal/heat", "exchange_heat", [];
+    start_clusters: "ice/clusters", "start_clusters", [];
+    link_clusters: "ice/clusters", "link_clusters", [];
+    sum_clusters: "ice/clusters", "sum_clusters", [];
     change_phase: "ice/phase", "change_phase", [];
     skip: "step/begin", "skip", [];
     probe: "queries/probe", "probe", [];

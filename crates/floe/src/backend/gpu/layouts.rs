@@ -14,7 +14,7 @@ use floe_gpu::{
 
 use super::kernels::SOURCES;
 use crate::{
-    boundary::{ColliderPart, sealed::Container},
+    boundary::ColliderPart,
     coupling::{Proxy, proxy::Body},
     custom::gpu::{
         kernels::{self as custom, LIBRARY},
@@ -77,7 +77,6 @@ fn in_rust() -> BTreeMap<&'static str, Layout> {
         layout_of::<Body>(),
         layout_of::<ColliderPart>(),
         layout_of::<Commit>(),
-        layout_of::<Container>(),
         layout_of::<DrawParticle>(),
         layout_of::<ForceField>(),
         layout_of::<Frame>(),
@@ -156,7 +155,7 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_twin() {
     for (name, (size, fields)) in &in_wgsl {
         match name.as_str() {
             // These never leave the device.
-            "NearWall" | "PhaseTarget" | "Sample" | "SortKey" => {}
+            "Cluster" | "NearWall" | "PhaseTarget" | "Sample" | "SortKey" => {}
             // Rust writes these two word by word.
             "DrawBuffer" => {
                 assert_eq!((fields[0].offset, fields[1].offset), (0, DrawParticle::HEADER_BYTES as usize))

@@ -106,6 +106,7 @@ impl<'a> Dispatcher<'a> {
                     kernels.sum_lifts.dispatch(pass, groups_for(plan.params.body_count));
                 }
             }
+            Stage::Immerse => kernels.immerse.dispatch(pass, groups_for(plan.params.body_count)),
             Stage::SurfaceTension => {
                 kernels.find_surfaces.dispatch(pass, each_slot);
                 kernels.pull_surfaces.dispatch(pass, each_slot);
@@ -117,12 +118,20 @@ impl<'a> Dispatcher<'a> {
             Stage::Forces { is_viscous: true } => kernels.forces_viscous.dispatch(pass, each_slot),
             Stage::Integrate => integrate.dispatch(pass, near_walls),
             Stage::MoveBodies => kernels.move_bodies.dispatch(pass, bodies),
-            Stage::Confine => kernels.confine.dispatch(pass, each_slot),
             Stage::GatherAttributes => program.gather_attributes(pass, slots),
             Stage::Finish => kernels.finish.dispatch(pass, each_slot),
             Stage::Resume => kernels.resume.dispatch(pass, each_slot),
             Stage::Heat => kernels.exchange_heat.dispatch(pass, each_slot),
-            Stage::Phase => kernels.change_phase.dispatch(pass, each_slot),
+            Stage::Phase => {
+                for kernel in [
+                    &kernels.start_clusters,
+                    &kernels.link_clusters,
+                    &kernels.sum_clusters,
+                    &kernels.change_phase,
+                ] {
+                    kernel.dispatch(pass, each_slot);
+                }
+            }
             Stage::Skip => kernels.skip.dispatch(pass, each_slot),
             Stage::Probes => kernels.probe.dispatch(pass, each_slot),
         }

@@ -55,7 +55,6 @@ impl GpuWater {
             (&buffers.colliders, 0, cast_slice(&plan.bvh.nodes)),
             (&buffers.bodies, 0, cast_slice(&plan.bodies.list)),
             (&buffers.sample_runs, 0, cast_slice(&plan.sample_runs)),
-            (&buffers.containers, 0, cast_slice(&plan.containers)),
             (&buffers.drains, 0, cast_slice(&plan.drains)),
             (&buffers.pauses, 0, cast_slice(&plan.pauses)),
             (&buffers.force_fields, 0, cast_slice(&plan.force_fields)),

@@ -37,17 +37,14 @@ stored! {
         velocity: Vec3 => velocity,
         touching: f32 => touching,
         spin: Vec3 => spin,
-        support: f32 => support,
         impulse: Vec3 => impulse,
         angular_impulse: Vec3 => angular_impulse,
-        absorbed: Vec3 => absorbed,
-        absorbed_spin: Vec3 => absorbed_spin,
         #[serde(default)] volume: f32 => volume,
         #[serde(default)] displaced: f32 => displaced,
         #[serde(default)] pressure: f32 => pressure,
         #[serde(default)] middle: f32 => middle,
         #[serde(default)] half_height: f32 => half_height,
-    } transient { lift, lift_torque, padding }
+    } transient { lift, lift_torque, flow, padding }
 }
 
 stored! {
@@ -59,19 +56,44 @@ stored! {
         arm: Vec3 => arm,
         motion: Option<[Vec3; 2]> => motion,
         drift: Drift => proxy,
-        gravity: Vec3 => gravity,
         steady: [Vec3; 2] => steady,
-        advance: [Vec3; 2] => feed_forward,
-        borrowed: [Vec3; 2] => borrowed,
+        advance: [Vec3; 2] => given,
         owed: [Vec3; 2] => owed,
         strayed: [Vec3; 2] => spring_stretch,
+        #[serde(default)] proxy_motion: Option<[Vec3; 2]> => proxy_motion,
+        #[serde(default)] response: Response => response,
     } transient { index }
+}
+
+stored! {
+    #[derive(Default)]
+    struct Response = crate::coupling::response::Response {
+        mean_push: [Vec3; 2] => mean_push,
+        mean_acceleration: [Vec3; 2] => mean_acceleration,
+        last_pushes: [[Vec3; 2]; 2] => last_pushes,
+        last_acceleration: [Vec3; 2] => last_acceleration,
+        asked: [Vec3; 2] => asked,
+        yielded: [Vec3; 2] => yielded,
+    }
+}
+
+stored! {
+    struct Lookout = crate::coupling::lookout::Lookout {
+        first_word: u32 => first_word,
+        direction: Vec3 => direction,
+        length: f32 => length,
+        body_length: f32 => body_length,
+        share_per_particle: f32 => share_per_particle,
+    }
 }
 
 stored! {
     struct Carried = crate::coupling::CoupledBody {
         id: BodyId => id,
         index: Option<u32> => index,
-        advance: [Vec3; 2] => feed_forward,
+        #[serde(default)] push: [Vec3; 2] => push,
+        #[serde(default)] motion: [Vec3; 2] => motion,
+        #[serde(default)] acceleration: [Vec3; 2] => acceleration,
+        #[serde(default)] lookout: Option<Lookout> => lookout,
     }
 }

@@ -78,7 +78,8 @@ stored! {
         id: u32 => id,
         velocity: Vec3 => velocity,
         piece: u32 => piece,
-    }
+        #[serde(default)] hold: [u32; 2] => hold,
+    } transient { padding }
 }
 
 stored! {

@@ -1,5 +1,5 @@
 //! Version 1 of the format. It is released, so nothing on the left of a `=>` ever changes. A field may be added
-//! with a default, which is what older files get.
+//! with a default, which is what older files get. One that no longer means anything is dropped, and its name is not used again.
 //!
 //! A file is the magic bytes, a `u32` version, four sections and a CRC-32 of all before it, all
 //! little-endian. Each section is a `u64` length and that many bytes: a [`Memory`] as CBOR, the
