@@ -5,11 +5,12 @@ import package::boundary::contacts::{CONCAVE, Contact, clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::planes::{OPEN_PLANE, nearest_step, planes};
 import package::constants::{
-    BURIED_DRIFT, CAPSULE, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
+    BURIED_DRIFT, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
     MAX_MOVE, MAX_MOVES, MAX_SQUEEZE, MESH, MIN_GAP, PLANNED_MOVE, RANK, THIN,
 };
 import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::{clamp_length, normalize_or, rotate};
+import package::geometry::primitive::depth_within;
 import package::params::params;
 
 // Hears of each impulse that the particle gives a free collider; see `Mover`.
@@ -100,10 +101,8 @@ fn eased(time: f32) -> vec3<f32> {
 }
 
 fn rank_of(contact: Contact) -> u32 {
-    let size = colliders[contact.collider].shape.size;
-    let depth = select(min(size.x, min(size.y, size.z)), size.x, colliders[contact.collider].shape.kind == CAPSULE);
     let is_around = (contact.flags & THIN) != 0u && dot(way_from_middle(contact), contact.normal) < 0.0;
-    let is_deep = (contact.flags & RANK) == FIXED && contact.distance < -depth / 2.0;
+    let is_deep = (contact.flags & RANK) == FIXED && contact.distance < -depth_within(colliders[contact.collider].shape) / 2.0;
     return (contact.flags & RANK) + 2u * u32(is_around || is_deep);
 }
 

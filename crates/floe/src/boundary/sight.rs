@@ -1,4 +1,4 @@
-//! What the coarse pressure asks of the walls. Free bodies do not count.
+//! What the coarse pressure asks of the walls.
 
 use glam::{IVec3, Vec3};
 
@@ -15,9 +15,9 @@ pub const GRAZING: f32 = 0.03;
 pub const MAX_STRIDES: u32 = 8;
 
 impl Walls<'_> {
-    /// Whether a wall may be within `range`.
-    pub fn is_near_wall(&self, position: IVec3, range: f32) -> bool {
-        self.around(position).filter(|(_, part)| !part.has(ColliderPart::FREE)).any(|(_, part)| {
+    /// Whether a collider that is not this body's, free or not, may be within `range`.
+    pub fn is_near_other(&self, position: IVec3, range: f32, body: u32) -> bool {
+        self.around(position).filter(|(_, part)| part.body != body).any(|(_, part)| {
             let point = part.shape.point_at(position, self.scale);
             if part.shape.kind == Primitive::MESH {
                 let (list, clearance) = leaf(self.meshes.words_of(&part.shape), point);
@@ -28,7 +28,7 @@ impl Walls<'_> {
         })
     }
 
-    /// Whether the short way between two particles is free of walls.
+    /// Whether the short way between two particles is free of walls. Free bodies do not count.
     pub fn sees(&self, from: IVec3, to: IVec3) -> bool {
         let path = self.scale.between(from, to);
         let (direction, length, mut gone) = (path.normalize_or(Vec3::Y), path.length(), 0.0);

@@ -1,4 +1,4 @@
-// What the coarse pressure asks of the walls. Free bodies do not count.
+// What the coarse pressure asks of the walls.
 
 import package::boundary::collider_part::{arm_to, colliders};
 import package::boundary::contacts::{clearance, contacts};
@@ -10,12 +10,12 @@ import package::geometry::math::normalize_or;
 import package::geometry::primitive::{bounds_hold, local_point, outer_surface};
 import package::params::params;
 
-fn is_near_wall(position: vec3<i32>, range: f32) -> bool {
+fn is_near_other(position: vec3<i32>, range: f32, body: u32) -> bool {
     for (var next = 0u; next < params.first_ice;) {
         let index = next;
         let inside = bounds_hold(colliders[index].shape, position);
         next = select(colliders[index].skip, index + 1u, inside);
-        if !inside || colliders[index].shape.kind == SHAPELESS || (colliders[index].flags & FREE) != 0u {
+        if !inside || colliders[index].shape.kind == SHAPELESS || colliders[index].body == body {
             continue;
         }
         let point = local_point(colliders[index].shape, arm_to(index, position));

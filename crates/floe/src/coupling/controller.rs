@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Vec3};
 
-use super::{Body, CoupledBody, Proxy, lookout::WaterAhead, response::Response};
+use super::{Body, CoupledBody, Proxy, lookout::WaterAhead, proxy::MAX_DISPLACED, response::Response};
 use crate::{
     config::Conditions,
     geometry::{Mass, Pose},
@@ -31,7 +31,7 @@ pub type Pair = [Vec3; 2];
 
 /// The host closes its error at this many radians a tick, and more slowly by this share for each tick of delay. Much
 /// faster, an engine whose velocities are half a tick old shakes; slower, a load tips its raft.
-const CLOSING_RATE: f32 = 0.55;
+const CLOSING_RATE: f32 = 0.4;
 const SLOWING: f32 = 0.1;
 const DAMPING_RATIO: f32 = 0.9;
 
@@ -43,6 +43,11 @@ const SUPPORT_LEARNT: f32 = 0.25;
 
 /// The rate of the spring that holds a body while its water stands still, in radians a tick.
 const HOLDING_RATE: f32 = 0.25;
+
+/// A hull floods if it settles by the first share of a ripple's speed, on average over so many `√(s / g)`. Speeds count only
+/// up to the second, so that a plunge is soon forgotten.
+const FLOODING: [f32; 2] = [0.001, 0.02];
+const FLOODING_TIME: f32 = 30.0;
 
 /// In SI units, except the proxy. Pushes are the accelerations that they would give the body alone.
 #[derive(Clone, Debug, Default)]
@@ -68,6 +73,8 @@ pub struct Controller {
     pub owed: Pair,
     /// How far the host has moved and turned while it is held.
     pub spring_stretch: Pair,
+    /// The mean speed at which it settles, in ripples, if it is a hull; else zero.
+    pub settling: f32,
 }
 
 /// One for each free body in or near the water.
@@ -164,15 +171,21 @@ impl Controller {
         let motion = [tick.motion[0] + proxy.velocity * conditions.spacing, tick.motion[1] + proxy.spin];
         let before = self.proxy_motion.replace(motion).unwrap_or(motion);
         if !self.is_wet() {
-            self.steady = Pair::default();
+            (self.steady, self.settling) = Default::default();
             return;
         }
         let felt = self.yielding([proxy.impulse * linear, proxy.angular_impulse * angular]);
         let push = [0, 1].map(|k| (felt[k] + (motion[k] - before[k]) * proxy.added_mass) / seconds);
         for (steady, push) in self.steady.iter_mut().zip(push) {
-            *steady += (push - *steady) * (seconds / (STEADY_DELAYS * conditions.delay));
+            *steady += (push - *steady) * (seconds / (tune!("SD", STEADY_DELAYS) * conditions.delay));
         }
         let up = -conditions.gravity.normalize_or_zero();
+        let (g, spacing) = (conditions.gravity.length(), conditions.spacing);
+        let speed = (-motion[0].dot(up) / (g * spacing).sqrt().max(1e-9)).clamp(-FLOODING[1], FLOODING[1]);
+        let is_hull = self.steady[0].dot(up) * self.kilograms
+            > MAX_DISPLACED * proxy.volume * conditions.particle_mass * g;
+        let share = (seconds * (g / spacing).sqrt() / FLOODING_TIME).min(1.0);
+        self.settling = if is_hull { self.settling + (speed - self.settling) * share } else { 0.0 };
         if proxy.translation.dot(up) > 0.0 {
             let lacking = push[0].dot(up).min(conditions.gravity.length()) - self.steady[0].dot(up);
             self.steady[0] += up * (lacking.max(0.0) * SUPPORT_LEARNT);
@@ -207,12 +220,34 @@ impl Controller {
                 slip[k] += gain;
             }
         }
-        let (push, rate) =
-            (push_at(host + slip[0]), CLOSING_RATE / (seconds + SLOWING * (conditions.delay - seconds)));
+        let (push, rate) = (
+            push_at(host + slip[0]),
+            tune!("CR", CLOSING_RATE) / (seconds + SLOWING * (conditions.delay - seconds)),
+        );
         let wanted = [0, 1].map(|k| {
+            let rate = rate * (own + (1.0 - own) * self.response.yielding(k)).powf(tune!("RP", 0.25));
             let closing = error[k] * rate * rate + slip[k] * (2.0 * DAMPING_RATIO * rate);
             self.response.push_for(k, push[k] * own + closing, own)
         });
+        if tune!("DBG", 0.0) > 0.0 && self.kilograms < tune!("DBG", 0.0) {
+            eprintln!(
+                "e {:.3} pe {:.3} slip {:.2} j {:.0} acc {:.1} F {:.0} lift {:.0} steady {:.0} mu {:.3} added {:.0} disp {:.0} relief {:.0} P {:.1} v {:.3}",
+                translation.y * conditions.spacing,
+                error[0].y,
+                slip[0].y,
+                wanted[0].y,
+                self.response.last_acceleration[0].y,
+                self.proxy.impulse.y * conditions.impulse_units()[0] / seconds / self.kilograms,
+                self.proxy.lift.y * conditions.impulse_units()[0] / self.kilograms,
+                self.steady[0].y,
+                (self.response.yielded[0].y / self.response.asked[0].y).sqrt(),
+                self.proxy.added_mass,
+                self.proxy.displaced,
+                self.proxy.lack,
+                self.proxy.pressure,
+                self.proxy_motion.unwrap()[0].y
+            );
+        } // DBG
         if !self.is_idle() || ahead.is_some() {
             self.give(wanted, seconds);
         }
@@ -238,6 +273,10 @@ impl Controller {
 
     pub fn is_wet(&self) -> bool {
         self.proxy.touching > 0.0
+    }
+
+    pub fn is_flooding(&self) -> bool {
+        self.settling > FLOODING[0]
     }
 
     fn momentum(&self, [velocity, spin]: Pair) -> Pair {
@@ -284,7 +323,7 @@ impl Controller {
         let motions = [self.motion, self.proxy_motion].map(Option::unwrap_or_default);
         let pairs = [self.steady, self.given, self.owed, self.spring_stretch, motions[0], motions[1]];
         pairs.as_flattened().iter().all(|part| part.is_finite())
-            && (self.inertia * self.arm * self.kilograms).is_finite()
+            && (self.inertia * self.arm * self.kilograms + self.settling).is_finite()
             && (self.inverse_mass + self.inverse_inertia).is_finite()
             && self.response.is_sound()
             && self.proxy.is_sound()

@@ -16,11 +16,13 @@ use crate::{
 /// The water that a body drags along has about this many times the mass which keeps its contacts stable.
 pub const ADDED_PER_STABLE_MASS: f32 = 3.0;
 
-/// For a slender body: the share of its volume that it drags along, its coefficient of drag, and how fast waves take its
+/// For a slender body: the share of its volume that it drags along, and how fast waves take its
 /// bobbing away, in units of `√(g / s)`.
 pub const SLENDER_ADDED_MASS: f32 = 0.5;
-pub const SLENDER_DRAG: f32 = 1.0;
 pub const WAVE_DAMPING: f32 = 1.5;
+
+/// That of a blunt body.
+pub const DRAG_COEFFICIENT: f32 = 1.0;
 
 /// Stokes's drag on a ball, over viscosity and the root of its cross-section: `6 √π`.
 pub const STOKES_DRAG: f32 = 10.63;
@@ -42,6 +44,12 @@ pub const MAX_LURCH: f32 = 0.2;
 /// for: a little over all, so that noise does not bias the mean. With a smaller share the lift lags, and pumps the bobbing.
 pub const DISPLACED_SMOOTHING: f32 = 0.3;
 pub const MAX_DISPLACED: f32 = 1.2;
+
+/// The most [relief](Body::relief), in heads; the share of a ripple's speed from which it fades; and how fast
+/// the lack is followed, in units of `√(g / s)`.
+pub const MAX_RELIEF: f32 = 1.5;
+pub const CREEPING: f32 = 0.12;
+pub const LACK_RATE: f32 = 0.3;
 
 /// What moves some colliders during one tick.
 #[repr(C)]
@@ -100,7 +108,7 @@ pub struct Proxy {
     /// Its volume, as the [coarse pressure](crate::pressure::displacers) last found it; zero before that.
     pub volume: f32,
     pub angular_impulse: Vec3,
-    /// The mean coarse pressure in it, in heads.
+    /// The coarse pressure of still water at its pivot, as the part of it that is under the most implies; in heads.
     pub pressure: f32,
     /// The force of the coarse pressure, or a slender body's buoyancy, and its torque.
     pub lift: Vec3,
@@ -110,7 +118,11 @@ pub struct Proxy {
     pub half_height: f32,
     /// The velocity of the water around a slender body.
     pub flow: Vec3,
-    pub padding: u32,
+    /// Its volume, less that of the water whose weight has borne it over the last fraction of a second.
+    pub lack: f32,
+    /// Its level cross-section, if it is under water and near another collider; else zero.
+    pub footprint: f32,
+    pub padding: [u32; 3],
 }
 
 impl Proxy {
@@ -202,11 +214,17 @@ impl Body {
         if self.is_slender() { 1.0 + proxy.added_mass } else { proxy.inertia() }
     }
 
-    /// The force on a slender body for each unit of its speed through the water.
-    fn drag(&self, proxy: &Proxy, speed: f32, params: &Params) -> f32 {
-        let wet = proxy.displaced / self.volume;
-        let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * self.volume * params.head.sqrt();
-        wet * (SLENDER_DRAG / 2.0 * self.area * speed + params.stokes_drag * self.area.sqrt() + by_waves)
+    /// No particle fits under a body that lies on the ground, and a layer or two there lock. Either would hold it down, or up. So
+    /// while it creeps there under water, it gets what Archimedes and drag say that it lacks. Returns that as a volume.
+    fn relief(&self, proxy: &mut Proxy, impulse: Vec3, params: &Params) -> f32 {
+        let (velocity, ripple) = (self.velocity + proxy.velocity, params.head.sqrt());
+        let drag = velocity * (drag(proxy.footprint, velocity.length(), params) * params.dt);
+        let lack = proxy.volume - params.borne_by(impulse + drag);
+        proxy.lack += (lack - proxy.lack) * (LACK_RATE * ripple * params.dt).min(1.0);
+        let slow = (2.0 - velocity.length() / (CREEPING * ripple)).clamp(0.0, 1.0);
+        // Far more than the most is water on one side only, as on a trapdoor.
+        let (lack, most) = (proxy.lack.abs(), MAX_RELIEF * proxy.footprint);
+        lack.min(2.0 * most - lack).clamp(0.0, most).copysign(proxy.lack) * slow * proxy.touching
     }
 
     /// Moves a proxy on by one substep under the water's push.
@@ -219,7 +237,11 @@ impl Body {
         let (mut damping, mut braking) = (0.0, Vec3::ZERO);
         if self.is_slender() {
             let (through, spin) = (proxy.flow - self.velocity - proxy.velocity, self.spin + proxy.spin);
-            let drag = self.drag(proxy, through.length() + spin.length() * self.radius / 2.0, params) * dt;
+            let wet = proxy.displaced / self.volume;
+            let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * self.volume * params.head.sqrt();
+            let drag = (drag(self.area, through.length() + spin.length() * self.radius / 2.0, params)
+                + by_waves)
+                * (wet * dt);
             (impulse, damping) = (impulse + through * drag, drag * self.yielding());
             braking = spin * damping;
             proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * self.yielding();
@@ -229,8 +251,9 @@ impl Body {
             let kept = if load[6] != 0 { ADDED_MASS_KEPT } else { DRY_MASS_KEPT };
             proxy.added_mass = (ADDED_PER_STABLE_MASS * stable).max(proxy.added_mass * kept);
             proxy.touching = f32::from(load[6] != 0);
-            let displaced =
-                -impulse.dot(params.gravity_kick) / params.gravity_kick.length_squared().max(1e-18);
+            let relief = self.relief(proxy, impulse, params);
+            impulse -= params.gravity_kick * relief;
+            let displaced = params.borne_by(impulse);
             proxy.displaced +=
                 (displaced.clamp(0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
         }
@@ -262,6 +285,18 @@ impl Body {
         (part.velocity, part.spin) = (self.velocity + proxy.velocity, self.spin + proxy.spin);
         part.shape.pivot = scale.moved(part.shape.pivot, part.velocity * dt);
         part.shape.rotation = (turn_by(part.spin * dt) * part.shape.rotation).normalize();
+    }
+}
+
+/// The force on a body of this cross-section for each unit of its speed through the water.
+fn drag(area: f32, speed: f32, params: &Params) -> f32 {
+    DRAG_COEFFICIENT / 2.0 * area * speed + params.stokes_drag * area.sqrt()
+}
+
+impl Params {
+    /// The volume of water whose weight an impulse bears for a substep.
+    fn borne_by(&self, impulse: Vec3) -> f32 {
+        -impulse.dot(self.gravity_kick) / self.gravity_kick.length_squared().max(1e-18)
     }
 }
 

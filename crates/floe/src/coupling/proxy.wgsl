@@ -1,8 +1,9 @@
 // The proxies of free bodies.
 
 import package::constants::{
-    ADDED_MASS_KEPT, ADDED_PER_STABLE_MASS, DISPLACED_SMOOTHING, DRY_MASS_KEPT, IMPULSE_SCALE, MASS_PER_STIFFNESS,
-    MAX_DISPLACED, MAX_LURCH, NO_INDEX, SLENDER_ADDED_MASS, SLENDER_DRAG, STIFFNESS_SCALE, WAVE_DAMPING,
+    ADDED_MASS_KEPT, ADDED_PER_STABLE_MASS, CREEPING, DISPLACED_SMOOTHING, DRAG_COEFFICIENT, DRY_MASS_KEPT, IMPULSE_SCALE,
+    LACK_RATE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, MAX_RELIEF, NO_INDEX, SLENDER_ADDED_MASS, STIFFNESS_SCALE,
+    WAVE_DAMPING,
 };
 import package::geometry::math::{clamp_length, compose};
 import package::params::params;
@@ -24,6 +25,8 @@ struct Proxy {
     lift_torque: vec3<f32>,
     half_height: f32,
     flow: vec3<f32>,
+    lack: f32,
+    footprint: f32,
 }
 
 struct Body {
@@ -74,10 +77,22 @@ fn begin_proxy(body: Body) -> Proxy {
     return last;
 }
 
-fn drag_on(body: Body, proxy: Proxy, speed: f32) -> f32 {
-    let wet = proxy.displaced / body.volume;
-    let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * body.volume * sqrt(params.head);
-    return wet * (SLENDER_DRAG / 2.0 * body.area * speed + params.stokes_drag * sqrt(body.area) + by_waves);
+fn drag_on(area: f32, speed: f32) -> f32 {
+    return DRAG_COEFFICIENT / 2.0 * area * speed + params.stokes_drag * sqrt(area);
+}
+
+fn borne_by(impulse: vec3<f32>) -> f32 {
+    return -dot(impulse, params.gravity_kick) / max(dot(params.gravity_kick, params.gravity_kick), 1e-18);
+}
+
+fn relief(body: Body, proxy: ptr<function, Proxy>, impulse: vec3<f32>) -> f32 {
+    let velocity = body.velocity + (*proxy).velocity;
+    let ripple = sqrt(params.head);
+    let lack = (*proxy).volume - borne_by(impulse + velocity * (drag_on((*proxy).footprint, length(velocity)) * params.dt));
+    (*proxy).lack += (lack - (*proxy).lack) * min(LACK_RATE * ripple * params.dt, 1.0);
+    let slow = saturate(2.0 - length(velocity) / (CREEPING * ripple));
+    let most = MAX_RELIEF * (*proxy).footprint;
+    return clamp(min(abs((*proxy).lack), 2.0 * most - abs((*proxy).lack)), 0.0, most) * sign((*proxy).lack) * slow * (*proxy).touching;
 }
 
 // `first` and `second` are the two halves of its load.
@@ -91,7 +106,9 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
     if body.volume > 0.0 {
         let yielding = max(length(body.inverse_mass[0]), max(length(body.inverse_mass[1]), length(body.inverse_mass[2])));
         let through = proxy.flow - body.velocity - proxy.velocity;
-        drag = drag_on(body, proxy, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0) * dt;
+        let wet = proxy.displaced / body.volume;
+        let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * body.volume * sqrt(params.head);
+        drag = (drag_on(body.area, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0) + by_waves) * (wet * dt);
         impulse += through * drag;
         damping = drag * yielding;
         proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * yielding;
@@ -101,8 +118,8 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
         let kept = select(DRY_MASS_KEPT, ADDED_MASS_KEPT, second.z != 0);
         proxy.added_mass = max(ADDED_PER_STABLE_MASS * stable, proxy.added_mass * kept);
         proxy.touching = f32(second.z != 0);
-        let displaced = -dot(impulse, params.gravity_kick) / max(dot(params.gravity_kick, params.gravity_kick), 1e-18);
-        proxy.displaced += (clamp(displaced, 0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
+        impulse -= params.gravity_kick * relief(body, &proxy, impulse);
+        proxy.displaced += (clamp(borne_by(impulse), 0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
     }
 
     let inertia = inertia_of(body, proxy) + damping;

@@ -10,8 +10,11 @@ use super::controller::Pair;
 /// The share by which the means follow one tick. With more, an engine whose velocities are half a tick old rattles.
 const SMOOTHING: f32 = 0.25;
 
-/// The share of the evidence that each tick keeps. With less, a load is forgotten while its raft swings slowly.
-const EVIDENCE_KEPT: f32 = 0.95;
+/// Old evidence weighs at most this many times the newest. With more, one knock hides a load for a second.
+const MEMORY: f32 = 4.0;
+
+/// A body's being loaded changes a push by at most this share of itself. With more, a raft drops away from its load.
+const MAX_BOOST: f32 = 0.5;
 
 /// Changes of acceleration under about the root of this, in SI units, are no evidence: the body then counts as free.
 const NOISE: f32 = 1e-6;
@@ -35,20 +38,31 @@ impl Response {
             // Over two ticks, since some of a push shows in the path a tick late.
             let (asked, yielded) =
                 ((push[k] - self.last_pushes[1][k]) / 2.0, acceleration[k] - self.last_acceleration[k]);
-            self.asked[k] = self.asked[k] * EVIDENCE_KEPT + asked * asked;
-            self.yielded[k] = self.yielded[k] * EVIDENCE_KEPT + yielded * yielded;
+            let (asked, yielded) =
+                (asked * asked, (yielded * yielded).min(4.0 * (asked * asked + self.asked[k]) + NOISE));
+            let kept = (tune!("MEM", MEMORY) * (asked + yielded + NOISE)
+                / (self.asked[k] + self.yielded[k] + NOISE))
+                .min(Vec3::splat(tune!("KEPT", 0.9)));
+            (self.asked[k], self.yielded[k]) =
+                (self.asked[k] * kept + asked, self.yielded[k] * kept + yielded);
             self.mean_push[k] += (push[k] - self.mean_push[k]) * SMOOTHING;
             self.mean_acceleration[k] += (acceleration[k] - self.mean_acceleration[k]) * SMOOTHING;
         }
         (self.last_pushes, self.last_acceleration) = ([push, self.last_pushes[0]], acceleration);
     }
 
-    /// The push, along or about the axes as `k` is 0 or 1, at which `own · push + (1 - own) · acceleration` is as wanted.
+    /// The share of a push by which it yields, along or about each axis as `k` is 0 or 1. Whatever else shakes the
+    /// body makes this too high, which is the safe side.
+    pub fn yielding(&self, k: usize) -> Vec3 {
+        ((self.yielded[k] + NOISE) / (self.asked[k] + NOISE)).min(Vec3::ONE).map(f32::sqrt)
+    }
+
+    /// The push at which `own · push + (1 - own) · acceleration` is as wanted.
     pub fn push_for(&self, k: usize, wanted: Vec3, own: f32) -> Vec3 {
-        // Whatever else shakes the body makes this too high, which is the safe side.
-        let yielding = ((self.yielded[k] + NOISE) / (self.asked[k] + NOISE)).min(Vec3::ONE).map(f32::sqrt);
         let lacking = wanted - self.mean_push[k] * own - self.mean_acceleration[k] * (1.0 - own);
-        self.mean_push[k] + lacking / (own + (1.0 - own) * yielding)
+        let (if_free, boost) =
+            (self.mean_push[k] + lacking, lacking / (own + (1.0 - own) * self.yielding(k)) - lacking);
+        if_free + boost.clamp_length_max(tune!("MB", MAX_BOOST) * if_free.length())
     }
 
     /// Whether it has lately been given next to nothing.

@@ -78,7 +78,7 @@ impl Primitive {
         Self { pivot, offset, ..self }
     }
 
-    /// How far the middle of the filled shape, which is not a mesh, is from its surface.
+    /// How far the middle of the filled shape, or of a mesh's box, is from its surface.
     pub fn depth(&self) -> f32 {
         if self.kind == Self::CAPSULE { self.size.x } else { self.size.min_element() }
     }

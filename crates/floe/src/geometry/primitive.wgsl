@@ -1,6 +1,6 @@
 // One placed shape, and its signed distance.
 
-import package::constants::{BOX, CYLINDER};
+import package::constants::{BOX, CAPSULE, CYLINDER};
 import package::geometry::fixed_point::between;
 import package::geometry::math::{normalize_or, unrotate};
 
@@ -17,6 +17,10 @@ struct Primitive {
 
 fn bounds_hold(shape: Primitive, position: vec3<i32>) -> bool {
     return all(position >= shape.min) && all(position <= shape.max);
+}
+
+fn depth_within(shape: Primitive) -> f32 {
+    return select(min(shape.size.x, min(shape.size.y, shape.size.z)), shape.size.x, shape.kind == CAPSULE);
 }
 
 // The point that lies `arm` from the pivot, in the shape's own frame.

@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DVec3, IVec3, Mat3, Quat, Vec3};
+use glam::{DVec3, IVec3, Mat3, Quat};
 use rayon::prelude::*;
 
 use super::{

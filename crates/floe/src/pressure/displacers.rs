@@ -31,6 +31,9 @@ pub const MAX_CONTRAST: f32 = 10.0;
 /// A sample this near a wall has no room for air between the two.
 pub const COVERED: f32 = 1.6;
 
+/// A body with a sample this near another collider is aground: the two layers of particles that may lie between can lock.
+pub const AGROUND: f32 = 2.9;
+
 /// The weight of a body's guess of the pressure, beside that of the water, which knows better.
 pub const BODY_GUESS: f32 = 0.1;
 
@@ -44,6 +47,16 @@ pub fn sample_runs(parts: &[ColliderPart], meshes: &MeshStore) -> impl Iterator<
             .step_by(RUN as usize)
             .map(move |first| [index, first])
     })
+}
+
+/// How far a part's skin tells of air. The nodes in a plank are those of the water on both its sides, which leaks by itself.
+fn bulk(part: &ColliderPart) -> f32 {
+    if part.samples == 0 { 1.0 } else { (2.0 * part.shape.depth()).min(1.0).powi(3) }
+}
+
+/// By more than the pressure's noise.
+fn is_under_water(scene: Scene, proxy: &Proxy) -> bool {
+    proxy.pressure + (proxy.middle - proxy.half_height) * scene.fall().length() / scene.pitch() > 1.0
 }
 
 struct Sample {
@@ -122,18 +135,18 @@ impl Displacers {
             let weight = (depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share).clamp(0.0, 1.0);
             let conductance = (part.inverse_mass * proxy.volume).clamp(MAX_CONTRAST.recip(), MAX_CONTRAST);
             let drive = velocity * scene.braking() + fall * (weight * conductance);
-            let guess = proxy.pressure + fall.length() / scene.pitch() * depth;
+            let guess = proxy.pressure + fall.length() / scene.pitch() * (depth + proxy.middle);
             let is_covered = sample.is_skin
-                && walls.is_near_wall(walls.scale.moved(part.shape.pivot, sample.arm), COVERED);
+                && walls.is_near_other(walls.scale.moved(part.shape.pivot, sample.arm), COVERED, part.body);
             let (cube, within) = scene.locate(sample.anchor);
             for (index, node) in blocks.corners(cube).into_iter().enumerate() {
                 let (sums, mut corner) = (&mut sums[node], Corner::new(index, within));
                 (corner.weight, corner.edges) = (corner.weight * sample.volume, corner.edges * sample.volume);
                 sums.motion += velocity.extend(1.0) * corner.weight;
-                sums.state += Vec4::new((guess + fall.dot(corner.upper - within)) * weight, 1.0, 0.0, 0.0)
+                sums.state += Vec4::new((guess + fall.dot(corner.upper - within)).max(0.0), 1.0, 0.0, 0.0)
                     * (BODY_GUESS * corner.weight);
                 sums.add_edges(&corner, conductance, drive);
-                sums.skin += if sample.is_skin { corner.weight } else { 0.0 };
+                sums.skin += if sample.is_skin { corner.weight * bulk(part) } else { 0.0 };
                 sums.is_covered |= is_covered;
             }
         }
@@ -143,7 +156,7 @@ impl Displacers {
     pub fn lift(&mut self, scene: Scene, (blocks, nodes): (&Blocks, Nodes), proxies: &mut [Proxy]) {
         // For now, `middle` and `half_height` sum the depth and its square.
         fit(&mut self.proxies, proxies.len());
-        self.proxies.fill(Proxy::default());
+        self.proxies.fill(Proxy { pressure: f32::MIN, ..Proxy::default() });
         for sample in &self.samples {
             let (cube, within) = scene.locate(sample.anchor);
             let (mut pressure, mut gradient) = (0.0, Vec3A::ZERO);
@@ -153,13 +166,19 @@ impl Displacers {
                 pressure += nodes[node].w * corner.weight;
                 gradient += corner.gradient() * carried(nodes[node].w);
             }
-            let sums = &mut self.proxies[scene.walls.parts[sample.collider as usize].body as usize];
+            let part = &scene.walls.parts[sample.collider as usize];
+            let sums = &mut self.proxies[part.body as usize];
+            if sample.is_skin && sums.footprint == 0.0 && is_under_water(scene, &proxies[part.body as usize])
+            {
+                let position = scene.walls.scale.moved(part.shape.pivot, sample.arm);
+                sums.footprint = f32::from(scene.walls.is_near_other(position, AGROUND, part.body));
+            }
             let force = Vec3::from(gradient) * (-scene.params.head / scene.pitch() * sample.volume);
             let depth = sample.arm.dot(scene.params.gravity_kick.normalize_or_zero());
             sums.lift += force;
             sums.lift_torque += sample.arm.cross(force);
             sums.volume += sample.volume;
-            sums.pressure += pressure * sample.volume;
+            sums.pressure = sums.pressure.max(pressure - depth * scene.fall().length() / scene.pitch());
             sums.middle += depth * sample.volume;
             sums.half_height += depth * depth * sample.volume;
         }
@@ -167,11 +186,12 @@ impl Displacers {
             (proxy.lift, proxy.lift_torque) = (sums.lift, sums.lift_torque);
             if sums.volume > 0.0 {
                 (proxy.volume, proxy.pressure, proxy.middle) =
-                    (sums.volume, sums.pressure / sums.volume, sums.middle / sums.volume);
+                    (sums.volume, sums.pressure, sums.middle / sums.volume);
                 // That of an upright box with the same spread.
                 proxy.half_height =
                     (3.0 * (sums.half_height / sums.volume - proxy.middle.powi(2)).max(0.0) + 0.25).sqrt();
             }
+            proxy.footprint = sums.footprint * sums.volume / (2.0 * proxy.half_height).max(1.0);
         }
     }
 

@@ -1,15 +1,16 @@
 // Free bodies and free ice on the grid. A workgroup takes a run of a body's samples, or after those a run of slots.
 
 import package::boundary::collider_part::{arm_to, colliders, frame_of, velocity_at};
-import package::boundary::sight::is_near_wall;
+import package::boundary::sight::is_near_other;
 import package::constants::{
-    COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
+    AGROUND, COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
     MAX_CONTRAST, NO_BODY, RUN, SURROUNDED,
 };
 import package::coupling::proxy::{bodies, proxies};
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::{normalize_or, rotate};
 import package::geometry::mesh_store::meshes;
+import package::geometry::primitive::depth_within;
 import package::params::params;
 import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of};
 import package::pressure::apply::carried;
@@ -21,12 +22,13 @@ import package::pressure::sums::{Sums, add_body_sums, with_edges};
 var<storage, read> sample_runs: array<vec2<u32>>;
 
 // For each copy of each body's sums: its lift, the torque of that over its radius, and its volume alone and times its
-// pressure, its depth and that squared. They are zero between solves.
+// depth and that squared, how much of it is aground, and the highest pressure that it implies. They are zero between solves.
 var<storage, read_write> lift_sums: array<atomic<i32>>;
 
 // Coarser steps lose a pebble, and finer ones overflow under an iceberg.
 const VOLUME_STEPS = 512.0;
-const PRESSURE_STEPS = 8.0;
+const PRESSURE_STEPS = 256.0;
+const LOWEST_PRESSURE = -65536.0;
 
 // It has no volume if the thread has nothing to do.
 struct Displacer {
@@ -65,6 +67,19 @@ fn cube_of(own: Displacer) -> InCube {
     return locate_cube(colliders[own.collider].shape.pivot + to_units(own.arm + velocity_at(own.collider, own.arm) * params.sort_lead));
 }
 
+fn is_near(own: Displacer, range: f32) -> bool {
+    return is_near_other(colliders[own.collider].shape.pivot + to_units(own.arm), range, colliders[own.collider].body);
+}
+
+fn bulk(index: u32) -> f32 {
+    let thickness = min(2.0 * depth_within(colliders[index].shape), 1.0);
+    return select(thickness * thickness * thickness, 1.0, colliders[index].samples == 0u);
+}
+
+fn is_under_water(body: u32) -> bool {
+    return proxies[body].pressure + (proxies[body].middle - proxies[body].half_height) * length(fall()) / pitch() > 1.0;
+}
+
 fn depth_of(own: Displacer) -> f32 {
     return dot(own.arm, normalize_or(params.gravity_kick, vec3(0.0)));
 }
@@ -90,8 +105,8 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     let weight = saturate(depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share);
     let conductance = clamp(colliders[own.collider].inverse_mass * proxy.volume, 1.0 / MAX_CONTRAST, MAX_CONTRAST);
     let drive = velocity * braking() + fall() * (weight * conductance);
-    let guess = proxy.pressure + length(fall()) / pitch() * depth;
-    let is_covered = own.is_skin && is_near_wall(colliders[own.collider].shape.pivot + to_units(own.arm), COVERED);
+    let guess = proxy.pressure + length(fall()) / pitch() * depth_of(own);
+    let is_covered = own.is_skin && is_near(own, COVERED);
     let at = cube_of(own);
     var blocks = blocks_at(at.cube);
     for (var index = 0u; index < 8u; index++) {
@@ -100,8 +115,8 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         corner.edges *= own.volume;
         var sums = with_edges(Sums(), corner, conductance, drive);
         sums.motion = vec4(velocity, 1.0) * corner.weight;
-        sums.state = vec4((guess + dot(fall(), corner.upper - at.within)) * weight, 1.0, 0.0, 0.0) * corner.weight;
-        sums.skin = select(0.0, corner.weight, own.is_skin);
+        sums.state = vec4(max(guess + dot(fall(), corner.upper - at.within), 0.0), 1.0, 0.0, 0.0) * corner.weight;
+        sums.skin = select(0.0, corner.weight * bulk(own.collider), own.is_skin);
         sums.is_covered = is_covered;
         add_body_sums(blocks[index], node_at(at.cube, index), sums);
     }
@@ -127,14 +142,17 @@ fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
     let force = gradient * (-VOLUME_STEPS / pitch());
     let torque = cross(own.arm, force) * colliders[own.collider].inverse_radius;
     let depth = depth_of(own) * colliders[own.collider].inverse_radius;
-    var terms = array<f32, LIFT_WORDS>(
+    let is_aground = own.is_skin && is_under_water(colliders[own.collider].body) && is_near(own, AGROUND);
+    var terms = array<f32, (LIFT_WORDS - 1u)>(
         force.x, force.y, force.z, torque.x, torque.y, torque.z,
-        VOLUME_STEPS, pressure * PRESSURE_STEPS, depth * VOLUME_STEPS, depth * depth * VOLUME_STEPS,
+        VOLUME_STEPS, depth * VOLUME_STEPS, depth * depth * VOLUME_STEPS, f32(is_aground) * VOLUME_STEPS,
     );
     let first = (colliders[own.collider].body * LOAD_COPIES + lane % LOAD_COPIES) * LIFT_WORDS;
-    for (var word = 0u; word < LIFT_WORDS; word++) {
+    for (var word = 0u; word + 1u < LIFT_WORDS; word++) {
         atomicAdd(&lift_sums[first + word], i32(round(terms[word] * own.volume)));
     }
+    let at_pivot = pressure - depth_of(own) * length(fall()) / pitch();
+    atomicMax(&lift_sums[first + LIFT_WORDS - 1u], i32((at_pivot - LOWEST_PRESSURE) * PRESSURE_STEPS));
 }
 
 // Gives each proxy its lift until the next solve, and notes what that solve needs to know of it.
@@ -147,17 +165,19 @@ fn sum_lifts(@builtin(global_invocation_id) thread: vec3<u32>) {
     var sums: array<f32, LIFT_WORDS>;
     for (var word = 0u; word < LIFT_WORDS; word++) {
         for (var copy = 0u; copy < LOAD_COPIES; copy++) {
-            sums[word] += f32(atomicExchange(&lift_sums[(body * LOAD_COPIES + copy) * LIFT_WORDS + word], 0));
+            let term = f32(atomicExchange(&lift_sums[(body * LOAD_COPIES + copy) * LIFT_WORDS + word], 0));
+            sums[word] = select(sums[word] + term, max(sums[word], term), word + 1u == LIFT_WORDS);
         }
     }
     let radius = bodies[body].radius;
     proxies[body].lift = vec3(sums[0], sums[1], sums[2]) * (params.head / VOLUME_STEPS);
     proxies[body].lift_torque = vec3(sums[3], sums[4], sums[5]) * (radius * params.head / VOLUME_STEPS);
     if sums[6] > 0.0 {
-        let middle = sums[8] / sums[6] * radius;
+        let middle = sums[7] / sums[6] * radius;
         proxies[body].volume = sums[6] / VOLUME_STEPS;
-        proxies[body].pressure = sums[7] / sums[6] * (VOLUME_STEPS / PRESSURE_STEPS);
+        proxies[body].pressure = sums[10] / PRESSURE_STEPS + LOWEST_PRESSURE;
         proxies[body].middle = middle;
-        proxies[body].half_height = sqrt(3.0 * max(sums[9] / sums[6] * radius * radius - middle * middle, 0.0) + 0.25);
+        proxies[body].half_height = sqrt(3.0 * max(sums[8] / sums[6] * radius * radius - middle * middle, 0.0) + 0.25);
     }
+    proxies[body].footprint = select(0.0, proxies[body].volume / max(2.0 * proxies[body].half_height, 1.0), sums[9] > 0.0);
 }

@@ -164,7 +164,11 @@ impl Sums {
         let shore = on_floor.clamp(0.0, 1.0) * (1.0 - mean.length_squared() / scene.params.head).max(0.0);
         let by_film = (self.air.w - FILM_NOISE * (1.0 - shore) * fill - 0.1).max(0.0);
         // A wall keeps the air from a body's skin only under water.
-        let bare = if self.is_covered { (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0) } else { 1.0 };
+        let bare = if self.is_covered || wall != Vec3A::ZERO {
+            (1.0 - guess / COVERED_DEPTH).clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
         let by_body = bare * self.skin * ((BARE_BELOW - full) * 5.0).clamp(0.0, 1.0);
 
         // Only water that hangs bears suction. A surface that faces up would climb by it.

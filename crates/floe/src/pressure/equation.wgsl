@@ -67,7 +67,7 @@ fn row_of_sums() -> vec3<f32> {
     let on_floor = -2.0 * dot(normalize_or(wall, vec3(0.0)), normalize_or(fall(), vec3(0.0)));
     let shore = saturate(on_floor) * max(1.0 - dot(mean, mean) / params.head, 0.0);
     let by_film = max(sums.air.w - FILM_NOISE * (1.0 - shore) * fill - 0.1, 0.0);
-    let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered) * sums.skin * saturate((BARE_BELOW - full) * 5.0);
+    let by_body = select(1.0, saturate(1.0 - guess / COVERED_DEPTH), sums.is_covered || any(wall != vec3(0.0))) * sums.skin * saturate((BARE_BELOW - full) * 5.0);
 
     let upward = -dot(normalize_or(sums.air.xyz, vec3(0.0)), normalize_or(fall(), vec3(0.0)));
     let held = saturate(-guess - HELD_BELOW) * saturate(1.0 - 2.0 * upward);

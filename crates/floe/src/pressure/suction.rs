@@ -2,7 +2,7 @@
 //!
 //! Where a siphon's water is pulled apart, the gap looks like any surface. Taken for air, it would have zero pressure
 //! and grow. So a surface is *vented* only if air can have come to it: from one exposed particle to the next, starting
-//! at water that is new or flies free. An unvented surface under suction is a *void*, which the grid closes.
+//! at water that is new or juts out. An unvented surface under suction is a *void*, which the grid closes.
 
 use glam::Vec3A;
 
@@ -24,8 +24,9 @@ pub const FLAT_SLOPE: f32 = 0.53;
 pub const OPEN_SLOPE: f32 = 0.45;
 pub const OPEN_AIR: f32 = 2.0;
 
-/// Water that touches no wall, and has under this share of a full neighbourhood, flies free. With more, the rim of a void would.
-pub const FREE_BELOW: f32 = 0.25;
+/// Water that touches no collider, and has under this share of a full neighbourhood, juts into the open. With more, the wall of
+/// a void would; with less, a spring that rises through a hole is sucked into the sky.
+pub const FREE_BELOW: f32 = 0.62;
 
 /// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
 pub const SUCTION: f32 = 0.25;
@@ -45,7 +46,7 @@ pub fn is_vented(
     scene: Scene,
     Particles { positions, pressure_states, .. }: &Particles,
     (slot, list): (usize, &[Block]),
-    (survey, nearness): (&Survey, f32),
+    (survey, nearness, has_contacts): (&Survey, f32, bool),
 ) -> bool {
     let (own, scale) = (positions[slot], scene.walls.scale);
     let (state, slope) = (pressure_states[own.tag.origin()], survey.slope());
@@ -53,8 +54,7 @@ pub fn is_vented(
         return true;
     }
     let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
-    let is_free =
-        nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION && !survey.is_by_wall();
+    let is_free = nearness < FREE_BELOW * FULL_NEARNESS && !has_contacts && !survey.is_by_wall();
     let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
         Some(scale.moved(own.value, slope.normalize_or_zero() * OPEN_AIR))
     } else if is_new && survey.thinness() >= 1.0 {

@@ -223,7 +223,7 @@ fn survey_chunk<S: Simd>(
             false => around.among(scene, contacts, state, is_surrounded),
         };
         if out.has(Survey::EXPOSED) {
-            if suction::is_vented(scene, particles, (slot, list), (out, nearness)) {
+            if suction::is_vented(scene, particles, (slot, list), (out, nearness, !contacts.is_empty())) {
                 out.state.0 |= Survey::VENTED;
             } else if state.coarse() < -SUCTION {
                 out.close_void(suction::closing(scene, out, velocities[slot].value.into()));

@@ -5,6 +5,7 @@ import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
+    FREE_BELOW,
     BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
     FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HEAVY_LOAD, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, PACKED_ABOVE, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
@@ -134,7 +135,8 @@ fn survey_one() -> vec4<u32> {
     if !is_vented {
         seeks_vent = true;
         visit_neighbours(own_slot, own.tag);
-        is_vented = gets_vented(own.value, state, found, nearness, to_vent);
+        let is_jutting = nearness < FREE_BELOW * FULL_NEARNESS && !(has_contacts && contacts[0].distance < CONTACT_RANGE);
+        is_vented = gets_vented(own.value, state, found, is_jutting, to_vent);
     }
     if is_vented || coarse_of(state) >= -SUCTION {
         return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));

@@ -136,6 +136,8 @@ pub struct Demand {
     /// The water's extent times the strongest acceleration on it, m²/s².
     pub head: f32,
     pub has_tentative: bool,
+    /// Whether a hull is slowly filling. A layer or two of particles find their level only while they simmer.
+    pub is_flooding: bool,
 }
 
 /// How one tick is divided.
@@ -313,7 +315,11 @@ impl TimeStepper {
 
         let dt = tick_seconds / substeps;
         let ripple = (settings.gravity.length() * spacing + skin).sqrt();
-        let calm_viscosity = calm::viscosity(ripple, demand.known_speed, demand.collider_speed) / spacing;
+        let calm_viscosity = if demand.is_flooding {
+            0.0
+        } else {
+            calm::viscosity(ripple, demand.known_speed, demand.collider_speed) / spacing
+        };
         let least = (MIN_VISCOSITY * self.sound_speed).max(TENSION_VISCOSITY * skin.sqrt());
         let numerical = (least / spacing).max(calm_viscosity);
         let max_explicit = 0.4 / (FASTEST_DAMPING * dt);

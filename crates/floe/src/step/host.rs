@@ -6,7 +6,7 @@ use super::{InFlight, Level, Plan, State, pour::pour, stage::list_stages};
 use crate::{
     boundary::ColliderPart,
     config::Config,
-    coupling::{Coupler, proxy::STOKES_DRAG},
+    coupling::{Controller, Coupler, proxy::STOKES_DRAG},
     geometry::{Bounds, bake::MAX_CLEARANCE},
     ice::pieces,
     neighbours::Grid,
@@ -250,6 +250,7 @@ impl Tick<'_> {
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
             has_tentative: plan.has_tentative,
+            is_flooding: state.controllers.0.values().any(Controller::is_flooding),
         };
         let mut stepper = state.time_stepper.clone();
         stepper.schedule(demand, &state.settings, config.spacing(), config.tick_seconds, &mut plan.schedule);

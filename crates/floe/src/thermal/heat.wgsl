@@ -107,7 +107,7 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
         piece = CRUMB;
     }
     piece = select(piece, LIQUID, own.heat >= 0.0);
-    if select(piece != LIQUID, piece < HELD, own.piece >= HELD) {
+    if select(piece != LIQUID, (piece < HELD), own.piece >= HELD) {
         atomicAdd(&statistics.changes_due, 1u);
     }
     phase_targets[slot] = PhaseTarget(own.heat, piece | flags);

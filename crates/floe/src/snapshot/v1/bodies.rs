@@ -44,6 +44,8 @@ stored! {
         #[serde(default)] pressure: f32 => pressure,
         #[serde(default)] middle: f32 => middle,
         #[serde(default)] half_height: f32 => half_height,
+        #[serde(default)] lack: f32 => lack,
+        #[serde(default)] footprint: f32 => footprint,
     } transient { lift, lift_torque, flow, padding }
 }
 
@@ -62,6 +64,7 @@ stored! {
         strayed: [Vec3; 2] => spring_stretch,
         #[serde(default)] proxy_motion: Option<[Vec3; 2]> => proxy_motion,
         #[serde(default)] response: Response => response,
+        #[serde(default)] settling: f32 => settling,
     } transient { index }
 }
 
