@@ -50,7 +50,7 @@ impl Scene {
         };
         let Some((keys, body)) = object.collider().zip(object.body()) else { return Ok(None) };
         Ok(Some(FreeBody {
-            mass: physics::mass_of(object, keys, body)?,
+            mass: physics::mass_of(object, keys, body, self.spacing)?,
             velocity: body.velocity * Vec3::from(!body.locked_position),
             spin: body.spin * Vec3::from(!body.locked_rotation),
             locked_position: body.locked_position,

@@ -1,12 +1,13 @@
 //! Pieces of ice as Rapier bodies.
 
 use super::convert::{from_pose, from_vector, to_pose, to_vector};
+use super::mass::from_mass;
 use super::shapes::points;
 use super::{Physics, rig};
 use crate::Scene;
 use floe::{IceEvent, Piece, PieceId, WeldCollider, World};
 use glam::Vec3;
-use rapier3d::math::{Matrix, Pose};
+use rapier3d::math::Pose;
 use rapier3d::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -69,11 +70,7 @@ impl Physics {
         body.set_body_type(kind, true);
         body.set_position(to_pose(piece.pose()), true);
         if !piece.is_anchored() {
-            let mass = piece.mass();
-            let inertia = Matrix::from_cols_array(&mass.inertia().to_cols_array());
-            let mass =
-                MassProperties::with_inertia_matrix(to_vector(mass.centre()), mass.kilograms(), inertia);
-            body.set_additional_mass_properties(mass, true);
+            body.set_additional_mass_properties(from_mass(piece.mass()), true);
             body.set_linvel(to_vector(piece.velocity()), true);
             body.set_angvel(to_vector(piece.spin()), true);
         }

@@ -4,18 +4,36 @@ use super::convert::{to_pose, to_vector};
 use super::shapes::{parts, points};
 use crate::Model;
 use crate::object::{Collider, Weight};
-use floe::Shape;
+use floe::{Mass, Shape};
 use glam::{Mat3, Vec3};
 use rapier3d::math::Matrix;
 use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::prelude::MassProperties;
 use std::collections::HashMap;
 
+/// With a given mass, closed pieces that fill less of their hull than this are only the fittings of a boat.
+const FITTINGS: f32 = 0.1;
+
 /// `None` if a density is given for a shape that encloses nothing.
-pub(super) fn of_body(shape: &Shape, keys: &Collider, weight: Weight) -> Option<MassProperties> {
+pub(super) fn of_body(
+    shape: &Shape,
+    keys: &Collider,
+    weight: Weight,
+    spacing: f32,
+) -> Option<MassProperties> {
+    let is_fitting = |solid: &Mass| {
+        let model = Model::surface(shape, false).filter(|model| {
+            matches!((shape, weight), (Shape::Mesh(_), Weight::Mass(_))) && !is_closed(model)
+        });
+        model.and_then(|model| hull_volume(&model)).is_some_and(|hull| solid.kilograms() < FITTINGS * hull)
+    };
     let mut all = MassProperties::default();
-    for (part, offset) in parts(shape) {
-        all += at_unit_density(&part, keys, weight)?.transform_by(&to_pose(offset));
+    if let Some(solid) = shape.solid_mass(1.0, spacing).filter(|solid| !keys.hollow && !is_fitting(solid)) {
+        all = from_mass(&solid);
+    } else {
+        for (part, offset) in parts(shape) {
+            all += as_shell(&part, keys, weight, spacing)?.transform_by(&to_pose(offset));
+        }
     }
     let mass = match weight {
         Weight::Density(density) => density * all.mass(),
@@ -26,27 +44,16 @@ pub(super) fn of_body(shape: &Shape, keys: &Collider, weight: Weight) -> Option<
     (all.mass().is_normal() && inertia.is_finite() && inertia.min_element() > 0.0).then_some(all)
 }
 
-fn at_unit_density(shape: &Shape, keys: &Collider, weight: Weight) -> Option<MassProperties> {
-    let filled = match *shape {
-        Shape::Cuboid { size } => Some(MassProperties::from_cuboid(1.0, to_vector(size / 2.0))),
-        Shape::Sphere { radius } => Some(MassProperties::from_ball(1.0, radius)),
-        Shape::Cylinder { radius, height } => Some(MassProperties::from_cylinder(1.0, height / 2.0, radius)),
-        Shape::Capsule { radius, height } => {
-            let end = to_vector(Vec3::Y * height / 2.0);
-            Some(MassProperties::from_capsule(1.0, -end, end, radius))
-        }
-        _ => None,
-    };
-    if filled.is_some() && !keys.hollow {
-        return filled;
-    }
+pub(super) fn from_mass(mass: &Mass) -> MassProperties {
+    let inertia = Matrix::from_cols_array(&mass.inertia().to_cols_array());
+    MassProperties::with_inertia_matrix(to_vector(mass.centre()), mass.kilograms(), inertia)
+}
+
+/// A shell weighs as much as if it were filled, at unit density.
+fn as_shell(shape: &Shape, keys: &Collider, weight: Weight, spacing: f32) -> Option<MassProperties> {
     let model = Model::surface(shape, keys.open_top)?;
-    let closed = || MassProperties::from_trimesh(1.0, &points(model.vertices()), model.triangles());
-    let filled = filled.or_else(|| is_closed(&model).then(closed)).filter(|filled| filled.mass() > 0.0);
-    let volume = match (filled, weight) {
-        (Some(_), _) if !keys.hollow => return filled,
-        // What is left is a shell. It weighs as much as if it were filled.
-        (Some(filled), _) if !keys.open_top => filled.mass(),
+    let volume = match (shape.solid_mass(1.0, spacing), weight) {
+        (Some(filled), _) if keys.hollow && !keys.open_top => filled.kilograms(),
         (_, Weight::Density(_)) => hull_volume(&model)?,
         (_, Weight::Mass(_)) => hull_volume(&model).unwrap_or(1e-3 * area(&model)),
     };

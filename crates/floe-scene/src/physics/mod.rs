@@ -155,8 +155,8 @@ impl Physics {
 }
 
 /// The mass of a collider that is a free body.
-pub(crate) fn mass_of(object: &Object, keys: &Collider, body: &Body) -> Result<Mass> {
-    rig::weigh(object, keys, body).map(to_mass)
+pub(crate) fn mass_of(object: &Object, keys: &Collider, body: &Body, spacing: f32) -> Result<Mass> {
+    rig::weigh(object, keys, body, spacing).map(to_mass)
 }
 
 fn to_mass(own: MassProperties) -> Mass {

@@ -25,7 +25,7 @@ pub(super) fn build(scene: &Scene) -> Result<(PhysicsWorld, Vec<Option<RigidBody
     let mut shapes = Shapes::new(scene.spacing);
     let mut handles = Vec::new();
     for object in &scene.objects {
-        let add = |keys| add_collider(&mut rapier, &mut shapes, object, keys);
+        let add = |keys| add_collider(&mut rapier, &mut shapes, (object, keys), scene.spacing);
         handles.push(object.collider().map(add).transpose()?);
     }
     let ground = rapier.insert_body(RigidBodyBuilder::fixed());
@@ -41,11 +41,11 @@ pub(super) fn build(scene: &Scene) -> Result<(PhysicsWorld, Vec<Option<RigidBody
 fn add_collider(
     rapier: &mut PhysicsWorld,
     shapes: &mut Shapes,
-    object: &Object,
-    keys: &Collider,
+    (object, keys): (&Object, &Collider),
+    spacing: f32,
 ) -> Result<RigidBodyHandle> {
     let body = match &keys.body {
-        Some(body) => free_body(body).additional_mass_properties(weigh(object, keys, body)?),
+        Some(body) => free_body(body).additional_mass_properties(weigh(object, keys, body, spacing)?),
         None if object.path.moves() => RigidBodyBuilder::kinematic_position_based(),
         None => RigidBodyBuilder::fixed(),
     };
@@ -61,9 +61,9 @@ fn add_collider(
     Ok(handle)
 }
 
-pub(super) fn weigh(object: &Object, keys: &Collider, body: &Body) -> Result<MassProperties> {
+pub(super) fn weigh(object: &Object, keys: &Collider, body: &Body, spacing: f32) -> Result<MassProperties> {
     let weightless = || object.place.error("`collider` encloses no volume; give it a `mass` instead");
-    mass::of_body(&object.shape, keys, body.weight).ok_or_else(weightless)
+    mass::of_body(&object.shape, keys, body.weight, spacing).ok_or_else(weightless)
 }
 
 pub(super) fn groups(layers: u32) -> InteractionGroups {

@@ -33,14 +33,15 @@ impl Bvh {
         meshes: &mut MeshStore,
         change: impl Fn(ColliderPart) -> ColliderPart,
     ) {
-        let margin = meshes.scale.units(MAX_CLEARANCE);
+        let (margin, mut parts) = (meshes.scale.units(MAX_CLEARANCE), 0);
         collider.shape.for_each_part(collider.pose, |own, pose| {
             let mut found = None;
+            parts += 1;
             meshes.primitives(Role::Walls, own, pose, |shape| found = Some(shape));
             let Some(shape) = found else { return };
             let mut part = change(collider.part(shape));
             if part.has(ColliderPart::FREE) && !part.has(ColliderPart::THIN) {
-                part.samples = meshes.keep_samples(own, &shape);
+                part.samples = meshes.keep_samples(&collider.shape, parts - 1, &shape);
             }
             self.leaves.push(ColliderPart {
                 shape: part.shape.with_bounds(part.shape.bounds().grown(margin)),

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{Bvh, Collider};
 use crate::{
     error::{Error, Result},
-    geometry::{Bounds, MeshStore, Pose, Scale, bake::CONTACT_RANGE},
+    geometry::{Bounds, MeshStore, Pose, Scale, Shape, bake::CONTACT_RANGE},
     key::Key,
 };
 
@@ -18,13 +18,13 @@ pub struct Placed {
     pub target: Option<Pose>,
     /// The lowest and highest corners of all that it covers during the next tick, m.
     swept: (Vec3, Vec3),
-    /// m³; zero unless it is a free body.
+    /// That of its solid, m³; zero unless it is a free body.
     pub volume: f32,
 }
 
 impl Placed {
     fn still(collider: Collider) -> Self {
-        let volume = collider.mass.map_or(0.0, |_| collider.shape.volume());
+        let volume = collider.mass.map_or(0.0, |_| collider.shape.moments().volume as f32);
         Self { swept: collider.shape.bounds(collider.pose), collider, target: None, volume }
     }
 
@@ -100,6 +100,24 @@ impl Colliders {
             bvh.add(&placed.collider, meshes);
         }
         bvh.build();
+    }
+
+    /// Those that reach into `region`, and that placed water might fill by mistake: free bodies, and closed containers.
+    pub fn hulls_in(&self, layers: u32, region: Bounds, scale: Scale) -> impl Iterator<Item = &Placed> {
+        let near = self
+            .on_layers(layers)
+            .map(|(_, placed)| placed)
+            .filter(move |placed| placed.swept(scale).meets(region));
+        near.filter(|Placed { collider, .. }| {
+            let (is_thin, is_free) = (collider.hollow || collider.open_top, collider.mass.is_some());
+            match &collider.shape {
+                Shape::Mesh(mesh) => is_free || is_thin && mesh.volume().has_solid(),
+                shape => {
+                    is_free && (is_thin || matches!(shape, Shape::Compound(_)))
+                        || is_thin && !collider.open_top
+                }
+            }
+        })
     }
 
     /// Those that anchor ice within `region` during the next tick.

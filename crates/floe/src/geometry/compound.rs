@@ -1,17 +1,29 @@
 //! Shapes made of other shapes.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering},
+    },
+};
 
 use glam::Vec3;
 
-use super::{Pose, Shape};
+use super::{
+    Pose, Shape,
+    bake::boxes::{Aabb, Boxes},
+};
 use crate::error::{Error, FARTHEST, Result, check_vector};
 
 /// Shapes that stay together, and may overlap. Clones share their data.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct Compound {
     parts: Arc<[(Shape, Pose)]>,
     bounds: (Vec3, Vec3),
+    boxes: Arc<Boxes>,
+    /// It shares this with its clones only.
+    pub(crate) id: u32,
 }
 
 impl Compound {
@@ -37,7 +49,16 @@ impl Compound {
             .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
             .ok_or_else(|| Error::invalid("parts", "empty", "at least one shape"))?;
         check_vector("a part's far corner", bounds.0.abs().max(bounds.1.abs()), 4.0 * FARTHEST, "m")?;
-        Ok(Self { parts: parts.into(), bounds })
+        static NEXT_ID: AtomicU32 = AtomicU32::new(1);
+        let boxes = Boxes::new(
+            parts.iter().map(|(part, pose)| part.bounds(*pose)).map(|(min, max)| Aabb { min, max }),
+        );
+        Ok(Self {
+            parts: parts.into(),
+            bounds,
+            boxes: boxes.into(),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+        })
     }
 
     /// Each part with its pose in the compound's own frame. None is a compound.
@@ -51,10 +72,47 @@ impl Compound {
         ((min + max) / 2.0, (max - min) / 2.0)
     }
 
+    fn any_meeting(&self, (min, max): (Vec3, Vec3), test: impl Fn(usize) -> bool) -> bool {
+        let mut found = false;
+        self.boxes.search(Aabb { min, max }, |index| found = found || test(index));
+        found
+    }
+
+    fn in_part(&self, index: usize, point: Vec3) -> Vec3 {
+        self.parts[index].1.rotation.conjugate() * (point - self.parts[index].1.position)
+    }
+
     pub(crate) fn contains(&self, point: Vec3) -> bool {
-        self.parts
-            .iter()
-            .any(|(shape, pose)| shape.contains(pose.rotation.conjugate() * (point - pose.position)))
+        self.any_meeting((point, point), |index| self.parts[index].0.contains(self.in_part(index, point)))
+    }
+
+    /// Whether an earlier part may reach into this one.
+    pub(crate) fn may_overlap(&self, index: usize) -> bool {
+        self.any_meeting(self.parts[index].0.bounds(self.parts[index].1), |other| other < index)
+    }
+
+    /// Whether a point of one part's frame is in the solid of an earlier part.
+    pub(crate) fn is_taken(&self, index: usize, point: Vec3) -> bool {
+        let point = self.parts[index].1.transform(point);
+        self.any_meeting((point, point), |other| {
+            other < index && self.parts[other].0.is_solid_at(self.in_part(other, point))
+        })
+    }
+
+    pub(crate) fn mended(&self, spacing: f32) -> Self {
+        if self.parts.iter().all(|(part, _)| part.mended(spacing) == *part) {
+            return self.clone();
+        }
+        Self {
+            parts: self.parts.iter().map(|(part, pose)| (part.mended(spacing), *pose)).collect(),
+            ..self.clone()
+        }
+    }
+}
+
+impl PartialEq for Compound {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
     }
 }
 

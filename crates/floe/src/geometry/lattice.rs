@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec3, Vec3};
 
-use super::Shape;
+use super::{Shape, bake::boxes::apart, sequence::scattered};
 
 /// A cylinder that is under this many spacings wide has no room for a ring.
 const MIN_RINGED: f64 = 1.5;
@@ -12,9 +12,58 @@ const MIN_RINGED: f64 = 1.5;
 /// Each ring is turned by this share of a site against the last. Rings that lined up would stand as arches.
 const STAGGER: f64 = 0.382;
 
-/// Cells of a cubic spacing each that fill a shape's own box. They are stretched to fit it, since whole spacings would
-/// leave gaps at its walls and miss its volume.
+/// A lattice of up to this many cells may miss a curved shape's volume, so it is tried with so many stretches of up to this share.
+const MAX_FITTED: u64 = 20_000;
+const FITS: u32 = 16;
+const MAX_STRETCH: f64 = 0.06;
+
+/// A block of cells for each group of a shape's parts, so that the space between groups costs nothing.
 pub struct Lattice {
+    /// Each with the index after its last cell.
+    blocks: Vec<(Block, u64)>,
+}
+
+impl Lattice {
+    pub fn new(shape: &Shape, spacing: f32) -> Self {
+        let mut end = 0_u64;
+        let block = |(min, max): (Vec3, Vec3)| {
+            let block = Block::new(shape, (min.midpoint(max), (max - min) / 2.0), spacing);
+            end = end.saturating_add(block.len());
+            (block, end)
+        };
+        Self { blocks: apart(shape.boxes(), spacing).into_iter().map(block).collect() }
+    }
+
+    /// The same, stretched so that a small curved shape holds as many sites as its volume asks for.
+    pub fn fitted(shape: &Shape, spacing: f32) -> Self {
+        let mut lattice = Self::new(shape, spacing);
+        if let ([(block, ..=MAX_FITTED)], Shape::Sphere { .. } | Shape::Capsule { .. }) =
+            (&mut lattice.blocks[..], shape)
+        {
+            let wanted = (shape.moments().volume / f64::from(spacing).powi(3)).round().max(1.0) as usize;
+            let held = |block: &Block| (0..block.len()).filter_map(|index| block.get(index, shape)).count();
+            let fits = (0..FITS).map(|fit| block.stretched(1.0 + scattered(fit).as_dvec3() * MAX_STRETCH));
+            // To the nearest few percent, so that the plain one is kept if it will do.
+            *block = fits.min_by_key(|fit| 64 * held(fit).abs_diff(wanted) / wanted).unwrap_or(*block);
+        }
+        lattice
+    }
+
+    pub fn len(&self) -> u64 {
+        self.blocks.last().map_or(0, |&(_, end)| end)
+    }
+
+    /// The middle of a cell in the shape's frame, m, if the shape holds it.
+    pub fn get(&self, index: u64, shape: &Shape) -> Option<Vec3> {
+        let (block, end) = self.blocks.get(self.blocks.partition_point(|&(_, end)| end <= index))?;
+        block.get(index - (end - block.len()), shape)
+    }
+}
+
+/// Cells of a cubic spacing each that fill a box. They are stretched to fit it, since whole spacings would
+/// leave gaps at its walls and miss its volume.
+#[derive(Clone, Copy)]
+struct Block {
     counts: [u64; 3],
     first: DVec3,
     /// m.
@@ -23,9 +72,8 @@ pub struct Lattice {
     rings: Option<(f64, f64)>,
 }
 
-impl Lattice {
-    pub fn new(shape: &Shape, spacing: f32) -> Self {
-        let (centre, half) = shape.local_box();
+impl Block {
+    fn new(shape: &Shape, (centre, half): (Vec3, Vec3), spacing: f32) -> Self {
         let (size, spacing) = (half.as_dvec3() * 2.0, f64::from(spacing));
         if matches!(shape, Shape::Cylinder { .. })
             && size.x >= MIN_RINGED * spacing
@@ -61,12 +109,16 @@ impl Lattice {
         }
     }
 
-    pub fn len(&self) -> u64 {
+    /// About the origin.
+    fn stretched(&self, by: DVec3) -> Self {
+        Self { first: self.first * by, cell: self.cell * by, ..*self }
+    }
+
+    fn len(&self) -> u64 {
         self.counts.into_iter().fold(1, u64::saturating_mul)
     }
 
-    /// The middle of a cell in the shape's frame, m, if the shape holds it.
-    pub fn get(&self, index: u64, shape: &Shape) -> Option<Vec3> {
+    fn get(&self, index: u64, shape: &Shape) -> Option<Vec3> {
         let [across, _, deep] = self.counts;
         let cell = [index % across, index / across / deep, index / across % deep];
         if let Some((rings, width)) = self.rings {

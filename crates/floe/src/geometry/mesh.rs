@@ -12,7 +12,8 @@ use glam::{Vec2, Vec3};
 
 use super::{
     Scale,
-    bake::{Refusal, Role, Volume, Word},
+    bake::{Refusal, Role, Volume, Word, boxes::apart},
+    moments::Moments,
 };
 use crate::error::{Error, FARTHEST, Result, check_range, check_vector};
 
@@ -22,7 +23,8 @@ const BAKES_KEPT: usize = 8;
 /// Triangles in any winding, watertight or not. Clones share their data.
 ///
 /// As a collider, its closed pieces are solid and its open pieces are two-sided sheets. As water or
-/// a zone, it is what is solid and what the open pieces surround, such as the inside of a cup.
+/// a zone, it is what is solid and what the open pieces surround, such as the inside of a cup. A hole that is
+/// narrower than the spacing does not open a piece.
 #[derive(Clone)]
 pub struct Mesh(Arc<Data>);
 
@@ -32,6 +34,9 @@ struct Data {
     triangles: Vec<[u32; 3]>,
     bounds: (Vec3, Vec3),
     volume: OnceLock<Arc<Volume>>,
+    moments: OnceLock<Moments>,
+    /// By the number of its holes that are closed, the narrowest first.
+    mended: Mutex<Vec<(usize, Mesh)>>,
     /// By role and spacing.
     bakes: Mutex<Vec<((Role, f32), Baked)>>,
 }
@@ -57,8 +62,8 @@ impl Mesh {
             bounds = (bounds.0.min(vertex), bounds.1.max(vertex));
         }
         let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        let (volume, bakes) = Default::default();
-        Ok(Self(Arc::new(Data { id, vertices, triangles, bounds, volume, bakes })))
+        let (volume, moments, mended, bakes) = Default::default();
+        Ok(Self(Arc::new(Data { id, vertices, triangles, bounds, volume, moments, mended, bakes })))
     }
 
     /// Terrain: a sheet over a rectangle of `size` m along x and z, centred on the origin.
@@ -92,7 +97,10 @@ impl Mesh {
     /// another thread beforehand: all clones share the result, and a second call costs nothing.
     pub fn bake(&self, spacing: f32) -> Result<usize> {
         check_range("spacing", spacing, Scale::SPACINGS, "m")?;
-        let walls = self.baked(Role::Walls, spacing).map_err(|refusal| refusal.explain(self, spacing))?;
+        let walls = self
+            .mended(spacing)
+            .baked(Role::Walls, spacing)
+            .map_err(|refusal| refusal.explain(self, spacing))?;
         Ok(size_of_val(&walls[..]))
     }
 
@@ -120,6 +128,41 @@ impl Mesh {
     pub(crate) fn contains(&self, point: Vec3) -> bool {
         let (min, max) = self.0.bounds;
         point.clamp(min, max) == point && self.volume().contains(point - self.local_box().0)
+    }
+
+    pub(crate) fn is_solid_at(&self, point: Vec3) -> bool {
+        self.volume().is_solid(point - self.local_box().0)
+    }
+
+    /// The corners of the box around each of its pieces, m.
+    pub(crate) fn boxes(&self) -> Vec<(Vec3, Vec3)> {
+        let centre = self.local_box().0;
+        self.volume().piece_boxes().iter().map(|piece| (piece.min + centre, piece.max + centre)).collect()
+    }
+
+    /// Of its closed pieces.
+    pub(super) fn moments(&self) -> Moments {
+        let of_group = |(min, max): (Vec3, Vec3)| {
+            Moments::of_mesh((min.midpoint(max), (max - min) / 2.0), |point| self.is_solid_at(point))
+        };
+        *self.0.moments.get_or_init(|| {
+            apart(self.boxes(), 0.0).into_iter().filter(|_| self.volume().has_solid()).map(of_group).sum()
+        })
+    }
+
+    /// The same mesh, with the holes closed that are narrower than a spacing in m.
+    pub(crate) fn mended(&self, spacing: f32) -> Self {
+        let count = self.volume().holes_under(spacing);
+        if count == 0 {
+            return self.clone();
+        }
+        let mut known = self.0.mended.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known.iter().position(|(closed, _)| *closed == count).unwrap_or_else(|| {
+            let (vertices, triangles) = self.volume().patched(count, self.local_box().0);
+            known.extend(Self::new(vertices, triangles).map(|mesh| (count, mesh)));
+            known.len().saturating_sub(1)
+        });
+        known.get(found).map_or(self, |(_, mesh)| mesh).clone()
     }
 
     pub(crate) fn volume(&self) -> &Arc<Volume> {

@@ -30,8 +30,9 @@ pub struct MeshStore {
     /// In the order of their words.
     entries: Vec<Entry>,
     tick: u64,
-    /// By a primitive's kind, mesh and size, where its volume samples start and when they were last used.
-    samples: HashMap<[u32; 5], (u32, u64)>,
+    zones_made: u32,
+    /// By a primitive's kind, mesh, size, compound and index, where its volume samples start and when they were last used.
+    samples: HashMap<[u32; 7], (u32, u64)>,
 }
 
 #[derive(Debug)]
@@ -56,6 +57,7 @@ impl MeshStore {
             indices: HashMap::new(),
             entries: Vec::new(),
             tick: 0,
+            zones_made: 0,
             samples: HashMap::new(),
         }
     }
@@ -76,27 +78,35 @@ impl MeshStore {
     pub fn zones(&mut self, shape: &Shape, pose: Pose, region: Bounds, mut found: impl FnMut(Primitive)) {
         let (min, max) = shape.bounds(pose);
         if self.scale.bounds(min, max).meets(region) {
+            self.zones_made += 1;
+            let group = self.zones_made;
             self.primitives(Role::Zone, shape, pose, |zone| {
                 if zone.bounds().meets(region) {
-                    found(zone);
+                    found(Primitive { group, ..zone });
                 }
             });
         }
     }
 
-    /// Keeps the [`volume_samples`] of a shape that is not a compound, given its primitive. Returns where they
-    /// start, or zero if there are none.
-    pub fn keep_samples(&mut self, shape: &Shape, primitive: &Primitive) -> u32 {
+    /// Keeps the [`volume_samples`] of the part of a shape that has this index and primitive. Returns where they start, or
+    /// zero if there are none.
+    pub fn keep_samples(&mut self, whole: &Shape, index: usize, primitive: &Primitive) -> u32 {
         let [x, y, z] = primitive.size.to_array().map(f32::to_bits);
-        let (start, last_used) =
-            self.samples.entry([primitive.kind, primitive.mesh, x, y, z]).or_insert_with(|| {
-                let samples = volume_samples(shape, self.scale.spacing());
-                // Their number goes before them.
-                self.words.push([samples.len() as u32, 0, 0, 0]);
-                let start = if samples.is_empty() { 0 } else { self.words.len() as u32 };
-                self.words.extend(samples);
-                (start, 0)
-            });
+        let (shape, compound) = match whole {
+            Shape::Compound(compound) => (&compound.parts()[index].0, Some(compound)),
+            shape => (shape, None),
+        };
+        let key = [primitive.kind, primitive.mesh, x, y, z, compound.map_or(0, |it| it.id), index as u32];
+        let (start, last_used) = self.samples.entry(key).or_insert_with(|| {
+            let taken =
+                compound.filter(|it| it.may_overlap(index)).map(|it| move |point| it.is_taken(index, point));
+            let samples = volume_samples(shape, self.scale.spacing(), taken);
+            // Their number goes before them.
+            self.words.push([samples.len() as u32, 0, 0, 0]);
+            let start = if samples.is_empty() { 0 } else { self.words.len() as u32 };
+            self.words.extend(samples);
+            (start, 0)
+        });
         *last_used = self.tick;
         *start
     }
@@ -137,7 +147,7 @@ impl MeshStore {
         {
             *self = Self::new(self.scale);
         }
-        self.tick += 1;
+        (self.tick, self.zones_made) = (self.tick + 1, 0);
     }
 
     /// The array, which only grows while its generation stays the same.
@@ -161,6 +171,25 @@ impl MeshStore {
                 _ => zone.contains(point),
             }
         }
+    }
+
+    /// Those of the `sources` whose zones hold a position. A compound's parts follow each other, and count once.
+    #[inline(always)]
+    pub fn holding<'a, T>(
+        &self,
+        sources: impl IntoIterator<Item = &'a T>,
+        zone: impl Fn(&T) -> &Primitive,
+        position: IVec3,
+    ) -> impl Iterator<Item = &'a T>
+    where
+        T: 'a,
+    {
+        let mut counted = u32::MAX;
+        sources.into_iter().filter(move |source| {
+            let counts = zone(source).group != counted && self.zone_holds(zone(source), position);
+            counted = if counts { zone(source).group } else { counted };
+            counts
+        })
     }
 
     #[inline]

@@ -18,7 +18,8 @@ pub struct Primitive {
     pub rotation: Quat,
     /// The point that it turns about: for part of a free body, the centre of mass.
     pub pivot: IVec3,
-    pub padding_a: u32,
+    /// A number that the zones of one compound share.
+    pub group: u32,
     /// From the pivot to the shape's origin, in the shape's frame.
     pub offset: Vec3,
     pub padding_b: u32,

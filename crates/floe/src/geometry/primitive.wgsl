@@ -11,6 +11,7 @@ struct Primitive {
     mesh: u32,
     rotation: vec4<f32>,
     pivot: vec3<i32>,
+    group: u32,
     offset: vec3<f32>,
     size: vec3<f32>,
 }

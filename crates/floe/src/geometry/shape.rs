@@ -1,10 +1,8 @@
 //! The shapes that water, solids and zones take.
 
-use std::f32::consts::PI;
-
 use glam::{Mat3, Vec3};
 
-use super::{Compound, Mesh, Pose, sequence::scattered};
+use super::{Compound, Mesh, Pose};
 use crate::error::{FARTHEST, Result, check_range};
 
 /// A shape centred on its own origin. Lengths are in m.
@@ -101,20 +99,28 @@ impl Shape {
         }
     }
 
-    /// m³. That of a mesh or a compound is good to about a percent.
-    pub(crate) fn volume(&self) -> f32 {
-        const POINTS: u32 = 2048;
-        let ball = |radius: f32| 4.0 / 3.0 * PI * radius.powi(3);
-        match *self {
-            Self::Cuboid { size } => size.element_product(),
-            Self::Sphere { radius } => ball(radius),
-            Self::Cylinder { radius, height } => PI * radius * radius * height,
-            Self::Capsule { radius, height } => PI * radius * radius * height + ball(radius),
-            Self::Mesh(_) | Self::Compound(_) => {
-                let (centre, half) = self.local_box();
-                let inside = (0..POINTS).filter(|&k| self.contains(centre + half * scattered(k))).count();
-                8.0 * half.element_product() * inside as f32 / POINTS as f32
+    /// The same, but not where the open pieces of a mesh only surround it.
+    pub(crate) fn is_solid_at(&self, point: Vec3) -> bool {
+        if let Self::Mesh(mesh) = self { mesh.is_solid_at(point) } else { self.contains(point) }
+    }
+
+    /// The same shape, with the holes in its meshes closed that are too small for particles of this spacing in m.
+    pub(crate) fn mended(&self, spacing: f32) -> Self {
+        match self {
+            Self::Mesh(mesh) => Self::Mesh(mesh.mended(spacing)),
+            Self::Compound(compound) => Self::Compound(compound.mended(spacing)),
+            _ => self.clone(),
+        }
+    }
+
+    /// The lowest and highest corners of a box around each of its parts or pieces, m.
+    pub(crate) fn boxes(&self) -> Vec<(Vec3, Vec3)> {
+        match self {
+            Self::Mesh(mesh) => mesh.boxes(),
+            Self::Compound(compound) => {
+                compound.parts().iter().map(|(part, pose)| part.bounds(*pose)).collect()
             }
+            _ => vec![self.bounds(Pose::IDENTITY)],
         }
     }
 

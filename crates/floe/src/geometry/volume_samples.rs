@@ -21,8 +21,9 @@ fn middles(counts: UVec3) -> impl Iterator<Item = Vec3> {
 }
 
 /// Each is a point from the middle of the shape's box, and its volume, in spacings. The volume is negative at the
-/// shape's surface. There are none if the shape has no inside, or would need too many.
-pub fn volume_samples(shape: &Shape, spacing: f32) -> Vec<Word> {
+/// shape's surface. There are none if the shape has no inside, or would need too many. `taken` tells which
+/// points another part counts, if any may.
+pub fn volume_samples(shape: &Shape, spacing: f32, taken: Option<impl Fn(Vec3) -> bool>) -> Vec<Word> {
     let (centre, half) = shape.local_box();
     let size = 2.0 * half / spacing;
     let width = (size.max(Vec3::ONE).element_product() / USUAL_CELLS).cbrt().clamp(1.0, WIDEST_CELL);
@@ -30,13 +31,15 @@ pub fn volume_samples(shape: &Shape, spacing: f32) -> Vec<Word> {
     if counts.element_product() > 16.0 * USUAL_CELLS {
         return Vec::new();
     }
-    let is_box = matches!(shape, Shape::Cuboid { .. });
+    let is_box = matches!(shape, Shape::Cuboid { .. }) && taken.is_none();
     let fine = if is_box { 1 } else { ((TRIED_POINTS / counts.element_product()).cbrt() as u32).clamp(1, 6) };
     let (cell, holds) = (size / counts, |point: &Vec3| shape.contains(centre + *point * spacing));
     let sample = |middle: Vec3| {
         let points =
             middles(UVec3::splat(fine)).map(|at| (middle - 0.5 + at / fine as f32) * cell - size / 2.0);
-        let sum: Vec4 = points.filter(holds).map(|point| point.extend(1.0)).sum();
+        let is_own =
+            |point: &Vec3| !taken.as_ref().is_some_and(|is_taken| is_taken(centre + *point * spacing));
+        let sum: Vec4 = points.filter(holds).filter(is_own).map(|point| point.extend(1.0)).sum();
         (sum.w > 0.0).then(|| {
             let (point, volume) =
                 (sum.truncate() / sum.w, sum.w / fine.pow(3) as f32 * cell.element_product());

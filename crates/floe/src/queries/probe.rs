@@ -83,11 +83,14 @@ pub fn probe(
 ) {
     particles.positions.par_chunks(CHUNK).enumerate().for_each(|(chunk, positions)| {
         let bounds = positions.iter().map(|own| Bounds::at(own.value)).fold(Bounds::default(), Bounds::join);
-        for probe in probes.iter().filter(|probe| probe.zone.bounds().meets(bounds)) {
-            for (slot, _) in
-                (chunk * CHUNK..).zip(positions).filter(|(_, own)| meshes.zone_holds(&probe.zone, own.value))
-            {
-                probe.measure(params, meshes.scale, particles, slot, &words[probe.first_word as usize..]);
+        for parts in probes.chunk_by(|one, other| one.zone.group == other.zone.group) {
+            if !parts.iter().any(|part| part.zone.bounds().meets(bounds)) {
+                continue;
+            }
+            for (slot, own) in (chunk * CHUNK..).zip(positions) {
+                if let Some(probe) = parts.iter().find(|part| meshes.zone_holds(&part.zone, own.value)) {
+                    probe.measure(params, meshes.scale, particles, slot, &words[probe.first_word as usize..]);
+                }
             }
         }
     });

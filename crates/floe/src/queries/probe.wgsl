@@ -9,7 +9,7 @@ import package::geometry::culling::{mark_nearby, next_nearby};
 import package::geometry::fixed_point::between;
 import package::geometry::math::{clamp_length, unrotate};
 import package::geometry::primitive::{Primitive, point_at};
-import package::geometry::zone::zone_holds;
+import package::geometry::zone::zone_counts;
 import package::params::params;
 import package::particles::state::{attributes, load_position, load_scalars, load_velocity};
 
@@ -99,7 +99,7 @@ fn probe(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoca
     let is_present = slot < params.slots && own.tag != EMPTY_TAG;
     mark_nearby(lane, is_present, own.value, 0, params.probe_count);
     for (var index = next_nearby(); is_present && index < params.probe_count; index = next_nearby()) {
-        if zone_holds(probes[index].zone, own.value) {
+        if zone_counts(probes[index].zone, own.value) {
             measure(index, slot, own.value);
         }
     }

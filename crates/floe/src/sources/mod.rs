@@ -3,6 +3,7 @@
 pub mod drain;
 pub mod emitter;
 pub mod force;
+pub mod hulls;
 mod spawn_queue;
 mod water;
 

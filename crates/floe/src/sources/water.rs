@@ -45,7 +45,7 @@ impl Water {
         self
     }
 
-    /// An upper bound on the particles that it makes at this spacing in m. Takes no time to find.
+    /// An upper bound on the particles that it makes at this spacing in m. It tries no site, so it is quick.
     pub fn most_particles(&self, spacing: f32) -> u64 {
         Lattice::new(&self.shape, spacing).len()
     }
@@ -88,7 +88,7 @@ impl Water {
         way_clear: impl Fn(IVec3, f32) -> Option<Vec3> + Sync,
     ) -> Result<Vec<IVec3>> {
         let too_many = |wanted| Error::TooManyParticles { wanted, room, limit: "the capacity left" };
-        let sites = Lattice::new(&self.shape, scale.spacing());
+        let sites = Lattice::fitted(&self.shape, scale.spacing());
         if sites.len() > 8 * u64::from(MAX_CAPACITY) {
             return Err(too_many(sites.len()));
         }

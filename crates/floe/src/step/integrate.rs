@@ -110,7 +110,7 @@ impl Substep<'_> {
         let Self { params, walls, .. } = *self;
         let kick = self.found.kicks[slot] + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
         let mut velocity = before + kick.clamp_length_max(params.max_kick) + Vec3A::from(params.gravity_kick);
-        for field in self.force_fields.iter().filter(|field| walls.meshes.zone_holds(&field.zone, position)) {
+        for field in walls.meshes.holding(self.force_fields, |field| &field.zone, position) {
             velocity += Vec3A::from(field.acceleration_at(position, walls.scale) * params.dt);
         }
         velocity

@@ -12,7 +12,7 @@ import package::boundary::wall_forces::apply_wall_forces;
 import package::constants::{CONTACT_RANGE, FREE, GROUP, LOAD_COPIES};
 import package::coupling::load::{load_copy, push};
 import package::geometry::math::{clamp_length, normalize_or};
-import package::geometry::zone::zone_holds;
+import package::geometry::zone::{start_counting, zone_counts};
 import package::ice::rigid::push_piece;
 import package::params::{interval_seconds, params};
 import package::particles::near_wall::{near_wall_count, near_wall_entry};
@@ -82,8 +82,9 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
     // The force stage left the compression in place of the clearance.
     mover = Mover(position.value, before, bounce_at(handed.clearance), 0u);
     mover.velocity += clamp_length(kick, params.max_kick) + params.gravity_kick;
+    start_counting();
     for (var field = 0u; !IS_PLAIN && field < params.force_count; field++) {
-        if zone_holds(force_fields[field].zone, mover.position) {
+        if zone_counts(force_fields[field].zone, mover.position) {
             mover.velocity += acceleration_at(force_fields[field], mover.position) * params.dt;
         }
     }

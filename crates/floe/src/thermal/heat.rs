@@ -101,7 +101,7 @@ pub fn heat(
             let (mut heat, flags) = at_walls(conducted, &contacts, walls, can_cling, params);
             let exposure = exposure(densities[slot], heat, lopsided, &contacts);
             heat = pulled(heat, params.air_temperature, params.air_strength * exposure);
-            for source in zones.iter().filter(|source| walls.meshes.zone_holds(&source.zone, position)) {
+            for source in walls.meshes.holding(zones, |source| &source.zone, position) {
                 heat = in_zone(heat, source);
             }
             let place = || walls.frame_of(own.piece, params).position_of(own.place_in_piece(), walls.scale);

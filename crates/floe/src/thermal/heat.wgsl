@@ -10,7 +10,7 @@ import package::constants::{
 };
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
-import package::geometry::zone::zone_holds;
+import package::geometry::zone::zone_counts;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
 import package::particles::enthalpy::{heat_at, temperature_of};
@@ -97,7 +97,7 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     let exposure = saturate(max(thinness, (length(outward) - 0.2) * 4.0));
     own.heat = pulled(own.heat, params.air_temperature, params.air_strength * exposure);
     for (var index = 0u; index < params.heat_zone_count; index++) {
-        if zone_holds(heat_zones[index].zone, position) {
+        if zone_counts(heat_zones[index].zone, position) {
             own.heat = in_zone(own.heat, heat_zones[index]);
         }
     }

@@ -12,9 +12,10 @@ use crate::{
 impl World {
     /// Adds a collider or replaces one. It is simply there: to push water, use
     /// [`move_collider`](Self::move_collider).
-    pub fn set_collider(&mut self, key: impl Into<Key>, collider: Collider) -> Result<()> {
+    pub fn set_collider(&mut self, key: impl Into<Key>, mut collider: Collider) -> Result<()> {
         collider.check()?;
         collider.shape.bake(self.spacing())?;
+        collider.shape = collider.shape.mended(self.spacing());
         let key = key.into();
         if let Some(old) = self.level.colliders.get(key).filter(|old| old.collider != collider) {
             // Sleeping water tells colliders apart by their size and place, which two meshes may share.

@@ -9,12 +9,13 @@ use crate::{
     geometry::MeshStore,
     key::Key,
     sleep::Pause,
-    sources::{Drain, Emitter, Force, Water},
+    sources::{Drain, Emitter, Force, Water, hulls::drop_enclosed},
 };
 
 impl World {
     /// Fills a shape with water, except where the colliders set so far or other water are. The particles' lattice
-    /// is stretched to fit the shape, so a size need not be whole spacings.
+    /// is stretched to fit the shape, so a size need not be whole spacings. It stays out of a floating hull or a closed
+    /// container, unless it lies mostly inside that.
     ///
     /// Returns how many particles it placed. Those among them that meet water of earlier ticks are
     /// left out when the next tick runs.
@@ -25,8 +26,15 @@ impl World {
         let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(scale));
         level.colliders.build_still(state.settings.layers, water.surroundings(scale), &mut bvh, &mut meshes);
         let (walls, room) = (bvh.walls(&meshes), state.room(config.capacity).into());
-        let sites =
+        let mut sites =
             water.free_sites(scale, room, state.spawned.records(), |site, gap| walls.way_clear(site, gap))?;
+        for hull in level.colliders.hulls_in(state.settings.layers, water.surroundings(scale), scale) {
+            bvh.add(&hull.collider, &mut meshes);
+            bvh.build();
+            drop_enclosed(&mut sites, hull.swept(scale), scale, |from, to| {
+                bvh.walls(&meshes).is_open_between(from, to)
+            });
+        }
 
         let (velocity, is_tentative) = (water.velocity / scale.spacing(), state.max_particles() > 0);
         state.spawned.reserve(sites.len());

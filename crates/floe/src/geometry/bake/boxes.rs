@@ -78,3 +78,27 @@ fn grow(nodes: &mut [Aabb], node: usize, items: &mut [(Aabb, u32)]) {
         grow(nodes, 2 * node + 2, second);
     }
 }
+
+/// Joins boxes, each given by its lowest and highest corners, into groups that planes with this much room part.
+pub fn apart(boxes: Vec<(Vec3, Vec3)>, room: f32) -> Vec<(Vec3, Vec3)> {
+    // Each with how many axes in a row have failed to part it, and the next to try.
+    let (mut open, mut groups) = (vec![(boxes, 0, 0)], Vec::new());
+    while let Some((mut boxes, failed, axis)) = open.pop() {
+        if failed == 3 || boxes.len() < 2 {
+            groups.extend(boxes.into_iter().reduce(|all, one| (all.0.min(one.0), all.1.max(one.1))));
+            continue;
+        }
+        boxes.sort_by(|one, other| one.0[axis].total_cmp(&other.0[axis]));
+        let (mut runs, mut end) = (Vec::<Vec<_>>::new(), f32::MIN);
+        for one in boxes {
+            match runs.last_mut().filter(|_| one.0[axis] <= end + room) {
+                Some(run) => run.push(one),
+                None => runs.push(vec![one]),
+            }
+            end = end.max(one.1[axis]);
+        }
+        let failed = if runs.len() == 1 { failed + 1 } else { 1 };
+        open.extend(runs.into_iter().map(|run| (run, failed, (axis + 1) % 3)));
+    }
+    groups
+}

@@ -1,6 +1,6 @@
 //! Baking: from a mesh's triangles to words that both backends can look a point up in.
 
-mod boxes;
+pub mod boxes;
 pub mod octree;
 mod pieces;
 mod simplify;

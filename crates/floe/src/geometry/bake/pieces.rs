@@ -1,6 +1,8 @@
 //! Finds a surface's separate pieces, and which of them are closed.
 
-use glam::DVec3;
+use std::collections::BTreeMap;
+
+use glam::{DVec3, Vec3};
 
 use super::{
     boxes::{Aabb, Boxes},
@@ -10,6 +12,9 @@ use super::{
 /// A gap is only a crack if it is narrower than these shares of the mesh's size and of its own length.
 const CRACK_OF_SIZE: f64 = 2e-3;
 const CRACK_OF_LENGTH: f64 = 0.02;
+
+/// A loop that spans more of its piece's area is the edge of a sheet or the mouth of a cup, and no hole.
+const LARGEST_HOLE: f64 = 0.1;
 
 /// The search for cracks compares this many pairs of rims, and this many more for each rim. In a
 /// tangle that uses them up, the rest count as open.
@@ -21,6 +26,17 @@ pub struct Pieces {
     pub names: Vec<u32>,
     /// For each piece.
     pub is_open: Vec<bool>,
+    /// The narrowest first.
+    pub holes: Vec<Hole>,
+}
+
+/// A loop of rims that is small beside its piece.
+#[derive(Debug)]
+pub struct Hole {
+    /// Four times its area over its perimeter: for a round one, its diameter.
+    pub width: f32,
+    pub middle: Vec3,
+    pub rims: Vec<[u32; 2]>,
 }
 
 impl Pieces {
@@ -33,8 +49,34 @@ impl Pieces {
         }
         drop_copies(surface, &mut pieces);
         let open_rims = close_cracks(surface, size, &mut pieces);
-        Self { is_open: pieces.those_with(open_rims), names: pieces.names() }
+        let (is_open, names) = (pieces.those_with(open_rims), pieces.names());
+        Self { holes: find_holes(surface, &names, &is_open), is_open, names }
     }
+}
+
+fn find_holes(surface: &Surface, names: &[u32], is_open: &[bool]) -> Vec<Hole> {
+    let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).length() / 2.0;
+    let mut areas = vec![0.0; names.len()];
+    surface
+        .triangles
+        .iter()
+        .for_each(|&corners| areas[names[corners[0] as usize] as usize] += area(surface.at(corners)));
+    let (mut rims, mut groups, mut loops) =
+        (rims(surface), Groups::new(surface), BTreeMap::<u32, Vec<_>>::new());
+    rims.retain(|ends| is_open[names[ends[0] as usize] as usize]);
+    rims.iter().for_each(|&[a, b]| groups.join(a, b));
+    rims.into_iter().for_each(|ends| loops.entry(groups.of(ends[0])).or_default().push(ends));
+    let hole = |(vertex, rims): (u32, Vec<[u32; 2]>)| {
+        let edges = rims.iter().map(|&ends| surface.at(ends));
+        let middle = edges.clone().map(|[a, b]| a.midpoint(b)).sum::<DVec3>() / rims.len() as f64;
+        let spanned: f64 = edges.clone().map(|[a, b]| area([a, b, middle])).sum();
+        let width = (4.0 * spanned / edges.map(|[a, b]| a.distance(b)).sum::<f64>()) as f32;
+        let is_small = spanned < LARGEST_HOLE * areas[names[vertex as usize] as usize];
+        is_small.then_some(Hole { width, middle: middle.as_vec3(), rims })
+    };
+    let mut holes: Vec<_> = loops.into_iter().filter_map(hole).collect();
+    holes.sort_by(|one, other| one.width.total_cmp(&other.width));
+    holes
 }
 
 /// Blocks that abut need both copies of the face between them. A double-sided model does not.

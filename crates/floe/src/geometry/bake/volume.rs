@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec3};
 
 use super::{
     boxes::{Aabb, Boxes},
-    pieces::Pieces,
+    pieces::{Hole, Pieces},
     surface::Surface,
 };
 
@@ -29,6 +29,8 @@ pub struct Volume {
     boxes: Boxes,
     /// For each piece, 1 if it is solid, -1 if it is a cavity, and 0 if it is open.
     fills: Vec<i8>,
+    holes: Vec<Hole>,
+    piece_boxes: Vec<Aabb>,
     has_closed: bool,
     has_open: bool,
     /// About how many triangles a line has to test.
@@ -50,7 +52,7 @@ impl Volume {
         let size = f64::from(size).max(1e-9);
         let place = |vertex: Vec3| vertex.as_dvec3() - centre.as_dvec3();
         let mut surface = Surface::welded(vertices, triangles, place, WELD * size);
-        let Pieces { names, is_open } = Pieces::new(&mut surface, size);
+        let Pieces { names, is_open, holes } = Pieces::new(&mut surface, size);
         let mut triangles: Vec<_> = surface.triangles.iter().map(|&t| (names[t[0] as usize], t)).collect();
         triangles.sort_unstable();
         let around = |&(_, corners): &(u32, [u32; 3])| Aabb::around(surface.at(corners).map(DVec3::as_vec3));
@@ -60,6 +62,15 @@ impl Volume {
             fills: is_open.iter().map(|&is_open| i8::from(!is_open)).collect(),
             has_closed: triangles.iter().any(|&(piece, _)| !is_open[piece as usize]),
             has_open: triangles.iter().any(|&(piece, _)| is_open[piece as usize]),
+            holes,
+            piece_boxes: triangles
+                .chunk_by(|a, b| a.0 == b.0)
+                .map(|piece| {
+                    Aabb::around(
+                        piece.iter().flat_map(|&(_, corners)| surface.at(corners).map(DVec3::as_vec3)),
+                    )
+                })
+                .collect(),
             triangles,
             per_line: 1,
         };
@@ -87,6 +98,28 @@ impl Volume {
     /// How many lines a step of baking may draw. Only a tangle makes this few.
     pub fn affordable_lines(&self) -> usize {
         TESTS_ALLOWED / self.per_line
+    }
+
+    pub fn piece_boxes(&self) -> &[Aabb] {
+        &self.piece_boxes
+    }
+
+    /// How many holes are narrower than this.
+    pub fn holes_under(&self, width: f32) -> usize {
+        self.holes.partition_point(|hole| hole.width < width)
+    }
+
+    /// Its vertices about this centre, and its triangles with a fan over each of its narrowest holes.
+    pub fn patched(&self, holes: usize, centre: Vec3) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+        let holes = &self.holes[..holes];
+        let vertices = self.vertices.iter().copied().chain(holes.iter().map(|hole| hole.middle));
+        let fans = (self.vertices.len() as u32..)
+            .zip(holes)
+            .flat_map(|(middle, hole)| hole.rims.iter().map(move |&[a, b]| [a, b, middle]));
+        (
+            vertices.map(|vertex| vertex + centre).collect(),
+            self.triangles.iter().map(|&(_, corners)| corners).chain(fans).collect(),
+        )
     }
 
     pub fn has_solid(&self) -> bool {
