@@ -8,7 +8,7 @@ use floe::{IceEvent, Piece, PieceId, Pose};
 use crate::{
     dormant::once_used,
     entities::colliders::IgnoresWater,
-    messages::{Faults, IceMessage},
+    messages::{Faults, IceBroke, IceMessage},
     overrides::Overrides,
     schedules::{Phase, Run},
     simulation::Floe,
@@ -26,7 +26,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Run::Send, move_pieces.in_set(Phase::Set).run_if(has_frozen));
 }
 
-/// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them.
+/// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them. If the game
+/// despawns one, its ice leaves the world.
 ///
 /// With Avian, each has a `Collider` and is a static or a dynamic body. A free piece follows its
 /// `Transform`, so without a physics engine it stays where it froze.
@@ -98,9 +99,15 @@ pub(crate) fn follow_events(
     overrides: Res<Overrides>,
     mut commands: Commands,
     mut messages: MessageWriter<IceMessage>,
+    mut breaks: MessageWriter<IceBroke>,
 ) {
     if overrides.scene_moves_bodies() {
         return;
+    }
+    for (&id, _) in
+        pieces.entities.iter().filter(|(_, (entity, _))| commands.get_spawned_entity(*entity).is_err())
+    {
+        floe.world_mut().remove_ice(id);
     }
     for event in floe.world_mut().take_ice_events() {
         match event {
@@ -114,6 +121,9 @@ pub(crate) fn follow_events(
                     remains.try_insert(Thawed(if is_anchored { 0 } else { MAX_THAWED_TICKS }));
                 }
                 messages.write(IceMessage::Gone(entity));
+            }
+            IceEvent::Broke(broke) => {
+                _ = breaks.write(IceBroke { position: broke.position, radius: broke.radius })
             }
             _ => {}
         }

@@ -68,7 +68,9 @@ pub use floe_render;
 #[cfg(feature = "scene")]
 pub use floe_scene;
 pub use ice::IcePiece;
-pub use messages::{IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted, WaterSaved};
+pub use messages::{
+    IceBroke, IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted, WaterSaved,
+};
 #[cfg(feature = "render")]
 pub use render::look::WaterLook;
 #[cfg(feature = "scene")]
@@ -81,10 +83,10 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::WaterLook;
     pub use crate::{
-        Backend, Floe, FloePlugin, FloeSystems, Heat, IceMessage, IcePiece, IgnoresWater, Immersion,
-        SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain, WaterEmitter,
-        WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterPause, WaterProgram, WaterRay,
-        WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WhenLate,
+        Backend, Floe, FloePlugin, FloeSystems, Heat, IceBroke, IceMessage, IcePiece, IgnoresWater,
+        Immersion, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain,
+        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterPause, WaterProgram,
+        WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};

@@ -8,6 +8,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_message::<Splash>()
         .add_message::<SensorMessage>()
         .add_message::<IceMessage>()
+        .add_message::<IceBroke>()
         .add_message::<WaterImpulse>()
         .add_message::<WaterSaved>()
         .add_message::<WaterRestarted>()
@@ -44,6 +45,16 @@ pub enum IceMessage {
     Changed(Entity),
     /// It melted or joined another, and is despawned.
     Gone(Entity),
+}
+
+/// Ice has cracked into floes.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct IceBroke {
+    /// The middle of what broke, m.
+    pub position: Vec3,
+    /// How far that reaches from there, m.
+    pub radius: f32,
 }
 
 /// The water's push on a free body or a free piece of ice in one tick. Avian's bodies get it applied.

@@ -31,6 +31,7 @@ impl BuiltIn {
         "frozen_wave",
         "raft",
         "ice_dam",
+        "thin_ice",
         "wave_pool",
         "honey",
         "drops"

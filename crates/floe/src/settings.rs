@@ -26,6 +26,9 @@ pub struct Settings {
     /// The density of ice, kg/m³, from 1 to 100,000. The default is 917; games lower it so that a raft
     /// carries a player. Freezing keeps volume and velocity, so this changes only mass.
     pub ice_density: f32,
+    /// The bending stress at which ice breaks, Pa, from 1,000 up; infinite for ice that only
+    /// [`World::shatter`](crate::World::shatter) breaks. The default is 2,000,000, that of clear lake ice.
+    pub ice_strength: f32,
     /// How fast heat spreads through water and ice, m²/s, from 0 to 1. The default of 0.0001 is far
     /// above nature's, and lets a raft last minutes. It acts up to `spacing² / tick / 20`.
     pub conduction: f32,
@@ -67,6 +70,7 @@ impl Default for Settings {
             surface_tension: 0.072,
             cohesion: 1.0,
             ice_density: 917.0,
+            ice_strength: 2e6,
             conduction: 1e-4,
             air_temperature: None,
             compression: 0.01,
@@ -90,6 +94,7 @@ impl Settings {
         check_range("surface_tension", self.surface_tension, 0.0..=1000.0, "N/m")?;
         check_range("cohesion", self.cohesion, 0.0..=10.0, "")?;
         check_range("ice_density", self.ice_density, 1.0..=1e5, "kg/m³")?;
+        check_range("ice_strength", self.ice_strength, 1e3..=f32::INFINITY, "Pa")?;
         check_range("conduction", self.conduction, 0.0..=1.0, "m²/s")?;
         check_range("air_temperature", self.air_temperature.unwrap_or(0.0), -273.15..=10_000.0, "°C")?;
         check_range("compression", self.compression, 0.001..=0.1, "")?;

@@ -18,6 +18,9 @@ use crate::{
 /// Unless a scene or the game gives another.
 const FRICTION: f32 = 0.5;
 
+/// Avian adds up a contact's impulse both when it solves and when it relaxes.
+const IMPULSE_SHARE: f32 = 0.5;
+
 /// The state of a piece's collider.
 #[derive(Component, Default)]
 pub(super) struct Building {
@@ -116,6 +119,25 @@ pub(super) fn build(
         }
         if building.task.is_none() {
             commands.entity(entity).remove::<Unbuilt>();
+        }
+    }
+}
+
+/// Tells the world how hard the last step's contacts pressed on the ice.
+pub(super) fn load(pieces: Query<(Entity, &IcePiece)>, contacts: Res<ContactGraph>, mut floe: ResMut<Floe>) {
+    for (entity, piece) in &pieces {
+        for pair in contacts.contact_pairs_with(entity).filter(|pair| pair.generates_constraints()) {
+            let share = if pair.collider1 == entity { -IMPULSE_SHARE } else { IMPULSE_SHARE };
+            for manifold in &pair.manifolds {
+                for contact in manifold.points.iter().filter(|contact| contact.normal_impulse > 0.0) {
+                    // A body that is not finite is reported where it is described.
+                    _ = floe.world_mut().load_ice(
+                        piece.id(),
+                        contact.point,
+                        manifold.normal * (share * contact.normal_impulse),
+                    );
+                }
+            }
         }
     }
 }

@@ -48,13 +48,16 @@ pub(crate) fn plugin(app: &mut App) {
             Run::Receive,
             (
                 (follow_clock, share_gravity).before(clock::decide).in_set(Phase::Decide),
-                ((ice::embody, ice::build, welds::release).chain().run_if(has_frozen), bodies::push)
+                ((ice::embody, ice::build, welds::release).chain().run_if(has_frozen.clone()), bodies::push)
                     .chain()
                     .in_set(Phase::React),
             )
                 .in_set(WithAvian),
         )
-        .add_systems(Run::Send, bodies::describe.in_set(Phase::Describe).in_set(WithAvian));
+        .add_systems(
+            Run::Send,
+            (bodies::describe, ice::load.run_if(has_frozen)).in_set(Phase::Describe).in_set(WithAvian),
+        );
     #[cfg(feature = "scene")]
     app.add_plugins(scene_plugin);
 }

@@ -70,6 +70,12 @@ impl Floe {
         self.queue(move |world| world.melt(&shape, pose));
     }
 
+    /// Cracks the ice inside a shape into floes.
+    pub fn shatter(&mut self, shape: Shape, pose: impl Into<Pose>) {
+        let pose = pose.into();
+        self.queue(move |world| world.shatter(&shape, pose));
+    }
+
     /// Turns all water to ice.
     pub fn freeze_all(&mut self) {
         self.queue(|world| {

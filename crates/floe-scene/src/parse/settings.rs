@@ -17,6 +17,7 @@ const LIQUID_KEYS: &[&str] = &[
     "look",
     "tint",
     "ice_density",
+    "ice_strength",
     "ice_friction",
     "conduction",
     "cohesion",
@@ -31,6 +32,9 @@ const SETTERS: &[(&str, Setter)] = &[
     ("kill_height", |s, v| v.number(Limits::ANY).map(|x| s.kill_height = Some(x))),
     ("air_temperature", |s, v| v.number(Limits::CELSIUS).map(|x| s.air_temperature = Some(x))),
     ("ice_density", |s, v| v.number(Limits::POSITIVE).map(|x| s.ice_density = x)),
+    ("ice_strength", |s, v| {
+        v.as_number().map(|x| s.ice_strength = x as f32).ok_or_else(|| v.must_be("a number of Pa, or inf"))
+    }),
     ("conduction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.conduction = x)),
     ("density", |s, v| v.number(Limits::POSITIVE).map(|x| s.density = x)),
     ("viscosity", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.viscosity = x)),

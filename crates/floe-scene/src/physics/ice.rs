@@ -41,6 +41,31 @@ impl Physics {
         world.prepare_ice_with(shapes);
     }
 
+    /// Tells the world how hard the last step's contacts pressed on the ice.
+    pub(super) fn load_ice(&self, world: &mut World) -> floe::Result<()> {
+        let rapier = &self.rapier;
+        for (&id, ice) in &self.ice {
+            for &own in rapier.bodies[ice.body].colliders() {
+                for pair in rapier.contact_pairs_with(own) {
+                    let (pose, sign) = (
+                        rapier.colliders[pair.collider1].position(),
+                        if pair.collider1 == own { -1.0 } else { 1.0 },
+                    );
+                    for manifold in
+                        pair.manifolds().iter().filter(|manifold| manifold.data.num_active_contacts() > 0)
+                    {
+                        let pose = manifold.subshape_pos1().map_or(*pose, |part| pose * part);
+                        for contact in manifold.points.iter().filter(|contact| contact.data.impulse > 0.0) {
+                            let impulse = manifold.data.normal * (sign * contact.data.impulse);
+                            world.load_ice(id, from_vector(pose * contact.local_p1), from_vector(impulse))?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Tells the world where the free pieces have gone.
     pub(super) fn move_ice(&mut self, world: &mut World) -> floe::Result<()> {
         for (&id, ice) in &self.ice {

@@ -136,7 +136,9 @@ impl Physics {
         self.rapier.integration_parameters.dt = world.tick_seconds();
         self.switch_joints();
         self.rapier.step();
-        self.move_ice(world).map_err(|cause| scene.spacing_place.whole_file().error(cause))
+        self.load_ice(world)
+            .and_then(|()| self.move_ice(world))
+            .map_err(|cause| scene.spacing_place.whole_file().error(cause))
     }
 
     /// Rapier panics on the joint of a body that was switched off before its first step.

@@ -20,12 +20,20 @@ pub struct Placed {
     swept: (Vec3, Vec3),
     /// That of its solid, m³; zero unless it is a free body.
     pub volume: f32,
+    /// Where it last stood still, and how many ticks ago.
+    rest: (Pose, u32),
 }
 
 impl Placed {
     fn still(collider: Collider) -> Self {
         let volume = collider.mass.map_or(0.0, |_| collider.shape.moments().volume as f32);
-        Self { swept: collider.shape.bounds(collider.pose), collider, target: None, volume }
+        Self {
+            swept: collider.shape.bounds(collider.pose),
+            rest: (collider.pose, 0),
+            collider,
+            target: None,
+            volume,
+        }
     }
 
     pub fn swept(&self, scale: Scale) -> Bounds {
@@ -35,6 +43,12 @@ impl Placed {
     /// Where ice can be frozen fast to it during the next tick, if any can.
     pub fn anchoring(&self, scale: Scale) -> Option<Bounds> {
         self.collider.can_anchor().then(|| self.swept(scale).grown(scale.units(CONTACT_RANGE)))
+    }
+
+    /// Where it stood, if it anchors ice and has begun to move so lately that some may still be held there.
+    pub fn just_left(&self) -> Option<Pose> {
+        const LATELY: u32 = 16;
+        (self.collider.can_anchor() && self.target.is_some() && self.rest.1 < LATELY).then_some(self.rest.0)
     }
 
     /// Its lowest and highest corners at the end of the next tick, m.
@@ -120,16 +134,22 @@ impl Colliders {
         })
     }
 
-    /// Those that anchor ice within `region` during the next tick.
-    pub fn anchors_in(&self, layers: u32, region: Bounds, scale: Scale) -> Vec<Collider> {
-        let holds = |placed: &&Placed| {
-            placed.target.is_none() && placed.anchoring(scale).is_some_and(|bounds| bounds.meets(region))
-        };
-        self.on_layers(layers)
-            .map(|(_, placed)| placed)
-            .filter(holds)
-            .map(|placed| placed.collider.clone())
-            .collect()
+    /// The free body whose box is nearest to a position, if any is within `range`, and its radius; all in m.
+    pub fn body_at(&self, position: Vec3, range: f32) -> Option<(Key, f32)> {
+        let free = self.0.iter().filter(|(_, placed)| placed.collider.mass.is_some());
+        let distance = |placed: &Placed| position.clamp(placed.swept.0, placed.swept.1).distance(position);
+        let (&key, placed) = free
+            .filter(|(_, placed)| distance(placed) < range)
+            .min_by_key(|(_, placed)| distance(placed).to_bits())?;
+        Some((key, placed.collider.shape.local_box().1.max_element()))
+    }
+
+    /// Where those that move during the next tick may have anchored ice.
+    pub fn released(&self, scale: Scale) -> impl Iterator<Item = Bounds> {
+        self.0
+            .values()
+            .filter(|placed| placed.target.is_some())
+            .filter_map(move |placed| placed.anchoring(scale))
     }
 
     /// The lowest point of any during the next tick, m.
@@ -137,11 +157,15 @@ impl Colliders {
         self.0.values().map(|placed| placed.swept.0.y).reduce(f32::min)
     }
 
-    /// Leaves each moved collider at its target. `released` hears where one may have anchored ice.
-    pub fn finish_moves(&mut self, scale: Scale, mut released: impl FnMut(Bounds)) {
+    /// Leaves each moved collider at its target.
+    pub fn finish_moves(&mut self) {
         for placed in self.0.values_mut() {
+            placed.rest = if placed.target.is_some() {
+                (placed.rest.0, placed.rest.1.saturating_add(1))
+            } else {
+                (placed.collider.pose, 0)
+            };
             if let Some(target) = placed.target.take() {
-                placed.anchoring(scale).into_iter().for_each(&mut released);
                 placed.collider.pose = target;
                 placed.swept = placed.collider.shape.bounds(target);
             }

@@ -6,6 +6,7 @@ use super::{
     ColliderPart,
     contacts::{Contact, Contacts},
     mesh_contacts::add_mesh_contacts,
+    non_penetration::MARGIN,
 };
 use crate::{
     geometry::{MeshStore, Primitive, Scale, bake::CONTACT_RANGE},
@@ -117,6 +118,24 @@ impl Walls<'_> {
         });
         (way == Vec3A::ZERO || self.is_clear(self.scale.moved(position, way), 0.9 * gap))
             .then_some(way.into())
+    }
+
+    /// The share of a way, in spacings, that a particle can go before it runs into a wall.
+    pub fn free_share(&self, from: IVec3, way: Vec3) -> f32 {
+        let ((direction, length), mut gone) = (way.normalize_and_length(), 0.0);
+        while gone < length {
+            let contacts = self.contacts(self.scale.moved(from, direction * gone), 0.0);
+            let until = |contact: &Contact| {
+                (contact.distance - MARGIN).max(0.01) / (-contact.normal.dot(direction.into())).max(1e-6)
+            };
+            let stride =
+                contacts.iter().map(until).fold(contacts.clearance.max(CONTACT_RANGE) - MARGIN, f32::min);
+            if stride < 0.05 {
+                return gone / length;
+            }
+            gone += stride;
+        }
+        1.0
     }
 
     /// Whether a jet gets from `from` to `to` without passing a wall. It may start inside a solid.

@@ -11,7 +11,7 @@ use super::{Body, CoupledBody, Proxy, lookout::WaterAhead, proxy::MAX_DISPLACED,
 use crate::{
     config::Conditions,
     geometry::{Mass, Pose},
-    key::BodyId,
+    key::{BodyId, Key},
 };
 
 /// What the water has done to a free body, for the host to apply once.
@@ -87,6 +87,13 @@ impl Controllers {
             controller.take_owed().map(|[linear, angular]| Impulse { body, linear, angular })
         };
         self.0.iter_mut().filter_map(owed).collect()
+    }
+
+    /// Hands a body an impulse in N s that is not the water's, so that its proxy takes part in it.
+    pub fn refund(&mut self, body: Key, impulse: Vec3) {
+        if let Some(controller) = self.0.get_mut(&BodyId::Collider(body)) {
+            controller.owed[0] += impulse;
+        }
     }
 
     /// Notes where a new tick has each proxy. It forgets the bodies that it left out, unless it only settles the water.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     PhaseChange, Preparer,
+    breaking::{Fracture, Order},
     clusters::BOND_RANGE,
     table::{Member, PieceData, PieceMotion, PieceTable, Support},
 };
@@ -14,7 +15,7 @@ use crate::{
     boundary::{Bvh, Collider},
     geometry::{Bounds, MeshStore, Scale},
     key::PieceId,
-    particles::piece::{FIRST_FREE, HELD, LIQUID, unpack_place},
+    particles::piece::{Drift, FIRST_FREE, HELD, LIQUID, unpack_place},
     thermal::heat::{ANCHOR_RANGE, ANCHORED},
 };
 
@@ -25,14 +26,24 @@ pub struct LabellingJob {
     pub changes: Vec<Arc<[PhaseChange]>>,
     /// By slot.
     pub motions: Vec<PieceMotion>,
-    /// Where colliders have gone from, and those that still anchor ice there.
+    pub orders: Vec<Order>,
+    /// Where colliders have gone from.
     pub released: Bounds,
-    pub anchors: Vec<Collider>,
+    /// The colliders near the water that stand still, and those that have just begun to move, where they stood.
+    pub walls: Vec<Collider>,
+    pub carriers: Vec<Collider>,
     pub preparer: Option<Preparer>,
     pub scale: Scale,
     /// kg.
     pub particle_mass: f32,
+    /// m/s².
+    pub gravity: Vec3,
+    /// Pa.
+    pub strength: f32,
+    pub tick_seconds: f32,
+    /// The ticks that have run, and those that will have when it takes effect.
     pub tick: u64,
+    pub due: u64,
     /// How many ticks a slot rests before it is used again, so that no report still names it.
     pub slot_rest: u64,
 }
@@ -46,8 +57,13 @@ pub struct FrozenParticle {
     pub parent: Option<(u32, IVec3)>,
     pub source: Source,
     pub is_anchor: bool,
+    /// Whether it has just ceased to be one.
+    pub was_anchor: bool,
     /// m/s.
     pub velocity: Vec3,
+    /// How it moves while it is held, and how many spacings it has moved so.
+    pub drift: Drift,
+    pub drifted: Vec3,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +71,8 @@ pub enum Source {
     New,
     Frost,
     Piece(PieceId),
+    /// A floe that has just broken from a piece, by a number of its own.
+    Floe(PieceId, u32),
 }
 
 /// The frame of a piece, in position units.
@@ -89,8 +107,34 @@ impl LabellingJob {
         }
     }
 
+    /// Builds a BVH of those of the colliders that reach into a region.
+    pub fn walls_in<'a>(
+        &self,
+        colliders: impl IntoIterator<Item = &'a Collider>,
+        region: Bounds,
+    ) -> (Bvh, MeshStore) {
+        let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(self.scale));
+        for collider in colliders {
+            let (min, max) = collider.shape.bounds(collider.pose);
+            if self.scale.bounds(min, max).grown(self.scale.units(2.0)).meets(region) {
+                bvh.add(collider, &mut meshes);
+            }
+        }
+        bvh.build();
+        (bvh, meshes)
+    }
+
+    /// Spacings a tick in each tick.
+    pub fn fall(&self) -> Vec3 {
+        self.gravity * (self.tick_seconds * self.tick_seconds / self.scale.spacing())
+    }
+
+    pub fn removes(&self, piece: PieceId) -> bool {
+        self.orders.iter().any(|order| matches!(order, Order::Remove { .. }) && order.piece() == piece)
+    }
+
     /// The particles of all ice that may have changed, and for each piece among them whether it is sure to have.
-    pub fn gather(&self) -> (Vec<FrozenParticle>, BTreeMap<PieceId, bool>) {
+    pub fn gather(&self, fractures: &[Fracture]) -> (Vec<FrozenParticle>, BTreeMap<PieceId, bool>) {
         let changes = self.latest_changes();
         let mut particles = Vec::with_capacity(changes.len());
         particles.extend(changes.iter().filter_map(|change| self.newcomer(change)));
@@ -99,9 +143,7 @@ impl LabellingJob {
             .map(|particle| Bounds::at(particle.position))
             .fold(Bounds::default(), Bounds::join);
         let growth = growth.grown(self.scale.units(BOND_RANGE));
-        let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(self.scale));
-        self.anchors.iter().for_each(|collider| bvh.add(collider, &mut meshes));
-        bvh.build();
+        let (bvh, meshes) = self.walls_in(self.walls.iter().filter(|wall| wall.can_anchor()), self.released);
         let anchors = bvh.walls(&meshes);
 
         let ids: Vec<u32> = changes.iter().map(|change| change.id).collect();
@@ -115,8 +157,10 @@ impl LabellingJob {
         let mut take = |members: &[Member], support, source| {
             let frame = self.frame(support);
             particles.par_extend(members.par_iter().filter(|member| !is_gone(member)).map(|member| {
+                let was_anchor = is_released(member, frame);
                 FrozenParticle {
-                    is_anchor: member.is_anchor && !is_released(member, frame),
+                    is_anchor: member.is_anchor && !was_anchor,
+                    was_anchor,
                     source,
                     ..self.particle(member.id, support, frame, member.place)
                 }
@@ -126,8 +170,10 @@ impl LabellingJob {
         let mut touched = BTreeMap::new();
         for (&id, data) in &self.table.pieces {
             let frame = self.frame(data.support);
-            let has_changed =
-                data.members.par_iter().any(|member| is_gone(member) || is_released(member, frame));
+            let has_changed = self.removes(id)
+                || fractures.iter().any(|fracture| fracture.piece == id)
+                || (!ids.is_empty() || !self.released.is_empty())
+                    && data.members.par_iter().any(|member| is_gone(member) || is_released(member, frame));
             if has_changed || world_bounds(data, frame).meets(growth) {
                 take(&data.members, data.support, Source::Piece(id));
                 touched.insert(id, has_changed);
@@ -156,11 +202,21 @@ impl LabellingJob {
                 (Support::Free(slot), self.scale.moved(IVec3::ZERO, unpack_place(change.bond())))
             }
         };
-        Some(FrozenParticle {
+        let mut particle = FrozenParticle {
             is_anchor: change.piece & ANCHORED != 0,
             velocity: change.velocity * self.scale.spacing(),
             ..self.particle(change.id, support, self.frame(support), place)
-        })
+        };
+        if particle.parent.is_none() {
+            let (drift, ticks) =
+                (Drift(change.hold[1]), (self.tick as u32).wrapping_sub(change.hold[0]) as f32);
+            particle.drifted = drift.velocity(self.fall(), ticks / 2.0) * ticks;
+            particle.position = self.scale.moved(particle.position, particle.drifted);
+            particle.drift = Drift::new(drift.velocity(self.fall(), ticks), drift.falls());
+            particle.velocity +=
+                if drift.falls() { self.gravity * (ticks * self.tick_seconds) } else { Vec3::ZERO };
+        }
+        Some(particle)
     }
 
     fn particle(&self, id: u32, support: Support, frame: Frame, place: IVec3) -> FrozenParticle {
@@ -176,6 +232,9 @@ impl LabellingJob {
             parent,
             source: Source::New,
             is_anchor: false,
+            was_anchor: false,
+            drift: Drift::NONE,
+            drifted: Vec3::ZERO,
             velocity,
         }
     }

@@ -4,9 +4,13 @@ use std::{any::Any, fmt, sync::Arc};
 
 use glam::Vec3;
 
-use super::table::{PieceData, PieceMotion};
+use super::{
+    IceBreak,
+    gather::{Frame, world_bounds},
+    table::{PieceData, PieceMotion},
+};
 use crate::{
-    geometry::{Mass, Mesh, Pose, Scale},
+    geometry::{Bounds, Mass, Mesh, Pose, Scale},
     key::PieceId,
 };
 
@@ -21,6 +25,8 @@ pub enum IceEvent {
     Changed(Piece),
     /// A piece has melted, crumbled, joined another or left the world.
     Gone(PieceId),
+    /// Ice has cracked. The floes come as events of their own, so this is only for sounds and the like.
+    Broke(IceBreak),
 }
 
 /// Connected ice. Clones share their data.
@@ -73,6 +79,13 @@ impl Piece {
     /// make it up. An anchored piece has none.
     pub fn convex_parts(&self) -> &[Vec<Vec3>] {
         &self.data.outline(self.scale).convex_parts
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        world_bounds(
+            &self.data,
+            Frame { origin: self.scale.to_units(self.motion.position), rotation: self.motion.rotation },
+        )
     }
 
     /// What [`World::prepare_ice_with`](crate::World::prepare_ice_with) made of it. There is none

@@ -5,18 +5,24 @@ use std::{collections::BTreeSet, mem, sync::Arc};
 use glam::Vec3;
 
 use super::{
-    IceEvent, PhaseChange, Piece, Worker,
+    IceBreak, IceEvent, PhaseChange, Piece, Worker,
+    breaking::Order,
+    carrier::Carrier,
     gather::LabellingJob,
     labelling::{Labelled, MAX_SLOTS, label_pieces},
+    loads::BLOW_SECONDS,
+    strength::Strains,
     table::{PieceData, PieceMotion, PieceTable, Support},
 };
 use crate::{
-    boundary::Collider,
+    boundary::{Collider, Colliders},
+    config::Config,
     error::{Error, Result, check_range},
     geometry::{Bounds, Scale},
-    key::PieceId,
+    key::{Key, PieceId},
     oneshot::OneShot,
-    particles::piece::{CRUMB, FIRST_FREE},
+    particles::piece::{FIRST_FREE, REMOVED},
+    settings::Settings,
 };
 
 /// A labelling takes effect after this many ticks, however long it really takes, so that runs repeat. With
@@ -25,6 +31,9 @@ const LABELLING_TICKS: u64 = 2;
 
 /// One of more particles than this gets a tick more, the most that keeps every event within four.
 const LARGE_LABELLING: usize = 32_768;
+
+/// A host that never takes events does not pay for them without end.
+const MAX_BREAKS: usize = 4096;
 
 #[derive(Clone, Debug, Default)]
 pub struct Ice {
@@ -35,6 +44,10 @@ pub struct Ice {
     pub new_changes: Vec<Arc<[PhaseChange]>>,
     /// Where colliders that may have anchored ice have gone from.
     pub released: Bounds,
+    pub orders: Vec<Order>,
+    pub strains: Strains,
+    /// The pieces that the host has removed, until they have left the table.
+    pub removed: BTreeSet<PieceId>,
     pub in_flight: Option<LabellingInFlight>,
     /// What the next tick tells the particles, and the last tick that it knows of.
     pub assignments: Arc<Vec<PhaseChange>>,
@@ -42,23 +55,26 @@ pub struct Ice {
     /// The pieces that the host knows, and those that it has not heard the latest of.
     pub announced: BTreeSet<PieceId>,
     pub news: BTreeSet<PieceId>,
+    pub breaks: Vec<IceBreak>,
 }
 
 #[derive(Clone, Debug)]
 pub struct LabellingInFlight {
     pub due: u64,
     pub reported_tick: u64,
+    pub carriers: Vec<Carrier>,
     pub found: OneShot<Labelled>,
 }
 
 /// What a labelling needs of the world.
-pub struct Surroundings {
-    pub scale: Scale,
-    /// kg.
-    pub particle_mass: f32,
+pub struct Surroundings<'a> {
+    pub config: &'a Config,
+    pub settings: &'a Settings,
     pub tick: u64,
     pub reported_tick: u64,
-    pub anchors: Vec<Collider>,
+    pub colliders: &'a Colliders,
+    /// All that the water may touch.
+    pub region: Bounds,
 }
 
 impl Ice {
@@ -71,7 +87,7 @@ impl Ice {
     }
 
     pub fn piece(&self, id: PieceId, scale: Scale) -> Option<Piece> {
-        let data = self.table.pieces.get(&id)?.clone();
+        let data = self.table.pieces.get(&id).filter(|_| !self.removed.contains(&id))?.clone();
         let motion = match data.support {
             Support::Anchored(origin) => {
                 PieceMotion { position: scale.to_metres(origin), ..PieceMotion::default() }
@@ -93,7 +109,14 @@ impl Ice {
             Some(piece) => Some(IceEvent::Changed(piece)),
             None => self.announced.remove(&id).then_some(IceEvent::Gone(id)),
         };
-        news.into_iter().filter_map(event).collect()
+        let events: Vec<_> = news.into_iter().filter_map(event).collect();
+        events.into_iter().chain(self.breaks.drain(..).map(IceEvent::Broke)).collect()
+    }
+
+    /// Returns whether there was such a piece.
+    pub fn remove(&mut self, id: PieceId) -> bool {
+        self.news.extend(self.announced.get(&id));
+        self.table.pieces.contains_key(&id) && self.removed.insert(id)
     }
 
     /// Notes that a collider has gone from `bounds`.
@@ -106,20 +129,34 @@ impl Ice {
     }
 
     pub fn wants_labelling(&self) -> bool {
+        let has_orders = !self.orders.is_empty() || !self.removed.is_empty();
         self.in_flight.is_none()
-            && (!self.new_changes.is_empty() || !self.released.is_empty() || self.table.has_waiting_frost)
+            && (has_orders
+                || !self.new_changes.is_empty()
+                || !self.released.is_empty()
+                || self.table.has_waiting_frost)
     }
 
-    /// Whether no labelling is under way, and the particles have been told of the last.
-    pub fn is_at_rest(&self) -> bool {
-        self.in_flight.is_none() && self.assignments.is_empty()
-    }
-
-    pub fn start_labelling(
-        &mut self,
-        Surroundings { scale, particle_mass, tick, reported_tick, anchors }: Surroundings,
-        worker: &mut Worker,
-    ) {
+    pub fn start_labelling(&mut self, around: Surroundings, worker: &mut Worker) {
+        let Surroundings {
+            config: &Config { scale, tick_seconds, .. }, settings, tick, reported_tick, ..
+        } = around;
+        let near = || {
+            around
+                .colliders
+                .on_layers(settings.layers)
+                .filter(|(_, placed)| placed.swept(scale).meets(around.region))
+        };
+        let walls = near().filter(|(_, placed)| placed.target.is_none() && placed.collider.mass.is_none());
+        let carriers = near().filter_map(|(key, placed)| {
+            let (rested, now) = (placed.just_left()?, placed.collider.pose);
+            Some((
+                Carrier { key, rested, before: now, now },
+                Collider { pose: rested, ..placed.collider.clone() },
+            ))
+        });
+        let (carriers, rested) = carriers.unzip();
+        self.orders.extend(self.removed.iter().map(|&piece| Order::Remove { piece }));
         let changes = self.new_changes.iter().map(|changes| changes.len());
         let frozen = self.pieces().map(|(_, data)| data.members.len());
         let is_large = changes.chain(frozen).sum::<usize>() > LARGE_LABELLING;
@@ -129,16 +166,30 @@ impl Ice {
             changes: mem::take(&mut self.new_changes),
             motions: self.motions.clone(),
             released: mem::take(&mut self.released),
-            anchors,
+            orders: mem::take(&mut self.orders),
+            walls: walls.map(|(_, placed)| placed.collider.clone()).collect(),
+            carriers: rested,
             preparer: worker.preparer.clone(),
             scale,
-            particle_mass,
+            particle_mass: settings.ice_density * scale.spacing().powi(3),
+            gravity: settings.gravity,
+            strength: settings.ice_strength,
+            tick_seconds,
             tick,
+            due,
             slot_rest: tick.saturating_sub(reported_tick) + 4 * LABELLING_TICKS,
         };
         let found = OneShot::default();
-        self.in_flight = Some(LabellingInFlight { due, reported_tick, found: found.clone() });
+        self.in_flight = Some(LabellingInFlight { due, reported_tick, carriers, found: found.clone() });
         worker.spawn(move || found.send(label_pieces(&job)));
+    }
+
+    /// Notes where a tick has left the colliders.
+    pub fn follow_carriers(&mut self, colliders: &Colliders) {
+        for carrier in self.in_flight.iter_mut().flat_map(|in_flight| &mut in_flight.carriers) {
+            (carrier.before, carrier.now) =
+                (carrier.now, colliders.get(carrier.key).map_or(carrier.now, |placed| placed.collider.pose));
+        }
     }
 
     /// Whether any labelling that is under way has finished.
@@ -161,15 +212,19 @@ impl Ice {
         }
     }
 
-    /// Takes in a labelling that is due. Returns false if it has not finished.
-    pub fn retire(&mut self, tick: u64) -> bool {
+    /// Takes in a labelling that is due. Returns false if it has not finished. A body that has broken through gets a `refund`, N s.
+    pub fn retire(&mut self, tick: u64, tick_seconds: f32, mut refund: impl FnMut(Key, Vec3)) -> bool {
         let Some(in_flight) = self.in_flight.as_ref().filter(|in_flight| in_flight.due <= tick) else {
             return true;
         };
         let Some(found) = in_flight.found.get() else { return false };
         self.motions.resize(found.table.slots.len(), PieceMotion::default());
+        // A floe starts from its parent's motion as it was, not as its own launch leaves it.
+        let before = if found.launches.is_empty() { Vec::new() } else { self.motions.clone() };
         for launch in &found.launches {
-            let parent = launch.parent.map(|parent| self.motions[parent as usize]);
+            let carrier = launch.carrier.and_then(|index| in_flight.carriers.get(index as usize));
+            let carried = carrier.map(|carrier| carrier.carried(launch.motion, tick_seconds));
+            let parent = launch.parent.map(|parent| before[parent as usize]).or(carried);
             let (velocity, spin) =
                 parent.map_or((Vec3::ZERO, Vec3::ZERO), |parent| (parent.velocity, parent.spin));
             let (velocity, spin) = (velocity + launch.motion.velocity, spin + launch.motion.spin);
@@ -179,30 +234,30 @@ impl Ice {
         (self.table, self.assignments) = (found.table.clone(), found.assignments.clone());
         self.assigned_tick = in_flight.reported_tick;
         self.news.extend(&found.news);
+        self.removed.retain(|id| found.table.pieces.contains_key(id));
+        self.breaks.extend(found.breaks.iter().take(MAX_BREAKS.saturating_sub(self.breaks.len())));
+        self.strains.overhangs.extend(found.overhangs.iter().copied());
+        self.strains.loads.retry(&found.news);
+        found.news.iter().for_each(|&piece| self.strains.note_change(piece, tick));
+        // One blow may have been tried twice as it grew.
+        for same in found.unborne.chunk_by(|one, other| one.0 == other.0) {
+            same.last().into_iter().for_each(|&(body, force)| refund(body, force * BLOW_SECONDS));
+        }
         self.news.retain(|id| self.announced.contains(id) || self.table.pieces.contains_key(id));
         self.in_flight = None;
         true
     }
 
-    /// Turns one free piece into crumbs, if it has fallen below `lowest` in m or reached the edge of the world.
-    pub fn crumble_fallen(&mut self, lowest: f32, scale: Scale, tick: u64, report_lag: u32) {
+    /// Removes the free pieces that have fallen below `lowest` in m, or reached the edge of the world.
+    pub fn remove_fallen(&mut self, lowest: f32, scale: Scale) {
         let has_left = |piece: &Piece| {
             let centre = piece.pose().transform(piece.mass().centre());
             !piece.is_anchored()
                 && (centre.y < lowest || scale.check_holds(centre * 1.1, centre * 1.1).is_err())
         };
-        let Some(Piece { id, data, .. }) = self.all(scale).take_while(|_| self.is_at_rest()).find(has_left)
-        else {
-            return;
-        };
-        self.table.pieces.remove(&id);
-        let rests_until = tick + u64::from(report_lag) + 8;
-        let crumb = |id| PhaseChange { id, piece: CRUMB, ..PhaseChange::default() };
-        let mut crumbs: Vec<_> = data.members.iter().map(|member| crumb(member.id)).collect();
-        crumbs.sort_unstable_by_key(|change| change.id);
-        (self.assignments, self.assigned_tick) = (crumbs.into(), tick);
-        data.slot().into_iter().for_each(|slot| self.table.slots[slot as usize] = rests_until);
-        self.news.insert(id);
+        for id in self.all(scale).filter(has_left).map(|piece| piece.id).collect::<Vec<_>>() {
+            self.remove(id);
+        }
     }
 
     /// Refuses ice that no world of this capacity could have had. Returns the highest `piece` that a
@@ -221,13 +276,21 @@ impl Ice {
                 motions.push(launch.motion);
             }
         }
+        let in_flight = self.in_flight.iter();
+        in_flight
+            .clone()
+            .flat_map(|it| &it.carriers)
+            .flat_map(|it| [it.rested, it.before, it.now])
+            .try_for_each(|pose| pose.check())?;
+        let unborne = in_flight.filter_map(|it| it.found.get()).flat_map(|found| &found.unborne);
+        let is_sound = self.strains.is_finite()
+            && self.orders.iter().all(Order::is_finite)
+            && unborne.into_iter().all(|(_, force)| force.is_finite());
         let is_moving = |motion: &PieceMotion| (motion.velocity + motion.spin).is_finite();
         motions.iter().try_for_each(|motion| motion.pose().check())?;
-        motions.iter().all(is_moving).then_some(FIRST_FREE + slots as u32).ok_or(Error::invalid(
-            "ice",
-            "not finite",
-            "finite",
-        ))
+        (is_sound && motions.iter().all(is_moving))
+            .then_some(FIRST_FREE + slots as u32)
+            .ok_or(Error::invalid("ice", "not finite", "finite"))
     }
 }
 
@@ -236,6 +299,7 @@ fn check_table(table: &PieceTable, assignments: &[PhaseChange], capacity: u32) -
     check_range("assignments", assignments.len(), 0..=capacity as usize, "")?;
     assignments
         .iter()
+        .filter(|change| change.piece != REMOVED)
         .try_for_each(|change| check_range("piece", change.piece, 0..=FIRST_FREE + slots - 1, ""))?;
     table.pieces.values().try_for_each(|data| {
         check_range("slot", data.slot().map_or(0, |slot| slot.saturating_add(1)), 0..=slots, "")?;

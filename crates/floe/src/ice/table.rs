@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DMat3, DVec3, IVec3, Mat3, Quat, Vec3};
 
-use super::{hulls, preparer::Prepared, surface};
+use super::{hulls, preparer::Prepared, stress::Cells, surface};
 use crate::{
     geometry::{Bounds, Mass, Mesh, Pose, Scale, mass::point_inertia},
     key::PieceId,
@@ -41,6 +41,7 @@ pub struct PieceData {
     pub mass: Mass,
     pub outline: OnceLock<Outline>,
     pub prepared: OnceLock<Prepared>,
+    pub cells: OnceLock<Cells>,
 }
 
 /// In the piece's frame, m.
@@ -96,7 +97,15 @@ impl PieceData {
         // Each particle is a little cube.
         let inertia = spread.as_mat3() + Mat3::IDENTITY * (count as f32 * spacing * spacing / 6.0);
         let mass = Mass::new(count as f32 * particle_mass, centre, inertia * particle_mass);
-        Self { support, members, bounds, mass, outline: OnceLock::new(), prepared: OnceLock::new() }
+        Self {
+            support,
+            members,
+            bounds,
+            mass,
+            outline: OnceLock::new(),
+            prepared: OnceLock::new(),
+            cells: OnceLock::new(),
+        }
     }
 
     pub fn slot(&self) -> Option<u32> {
@@ -104,6 +113,24 @@ impl PieceData {
             Support::Anchored(_) => None,
             Support::Free(slot) => Some(slot),
         }
+    }
+
+    /// In order.
+    pub fn ids_where(&self, test: impl Fn(&Member) -> bool) -> Vec<u32> {
+        let mut ids: Vec<u32> =
+            self.members.iter().filter(|member| test(member)).map(|member| member.id).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn cells(&self, scale: Scale) -> &Cells {
+        self.cells.get_or_init(|| {
+            Cells::new(
+                self.members
+                    .iter()
+                    .map(|member| (scale.between(IVec3::ZERO, member.place), member.is_anchor)),
+            )
+        })
     }
 
     /// Worked out on first use, which is on the worker unless the piece comes from a snapshot.

@@ -37,7 +37,8 @@ const ATMOSPHERE: f32 = 101_325.0;
 pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &mut Plan) {
     plan.clear();
     let step = state.spare.take().unwrap_or_default().renewed(&mut plan.readback);
-    let mut tick = Tick { is_settling: state.is_settling(), config, level, state, plan, step };
+    let mut tick =
+        Tick { is_settling: state.is_settling(), has_changed_phase: false, config, level, state, plan, step };
 
     tick.start();
     tick.add_pauses();
@@ -63,6 +64,8 @@ struct Tick<'a> {
     step: InFlight,
     /// A tick that settles the water has no sources and no moving colliders, and does not count.
     is_settling: bool,
+    /// Whether a report has just told of ice that formed or melted.
+    has_changed_phase: bool,
 }
 
 /// Where the water is, as far as the host can know.
@@ -84,7 +87,7 @@ impl Tick<'_> {
     }
 
     fn start(&mut self) {
-        let Self { config, level, state, plan, step, is_settling } = self;
+        let Self { config, level, state, plan, step, is_settling, .. } = self;
         step.tick = state.tick + u64::from(!*is_settling);
         step.travel = state.settings.max_speed * config.tick_seconds;
         step.speed_gained = state.settings.gravity.length() * config.tick_seconds;
@@ -99,7 +102,7 @@ impl Tick<'_> {
     }
 
     fn add_new_water(&mut self) {
-        let Self { config, level, state, plan, step, is_settling } = self;
+        let Self { config, level, state, plan, step, is_settling, .. } = self;
         if !*is_settling {
             (step.emitted, step.emitters_paused) = pour(config, level, state, plan);
         }
@@ -120,19 +123,25 @@ impl Tick<'_> {
         Extent { seen, reachable, floor, kill_height: self.state.settings.kill_height.unwrap_or(fallen) }
     }
 
-    /// Gives up a piece that has left the world, and starts a labelling if the ice has changed.
+    /// Starts a labelling if the ice has changed or is under strain.
     fn label_ice(&mut self, extent: &Extent) {
-        let (scale, State { ice, settings, tick, report, .. }) = (self.config.scale, &mut *self.state);
-        ice.crumble_fallen(extent.kill_height, scale, *tick, self.config.report_lag);
+        let (config, State { ice, settings, tick, report, .. }) = (self.config, &mut *self.state);
+        let Level { colliders, ice_worker, .. } = self.level;
+        ice.remove_fallen(extent.kill_height, config.scale);
+        if !self.is_settling {
+            colliders
+                .released(config.scale)
+                .filter(|bounds| bounds.meets(extent.reachable))
+                .for_each(|bounds| ice.release(bounds));
+            ice.order_trials(*tick, settings, config);
+        }
+        self.has_changed_phase = !ice.new_changes.is_empty();
         if ice.wants_labelling() {
-            let surroundings = pieces::Surroundings {
-                scale,
-                particle_mass: settings.ice_density * scale.spacing().powi(3),
-                tick: *tick,
-                reported_tick: report.tick,
-                anchors: self.level.colliders.anchors_in(settings.layers, ice.released, scale),
-            };
-            ice.start_labelling(surroundings, &mut self.level.ice_worker);
+            let (tick, reported_tick, region) = (*tick, report.tick, extent.reachable);
+            ice.start_labelling(
+                pieces::Surroundings { config, settings, tick, reported_tick, colliders, region },
+                ice_worker,
+            );
         }
     }
 
@@ -167,6 +176,10 @@ impl Tick<'_> {
 
     fn add_probes(&mut self, extent: &Extent) {
         let Self { config, level, state, plan, step, .. } = self;
+        if let Some((piece, shape, pose)) = state.ice.sounding(step.tick, config.scale) {
+            plan.meshes.zones(&shape, pose, Bounds::ALL, |zone| plan.bodies.lookouts.push(zone));
+            step.sounded = Some(piece);
+        }
         plan.probes.add_lookouts(&plan.bodies.lookouts);
         let (regions, conditions) = ((extent.reachable, extent.seen), config.conditions(&state.settings));
         level.queries.gather(
@@ -180,7 +193,7 @@ impl Tick<'_> {
     }
 
     fn add_drains_forces_and_heat(&mut self, &Extent { reachable, .. }: &Extent) {
-        let Self { config, level, state, plan, step, is_settling } = self;
+        let Self { config, level, state, plan, step, is_settling, .. } = self;
         if !*is_settling {
             for drain in level.drains.values() {
                 plan.meshes.zones(&drain.shape, drain.pose, reachable, |zone| plan.drains.push(zone));
@@ -206,15 +219,14 @@ impl Tick<'_> {
 
     /// Returns how many ticks' heat the tick carries, if it runs.
     fn consider_sleep(&mut self, extent: &Extent) -> u32 {
-        let Self { config, state, plan, step, is_settling, .. } = self;
+        let Self { config, state, plan, step, is_settling, has_changed_phase, .. } = self;
         let is_falling = extent.floor.is_some_and(|floor| state.bounds.min.y < config.scale.height(floor));
         let is_busy = *is_settling
             || is_falling
             || plan.custom.is_some()
             || !plan.spawned.is_empty()
             || !plan.assignments.is_empty()
-            || !state.ice.is_at_rest()
-            || state.ice.wants_labelling()
+            || *has_changed_phase
             || !state.controllers.can_hold(&step.coupled);
         let (colliders, ice_frames) = plan.colliders_and_ice();
         let around = Surroundings {
@@ -340,7 +352,7 @@ impl Tick<'_> {
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.
     fn launch(self) {
-        let Self { config, level, state, plan, mut step, is_settling } = self;
+        let Self { config, level, state, plan, mut step, is_settling, .. } = self;
         let mut stages = mem::take(&mut plan.stages);
         list_stages(plan, &mut stages);
         (plan.stages, plan.reply) = (stages, Some(step.readback.clone()));
@@ -354,7 +366,8 @@ impl Tick<'_> {
         if is_settling {
             state.settling_ticks -= 1;
         } else {
-            level.colliders.finish_moves(config.scale, |bounds| state.ice.release(bounds));
+            level.colliders.finish_moves();
+            state.ice.follow_carriers(&level.colliders);
         }
     }
 }

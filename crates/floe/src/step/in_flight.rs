@@ -9,7 +9,7 @@ use crate::{
     error::{Error, Result, check_range},
     geometry::Bounds,
     ice::PhaseChange,
-    key::{BodyId, Key},
+    key::{BodyId, Key, PieceId},
     oneshot::OneShot,
     particles::Statistics,
     queries::Layout,
@@ -53,6 +53,8 @@ pub struct InFlight {
     pub travel: f32,
     /// In order of id.
     pub coupled: Vec<CoupledBody>,
+    /// The piece of ice whose overhang the last lookout sounds for water.
+    pub sounded: Option<PieceId>,
     /// In the order of their words, which is that of their keys; splashes have no key and come last.
     pub layouts: Vec<(Option<Key>, Layout)>,
     /// m/s for each unit of a velocity's sum.
@@ -83,6 +85,7 @@ impl InFlight {
             speed_gained: 0.0,
             travel: 0.0,
             coupled,
+            sounded: None,
             layouts,
             velocity_unit: 0.0,
             particle_mass: 0.0,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::{InFlight, Readback, Report};
 use crate::{
     config::{Conditions, Config},
-    coupling::{Controller, Controllers},
+    coupling::{Controller, Controllers, lookout::LOOKOUT_WORDS},
     custom::ProgramState,
     error::{Error, Result, check_range},
     geometry::Bounds,
@@ -90,7 +90,8 @@ impl State {
             }
             self.spare = Some(step);
         }
-        self.ice.retire(self.tick)
+        self.ice
+            .retire(self.tick, config.tick_seconds, |body, impulse| self.controllers.refund(body, impulse))
     }
 
     fn take_in(&mut self, step: &InFlight, readback: &Readback, conditions: Conditions) {
@@ -110,7 +111,12 @@ impl State {
         let later = self.in_flight.iter().map(|step| &step.coupled[..]);
         self.controllers.observe(&step.coupled, (&readback.proxies, &readback.answers), later, conditions);
         // The queries' words come last.
-        let answers = &readback.answers[readback.answers.len() - step.query_words()..];
+        let (lookouts, answers) = readback.answers.split_at(readback.answers.len() - step.query_words());
+        if let Some(piece) =
+            step.sounded.filter(|_| lookouts.iter().rev().take(LOOKOUT_WORDS as usize).all(|&word| word == 0))
+        {
+            self.ice.drop_overhang(piece);
+        }
         self.answers.decode(&step.layouts, answers, step.tick, conditions, step.velocity_unit);
     }
 

@@ -2,9 +2,11 @@
 
 use std::{any::Any, time::Instant};
 
+use glam::Vec3;
+
 use super::World;
 use crate::{
-    error::{Error, Result},
+    error::{Error, FARTHEST, Result, check_vector},
     geometry::{Pose, Shape},
     ice::{IceEvent, Piece, Preparer},
     key::{Key, PieceId},
@@ -48,6 +50,34 @@ impl World {
     fn cast(&mut self, kind: u32, shape: &Shape, pose: Pose) -> Result<()> {
         self.check_zone(shape, pose)?;
         self.level.heat.spells.push(Heat::spell(kind, shape.clone(), pose));
+        Ok(())
+    }
+
+    /// Cracks the ice inside a shape into floes, however strong it is. The ice in the cracks melts.
+    pub fn shatter(&mut self, shape: &Shape, pose: impl Into<Pose>) -> Result<()> {
+        let pose = pose.into();
+        shape.check().and(pose.check())?;
+        self.state.ice.shatter(shape, pose, self.config.scale);
+        Ok(())
+    }
+
+    /// Takes a piece's ice out of the world; it counts as drained. Returns whether there was such a piece.
+    pub fn remove_ice(&mut self, piece: PieceId) -> bool {
+        self.state.ice.remove(piece)
+    }
+
+    /// Tells of a contact's impulse on a piece during the physics engine's last step, in N s at a position in m. The ice
+    /// breaks there if that is more than it [bears](crate::Settings::ice_strength). A piece that has gone is passed over.
+    pub fn load_ice(&mut self, piece: PieceId, position: Vec3, impulse: Vec3) -> Result<()> {
+        check_vector("position", position, FARTHEST, "m")?;
+        check_vector("impulse", impulse, 1e15, "N s")?;
+        let (spacing, Self { config, level, state, .. }) = (self.spacing(), self);
+        if let Some(found) = state.ice.piece(piece, config.scale) {
+            let load = (piece, found.place_of(position), found.pose().rotation.conjugate() * impulse);
+            state.ice.strains.loads.add(load, (spacing, config.tick_seconds), || {
+                level.colliders.body_at(position, 2.0 * spacing)
+            });
+        }
         Ok(())
     }
 

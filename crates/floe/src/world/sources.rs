@@ -90,12 +90,13 @@ impl World {
     }
 
     /// Throws water away from a position during the next tick: by `speed` in m/s at the middle,
-    /// fading to nothing at `radius` in m.
+    /// fading to nothing at `radius` in m. Ice breaks and is thrown where that is more than its strength bears.
     pub fn blast(&mut self, position: Vec3, radius: f32, speed: f32) -> Result<()> {
         check_vector("position", position, FARTHEST, "m")?;
         check_range("radius", radius, 1e-6..=FARTHEST, "m")?;
         check_range("speed", speed, -1000.0..=1000.0, "m/s")?;
         self.level.forces.blasts.push(Force::blast(position, radius, speed, self.config.tick_seconds));
+        self.state.ice.blast((position, radius, speed), &self.state.settings, self.config.scale);
         Ok(())
     }
 

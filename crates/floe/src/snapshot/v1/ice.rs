@@ -6,7 +6,7 @@ use glam::{IVec3, Quat, Vec3};
 
 use super::{Bounds, bodies::Mass, steps::Outcome};
 use crate::{
-    ice::table,
+    ice::{loads::Loads, table},
     snapshot::convert::{Stores, stored},
 };
 
@@ -21,6 +21,82 @@ stored! {
         assigned_tick: u64 => assigned_tick,
         announced: Vec<u32> => announced,
         news: Vec<u32> => news,
+        #[serde(default)] orders: Vec<Order> => orders,
+        #[serde(default)] strains: Strains => strains,
+        #[serde(default)] removed: Vec<u32> => removed,
+        #[serde(default)] breaks: Vec<Break> => breaks,
+    }
+}
+
+stored! {
+    enum Order = crate::ice::breaking::Order {
+        Remove { piece: u32 => piece },
+        Shatter { piece: u32 => piece, ids: Vec<u32> => ids },
+        Blast { piece: u32 => piece, place: Vec3 => place, radius: f32 => radius, speed: f32 => speed, reach: f32 => reach },
+        Load { piece: u32 => piece, place: Vec3 => place, force: Vec3 => force, body: Option<(u64, f32)> => body },
+        Weigh { piece: u32 => piece },
+    }
+}
+
+stored! {
+    #[derive(Default)]
+    struct Strains = crate::ice::strength::Strains {
+        loads: Vec<Load> => loads,
+        unweighed: BTreeMap<u32, u64> => unweighed,
+        overhangs: BTreeMap<u32, Overhang> => overhangs,
+        weighed_at: f32 => weighed_at,
+    }
+}
+
+impl Stores<Loads> for Vec<Load> {
+    fn save(Loads(loads): &Loads) -> Self {
+        Stores::save(loads)
+    }
+
+    fn load(self) -> Loads {
+        Loads(self.load())
+    }
+}
+
+stored! {
+    struct Load = crate::ice::loads::Load {
+        piece: u32 => piece,
+        place: Vec3 => place,
+        force: Vec3 => force,
+        body: Option<(u64, f32)> => body,
+        tried: (Vec3, f32) => tried,
+    }
+}
+
+stored! {
+    struct Overhang = crate::ice::breaking::Overhang {
+        place: Vec3 => place,
+        radius: f32 => radius,
+        thickness: f32 => thickness,
+    }
+}
+
+stored! {
+    struct Break = crate::ice::IceBreak {
+        piece: u32 => piece,
+        position: Vec3 => position,
+        radius: f32 => radius,
+    }
+}
+
+stored! {
+    struct Carrier = crate::ice::carrier::Carrier {
+        key: u64 => key,
+        rested: Pose => rested,
+        before: Pose => before,
+        now: Pose => now,
+    }
+}
+
+stored! {
+    struct Pose = crate::geometry::Pose {
+        position: Vec3 => position,
+        rotation: Quat => rotation,
     }
 }
 
@@ -40,7 +116,7 @@ stored! {
         members: Vec<Member> => members,
         bounds: Bounds => bounds,
         mass: Mass => mass,
-    } transient { outline, prepared }
+    } transient { outline, prepared, cells }
 }
 
 stored! {
@@ -87,6 +163,7 @@ stored! {
         due: u64 => due,
         reported_tick: u64 => reported_tick,
         found: Regrouped => found,
+        #[serde(default)] carriers: Vec<Carrier> => carriers,
     }
 }
 
@@ -96,6 +173,9 @@ stored! {
         assignments: Vec<Change> => assignments,
         news: Vec<u32> => news,
         launches: Vec<Launch> => launches,
+        #[serde(default)] breaks: Vec<Break> => breaks,
+        #[serde(default)] overhangs: Vec<(u32, Overhang)> => overhangs,
+        #[serde(default)] unborne: Vec<(u64, Vec3)> => unborne,
     }
 }
 
@@ -104,5 +184,6 @@ stored! {
         slot: u32 => slot,
         parent: Option<u32> => parent,
         stand: Stand => motion,
+        #[serde(default)] carrier: Option<u32> => carrier,
     }
 }

@@ -230,12 +230,18 @@ stored! {
         kill_height: Option<f32> => kill_height,
         sleep: bool => sleep,
         #[serde(default = "one")] cohesion: f32 => cohesion,
+        #[serde(default = "unbreakable")] ice_strength: f32 => ice_strength,
         #[serde(default = "yes")] coarse_pressure: bool => coarse_pressure,
     }
 }
 
 fn one() -> f32 {
     1.0
+}
+
+/// So that what stood when it was saved still stands.
+fn unbreakable() -> f32 {
+    f32::INFINITY
 }
 
 fn yes() -> bool {

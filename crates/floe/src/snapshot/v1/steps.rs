@@ -43,6 +43,7 @@ stored! {
         sound_speed: f32 => sound_speed,
         arrived: u32 => spawned,
         emitted: u32 => emitted,
+        #[serde(default)] sounded: Option<u32> => sounded,
         emitters_paused: bool => emitters_paused,
         arrival_bounds: Bounds => spawn_bounds,
         arrival_speed: f32 => spawn_speed,
