@@ -7,7 +7,12 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Vec3};
 
-use super::{Body, CoupledBody, Proxy, lookout::WaterAhead, proxy::MAX_DISPLACED, response::Response};
+use super::{
+    Body, CoupledBody, Proxy,
+    lookout::WaterAhead,
+    proxy::{BALL_ADDED_MASS, MAX_DISPLACED},
+    response::Response,
+};
 use crate::{
     config::Conditions,
     geometry::{Mass, Pose},
@@ -34,6 +39,12 @@ pub type Pair = [Vec3; 2];
 const CLOSING_RATE: f32 = 0.4;
 const SLOWING: f32 = 0.1;
 const DAMPING_RATIO: f32 = 0.9;
+
+/// Under a load that rate falls by this power of the body's yield. With less, a raft is snatched from under its load.
+const LOADED_SLOWING: f32 = 0.25;
+
+/// The guess of a body's inertia in water exceeds what is certain by at most this many ticks over the delay.
+const DOUBT_TICKS: f32 = 2.0;
 
 /// The water's steady push is its mean over this many delays. With fewer, a loaded raft bobs for ever.
 const STEADY_DELAYS: f32 = 12.0;
@@ -182,7 +193,8 @@ impl Controller {
             return;
         }
         let felt = self.yielding([proxy.impulse * linear, proxy.angular_impulse * angular]);
-        let push = [0, 1].map(|k| (felt[k] + (motion[k] - before[k]) * proxy.added_mass) / seconds);
+        let added = self.expected_inertia(conditions).map(|all| all - proxy.inertia());
+        let push = [0, 1].map(|k| (felt[k] + (motion[k] - before[k]) * added[k]) / seconds);
         for (steady, push) in self.steady.iter_mut().zip(push) {
             *steady += (push - *steady) * (seconds / (tune!("SD", STEADY_DELAYS) * conditions.delay));
         }
@@ -199,6 +211,16 @@ impl Controller {
         }
     }
 
+    /// That of the proxy and the water which it drags along, over its own, to move and to turn. Too high a guess would shake
+    /// a body that is held fast, the more so the later the reports. So it stays near what is certain.
+    fn expected_inertia(&self, conditions: Conditions) -> [f32; 2] {
+        let (inertia, gravity) = (self.proxy.inertia(), conditions.gravity);
+        let borne = (-self.steady[0].dot(gravity) / gravity.length_squared().max(1e-9)).max(0.0);
+        let doubt = 1.0 + tune!("DB", DOUBT_TICKS) * conditions.tick_seconds / conditions.delay;
+        [inertia + BALL_ADDED_MASS * borne, inertia]
+            .map(|certain| (doubt * certain).min(inertia + self.proxy.added_mass))
+    }
+
     /// Gives the host the impulse for its next tick.
     fn steer<'a>(
         &mut self,
@@ -211,18 +233,18 @@ impl Controller {
         let mut error = [translation * conditions.spacing, rotation.xyz() * 2.0 * rotation.w.signum()];
         let mut slip = [velocity * conditions.spacing, spin];
         // The share of a push on the body that moves it, and not the water about it.
-        let own = (self.proxy.inertia() + self.proxy.added_mass).recip();
+        let own = self.expected_inertia(conditions).map(f32::recip);
         let mut push_at = |velocity: Vec3| {
             let entering = ahead.as_mut().map_or(Vec3::ZERO, |ahead| ahead.push(velocity, conditions));
             [self.steady[0] + self.inverse_mass * entering * self.kilograms, self.steady[1]]
         };
         let mut host = self.proxy_motion.unwrap_or_default()[0] - slip[0];
         for tick in in_flight {
-            slip = [0, 1].map(|k| slip[k] - tick.acceleration[k] * ((1.0 - own) * seconds));
+            slip = [0, 1].map(|k| slip[k] - tick.acceleration[k] * ((1.0 - own[k]) * seconds));
             host = tick.motion[0];
             let push = push_at(host + slip[0]);
             for k in 0..2 {
-                let gain = (push[k] - tick.push[k]) * (own * seconds);
+                let gain = (push[k] - tick.push[k]) * (own[k] * seconds);
                 error[k] += (slip[k] + gain / 2.0) * seconds;
                 slip[k] += gain;
             }
@@ -232,11 +254,19 @@ impl Controller {
             tune!("CR", CLOSING_RATE) / (seconds + SLOWING * (conditions.delay - seconds)),
         );
         let wanted = [0, 1].map(|k| {
-            let rate = rate * (own + (1.0 - own) * self.response.yielding(k)).powf(tune!("RP", 0.25));
+            let rate = rate * (own[k] + (1.0 - own[k]) * self.response.yielding(k)).powf(LOADED_SLOWING);
             let closing = error[k] * rate * rate + slip[k] * (2.0 * DAMPING_RATIO * rate);
-            self.response.push_for(k, push[k] * own + closing, own)
+            self.response.push_for(k, push[k] * own[k] + closing, own[k])
         });
         if tune!("DBG", 0.0) > 0.0 && self.kilograms < tune!("DBG", 0.0) {
+            eprint!(
+                "kg {:.3} E {:.2} R {:.2} S {:.2} muR {:.2} ",
+                self.kilograms,
+                translation,
+                rotation.xyz(),
+                spin,
+                self.response.yielding(1)
+            );
             eprintln!(
                 "e {:.3} pe {:.3} slip {:.2} j {:.0} acc {:.1} F {:.0} lift {:.0} steady {:.0} mu {:.3} added {:.0} disp {:.0} relief {:.0} P {:.1} v {:.3}",
                 translation.y * conditions.spacing,

@@ -16,9 +16,10 @@ use crate::{
 /// The water that a body drags along has about this many times the mass which keeps its contacts stable.
 pub const ADDED_PER_STABLE_MASS: f32 = 3.0;
 
-/// For a slender body: the share of its volume that it drags along, and how fast waves take its
-/// bobbing away, in units of `√(g / s)`.
-pub const SLENDER_ADDED_MASS: f32 = 0.5;
+/// The share of what it displaces that a ball drags along. Most shapes drag more.
+pub const BALL_ADDED_MASS: f32 = 0.5;
+
+/// How fast waves take a slender body's bobbing away, in units of `√(g / s)`.
 pub const WAVE_DAMPING: f32 = 1.5;
 
 /// That of a blunt body.
@@ -36,7 +37,7 @@ const PIVOTED_CAUTION: f32 = 3.0;
 pub const ADDED_MASS_KEPT: f32 = 0.98;
 pub const DRY_MASS_KEPT: f32 = 0.7;
 
-/// How far a change of the proxy's velocity may move a wall within one substep. With more, it passes particles;
+/// How far the water's push in one substep may move a wall in it. With more, it passes particles;
 /// with less, an impact is not felt in time.
 pub const MAX_LURCH: f32 = 0.2;
 
@@ -244,7 +245,7 @@ impl Body {
                 * (wet * dt);
             (impulse, damping) = (impulse + through * drag, drag * self.yielding());
             braking = spin * damping;
-            proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * self.yielding();
+            proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * self.yielding();
             proxy.touching = f32::from(proxy.displaced > 0.0);
         } else {
             let stable = load[6] as u32 as f32 / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
@@ -260,10 +261,11 @@ impl Body {
 
         // Drag is implicit, since it can stop a chip many times over in a substep.
         let inertia = self.inertia(proxy) + damping;
-        let kick =
-            (inverse_mass * (impulse - self.given_force * dt) / inertia).clamp_length_max(MAX_LURCH / dt);
-        let twist = ((inverse_inertia * (angular - self.given_torque * dt) - braking) / inertia)
-            .clamp_length_max(MAX_LURCH / dt / self.radius);
+        let kick = (inverse_mass * impulse / inertia).clamp_length_max(MAX_LURCH / dt)
+            - inverse_mass * self.given_force * (dt / inertia);
+        let twist = ((inverse_inertia * angular - braking) / inertia)
+            .clamp_length_max(MAX_LURCH / dt / self.radius)
+            - inverse_inertia * self.given_torque * (dt / inertia);
         proxy.velocity += kick;
         proxy.spin += twist;
         proxy.translation += proxy.velocity * dt;

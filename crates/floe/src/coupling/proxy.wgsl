@@ -2,7 +2,7 @@
 
 import package::constants::{
     ADDED_MASS_KEPT, ADDED_PER_STABLE_MASS, CREEPING, DISPLACED_SMOOTHING, DRAG_COEFFICIENT, DRY_MASS_KEPT, IMPULSE_SCALE,
-    LACK_RATE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, MAX_RELIEF, NO_INDEX, SLENDER_ADDED_MASS, STIFFNESS_SCALE,
+    LACK_RATE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, MAX_RELIEF, NO_INDEX, BALL_ADDED_MASS, STIFFNESS_SCALE,
     WAVE_DAMPING,
 };
 import package::geometry::math::{clamp_length, compose};
@@ -111,7 +111,7 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
         drag = (drag_on(body.area, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0) + by_waves) * (wet * dt);
         impulse += through * drag;
         damping = drag * yielding;
-        proxy.added_mass = SLENDER_ADDED_MASS * proxy.displaced * yielding;
+        proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * yielding;
         proxy.touching = f32(proxy.displaced > 0.0);
     } else {
         let stable = f32(u32(second.z)) / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
@@ -123,10 +123,10 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
     }
 
     let inertia = inertia_of(body, proxy) + damping;
-    let kick = clamp_length(body.inverse_mass * (impulse - body.given_force * dt) / inertia, MAX_LURCH / dt);
-    let turned = body.inverse_inertia * (angular - body.given_torque * dt) - (body.spin + proxy.spin) * damping;
+    let kick = clamp_length(body.inverse_mass * impulse / inertia, MAX_LURCH / dt) - body.inverse_mass * body.given_force * (dt / inertia);
+    let turned = body.inverse_inertia * angular - (body.spin + proxy.spin) * damping;
     proxy.velocity += kick;
-    proxy.spin += clamp_length(turned / inertia, MAX_LURCH / dt / body.radius);
+    proxy.spin += clamp_length(turned / inertia, MAX_LURCH / dt / body.radius) - body.inverse_inertia * body.given_torque * (dt / inertia);
     proxy.translation += proxy.velocity * dt;
     proxy.rotation = normalize(compose(compose(turn_by((body.spin + proxy.spin) * dt), proxy.rotation), turn_by(-body.spin * dt)));
     proxy.impulse += impulse - kick * drag;

@@ -54,7 +54,10 @@ pub fn is_vented(
         return true;
     }
     let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
-    let is_free = nearness < FREE_BELOW * FULL_NEARNESS && !has_contacts && !survey.is_by_wall();
+    let is_free = nearness < FREE_BELOW * FULL_NEARNESS
+        && state.coarse().abs() < 2.0 * SUCTION
+        && !has_contacts
+        && !survey.is_by_wall();
     let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
         Some(scale.moved(own.value, slope.normalize_or_zero() * OPEN_AIR))
     } else if is_new && survey.thinness() >= 1.0 {

@@ -2,7 +2,7 @@
 
 import package::boundary::sight::sees;
 import package::constants::{
-    CAVITATION, CLOSING_LIMIT, CLOSING_SPEED, EASING_RATE, FLAT_SLOPE, INTRUDING, OPEN_AIR, OPEN_SLOPE, VENTED,
+    CAVITATION, CLOSING_LIMIT, CLOSING_SPEED, EASING_RATE, FLAT_SLOPE, INTRUDING, OPEN_AIR, OPEN_SLOPE, SUCTION, VENTED,
 };
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::normalize_or;
@@ -18,7 +18,7 @@ fn stays_vented(state: u32) -> bool {
 fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, is_jutting: bool, to_vent: vec3<i32>) -> bool {
     let slope = slope_of(survey);
     let is_new = (state & INTRUDING) != 0u || coarse_of(state) == 0.0;
-    let is_free = is_jutting && !is_by_wall(survey);
+    let is_free = is_jutting && abs(coarse_of(state)) < 2.0 * SUCTION && !is_by_wall(survey);
     let has_slope = is_free || (is_new && length(slope) > OPEN_SLOPE);
     let is_open = has_slope || (is_new && thinness_of(survey) >= 1.0);
     let outward = select(wall_of(survey).xyz, normalize_or(slope, vec3(0.0)), has_slope);
