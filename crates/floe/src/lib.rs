@@ -26,7 +26,6 @@
 )]
 
 // Imports run one way: `tests/layers.rs` has the order. A tick starts at `step`, and the equations are in `sph`.
-#[rustfmt::skip] macro_rules! tune { ($n:literal, $d:expr) => {{ static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| std::env::var($n).map_or($d, |v| v.parse().unwrap())); *V }}; } // DBG
 mod backend;
 mod boundary;
 mod clock;

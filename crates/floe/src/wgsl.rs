@@ -211,6 +211,7 @@ fn constants() -> String {
         declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, BORNE, DEAD_BAND, COMPRESSION_ALLOWED),
         declare!(f32: MAX_CONTRAST, COVERED, AGROUND, BODY_GUESS, MAX_RELIEF, CREEPING, LACK_RATE),
         declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT),
+        declare!(f32: OPEN_SKY, WET, DRY),
         declare!(u32: DOT_COPIES),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),

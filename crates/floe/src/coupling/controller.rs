@@ -38,7 +38,12 @@ pub type Pair = [Vec3; 2];
 /// faster, an engine whose velocities are half a tick old shakes; slower, a load tips its raft.
 const CLOSING_RATE: f32 = 0.4;
 const SLOWING: f32 = 0.1;
-const DAMPING_RATIO: f32 = 0.9;
+const DAMPING_RATIO: f32 = 0.75;
+
+/// One that moves at under this share of a ripple's speed may be held fast, and closes at no more than so many radians in a
+/// delay. With more, it is jerked free.
+const MOVING: f32 = 0.5;
+const RESTING_RATE: f32 = 0.8;
 
 /// Under a load that rate falls by this power of the body's yield. With less, a raft is snatched from under its load.
 const LOADED_SLOWING: f32 = 0.25;
@@ -51,6 +56,9 @@ const STEADY_DELAYS: f32 = 12.0;
 
 /// Most bodies end up afloat, so support of up to their weight is learnt by this share in each tick.
 const SUPPORT_LEARNT: f32 = 0.25;
+
+/// Support for a load is learnt by this share in each delay. With less, a raft stays down for seconds; with more, it bobs.
+const LOAD_LEARNT: f32 = 0.2;
 
 /// The rate of the spring that holds a body while its water stands still, in radians a tick.
 const HOLDING_RATE: f32 = 0.25;
@@ -196,7 +204,7 @@ impl Controller {
         let added = self.expected_inertia(conditions).map(|all| all - proxy.inertia());
         let push = [0, 1].map(|k| (felt[k] + (motion[k] - before[k]) * added[k]) / seconds);
         for (steady, push) in self.steady.iter_mut().zip(push) {
-            *steady += (push - *steady) * (seconds / (tune!("SD", STEADY_DELAYS) * conditions.delay));
+            *steady += (push - *steady) * (seconds / (STEADY_DELAYS * conditions.delay));
         }
         let up = -conditions.gravity.normalize_or_zero();
         let (g, spacing) = (conditions.gravity.length(), conditions.spacing);
@@ -209,6 +217,12 @@ impl Controller {
             let lacking = push[0].dot(up).min(conditions.gravity.length()) - self.steady[0].dot(up);
             self.steady[0] += up * (lacking.max(0.0) * SUPPORT_LEARNT);
         }
+        let loaded = (1.0 - 2.0 * self.response.yielding(0).dot(up * up)).max(0.0);
+        let buoyancy = proxy.volume * conditions.particle_mass / self.kilograms * g;
+        let lacking = push[0].dot(up).clamp(0.0, buoyancy) - self.steady[0].dot(up);
+        if lacking * proxy.translation.dot(up) > 0.0 {
+            self.steady[0] += up * (lacking * loaded * LOAD_LEARNT * seconds / conditions.delay);
+        }
     }
 
     /// That of the proxy and the water which it drags along, over its own, to move and to turn. Too high a guess would shake
@@ -216,7 +230,7 @@ impl Controller {
     fn expected_inertia(&self, conditions: Conditions) -> [f32; 2] {
         let (inertia, gravity) = (self.proxy.inertia(), conditions.gravity);
         let borne = (-self.steady[0].dot(gravity) / gravity.length_squared().max(1e-9)).max(0.0);
-        let doubt = 1.0 + tune!("DB", DOUBT_TICKS) * conditions.tick_seconds / conditions.delay;
+        let doubt = 1.0 + DOUBT_TICKS * conditions.tick_seconds / conditions.delay;
         [inertia + BALL_ADDED_MASS * borne, inertia]
             .map(|certain| (doubt * certain).min(inertia + self.proxy.added_mass))
     }
@@ -249,42 +263,17 @@ impl Controller {
                 slip[k] += gain;
             }
         }
-        let (push, rate) = (
-            push_at(host + slip[0]),
-            tune!("CR", CLOSING_RATE) / (seconds + SLOWING * (conditions.delay - seconds)),
-        );
+        let (push, rate) =
+            (push_at(host + slip[0]), CLOSING_RATE / (seconds + SLOWING * (conditions.delay - seconds)));
+        let moving = (host.length()
+            / (MOVING * (conditions.gravity.length() * conditions.spacing).sqrt()).max(1e-9))
+        .min(1.0);
+        let rates = [rate.min(RESTING_RATE / conditions.delay) * (1.0 - moving) + rate * moving, rate];
         let wanted = [0, 1].map(|k| {
-            let rate = rate * (own[k] + (1.0 - own[k]) * self.response.yielding(k)).powf(LOADED_SLOWING);
+            let rate = rates[k] * (own[k] + (1.0 - own[k]) * self.response.yielding(k)).powf(LOADED_SLOWING);
             let closing = error[k] * rate * rate + slip[k] * (2.0 * DAMPING_RATIO * rate);
             self.response.push_for(k, push[k] * own[k] + closing, own[k])
         });
-        if tune!("DBG", 0.0) > 0.0 && self.kilograms < tune!("DBG", 0.0) {
-            eprint!(
-                "kg {:.3} E {:.2} R {:.2} S {:.2} muR {:.2} ",
-                self.kilograms,
-                translation,
-                rotation.xyz(),
-                spin,
-                self.response.yielding(1)
-            );
-            eprintln!(
-                "e {:.3} pe {:.3} slip {:.2} j {:.0} acc {:.1} F {:.0} lift {:.0} steady {:.0} mu {:.3} added {:.0} disp {:.0} relief {:.0} P {:.1} v {:.3}",
-                translation.y * conditions.spacing,
-                error[0].y,
-                slip[0].y,
-                wanted[0].y,
-                self.response.last_acceleration[0].y,
-                self.proxy.impulse.y * conditions.impulse_units()[0] / seconds / self.kilograms,
-                self.proxy.lift.y * conditions.impulse_units()[0] / self.kilograms,
-                self.steady[0].y,
-                (self.response.yielded[0].y / self.response.asked[0].y).sqrt(),
-                self.proxy.added_mass,
-                self.proxy.displaced,
-                self.proxy.lack,
-                self.proxy.pressure,
-                self.proxy_motion.unwrap()[0].y
-            );
-        } // DBG
         if !self.is_idle() || ahead.is_some() {
             self.give(wanted, seconds);
         }

@@ -119,11 +119,12 @@ pub struct Proxy {
     pub half_height: f32,
     /// The velocity of the water around a slender body.
     pub flow: Vec3,
-    /// Its volume, less that of the water whose weight has borne it over the last fraction of a second.
+    /// Its immersed volume, less that of the water whose weight has borne it over the last fraction of a second.
     pub lack: f32,
-    /// Its level cross-section, if it is under water and near another collider; else zero.
+    /// Its level cross-section if it is aground, else zero; and how much of its volume is under water.
     pub footprint: f32,
-    pub padding: [u32; 3],
+    pub immersed: f32,
+    pub padding: [u32; 2],
 }
 
 impl Proxy {
@@ -216,16 +217,19 @@ impl Body {
     }
 
     /// No particle fits under a body that lies on the ground, and a layer or two there lock. Either would hold it down, or up. So
-    /// while it creeps there under water, it gets what Archimedes and drag say that it lacks. Returns that as a volume.
+    /// while it creeps there, it gets what Archimedes and drag say that it lacks. Returns that as a volume.
     fn relief(&self, proxy: &mut Proxy, impulse: Vec3, params: &Params) -> f32 {
         let (velocity, ripple) = (self.velocity + proxy.velocity, params.head.sqrt());
         let drag = velocity * (drag(proxy.footprint, velocity.length(), params) * params.dt);
-        let lack = proxy.volume - params.borne_by(impulse + drag);
+        let lack = proxy.immersed - params.borne_by(impulse + drag);
         proxy.lack += (lack - proxy.lack) * (LACK_RATE * ripple * params.dt).min(1.0);
         let slow = (2.0 - velocity.length() / (CREEPING * ripple)).clamp(0.0, 1.0);
         // Far more than the most is water on one side only, as on a trapdoor.
         let (lack, most) = (proxy.lack.abs(), MAX_RELIEF * proxy.footprint);
-        lack.min(2.0 * most - lack).clamp(0.0, most).copysign(proxy.lack) * slow * proxy.touching
+        let relief =
+            lack.min(2.0 * most - lack).clamp(0.0, most).copysign(proxy.lack) * slow * proxy.touching;
+        // The level is not sure enough to pull a float down by.
+        if proxy.immersed < proxy.volume { relief.max(0.0) } else { relief }
     }
 
     /// Moves a proxy on by one substep under the water's push.

@@ -27,6 +27,7 @@ struct Proxy {
     flow: vec3<f32>,
     lack: f32,
     footprint: f32,
+    immersed: f32,
 }
 
 struct Body {
@@ -88,11 +89,12 @@ fn borne_by(impulse: vec3<f32>) -> f32 {
 fn relief(body: Body, proxy: ptr<function, Proxy>, impulse: vec3<f32>) -> f32 {
     let velocity = body.velocity + (*proxy).velocity;
     let ripple = sqrt(params.head);
-    let lack = (*proxy).volume - borne_by(impulse + velocity * (drag_on((*proxy).footprint, length(velocity)) * params.dt));
+    let lack = (*proxy).immersed - borne_by(impulse + velocity * (drag_on((*proxy).footprint, length(velocity)) * params.dt));
     (*proxy).lack += (lack - (*proxy).lack) * min(LACK_RATE * ripple * params.dt, 1.0);
     let slow = saturate(2.0 - length(velocity) / (CREEPING * ripple));
     let most = MAX_RELIEF * (*proxy).footprint;
-    return clamp(min(abs((*proxy).lack), 2.0 * most - abs((*proxy).lack)), 0.0, most) * sign((*proxy).lack) * slow * (*proxy).touching;
+    let given = clamp(min(abs((*proxy).lack), 2.0 * most - abs((*proxy).lack)), 0.0, most) * sign((*proxy).lack) * slow * (*proxy).touching;
+    return select(given, max(given, 0.0), (*proxy).immersed < (*proxy).volume);
 }
 
 // `first` and `second` are the two halves of its load.

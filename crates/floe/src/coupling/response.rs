@@ -10,7 +10,8 @@ use super::controller::Pair;
 /// The share by which the means follow one tick. With more, an engine whose velocities are half a tick old rattles.
 const SMOOTHING: f32 = 0.25;
 
-/// Old evidence weighs at most this many times the newest. With more, one knock hides a load for a second.
+/// Old evidence fades by this factor a tick, and weighs at most so many times the newest. With more, one knock hides a load for a second.
+const EVIDENCE_KEPT: f32 = 0.9;
 const MEMORY: f32 = 4.0;
 
 /// A body's being loaded changes a push by at most this share of itself. With more, a raft drops away from its load.
@@ -40,9 +41,8 @@ impl Response {
                 ((push[k] - self.last_pushes[1][k]) / 2.0, acceleration[k] - self.last_acceleration[k]);
             let (asked, yielded) =
                 (asked * asked, (yielded * yielded).min(4.0 * (asked * asked + self.asked[k]) + NOISE));
-            let kept = (tune!("MEM", MEMORY) * (asked + yielded + NOISE)
-                / (self.asked[k] + self.yielded[k] + NOISE))
-                .min(Vec3::splat(tune!("KEPT", 0.9)));
+            let kept = (MEMORY * (asked + yielded + NOISE) / (self.asked[k] + self.yielded[k] + NOISE))
+                .min(Vec3::splat(EVIDENCE_KEPT));
             (self.asked[k], self.yielded[k]) =
                 (self.asked[k] * kept + asked, self.yielded[k] * kept + yielded);
             self.mean_push[k] += (push[k] - self.mean_push[k]) * SMOOTHING;
@@ -62,7 +62,7 @@ impl Response {
         let lacking = wanted - self.mean_push[k] * own - self.mean_acceleration[k] * (1.0 - own);
         let (if_free, boost) =
             (self.mean_push[k] + lacking, lacking / (own + (1.0 - own) * self.yielding(k)) - lacking);
-        if_free + boost.clamp_length_max(tune!("MB", MAX_BOOST) * if_free.length())
+        if_free + boost.clamp_length_max(MAX_BOOST * if_free.length())
     }
 
     /// Whether it has lately been given next to nothing.

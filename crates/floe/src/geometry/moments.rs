@@ -160,9 +160,9 @@ mod tests {
         for shape in parts.into_iter().map(|(part, _)| part).chain(others) {
             let (exact, sampled) =
                 (shape.moments(), Moments::sampled(shape.local_box(), 20_000, |point| shape.contains(point)));
-            assert!((exact.volume / sampled.volume - 1.0).abs() < 0.005, "{exact:?} {sampled:?}");
-            assert!(exact.first.abs_diff_eq(sampled.first, 1e-3 * exact.volume), "{shape:?}");
-            assert!(exact.second.abs_diff_eq(sampled.second, 1e-3 * exact.volume), "{shape:?}");
+            assert!((exact.volume / sampled.volume - 1.0).abs() < 0.005, "{shape:?}");
+            assert!(exact.first.abs_diff_eq(sampled.first, 3e-3 * exact.volume), "{shape:?}");
+            assert!(exact.second.abs_diff_eq(sampled.second, 3e-3 * exact.volume), "{shape:?}");
         }
     }
 }

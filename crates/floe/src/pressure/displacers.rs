@@ -34,6 +34,10 @@ pub const COVERED: f32 = 1.6;
 /// A body with a sample this near another collider is aground: the two layers of particles that may lie between can lock.
 pub const AGROUND: f32 = 2.9;
 
+/// A sample tells of the water's level from this many heads on. A body with none such has the second at its pivot.
+pub const WET: f32 = 0.5;
+pub const DRY: f32 = -65_536.0;
+
 /// The weight of a body's guess of the pressure, beside that of the water, which knows better.
 pub const BODY_GUESS: f32 = 0.1;
 
@@ -54,9 +58,9 @@ fn bulk(part: &ColliderPart) -> f32 {
     if part.samples == 0 { 1.0 } else { (2.0 * part.shape.depth()).min(1.0).powi(3) }
 }
 
-/// By more than the pressure's noise.
-fn is_under_water(scene: Scene, proxy: &Proxy) -> bool {
-    proxy.pressure + (proxy.middle - proxy.half_height) * scene.fall().length() / scene.pitch() > 1.0
+/// The share of a sample, this far under a body's pivot, that is under water. The highest pressure reads half a head high.
+fn wet_share(scene: Scene, proxy: &Proxy, depth: f32) -> f32 {
+    (proxy.pressure + depth * scene.fall().length() / scene.pitch()).clamp(0.0, 1.0)
 }
 
 struct Sample {
@@ -131,8 +135,14 @@ impl Displacers {
             let (proxy, velocity) =
                 (&self.proxies[part.body as usize], Vec3A::from(part.velocity_at(sample.arm)));
             let depth = sample.arm.dot(scene.params.gravity_kick.normalize_or_zero()) - proxy.middle;
-            let wet_share = if proxy.volume > 0.0 { proxy.displaced / proxy.volume } else { 0.5 };
-            let weight = (depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share).clamp(0.0, 1.0);
+            let borne = if proxy.volume > 0.0 { proxy.displaced / proxy.volume } else { 0.5 };
+            // The ground bears an unknown share of a body, so there the water's level tells what it displaces.
+            let is_aground = proxy.footprint > 0.0;
+            let weight = if is_aground {
+                wet_share(scene, proxy, depth + proxy.middle)
+            } else {
+                (depth + proxy.half_height * (2.0 * borne - 1.0) + borne).clamp(0.0, 1.0)
+            };
             let conductance = (part.inverse_mass * proxy.volume).clamp(MAX_CONTRAST.recip(), MAX_CONTRAST);
             let drive = velocity * scene.braking() + fall * (weight * conductance);
             let guess = proxy.pressure + fall.length() / scene.pitch() * (depth + proxy.middle);
@@ -146,7 +156,11 @@ impl Displacers {
                 sums.state += Vec4::new((guess + fall.dot(corner.upper - within)).max(0.0), 1.0, 0.0, 0.0)
                     * (BODY_GUESS * corner.weight);
                 sums.add_edges(&corner, conductance, drive);
-                sums.skin += if sample.is_skin { corner.weight * bulk(part) } else { 0.0 };
+                sums.skin += if sample.is_skin && !(is_aground && is_covered) {
+                    corner.weight * bulk(part)
+                } else {
+                    0.0
+                };
                 sums.is_covered |= is_covered;
             }
         }
@@ -156,7 +170,7 @@ impl Displacers {
     pub fn lift(&mut self, scene: Scene, (blocks, nodes): (&Blocks, Nodes), proxies: &mut [Proxy]) {
         // For now, `middle` and `half_height` sum the depth and its square.
         fit(&mut self.proxies, proxies.len());
-        self.proxies.fill(Proxy { pressure: f32::MIN, ..Proxy::default() });
+        self.proxies.fill(Proxy { pressure: DRY, ..Proxy::default() });
         for sample in &self.samples {
             let (cube, within) = scene.locate(sample.anchor);
             let (mut pressure, mut gradient) = (0.0, Vec3A::ZERO);
@@ -168,17 +182,25 @@ impl Displacers {
             }
             let part = &scene.walls.parts[sample.collider as usize];
             let sums = &mut self.proxies[part.body as usize];
-            if sample.is_skin && sums.footprint == 0.0 && is_under_water(scene, &proxies[part.body as usize])
-            {
+            let (last, depth) =
+                (&proxies[part.body as usize], sample.arm.dot(scene.params.gravity_kick.normalize_or_zero()));
+            let (is_under, is_base) = (
+                wet_share(scene, last, last.middle - last.half_height) > 0.5,
+                depth > last.middle + last.half_height - 1.0,
+            );
+            if sample.is_skin && (is_under || is_base) {
                 let position = scene.walls.scale.moved(part.shape.pivot, sample.arm);
-                sums.footprint = f32::from(scene.walls.is_near_other(position, AGROUND, part.body));
+                sums.footprint +=
+                    if scene.walls.is_near_other(position, AGROUND, part.body) { sample.volume } else { 0.0 };
             }
+            sums.immersed += wet_share(scene, last, depth) * sample.volume;
             let force = Vec3::from(gradient) * (-scene.params.head / scene.pitch() * sample.volume);
-            let depth = sample.arm.dot(scene.params.gravity_kick.normalize_or_zero());
             sums.lift += force;
             sums.lift_torque += sample.arm.cross(force);
             sums.volume += sample.volume;
-            sums.pressure = sums.pressure.max(pressure - depth * scene.fall().length() / scene.pitch());
+            if pressure > WET {
+                sums.pressure = sums.pressure.max(pressure - depth * scene.fall().length() / scene.pitch());
+            }
             sums.middle += depth * sample.volume;
             sums.half_height += depth * depth * sample.volume;
         }
@@ -191,7 +213,10 @@ impl Displacers {
                 proxy.half_height =
                     (3.0 * (sums.half_height / sums.volume - proxy.middle.powi(2)).max(0.0) + 0.25).sqrt();
             }
-            proxy.footprint = sums.footprint * sums.volume / (2.0 * proxy.half_height).max(1.0);
+            // A float beside a wall is not aground.
+            let footprint = sums.volume / (2.0 * proxy.half_height).max(1.0);
+            let is_aground = sums.footprint > if sums.immersed < sums.volume { footprint / 2.0 } else { 0.0 };
+            (proxy.footprint, proxy.immersed) = (if is_aground { footprint } else { 0.0 }, sums.immersed);
         }
     }
 

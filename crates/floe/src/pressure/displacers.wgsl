@@ -3,8 +3,8 @@
 import package::boundary::collider_part::{arm_to, colliders, frame_of, velocity_at};
 import package::boundary::sight::is_near_other;
 import package::constants::{
-    AGROUND, COVERED, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
-    MAX_CONTRAST, NO_BODY, RUN, SURROUNDED,
+    AGROUND, COVERED, DRY, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
+    MAX_CONTRAST, NO_BODY, RUN, SURROUNDED, WET,
 };
 import package::coupling::proxy::{bodies, proxies};
 import package::geometry::fixed_point::to_units;
@@ -22,13 +22,12 @@ import package::pressure::sums::{Sums, add_body_sums, with_edges};
 var<storage, read> sample_runs: array<vec2<u32>>;
 
 // For each copy of each body's sums: its lift, the torque of that over its radius, and its volume alone and times its
-// depth and that squared, how much of it is aground, and the highest pressure that it implies. They are zero between solves.
+// depth and that squared, how much of it is aground and under water, and the highest pressure that it implies. They are zero between solves.
 var<storage, read_write> lift_sums: array<atomic<i32>>;
 
 // Coarser steps lose a pebble, and finer ones overflow under an iceberg.
 const VOLUME_STEPS = 512.0;
 const PRESSURE_STEPS = 256.0;
-const LOWEST_PRESSURE = -65536.0;
 
 // It has no volume if the thread has nothing to do.
 struct Displacer {
@@ -76,8 +75,8 @@ fn bulk(index: u32) -> f32 {
     return select(thickness * thickness * thickness, 1.0, colliders[index].samples == 0u);
 }
 
-fn is_under_water(body: u32) -> bool {
-    return proxies[body].pressure + (proxies[body].middle - proxies[body].half_height) * length(fall()) / pitch() > 1.0;
+fn wet_share(body: u32, depth: f32) -> f32 {
+    return saturate(proxies[body].pressure + depth * length(fall()) / pitch());
 }
 
 fn depth_of(own: Displacer) -> f32 {
@@ -101,8 +100,9 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     let proxy = proxies[colliders[own.collider].body];
     let velocity = velocity_at(own.collider, own.arm);
     let depth = depth_of(own) - proxy.middle;
-    let wet_share = select(0.5, proxy.displaced / proxy.volume, proxy.volume > 0.0);
-    let weight = saturate(depth + proxy.half_height * (2.0 * wet_share - 1.0) + wet_share);
+    let borne = select(0.5, proxy.displaced / proxy.volume, proxy.volume > 0.0);
+    let is_aground = proxy.footprint > 0.0;
+    let weight = select(saturate(depth + proxy.half_height * (2.0 * borne - 1.0) + borne), wet_share(colliders[own.collider].body, depth_of(own)), is_aground);
     let conductance = clamp(colliders[own.collider].inverse_mass * proxy.volume, 1.0 / MAX_CONTRAST, MAX_CONTRAST);
     let drive = velocity * braking() + fall() * (weight * conductance);
     let guess = proxy.pressure + length(fall()) / pitch() * depth_of(own);
@@ -116,7 +116,7 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         var sums = with_edges(Sums(), corner, conductance, drive);
         sums.motion = vec4(velocity, 1.0) * corner.weight;
         sums.state = vec4(max(guess + dot(fall(), corner.upper - at.within), 0.0), 1.0, 0.0, 0.0) * corner.weight;
-        sums.skin = select(0.0, corner.weight * bulk(own.collider), own.is_skin);
+        sums.skin = select(0.0, corner.weight * bulk(own.collider), own.is_skin && !(is_aground && is_covered));
         sums.is_covered = is_covered;
         add_body_sums(blocks[index], node_at(at.cube, index), sums);
     }
@@ -142,17 +142,23 @@ fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
     let force = gradient * (-VOLUME_STEPS / pitch());
     let torque = cross(own.arm, force) * colliders[own.collider].inverse_radius;
     let depth = depth_of(own) * colliders[own.collider].inverse_radius;
-    let is_aground = own.is_skin && is_under_water(colliders[own.collider].body) && is_near(own, AGROUND);
+    let body = colliders[own.collider].body;
+    let is_under = wet_share(body, proxies[body].middle - proxies[body].half_height) > 0.5;
+    let is_base = depth_of(own) > proxies[body].middle + proxies[body].half_height - 1.0;
+    let is_aground = own.is_skin && (is_under || is_base) && is_near(own, AGROUND);
     var terms = array<f32, (LIFT_WORDS - 1u)>(
         force.x, force.y, force.z, torque.x, torque.y, torque.z,
         VOLUME_STEPS, depth * VOLUME_STEPS, depth * depth * VOLUME_STEPS, f32(is_aground) * VOLUME_STEPS,
+        wet_share(body, depth_of(own)) * VOLUME_STEPS,
     );
-    let first = (colliders[own.collider].body * LOAD_COPIES + lane % LOAD_COPIES) * LIFT_WORDS;
+    let first = (body * LOAD_COPIES + lane % LOAD_COPIES) * LIFT_WORDS;
     for (var word = 0u; word + 1u < LIFT_WORDS; word++) {
         atomicAdd(&lift_sums[first + word], i32(round(terms[word] * own.volume)));
     }
     let at_pivot = pressure - depth_of(own) * length(fall()) / pitch();
-    atomicMax(&lift_sums[first + LIFT_WORDS - 1u], i32((at_pivot - LOWEST_PRESSURE) * PRESSURE_STEPS));
+    if pressure > WET {
+        atomicMax(&lift_sums[first + LIFT_WORDS - 1u], i32((at_pivot - DRY) * PRESSURE_STEPS));
+    }
 }
 
 // Gives each proxy its lift until the next solve, and notes what that solve needs to know of it.
@@ -175,9 +181,11 @@ fn sum_lifts(@builtin(global_invocation_id) thread: vec3<u32>) {
     if sums[6] > 0.0 {
         let middle = sums[7] / sums[6] * radius;
         proxies[body].volume = sums[6] / VOLUME_STEPS;
-        proxies[body].pressure = sums[10] / PRESSURE_STEPS + LOWEST_PRESSURE;
+        proxies[body].pressure = sums[11] / PRESSURE_STEPS + DRY;
         proxies[body].middle = middle;
         proxies[body].half_height = sqrt(3.0 * max(sums[8] / sums[6] * radius * radius - middle * middle, 0.0) + 0.25);
     }
-    proxies[body].footprint = select(0.0, proxies[body].volume / max(2.0 * proxies[body].half_height, 1.0), sums[9] > 0.0);
+    let footprint = sums[6] / VOLUME_STEPS / max(2.0 * proxies[body].half_height, 1.0);
+    proxies[body].footprint = select(0.0, footprint, sums[9] / VOLUME_STEPS > select(0.0, footprint / 2.0, sums[10] < sums[6]));
+    proxies[body].immersed = sums[10] / VOLUME_STEPS;
 }

@@ -2,14 +2,14 @@
 //!
 //! Where a siphon's water is pulled apart, the gap looks like any surface. Taken for air, it would have zero pressure
 //! and grow. So a surface is *vented* only if air can have come to it: from one exposed particle to the next, starting
-//! at water that is new or juts out. An unvented surface under suction is a *void*, which the grid closes.
+//! at water that is new, flies free or lies open beside a body. An unvented surface under suction is a *void*, which the grid closes.
 
 use glam::Vec3A;
 
 use super::{
     equation::EASING_RATE,
     nodes::Scene,
-    survey::{FULL_NEARNESS, Survey},
+    survey::{EXPOSED_SLOPE, FULL_NEARNESS, Survey},
 };
 use crate::{
     neighbours::lanes::Block,
@@ -24,9 +24,12 @@ pub const FLAT_SLOPE: f32 = 0.53;
 pub const OPEN_SLOPE: f32 = 0.45;
 pub const OPEN_AIR: f32 = 2.0;
 
-/// Water that touches no collider, and has under this share of a full neighbourhood, juts into the open. With more, the wall of
-/// a void would; with less, a spring that rises through a hole is sucked into the sky.
-pub const FREE_BELOW: f32 = 0.62;
+/// Water that touches no wall, and has under this share of a full neighbourhood, flies free. With more, the rim of a void would.
+pub const FREE_BELOW: f32 = 0.25;
+
+/// A surface beside a free body is vented if no wall is within this many spacings above it. The body cuts it off from other air,
+/// and what wells up through a hole in a hull would be sucked into the sky.
+pub const OPEN_SKY: f32 = 7.0;
 
 /// Suction begins this many heads under zero; nearer to zero, a surface's own noise would count.
 pub const SUCTION: f32 = 0.25;
@@ -46,7 +49,7 @@ pub fn is_vented(
     scene: Scene,
     Particles { positions, pressure_states, .. }: &Particles,
     (slot, list): (usize, &[Block]),
-    (survey, nearness, has_contacts): (&Survey, f32, bool),
+    (survey, nearness, is_by_body): (&Survey, f32, bool),
 ) -> bool {
     let (own, scale) = (positions[slot], scene.walls.scale);
     let (state, slope) = (pressure_states[own.tag.origin()], survey.slope());
@@ -54,12 +57,13 @@ pub fn is_vented(
         return true;
     }
     let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
-    let is_free = nearness < FREE_BELOW * FULL_NEARNESS
-        && state.coarse().abs() < 2.0 * SUCTION
-        && !has_contacts
-        && !survey.is_by_wall();
+    let is_free =
+        nearness < FREE_BELOW * FULL_NEARNESS && state.coarse().abs() < 2.0 * SUCTION && !survey.is_by_wall();
+    let up = -scene.fall().normalize_or_zero();
     let air = if is_free || is_new && slope.length() > OPEN_SLOPE {
         Some(scale.moved(own.value, slope.normalize_or_zero() * OPEN_AIR))
+    } else if is_by_body && slope.dot(up) > EXPOSED_SLOPE {
+        Some(scale.moved(own.value, up * OPEN_SKY))
     } else if is_new && survey.thinness() >= 1.0 {
         // A film or a drop has no slope, and its air is away from its wall.
         Some(scale.moved(own.value, survey.wall().0 * OPEN_AIR))

@@ -223,7 +223,9 @@ fn survey_chunk<S: Simd>(
             false => around.among(scene, contacts, state, is_surrounded),
         };
         if out.has(Survey::EXPOSED) {
-            if suction::is_vented(scene, particles, (slot, list), (out, nearness, !contacts.is_empty())) {
+            let is_by_body =
+                contacts.iter().any(|contact| scene.walls.part_of(contact).has(ColliderPart::FREE));
+            if suction::is_vented(scene, particles, (slot, list), (out, nearness, is_by_body)) {
                 out.state.0 |= Survey::VENTED;
             } else if state.coarse() < -SUCTION {
                 out.close_void(suction::closing(scene, out, velocities[slot].value.into()));

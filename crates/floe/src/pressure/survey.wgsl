@@ -5,7 +5,6 @@ import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
 import package::constants::{
-    FREE_BELOW,
     BY_ICE, COMPRESSION_ALLOWED, CONTACT_RANGE, DENSITY, EASED, EXCESS_ALLOWED, EXPOSED, EXPOSED_SLOPE,
     FALLING, FLOWS, FREE, FULL_NEARNESS, GROUP, HEAVY_LOAD, HULL_THINNESS, ICE_SLOPE, KIND_HELD, KIND_PAUSED, LACK_ALLOWED, MAX_CONTACTS,
     MAX_EXCESS, OWN_DENSITY, PACKED_ABOVE, SLOPE_SCALE, SURROUNDED, THINNESS_SHIFT, THINNESS_STEPS, THIN_BELOW, THIN_RANGE,
@@ -135,8 +134,11 @@ fn survey_one() -> vec4<u32> {
     if !is_vented {
         seeks_vent = true;
         visit_neighbours(own_slot, own.tag);
-        let is_jutting = nearness < FREE_BELOW * FULL_NEARNESS && !(has_contacts && contacts[0].distance < CONTACT_RANGE);
-        is_vented = gets_vented(own.value, state, found, is_jutting, to_vent);
+        var is_by_body = false;
+        for (var k = 0u; k < MAX_CONTACTS && has_contacts && !IS_PLAIN; k++) {
+            is_by_body |= (contacts[k].flags & FREE) != 0u;
+        }
+        is_vented = gets_vented(own.value, state, found, nearness, is_by_body, to_vent);
     }
     if is_vented || coarse_of(state) >= -SUCTION {
         return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));

@@ -46,6 +46,7 @@ stored! {
         #[serde(default)] half_height: f32 => half_height,
         #[serde(default)] lack: f32 => lack,
         #[serde(default)] footprint: f32 => footprint,
+        #[serde(default)] immersed: f32 => immersed,
     } transient { lift, lift_torque, flow, padding }
 }
 

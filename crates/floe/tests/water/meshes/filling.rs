@@ -41,15 +41,18 @@ fn imperfect_meshes_fill_and_displace_as_perfect_ones() {
 }
 
 #[test]
-fn an_open_vessel_fills_to_its_rim_and_displaces_nothing() {
+fn an_open_vessel_fills_to_its_rim_and_only_a_closed_one_keeps_water_out() {
     let cup = sides(Vec3::ZERO, MAX, &[2; 5]);
     assert_eq!(fills(&cup), 1000);
     assert_eq!(displaces(Collider::new(shape(&cup))), 0);
-    assert_eq!(displaces(Collider::new(shape(&cube(Vec3::ZERO, MAX))).hollow(true)), 0);
+    assert_eq!(displaces(Collider::new(shape(&cube(Vec3::ZERO, MAX))).hollow(true)), 1000);
 
-    let mut bottle = sides(Vec3::ZERO, MAX, &[10; 6]);
-    bottle.pop();
-    assert_eq!(displaces(Collider::new(shape(&bottle))), 0);
+    // The missing triangle is 2.9, 1.5 or 0.6 spacings wide.
+    for (cuts, kept_out) in [(2, 0), (4, 0), (10, 1000)] {
+        let mut bottle = sides(Vec3::ZERO, MAX, &[cuts; 6]);
+        bottle.pop();
+        assert_eq!(displaces(Collider::new(shape(&bottle))), kept_out, "{cuts} cuts");
+    }
 }
 
 #[test]
