@@ -1,9 +1,11 @@
-//! In any scene, values stay finite, particles are accounted for, and a closed container holds.
+//! In any scene, values stay finite, particles are accounted for, and walls hold.
 
 use std::collections::HashSet;
 
-use floe::{Headless, Shape, Snapshot, World, glam::Vec3};
+use floe::{Headless, Snapshot, World, glam::Vec3};
 use floe_scene::{Player, Scene};
+
+use crate::walls::{Sides, is_wall};
 
 /// All that decides a run. The scene has a closed collider named `container`.
 pub struct Case<'a> {
@@ -89,6 +91,7 @@ struct Ledger {
     ids: HashSet<u32>,
     emitted: u64,
     drained: u64,
+    sides: Sides,
 }
 
 impl Ledger {
@@ -99,15 +102,11 @@ impl Ledger {
             player.solids().all(|it| it.pose.position.is_finite() && it.pose.rotation.is_finite()),
             "{at}"
         );
-        let container = player.solids().find(|solid| solid.name == Some("container")).unwrap();
-        let spacing = water.world().spacing();
         for particle in &particles {
             assert!((particle.velocity * particle.temperature).is_finite(), "{at}: {particle:?}");
-            // The player's pose is still that of the tick's start.
-            let pose = if report.tick() == 0 { container.pose } else { container.next_pose };
-            let beyond =
-                beyond(container.shape, pose.rotation.inverse() * (particle.position - pose.position));
-            assert!(beyond <= 0.01 * spacing, "{at}: {} spacings outside: {particle:?}", beyond / spacing);
+        }
+        for solid in player.solids().filter(|solid| solid.name.is_some_and(is_wall)) {
+            self.sides.check(&solid, &particles, (water.world().spacing(), report.tick()), &at);
         }
         if report.tick() == 0 {
             return;
@@ -119,17 +118,5 @@ impl Ledger {
         let (came, emitted) = (ids.difference(&self.ids).count() as u64, report.emitted() - self.emitted);
         assert!(came + drained - gone >= emitted, "{at}: {emitted} were emitted, but {came} came");
         (self.ids, self.emitted, self.drained) = (ids, report.emitted(), report.drained());
-    }
-}
-
-/// How far a point in a shape's frame is outside it, m.
-fn beyond(shape: &Shape, point: Vec3) -> f32 {
-    match *shape {
-        Shape::Cuboid { size } => (point.abs() - size / 2.0).max_element(),
-        Shape::Sphere { radius } => point.length() - radius,
-        Shape::Cylinder { radius, height } => {
-            (point.with_y(0.0).length() - radius).max(point.y.abs() - height / 2.0)
-        }
-        _ => unreachable!("no container has this shape"),
     }
 }

@@ -15,15 +15,17 @@ pub struct Generator {
     /// The container's middle in m, and half the size of a box that fits inside it however it turns.
     origin: Vec3,
     room: Vec3,
+    /// Whether the scene may have mesh and open containers, wedges, debris and blocks of ice.
+    has_hazards: bool,
 }
 
 impl Generator {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, has_hazards: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
         let spacing = rng.choice([0.02, 0.05, 0.05, 0.1, 0.1, 0.4]).unwrap();
         let origin =
             rng.choice([Vec3::ZERO, Vec3::ZERO, vec3(3.3, -7.1, 0.4), vec3(300.0, 40.0, -200.0)]).unwrap();
-        Self { rng, spacing, origin, room: Vec3::ZERO }
+        Self { rng, spacing, origin, room: Vec3::ZERO, has_hazards }
     }
 
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
@@ -82,6 +84,10 @@ impl Generator {
         if self.chance(share) { text(self) } else { String::new() }
     }
 
+    fn hazard(&mut self, share: f32, text: impl FnOnce(&mut Self) -> String) -> String {
+        if self.has_hazards { self.sometimes(share, text) } else { String::new() }
+    }
+
     fn span(&mut self) -> String {
         self.sometimes(0.5, |it| {
             let from = it.between(0.0, 0.7 * SECONDS);
@@ -119,15 +125,28 @@ impl Generator {
             half = (half * 0.6).with_y(self.between(20.0, 150.0));
         }
         let (radius, height) = (half.x * 1.3 * self.spacing, 2.0 * half.y * self.spacing);
+        let is_open = self.has_hazards && !is_shaft && self.chance(0.25);
         let shape;
-        (shape, self.room) = match self.rng.u32(u32::from(is_shaft)..4) {
-            0 => (format!("sphere = {radius}"), Vec3::splat(half.x * 0.73)),
-            1 => (
-                format!("cylinder = {{ radius = {radius}, height = {height} }}"),
-                vec3(half.x * 0.9, half.y, half.x * 0.9),
-            ),
-            _ => (format!("box = {}", self.metres(2.0 * half)), half),
-        };
+        (shape, self.room) =
+            match self.rng.u32(u32::from(is_shaft || is_open)..4 + u32::from(self.has_hazards)) {
+                4 => {
+                    let file = if is_open { "tub" } else { "cask" };
+                    let size = self.metres(half * vec3(0.8, 1.0, 0.8));
+                    (
+                        format!(
+                            "mesh = '{}/tests/fixtures/{file}.obj'\nscale = {size}",
+                            env!("CARGO_MANIFEST_DIR")
+                        ),
+                        half * vec3(0.8, 1.0, 0.8),
+                    )
+                }
+                0 => (format!("sphere = {radius}"), Vec3::splat(half.x * 0.73)),
+                1 => (
+                    format!("cylinder = {{ radius = {radius}, height = {height} }}"),
+                    vec3(half.x * 0.9, half.y, half.x * 0.9),
+                ),
+                _ => (format!("box = {}", self.metres(2.0 * half)), half),
+            };
         let turning = self.sometimes(if is_shaft { 0.0 } else { 0.25 }, |it| {
             it.room = Vec3::splat(it.room.min_element() / 1.75);
             format!(
@@ -136,10 +155,52 @@ impl Generator {
                 it.vector(200.0)
             )
         });
+        let closed = "[[collider]]\nname = 'container'\nhollow = true";
+        let kind = if shape.starts_with("mesh") { "" } else { "open_top = true" };
+        let walls = match is_open {
+            true => {
+                let basin = self.metres(Vec3::splat(3.0 * half.length()));
+                format!(
+                    "{closed}\nbox = {basin}\nposition = {}\n[[collider]]\nname = 'cup'\n{kind}",
+                    self.origin
+                )
+            }
+            false => closed.into(),
+        };
+        // A container that turns would have to crush its water into them.
+        let wedges = self.hazard(if turning.is_empty() { 0.25 } else { 0.0 }, Self::wedges);
+        format!("{walls}\n{shape}\nposition = {}\n{turning}{wedges}", self.origin)
+    }
+
+    /// Two planks that cross, and reach far beyond the container.
+    fn wedges(&mut self) -> String {
+        let (at, turn) = (self.place(2.0), self.vector(180.0));
+        let side = 10.0 * self.room.length();
+        let planks = [0.0, self.ratio(4.0, 80.0)].map(|angle| {
+            let size = vec3(self.ratio(0.3, 2.0), side, side);
+            let (size, turn) = (self.metres(size), turn + Vec3::Y * angle);
+            format!(
+                "[[collider]]\nname = 'plank {angle}'\nbox = {size}\nposition = {at}\nrotation = {turn}\n"
+            )
+        });
+        planks.concat()
+    }
+
+    /// A body that is tiny, or very light, or both.
+    fn debris(&mut self) -> String {
+        let radius = self.ratio(0.1, 3.5).min(self.room.min_element());
+        let density = self.ratio(5.0, if radius > 1.5 { 100.0 } else { 20_000.0 });
         format!(
-            "[[collider]]\nname = 'container'\nhollow = true\n{shape}\nposition = {}\n{turning}",
-            self.origin
+            "{}density = {density}\nvelocity = {}\n{}",
+            self.placed(radius),
+            self.vector(2.0),
+            self.span()
         )
+    }
+
+    fn ice(&mut self) -> String {
+        let radius = self.between(2.0, 5.0).min(self.room.min_element());
+        format!("[[water]]\n{}temperature = -20\nvelocity = {}\n", self.placed(radius), self.vector(4.0))
     }
 
     fn solid(&mut self) -> String {
@@ -218,6 +279,7 @@ impl Generator {
         let tables = [
             format!("spacing = {}\nseconds = {SECONDS}\ncapacity = {capacity}\n", self.spacing),
             container,
+            self.hazard(0.3, Self::ice),
             format!("[[water]]\n{}", self.water()),
             self.some(1, "water", Self::water),
             self.some(3, "collider", Self::solid),
@@ -243,6 +305,7 @@ impl Generator {
             }),
             self.some(2, "collider", Self::intruder),
             self.sometimes(0.15, Self::press),
+            self.hazard(0.5, |it| it.some(4, "collider", Self::debris)),
         ];
         tables.concat()
     }

@@ -12,6 +12,7 @@ mod random;
 mod regressions;
 mod released;
 mod rest;
+mod walls;
 
 fn variable(name: &str, otherwise: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| otherwise.into())

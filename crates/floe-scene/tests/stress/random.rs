@@ -28,11 +28,11 @@ fn on_the_gpu() {
 }
 
 /// Each once lost a particle or never came to rest: thick liquid that is crowded or barely stiff enough, crushed water that
-/// bounces, a spinning container, strong tension, a body that passes a wall, and a slug in a pipe.
+/// bounces, a spinning container, strong tension, a body that passes a wall, one that is held, and a slug in a pipe.
 #[test]
 fn those_that_were_hardest() {
-    for seed in [744, 752, 1031, 1121, 1165, 1418, 1472, 1508, 1998] {
-        play(seed, Headless::cpu);
+    for seed in [744, 752, 1031, 1121, 1165, 1418, 1472, 1508, 1880, 1998] {
+        play(seed, false, Headless::cpu);
     }
 }
 
@@ -41,14 +41,14 @@ fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let seeds = first.parse().unwrap()..end.parse().unwrap();
     let (mut failed, mut lingering) = (Vec::<u64>::new(), Vec::new());
     for seed in seeds.clone() {
-        match panic::catch_unwind(|| play(seed, start)) {
+        match panic::catch_unwind(|| play(seed, true, start)) {
             Ok(is_at_rest) => lingering.extend((!is_at_rest).then_some(seed)),
             Err(_) => failed.push(seed),
         }
     }
     println!("still in slow motion: {lingering:?}");
     if let Some(&seed) = failed.first() {
-        let (scene, report_lag, actions) = draw(seed);
+        let (scene, report_lag, actions) = draw(seed, true);
         panic!(
             "seeds {failed:?} failed; the first is\n{scene}report_lag: {report_lag}, actions: {actions:?}"
         );
@@ -57,8 +57,8 @@ fn play_all(seeds: &str, start: fn(World) -> Headless) {
 }
 
 /// Returns whether the water came to rest.
-fn play(seed: u64, start: fn(World) -> Headless) -> bool {
-    let (scene, report_lag, actions) = draw(seed);
+fn play(seed: u64, has_hazards: bool, start: fn(World) -> Headless) -> bool {
+    let (scene, report_lag, actions) = draw(seed, has_hazards);
     let name = format!("seed {seed}");
     let (water, player) =
         Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
@@ -66,8 +66,8 @@ fn play(seed: u64, start: fn(World) -> Headless) -> bool {
 }
 
 /// The scene, report lag and actions of a seed.
-fn draw(seed: u64) -> (String, u32, Vec<(u32, Action)>) {
-    let mut random = Generator::new(seed);
+fn draw(seed: u64, has_hazards: bool) -> (String, u32, Vec<(u32, Action)>) {
+    let mut random = Generator::new(seed, has_hazards);
     let scene = random.scene();
     let report_lag = random.rng.choice([0, 1, 2, 2, 4, 8]).unwrap();
     let mut actions = Vec::new();

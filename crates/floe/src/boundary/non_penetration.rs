@@ -26,6 +26,9 @@ pub const BURIED_DRIFT: f32 = 0.1;
 /// The longest move that is planned among contacts: short of [`MAX_MOVE`], to leave room for being eased out.
 pub const PLANNED_MOVE: f32 = 0.85;
 
+/// A smaller change of speed at a wall is rounding, and has no direction.
+pub const LEAST_HALT: f32 = 1e-4;
+
 /// A fast particle crosses a substep in at most this many moves, and falls short beyond that.
 pub const MAX_MOVES: u32 = 8;
 
@@ -94,7 +97,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
         for contact in contacts {
             let approach = (contact.velocity - self.velocity).dot(contact.normal);
             let allowed = (contact.distance - MARGIN).max(0.0) / time;
-            if approach > allowed + 1e-4 {
+            if approach > allowed + LEAST_HALT {
                 // A bounce must not depend on how far off the wall was when the move began. Water that is slower
                 // than a ripple gets none, or it would hop for ever.
                 let bounce = if approach * approach > self.params.head { self.bounce } else { 0.0 };

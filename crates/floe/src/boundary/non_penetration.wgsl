@@ -5,7 +5,7 @@ import package::boundary::contacts::{CONCAVE, Contact, clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::planes::{OPEN_PLANE, nearest_step, planes};
 import package::constants::{
-    BURIED_DRIFT, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
+    BURIED_DRIFT, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, LEAST_HALT, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
     MAX_MOVE, MAX_MOVES, MAX_SQUEEZE, MESH, MIN_GAP, PLANNED_MOVE, RANK, THIN,
 };
 import package::geometry::fixed_point::{between, to_units};
@@ -67,7 +67,7 @@ fn halt(time: f32) {
         if contact.distance < CONTACT_RANGE {
             let approach = dot(wall_velocity(contact) - mover.velocity, contact.normal);
             let allowed = max(contact.distance - MARGIN, 0.0) / time;
-            if approach > allowed + 1e-4 {
+            if approach > allowed + LEAST_HALT {
                 let bounces = mover.bounce > 0.0 && approach * approach > params.head;
                 let kick = contact.normal * (approach + select(-allowed, mover.bounce * approach, bounces));
                 mover.velocity += kick;

@@ -9,7 +9,7 @@ use crate::{
     boundary::{
         ColliderPart, Walls,
         contacts::Contact,
-        non_penetration::{Mover, bounce_at},
+        non_penetration::{LEAST_HALT, Mover, bounce_at},
         wall_density::ContactCache,
     },
     coupling::load::{self, Loads},
@@ -166,12 +166,14 @@ impl Substep<'_> {
         mover.velocity = swept;
         let clearance = mover.sweep(contacts, clearance);
         // The anticipation is taken off again, except where a wall has already stopped it.
-        if let Some(collider) = mover.stopped_by {
-            let halted = mover.velocity - swept;
-            let away = halted.normalize_or_zero();
+        let halted = mover.velocity - swept;
+        if halted.length_squared() > LEAST_HALT * LEAST_HALT {
+            let away = halted.normalize();
             let taken = away * (swept - velocity).dot(away);
             velocity += halted + taken;
-            (mover.pushed)(collider, mover.position, -taken, Vec3A::ZERO);
+            if let Some(collider) = mover.stopped_by {
+                (mover.pushed)(collider, mover.position, -taken, Vec3A::ZERO);
+            }
         }
         (mover.position, Velocity { value: velocity.into(), clearance })
     }

@@ -9,7 +9,7 @@ import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
 import package::boundary::wall_density::{WallDensity, contacts_density};
 import package::boundary::wall_forces::apply_wall_forces;
-import package::constants::{CONTACT_RANGE, FREE, GROUP, LOAD_COPIES};
+import package::constants::{CONTACT_RANGE, FREE, GROUP, LEAST_HALT, LOAD_COPIES};
 import package::coupling::load::{load_copy, push};
 import package::geometry::math::{clamp_length, normalize_or};
 import package::geometry::zone::{start_counting, zone_counts};
@@ -57,7 +57,7 @@ fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
     }
     // The anticipation is taken off again, except where a wall has already stopped it.
     let halted = mover.velocity - swept;
-    let away = normalize_or(halted, vec3(0.0));
+    let away = normalize_or(halted, vec3(0.0)) * f32(length(halted) > LEAST_HALT);
     let taken = away * dot(swept - own, away);
     mover.velocity = own + halted + taken;
     if !IS_PLAIN && mover.stopped_by != 0u {
