@@ -4,15 +4,12 @@
 
 import package::boundary::candidates::{Candidates, has_candidates, store_candidates};
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
-import package::constants::{
-    CAPSULE, CONTACT_RANGE, EMPTY_TAG, FIXED, FREE, GROUP, MAX_CLEARANCE, MESH, SHAPELESS, THIN,
-};
+import package::boundary::sight::{least_distance, may_near};
+import package::constants::{CONTACT_RANGE, EMPTY_TAG, FIXED, FREE, GROUP, MAX_CLEARANCE, SHAPELESS};
 import package::dispatch::slot_of;
-import package::geometry::bake::octree::mesh_leaf;
 import package::geometry::culling::{mark_nearby, next_nearby};
-import package::geometry::fixed_point::{between, to_units};
-import package::geometry::math::rotate;
-import package::geometry::primitive::{Primitive, local_point, outer_surface};
+import package::geometry::fixed_point::between;
+import package::geometry::primitive::Primitive;
 import package::params::{interval_seconds, params};
 import package::particles::near_wall::add_near_wall;
 import package::particles::state::{
@@ -32,16 +29,8 @@ const DISTANCE_STEPS = 256.0;
 // No face of a collider comes nearer to a position before the next search.
 fn min_distance(index: u32, position: vec3<i32>) -> f32 {
     let arm = arm_to(index, position);
-    let point = local_point(colliders[index].shape, arm);
     let flags = colliders[index].flags;
-    var apart: f32;
-    if colliders[index].shape.kind == MESH {
-        let leaf = mesh_leaf(colliders[index].shape.mesh, point);
-        apart = select(0.0, leaf.clearance, leaf.list == 0u);
-    } else {
-        apart = outer_surface(colliders[index].shape.kind, colliders[index].shape.size, point).w;
-        apart = select(apart, abs(apart), (flags & THIN) != 0u);
-    }
+    let apart = least_distance(index, position);
     if (flags & FIXED) != 0u {
         return apart;
     }
@@ -49,17 +38,8 @@ fn min_distance(index: u32, position: vec3<i32>) -> f32 {
     return apart - approach * interval_seconds() - select(0.0, BODY_LEEWAY, (flags & FREE) != 0u);
 }
 
-// A moving collider's box holds wherever it may be in the whole tick; this is about where it is now.
 fn may_reach(index: u32, group_min: vec3<i32>, group_max: vec3<i32>) -> bool {
-    if (colliders[index].flags & FIXED) != 0u {
-        return true;
-    }
-    let size = colliders[index].shape.size;
-    let arm = rotate(colliders[index].shape.rotation, colliders[index].shape.offset);
-    let radius = select(length(size), size.x + size.y, colliders[index].shape.kind == CAPSULE);
-    let speed = length(velocity_at(index, arm)) + length(colliders[index].spin) * radius;
-    let middle = colliders[index].shape.pivot + to_units(arm);
-    return length(between(middle, clamp(middle, group_min, group_max))) < radius + speed * interval_seconds() + BODY_LEEWAY + MAX_CLEARANCE;
+    return may_near(index, group_min, group_max, BODY_LEEWAY + MAX_CLEARANCE, interval_seconds());
 }
 
 fn primitive_at(index: u32) -> Primitive {

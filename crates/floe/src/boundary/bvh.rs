@@ -14,7 +14,7 @@ pub const MAX_LISTED_NODES: u32 = 0xffff;
 #[derive(Debug, Default)]
 pub struct Bvh {
     /// In depth-first order, so that a walk needs no stack. Each box is grown by [`MAX_CLEARANCE`], so
-    /// that a walk tests a point.
+    /// that a walk tests a point. Free bodies have a second tree, after that of all else.
     pub nodes: Vec<ColliderPart>,
     leaves: Vec<ColliderPart>,
     order: Vec<u32>,
@@ -55,8 +55,15 @@ impl Bvh {
         self.nodes.clear();
         self.order.clear();
         self.order.extend(0..self.leaves.len() as u32);
+        let is_free = |leaf: &u32| self.leaves[*leaf as usize].has(ColliderPart::FREE);
+        self.order.sort_unstable_by_key(|leaf| (is_free(leaf), *leaf));
+        let count = self.order.partition_point(|leaf| !is_free(leaf));
+        let (level, free) = self.order.split_at_mut(count);
         if !self.leaves.is_empty() {
-            grow(&self.leaves, &mut self.order, &mut self.nodes);
+            grow(&self.leaves, level, &mut self.nodes);
+        }
+        if !free.is_empty() {
+            grow(&self.leaves, free, &mut self.nodes);
         }
         self.leaves.clear();
     }
@@ -76,12 +83,14 @@ fn grow(leaves: &[ColliderPart], chosen: &mut [u32], nodes: &mut Vec<ColliderPar
         let centre = |leaf: &u32| bounds(leaf).min / 2 + bounds(leaf).max / 2;
         let all = chosen.iter().map(bounds).fold(Bounds::default(), Bounds::join);
         nodes.push(ColliderPart::inert(Primitive::shapeless(all)));
-        let spread = chosen.iter().map(centre).map(Bounds::at).fold(Bounds::default(), Bounds::join);
-        let (axis, half) = (spread.size().max_position(), chosen.len() / 2);
-        chosen.select_nth_unstable_by_key(half, |leaf| (centre(leaf)[axis], *leaf));
-        let (first, second) = chosen.split_at_mut(half);
-        grow(leaves, first, nodes);
-        grow(leaves, second, nodes);
+        if !chosen.is_empty() {
+            let spread = chosen.iter().map(centre).map(Bounds::at).fold(Bounds::default(), Bounds::join);
+            let (axis, half) = (spread.size().max_position(), chosen.len() / 2);
+            chosen.select_nth_unstable_by_key(half, |leaf| (centre(leaf)[axis], *leaf));
+            let (first, second) = chosen.split_at_mut(half);
+            grow(leaves, first, nodes);
+            grow(leaves, second, nodes);
+        }
     }
     nodes[this].skip = nodes.len() as u32;
 }

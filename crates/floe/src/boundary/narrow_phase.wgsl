@@ -60,6 +60,11 @@ fn is_near_moving(position: vec3<i32>) -> bool {
 
 // Fills in `contacts` and `clearance` for a position, `later` seconds into the substep.
 fn find_contacts(position: vec3<i32>, later: f32) {
+    find_contacts_before(params.collider_count, position, later);
+}
+
+// The same among the first nodes only.
+fn find_contacts_before(end: u32, position: vec3<i32>, later: f32) {
     contacts = array(NO_CONTACT, NO_CONTACT, NO_CONTACT, NO_CONTACT);
     clearance = MAX_CLEARANCE;
     let spare = candidates.slack - length(between(candidates.listed_at, position));
@@ -69,7 +74,7 @@ fn find_contacts(position: vec3<i32>, later: f32) {
         clearance = min(MAX_CLEARANCE, CONTACT_RANGE + spare);
         next = listed.x & 0xffffu;
     }
-    while next < params.collider_count {
+    while next < end {
         let index = next;
         let inside = bounds_hold(colliders[index].shape, position);
         let is_branch = colliders[index].shape.kind == SHAPELESS;

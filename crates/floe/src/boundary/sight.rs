@@ -32,14 +32,19 @@ impl Walls<'_> {
     pub fn sees(&self, from: IVec3, to: IVec3) -> bool {
         let path = self.scale.between(from, to);
         let (direction, length, mut gone) = (path.normalize_or(Vec3::Y), path.length(), 0.0);
+        let level = Self {
+            parts: &self.parts
+                [..self.parts.first().map_or(0, |root| root.skip.min(self.parts.len() as u32) as usize)],
+            ..*self
+        };
         for _ in 0..MAX_STRIDES {
             if gone >= length {
                 break;
             }
-            let contacts = self.contacts(self.scale.moved(from, direction * gone), 0.0);
+            let contacts = level.contacts(self.scale.moved(from, direction * gone), 0.0);
             // A stride that ended on a sheet could be on either side of it.
             let mut stride = contacts.clearance.max(CONTACT_RANGE) - GRAZING;
-            for contact in contacts.iter().filter(|it| !self.part_of(it).has(ColliderPart::FREE)) {
+            for contact in contacts.iter() {
                 let closing = -contact.normal.dot(direction.into());
                 if closing > 1e-3 {
                     if contact.distance < 2.0 * GRAZING {

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     boundary::ColliderPart,
     coupling::Proxy,
-    dispatch::{bytes_held, fit},
+    dispatch::{GROUP, bytes_held, fit},
     geometry::MeshStore,
     particles::{Kind, Particles, piece::FIRST_FREE},
 };
@@ -41,14 +41,11 @@ pub const DRY: f32 = -65_536.0;
 /// The weight of a body's guess of the pressure, beside that of the water, which knows better.
 pub const BODY_GUESS: f32 = 0.1;
 
-/// The samples that one workgroup of a GPU takes.
-pub const RUN: u32 = 64;
-
-/// For each run of samples, its collider's index and where it starts among that one's.
+/// For each run of samples that a workgroup takes, its collider's index and where it starts among that one's.
 pub fn sample_runs(parts: &[ColliderPart], meshes: &MeshStore) -> impl Iterator<Item = [u32; 2]> {
     (0..).zip(parts).filter(|(_, part)| part.samples != 0).flat_map(|(index, part)| {
         (0..meshes.samples_at(part.samples).len() as u32)
-            .step_by(RUN as usize)
+            .step_by(GROUP as usize)
             .map(move |first| [index, first])
     })
 }

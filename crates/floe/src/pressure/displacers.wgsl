@@ -1,16 +1,17 @@
 // Free bodies and free ice on the grid. A workgroup takes a run of a body's samples, or after those a run of slots.
 
 import package::boundary::collider_part::{arm_to, colliders, frame_of, velocity_at};
-import package::boundary::sight::is_near_other;
+import package::boundary::sight::{least_distance, may_near};
 import package::constants::{
     AGROUND, COVERED, DRY, GROUP, GROUPS_PER_ROW, KIND_CARRIED, LIFT_WORDS, LOAD_COPIES,
-    MAX_CONTRAST, NO_BODY, RUN, SURROUNDED, WET,
+    MAX_CONTRAST, NO_BODY, SHAPELESS, SURROUNDED, WET,
 };
 import package::coupling::proxy::{bodies, proxies};
+import package::geometry::culling::{mark_nearby, next_nearby};
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::{normalize_or, rotate};
 import package::geometry::mesh_store::meshes;
-import package::geometry::primitive::depth_within;
+import package::geometry::primitive::{Primitive, bounds_hold, depth_within};
 import package::params::params;
 import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of};
 import package::pressure::apply::carried;
@@ -24,6 +25,7 @@ var<storage, read> sample_runs: array<vec2<u32>>;
 // For each copy of each body's sums: its lift, the torque of that over its radius, and its volume alone and times its
 // depth and that squared, how much of it is aground and under water, and the highest pressure that it implies. They are zero between solves.
 var<storage, read_write> lift_sums: array<atomic<i32>>;
+var<storage, read_write> lift_quads: array<vec4<i32>>;
 
 // Coarser steps lose a pebble, and finer ones overflow under an iceberg.
 const VOLUME_STEPS = 512.0;
@@ -48,8 +50,8 @@ fn displacer_of(group: vec3<u32>, lane: u32) -> Displacer {
             let arm = rotate(colliders[index].shape.rotation, sample.xyz + colliders[index].shape.offset);
             found = Displacer(index, arm, abs(sample.w), sample.w < 0.0);
         }
-    } else if (run - params.sample_runs) * RUN + lane < params.slots {
-        let own = load_position((run - params.sample_runs) * RUN + lane);
+    } else if (run - params.sample_runs) * GROUP + lane < params.slots {
+        let own = load_position((run - params.sample_runs) * GROUP + lane);
         if kind_of(own.tag) == KIND_CARRIED {
             let index = frame_of(load_scalars(origin_of(own.tag)).piece);
             found = Displacer(index, arm_to(index, own.value), 1.0, list_length_of(own.tag) <= SURROUNDED / 4u);
@@ -66,8 +68,29 @@ fn cube_of(own: Displacer) -> InCube {
     return locate_cube(colliders[own.collider].shape.pivot + to_units(own.arm + velocity_at(own.collider, own.arm) * params.sort_lead));
 }
 
-fn is_near(own: Displacer, range: f32) -> bool {
-    return is_near_other(colliders[own.collider].shape.pivot + to_units(own.arm), range, colliders[own.collider].body);
+fn primitive_at(index: u32) -> Primitive {
+    return colliders[index].shape;
+}
+
+fn skip_from(index: u32) -> u32 {
+    return colliders[index].skip;
+}
+
+fn may_reach(index: u32, group_min: vec3<i32>, group_max: vec3<i32>) -> bool {
+    return may_near(index, group_min, group_max, AGROUND, 0.0);
+}
+
+// Whether it is skin, with another body's collider within range. All threads must call it, once.
+fn is_near(own: Displacer, range: f32, lane: u32) -> bool {
+    let position = colliders[own.collider].shape.pivot + to_units(own.arm);
+    let asks = own.is_skin && own.volume > 0.0;
+    mark_nearby(lane, asks, position, 0, params.first_ice);
+    var is_found = false;
+    for (var index = next_nearby(); asks && !is_found && index < params.first_ice; index = next_nearby()) {
+        let is_other = colliders[index].shape.kind != SHAPELESS && colliders[index].body != colliders[own.collider].body;
+        is_found = is_other && bounds_hold(colliders[index].shape, position) && least_distance(index, position) < range;
+    }
+    return is_found;
 }
 
 fn bulk(index: u32) -> f32 {
@@ -83,7 +106,7 @@ fn depth_of(own: Displacer) -> f32 {
     return dot(own.arm, normalize_or(params.gravity_kick, vec3(0.0)));
 }
 
-@compute @workgroup_size(RUN)
+@compute @workgroup_size(GROUP)
 fn claim_for_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let own = displacer_of(group, lane);
     if own.volume > 0.0 && block_count() > 0u {
@@ -91,9 +114,10 @@ fn claim_for_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invo
     }
 }
 
-@compute @workgroup_size(RUN)
+@compute @workgroup_size(GROUP)
 fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let own = displacer_of(group, lane);
+    let is_covered = is_near(own, COVERED, lane);
     if own.volume == 0.0 || block_count() == 0u {
         return;
     }
@@ -106,7 +130,6 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     let conductance = clamp(colliders[own.collider].inverse_mass * proxy.volume, 1.0 / MAX_CONTRAST, MAX_CONTRAST);
     let drive = velocity * braking() + fall() * (weight * conductance);
     let guess = proxy.pressure + length(fall()) / pitch() * depth_of(own);
-    let is_covered = own.is_skin && is_near(own, COVERED);
     let at = cube_of(own);
     var blocks = blocks_at(at.cube);
     for (var index = 0u; index < 8u; index++) {
@@ -122,9 +145,10 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     }
 }
 
-@compute @workgroup_size(RUN)
+@compute @workgroup_size(GROUP)
 fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let own = displacer_of(group, lane);
+    let is_by_other = is_near(own, AGROUND, lane);
     if own.volume == 0.0 || block_count() == 0u {
         return;
     }
@@ -145,7 +169,7 @@ fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
     let body = colliders[own.collider].body;
     let is_under = wet_share(body, proxies[body].middle - proxies[body].half_height) > 0.5;
     let is_base = depth_of(own) > proxies[body].middle + proxies[body].half_height - 1.0;
-    let is_aground = own.is_skin && (is_under || is_base) && is_near(own, AGROUND);
+    let is_aground = (is_under || is_base) && is_by_other;
     var terms = array<f32, (LIFT_WORDS - 1u)>(
         force.x, force.y, force.z, torque.x, torque.y, torque.z,
         VOLUME_STEPS, depth * VOLUME_STEPS, depth * depth * VOLUME_STEPS, f32(is_aground) * VOLUME_STEPS,
@@ -168,13 +192,20 @@ fn sum_lifts(@builtin(global_invocation_id) thread: vec3<u32>) {
     if body >= params.body_count {
         return;
     }
-    var sums: array<f32, LIFT_WORDS>;
-    for (var word = 0u; word < LIFT_WORDS; word++) {
-        for (var copy = 0u; copy < LOAD_COPIES; copy++) {
-            let term = f32(atomicExchange(&lift_sums[(body * LOAD_COPIES + copy) * LIFT_WORDS + word], 0));
-            sums[word] = select(sums[word] + term, max(sums[word], term), word + 1u == LIFT_WORDS);
-        }
+    var force: vec4<f32>;
+    var shape: vec4<f32>;
+    var state: vec4<f32>;
+    let first = body * LOAD_COPIES * LIFT_WORDS / 4u;
+    for (var copy = 0u; copy < LOAD_COPIES; copy++) {
+        force += vec4<f32>(lift_quads[first + 3u * copy]);
+        shape += vec4<f32>(lift_quads[first + 3u * copy + 1u]);
+        let last = vec4<f32>(lift_quads[first + 3u * copy + 2u]);
+        state = vec4(state.xyz + last.xyz, max(state.w, last.w));
     }
+    for (var quad = 0u; quad < LOAD_COPIES * LIFT_WORDS / 4u; quad++) {
+        lift_quads[first + quad] = vec4(0);
+    }
+    let sums = array(force.x, force.y, force.z, force.w, shape.x, shape.y, shape.z, shape.w, state.x, state.y, state.z, state.w);
     let radius = bodies[body].radius;
     proxies[body].lift = vec3(sums[0], sums[1], sums[2]) * (params.head / VOLUME_STEPS);
     proxies[body].lift_torque = vec3(sums[3], sums[4], sums[5]) * (radius * params.head / VOLUME_STEPS);

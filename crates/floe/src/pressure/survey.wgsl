@@ -1,5 +1,6 @@
 // What lies beside each particle: a wall, or air.
 
+import package::boundary::candidates::load_candidates;
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
@@ -124,6 +125,7 @@ fn survey_one() -> vec4<u32> {
         ice_slope *= SLOPE_SCALE * params.spacings_per_unit;
     }
     if has_contacts {
+        load_candidates(own_slot);
         find_contacts(own.value, 0.0);
     }
     let found = survey_among(has_contacts, state, is_surrounded);

@@ -131,8 +131,9 @@ pub struct Demand {
     pub water_speed: f32,
     /// The same without what the water may have gained since its last report, m/s.
     pub known_speed: f32,
-    /// m/s.
+    /// That of all colliders, and of those that water cannot move, m/s.
     pub collider_speed: f32,
+    pub driven_speed: f32,
     /// The water's extent times the strongest acceleration on it, m²/s².
     pub head: f32,
     pub has_tentative: bool,
@@ -266,8 +267,11 @@ impl TimeStepper {
     ) {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
-        let speed = demand.water_speed.max(2.0 * demand.collider_speed);
-        let for_speed = (demand.water_speed / SPEED_CFL).max(2.0 * demand.collider_speed) / stride;
+        // A free body that is no faster than the water asks no more than water does at a wall.
+        let ramming = 2.0 * demand.driven_speed.max(demand.collider_speed - demand.known_speed);
+        let riding = demand.water_speed.max(demand.collider_speed);
+        let speed = riding.max(ramming);
+        let for_speed = (riding / SPEED_CFL).max(ramming) / stride;
         let for_speed = for_speed.min(MAX_SUBSTEPS);
 
         let puddle = PUDDLE_HEADS * settings.cohesion.max(1.0) * head_of(settings) * spacing;
@@ -276,7 +280,7 @@ impl TimeStepper {
         self.mean_pressure =
             self.mean_pressure.min(MAX_HEADS * (demand.head + demand.collider_speed.powi(2)));
         let is_crushed = self.compression > CRUSHED_COMPRESSION.max(4.0 * settings.compression);
-        let for_impact = if is_crushed { 2.0 * demand.collider_speed / stride } else { for_speed };
+        let for_impact = if is_crushed { ramming / stride } else { for_speed };
         let mean_pressure = self.mean_pressure.max(puddle + skin);
         let sound_asked = (mean_pressure / settings.compression).sqrt();
         let leeway = 1.0 + (self.square_speed / (VIOLENT * mean_pressure).max(1e-9)).min(1.0);

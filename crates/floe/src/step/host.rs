@@ -259,6 +259,7 @@ impl Tick<'_> {
             water_speed: (known_speed + speed_gained).min(state.settings.max_speed),
             known_speed,
             collider_speed: plan.bodies.host_speed * config.spacing(),
+            driven_speed: plan.bodies.driven_speed * config.spacing(),
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
             has_tentative: plan.has_tentative,
@@ -336,7 +337,7 @@ impl Tick<'_> {
         );
         params.sample_runs = sample_runs.len() as u32;
         params.max_blocks =
-            pressure::blocks::max_blocks(params.slots, params.sample_runs * pressure::displacers::RUN);
+            pressure::blocks::max_blocks(params.slots, params.sample_runs * crate::dispatch::GROUP);
 
         let (spacing, size) = (config.spacing(), extent.seen.size().as_vec3() * params.spacings_per_unit);
         let by_weight = size.length() * step.speed_gained / config.tick_seconds / spacing;

@@ -85,7 +85,7 @@ buffers! { slots, cells, blocks;
     block_table | block_table_quads: STORAGE, bytes::<u32>(table_words(max_blocks(slots as u32, 0)));
     dots | dot_quads: STORAGE, 32 * u64::from(DOT_COPIES);
     body_sums: STORAGE, SMALL;
-    lift_sums: STORAGE, SMALL;
+    lift_sums | lift_quads: STORAGE, SMALL;
     sample_runs: STORAGE, SMALL;
 
     colliders: STORAGE, SMALL;

@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     neighbours::sort::SCAN_SPAN,
     params::Params,
-    pressure::{blocks::table_words, displacers::RUN},
+    pressure::blocks::table_words,
     step::{Plan, Stage},
 };
 
@@ -46,7 +46,7 @@ impl<'a> Dispatcher<'a> {
         let bodies = [plan.params.body_count.min(MAX_BODY_GROUPS), 1, 1];
         let blocks = [(plan.params.max_blocks / 2).min(MAX_BLOCK_GROUPS), 1, 1];
         // Runs of samples, and then of slots.
-        let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(RUN) } else { 0 };
+        let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(GROUP) } else { 0 };
         let on_displacers = |kernel: &BoundKernel, pass: &mut wgpu::ComputePass| {
             if runs > 0 {
                 kernel.dispatch(pass, groups_for(runs * GROUP));
