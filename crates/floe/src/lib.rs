@@ -73,7 +73,7 @@ pub use device::Gpu;
 pub use error::{Error, Result};
 pub use geometry::{Compound, Mass, Mesh, Pose, Shape};
 pub use glam;
-pub use ice::{IceBreak, IceEvent, Piece, WeldCollider};
+pub use ice::{IceBreak, IceEvent, IcePatch, Piece, WeldCollider};
 pub use key::{BodyId, Key, PieceId};
 pub use particles::{DrawParticle, Particle};
 pub use pending::Pending;

@@ -53,7 +53,9 @@ fn seen_from(frame: Pose, pose: Pose) -> Pose {
 
 impl Neighbours<'_, '_> {
     pub fn near(&self, piece: &Piece, spacing: f32) -> Near {
-        let (min, max) = floe::Shape::Mesh(piece.surface().clone()).bounds(Pose::IDENTITY);
+        let boxes =
+            piece.patches().map(|patch| floe::Shape::Mesh(patch.mesh().clone()).bounds(Pose::IDENTITY));
+        let (min, max) = boxes.reduce(|all, own| (all.0.min(own.0), all.1.max(own.1))).unwrap_or_default();
         let margin = BROAD_PHASE_MARGIN * spacing;
         let reach = ColliderAabb::from_min_max(min - margin, max + margin);
         let near = self.colliders.iter().filter_map(|(collider, owner, offset)| {

@@ -1,20 +1,22 @@
 //! Pieces of ice as Rapier bodies.
 
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::convert::{from_pose, from_vector, to_pose, to_vector};
 use super::mass::from_mass;
 use super::shapes::points;
 use super::{Physics, rig};
 use crate::Scene;
-use floe::{IceEvent, Piece, PieceId, WeldCollider, World};
+use floe::{IceEvent, Mesh, Piece, PieceId, WeldCollider, World};
 use glam::Vec3;
 use rapier3d::math::Pose;
 use rapier3d::prelude::*;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Rapier builds a mesh on one thread, so a large surface goes in as patches of at least so many triangles.
-const MAX_PATCHES: usize = 8;
-const MIN_PATCH_TRIANGLES: usize = 1024;
+/// The name of a collider that is replaced whenever its piece changes.
+const UNNAMED: u128 = 0;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Ice {
@@ -86,8 +88,9 @@ impl Physics {
     }
 
     pub(super) fn set_ice(&mut self, piece: &Piece, scene: &Scene) {
+        let mut shapes = BTreeMap::from_iter(piece.prepared().cloned().unwrap_or_else(|| shapes(piece)));
         let handle = match self.ice.remove(&piece.id()) {
-            Some(old) => self.strip(old),
+            Some(old) => self.strip(old, |name| name != UNNAMED && shapes.remove(&name).is_some()),
             None => self.rapier.insert_body(RigidBodyBuilder::fixed().can_sleep(false).ccd_enabled(true)),
         };
         let body = &mut self.rapier.bodies[handle];
@@ -99,8 +102,9 @@ impl Physics {
             body.set_linvel(to_vector(piece.velocity()), true);
             body.set_angvel(to_vector(piece.spin()), true);
         }
-        for shape in piece.prepared().cloned().unwrap_or_else(|| shapes(piece)) {
-            let collider = ColliderBuilder::new(shape).density(0.0).friction(scene.ice_friction);
+        for (name, shape) in shapes {
+            let collider =
+                ColliderBuilder::new(shape).user_data(name).density(0.0).friction(scene.ice_friction);
             let collider = collider.friction_combine_rule(CoefficientCombineRule::Min);
             self.rapier
                 .insert_collider(collider.collision_groups(rig::groups(scene.settings.layers)), Some(handle));
@@ -128,13 +132,15 @@ impl Physics {
         }
     }
 
-    /// Takes away a piece's shape and welds, and leaves its body.
-    fn strip(&mut self, ice: Ice) -> RigidBodyHandle {
+    /// Takes away a piece's welds, and the colliders whose names it no longer `has`.
+    fn strip(&mut self, ice: Ice, mut has: impl FnMut(u128) -> bool) -> RigidBodyHandle {
         for weld in ice.welds {
             self.rapier.remove_impulse_joint(weld);
         }
         for collider in self.rapier.bodies[ice.body].colliders().to_vec() {
-            self.rapier.remove_collider(collider);
+            if !has(self.rapier.colliders[collider].user_data) {
+                self.rapier.remove_collider(collider);
+            }
         }
         ice.body
     }
@@ -159,27 +165,26 @@ impl Physics {
     }
 }
 
-fn shapes(piece: &Piece) -> Vec<SharedShape> {
+/// Each with a name that stays the same for as long as the shape does, across snapshots too.
+fn shapes(piece: &Piece) -> Vec<(u128, SharedShape)> {
     if piece.is_anchored() {
-        let (vertices, triangles) = (piece.surface().vertices(), piece.surface().triangles());
-        let patch = |triangles: &[[u32; 3]]| {
-            let corners = triangles.as_flattened().iter().map(|&index| to_vector(vertices[index as usize]));
-            let indices = (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]);
-            SharedShape::trimesh_with_flags(
-                corners.collect(),
-                indices.collect(),
-                TriMeshFlags::FIX_INTERNAL_EDGES,
-            )
-            .ok()
-        };
-        return triangles
-            .par_chunks(triangles.len().div_ceil(MAX_PATCHES).max(MIN_PATCH_TRIANGLES))
-            .filter_map(patch)
-            .collect();
+        let patches: Vec<_> = piece.patches().collect();
+        return patches.par_iter().with_max_len(1).filter_map(|patch| patch.cached(patch_shape)).collect();
     }
     let hulls = piece.convex_parts().iter().filter_map(|part| SharedShape::convex_hull(&points(part)));
     let parts: Vec<_> = hulls.map(|hull| (Pose::IDENTITY, hull)).collect();
-    (!parts.is_empty()).then(|| SharedShape::compound(parts)).into_iter().collect()
+    (!parts.is_empty()).then(|| (UNNAMED, SharedShape::compound(parts))).into_iter().collect()
+}
+
+fn patch_shape(mesh: &Mesh) -> Option<(u128, SharedShape)> {
+    let mut hasher = DefaultHasher::new();
+    mesh.vertices().iter().for_each(|vertex| vertex.to_array().map(f32::to_bits).hash(&mut hasher));
+    let shape = SharedShape::trimesh_with_flags(
+        points(mesh.vertices()),
+        mesh.triangles().to_vec(),
+        TriMeshFlags::FIX_INTERNAL_EDGES,
+    );
+    Some((u128::from(hasher.finish()) + 1, shape.ok()?))
 }
 
 /// A collider's shape, at a pose in a piece's frame.

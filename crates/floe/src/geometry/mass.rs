@@ -147,6 +147,6 @@ fn outer(vector: Vec3) -> Mat3 {
 }
 
 /// The inertia of a unit mass at `arm`.
-pub(crate) fn point_inertia(arm: Vec3) -> Mat3 {
+fn point_inertia(arm: Vec3) -> Mat3 {
     Mat3::IDENTITY * arm.length_squared() - outer(arm)
 }

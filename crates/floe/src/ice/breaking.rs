@@ -4,8 +4,9 @@ use glam::{IVec3, Vec3};
 
 use super::{
     gather::LabellingJob,
-    stress::Failure,
-    table::{Member, PieceData},
+    members::Member,
+    stress::{Cells, Failure},
+    table::PieceData,
 };
 use crate::key::{Key, PieceId};
 
@@ -119,7 +120,7 @@ impl LabellingJob {
                 Order::Shatter { ref ids, .. } => ids.clone(),
                 Order::Blast { place, radius, .. } => self.within(data, place, radius),
                 Order::Load { place, force, body, .. } => {
-                    let failure = data.cells(self.scale).under_load(
+                    let failure = Cells::new(&data.members, self.scale).under_load(
                         place / spacing,
                         force * per_newton,
                         data.slot().is_some(),
@@ -137,8 +138,7 @@ impl LabellingJob {
                     )
                 }
                 Order::Weigh { .. } => {
-                    let failure = data
-                        .cells(self.scale)
+                    let failure = Cells::new(&data.members, self.scale)
                         .under_own_weight(self.gravity * self.particle_mass * per_newton);
                     verdicts.overhangs.extend(failure.map(
                         |Failure { middle, radius, thickness, .. }| {
@@ -164,6 +164,8 @@ impl LabellingJob {
         let distance = |member: &Member| {
             (self.scale.between(IVec3::ZERO, member.place) * self.scale.spacing()).distance(place)
         };
-        data.ids_where(|member| distance(member) <= radius)
+        data.ids_where(self.scale.bounds(place - radius, place + radius), self.scale, |member| {
+            distance(member) <= radius
+        })
     }
 }

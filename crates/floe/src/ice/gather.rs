@@ -9,7 +9,9 @@ use super::{
     PhaseChange, Preparer,
     breaking::{Fracture, Order},
     clusters::BOND_RANGE,
-    table::{Member, PieceData, PieceMotion, PieceTable, Support},
+    members::Member,
+    table::{PieceData, PieceMotion, PieceTable, Support},
+    vicinity::Vicinity,
 };
 use crate::{
     boundary::{Bvh, Collider},
@@ -59,6 +61,8 @@ pub struct FrozenParticle {
     pub is_anchor: bool,
     /// Whether it has just ceased to be one.
     pub was_anchor: bool,
+    /// Whether it is in the rim of its piece's [`Vicinity`].
+    pub is_rim: bool,
     /// m/s.
     pub velocity: Vec3,
     /// How it moves while it is held, and how many spacings it has moved so.
@@ -73,6 +77,36 @@ pub enum Source {
     Piece(PieceId),
     /// A floe that has just broken from a piece, by a number of its own.
     Floe(PieceId, u32),
+}
+
+#[derive(Default)]
+pub struct Gathered {
+    pub particles: Vec<FrozenParticle>,
+    /// For each piece among them, whether it is sure to have changed.
+    pub touched: BTreeMap<PieceId, bool>,
+    /// Of the pieces that have left a core out.
+    pub vicinities: BTreeMap<PieceId, Vicinity>,
+}
+
+/// Ids, behind a filter that turns most others away by one bit.
+struct IdSet {
+    filter: Vec<u64>,
+    ids: Vec<u32>,
+}
+
+impl IdSet {
+    fn new(mut ids: Vec<u32>) -> Self {
+        ids.sort_unstable();
+        let mut filter = vec![0; ids.len().next_power_of_two().max(1024)];
+        let mask = filter.len() - 1;
+        ids.iter().for_each(|&id| filter[(id as usize / 64) & mask] |= 1 << (id % 64));
+        Self { filter, ids }
+    }
+
+    fn has(&self, id: u32) -> bool {
+        self.filter[(id as usize / 64) & (self.filter.len() - 1)] >> (id % 64) & 1 == 1
+            && self.ids.binary_search(&id).is_ok()
+    }
 }
 
 /// The frame of a piece, in position units.
@@ -133,30 +167,26 @@ impl LabellingJob {
         self.orders.iter().any(|order| matches!(order, Order::Remove { .. }) && order.piece() == piece)
     }
 
-    /// The particles of all ice that may have changed, and for each piece among them whether it is sure to have.
-    pub fn gather(&self, fractures: &[Fracture]) -> (Vec<FrozenParticle>, BTreeMap<PieceId, bool>) {
-        let changes = self.latest_changes();
-        let mut particles = Vec::with_capacity(changes.len());
-        particles.extend(changes.iter().filter_map(|change| self.newcomer(change)));
-        let growth = particles
-            .iter()
-            .map(|particle| Bounds::at(particle.position))
-            .fold(Bounds::default(), Bounds::join);
-        let growth = growth.grown(self.scale.units(BOND_RANGE));
+    /// The particles of all ice that may have changed. Unless `is_whole`, large anchored pieces leave their cores out.
+    pub fn gather(&self, fractures: &[Fracture], is_whole: bool) -> Gathered {
+        let (changes, scale) = (self.latest_changes(), self.scale);
+        let mut found = Gathered::default();
+        found.particles.extend(changes.iter().filter_map(|change| self.newcomer(change)));
+        let newcomers: Vec<_> = found.particles.iter().map(|particle| particle.position).collect();
+        let growth = newcomers.iter().copied().map(Bounds::at).fold(Bounds::default(), Bounds::join);
+        let growth = growth.grown(scale.units(BOND_RANGE));
         let (bvh, meshes) = self.walls_in(self.walls.iter().filter(|wall| wall.can_anchor()), self.released);
         let anchors = bvh.walls(&meshes);
 
-        let ids: Vec<u32> = changes.iter().map(|change| change.id).collect();
-        let is_gone = |member: &Member| ids.binary_search(&member.id).is_ok();
+        let gone = IdSet::new(changes.iter().map(|change| change.id).collect());
         let is_released = |member: &Member, frame: Frame| {
-            let position = frame.to_world(member.place);
-            member.is_anchor
-                && self.released.meets(Bounds::at(position))
-                && anchors.is_clear(position, ANCHOR_RANGE)
+            member.is_anchor && {
+                let position = frame.to_world(member.place);
+                self.released.holds(position) && anchors.is_clear(position, ANCHOR_RANGE)
+            }
         };
-        let mut take = |members: &[Member], support, source| {
-            let frame = self.frame(support);
-            particles.par_extend(members.par_iter().filter(|member| !is_gone(member)).map(|member| {
+        let take = |member: &Member, (support, frame): (Support, Frame), source| {
+            (!gone.has(member.id)).then(|| {
                 let was_anchor = is_released(member, frame);
                 FrozenParticle {
                     is_anchor: member.is_anchor && !was_anchor,
@@ -164,22 +194,54 @@ impl LabellingJob {
                     source,
                     ..self.particle(member.id, support, frame, member.place)
                 }
-            }));
+            })
         };
-        take(&self.table.frost, Support::Anchored(IVec3::ZERO), Source::Frost);
-        let mut touched = BTreeMap::new();
+        let world = Support::Anchored(IVec3::ZERO);
+        found.particles.extend(
+            self.table
+                .frost
+                .iter()
+                .filter_map(|member| take(member, (world, self.frame(world)), Source::Frost)),
+        );
         for (&id, data) in &self.table.pieces {
             let frame = self.frame(data.support);
-            let has_changed = self.removes(id)
-                || fractures.iter().any(|fracture| fracture.piece == id)
-                || (!ids.is_empty() || !self.released.is_empty())
-                    && data.members.par_iter().any(|member| is_gone(member) || is_released(member, frame));
-            if has_changed || world_bounds(data, frame).meets(growth) {
-                take(&data.members, data.support, Source::Piece(id));
-                touched.insert(id, has_changed);
+            let broken =
+                fractures.iter().filter(|fracture| fracture.piece == id).flat_map(|fracture| &fracture.ids);
+            let broken = Some(Vec::from_iter(broken.copied())).filter(|ids| !ids.is_empty()).map(IdSet::new);
+            let may_loosen = world_bounds(data, frame).meets(self.released);
+            let has_changed = |member: &&Member| {
+                gone.has(member.id)
+                    || broken.as_ref().is_some_and(|ids| ids.has(member.id))
+                    || may_loosen && is_released(member, frame)
+            };
+            let mut changed = Vec::new();
+            if !changes.is_empty() || broken.is_some() || may_loosen {
+                data.members.iter(scale).filter(has_changed).for_each(|member| changed.push(member.place));
             }
+            let is_sure = self.removes(id) || !changed.is_empty();
+            if !is_sure && !world_bounds(data, frame).meets(growth) {
+                continue;
+            }
+            let take = |member: &Member| take(member, (data.support, frame), Source::Piece(id));
+            let may_have_core = !is_whole
+                && data.slot().is_none()
+                && !self.removes(id)
+                && data.members.len() > 4 * changed.len();
+            let places = changed.into_iter().chain(newcomers.iter().map(|&position| frame.to_own(position)));
+            let vicinity = may_have_core.then(|| Vicinity::new(&data.members, places, scale));
+            match vicinity.filter(|it| 2 * it.near.len() + it.rim.len() < data.members.len()) {
+                Some(vicinity) if vicinity.near.is_empty() => continue,
+                Some(vicinity) => {
+                    let rim = vicinity.rim.iter().filter_map(take);
+                    found.particles.extend(rim.map(|particle| FrozenParticle { is_rim: true, ..particle }));
+                    found.particles.extend(vicinity.near.iter().filter_map(take));
+                    found.vicinities.insert(id, vicinity);
+                }
+                None => found.particles.extend(data.members.iter(scale).filter_map(take)),
+            }
+            found.touched.insert(id, is_sure);
         }
-        (particles, touched)
+        found
     }
 
     /// Each particle's last change, in order of id: a GPU lists those of one tick in any order.
@@ -233,6 +295,7 @@ impl LabellingJob {
             source: Source::New,
             is_anchor: false,
             was_anchor: false,
+            is_rim: false,
             drift: Drift::NONE,
             drifted: Vec3::ZERO,
             velocity,
@@ -244,4 +307,8 @@ pub fn world_bounds(data: &PieceData, frame: Frame) -> Bounds {
     let Bounds { min, max } = data.bounds;
     let corner = |k: u32| IVec3::select(glam::BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0), max, min);
     (0..8).map(|k| Bounds::at(frame.to_world(corner(k)))).fold(Bounds::default(), Bounds::join)
+}
+
+pub fn bounds_of(group: &[FrozenParticle]) -> Bounds {
+    group.iter().map(|particle| Bounds::at(particle.position)).fold(Bounds::default(), Bounds::join)
 }

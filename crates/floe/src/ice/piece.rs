@@ -5,7 +5,7 @@ use std::{any::Any, fmt, sync::Arc};
 use glam::Vec3;
 
 use super::{
-    IceBreak,
+    IceBreak, IcePatch,
     gather::{Frame, world_bounds},
     table::{PieceData, PieceMotion},
 };
@@ -72,13 +72,18 @@ impl Piece {
 
     /// Its smooth, closed surface in its own frame: the collision shape of an anchored piece.
     pub fn surface(&self) -> &Mesh {
-        &self.data.outline(self.scale).surface
+        self.data.surface(None, self.scale).whole()
+    }
+
+    /// The same in patches. An engine that keeps a collider for each need only replace those that a change has touched.
+    pub fn patches(&self) -> impl Iterator<Item = &IcePatch> {
+        self.data.surface(None, self.scale).patches()
     }
 
     /// The collision shape of a free piece: sets of points in its own frame, in m, whose convex hulls
     /// make it up. An anchored piece has none.
     pub fn convex_parts(&self) -> &[Vec<Vec3>] {
-        &self.data.outline(self.scale).convex_parts
+        self.data.convex_parts(self.scale)
     }
 
     pub(super) fn bounds(&self) -> Bounds {

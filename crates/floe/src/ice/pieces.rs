@@ -9,10 +9,10 @@ use super::{
     breaking::Order,
     carrier::Carrier,
     gather::LabellingJob,
-    labelling::{Labelled, MAX_SLOTS, label_pieces},
+    labelling::{Labelled, label_pieces},
     loads::BLOW_SECONDS,
     strength::Strains,
-    table::{PieceData, PieceMotion, PieceTable, Support},
+    table::{MAX_SLOTS, PieceData, PieceMotion, PieceTable, Support},
 };
 use crate::{
     boundary::{Collider, Colliders},

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    geometry::{Pose, Scale, Shape},
+    geometry::{Bounds, Pose, Scale, Shape},
     key::PieceId,
     settings::Settings,
 };
@@ -70,7 +70,7 @@ impl Ice {
             let ids = piece
                 .bounds()
                 .meets(scale.bounds(min, max))
-                .then(|| piece.data.ids_where(|member| holds(member.place)))?;
+                .then(|| piece.data.ids_where(Bounds::ALL, scale, |member| holds(member.place)))?;
             (!ids.is_empty()).then_some(Order::Shatter { piece: piece.id, ids })
         };
         let orders: Vec<_> = self.all(scale).filter_map(hit).collect();

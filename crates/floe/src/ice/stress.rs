@@ -3,15 +3,19 @@
 //! Rings spread through the ice from a load until one meets an anchor. Each must carry the bending moment of all that is inside
 //! it, with a section modulus of its area times a sixth of its thickness. That gives the textbook's laws for a plate and for a beam.
 
-use std::{
-    cmp::Reverse,
-    collections::{BinaryHeap, HashMap},
-};
+use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::{IVec3, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::members::{BRICK, Brick, BrickKey, Members, brick_of, cell_of};
+use crate::geometry::Scale;
 
 /// The width of a cell and of a ring. With less, the cells of a stretched sheet do not touch; with more, small loads go unseen.
 const WIDTH: f32 = 2.0;
+
+/// The cells along a brick.
+const SIDE: i32 = BRICK / WIDTH as i32;
 
 /// A ring bends only if it is thinner than this share of its radius, and lies more beside the load than under it.
 const SLENDERNESS: f32 = 0.7;
@@ -32,11 +36,15 @@ struct Cell {
 }
 
 /// A piece of ice, coarsely.
-#[derive(Debug)]
-pub struct Cells {
-    cells: HashMap<IVec3, Cell>,
+pub struct Cells<'a> {
+    bricks: FxHashMap<BrickKey, &'a Brick>,
     count: f32,
+    scale: Scale,
 }
+
+/// A brick's cells. They are found when a ring first reaches it.
+#[derive(Debug)]
+pub struct CellBlock(Vec<Cell>);
 
 /// A ring that gives way.
 #[derive(Clone, Copy, Debug)]
@@ -48,28 +56,50 @@ pub struct Failure {
     pub overload: f32,
 }
 
-impl Cells {
-    /// Takes each particle's place, and whether it is an anchor.
-    pub fn new(particles: impl Iterator<Item = (Vec3, bool)>) -> Self {
-        let (mut cells, mut count) = (HashMap::<IVec3, Cell>::new(), 0.0);
-        for (place, is_anchor) in particles {
-            let corner = (place / WIDTH).floor();
-            let (cell, within) = (cells.entry(corner.as_ivec3()).or_default(), place - corner * WIDTH);
+impl CellBlock {
+    fn new(brick: &Brick, scale: Scale) -> Self {
+        let mut cells = vec![Cell::default(); SIDE.pow(3) as usize];
+        for member in &brick.members {
+            let at = cell_of(member.place, scale) >> 1;
+            let (cell, within) =
+                (&mut cells[index_of(at)], scale.between(at * scale.units(WIDTH), member.place));
             (cell.count, cell.sum, cell.squares) =
                 (cell.count + 1.0, cell.sum + within, cell.squares + within * within);
-            (cell.is_anchored, count) = (cell.is_anchored | is_anchor, count + 1.0);
+            cell.is_anchored |= member.is_anchor;
         }
-        Self { cells, count }
+        Self(cells)
+    }
+}
+
+fn index_of(at: IVec3) -> usize {
+    let within = (at + SIDE / 2) & (SIDE - 1);
+    ((within.z * SIDE + within.y) * SIDE + within.x) as usize
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(members: &'a Members, scale: Scale) -> Self {
+        let bricks = members.bricks(scale).iter().map(|(&key, brick)| (key, &**brick)).collect();
+        Self { bricks, count: members.len() as f32, scale }
+    }
+
+    fn get(&self, at: IVec3) -> Option<&Cell> {
+        let brick = self.bricks.get(&brick_of(2 * at))?;
+        Some(&brick.cells.get_or_init(|| CellBlock::new(brick, self.scale)).0[index_of(at)])
+            .filter(|cell| cell.count > 0.0)
+    }
+
+    fn cell(&self, at: IVec3) -> Cell {
+        self.get(at).copied().unwrap_or_default()
     }
 
     fn middle(&self, at: IVec3) -> Vec3 {
-        at.as_vec3() * WIDTH + self.cells[&at].sum / self.cells[&at].count
+        at.as_vec3() * WIDTH + self.cell(at).sum / self.cell(at).count
     }
 
     /// Each cell and its distance through the ice from the nearest of these, the nearest first.
     fn spread(&self, from: impl Iterator<Item = IVec3>) -> impl Iterator<Item = (IVec3, f32)> {
         let mut open: BinaryHeap<_> = from.map(|at| Reverse((0, at.to_array()))).collect();
-        let mut best: HashMap<IVec3, u32> = open.iter().map(|&Reverse((_, at))| (at.into(), 0)).collect();
+        let mut best: FxHashMap<IVec3, u32> = open.iter().map(|&Reverse((_, at))| (at.into(), 0)).collect();
         std::iter::from_fn(move || {
             loop {
                 let Reverse((steps, at)) = open.pop()?;
@@ -79,8 +109,7 @@ impl Cells {
                 for way in (0..27).map(|k| IVec3::new(k % 3, k / 3 % 3, k / 9) - 1) {
                     let (next, further) =
                         (IVec3::from(at) + way, steps + (way.as_vec3().length() * STEPS) as u32);
-                    if self.cells.contains_key(&next) && best.get(&next).is_none_or(|&known| further < known)
-                    {
+                    if best.get(&next).is_none_or(|&known| further < known) && self.get(next).is_some() {
                         best.insert(next, further);
                         open.push(Reverse((further, next.to_array())));
                     }
@@ -95,7 +124,7 @@ impl Cells {
         let near =
             (0..125).map(|k| (place / WIDTH).floor().as_ivec3() + IVec3::new(k % 5, k / 5 % 5, k / 25) - 2);
         let start = near
-            .filter(|at| self.cells.contains_key(at))
+            .filter(|&at| self.get(at).is_some())
             .min_by_key(|&at| self.middle(at).distance(place).to_bits())?;
         // Only the inertia of what lies beyond a ring holds a free piece back.
         let moment = |ring: &Ring| {
@@ -109,8 +138,9 @@ impl Cells {
 
     /// The ring that would give way if nothing bore the ice that is furthest from an anchor. `weight` is a particle's.
     pub fn under_own_weight(&self, weight: Vec3) -> Option<Failure> {
-        let (start, _) =
-            self.spread(self.cells.iter().filter(|(_, cell)| cell.is_anchored).map(|(&at, _)| at)).last()?;
+        let anchors = self.bricks.values().flat_map(|brick| &brick.members).filter(|member| member.is_anchor);
+        let anchored: FxHashSet<_> = anchors.map(|member| cell_of(member.place, self.scale) >> 1).collect();
+        let (start, _) = self.spread(anchored.into_iter()).last()?;
         let moment = |ring: &Ring| weight.length() * (ring.inside * ring.lever - ring.inside_levers);
         self.rings(start, weight.try_normalize()?)
             .filter_map(|ring| ring.failure(moment(&ring), self.middle(start)))
@@ -125,7 +155,7 @@ impl Cells {
             let (mut count, mut levers, mut heights, mut squares) = (0.0, 0.0, 0.0, 0.0);
             cells.peek().filter(|_| !is_held)?;
             while let Some((at, _)) = cells.next_if(|&(_, distance)| distance < radius + WIDTH / 2.0) {
-                let (cell, arm) = (self.cells[&at], self.middle(at) - origin);
+                let (cell, arm) = (self.cell(at), self.middle(at) - origin);
                 let spread = (cell.squares - cell.sum * cell.sum / cell.count).dot(along * along);
                 (count, levers) =
                     (count + cell.count, levers + arm.reject_from_normalized(along).length() * cell.count);
@@ -171,15 +201,24 @@ mod tests {
     use glam::vec3;
 
     use super::*;
-    use crate::ice::samples::block;
+    use crate::ice::{members::Member, samples::block};
 
     /// The least share of a load, to within 5%, under which something gives way.
     fn bears(fails: impl Fn(f32) -> bool) -> f32 {
         (-100..100).map(|step| 1.05_f32.powi(step)).find(|&share| fails(share)).unwrap_or(f32::INFINITY)
     }
 
-    fn clamped(size: Vec3, is_anchor: impl Fn(Vec3) -> bool) -> Cells {
-        Cells::new(block(size, 0.15).into_iter().map(|place| (place + 0.3, is_anchor(place))))
+    fn clamped(size: Vec3, is_anchor: impl Fn(Vec3) -> bool) -> Members {
+        let member = |(id, place)| Member {
+            id,
+            place: Scale::new(1.0).to_units(place + 0.3),
+            is_anchor: is_anchor(place),
+        };
+        Members::new((0..).zip(block(size, 0.15)).map(member).collect())
+    }
+
+    fn cells(members: &Members) -> Cells<'_> {
+        Cells::new(members, Scale::new(1.0))
     }
 
     #[test]
@@ -187,8 +226,9 @@ mod tests {
         for thickness in [1.0, 2.0, 4.0, 7.0] {
             let plate = clamped(vec3(60.0, thickness, 60.0), |place| place.abs().max_element() > 29.0);
             let load = Vec3::NEG_Y * thickness * thickness;
-            let share =
-                bears(|share| plate.under_load(Vec3::Y * thickness / 2.0, load * share, false).is_some());
+            let share = bears(|share| {
+                cells(&plate).under_load(Vec3::Y * thickness / 2.0, load * share, false).is_some()
+            });
             assert!((0.6..1.5).contains(&share), "{share} at {thickness}");
         }
     }
@@ -198,7 +238,7 @@ mod tests {
         for (length, thickness) in [(30.0, 2.0), (90.0, 2.0), (60.0, 5.0)] {
             let ledge = clamped(vec3(length, thickness, 6.0), |place| place.x < 1.0 - length / 2.0);
             let weight = Vec3::NEG_Y * thickness / (3.0 * length * length);
-            let share = bears(|share| ledge.under_own_weight(weight * share).is_some());
+            let share = bears(|share| cells(&ledge).under_own_weight(weight * share).is_some());
             assert!((0.5..1.5).contains(&share), "{share} at {length} by {thickness}");
         }
     }
@@ -207,8 +247,11 @@ mod tests {
     fn a_pillar_and_ice_on_the_ground_do_not_bend() {
         for size in [vec3(12.0, 80.0, 12.0), vec3(40.0, 2.0, 40.0)] {
             let ice = clamped(size, |place| place.y < 1.0 - size.y / 2.0);
-            assert!(ice.under_load(Vec3::Y * size.y / 2.0, Vec3::NEG_Y * 100.0, false).is_none(), "{size}");
-            assert!(ice.under_own_weight(Vec3::NEG_Y * 0.005).is_none(), "{size}");
+            assert!(
+                cells(&ice).under_load(Vec3::Y * size.y / 2.0, Vec3::NEG_Y * 100.0, false).is_none(),
+                "{size}"
+            );
+            assert!(cells(&ice).under_own_weight(Vec3::NEG_Y * 0.005).is_none(), "{size}");
         }
     }
 }

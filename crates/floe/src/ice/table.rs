@@ -5,23 +5,21 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use glam::{DMat3, DVec3, IVec3, Mat3, Quat, Vec3};
+use glam::{IVec3, Quat, Vec3};
 
-use super::{hulls, preparer::Prepared, stress::Cells, surface};
+use super::{
+    hulls,
+    members::{Member, Members},
+    preparer::Prepared,
+    surface::Surface,
+};
 use crate::{
-    geometry::{Bounds, Mass, Mesh, Pose, Scale, mass::point_inertia},
+    geometry::{Bounds, Mass, Pose, Scale},
     key::PieceId,
 };
 
-/// A particle of a piece.
-#[derive(Clone, Copy, Debug)]
-pub struct Member {
-    pub id: u32,
-    /// In its piece's frame, in position units.
-    pub place: IVec3,
-    /// Whether it has frozen to a collider.
-    pub is_anchor: bool,
-}
+/// The most free pieces at one time. Any more fall as crumbs.
+pub const MAX_SLOTS: usize = 65_536;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Support {
@@ -35,20 +33,13 @@ pub enum Support {
 #[derive(Debug)]
 pub struct PieceData {
     pub support: Support,
-    pub members: Vec<Member>,
+    pub members: Members,
     /// Of the members' places.
     pub bounds: Bounds,
     pub mass: Mass,
-    pub outline: OnceLock<Outline>,
+    pub surface: OnceLock<Surface>,
+    pub convex_parts: OnceLock<Vec<Vec<Vec3>>>,
     pub prepared: OnceLock<Prepared>,
-    pub cells: OnceLock<Cells>,
-}
-
-/// In the piece's frame, m.
-#[derive(Debug)]
-pub struct Outline {
-    pub surface: Mesh,
-    pub convex_parts: Vec<Vec<Vec3>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -85,27 +76,10 @@ impl PieceMotion {
 
 impl PieceData {
     /// There must be a member; `particle_mass` is in kg.
-    pub fn new(support: Support, members: Vec<Member>, particle_mass: f32, scale: Scale) -> Self {
-        let bounds =
-            members.iter().map(|member| Bounds::at(member.place)).fold(Bounds::default(), Bounds::join);
-        let (count, spacing) = (members.len() as f64, scale.spacing());
-        let metres = |member: &Member| scale.between(IVec3::ZERO, member.place) * spacing;
-        let centre =
-            (members.iter().map(|member| metres(member).as_dvec3()).sum::<DVec3>() / count).as_vec3();
-        let spread: DMat3 =
-            members.iter().map(|member| point_inertia(metres(member) - centre).as_dmat3()).sum();
-        // Each particle is a little cube.
-        let inertia = spread.as_mat3() + Mat3::IDENTITY * (count as f32 * spacing * spacing / 6.0);
-        let mass = Mass::new(count as f32 * particle_mass, centre, inertia * particle_mass);
-        Self {
-            support,
-            members,
-            bounds,
-            mass,
-            outline: OnceLock::new(),
-            prepared: OnceLock::new(),
-            cells: OnceLock::new(),
-        }
+    pub fn new(support: Support, members: Members, particle_mass: f32, scale: Scale) -> Self {
+        let (bounds, mass) = (members.bounds(scale), members.mass(particle_mass, scale));
+        let (surface, convex_parts, prepared) = Default::default();
+        Self { support, members, bounds, mass, surface, convex_parts, prepared }
     }
 
     pub fn slot(&self) -> Option<u32> {
@@ -115,38 +89,37 @@ impl PieceData {
         }
     }
 
-    /// In order.
-    pub fn ids_where(&self, test: impl Fn(&Member) -> bool) -> Vec<u32> {
-        let mut ids: Vec<u32> =
-            self.members.iter().filter(|member| test(member)).map(|member| member.id).collect();
+    /// Those within some bounds, in order.
+    pub fn ids_where(&self, bounds: Bounds, scale: Scale, test: impl Fn(&Member) -> bool) -> Vec<u32> {
+        let bricks = self.members.bricks(scale).values().filter(|brick| brick.bounds.meets(bounds));
+        let mut ids: Vec<u32> = bricks
+            .flat_map(|brick| &brick.members)
+            .filter(|member| test(member))
+            .map(|member| member.id)
+            .collect();
         ids.sort_unstable();
         ids
     }
 
-    pub fn cells(&self, scale: Scale) -> &Cells {
-        self.cells.get_or_init(|| {
-            Cells::new(
-                self.members
-                    .iter()
-                    .map(|member| (scale.between(IVec3::ZERO, member.place), member.is_anchor)),
-            )
+    /// Worked out on first use, which is on the worker unless the piece comes from a snapshot. It takes what it can from an
+    /// `earlier` version.
+    pub fn surface(&self, earlier: Option<&Self>, scale: Scale) -> &Surface {
+        self.surface.get_or_init(|| {
+            let nothing = (Members::default(), Surface::default());
+            let known = earlier.and_then(|earlier| Some((&earlier.members, earlier.surface.get()?)));
+            Surface::new(&self.members, known.unwrap_or((&nothing.0, &nothing.1)), scale)
         })
     }
 
-    /// Worked out on first use, which is on the worker unless the piece comes from a snapshot.
-    pub fn outline(&self, scale: Scale) -> &Outline {
-        self.outline.get_or_init(|| {
-            let points: Vec<_> =
-                self.members.iter().map(|member| scale.between(IVec3::ZERO, member.place)).collect();
+    /// In the piece's frame, m. Also worked out on first use.
+    pub fn convex_parts(&self, scale: Scale) -> &[Vec<Vec3>] {
+        self.convex_parts.get_or_init(|| {
+            let members = self.slot().into_iter().flat_map(|_| self.members.iter(scale));
+            let points: Vec<_> = members.map(|member| scale.between(IVec3::ZERO, member.place)).collect();
+            let probes = self.slot().map(|_| self.surface(None, scale).probes()).unwrap_or_default();
             let in_metres =
                 |points: Vec<Vec3>| points.into_iter().map(|point| point * scale.spacing()).collect();
-            let parts = || if self.slot().is_some() { hulls::convex_parts(&points) } else { Vec::new() };
-            let ((vertices, triangles), parts) = rayon::join(|| surface::surface(&points), parts);
-            Outline {
-                surface: Mesh::new(in_metres(vertices), triangles)
-                    .expect("points within the world have a surface"),
-                convex_parts: parts.into_iter().map(in_metres).collect(),
-            }
+            hulls::convex_parts(&points, probes).into_iter().map(in_metres).collect()
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Piece;
+use super::{IcePatch, Piece};
 use crate::geometry::Mesh;
 
 /// Ice that is nearer to a collider than this, in spacings, touches it.
@@ -73,12 +73,14 @@ impl Piece {
         let contact_distance = CONTACT_DISTANCE * spacing;
         let mut normals: Vec<Vec3> = Vec::new();
         for collider in colliders {
-            if collider.convex_centre().is_some_and(|centre| encloses(self.surface(), centre)) {
+            if collider.convex_centre().is_some_and(|centre| {
+                encloses(self.triangles_in(centre - contact_distance, Vec3::INFINITY), centre)
+            }) {
                 return true;
             }
             let (min, max) = collider.bounds();
             let (min, max) = (min - contact_distance, max + contact_distance);
-            for [a, b, c] in triangles(self.surface()) {
+            for [a, b, c] in self.triangles_in(min, max) {
                 let centroid = (a + b + c) / 3.0;
                 if !(centroid.cmpge(min) & centroid.cmple(max)).all() {
                     continue;
@@ -98,6 +100,15 @@ impl Piece {
         }
         normals.iter().any(|one| normals.iter().any(|other| one.dot(*other) < OPPOSED_COSINE))
     }
+
+    /// Those of the patches that reach into a box.
+    fn triangles_in(&self, min: Vec3, max: Vec3) -> impl Iterator<Item = [Vec3; 3]> {
+        let reaches = move |mesh: &&Mesh| {
+            let (centre, half) = mesh.local_box();
+            (centre + half).cmpge(min).all() && (centre - half).cmple(max).all()
+        };
+        self.patches().map(IcePatch::mesh).filter(reaches).flat_map(triangles)
+    }
 }
 
 fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
@@ -106,8 +117,8 @@ fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vec3; 3]> {
 
 /// Whether a ray from the point crosses a closed surface an odd number of times. [`Mesh::contains`] would
 /// first weld and index the surface, which a piece that keeps changing never repays.
-fn encloses(mesh: &Mesh, point: Vec3) -> bool {
-    triangles(mesh).filter(|&triangle| ray_hits(point, triangle)).count() % 2 == 1
+fn encloses(triangles: impl Iterator<Item = [Vec3; 3]>, point: Vec3) -> bool {
+    triangles.filter(|&triangle| ray_hits(point, triangle)).count() % 2 == 1
 }
 
 /// Whether the [`RAY`] from `origin` hits either side of a triangle, by Cramer's rule as in Parry.

@@ -2,12 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-/// A place on the ice's surface, with its outward normal.
-#[derive(Clone, Copy)]
-pub struct Probe {
-    pub place: Vec3,
-    pub normal: Vec3,
-}
+use crate::ice::surface::Probe;
 
 #[derive(Clone, Copy)]
 pub struct Cut {
@@ -66,7 +61,7 @@ impl Cut {
             };
             probes.iter().filter(is_near)
         };
-        let mut middle = sample(walls, 16).max_by_key(|&probe| about(probe).count())?;
+        let mut middle = sample(walls, 32).max_by_key(|&probe| about(probe).count())?;
         for _ in 0..3 {
             let normal = about(middle).map(|probe| probe.normal).sum::<Vec3>().try_normalize()?;
             middle = Probe { place: mean(about(middle).map(|probe| probe.place))?, normal };

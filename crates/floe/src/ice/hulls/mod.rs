@@ -9,8 +9,8 @@ mod tests;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{rows::Rows, surface::Net};
-use cut::{Cut, Probe, sample};
+use super::{rows::Rows, surface::Probe};
+use cut::{Cut, sample};
 use hull::{Hull, RADIUS};
 
 /// A shape that would need more parts is followed less closely instead.
@@ -26,13 +26,12 @@ const FACET_TOLERANCE: f32 = 0.2;
 const AIR: f32 = 1.6;
 
 /// Sets of at most 48 points, none flat, whose convex hulls together follow the points' surface.
-pub fn convex_parts(points: &[Vec3]) -> Vec<Vec<Vec3>> {
+pub fn convex_parts(points: &[Vec3], probes: Vec<Probe>) -> Vec<Vec<Vec3>> {
     if points.is_empty() {
         return Vec::new();
     }
-    let (net, ice) = rayon::join(|| Net::new(points), || Rows::new(points, AIR));
-    let probes = net.vertices.iter().zip(net.normals()).map(|(&place, normal)| Probe { place, normal });
-    let mut open = vec![Part::new(ice.points.clone(), probes.collect(), &ice)];
+    let ice = Rows::new(points, AIR);
+    let mut open = vec![Part::new(ice.points.clone(), probes, &ice)];
     let mut done = Vec::new();
     while !open.is_empty() {
         // The worst are cut first, in case the parts run out.

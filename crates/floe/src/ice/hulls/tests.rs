@@ -1,9 +1,9 @@
 use glam::{Quat, Vec3, vec3};
 
-use super::{MAX_PARTS, convex_parts, hull::MAX_VERTICES};
+use super::{MAX_PARTS, hull::MAX_VERTICES};
 use crate::ice::{
     samples::{Random, askew, block, carved, distance_to_nearest, on_threads, shapes},
-    surface::surface,
+    surface::tests::{surface, surface_of},
 };
 
 /// The parts' hulls, each as a point and a normal for every plane through three vertices that has none above it.
@@ -35,6 +35,10 @@ impl Solid {
         };
         self.0.iter().map(over).fold(f32::MAX, f32::min)
     }
+}
+
+fn convex_parts(points: &[Vec3]) -> Vec<Vec<Vec3>> {
+    super::convex_parts(points, surface_of(points).probes())
 }
 
 #[test]

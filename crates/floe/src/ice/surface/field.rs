@@ -1,21 +1,18 @@
 //! The points' density on a grid one spacing wide, one brick of the grid at a time.
 
-use std::collections::HashMap;
+use glam::{IVec3, Vec3, Vec4, Vec4Swizzles};
 
-use glam::{IVec3, Vec3, Vec3A, Vec4, Vec4Swizzles};
-use rayon::prelude::*;
+use crate::ice::members::BRICK;
 
-/// Cells along the side of a brick.
-pub const BRICK: i32 = 16;
+/// A *window* is a brick and the cells around it that smoothing draws on: this many before it, and one fewer after.
+pub const MARGIN: i32 = 3;
+pub const WINDOW: i32 = BRICK + 2 * MARGIN - 1;
 
-/// The points that a brick needs lie at most this many cells outside it.
-const APRON: i32 = 3;
-
-/// Points that one thread deals to bricks at a time.
-const BATCH: usize = 2048;
+/// The points that a window needs lie at most this many cells outside its brick.
+pub const REACH: i32 = MARGIN + 3;
 
 /// Nodes along the side of the array: a point adds to one node below its cell and to one above.
-const SIDE: usize = (BRICK + 2 * APRON + 3) as usize;
+const SIDE: usize = (BRICK + 2 * REACH + 3) as usize;
 
 /// Weights along an axis are whole numbers that add up to about this. Sums are then exact, so
 /// bricks agree on the nodes that they share, whatever the order of the points.
@@ -34,58 +31,19 @@ pub fn corner(index: usize) -> IVec3 {
     IVec3::new(index as i32 & 1, index as i32 >> 1 & 1, index as i32 >> 2)
 }
 
-/// A brick, and the indices of points near it.
-pub type Share = ([i32; 3], Vec<u32>);
-
-/// The shares of the bricks that points are near, in order of brick. One brick may have several.
-pub fn shares(points: &[Vec3]) -> Vec<Share> {
-    let batches = points.par_chunks(BATCH).enumerate();
-    let mut shares: Vec<_> = batches.flat_map_iter(|(at, batch)| deal(batch, (at * BATCH) as u32)).collect();
-    shares.sort_by_key(|(brick, _)| *brick);
-    shares
-}
-
-/// Deals points, of which the first has the index `first`, to their bricks.
-fn deal(points: &[Vec3], first: u32) -> Vec<Share> {
-    let mut bricks: Vec<Share> = Vec::new();
-    let mut slots = HashMap::new();
-    // Most look-ups are for a brick of the points just before.
-    let mut recent = [(IVec3::MAX, 0); 64];
-    for (index, &point) in (first..).zip(points) {
-        let (cell, _) = locate(point);
-        let [min, max] = [-APRON, APRON].map(|reach| (cell + reach) >> BRICK.ilog2());
-        for z in min.z..=max.z {
-            for y in min.y..=max.y {
-                for x in min.x..=max.x {
-                    let (brick, slot) = &mut recent[(x & 3 | (y & 3) << 2 | (z & 3) << 4) as usize];
-                    if *brick != IVec3::new(x, y, z) {
-                        *brick = IVec3::new(x, y, z);
-                        *slot = *slots.entry(*brick).or_insert_with(|| {
-                            bricks.push(([x, y, z], Vec::new()));
-                            bricks.len() - 1
-                        });
-                    }
-                    bricks[*slot].1.push(index);
-                }
-            }
-        }
-    }
-    bricks
-}
-
-/// The density at the corners of a brick's cells.
+/// The density at the corners of a window's cells.
 pub struct Field(Vec<f32>);
 
 impl Field {
-    pub fn new(brick: IVec3, points: impl Iterator<Item = Vec3>) -> Self {
+    /// Takes the cell of each point, from the first of the brick, and where in that cell it is.
+    pub fn new(mut places: Vec<(IVec3, Vec3)>) -> Self {
         let mut field = Self(vec![0.0; SIDE.pow(3)]);
-        let mut places: Vec<_> =
-            points.map(locate).map(|(cell, within)| (cell - brick * BRICK, within)).collect();
-        for &(cell, within) in &places {
-            field.splat(cell, within);
+        for (cell, within) in &mut places {
+            *cell += MARGIN;
+            field.splat(*cell, *within);
         }
-        let touches_brick = |cell: IVec3| cell.min_element() >= -1 && cell.max_element() <= BRICK;
-        places.retain(|&(cell, within)| touches_brick(cell) && field.misses(cell, within));
+        let touches = |cell: IVec3| cell.min_element() >= -1 && cell.max_element() <= WINDOW;
+        places.retain(|&(cell, within)| touches(cell) && field.misses(cell, within));
         for (cell, within) in places {
             for node in (0..8).map(corner) {
                 let density = &mut field.0[slot(cell + node)];
@@ -124,19 +82,13 @@ impl Field {
 
     /// A bit for each node of a row along x, set inside the ice.
     pub fn inside(&self, y: i32, z: i32) -> u32 {
-        let row = &self.0[slot(IVec3::new(0, y, z))..][..=BRICK as usize];
+        let row = &self.0[slot(IVec3::new(0, y, z))..][..=WINDOW as usize];
         row.iter().enumerate().map(|(x, &density)| u32::from(density > LEVEL) << x).sum()
     }
 }
 
-/// A point's cell, and where in the cell it is.
-fn locate(point: Vec3) -> (IVec3, Vec3) {
-    let floor = Vec3::from(Vec3A::from(point).floor());
-    (floor.as_ivec3(), point - floor)
-}
-
 fn slot(node: IVec3) -> usize {
-    let node = (node + APRON + 1).as_uvec3();
+    let node = (node + REACH - MARGIN + 1).as_uvec3();
     (node.z as usize * SIDE + node.y as usize) * SIDE + node.x as usize
 }
 

@@ -1,12 +1,15 @@
 //! Surface nets (Gibson 1998): a vertex in each cell that the surface crosses, and a quad about
 //! each edge that it crosses.
 
-use std::{array, sync::LazyLock};
+use std::{array, ops::Range, sync::LazyLock};
 
 use glam::{IVec3, Vec3};
-use rayon::prelude::*;
 
-use super::field::{self, BRICK, Field, Share, corner};
+use super::{
+    Probe,
+    field::{Field, MARGIN, WINDOW, corner},
+};
+use crate::ice::members::BRICK;
 
 const SMOOTHING_ROUNDS: usize = 2;
 
@@ -34,107 +37,58 @@ static POCKETS: LazyLock<[[u8; 8]; 256]> = LazyLock::new(|| {
     })
 });
 
-/// A closed surface with about one vertex in each square spacing.
+/// The surface in a window, with about one vertex in each square spacing.
 pub struct Net {
     pub vertices: Vec<Vec3>,
-    /// The quads of each brick, anticlockwise from outside.
-    pub patches: Vec<Vec<[u32; 4]>>,
-}
-
-impl Net {
-    pub fn new(points: &[Vec3]) -> Self {
-        let brick = |shares: &[Share]| {
-            let place = shares[0].0.into();
-            let near = shares.iter().flat_map(|(_, near)| near).map(|&index| points[index as usize]);
-            Some(Brick::new(place, &Field::new(place, near))).filter(|brick| !brick.cells.is_empty())
-        };
-        let mut bricks: Vec<Brick> =
-            field::shares(points).par_chunk_by(|a, b| a.0 == b.0).filter_map(brick).collect();
-        let mut vertices = Vec::new();
-        for brick in &mut bricks {
-            brick.first_vertex = vertices.len() as u32;
-            vertices.append(&mut brick.vertices);
-        }
-        let patches = bricks.par_iter().map(|brick| brick.quads(&bricks)).collect();
-        let mut net = Self { vertices, patches };
-        net.smooth();
-        net
-    }
-
-    /// Moves each vertex toward the middles of its quads, which eases a lattice's steps into ramps.
-    fn smooth(&mut self) {
-        let start = self.vertices.clone();
-        for _ in 0..SMOOTHING_ROUNDS {
-            let mut pulls = vec![(Vec3::ZERO, 0.0); start.len()];
-            for quad in self.patches.iter().flatten() {
-                let corners = quad.map(|vertex| self.vertices[vertex as usize]);
-                let offsets = corners.map(|corner| corner - corners[0]);
-                let middle = offsets.iter().sum::<Vec3>() / 4.0;
-                for (&vertex, offset) in quad.iter().zip(offsets) {
-                    let (pull, count) = &mut pulls[vertex as usize];
-                    *pull += middle - offset;
-                    *count += 1.0;
-                }
-            }
-            for ((vertex, &start), (pull, count)) in self.vertices.iter_mut().zip(&start).zip(pulls) {
-                *vertex = start + (*vertex - start + pull / count).clamp_length_max(SMOOTHING_REACH);
-            }
-        }
-    }
-
-    /// The outward normal at each vertex.
-    pub fn normals(&self) -> Vec<Vec3> {
-        let mut sums = vec![Vec3::ZERO; self.vertices.len()];
-        for quad in self.patches.iter().flatten() {
-            let [a, b, c, d] = quad.map(|vertex| self.vertices[vertex as usize]);
-            let area = (c - a).cross(d - b);
-            quad.iter().for_each(|&vertex| sums[vertex as usize] += area);
-        }
-        sums.into_iter().map(|sum| sum.normalize_or(Vec3::Y)).collect()
-    }
+    /// Anticlockwise from outside, and whether each is the brick's own. Windows list those that they share in the same order, so
+    /// their sums agree to the bit.
+    pub quads: Vec<([u32; 4], bool)>,
+    cells: Vec<Cell>,
+    /// For each row along x, the index of its first cell and a bit for each cell that it has.
+    rows: Vec<(u32, u32)>,
 }
 
 /// A cell that the surface crosses.
 struct Cell {
+    /// In the window.
     place: IVec3,
     /// A bit for each corner that is in the ice.
     ice: u8,
-    first_vertex: u32,
+    vertices: Range<u32>,
 }
 
-struct Brick {
-    place: IVec3,
-    cells: Vec<Cell>,
-    /// For each row along x, the index of its first cell and a bit for each cell that it has.
-    rows: Vec<(u16, u16)>,
-    vertices: Vec<Vec3>,
-    first_vertex: u32,
+impl Cell {
+    fn is_in_brick(&self) -> bool {
+        self.place.min_element() >= MARGIN && self.place.max_element() < MARGIN + BRICK
+    }
 }
 
-impl Brick {
-    fn new(place: IVec3, field: &Field) -> Self {
-        let mut brick = Self { place, cells: vec![], rows: vec![], vertices: vec![], first_vertex: 0 };
-        let inside: [[u32; BRICK as usize + 1]; BRICK as usize + 1] =
+impl Net {
+    /// `first` is the brick's first cell.
+    pub fn new(first: IVec3, field: &Field) -> Self {
+        let mut net = Self { vertices: vec![], quads: vec![], cells: vec![], rows: vec![] };
+        let inside: [[u32; WINDOW as usize + 1]; WINDOW as usize + 1] =
             array::from_fn(|z| array::from_fn(|y| field.inside(y as i32, z as i32)));
-        for z in 0..BRICK as usize {
-            for y in 0..BRICK as usize {
+        for z in 0..WINDOW as usize {
+            for y in 0..WINDOW as usize {
                 let [a, b, c, d] = [inside[z][y], inside[z][y + 1], inside[z + 1][y], inside[z + 1][y + 1]];
                 let (any, all) = (a | b | c | d, a & b & c & d);
-                let mut crossed = ((any | any >> 1) & !(all & all >> 1)) as u16;
-                brick.rows.push((brick.cells.len() as u16, crossed));
+                let mut crossed = (any | any >> 1) & !(all & all >> 1) & ((1 << WINDOW) - 1);
+                net.rows.push((net.cells.len() as u32, crossed));
                 while crossed != 0 {
                     let x = crossed.trailing_zeros();
                     crossed &= crossed - 1;
                     let ice = a >> x & 3 | (b >> x & 3) << 2 | (c >> x & 3) << 4 | (d >> x & 3) << 6;
-                    brick.add_cell(IVec3::new(x as i32, y as i32, z as i32), ice as u8, field);
+                    net.add_cell(first - MARGIN, IVec3::new(x as i32, y as i32, z as i32), ice as u8, field);
                 }
             }
         }
-        brick
+        net.quads = net.find_quads();
+        net.smooth();
+        net
     }
 
-    fn add_cell(&mut self, place: IVec3, ice: u8, field: &Field) {
-        self.cells.push(Cell { place, ice, first_vertex: self.vertices.len() as u32 });
+    fn add_cell(&mut self, window: IVec3, place: IVec3, ice: u8, field: &Field) {
         let values: [f32; 8] = array::from_fn(|k| field.at(place + corner(k)));
         let pockets = &POCKETS[ice as usize];
         let mut crossings = [(Vec3::ZERO, 0.0); 4];
@@ -146,25 +100,23 @@ impl Brick {
                 *count += 1.0;
             }
         }
-        let origin = (self.place * BRICK + place).as_vec3();
+        let (origin, first) = ((window + place).as_vec3(), self.vertices.len() as u32);
         let used = crossings.into_iter().take_while(|&(_, count)| count > 0.0);
         self.vertices.extend(used.map(|(sum, count)| origin + sum / count));
+        self.cells.push(Cell { place, ice, vertices: first..self.vertices.len() as u32 });
     }
 
     /// The vertex of a cell that faces one of its corners in the air.
     fn vertex(&self, cell: IVec3, air: usize) -> u32 {
-        let (first, present) = self.rows[(cell.z * BRICK + cell.y) as usize];
-        let cell = &self.cells[first as usize + (present & ((1 << cell.x) - 1)).count_ones() as usize];
-        self.first_vertex + cell.first_vertex + u32::from(POCKETS[cell.ice as usize][air])
+        let (first, present) = self.rows[(cell.z * WINDOW + cell.y) as usize];
+        let cell = &self.cells[(first + (present & ((1 << cell.x) - 1)).count_ones()) as usize];
+        cell.vertices.start + u32::from(POCKETS[cell.ice as usize][air])
     }
 
-    /// The quads about the edges that start at the lowest corners of its cells.
-    fn quads(&self, bricks: &[Self]) -> Vec<[u32; 4]> {
-        let below: [_; 8] = array::from_fn(|k| {
-            bricks.binary_search_by_key(&(self.place - corner(k)).to_array(), |brick| brick.place.to_array())
-        });
-        let mut quads = Vec::new();
-        for cell in &self.cells {
+    /// Those about the edges that start at the lowest corners of the cells.
+    fn find_quads(&self) -> Vec<([u32; 4], bool)> {
+        let mut quads = Vec::with_capacity(2 * self.cells.len());
+        for cell in self.cells.iter().filter(|cell| cell.place.min_element() > 0) {
             let starts_in_ice = cell.ice & 1 == 1;
             for [along, u, v] in [[1, 2, 4], [2, 4, 1], [4, 1, 2]] {
                 if starts_in_ice == (cell.ice >> along & 1 == 1) {
@@ -172,14 +124,49 @@ impl Brick {
                 }
                 let (air, around) =
                     if starts_in_ice { (along, [0, u, u | v, v]) } else { (0, [0, v, u | v, u]) };
-                quads.push(around.map(|back| {
-                    let place = cell.place - corner(back);
-                    let brick = below[place.is_negative_bitmask() as usize];
-                    bricks[brick.expect("bricks agree on shared edges")]
-                        .vertex(place & (BRICK - 1), air | back)
-                }));
+                quads.push((
+                    around.map(|back| self.vertex(cell.place - corner(back), air | back)),
+                    cell.is_in_brick(),
+                ));
             }
         }
         quads
+    }
+
+    /// Moves each vertex toward the middles of its quads, which eases a lattice's steps into ramps.
+    fn smooth(&mut self) {
+        let start = self.vertices.clone();
+        for _ in 0..SMOOTHING_ROUNDS {
+            let mut pulls = vec![(Vec3::ZERO, 0.0_f32); start.len()];
+            for (quad, _) in &self.quads {
+                let corners = quad.map(|vertex| self.vertices[vertex as usize]);
+                let offsets = corners.map(|corner| corner - corners[0]);
+                let middle = offsets.iter().sum::<Vec3>() / 4.0;
+                for (&vertex, offset) in quad.iter().zip(offsets) {
+                    let (pull, count) = &mut pulls[vertex as usize];
+                    *pull += middle - offset;
+                    *count += 1.0;
+                }
+            }
+            for ((vertex, &start), (pull, count)) in self.vertices.iter_mut().zip(&start).zip(pulls) {
+                *vertex = start + (*vertex - start + pull / count.max(1.0)).clamp_length_max(SMOOTHING_REACH);
+            }
+        }
+    }
+
+    /// At the brick's own vertices.
+    pub fn probes(&self) -> Vec<Probe> {
+        let mut sums = vec![Vec3::ZERO; self.vertices.len()];
+        for (quad, _) in &self.quads {
+            let [a, b, c, d] = quad.map(|vertex| self.vertices[vertex as usize]);
+            let area = (c - a).cross(d - b);
+            quad.iter().for_each(|&vertex| sums[vertex as usize] += area);
+        }
+        let own = self.cells.iter().filter(|cell| cell.is_in_brick()).flat_map(|cell| cell.vertices.clone());
+        own.map(|at| Probe {
+            place: self.vertices[at as usize],
+            normal: sums[at as usize].normalize_or(Vec3::Y),
+        })
+        .collect()
     }
 }

@@ -3,7 +3,6 @@
 //! Each patch is simplified alone and keeps its rim, so a change never spreads past its bricks.
 
 use glam::{Vec3, Vec3A};
-use rayon::prelude::*;
 
 use super::net::Net;
 
@@ -22,32 +21,17 @@ const FAN: usize = 12;
 /// How many neighbours a vertex tries to merge into.
 const TRIES: usize = 2;
 
-/// Marks a vertex that several patches use.
-const SHARED: u32 = u32::MAX;
-
+/// Those of the brick's own quads.
 pub fn triangles(net: &Net) -> Vec<[u32; 3]> {
-    let mut owners = vec![None; net.vertices.len()];
-    for (patch, quads) in (0..).zip(&net.patches) {
-        for &vertex in quads.as_flattened() {
-            let owner = &mut owners[vertex as usize];
-            *owner = Some(if owner.is_none_or(|owner| owner == patch) { patch } else { SHARED });
-        }
+    let mut patch = Patch::new(net);
+    // Taken in their own order, vertices would all be swept into one fan.
+    for vertex in [0, 2, 1].into_iter().flat_map(|first| (first..net.vertices.len()).step_by(3)) {
+        patch.try_to_remove(vertex);
     }
-    let simplify = |quads: &Vec<[u32; 4]>| {
-        let mut patch = Patch::new(quads, &net.vertices, &owners);
-        // Taken in their own order, vertices would all be swept into one fan.
-        let count = patch.vertices.len();
-        for vertex in [0, 2, 1].into_iter().flat_map(|first| (first..count).step_by(3)) {
-            patch.try_to_remove(vertex);
-        }
-        let global = |triangle: &Triangle| triangle.corners.map(|corner| patch.vertices[corner].index);
-        patch.triangles.iter().flatten().map(global).collect::<Vec<_>>()
-    };
-    net.patches.par_iter().map(simplify).collect::<Vec<_>>().concat()
+    patch.triangles.iter().flatten().map(|triangle| triangle.corners.map(|corner| corner as u32)).collect()
 }
 
 struct Vertex {
-    index: u32,
     position: Vec3A,
     /// A fixed vertex stays, and keeps no fan.
     fixed: bool,
@@ -94,29 +78,17 @@ struct Patch {
 }
 
 impl Patch {
-    fn new(quads: &[[u32; 4]], positions: &[Vec3], owners: &[Option<u32>]) -> Self {
-        // A patch's own vertices are one run of the net's. Each use of a shared one gets a copy.
-        let is_shared = |index: u32| owners[index as usize] == Some(SHARED);
-        let own = quads.as_flattened().iter().copied().filter(|&index| !is_shared(index));
-        let (first, end) =
-            own.fold((u32::MAX, 0), |(first, end), index| (first.min(index), end.max(index + 1)));
-        let vertex = |index: u32| Vertex {
-            index,
-            position: positions[index as usize].into(),
-            fixed: is_shared(index),
-            fan: [0; FAN],
-            fan_size: 0,
-        };
-        let mut vertices: Vec<Vertex> = (first..end).map(vertex).collect();
-        let mut triangles = Vec::with_capacity(2 * quads.len());
-        for quad in quads {
-            let [a, b, c, d] = quad.map(|index| {
-                if is_shared(index) {
-                    vertices.push(vertex(index));
-                    return vertices.len() - 1;
-                }
-                (index - first) as usize
-            });
+    fn new(net: &Net) -> Self {
+        let vertex =
+            |&position: &Vec3| Vertex { position: position.into(), fixed: false, fan: [0; FAN], fan_size: 0 };
+        let mut vertices: Vec<Vertex> = net.vertices.iter().map(vertex).collect();
+        let mut triangles = Vec::with_capacity(2 * net.quads.len());
+        for &(quad, is_own) in &net.quads {
+            let [a, b, c, d] = quad.map(|index| index as usize);
+            if !is_own {
+                [a, b, c, d].into_iter().for_each(|corner| vertices[corner].fixed = true);
+                continue;
+            }
             let span =
                 |from: usize, to: usize| vertices[from].position.distance_squared(vertices[to].position);
             let halves =
@@ -156,16 +128,12 @@ impl Patch {
         }
     }
 
-    fn touches(&self, wedge: &Wedge, vertex: usize) -> bool {
-        wedge.rim.iter().any(|&corner| self.vertices[corner].index == self.vertices[vertex].index)
-    }
-
     /// How far the surface moves if a fan's hub slides along a wedge's first spoke, unless that spoils it.
     fn cost(&self, wedges: &[Wedge], along: &Wedge, normal: Vec3A) -> Option<f32> {
         let hub = along.spokes[0];
         let (mut moved, mut kept) = (f32::INFINITY, 0);
         let mut slack = f32::NEG_INFINITY;
-        for wedge in wedges.iter().filter(|wedge| !self.touches(wedge, along.rim[0])) {
+        for wedge in wedges.iter().filter(|wedge| !wedge.rim.contains(&along.rim[0])) {
             let [a, b] = wedge.spokes.map(|spoke| spoke - hub);
             let area = a.cross(b);
             let facing = area.dot(normal);
@@ -185,7 +153,7 @@ impl Patch {
 
     fn merge(&mut self, wedges: &[Wedge], into: usize, error: f32) {
         for wedge in wedges {
-            if self.touches(wedge, into) {
+            if wedge.rim.contains(&into) {
                 self.triangles[wedge.triangle] = None;
                 wedge.rim.iter().for_each(|&corner| self.vertices[corner].leave(wedge.triangle));
             }

@@ -2,8 +2,33 @@ use std::{collections::HashMap, f32::consts::PI};
 
 use glam::{Vec3, vec3};
 
-use super::surface;
+use super::Surface;
 use crate::ice::samples::{Random, block, carved, distance_to_nearest, on_threads, shapes};
+use crate::{
+    geometry::Scale,
+    ice::members::{Member, Members},
+};
+
+const SPACING: f32 = 1.0 / 128.0;
+
+fn members(points: impl Iterator<Item = (u32, Vec3)>) -> Members {
+    let member =
+        |(id, point)| Member { id, place: Scale::new(SPACING).to_units(point * SPACING), is_anchor: false };
+    Members::new(points.map(member).collect())
+}
+
+pub fn surface_of(points: &[Vec3]) -> Surface {
+    let members = members((0..).zip(points.iter().copied()));
+    Surface::new(&members, (&Members::default(), &Surface::default()), Scale::new(SPACING))
+}
+
+pub fn surface(points: &[Vec3]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let surface = surface_of(points);
+    (
+        surface.whole().vertices().iter().map(|vertex| vertex / SPACING).collect(),
+        surface.whole().triangles().to_vec(),
+    )
+}
 
 fn faces(points: &[Vec3]) -> Vec<[Vec3; 3]> {
     let (vertices, triangles) = surface(points);
@@ -60,7 +85,7 @@ fn is_closed_about_any_scatter() {
         let points: Vec<Vec3> = (0..2000).map(|_| random.vector() * half).collect();
         assert_closed(&points, &format!("a scatter over {half}"));
     }
-    assert_eq!(surface(&[]), (vec![], vec![]));
+    assert_eq!(surface_of(&[]).patches().count(), 0);
 }
 
 #[test]
@@ -120,6 +145,22 @@ fn a_change_leaves_distant_triangles_alone() {
     points.push(vec3(-300.0, -40.0, -70.0));
     points.reverse();
     assert!(before.len() > 100 && before == distant(&points));
+}
+
+#[test]
+fn a_revised_surface_is_that_of_its_points_and_shares_the_distant_patches() {
+    let (points, mut random) = (block(vec3(120.0, 12.0, 40.0), 0.3), Random::new(9));
+    let (whole, before) = (members((0..).zip(points.iter().copied())), surface_of(&points));
+    for _ in 0..12 {
+        let hole = random.vector() * vec3(60.0, 6.0, 20.0);
+        let left = (0..).zip(points.iter().copied()).filter(|(_, point)| point.distance(hole) > 2.5);
+        let revised = Surface::new(&members(left.clone()), (&whole, &before), Scale::new(SPACING));
+        let fresh = surface_of(&left.map(|(_, point)| point).collect::<Vec<_>>());
+        assert!(revised.whole().vertices() == fresh.whole().vertices(), "{hole}");
+        let new =
+            revised.patches().filter(|it| before.patches().all(|old| old.mesh().id() != it.mesh().id()));
+        assert!((1..=8).contains(&new.count()) && before.patches().count() > 24, "{hole}");
+    }
 }
 
 #[test]

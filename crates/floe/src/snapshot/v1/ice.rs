@@ -6,7 +6,10 @@ use glam::{IVec3, Quat, Vec3};
 
 use super::{Bounds, bodies::Mass, steps::Outcome};
 use crate::{
-    ice::{loads::Loads, table},
+    ice::{
+        loads::Loads,
+        members::{self, Members},
+    },
     snapshot::convert::{Stores, stored},
 };
 
@@ -116,7 +119,7 @@ stored! {
         members: Vec<Member> => members,
         bounds: Bounds => bounds,
         mass: Mass => mass,
-    } transient { outline, prepared, cells }
+    } transient { surface, convex_parts, prepared }
 }
 
 stored! {
@@ -129,13 +132,23 @@ stored! {
 /// Its id, its place, and whether it is an anchor.
 type Member = (u32, IVec3, bool);
 
-impl Stores<table::Member> for Member {
-    fn save(&table::Member { id, place, is_anchor }: &table::Member) -> Self {
+impl Stores<members::Member> for Member {
+    fn save(&members::Member { id, place, is_anchor }: &members::Member) -> Self {
         (id, place, is_anchor)
     }
 
-    fn load(self) -> table::Member {
-        table::Member { id: self.0, place: self.1, is_anchor: self.2 }
+    fn load(self) -> members::Member {
+        members::Member { id: self.0, place: self.1, is_anchor: self.2 }
+    }
+}
+
+impl Stores<Members> for Vec<Member> {
+    fn save(members: &Members) -> Self {
+        members.list().map(Stores::save).collect()
+    }
+
+    fn load(self) -> Members {
+        Members::new(self.load())
     }
 }
 
@@ -180,7 +193,7 @@ stored! {
 }
 
 stored! {
-    struct Launch = crate::ice::labelling::Launch {
+    struct Launch = crate::ice::launch::Launch {
         slot: u32 => slot,
         parent: Option<u32> => parent,
         stand: Stand => motion,

@@ -6,34 +6,28 @@ use std::{
     sync::Arc,
 };
 
-use glam::{DVec3, IVec3, Mat3, Quat, Vec3};
+use glam::{IVec3, Quat, Vec3};
 use rayon::prelude::*;
 
 use super::{
     IceBreak, PhaseChange, Piece,
     breaking::{Fracture, Order, Overhang},
-    clusters::BOND_RANGE,
-    components::{self, ANY_GROUP},
-    gather::{Frame, FrozenParticle, LabellingJob, Source},
+    gather::{Frame, FrozenParticle, Gathered, LabellingJob, Source, bounds_of},
+    groups::{Group, groups},
+    launch::Launch,
+    members::{Member, Members},
     shards::floes,
-    table::{Member, PieceData, PieceMotion, PieceTable, Support},
+    table::{MAX_SLOTS, PieceData, PieceMotion, PieceTable, Support},
+    vicinity::Vicinity,
 };
 use crate::{
-    geometry::Bounds,
     key::{Key, PieceId},
     particles::piece::{CRUMB, Drift, FIRST_FREE, HELD, LIQUID, MAX_PLACE, REMOVED, pack_place},
-    thermal::heat::ANCHOR_RANGE,
 };
 
 /// Less ice than this many particles is no piece. With fewer, spray floods the host with tiny bodies; with
 /// more, visible lumps flow like slush.
 const MIN_PIECE_PARTICLES: usize = 27;
-
-/// The most free pieces at one time. Any more fall as crumbs.
-pub const MAX_SLOTS: usize = 65_536;
-
-/// How many of a new piece's particles are tried against walls. With fewer, a corner of it passes a post.
-const TRIED: usize = 512;
 
 /// What a labelling found.
 #[derive(Debug, Default)]
@@ -50,17 +44,6 @@ pub struct Labelled {
     pub unborne: Vec<(Key, Vec3)>,
 }
 
-/// How a free piece that is new or has changed starts off.
-#[derive(Clone, Copy, Debug)]
-pub struct Launch {
-    pub slot: u32,
-    /// The slot whose frame it shares. That has moved on meanwhile, so `motion` then only adds to its motion.
-    pub parent: Option<u32>,
-    /// The index of the [carrier](super::carrier) that it has come loose from.
-    pub carrier: Option<u32>,
-    pub motion: PieceMotion,
-}
-
 struct Labelling<'a> {
     job: &'a LabellingJob,
     found: Labelled,
@@ -74,11 +57,32 @@ struct Labelling<'a> {
 
 pub fn label_pieces(job: &LabellingJob) -> Labelled {
     let verdicts = job.judge();
-    let (mut particles, unclaimed) = job.gather(&verdicts.fractures);
+    let found = label(job, &verdicts.fractures, false).or_else(|| label(job, &verdicts.fractures, true));
     let found = Labelled {
-        table: PieceTable { has_waiting_frost: false, ..job.table.clone() },
         overhangs: verdicts.overhangs,
         unborne: verdicts.unborne,
+        ..found.expect("whole pieces have no cores")
+    };
+    found.news.par_iter().filter_map(|id| found.table.pieces.get_key_value(id)).for_each(|(&id, data)| {
+        data.surface(job.table.pieces.get(&id).map(|earlier| &**earlier), job.scale);
+        data.convex_parts(job.scale);
+        if let Some(preparer) = &job.preparer {
+            preparer.prepare(&Piece {
+                id,
+                data: data.clone(),
+                motion: PieceMotion::default(),
+                scale: job.scale,
+            });
+        }
+    });
+    found
+}
+
+/// None if the core of a piece is in doubt.
+fn label(job: &LabellingJob, fractures: &[Fracture], is_whole: bool) -> Option<Labelled> {
+    let Gathered { mut particles, touched: unclaimed, mut vicinities } = job.gather(fractures, is_whole);
+    let found = Labelled {
+        table: PieceTable { has_waiting_frost: false, ..job.table.clone() },
         ..Labelled::default()
     };
     let mut work =
@@ -86,9 +90,12 @@ pub fn label_pieces(job: &LabellingJob) -> Labelled {
     let removed: Vec<_> =
         work.unclaimed.keys().filter(|&&id| job.removes(id)).map(|&id| Source::Piece(id)).collect();
     work.assign(particles.extract_if(.., |particle| removed.contains(&particle.source)), REMOVED);
-    verdicts.fractures.iter().for_each(|fracture| work.crack(fracture, &mut particles));
-    for group in connected(particles, job) {
-        work.settle(&group);
+    fractures.iter().for_each(|fracture| work.crack(fracture, &mut particles));
+    for Group { particles, core } in groups(particles, &vicinities, job.scale)? {
+        match core.and_then(|id| vicinities.remove_entry(&id)) {
+            Some((id, vicinity)) => work.revise(id, vicinity, &particles)?,
+            None => work.settle(&particles),
+        }
     }
 
     let Labelling { mut found, frost, mut assignments, unclaimed, .. } = work;
@@ -101,55 +108,8 @@ pub fn label_pieces(job: &LabellingJob) -> Labelled {
         *rests_until = (*rests_until).min(job.tick + job.slot_rest);
     }
     assignments.par_sort_unstable_by_key(|change| change.id);
-    found.news.par_iter().filter_map(|id| found.table.pieces.get_key_value(id)).for_each(|(&id, data)| {
-        data.outline(job.scale);
-        if let Some(preparer) = &job.preparer {
-            preparer.prepare(&Piece {
-                id,
-                data: data.clone(),
-                motion: PieceMotion::default(),
-                scale: job.scale,
-            });
-        }
-    });
     (found.table.frost, found.assignments) = (frost.into(), assignments.into());
-    found
-}
-
-/// Largest first, so that the largest part of a piece keeps its name. Pieces that merely touch stay
-/// apart: only new ice welds them.
-fn connected(mut particles: Vec<FrozenParticle>, job: &LabellingJob) -> Vec<Vec<FrozenParticle>> {
-    let Some(first) = particles.first() else { return Vec::new() };
-    let points: Vec<_> =
-        particles.par_iter().map(|particle| job.scale.between(first.position, particle.position)).collect();
-    let body = |particle: &FrozenParticle| match particle.source {
-        Source::New => ANY_GROUP,
-        Source::Floe(_, number) => MAX_SLOTS as u32 + 1 + number,
-        _ => particle.parent.map_or(0, |(slot, _)| slot + 1),
-    };
-    let bodies: Vec<_> = particles.iter().map(body).collect();
-    let labels = components::components(&points, &bodies, BOND_RANGE);
-    let mut sizes = vec![0; labels.iter().max().map_or(0, |&last| last as usize + 1)];
-    labels.iter().for_each(|&label| sizes[label as usize] += 1);
-    // The largest stays where it is, since fresh memory for it would cost more than the labelling.
-    let largest = (0..sizes.len()).max_by_key(|&label| sizes[label]).unwrap_or(0);
-    let (mut groups, mut labels) = (vec![Vec::new(); sizes.len()], labels.into_iter());
-    particles.retain(|particle| {
-        match labels.next().map(|label| label as usize).filter(|&label| label != largest) {
-            Some(label) => {
-                groups[label].push(*particle);
-                false
-            }
-            None => true,
-        }
-    });
-    groups[largest] = particles;
-    groups.sort_by_key(|group| Reverse(group.len()));
-    groups
-}
-
-fn bounds_of(group: &[FrozenParticle]) -> Bounds {
-    group.iter().map(|particle| Bounds::at(particle.position)).fold(Bounds::default(), Bounds::join)
+    Some(found)
 }
 
 impl Labelling<'_> {
@@ -248,6 +208,37 @@ impl Labelling<'_> {
         shares.into_iter().max_by_key(|(id, share)| (stays_so(id), *share, Reverse(*id)))
     }
 
+    /// Joins a group to the core of an anchored piece. None if it would outweigh that, or nothing would hold the two.
+    fn revise(
+        &mut self,
+        id: PieceId,
+        Vicinity { near, kept, .. }: Vicinity,
+        group: &[FrozenParticle],
+    ) -> Option<()> {
+        let LabellingJob { scale, table, particle_mass, .. } = self.job;
+        let (before, has_changed) = (&table.pieces[&id], self.unclaimed.remove(&id)?);
+        let frame = self.job.frame(before.support);
+        let member = |it: &FrozenParticle| Member {
+            id: it.id,
+            place: frame.to_own(it.position),
+            is_anchor: it.is_anchor,
+        };
+        let added: Vec<_> = group.iter().filter(|particle| !particle.is_rim).map(member).collect();
+        if !has_changed && added.len() == near.len() {
+            return Some(());
+        }
+        let members = before.members.revised(kept, &added, *scale);
+        let is_held = members.bricks(*scale).values().any(|brick| brick.anchors > 0);
+        (is_held && added.len() < before.members.len()).then(|| {
+            self.hold(group);
+            self.found
+                .table
+                .pieces
+                .insert(id, PieceData::new(before.support, members, *particle_mass, *scale).into());
+            self.found.news.push(id);
+        })
+    }
+
     fn make_piece(&mut self, group: &[FrozenParticle], is_anchored: bool) {
         let LabellingJob { scale, table, particle_mass, .. } = self.job;
         let (bounds, limit) = (bounds_of(group), scale.units(MAX_PLACE));
@@ -290,99 +281,39 @@ impl Labelling<'_> {
             place: place(particle),
             is_anchor: particle.is_anchor,
         });
+        let members: Vec<_> = members.collect();
         let support = slot.map_or(Support::Anchored(frame.origin), Support::Free);
-        let data = PieceData::new(support, members.collect(), *particle_mass, *scale);
+        let data = PieceData::new(
+            support,
+            Members::default().revised(BTreeMap::new(), &members, *scale),
+            *particle_mass,
+            *scale,
+        );
         match slot {
-            Some(slot) => self.launch(group, &data, frame, slot, parent_slot),
+            Some(slot) => {
+                let joining = group
+                    .iter()
+                    .zip(&members)
+                    .filter(|(it, _)| it.parent.is_none_or(|(carrier, _)| carrier != slot));
+                self.assignments.extend(joining.map(|(_, &Member { id, place, .. })| PhaseChange {
+                    id,
+                    place: PhaseChange::place_of_bond(pack_place(scale.between(IVec3::ZERO, place))),
+                    piece: FIRST_FREE + slot,
+                    ..PhaseChange::default()
+                }));
+                self.found.launches.push(self.job.launch(
+                    (group, &members),
+                    &data.mass,
+                    frame,
+                    (slot, parent_slot),
+                ));
+            }
             None => self.hold(group),
         }
 
         let id = claim.map_or_else(|| self.new_id(), |(id, _)| id);
         self.found.table.pieces.insert(id, data.into());
         self.found.news.push(id);
-    }
-
-    /// Bonds a group to a free piece, which takes on its particles' momentum.
-    fn launch(
-        &mut self,
-        group: &[FrozenParticle],
-        data: &PieceData,
-        frame: Frame,
-        slot: u32,
-        parent: Option<u32>,
-    ) {
-        let LabellingJob { scale, motions, particle_mass, .. } = self.job;
-        let before = parent.map(|parent| motions[parent as usize]).unwrap_or_default();
-        let (mut linear, mut angular) = (DVec3::ZERO, DVec3::ZERO);
-        for (particle, member) in group.iter().zip(&data.members) {
-            let own = scale.between(IVec3::ZERO, member.place);
-            if particle.parent.is_none_or(|(carrier, _)| carrier != slot) {
-                let place = PhaseChange::place_of_bond(pack_place(own));
-                self.assignments.push(PhaseChange {
-                    id: particle.id,
-                    place,
-                    piece: FIRST_FREE + slot,
-                    ..PhaseChange::default()
-                });
-            }
-            let extra = particle.velocity - before.velocity_at(own * scale.spacing());
-            linear += extra.as_dvec3();
-            angular +=
-                (frame.rotation * (own * scale.spacing() - data.mass.centre())).cross(extra).as_dvec3();
-        }
-        let inverse_inertia: Mat3 = data.mass.mobility(frame.rotation).inverse_inertia;
-        let spin = inverse_inertia * (angular.as_vec3() * *particle_mass);
-        let velocity =
-            linear.as_vec3() / group.len() as f32 - spin.cross(frame.rotation * data.mass.centre());
-        let mut motion =
-            PieceMotion { position: scale.to_metres(frame.origin), rotation: frame.rotation, velocity, spin };
-        if parent.is_none() {
-            self.fly_on(group, &mut motion);
-        }
-        self.found.launches.push(Launch { slot, parent, carrier: self.carrier_of(group), motion });
-    }
-
-    /// Takes a new piece to where its particles will have drifted when the labelling takes effect, unless walls stop them.
-    fn fly_on(&self, group: &[FrozenParticle], motion: &mut PieceMotion) {
-        let (job, ticks) = (self.job, (self.job.due - self.job.tick) as f32);
-        let mean = |of: &dyn Fn(Drift) -> Vec3| {
-            (group.iter().map(|particle| of(particle.drift).as_dvec3()).sum::<DVec3>() / group.len() as f64)
-                .as_vec3()
-        };
-        let way = mean(&|drift| drift.velocity(job.fall(), ticks / 2.0)) * ticks;
-        motion.velocity +=
-            mean(&|drift| if drift.falls() { job.gravity } else { Vec3::ZERO }) * (ticks * job.tick_seconds);
-        let whole = |particle: &FrozenParticle| particle.drifted + way;
-        let reach = group.iter().map(|particle| whole(particle).length()).fold(0.0, f32::max);
-        if reach == 0.0 {
-            return;
-        }
-        let (bvh, meshes) = job.walls_in(&job.walls, bounds_of(group).grown(job.scale.units(reach)));
-        let short = |particle: &FrozenParticle| {
-            let (start, whole) = (job.scale.moved(particle.position, -particle.drifted), whole(particle));
-            whole * (1.0 - bvh.walls(&meshes).free_share(start, whole))
-        };
-        let tried = group.iter().step_by(group.len().div_ceil(TRIED) | 1).map(short);
-        let short = tried.max_by(|one, other| one.length().total_cmp(&other.length())).unwrap_or_default();
-        motion.position += (way - short) * job.scale.spacing();
-    }
-
-    fn carrier_of(&self, group: &[FrozenParticle]) -> Option<u32> {
-        let loosened: Vec<_> =
-            group.iter().filter(|particle| particle.was_anchor).take(TRIED).copied().collect();
-        let held = |carrier| {
-            let (bvh, meshes) = self.job.walls_in([carrier], bounds_of(&loosened));
-            loosened
-                .iter()
-                .filter(|particle| !bvh.walls(&meshes).is_clear(particle.position, ANCHOR_RANGE))
-                .count()
-        };
-        let carriers = (0..).zip(&self.job.carriers).filter(|_| !loosened.is_empty());
-        carriers
-            .map(|(index, carrier)| (held(carrier), index))
-            .max()
-            .filter(|&(held, _)| held > 0)
-            .map(|(_, index)| index)
     }
 
     fn take_slot(&mut self) -> Option<u32> {
@@ -400,3 +331,6 @@ impl Labelling<'_> {
         PieceId(self.found.table.next_id)
     }
 }
+
+#[cfg(test)]
+mod tests;
