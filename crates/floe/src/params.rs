@@ -106,4 +106,7 @@ pub struct Params {
     pub suction_hold: f32,
     /// What wholly sparse water has on top of `wall_friction`.
     pub film_friction: f32,
+    /// One if crowded water may wait to set as ice, else zero.
+    pub may_wait: u32,
+    pub padding: [u32; 3],
 }

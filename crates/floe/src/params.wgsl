@@ -59,6 +59,7 @@ struct Params {
     has_displacers: u32,
     suction_hold: f32,
     film_friction: f32,
+    @size(16) may_wait: u32,
 }
 
 var<uniform> params: Params;

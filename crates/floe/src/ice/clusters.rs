@@ -31,6 +31,12 @@ pub const CLUSTER_STEPS: f32 = 64.0;
 /// A particle that lies on a floor outvotes this many that seem to fall, as those of a shallow puddle all do.
 pub const RESTING_VOTES: i32 = 8;
 
+/// Water that rams ice would set at twice its density, in the shock. So a cluster waits while more than one in so many of its
+/// particles is denser than this; but not past a multiple of so many ticks, nor under a spell.
+pub const CROWDED_VOTES: i32 = 12;
+pub const CROWDED_DENSITY: f32 = 1.2;
+pub const LONGEST_WAIT: u64 = 8;
+
 /// One for each slot of loose ice. Only a root's has the whole cluster's sums.
 #[derive(Clone, Copy, Default)]
 pub struct Cluster {
@@ -38,6 +44,7 @@ pub struct Cluster {
     pub sets_by: u32,
     count: i32,
     falling: i32,
+    crowding: i32,
     velocity: IVec3,
 }
 
@@ -45,6 +52,10 @@ impl Cluster {
     /// Spacings a tick.
     pub fn mean_velocity(&self) -> Vec3 {
         self.velocity.as_vec3() / (self.count as f32 * CLUSTER_STEPS)
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        self.crowding > 0
     }
 
     pub fn is_falling(&self) -> bool {
@@ -63,7 +74,7 @@ fn root_of(clusters: &mut [Cluster], mut slot: usize) -> usize {
 pub fn find_clusters(
     (params, walls): (&Params, Walls),
     (lists, targets): (&[Lists], &[PhaseTarget]),
-    Particles { positions, velocities, attributes, pressure_states, .. }: &Particles,
+    Particles { positions, velocities, attributes, pressure_states, densities, .. }: &Particles,
     clusters: &mut [Cluster],
 ) {
     let is_loose = |slot: &usize| {
@@ -101,6 +112,8 @@ pub fn find_clusters(
         let steps = (velocities[slot].value * (params.tick_seconds * CLUSTER_STEPS)).round().as_ivec3();
         (sums.sets_by, sums.count, sums.velocity) =
             (sums.sets_by.max(sets_by), sums.count + 1, sums.velocity.wrapping_add(steps));
+        sums.crowding +=
+            params.may_wait as i32 * if densities[slot] > CROWDED_DENSITY { CROWDED_VOTES } else { -1 };
         sums.falling +=
             if targets[slot].has(RESTING) { -RESTING_VOTES } else { 2 * i32::from(is_falling) - 1 };
     }

@@ -1,8 +1,8 @@
 // Finds what each connected lump of loose ice touches, and how it moves. The union-find takes no locks.
 
 import package::constants::{
-    ANCHORED, BOND_RANGE, BY_COLLIDER, BY_HELD, BY_ITSELF, BY_PIECE, CLUSTER_STEPS, FALLING, GROUP, HELD, KIND_PAUSED,
-    LIQUID, LOOSE, MIN_SEED_NEIGHBOURS, RESTING, RESTING_VOTES,
+    ANCHORED, BOND_RANGE, BY_COLLIDER, BY_HELD, BY_ITSELF, BY_PIECE, CLUSTER_STEPS, CROWDED_DENSITY, CROWDED_VOTES,
+    FALLING, GROUP, HELD, KIND_PAUSED, LIQUID, LOOSE, MIN_SEED_NEIGHBOURS, RESTING, RESTING_VOTES,
 };
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
@@ -16,6 +16,7 @@ struct Cluster {
     sets_by: atomic<u32>,
     count: atomic<i32>,
     falling: atomic<i32>,
+    crowding: atomic<i32>,
     velocity: array<atomic<i32>, 3>,
 }
 
@@ -72,6 +73,7 @@ fn start_clusters(@builtin(global_invocation_id) thread: vec3<u32>) {
         atomicStore(&clusters[slot].root, slot);
         atomicStore(&clusters[slot].count, 0);
         atomicStore(&clusters[slot].falling, 0);
+        atomicStore(&clusters[slot].crowding, 0);
         for (var axis = 0u; axis < 3u; axis++) {
             atomicStore(&clusters[slot].velocity[axis], 0);
         }
@@ -101,6 +103,9 @@ fn sum_clusters(@builtin(global_invocation_id) thread: vec3<u32>) {
     let known = atomicLoad(&clusters[root].sets_by);
     if own > known {
         atomicMax(&clusters[root].sets_by, own);
+    }
+    if params.may_wait != 0u {
+        atomicAdd(&clusters[root].crowding, select(-1, CROWDED_VOTES, load_scalars(slot).density > CROWDED_DENSITY));
     }
     // Only a cluster that sets by itself needs the sums, and one address takes atomics slowly.
     if max(own, known) < BY_PIECE {

@@ -48,6 +48,7 @@ pub fn phase(
             let cluster = &clusters[clusters[slot].root as usize];
             let (touched, mut place) = (Tag(cluster.sets_by).origin(), position);
             match cluster.sets_by {
+                _ if cluster.is_crowded() => continue,
                 BY_COLLIDER.. => own.hold(params.tick, Drift::NONE),
                 BY_HELD.. => own.hold(params.tick, before[touched].drift_after(params)),
                 BY_PIECE.. => {

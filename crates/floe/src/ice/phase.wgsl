@@ -21,7 +21,7 @@ fn drift_of(root: u32) -> u32 {
 fn set_loose(slot: u32) -> u32 {
     let root = atomicLoad(&clusters[slot].root);
     let sets_by = atomicLoad(&clusters[root].sets_by);
-    if sets_by < BY_ITSELF {
+    if sets_by < BY_ITSELF || atomicLoad(&clusters[root].crowding) > 0 {
         return piece_due(slot);
     }
     let touched = origin_of(sets_by);

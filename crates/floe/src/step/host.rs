@@ -7,8 +7,9 @@ use crate::{
     boundary::ColliderPart,
     config::Config,
     coupling::{Controller, Coupler, proxy::STOKES_DRAG},
+    dispatch::GROUP,
     geometry::{Bounds, bake::MAX_CLEARANCE},
-    ice::pieces,
+    ice::{clusters::LONGEST_WAIT, pieces},
     neighbours::Grid,
     params::Params,
     particles::PressureState,
@@ -16,7 +17,7 @@ use crate::{
     queries::probe::velocity_scale,
     sleep::{self, Surroundings},
     sph::{Demand, room},
-    thermal::set_heat_params,
+    thermal::{HeatZone, set_heat_params},
 };
 
 /// How far under the lowest thing in the world water is given up, m. With less, a fall vanishes in plain
@@ -312,6 +313,9 @@ impl Tick<'_> {
                 step.tick + u64::from(state.settling_ticks),
                 config.tick_seconds,
             ),
+            may_wait: u32::from(
+                !step.tick.is_multiple_of(LONGEST_WAIT) && !plan.heat_zones.iter().any(HeatZone::is_spell),
+            ),
             has_rigid: u32::from(state.heat.is_active || !plan.pauses.is_empty()),
             ..liquid
         };
@@ -336,8 +340,7 @@ impl Tick<'_> {
                 || bvh.nodes[params.first_ice as usize..].iter().any(ColliderPart::is_moving),
         );
         params.sample_runs = sample_runs.len() as u32;
-        params.max_blocks =
-            pressure::blocks::max_blocks(params.slots, params.sample_runs * crate::dispatch::GROUP);
+        params.max_blocks = pressure::blocks::max_blocks(params.slots, params.sample_runs * GROUP);
 
         let (spacing, size) = (config.spacing(), extent.seen.size().as_vec3() * params.spacings_per_unit);
         let by_weight = size.length() * step.speed_gained / config.tick_seconds / spacing;

@@ -94,6 +94,10 @@ impl HeatZone {
     pub const GRADUAL: u32 = 0;
     pub const FREEZES: u32 = 1;
     pub const MELTS: u32 = 2;
+
+    pub fn is_spell(&self) -> bool {
+        self.kind != Self::GRADUAL
+    }
 }
 
 /// The sources that a host has set.
@@ -144,7 +148,7 @@ impl HeatState {
     /// Room for all would cost a long copy from the GPU in every tick, so a sudden great change that no
     /// spell announced waits until a report has told of it.
     pub fn max_changes(&self, zones: &[HeatZone], spawned: u32, slots: u32) -> u32 {
-        let has_spell = zones.iter().any(|zone| zone.kind != HeatZone::GRADUAL);
+        let has_spell = zones.iter().any(HeatZone::is_spell);
         let expected =
             if has_spell { u32::MAX } else { self.changes_due.saturating_mul(2).saturating_add(spawned) };
         expected.max(MIN_CHANGES).max(slots / SHARE_OF_CHANGES).min(slots)
