@@ -22,7 +22,7 @@ pub const MAX_MOVE: f32 = 0.9;
 pub const HIDDEN: f32 = 0.05;
 
 /// A particle this near a face, or inside it, is crushed and may be pushed any way. That face then
-/// neither hides another collider's wall of no thickness, nor crowds it out.
+/// neither hides another collider's sheet or fixed face, nor crowds one out.
 pub const CRUSHED: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug)]
@@ -52,9 +52,9 @@ impl Contact {
 
     #[inline(always)]
     pub fn is_hidden_by(&self, nearer: &Self) -> bool {
-        // A moving face may lead a particle to a thin wall, and itself go through.
+        // A moving face may lead a particle to a wall, and itself go through.
         let is_no_guard = nearer.distance < CRUSHED || nearer.flags & ColliderPart::FIXED == 0;
-        let is_seen = is_no_guard && self.is_thin() && self.collider != nearer.collider;
+        let is_seen = is_no_guard && self.rank() != 0 && self.collider != nearer.collider;
         nearer.distance <= self.distance && self.rise_above(nearer) <= HIDDEN && !is_seen
     }
 
@@ -149,15 +149,16 @@ impl Contacts {
         }
     }
 
-    /// Adds a face that is further than all others, if there is room or a crushed one gives it up.
+    /// Adds a face that is further than all others, if there is room. One that crushes takes that of a lower rank.
     fn push(&mut self, mut contact: Contact) {
         if self.count < MAX_CONTACTS {
             self.nearest[self.count] = contact;
             self.count += 1;
             return;
         }
-        if contact.is_thin() && self.nearest[1].distance < CRUSHED && !self.nearest[1].is_thin() {
-            self.nearest[1..].rotate_left(1);
+        let weakest = (0..MAX_CONTACTS).min_by_key(|&k| self.nearest[k].rank()).unwrap_or(0);
+        if contact.distance < CRUSHED && contact.rank() > self.nearest[weakest].rank() {
+            self.nearest[weakest..].rotate_left(1);
             std::mem::swap(&mut self.nearest[MAX_CONTACTS - 1], &mut contact);
         }
         self.leave_out(contact);

@@ -1,6 +1,6 @@
 // The nearest faces of colliders at one particle. Loops over them have fixed bounds, so that they stay in registers.
 
-import package::constants::{CONTACT_RANGE, CRUSHED, FIXED, HAS_DROPPED, HIDDEN, MAX_CONTACTS, MAX_MOVE, THIN};
+import package::constants::{CONTACT_RANGE, CRUSHED, FIXED, HAS_DROPPED, HIDDEN, MAX_CONTACTS, MAX_MOVE, RANK};
 import package::params::params;
 
 struct Contact {
@@ -38,7 +38,7 @@ fn rise_above(contact: Contact, nearer: Contact) -> f32 {
 
 fn is_hidden_by(contact: Contact, nearer: Contact) -> bool {
     let is_no_guard = nearer.distance < CRUSHED || (nearer.flags & FIXED) == 0u;
-    let is_seen = is_no_guard && (contact.flags & THIN) != 0u && contact.collider != nearer.collider;
+    let is_seen = is_no_guard && (contact.flags & RANK) != 0u && contact.collider != nearer.collider;
     return nearer.distance <= contact.distance && rise_above(contact, nearer) <= HIDDEN && !is_seen;
 }
 
@@ -83,9 +83,21 @@ fn add_contact(added: Contact) {
             carried = displaced;
         }
     }
-    if (carried.flags & ~contacts[1].flags & THIN) != 0u && contacts[1].distance < CRUSHED {
-        contacts = array(contacts[0], contacts[2], contacts[3], carried);
-        has_dropped = true;
+    if carried.distance < CRUSHED {
+        var weakest = carried.flags & RANK;
+        var at = MAX_CONTACTS;
+        for (var k = 0u; k < MAX_CONTACTS; k++) {
+            at = select(at, k, (contacts[k].flags & RANK) < weakest);
+            weakest = min(weakest, contacts[k].flags & RANK);
+        }
+        for (var k = 0u; k < MAX_CONTACTS; k++) {
+            if k >= at {
+                contacts[k] = contacts[min(k + 1u, MAX_CONTACTS - 1u)];
+            }
+        }
+        if at < MAX_CONTACTS {
+            contacts[MAX_CONTACTS - 1u] = carried;
+        }
     }
     contacts[0].flags |= select(0u, HAS_DROPPED, has_dropped || carried.distance < MAX_MOVE);
 }

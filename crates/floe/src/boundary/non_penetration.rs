@@ -5,9 +5,12 @@ use glam::{IVec3, Vec3A};
 use super::{
     Walls,
     contacts::{CRUSHED, Contact, MAX_CONTACTS, MAX_MOVE},
-    planes::{Plane, nearest_step},
+    planes::{Plane, SLACK, nearest_step},
 };
-use crate::{geometry::bake::CONTACT_RANGE, params::Params};
+use crate::{
+    geometry::{Primitive, bake::CONTACT_RANGE},
+    params::Params,
+};
 
 /// How far from a wall a particle is stopped. Under pressure, the wall's density holds it further out.
 /// With less, a curved wall can be passed; with more, water stands off walls and cannot enter gaps.
@@ -25,6 +28,9 @@ pub const BURIED_DRIFT: f32 = 0.1;
 
 /// The longest move that is planned among contacts: short of [`MAX_MOVE`], to leave room for being eased out.
 pub const PLANNED_MOVE: f32 = 0.85;
+
+/// A hidden face is met after no shorter a slide than twice the particle's height. This is a little less.
+pub const CREASE_SLIDE: f32 = 1.8;
 
 /// A smaller change of speed at a wall is rounding, and has no direction.
 pub const LEAST_HALT: f32 = 1e-4;
@@ -87,6 +93,7 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
                 self.velocity += away * (nearest.velocity - self.velocity).dot(away).clamp(0.0, length);
             }
         }
+        step = self.walls.short_of_creases(contacts, self.position, step, time);
         self.position = self.walls.scale.moved(self.position, step);
         (left - time, clearance - step.length() - self.params.collider_speed * time)
     }
@@ -139,11 +146,28 @@ fn is_clear(contacts: &[Contact], step: Vec3A, time: f32) -> bool {
     contacts.iter().all(|contact| contact.distance.min(contact.gap_after(step, time)) >= MARGIN)
 }
 
+/// How far around a particle the faces are known.
+#[inline(always)]
+fn known_range(contacts: &[Contact]) -> f32 {
+    match contacts {
+        [first, _, _, last] if first.flags & Contact::HAS_DROPPED != 0 => {
+            (last.distance.max(CRUSHED) - MIN_GAP).min(MAX_MOVE)
+        }
+        _ => MAX_MOVE,
+    }
+}
+
+/// How far the nearest sheet moves. A particle may go that much further, since a sheet cannot let it in as a solid does.
+#[inline(always)]
+fn carried(contacts: &[Contact], time: f32) -> Vec3A {
+    contacts.iter().find(|contact| contact.is_thin()).map_or(Vec3A::ZERO, |contact| contact.velocity * time)
+}
+
 /// No step is longer than the faces are known for.
 #[inline(always)]
 fn bounded(contacts: &[Contact], clearance: f32, step: Vec3A, time: f32) -> Vec3A {
-    let carried = contacts.first().map_or(Vec3A::ZERO, |contact| contact.velocity * time);
-    carried + (step - carried).clamp_length_max(MAX_MOVE + (clearance - CONTACT_RANGE).max(0.0))
+    let carried = carried(contacts, time);
+    carried + (step - carried).clamp_length_max(known_range(contacts) + (clearance - CONTACT_RANGE).max(0.0))
 }
 
 impl Walls<'_> {
@@ -158,6 +182,7 @@ impl Walls<'_> {
             if !is_clear(&contacts, step, time) {
                 step = self.allowed_step(&contacts, position, step, time);
             }
+            step = self.short_of_creases(&contacts, position, step, time);
             (position, left) = (self.scale.moved(position, step), left - time);
             if left <= 0.0 {
                 break;
@@ -189,12 +214,15 @@ impl Walls<'_> {
         let stride = (1.5 * clearance).clamp(shortest, PLANNED_MOVE).max(clearance - MARGIN);
         // A body that the water has flung is faster than the host knows.
         let speeds = contacts.iter().map(|contact| contact.velocity.length_squared());
-        let closing = velocity.length() + speeds.fold(params.collider_speed.powi(2), f32::max).sqrt();
+        let wall_speed = speeds.fold(0.0, f32::max).sqrt();
+        let closing = velocity.length() + wall_speed.max(params.collider_speed);
         if closing * left <= stride {
             return left;
         }
         let gliding = contacts.first().map_or(closing, |contact| velocity.distance(contact.velocity));
-        left.min((stride / gliding.max(closing / 2.0)).max(left / moves as f32))
+        let time = (stride / gliding.max(closing / 2.0))
+            .min(stride.max(PLANNED_MOVE) / velocity.length().max(wall_speed));
+        left.min(time.max(left / moves as f32))
     }
 
     /// The step nearest to the wanted one that brings the particle no nearer to any wall than the margin, or than it is.
@@ -204,10 +232,15 @@ impl Walls<'_> {
     #[inline(always)]
     fn allowed_step(&self, contacts: &[Contact], position: IVec3, mut wanted: Vec3A, time: f32) -> Vec3A {
         let closing = contacts.iter().map(|contact| contact.velocity.length() * time).fold(0.0, f32::max);
+        let by_sheets = contacts
+            .iter()
+            .filter(|it| it.is_thin())
+            .map(|it| it.velocity.length() * time)
+            .fold(0.0, f32::max);
+        let furthest = known_range(contacts).max(wanted.length() + by_sheets);
         let (mut gap, mut squeeze, mut lowest) = (MARGIN, 2.0, 0);
         loop {
-            let reach = (wanted.length() + squeeze * closing + MIN_GAP)
-                .min(MAX_MOVE.max(wanted.length() + closing) + MIN_GAP);
+            let reach = (wanted.length() + squeeze * closing).min(furthest) + MIN_GAP;
             let (mut planes, mut highest) = ([Plane::OPEN; MAX_CONTACTS], 0);
             for (plane, contact) in planes.iter_mut().zip(contacts) {
                 let rank = if gap < MARGIN { self.rank(contact, position) } else { 0 };
@@ -225,6 +258,19 @@ impl Walls<'_> {
             lowest += u32::from(gap < MARGIN);
             (gap, squeeze, wanted) = (MIN_GAP, MAX_SQUEEZE, wanted.clamp_length_max(MARGIN));
         }
+    }
+
+    /// Shortens a step along a sheet of triangles that could otherwise pass a face which is still hidden.
+    #[inline(always)]
+    fn short_of_creases(&self, contacts: &[Contact], position: IVec3, step: Vec3A, time: f32) -> Vec3A {
+        let is_creased =
+            |contact: &&Contact| contact.is_thin() && self.part_of(contact).shape.kind == Primitive::MESH;
+        let Some(sheet) = contacts.iter().find(is_creased) else { return step };
+        let (carried, most) = (sheet.velocity * time, CREASE_SLIDE * sheet.distance.max(SLACK));
+        let slide = (step - carried).reject_from_normalized(sheet.normal).length();
+        let may_lead =
+            || contacts.iter().all(|other| self.rank(other, position) <= self.rank(sheet, position));
+        if slide > most && may_lead() { carried + (step - carried) * (most / slide) } else { step }
     }
 
     /// How surely a particle is lost behind a face. A solid gives back what is in its outer half, and nothing comes back

@@ -1,12 +1,12 @@
 // Moves a particle, liquid or rigid, so that it ends on the side of each wall where it began.
 
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
-import package::boundary::contacts::{CONCAVE, Contact, clearance, contacts};
+import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::planes::{OPEN_PLANE, nearest_step, planes};
 import package::constants::{
-    BURIED_DRIFT, CONTACT_RANGE, CRUSHED, FIXED, FREE, HAS_DROPPED, LEAST_HALT, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
-    MAX_MOVE, MAX_MOVES, MAX_SQUEEZE, MESH, MIN_GAP, PLANNED_MOVE, RANK, THIN,
+    BURIED_DRIFT, CONTACT_RANGE, CREASE_SLIDE, CRUSHED, FIXED, FREE, HAS_DROPPED, LEAST_HALT, MARGIN, MASS_PER_STIFFNESS, MAX_CONTACTS,
+    MAX_MOVE, MAX_MOVES, MAX_SQUEEZE, MESH, MIN_GAP, PLANNED_MOVE, RANK, SLACK, THIN,
 };
 import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::{clamp_length, normalize_or, rotate};
@@ -52,12 +52,19 @@ fn is_clear(step: vec3<f32>, time: f32) -> bool {
     return is_free;
 }
 
+fn known_range() -> f32 {
+    let has_dropped = (contacts[0].flags & HAS_DROPPED) != 0u;
+    return select(MAX_MOVE, min(max(contacts[MAX_CONTACTS - 1u].distance, CRUSHED) - MIN_GAP, MAX_MOVE), has_dropped);
+}
+
 fn bounded(step: vec3<f32>, time: f32) -> vec3<f32> {
-    if contacts[0].distance >= CONTACT_RANGE {
-        return clamp_length(step, MAX_MOVE + max(clearance - CONTACT_RANGE, 0.0));
+    var carried = vec3(0.0);
+    for (var k = MAX_CONTACTS; k > 0u && !IS_PLAIN; k--) {
+        if (contacts[k - 1u].flags & THIN) != 0u {
+            carried = wall_velocity(contacts[k - 1u]) * time;
+        }
     }
-    let carried = wall_velocity(contacts[0]) * time;
-    return carried + clamp_length(step - carried, MAX_MOVE);
+    return carried + clamp_length(step - carried, known_range() + max(clearance - CONTACT_RANGE, 0.0));
 }
 
 // Takes away the speed with which the particle would come nearer to a wall than the margin.
@@ -117,14 +124,18 @@ fn bulge(contact: Contact, slide: f32, time: f32) -> f32 {
 
 fn allowed_step(own: vec3<f32>, time: f32) -> vec3<f32> {
     var closing = 0.0;
+    var by_sheets = 0.0;
     for (var k = 0u; k < MAX_CONTACTS && !IS_PLAIN; k++) {
-        closing = max(closing, length(wall_velocity(contacts[k])) * time);
+        let travel = length(wall_velocity(contacts[k])) * time;
+        closing = max(closing, travel);
+        by_sheets = max(by_sheets, select(0.0, travel, (contacts[k].flags & THIN) != 0u));
     }
+    let furthest = max(known_range(), length(own) + by_sheets);
     var step: vec4<f32>;
     for (var attempt = 0u; step.w == 0.0; attempt++) {
         let is_crushed = attempt > 0u;
         let wanted = select(own, clamp_length(own, MARGIN), is_crushed);
-        let reach = min(length(wanted) + select(2.0, MAX_SQUEEZE, is_crushed) * closing, max(MAX_MOVE, length(wanted) + closing)) + MIN_GAP;
+        let reach = min(length(wanted) + select(2.0, MAX_SQUEEZE, is_crushed) * closing, furthest) + MIN_GAP;
         var highest = 0u;
         for (var k = 0u; k < MAX_CONTACTS; k++) {
             let contact = contacts[k];
@@ -148,18 +159,40 @@ fn allowed_step(own: vec3<f32>, time: f32) -> vec3<f32> {
     return step.xyz;
 }
 
+fn short_of_creases(step: vec3<f32>, time: f32) -> vec3<f32> {
+    var sheet = NO_CONTACT;
+    for (var k = MAX_CONTACTS; k > 0u && !IS_PLAIN; k--) {
+        if (contacts[k - 1u].flags & THIN) != 0u && colliders[contacts[k - 1u].collider].shape.kind == MESH {
+            sheet = contacts[k - 1u];
+        }
+    }
+    if sheet.distance >= CONTACT_RANGE {
+        return step;
+    }
+    let carried = wall_velocity(sheet) * time;
+    let most = CREASE_SLIDE * max(sheet.distance, SLACK);
+    let slide = length(cross(step - carried, sheet.normal));
+    var is_cut = slide > most;
+    for (var k = 0u; k < MAX_CONTACTS && is_cut; k++) {
+        is_cut = contacts[k].distance >= CONTACT_RANGE || rank_of(contacts[k]) <= rank_of(sheet);
+    }
+    return select(step, carried + (step - carried) * (most / slide), is_cut);
+}
+
 // How much of the time that is `left` to spend on the move of this number, counted from 1.
 fn move_time(moves: u32, left: f32) -> f32 {
     let flags = contacts[0].flags | contacts[1].flags | contacts[2].flags | contacts[3].flags;
     let shortest = select(select(PLANNED_MOVE, CRUSHED, (flags & HAS_DROPPED) != 0u), 0.1, (flags & CONCAVE) != 0u);
     let stride = max(clamp(1.5 * clearance, shortest, PLANNED_MOVE), clearance - MARGIN);
-    var wall_speed = params.collider_speed;
+    var wall_speed = 0.0;
     for (var k = 0u; k < MAX_CONTACTS && !IS_PLAIN && contacts[k].distance < CONTACT_RANGE; k++) {
         wall_speed = max(wall_speed, length(wall_velocity(contacts[k])));
     }
-    let closing = length(mover.velocity) + wall_speed;
+    let closing = length(mover.velocity) + max(wall_speed, params.collider_speed);
     let gliding = select(closing, distance(mover.velocity, wall_velocity(contacts[0])), contacts[0].distance < CONTACT_RANGE);
-    return min(left, max(stride / max(max(gliding, closing / 2.0), 1e-9), left / f32(MAX_MOVES + 1u - moves)));
+    let fastest = max(max(length(mover.velocity), wall_speed), 1e-9);
+    let time = min(stride / max(max(gliding, closing / 2.0), 1e-9), max(stride, PLANNED_MOVE) / fastest);
+    return min(left, max(time, left / f32(MAX_MOVES + 1u - moves)));
 }
 
 // Makes such a move. Returns the time that is left then.
@@ -175,6 +208,7 @@ fn move_once(moves: u32, left: f32) -> f32 {
             mover.velocity += away * clamp(dot(wall_velocity(contacts[0]) - mover.velocity, away), 0.0, length(stopped));
         }
     }
+    step = short_of_creases(step, time);
     mover.position += to_units(step);
     clearance -= length(step) + params.collider_speed * time;
     return select(0.0, left - time, moves < MAX_MOVES);
@@ -191,7 +225,7 @@ fn follow(start: vec3<i32>, goal: vec3<i32>, seconds: f32) -> vec3<i32> {
         if !is_clear(step, time) {
             step = allowed_step(step, time);
         }
-        mover.position += to_units(step);
+        mover.position += to_units(short_of_creases(step, time));
         left -= time;
     }
     return mover.position;
