@@ -2,33 +2,12 @@
 
 mod common;
 
-use common::Show;
+use common::{SPACING, Show, body, pool};
 use floe::Pose;
 use floe_scene::Scene;
 use glam::Vec3;
 
 const LAGS: [u32; 3] = [0, 2, 8];
-const SPACING: f32 = 0.0625;
-
-/// A tank 1 m square, with water `depth` m deep and some more tables.
-fn pool(depth: f32, tables: &str) -> Scene {
-    let text = format!(
-        "spacing = {SPACING}
-        water = [{{ box = [1, {depth}, 1], position = [0, {}, 0] }}]
-        [[collider]]
-        box = [1, 3, 1]
-        position = [0, 1.5, 0]
-        hollow = true
-        {tables}",
-        depth / 2.0
-    );
-    Scene::parse(&text).unwrap()
-}
-
-/// A body named `it`.
-fn body(keys: &str) -> String {
-    format!("[[collider]]\nname = 'it'\n{}\n", keys.replace("; ", "\n"))
-}
 
 fn mean_height(track: &[Pose]) -> f32 {
     track.iter().map(|pose| pose.position.y).sum::<f32>() / track.len() as f32

@@ -145,3 +145,28 @@ fn twenty_frosts_and_thaws_keep_every_particle_and_the_level() {
     assert!(after.len() == before.len() && after.iter().all(|particle| !particle.frozen));
     assert!((mean_height(after.iter()) / mean_height(before.iter()) - 1.0).abs() < 0.02);
 }
+
+#[test]
+fn a_bucket_keeps_its_ice_when_it_is_lifted_and_a_paddle_loses_none() {
+    let heat = "heat = [
+        { sphere = 99, temperature = -20, on = [[0.3, 1]] },
+        { sphere = 99, temperature = 60, on = [[3, 4]] },
+    ]";
+    let bucket = "{ box = [0.53, 1, 0.47], position = [0, 0.5, 0], open_top = true";
+    let lifted = format!(
+        "{bucket}, path = [{{ time = 1.5 }}, {{ time = 2.5, position = [0.4, 2.5, 0], rotation = [0, 70, 0] }}] }}"
+    );
+    let paddle = "{ box = [0.2, 0.5, 0.3], position = [0, 0.8, 0], path = [{ time = 1.5 }, { time = 2, position = [0.1, 0.3, 0] }, { time = 3 }] }";
+    for (colliders, floor) in [(lifted, 2.0), (format!("{bucket} }}, {paddle}"), 0.0)] {
+        let water = "water = [{ box = [0.53, 0.3, 0.47], position = [0, 0.15, 0] }]";
+        let mut show = Show::parse(&format!("spacing = 0.05\n{heat}\n{water}\ncollider = [{colliders}]"));
+        let count = show.particles().len();
+        show.play_to(2.9);
+        assert!(
+            show.particles().iter().all(|it| it.frozen && (floor..floor + 0.5).contains(&it.position.y)),
+            "{colliders}"
+        );
+        show.play_to(5.0);
+        assert_eq!(show.particles().iter().filter(|it| !it.frozen && it.position.y > floor).count(), count);
+    }
+}

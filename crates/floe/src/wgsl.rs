@@ -157,7 +157,7 @@ fn constants() -> String {
         declare!(u32: ENTRY_COLUMNS_END, CANDIDATE_COLUMNS_END, CONTACT_COLUMNS_END),
         // geometry
         declare!(u32: Primitive::BOX, Primitive::CYLINDER, Primitive::CAPSULE, Primitive::MESH, Primitive::SHAPELESS),
-        declare!(u32: SPLIT, START, GAP_SHIFT, BACKED, FIRST_ENTRY),
+        declare!(u32: SPLIT, SOLID, START, GAP_SHIFT, BACKED, FIRST_ENTRY),
         declare!(f32: CONTACT_RANGE, MAX_CLEARANCE, GAP_STEP),
         declare!(i32: Scale::EDGE),
         declare!(u32: SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z),

@@ -53,6 +53,71 @@ fn wood_floats_and_stone_sinks_with_nothing_added() {
 }
 
 #[test]
+fn a_coin_sinks_and_a_cork_floats_and_neither_is_thrown() {
+    for (density, end, lag) in [(10_000.0, 0.0, 0), (10_000.0, 0.0, 2), (250.0, DEPTH, 0), (250.0, DEPTH, 2)]
+    {
+        let mut rig = walled_pool();
+        rig.resource::<WaterConfig>().report_lag = Some(lag);
+        let coin = rig.spawn((
+            RigidBody::Dynamic,
+            Collider::cylinder(0.015, 0.004),
+            ColliderDensity(density),
+            at(0.03, 1.1, 0.07),
+        ));
+        for _ in 0..320 {
+            rig.run(1);
+            assert!(rig.position(coin).y <= 1.1, "{density} at lag {lag}");
+        }
+        assert_near(rig.position(coin).y, end, 0.07);
+    }
+}
+
+#[test]
+fn a_raft_of_foam_bears_a_load() {
+    for lag in [0, 2] {
+        let mut rig = walled_pool();
+        rig.resource::<WaterConfig>().report_lag = Some(lag);
+        let foam = rig.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(0.9, 0.3, 0.7),
+            ColliderDensity(15.0),
+            at(0.0, 0.76, 0.0),
+        ));
+        let load = rig.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(0.3, 0.1, 0.3),
+            ColliderDensity(8000.0),
+            at(0.0, 0.97, 0.0),
+        ));
+        rig.run(256);
+        // It draws 0.119 m, and raises the level by 0.062 m.
+        let (height, speed) = rest(&mut rig, foam);
+        assert_near(height, DEPTH + 0.062 - 0.119 + 0.15, 0.06);
+        assert_near(rig.position(load).y - rig.position(foam).y, 0.2, 0.02);
+        assert!(speed < 0.2, "{speed} m/s at lag {lag}");
+    }
+}
+
+#[test]
+fn a_boat_that_is_placed_at_its_waterline_stays_dry() {
+    let mut rig = walled_pool();
+    let boat = rig.spawn((RigidBody::Dynamic, at(0.0, DEPTH - 0.2, 0.0)));
+    let mut plank = |size: Vec3, position: Vec3| {
+        let collider = Collider::cuboid(size.x, size.y, size.z);
+        rig.spawn((collider, ColliderDensity(1400.0), Transform::from_translation(position), ChildOf(boat)));
+    };
+    plank(vec3(0.8, 0.04, 0.6), Vec3::Y * 0.02);
+    for side in [-1.0, 1.0] {
+        plank(vec3(0.04, 0.4, 0.6), vec3(0.38 * side, 0.24, 0.0));
+        plank(vec3(0.72, 0.4, 0.04), vec3(0.0, 0.24, 0.28 * side));
+    }
+    assert_near(rest(&mut rig, boat).0, DEPTH - 0.2, 0.07);
+    let hull = rig.get::<Transform>(boat).compute_affine().inverse();
+    let is_aboard = |at: Vec3| (at - Vec3::Y * 0.24).abs().cmplt(vec3(0.36, 0.2, 0.26)).all();
+    assert!(!rig.particles().iter().any(|particle| is_aboard(hull.transform_point3(particle.position))));
+}
+
+#[test]
 fn scaled_children_and_hulls_float_as_one_body() {
     let mut rig = Rig::new().pool();
     let body = rig.spawn((RigidBody::Dynamic, at(0.0, 0.8, 0.0).with_scale(vec3(0.3, 0.3, 0.5))));

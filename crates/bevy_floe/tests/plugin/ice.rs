@@ -80,6 +80,37 @@ fn a_stone_rests_on_ice_until_it_melts() {
 }
 
 #[test]
+fn despawning_a_piece_removes_its_ice() {
+    let mut rig = frozen_pool();
+    let [piece] = rig.all::<IcePiece>()[..] else { panic!("there is not one piece") };
+    rig.world_mut().despawn(piece);
+    rig.run(10);
+    assert!(rig.count() == 0 && rig.all::<IcePiece>().is_empty());
+}
+
+#[test]
+fn a_sheet_of_ice_breaks_under_a_weight_that_is_too_much_for_it() {
+    // A sheet 0.1 m thick bears about 20 kN.
+    for (kilograms, breaks) in [(1000.0, false), (4000.0, true)] {
+        let mut rig = Rig::new();
+        rig.spawn((WaterCollider::tank(), WaterShape::cuboid(3.0, 2.0, 3.0), at(0.0, 1.0, 0.0)));
+        rig.spawn((Water::default(), WaterShape::cuboid(3.0, 0.4, 3.0), at(0.0, 0.2, 0.0)));
+        rig.run(2);
+        rig.floe().freeze(Shape::Cuboid { size: vec3(4.0, 0.2, 4.0) }, Vec3::Y * 0.4);
+        rig.run(10);
+        let heard = rig.listen::<IceBroke>();
+        let weight = rig.spawn((
+            RigidBody::Dynamic,
+            Collider::cuboid(0.4, 0.4, 0.4),
+            ColliderDensity(kilograms / 0.064),
+            at(0.1, 0.61, 0.0),
+        ));
+        rig.run(64);
+        assert_eq!((rig.position(weight).y < 0.4, !heard().is_empty()), (breaks, breaks), "{kilograms} kg");
+    }
+}
+
+#[test]
 fn free_ice_rises_and_comes_back_with_a_snapshot() {
     let mut rig = walled_pool();
     rig.resource::<WaterSettings>().ice_density = 500.0;

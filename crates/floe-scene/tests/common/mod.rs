@@ -1,4 +1,4 @@
-//! Plays a scene on the CPU, and saves text as editors do.
+//! Makes and plays scenes on the CPU, and saves text as editors do.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 use floe::{Headless, Particle, Pose};
@@ -55,6 +55,29 @@ impl Show {
     pub fn particles(&mut self) -> Vec<Particle> {
         self.water.particles().unwrap()
     }
+}
+
+/// That of a [`pool`].
+pub const SPACING: f32 = 0.0625;
+
+/// A tank 1 m square, with water `depth` m deep and some more tables.
+pub fn pool(depth: f32, tables: &str) -> Scene {
+    let text = format!(
+        "spacing = {SPACING}
+        water = [{{ box = [1, {depth}, 1], position = [0, {}, 0] }}]
+        [[collider]]
+        box = [1, 3, 1]
+        position = [0, 1.5, 0]
+        hollow = true
+        {tables}",
+        depth / 2.0
+    );
+    Scene::parse(&text).unwrap()
+}
+
+/// A body named `it`.
+pub fn body(keys: &str) -> String {
+    format!("[[collider]]\nname = 'it'\n{}\n", keys.replace("; ", "\n"))
 }
 
 /// The bytes of a text in each encoding that Floe reads, with LF and with CRLF line endings.

@@ -62,8 +62,6 @@ fn play(seed: u64, has_hazards: bool, start: fn(World) -> Headless) -> bool {
     let name = format!("seed {seed}");
     let (water, player) =
         Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
-    if std::env::var("NOREST").is_ok() {
-        return true;
     comes_to_rest(&name, water, player)
 }
 

@@ -134,14 +134,15 @@ impl Colliders {
         })
     }
 
-    /// The free body whose box is nearest to a position, if any is within `range`, and its radius; all in m.
+    /// The free body whose box is nearest to a position, if any is within `range`, and half its second longest side; all in m.
     pub fn body_at(&self, position: Vec3, range: f32) -> Option<(Key, f32)> {
         let free = self.0.iter().filter(|(_, placed)| placed.collider.mass.is_some());
         let distance = |placed: &Placed| position.clamp(placed.swept.0, placed.swept.1).distance(position);
         let (&key, placed) = free
             .filter(|(_, placed)| distance(placed) < range)
             .min_by_key(|(_, placed)| distance(placed).to_bits())?;
-        Some((key, placed.collider.shape.local_box().1.max_element()))
+        let half = placed.collider.shape.local_box().1;
+        Some((key, half.element_sum() - half.min_element() - half.max_element()))
     }
 
     /// Where those that move during the next tick may have anchored ice.

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::geometry::bake::{
     CONTACT_RANGE, Word,
-    octree::{BACKED, leaf},
+    octree::{BACKED, Leaf, leaf},
     triangle::Triangle,
 };
 
@@ -32,7 +32,7 @@ pub fn add_mesh_contacts(
     like: Contact,
     contacts: &mut Contacts,
 ) {
-    let (list, mut clearance) = leaf(walls, point);
+    let Leaf { list, mut clearance, is_solid, cube: (corner, width) } = leaf(walls, point);
     let (triangles, point) = (&walls[walls[1][3] as usize..], Vec3A::from(point));
     let triangle = |index: usize| -> &Triangle {
         from_bytes(cast_slice(&triangles[3 * (list[index] & !BACKED) as usize..][..3]))
@@ -44,6 +44,7 @@ pub fn add_mesh_contacts(
     };
     // Bit k stands for every 32nd triangle from the kth; it is cleared once none of them can count.
     let mut left = ((1u64 << list.len().min(32)) - 1) as u32;
+    let mut may_be_behind = false;
     for round in 0..MAX_CONTACTS {
         let (mut nearest, mut bits) = (Face::NONE, std::mem::take(&mut left));
         while bits != 0 {
@@ -52,6 +53,7 @@ pub fn add_mesh_contacts(
             for index in (first..list.len()).step_by(32) {
                 let face = Face::new(triangle(index), point, index, CONTACT_RANGE);
                 clearance = clearance.min(face.distance);
+                may_be_behind |= face.side < 0.0 && list[index] & BACKED != 0;
                 let is_hidden = || match round {
                     0 => {
                         nearest.side != 0.0
@@ -94,6 +96,28 @@ pub fn add_mesh_contacts(
         if list.len() <= 32 {
             left &= !(1 << nearest.index);
         }
+    }
+    // If the nearest point of the listed triangles is in reach of the leaf, any that lay between would be listed too.
+    let is_behind = || {
+        let faces = (0..list.len()).map(|index| Face::new(triangle(index), point, index, f32::MAX));
+        faces.min_by_key(|face| face.distance.to_bits()).is_some_and(|face| {
+            let foot = Vec3::from(point - face.normal * face.distance);
+            face.side < 0.0
+                && list[face.index] & BACKED != 0
+                && foot.clamp(corner, corner + width).distance(foot) < CONTACT_RANGE
+        })
+    };
+    if clearance >= CONTACT_RANGE
+        && !part.has(ColliderPart::THIN)
+        && (is_solid || may_be_behind && is_behind())
+    {
+        // No face is in reach, but the way from the middle leads to one.
+        clearance = -CONTACT_RANGE;
+        contacts.add(Contact {
+            normal: part.shape.rotation * point.normalize_or(Vec3A::Y),
+            distance: clearance,
+            ..like
+        });
     }
     contacts.wants(clearance);
 }

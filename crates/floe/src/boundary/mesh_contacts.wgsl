@@ -5,6 +5,7 @@ import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, clearance, is
 import package::constants::{
     BACKED, CONTACT_RANGE, EDGE_PROBE, EDGE_PROBE_CLEAR, FIXED, HIDDEN, MAX_CONTACTS, THIN,
 };
+import package::geometry::bake::octree::Leaf;
 import package::geometry::math::rotate;
 import package::geometry::mesh_store::{mesh_number, meshes};
 
@@ -15,6 +16,9 @@ struct MeshFace {
     // 1 in front of the triangle, -1 behind it, and 0 past its edges.
     side: f32,
 }
+
+// Whether the point was behind the plane of a listed triangle that has solid behind it.
+var<private> may_be_behind: bool;
 
 // The way to a point from the nearest point of an edge, and its square.
 fn past_edge(start: vec3<f32>, end: vec3<f32>, point: vec3<f32>) -> vec4<f32> {
@@ -59,20 +63,38 @@ fn juts_out(mesh: u32, list: u32, edge: MeshFace, point: vec3<f32>) -> bool {
     return true;
 }
 
+// For a point that no face is in reach of.
+fn is_deep_inside(mesh: u32, leaf: Leaf, point: vec3<f32>) -> bool {
+    if !may_be_behind {
+        return leaf.is_solid;
+    }
+    var nearest = MeshFace(NO_CONTACT.normal, 1e30, 0.0);
+    for (var k = 1u; k <= mesh_number(mesh, leaf.list); k++) {
+        let listed = mesh_number(mesh, leaf.list + k);
+        let face = triangle_face(mesh, listed, point, nearest.distance);
+        if face.distance < nearest.distance {
+            nearest = MeshFace(face.normal, face.distance, select(0.0, face.side, (listed & BACKED) != 0u));
+        }
+    }
+    let foot = point - nearest.normal * nearest.distance;
+    return nearest.side < 0.0 && distance(foot, clamp(foot, leaf.cube.xyz, leaf.cube.xyz + leaf.cube.w)) < CONTACT_RANGE;
+}
+
 // The nearest face of a mesh that is not hidden: one round of `mesh_contacts.rs`. Clears the bits
 // of `left` whose triangles can no longer count.
 fn next_mesh_contact(index: u32, list: u32, point: vec3<f32>, turn: u32, left: ptr<function, u32>) -> Contact {
     let mesh = colliders[index].shape.mesh;
-    let count = mesh_number(mesh, list);
+    let count = select(mesh_number(mesh, list), 0u, list == 0u);
     var nearest = MeshFace(NO_CONTACT.normal, CONTACT_RANGE, 0.0);
     var chosen = 0u;
-    var bits = *left & (0xffffffffu >> (32u - min(count, 32u)));
+    var bits = extractBits(*left, 0u, min(count, 32u));
     *left = 0u;
     for (; bits != 0u; bits &= bits - 1u) {
         for (var k = firstTrailingBit(bits); k < count; k += 32u) {
             let listed = mesh_number(mesh, list + 1u + k);
             let face = triangle_face(mesh, listed, point, CONTACT_RANGE);
             clearance = min(clearance, face.distance);
+            may_be_behind |= face.side < 0.0 && (listed & BACKED) != 0u;
             var counts = face.distance < CONTACT_RANGE;
             if turn == 0u {
                 let rise = rise_above(Contact(face.normal, face.distance, 0u, 0u), Contact(nearest.normal, nearest.distance, 0u, 0u));

@@ -3,11 +3,11 @@
 import package::boundary::candidates::candidates;
 import package::boundary::collider_part::{arm_to, colliders, container_wall, velocity_at};
 import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, add_contact, clearance, contacts};
-import package::boundary::mesh_contacts::next_mesh_contact;
+import package::boundary::mesh_contacts::{is_deep_inside, may_be_behind, next_mesh_contact};
 import package::constants::{BOX, CONTACT_RANGE, CYLINDER, MAX_CLEARANCE, MESH, NO_BODY, OPEN_TOP, SHAPELESS, THIN};
-import package::geometry::bake::octree::mesh_leaf;
+import package::geometry::bake::octree::{Leaf, mesh_leaf};
 import package::geometry::fixed_point::between;
-import package::geometry::math::rotate;
+import package::geometry::math::{normalize_or, rotate};
 import package::geometry::primitive::{bounds_hold, local_point, outer_surface};
 import package::params::params;
 
@@ -101,19 +101,22 @@ fn find_contacts_before(end: u32, position: vec3<i32>, later: f32) {
             continue;
         }
         var walls = 1u;
-        var list = 0u;
+        var leaf: Leaf;
         if kind == MESH {
-            let leaf = mesh_leaf(colliders[index].shape.mesh, point);
-            list = leaf.list;
+            leaf = mesh_leaf(colliders[index].shape.mesh, point);
+            may_be_behind = false;
             clearance = min(clearance, leaf.clearance);
-            walls = select(0u, 0xffffffffu, list != 0u);
+            walls = select(u32(leaf.is_solid), 0xffffffffu, leaf.list != 0u);
         } else if is_thin {
             walls = walls_in_reach(kind, size, has_lid, point);
         }
         for (var turn = 0u; walls != 0u; turn++) {
             var contact: Contact;
             if kind == MESH {
-                contact = next_mesh_contact(index, list, point, turn, &walls);
+                contact = next_mesh_contact(index, leaf.list, point, turn, &walls);
+                if turn == 0u && contact.distance >= CONTACT_RANGE && !is_thin && is_deep_inside(colliders[index].shape.mesh, leaf, point) {
+                    contact = Contact(normalize_or(point, vec3(0.0, 1.0, 0.0)), -CONTACT_RANGE, index, flags | CONCAVE);
+                }
             } else {
                 var face: vec4<f32>;
                 if is_thin {

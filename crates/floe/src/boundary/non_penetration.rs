@@ -265,7 +265,9 @@ impl Walls<'_> {
     fn short_of_creases(&self, contacts: &[Contact], position: IVec3, step: Vec3A, time: f32) -> Vec3A {
         let is_creased =
             |contact: &&Contact| contact.is_thin() && self.part_of(contact).shape.kind == Primitive::MESH;
-        let Some(sheet) = contacts.iter().find(is_creased) else { return step };
+        let Some(sheet) = contacts.iter().find(is_creased).filter(|sheet| sheet.distance >= 0.0) else {
+            return step;
+        };
         let (carried, most) = (sheet.velocity * time, CREASE_SLIDE * sheet.distance.max(SLACK));
         let slide = (step - carried).reject_from_normalized(sheet.normal).length();
         let may_lead =

@@ -166,7 +166,7 @@ fn short_of_creases(step: vec3<f32>, time: f32) -> vec3<f32> {
             sheet = contacts[k - 1u];
         }
     }
-    if sheet.distance >= CONTACT_RANGE {
+    if sheet.distance >= CONTACT_RANGE || sheet.distance < 0.0 {
         return step;
     }
     let carried = wall_velocity(sheet) * time;

@@ -20,8 +20,8 @@ impl Walls<'_> {
         self.around(position).filter(|(_, part)| part.body != body).any(|(_, part)| {
             let point = part.shape.point_at(position, self.scale);
             if part.shape.kind == Primitive::MESH {
-                let (list, clearance) = leaf(self.meshes.words_of(&part.shape), point);
-                return !list.is_empty() || clearance < range;
+                let leaf = leaf(self.meshes.words_of(&part.shape), point);
+                return !leaf.list.is_empty() || leaf.is_solid || leaf.clearance < range;
             }
             let distance = part.shape.outer_surface(point).0;
             (if part.has(ColliderPart::THIN) { distance.abs() } else { distance }) < range

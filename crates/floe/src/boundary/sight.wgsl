@@ -16,7 +16,7 @@ fn least_distance(index: u32, position: vec3<i32>) -> f32 {
     let point = local_point(colliders[index].shape, arm_to(index, position));
     if colliders[index].shape.kind == MESH {
         let leaf = mesh_leaf(colliders[index].shape.mesh, point);
-        return select(0.0, leaf.clearance, leaf.list == 0u);
+        return select(0.0, leaf.clearance, leaf.list == 0u && !leaf.is_solid);
     }
     let apart = outer_surface(colliders[index].shape.kind, colliders[index].shape.size, point).w;
     return select(apart, abs(apart), (colliders[index].flags & THIN) != 0u);

@@ -12,7 +12,7 @@ use crate::key::{Key, PieceId};
 
 /// A hole has at least this radius, in spacings, and this many times that of the body which made it.
 const SMALLEST_HOLE: f32 = 4.0;
-const HOLE_PER_BODY: f32 = 1.5;
+const HOLE_PER_BODY: f32 = 2.0;
 
 /// A harder blow makes a wider hole, up to this many times.
 const MAX_WIDENING: f32 = 2.0;

@@ -12,6 +12,7 @@ use crate::{
 
 on_both_backends!(
     a_ball_floats_by_its_density,
+    a_ball_smaller_than_a_particle_floats_or_sinks_and_is_not_thrown,
     momentum_passes_between_water_and_body,
     bodies_resume_exactly,
     forces_push_attract_and_swirl,
@@ -54,6 +55,19 @@ fn a_ball_floats_by_its_density(backend: Backend) {
     let (under, bobbing) = afloat(backend, 500.0, 2, 720);
     assert_in("share under water", under, 0.42..0.58);
     assert_in("bobbing", bobbing, 0.0..0.1);
+}
+
+fn a_ball_smaller_than_a_particle_floats_or_sinks_and_is_not_thrown(backend: Backend) {
+    for (density, end) in [(400.0, 0.82..0.98), (8000.0, -99.0..0.0)] {
+        let mut world = pond(2);
+        let mut engine = Engine::with_ball(&mut world, 0.02, density, vec3(0.73, 1.2, 0.68), Vec3::ZERO);
+        let mut water = backend.start(world);
+        for _ in 0..100 {
+            engine.run(&mut water, 1);
+            assert!(engine.bodies[&BALL].centre().y < 1.2);
+        }
+        assert_in("height", engine.bodies[&BALL].centre().y, end);
+    }
 }
 
 #[test]

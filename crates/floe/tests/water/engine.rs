@@ -56,7 +56,7 @@ impl Engine {
             match &event {
                 IceEvent::Formed(piece) | IceEvent::Changed(piece) => self.take(piece),
                 IceEvent::Gone(id) => drop(self.bodies.remove(&BodyId::Ice(*id))),
-                _ => unreachable!(),
+                _ => {}
             }
             self.events.push((world.tick(), event));
         }

@@ -6,7 +6,8 @@
 //! - the grid's low corner, and the width of its cubes;
 //! - the number of cubes along each axis, and the word at which the [`Triangle`]s start;
 //! - an *entry* for each cube, by x within z within y. A [`SPLIT`] one has the [`START`] of eight
-//!   more. Any other has the start of its list, or zero, and how far off all unlisted triangles are;
+//!   more. Any other has the start of its list, or zero, and how far off all unlisted triangles are. One
+//!   with no list may be [`SOLID`];
 //! - lists: a length, then triangles' indices, each perhaps [`BACKED`].
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -19,6 +20,7 @@ use super::{CONTACT_RANGE, MAX_CLEARANCE, Refusal, Word, triangle::Triangle, wor
 use crate::geometry::Mesh;
 
 pub const SPLIT: u32 = 1 << 31;
+pub const SOLID: u32 = 1 << 30;
 pub const START: u32 = (1 << GAP_SHIFT) - 1;
 pub const GAP_SHIFT: u32 = 25;
 /// The unit of an entry's distance to unlisted triangles, which is counted from [`CONTACT_RANGE`].
@@ -40,7 +42,7 @@ const TESTS_ALLOWED: (usize, usize) = (100_000_000, 100);
 const WORTH_SHARING: usize = 512;
 
 enum Node {
-    Leaf { list: Vec<u32>, gap: f32 },
+    Leaf { list: Vec<u32>, gap: f32, is_solid: bool },
     Split(Vec<Node>),
 }
 
@@ -77,6 +79,7 @@ struct Nearby {
 
 struct Baker<'a> {
     triangles: &'a [(Triangle, bool)],
+    is_solid: &'a (dyn Fn(Vec3) -> bool + Sync),
     root_width: f32,
     /// How many triangles a split must spare a particle. Large meshes trade speed for memory.
     least_gain: f32,
@@ -85,7 +88,11 @@ struct Baker<'a> {
 }
 
 /// Takes each triangle with whether it is backed by solid, and half the size of the box about them.
-pub fn bake(triangles: &[(Triangle, bool)], half: Vec3) -> Result<Vec<Word>, Refusal> {
+pub fn bake(
+    triangles: &[(Triangle, bool)],
+    half: Vec3,
+    is_solid: &(dyn Fn(Vec3) -> bool + Sync),
+) -> Result<Vec<Word>, Refusal> {
     let half = half + MAX_CLEARANCE;
     let counts = |width: f32| (2.0 * half / width).ceil().as_uvec3();
     let max_roots = (4 * triangles.len()).clamp(64, MAX_ROOTS) as u64;
@@ -97,6 +104,7 @@ pub fn bake(triangles: &[(Triangle, bool)], half: Vec3) -> Result<Vec<Word>, Ref
     let roots = (FIRST_ENTRY + counts.element_product()) as usize;
     let baker = Baker {
         triangles,
+        is_solid,
         root_width,
         least_gain: 1.5 + triangles.len() as f32 / 25_000.0,
         tests: AtomicUsize::new(0),
@@ -181,7 +189,7 @@ impl Baker<'_> {
         list.extend(triangles.iter().filter(|(_, gap)| *gap < CONTACT_RANGE).map(|&(index, _)| index));
         // The likeliest come first, as they hide the rest.
         list.sort_by_cached_key(|&index| self.triangles[index as usize].0.distance(cube.centre()).to_bits());
-        Ok(Node::Leaf { list, gap })
+        Ok(Node::Leaf { is_solid: list.is_empty() && (self.is_solid)(cube.centre().into()), list, gap })
     }
 }
 
@@ -218,10 +226,11 @@ impl Table<'_> {
                 }
                 SPLIT | start as u32
             }
-            Node::Leaf { list, gap } => {
-                let gap = (((gap - CONTACT_RANGE) / GAP_STEP) as u32).min(!SPLIT >> GAP_SHIFT) << GAP_SHIFT;
+            Node::Leaf { list, gap, is_solid } => {
+                let gap =
+                    (((gap - CONTACT_RANGE) / GAP_STEP) as u32).min((SOLID - 1) >> GAP_SHIFT) << GAP_SHIFT;
                 if list.is_empty() {
-                    return gap;
+                    return gap | if *is_solid { SOLID } else { 0 };
                 }
                 self.numbers.push(list.len() as u32);
                 let marked =
@@ -233,14 +242,23 @@ impl Table<'_> {
     }
 }
 
-/// The triangles listed for a point, and a lower bound on its distance from all others.
+/// What is known around a point.
+pub struct Leaf<'a> {
+    pub list: &'a [u32],
+    /// No unlisted triangle is nearer.
+    pub clearance: f32,
+    pub is_solid: bool,
+    /// The lowest corner of its cube, and its width.
+    pub cube: (Vec3, f32),
+}
+
 #[inline(always)]
-pub fn leaf(walls: &[Word], point: Vec3) -> (&[u32], f32) {
+pub fn leaf(walls: &[Word], point: Vec3) -> Leaf<'_> {
     let (numbers, corner, counts) =
         (walls.as_flattened(), cast::<_, Vec4>(walls[0]), UVec3::from_slice(&walls[1]));
     let (mut width, at) = (corner.w, (point - corner.truncate()) / corner.w);
     if !(at.cmpge(Vec3::ZERO) & at.cmplt(counts.as_vec3())).all() {
-        return (&[], MAX_CLEARANCE);
+        return Leaf { list: &[], clearance: MAX_CLEARANCE, is_solid: false, cube: (point, 0.0) };
     }
     let cube = at.as_uvec3();
     let mut within = at - cube.as_vec3();
@@ -253,5 +271,6 @@ pub fn leaf(walls: &[Word], point: Vec3) -> (&[u32], f32) {
     let depth = within.min(1.0 - within).min_element() * width;
     let start = (entry & START) as usize;
     let list = if start == 0 { &[] } else { &numbers[start + 1..][..numbers[start] as usize] };
-    (list, CONTACT_RANGE + (entry >> GAP_SHIFT) as f32 * GAP_STEP + depth)
+    let clearance = CONTACT_RANGE + ((entry & !SOLID) >> GAP_SHIFT) as f32 * GAP_STEP + depth;
+    Leaf { list, clearance, is_solid: entry & SOLID != 0, cube: (point - within * width, width) }
 }

@@ -1,6 +1,6 @@
 // The triangles of a mesh that are in range of a point.
 
-import package::constants::{CONTACT_RANGE, FIRST_ENTRY, GAP_SHIFT, GAP_STEP, MAX_CLEARANCE, SPLIT, START};
+import package::constants::{CONTACT_RANGE, FIRST_ENTRY, GAP_SHIFT, GAP_STEP, MAX_CLEARANCE, SOLID, SPLIT, START};
 import package::geometry::mesh_store::{mesh_number, meshes};
 
 struct Leaf {
@@ -8,6 +8,9 @@ struct Leaf {
     list: u32,
     // No unlisted triangle is nearer.
     clearance: f32,
+    is_solid: bool,
+    // The lowest corner of its cube, and its width.
+    cube: vec4<f32>,
 }
 
 fn mesh_leaf(mesh: u32, point: vec3<f32>) -> Leaf {
@@ -16,7 +19,7 @@ fn mesh_leaf(mesh: u32, point: vec3<f32>) -> Leaf {
     var width = grid.w;
     let at = (point - grid.xyz) / width;
     if !(all(at >= vec3(0.0)) && all(at < vec3<f32>(counts))) {
-        return Leaf(0u, MAX_CLEARANCE);
+        return Leaf(0u, MAX_CLEARANCE, false, vec4(point, 0.0));
     }
     let cube = vec3<u32>(at);
     var within = at - vec3<f32>(cube);
@@ -28,5 +31,6 @@ fn mesh_leaf(mesh: u32, point: vec3<f32>) -> Leaf {
         width /= 2.0;
     }
     let depth = min(within, 1.0 - within) * width;
-    return Leaf(entry & START, CONTACT_RANGE + f32(entry >> GAP_SHIFT) * GAP_STEP + min(depth.x, min(depth.y, depth.z)));
+    let clearance = CONTACT_RANGE + f32((entry & ~SOLID) >> GAP_SHIFT) * GAP_STEP + min(depth.x, min(depth.y, depth.z));
+    return Leaf(entry & START, clearance, (entry & SOLID) != 0u, vec4(point - within * width, width));
 }

@@ -68,7 +68,7 @@ pub fn walls(mesh: &Mesh, spacing: f32) -> Result<Vec<Word>, Refusal> {
         .filter_map(|&corners| Triangle::new(surface.at(corners).map(DVec3::as_vec3)))
         .map(|triangle| if may_be_backed { facing_out(triangle, volume, spacing) } else { (triangle, false) })
         .collect();
-    octree::bake(&triangles, half / spacing)
+    octree::bake(&triangles, half / spacing, &|point| may_be_backed && volume.is_solid(point * spacing))
 }
 
 /// The triangle, and whether there is solid behind all of it; if so it is turned to face away.

@@ -131,27 +131,32 @@ impl Labelling<'_> {
         let bounds = bounds_of(&broken);
         let (middle, around) = (bounds.min / 2 + bounds.max / 2, bounds.grown(scale.units(2.0)));
         let point = |particle: &FrozenParticle| scale.between(middle, particle.position);
-        let intact: Vec<_> = particles
-            .iter()
-            .filter(|it| it.source == source && around.holds(it.position))
-            .map(point)
-            .collect();
-        let points: Vec<_> = broken.iter().map(point).collect();
-        let Some(radius) = points.iter().map(|point| point.length() * scale.spacing()).reduce(f32::max)
+        let Some(radius) = broken.iter().map(|it| point(it).length() * scale.spacing()).reduce(f32::max)
         else {
             return;
         };
-        if let Order::Blast { place, speed, reach, .. } = **order {
-            let centre = self.job.frame(self.job.table.pieces[piece].support).to_world(scale.to_units(place));
-            for particle in &mut broken {
-                let (away, distance) =
-                    (scale.between(centre, particle.position) * scale.spacing()).normalize_and_length();
-                particle.velocity += away * speed * (1.0 - distance / reach).max(0.0);
+        let frame = self.job.frame(self.job.table.pieces[piece].support);
+        let way_from = |place: Vec3, to: IVec3| {
+            scale.between(frame.to_world(scale.to_units(place)), to) * scale.spacing()
+        };
+        match **order {
+            Order::Blast { place, speed, reach, .. } => {
+                for particle in &mut broken {
+                    let (away, distance) = way_from(place, particle.position).normalize_and_length();
+                    particle.velocity += away * speed * (1.0 - distance / reach).max(0.0);
+                }
             }
+            // Floes right under a body would jam it in its hole, so that ice is crushed to slush.
+            Order::Load { place, body: Some((_, size)), .. } => {
+                self.assign(broken.extract_if(.., |it| way_from(place, it.position).length() < size), LIQUID);
+            }
+            _ => {}
         }
+        let intact = particles.iter().filter(|it| it.source == source && around.holds(it.position));
+        let floes = floes(&Vec::from_iter(broken.iter().map(point)), &Vec::from_iter(intact.map(point)));
         // No region has this many floes.
         let first = 4096 * self.found.breaks.len() as u32;
-        for (particle, floe) in broken.into_iter().zip(floes(&points, &intact)) {
+        for (particle, floe) in broken.into_iter().zip(floes) {
             match floe {
                 Some(floe) => particles.push(FrozenParticle {
                     source: Source::Floe(*piece, first + floe),
