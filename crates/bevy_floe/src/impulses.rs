@@ -42,11 +42,7 @@ fn pass_on_impulses(
             _ => None,
         };
         let Some(entity) = entity else { continue };
-        let mass_scale = colliders.mass_scale(entity);
-        impulses.write(WaterImpulse {
-            entity,
-            linear: impulse.linear / mass_scale,
-            angular: impulse.angular / mass_scale,
-        });
+
+        impulses.write(WaterImpulse { entity, linear: impulse.linear, angular: impulse.angular });
     }
 }

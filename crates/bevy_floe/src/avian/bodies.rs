@@ -25,11 +25,7 @@ use crate::{
     simulation::Floe,
 };
 
-/// A body under this share of the liquid's density floats as if it had that share: the least that
-/// stays calm on water whose particles each outweigh it.
-const MIN_DENSITY: f32 = 0.1;
-
-/// A body under this share has most likely been left at Avian's default density.
+/// A body under this share of the liquid's density has most likely been left at Avian's default density.
 const SUSPECT_DENSITY: f32 = 0.005;
 
 #[derive(QueryData)]
@@ -80,7 +76,6 @@ pub(super) fn describe(
     roster: Res<Roster>,
     mut seen: Local<u64>,
     masses: Masses,
-    floe: Res<Floe>,
     mut commands: Commands,
 ) {
     let is_rearranged = roster.has_changed(&mut seen) || !edited.is_empty();
@@ -89,7 +84,6 @@ pub(super) fn describe(
     let few = (!is_rearranged).then(|| things.iter_many(moving.chain(&reshaped)));
     let due = all.into_iter().flatten().chain(few.into_iter().flatten());
     let (joints, mut parts) = (masses.joints(), Vec::new());
-    let min_density = MIN_DENSITY * floe.world().settings().density;
     for thing in due.filter(|thing| !thing.is_ignored || thing.solid.is_some()) {
         let owner =
             thing.owner.filter(|owner| owner.body != thing.entity).and_then(|it| things.get(it.body).ok());
@@ -118,11 +112,10 @@ pub(super) fn describe(
 
         let (entity, signature) = (thing.entity, signature(&parts));
         let is_free = thing.body.is_some_and(RigidBody::is_dynamic) && !thing.is_frozen;
-        let mut volume = thing.shape.map_or(0.0, |shape| shape.volume);
         if parts.is_empty() && thing.shape.is_some() {
             commands.entity(entity).try_remove::<EngineShape>();
         } else if !parts.is_empty() && thing.shape.is_none_or(|shape| shape.signature != signature) {
-            volume = parts.iter().map(|(collider, _)| shapes::volume(collider)).sum();
+            let volume = parts.iter().map(|(collider, _)| shapes::volume(collider)).sum();
             commands.entity(entity).try_insert(EngineShape {
                 recipe: shapes::recipe(&parts),
                 signature,
@@ -135,10 +128,8 @@ pub(super) fn describe(
             let plain = WaterCollider::default().anchors_ice(!thing.can_move());
             let mut options =
                 thing.options.or(owner.and_then(|owner| owner.options)).copied().unwrap_or(plain);
-            let weighed =
-                is_free.then(|| masses.weigh(thing.entity, min_density * volume, &joints)).flatten();
-            options.mass = weighed.map(|(mass, _)| mass);
-            Solid { options, mass_scale: weighed.map_or(1.0, |(_, mass_scale)| mass_scale) }
+            options.mass = is_free.then(|| masses.weigh(thing.entity, &joints)).flatten();
+            Solid { options }
         });
         match solid {
             _ if solid.as_ref() == thing.solid => {}
@@ -210,14 +201,8 @@ impl Masses<'_, '_> {
         hinges.chain(sliders).collect()
     }
 
-    /// The mass to tell the water, of at least `min_mass` kg, and how many times the true one that is.
     /// `None` for a body that no force can move.
-    fn weigh(
-        &self,
-        entity: Entity,
-        min_mass: f32,
-        joints: &EntityHashMap<Mount>,
-    ) -> Option<(floe::Mass, f32)> {
+    fn weigh(&self, entity: Entity, joints: &EntityHashMap<Mount>) -> Option<floe::Mass> {
         let (mass, centre, inertia, locks) = self.bodies.get(entity).ok()?;
         let (kilograms, mut locks) =
             (Some(mass.value()).filter(|mass| mass.is_normal())?, locks.copied().unwrap_or_default());
@@ -226,9 +211,8 @@ impl Masses<'_, '_> {
             (tensor, locks) =
                 (Mat3::IDENTITY * kilograms, locks.lock_rotation_x().lock_rotation_y().lock_rotation_z());
         }
-        let mass_scale = (min_mass / kilograms).max(1.0);
-        let mass = floe::Mass::new(kilograms * mass_scale, centre.0, tensor * mass_scale);
-        let mass = match joints.get(&entity) {
+        let mass = floe::Mass::new(kilograms, centre.0, tensor);
+        Some(match joints.get(&entity) {
             Some(&Mount::Hinge { point, axis }) => mass.hinge(point, axis),
             Some(&Mount::Slider { axis }) => mass.slider(axis),
             None => mass
@@ -242,15 +226,14 @@ impl Masses<'_, '_> {
                     locks.is_rotation_y_locked(),
                     locks.is_rotation_z_locked(),
                 )),
-        };
-        Some((mass, mass_scale))
+        })
     }
 }
 
 /// As a force, buoyancy meets gravity in each of Avian's substeps. It also wakes a sleeping body.
 pub(super) fn push(
     mut impulses: MessageReader<WaterImpulse>,
-    mut bodies: Query<(Forces, Option<&Solid>, NameOrEntity)>,
+    mut bodies: Query<(Forces, Option<(&Solid, &EngineShape)>, NameOrEntity)>,
     floe: Res<Floe>,
     mut has_warned: Local<bool>,
 ) {
@@ -259,13 +242,14 @@ pub(super) fn push(
         let Ok((mut forces, solid, name)) = bodies.get_mut(impulse.entity) else { continue };
         forces.apply_force(impulse.linear / seconds);
         forces.apply_torque(impulse.angular / seconds);
-        let share = MIN_DENSITY / solid.map_or(1.0, |solid| solid.mass_scale);
-        if share < SUSPECT_DENSITY && !std::mem::replace(&mut *has_warned, true) {
+        let density = solid.and_then(|(solid, shape)| Some(solid.options.mass?.kilograms() / shape.volume));
+        if let Some(density) = density.filter(|&density| density < SUSPECT_DENSITY * liquid)
+            && !std::mem::replace(&mut *has_warned, true)
+        {
             warn!(
-                "{name} has a density of {:.1} kg/m³ in a liquid of {liquid}, so it floats like foam and carries \
-                 nothing. Avian's default density is 1: give it `ColliderDensity(500.0)` for wood, or a `Mass` \
-                 in kg. Other such bodies are not reported.",
-                share * liquid
+                "{name} has a density of {density:.1} kg/m³ in a liquid of {liquid}, so it floats like a \
+                 balloon. Avian's default density is 1: give it `ColliderDensity(500.0)` for wood, or a `Mass` \
+                 in kg. Other such bodies are not reported."
             );
         }
     }

@@ -48,11 +48,6 @@ impl Colliders {
         self.entities.get(&key).map(|entity| (*entity, self.known[entity].generation))
     }
 
-    /// How many times an entity's true mass the water is told.
-    pub fn mass_scale(&self, entity: Entity) -> f32 {
-        self.known.get(&entity).map_or(1.0, |known| known.solid.mass_scale)
-    }
-
     pub fn poses(&self) -> impl Iterator<Item = (Key, Pose)> {
         let poses = self.known.values().filter_map(|known| Some((known.key, known.set.as_ref()?.1)));
         poses.chain(self.resumed.iter().map(|(&key, &pose)| (key, pose)))
@@ -96,9 +91,8 @@ fn sync(
             continue;
         }
         let (key, pose) = (placement.key, placement.pose);
-        let solid = solid
-            .copied()
-            .unwrap_or(Solid { options: options.as_deref().copied().unwrap_or_default(), mass_scale: 1.0 });
+        let solid =
+            solid.copied().unwrap_or(Solid { options: options.as_deref().copied().unwrap_or_default() });
         let known = known.entry(entity).or_insert_with(|| {
             entities.insert(key, entity);
             Known { key, generation, solid, set: None, is_faulty: false }

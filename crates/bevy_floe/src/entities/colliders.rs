@@ -94,8 +94,6 @@ pub struct IgnoresWater;
 #[require(Shaping)]
 pub(crate) struct Solid {
     pub options: WaterCollider,
-    /// How many times its true mass the water is told.
-    pub mass_scale: f32,
 }
 
 /// On an entity whose solid is another's: its body's, or its colliders'.

@@ -1,8 +1,8 @@
 // After each search, finds how far each particle can go before a collider or a force field matters to it,
-// and lists the eight nearest colliders that it can meet unless it strays too far. The CPU has no such
+// and lists the colliders that it can meet unless it strays too far. The CPU has no such
 // stage: it walks the BVH as it goes.
 
-import package::boundary::candidates::{Candidates, has_candidates, store_candidates};
+import package::boundary::candidates::{MAX_MARKED_NODES, Candidates, has_candidates, mark_of, store_candidates};
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::sight::{least_distance, may_near};
 import package::constants::{CONTACT_RANGE, EMPTY_TAG, FIXED, FREE, GROUP, MAX_CLEARANCE, SHAPELESS};
@@ -24,7 +24,6 @@ const LEEWAY = 2.5;
 const BODY_LEEWAY = 0.75;
 
 const NONE = 0xffffffffu;
-const DISTANCE_STEPS = 256.0;
 
 // No face of a collider comes nearer to a position before the next search.
 fn min_distance(index: u32, position: vec3<i32>) -> f32 {
@@ -62,9 +61,8 @@ fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_
     let tag = select(EMPTY_TAG, load_position(slot).tag, slot == slot_of(thread));
     let velocity = load_velocity(slot);
     let horizon = CONTACT_RANGE + min(length(velocity.value) * interval_seconds(), 100.0) + LEEWAY;
-    var unlisted = horizon;
     // The tree's boxes already allow for the colliders' own motion, and for MAX_CLEARANCE.
-    let margin = max(unlisted - MAX_CLEARANCE, 0.0);
+    let margin = max(horizon - MAX_CLEARANCE, 0.0);
     mark_nearby(lane, is_fluid(tag), position, i32(margin * params.units_per_spacing), params.collider_count);
     if is_rigid(tag) {
         return;
@@ -73,9 +71,8 @@ fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_
     // In the tree's order, on which the hiding of faces depends.
     var listed = vec4(NONE);
     var count = 0u;
-    // For when more than eight are in sight: each is a distance over an index, nearest first.
-    var nearest = array(NONE, NONE, NONE, NONE, NONE, NONE, NONE, NONE);
-    var nearest_distance = unlisted;
+    var marked = vec4(0u);
+    var nearest_distance = horizon;
     for (var index = next_nearby(); index < params.collider_count; index = next_nearby()) {
         if colliders[index].shape.kind == SHAPELESS || distance_to_box(colliders[index].shape, position) > margin {
             continue;
@@ -88,18 +85,11 @@ fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_
         let entry = (~index & 0xffffu) << (count % 2u * 16u);
         listed ^= select(vec4(0u), vec4(entry), vec4(0u, 1u, 2u, 3u) == vec4(count / 2u));
         count++;
-        var spare = (u32(max(apart, 0.0) * DISTANCE_STEPS) << 16u) | (index & 0xffffu);
-        for (var k = 0u; k < 8u; k++) {
-            let further = max(nearest[k], spare);
-            nearest[k] = min(nearest[k], spare);
-            spare = further;
-        }
-        unlisted = min(unlisted, f32(spare >> 16u) / DISTANCE_STEPS);
+        marked |= mark_of(index);
     }
     if has_candidates() {
-        let even = vec4(nearest[0], nearest[2], nearest[4], nearest[6]) & vec4(0xffffu);
-        let odd = vec4(nearest[1], nearest[3], nearest[5], nearest[7]) << vec4(16u);
-        store_candidates(slot, Candidates(position, unlisted - CONTACT_RANGE, select(listed, even | odd, count > 8u)));
+        let way = select(1.0, -f32(params.collider_count <= MAX_MARKED_NODES), count > 8u);
+        store_candidates(slot, Candidates(position, (horizon - CONTACT_RANGE) * way, select(listed, marked, count > 8u)));
     }
     for (var field = 0u; field < params.force_count; field++) {
         nearest_distance = min(nearest_distance, CONTACT_RANGE - 0.01 + distance_to_box(force_fields[field].zone, position));

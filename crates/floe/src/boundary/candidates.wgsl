@@ -5,10 +5,36 @@ import package::params::params;
 import package::particles::near_wall::{near_wall, near_wall_row};
 
 struct Candidates {
-    // While the particle stays within `slack` of here, it can meet only these colliders, of 16 bits each.
+    // While the particle stays within `slack` of here, it can meet only these colliders: up to eight, of 16 bits each.
+    // More are marked instead, each by the bit of its index modulo MARKED, and the slack is then negated.
     listed_at: vec3<i32>,
     slack: f32,
     indices: vec4<u32>,
+}
+
+const MARKED = 128u;
+
+// With more nodes so many share a mark that a walk is quicker.
+const MAX_MARKED_NODES = 8u * MARKED;
+
+// Takes the candidate after the last out of `left`. It is past any collider if there is none.
+fn next_candidate(last: u32, left: ptr<function, vec4<u32>>) -> u32 {
+    let all = *left;
+    if candidates.slack > 0.0 {
+        *left = (all >> vec4(16u)) | (vec4(all.yzw, 0xffffu) << vec4(16u));
+        return all.x & 0xffffu;
+    }
+    if last + MARKED < params.collider_count {
+        return last + MARKED;
+    }
+    let firsts = select(firstTrailingBit(all) + vec4(0u, 32u, 64u, 96u), vec4(0xffffu), all == vec4(0u));
+    let first = min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
+    *left = all & ~mark_of(first);
+    return first;
+}
+
+fn mark_of(index: u32) -> vec4<u32> {
+    return select(vec4(0u), vec4(1u << (index % 32u)), vec4(0u, 1u, 2u, 3u) == vec4(index % MARKED / 32u));
 }
 
 // The thread's own. With no slack, as they start, they do not count.

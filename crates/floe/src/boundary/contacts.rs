@@ -42,7 +42,7 @@ impl Contact {
     pub const UNUSED: Self =
         Self { normal: Vec3A::Y, distance: CONTACT_RANGE, velocity: Vec3A::ZERO, flags: 0, collider: 0 };
 
-    /// Some face was left out that a long move could run into.
+    /// A sheet or a fixed face was left out that a long move could run into.
     pub const HAS_DROPPED: u32 = 1 << 30;
 
     #[inline(always)]
@@ -165,7 +165,7 @@ impl Contacts {
     }
 
     fn leave_out(&mut self, contact: Contact) {
-        if contact.distance < MAX_MOVE {
+        if contact.distance < MAX_MOVE && contact.rank() != 0 {
             self.nearest[0].flags |= Contact::HAS_DROPPED;
         }
     }

@@ -50,6 +50,10 @@ fn is_hidden(contact: Contact) -> bool {
     return hidden;
 }
 
+fn must_be_minded(contact: Contact) -> bool {
+    return contact.distance < MAX_MOVE && (contact.flags & RANK) != 0u;
+}
+
 fn add_contact(added: Contact) {
     if contacts[0].distance >= CONTACT_RANGE {
         contacts[0] = added;
@@ -61,14 +65,14 @@ fn add_contact(added: Contact) {
         is_alike |= contacts[k].distance < CONTACT_RANGE && dot(contacts[k].normal, added.normal) > 0.0;
     }
     if is_alike && is_hidden(added) {
-        contacts[0].flags |= select(0u, HAS_DROPPED, added.distance < MAX_MOVE);
+        contacts[0].flags |= select(0u, HAS_DROPPED, must_be_minded(added));
         return;
     }
     var has_dropped = false;
     for (var back = 1u; back <= MAX_CONTACTS && is_alike; back++) {
         let k = MAX_CONTACTS - back;
         if contacts[k].distance > added.distance && is_hidden_by(contacts[k], added) {
-            has_dropped |= contacts[k].distance < MAX_MOVE;
+            has_dropped |= must_be_minded(contacts[k]);
             for (var n = k + 1u; n < MAX_CONTACTS; n++) {
                 contacts[n - 1u] = contacts[n];
             }
@@ -99,5 +103,5 @@ fn add_contact(added: Contact) {
             contacts[MAX_CONTACTS - 1u] = carried;
         }
     }
-    contacts[0].flags |= select(0u, HAS_DROPPED, has_dropped || carried.distance < MAX_MOVE);
+    contacts[0].flags |= select(0u, HAS_DROPPED, has_dropped || must_be_minded(carried));
 }

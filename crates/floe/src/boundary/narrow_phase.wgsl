@@ -1,6 +1,6 @@
 // Finds the contacts at a position.
 
-import package::boundary::candidates::candidates;
+import package::boundary::candidates::{candidates, next_candidate};
 import package::boundary::collider_part::{arm_to, colliders, container_wall, velocity_at};
 import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, add_contact, clearance, contacts};
 import package::boundary::mesh_contacts::{is_deep_inside, may_be_behind, next_mesh_contact};
@@ -67,12 +67,12 @@ fn find_contacts(position: vec3<i32>, later: f32) {
 fn find_contacts_before(end: u32, position: vec3<i32>, later: f32) {
     contacts = array(NO_CONTACT, NO_CONTACT, NO_CONTACT, NO_CONTACT);
     clearance = MAX_CLEARANCE;
-    let spare = candidates.slack - length(between(candidates.listed_at, position));
+    let spare = abs(candidates.slack) - length(between(candidates.listed_at, position));
     var listed = candidates.indices;
     var next = 0u;
     if spare > 0.0 {
         clearance = min(MAX_CLEARANCE, CONTACT_RANGE + spare);
-        next = listed.x & 0xffffu;
+        next = next_candidate(params.collider_count, &listed);
     }
     while next < end {
         let index = next;
@@ -81,8 +81,7 @@ fn find_contacts_before(end: u32, position: vec3<i32>, later: f32) {
         let kind = select(colliders[index].shape.kind, BOX, IS_PLAIN);
         next = select(colliders[index].skip, index + 1u, inside);
         if spare > 0.0 {
-            listed = (listed >> vec4(16u)) | (vec4(listed.yzw, 0xffffu) << vec4(16u));
-            next = listed.x & 0xffffu;
+            next = next_candidate(index, &listed);
         }
         if !inside || is_branch {
             continue;

@@ -171,7 +171,10 @@ impl LabellingJob {
     pub fn gather(&self, fractures: &[Fracture], is_whole: bool) -> Gathered {
         let (changes, scale) = (self.latest_changes(), self.scale);
         let mut found = Gathered::default();
-        found.particles.extend(changes.iter().filter_map(|change| self.newcomer(change)));
+        found.particles.reserve(changes.len());
+        found
+            .particles
+            .par_extend(changes.par_iter().with_min_len(4096).filter_map(|change| self.newcomer(change)));
         let newcomers: Vec<_> = found.particles.iter().map(|particle| particle.position).collect();
         let growth = newcomers.iter().copied().map(Bounds::at).fold(Bounds::default(), Bounds::join);
         let growth = growth.grown(scale.units(BOND_RANGE));
@@ -247,11 +250,11 @@ impl LabellingJob {
     /// Each particle's last change, in order of id: a GPU lists those of one tick in any order.
     fn latest_changes(&self) -> Vec<&PhaseChange> {
         let newest_first = self.changes.iter().rev();
-        // Sorting references moves a quarter of the bytes.
-        let mut changes: Vec<&PhaseChange> = newest_first.flat_map(|changes| &changes[..]).collect();
-        changes.par_sort_by_key(|change| change.id);
-        changes.dedup_by_key(|change| change.id);
-        changes
+        let mut changes: Vec<_> =
+            newest_first.flat_map(|changes| &changes[..]).map(|change| (change.id, change)).collect();
+        changes.par_sort_by_key(|&(id, _)| id);
+        changes.dedup_by_key(|&mut (id, _)| id);
+        changes.into_iter().map(|(_, change)| change).collect()
     }
 
     fn newcomer(&self, change: &PhaseChange) -> Option<FrozenParticle> {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use glam::{DMat3, DVec3, IVec3, Mat3};
+use rayon::prelude::*;
 
 use super::stress::CellBlock;
 use crate::geometry::{Bounds, Mass, Scale};
@@ -107,10 +108,11 @@ fn deal(
         let had = || bricks.get(&key(&run[0])).map(|brick| brick.members.clone()).unwrap_or_default();
         kept.entry(key(&run[0])).or_insert_with(had).extend(run);
     }
-    for (key, members) in kept {
-        match members.is_empty() {
+    let made: Vec<_> = kept.into_par_iter().map(|(key, members)| (key, Brick::new(members))).collect();
+    for (key, brick) in made {
+        match brick.members.is_empty() {
             true => bricks.remove(&key),
-            false => bricks.insert(key, Brick::new(members).into()),
+            false => bricks.insert(key, brick.into()),
         };
     }
     bricks

@@ -47,6 +47,11 @@ impl IcePatch {
         &self.0.0
     }
 
+    fn is_like(&self, other: &Self) -> bool {
+        self.mesh().vertices() == other.mesh().vertices()
+            && self.mesh().triangles() == other.mesh().triangles()
+    }
+
     /// What `make` makes of its mesh, such as a collider. The first result is kept for later calls that want its type.
     pub fn cached<T: Any + Clone + Send + Sync>(&self, make: impl Fn(&Mesh) -> T) -> T {
         let kept = self.0.1.get_or_init(|| Box::new(make(self.mesh())));
@@ -78,6 +83,10 @@ impl Surface {
         let mut patches = surface.patches.clone();
         for (key, patch) in stale.into_iter().zip(made) {
             match patch {
+                // Most changes within reach leave it as it was, and a host keeps what it has made of it.
+                Some(patch) if patches.get(&key).is_some_and(|old| old.0.is_like(&patch.0)) => {
+                    patches.insert(key, (patches[&key].0.clone(), patch.1))
+                }
                 Some(patch) => patches.insert(key, patch),
                 None => patches.remove(&key),
             };

@@ -7,10 +7,10 @@ use glam::{Vec3, Vec3A};
 use super::net::Net;
 
 /// How far the surface may move, in spacings.
-const TOLERANCE: f32 = 0.15;
+const TOLERANCE: f32 = 0.25;
 
 /// The cosine of the most that a new triangle may lean from the surface that it replaces.
-const LEAN: f32 = 0.97;
+const LEAN: f32 = 0.93;
 
 /// The least height of a new triangle over its longest side. Slivers give poor contact normals.
 const PLUMPNESS: f32 = 0.1;
