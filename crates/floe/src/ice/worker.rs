@@ -16,7 +16,8 @@ impl Worker {
     /// Where no thread can be started, the job runs at once.
     pub fn spawn(&mut self, job: impl FnOnce() + Send + 'static) {
         if self.threads.is_none() {
-            let count = std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 8));
+            let count =
+                std::thread::available_parallelism().map_or(2, |cores| (cores.get() * 3 / 4).clamp(2, 12));
             let builder =
                 ThreadPoolBuilder::new().num_threads(count).thread_name(|n| format!("floe ice {n}"));
             self.threads = builder.build().ok();
