@@ -39,7 +39,7 @@ use crate::{
 pub const PARTICLE_COLUMNS: u32 = 4;
 pub const ENTRY_COLUMNS_END: u32 = 1;
 pub const CANDIDATE_COLUMNS_END: u32 = 3;
-pub const CONTACT_COLUMNS_END: u32 = 10;
+pub const CONTACT_COLUMNS_END: u32 = 11;
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     let files = library![

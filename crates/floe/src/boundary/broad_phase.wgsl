@@ -2,7 +2,7 @@
 // and lists the colliders that it can meet unless it strays too far. The CPU has no such
 // stage: it walks the BVH as it goes.
 
-import package::boundary::candidates::{MAX_MARKED_NODES, Candidates, has_candidates, mark_of, store_candidates};
+import package::boundary::candidates::{NO_TALLY, candidates_of, has_candidates, store_candidates, tally_with};
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::sight::{least_distance, may_near};
 import package::constants::{CONTACT_RANGE, EMPTY_TAG, FIXED, FREE, GROUP, MAX_CLEARANCE, SHAPELESS};
@@ -23,7 +23,6 @@ import package::sources::force::force_fields;
 const LEEWAY = 2.5;
 const BODY_LEEWAY = 0.75;
 
-const NONE = 0xffffffffu;
 
 // No face of a collider comes nearer to a position before the next search.
 fn min_distance(index: u32, position: vec3<i32>) -> f32 {
@@ -69,9 +68,7 @@ fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_
     }
 
     // In the tree's order, on which the hiding of faces depends.
-    var listed = vec4(NONE);
-    var count = 0u;
-    var marked = vec4(0u);
+    var tally = NO_TALLY;
     var nearest_distance = horizon;
     for (var index = next_nearby(); index < params.collider_count; index = next_nearby()) {
         if colliders[index].shape.kind == SHAPELESS || distance_to_box(colliders[index].shape, position) > margin {
@@ -79,17 +76,12 @@ fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_
         }
         let apart = min_distance(index, position);
         nearest_distance = min(nearest_distance, apart);
-        if apart >= horizon {
-            continue;
+        if apart < horizon {
+            tally = tally_with(tally, index);
         }
-        let entry = (~index & 0xffffu) << (count % 2u * 16u);
-        listed ^= select(vec4(0u), vec4(entry), vec4(0u, 1u, 2u, 3u) == vec4(count / 2u));
-        count++;
-        marked |= mark_of(index);
     }
     if has_candidates() {
-        let way = select(1.0, -f32(params.collider_count <= MAX_MARKED_NODES), count > 8u);
-        store_candidates(slot, Candidates(position, (horizon - CONTACT_RANGE) * way, select(listed, marked, count > 8u)));
+        store_candidates(slot, candidates_of(tally, position, horizon - CONTACT_RANGE));
     }
     for (var field = 0u; field < params.force_count; field++) {
         nearest_distance = min(nearest_distance, CONTACT_RANGE - 0.01 + distance_to_box(force_fields[field].zone, position));

@@ -1,6 +1,7 @@
 // What the broad phase found for a particle, which spares the narrow phase its walk of the BVH.
 
 import package::constants::{CANDIDATE_COLUMNS_END, ENTRY_COLUMNS_END, MAX_LISTED_NODES, MIN_LISTED_NODES};
+import package::geometry::fixed_point::between;
 import package::params::params;
 import package::particles::near_wall::{near_wall, near_wall_row};
 
@@ -31,6 +32,31 @@ fn next_candidate(last: u32, left: ptr<function, vec4<u32>>) -> u32 {
     let first = min(min(firsts.x, firsts.y), min(firsts.z, firsts.w));
     *left = all & ~mark_of(first);
     return first;
+}
+
+// Candidates as they are found.
+struct Tally {
+    listed: vec4<u32>,
+    marked: vec4<u32>,
+    count: u32,
+}
+
+const NO_TALLY = Tally(vec4(0xffffffffu), vec4(0u), 0u);
+
+fn tally_with(tally: Tally, index: u32) -> Tally {
+    let entry = (~index & 0xffffu) << (tally.count % 2u * 16u);
+    let listed = tally.listed ^ select(vec4(0u), vec4(entry), vec4(0u, 1u, 2u, 3u) == vec4(tally.count / 2u));
+    return Tally(listed, tally.marked | mark_of(index), tally.count + 1u);
+}
+
+fn candidates_of(tally: Tally, position: vec3<i32>, slack: f32) -> Candidates {
+    let way = select(1.0, -f32(params.collider_count <= MAX_MARKED_NODES), tally.count > 8u);
+    return Candidates(position, slack * way, select(tally.listed, tally.marked, tally.count > 8u));
+}
+
+// How much further a particle may go before others count.
+fn spare_at(position: vec3<i32>) -> f32 {
+    return abs(candidates.slack) - length(between(candidates.listed_at, position));
 }
 
 fn mark_of(index: u32) -> vec4<u32> {

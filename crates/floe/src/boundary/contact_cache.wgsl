@@ -1,14 +1,17 @@
 // Where colliders move, the contacts that give a particle its wall density also serve for its first move,
-// so they are kept from the one stage to the other, in the last columns of the near-wall buffer.
+// so they are kept from the one stage to the other, in the last columns of the near-wall buffer. So are
+// the few candidates that it can meet in this substep.
 
+import package::boundary::candidates::{Candidates, candidates};
 import package::boundary::contacts::{Contact, clearance, contacts};
 import package::constants::{CANDIDATE_COLUMNS_END, CONTACT_COLUMNS_END, MAX_CONTACTS};
 import package::particles::near_wall::{near_wall, near_wall_row};
 
 const COLLIDERS_ROW = MAX_CONTACTS;
 const FLAGS_ROW = MAX_CONTACTS + 1u;
-// Whether the others are yet to be used, and the clearance.
-const STATE_ROW = MAX_CONTACTS + 2u;
+const CANDIDATES_ROW = MAX_CONTACTS + 2u;
+// Whether the others are yet to be used, the clearance, and the candidates' slack.
+const STATE_ROW = MAX_CONTACTS + 3u;
 const_assert CANDIDATE_COLUMNS_END + STATE_ROW + 1u == CONTACT_COLUMNS_END;
 
 fn cache_row(slot: u32, row: u32) -> u32 {
@@ -25,11 +28,12 @@ fn cache_contacts(slot: u32) {
     }
     near_wall.rows[cache_row(slot, COLLIDERS_ROW)] = owners;
     near_wall.rows[cache_row(slot, FLAGS_ROW)] = flags;
-    near_wall.rows[cache_row(slot, STATE_ROW)] = vec4(1u, bitcast<u32>(clearance), 0u, 0u);
+    near_wall.rows[cache_row(slot, CANDIDATES_ROW)] = candidates.indices;
+    near_wall.rows[cache_row(slot, STATE_ROW)] = vec4(1u, bitcast<u32>(clearance), bitcast<u32>(candidates.slack), 0u);
 }
 
-// Fills in `contacts` and `clearance`, if they were kept in this substep, and returns whether they were.
-fn take_cached_contacts(slot: u32) -> bool {
+// Fills in `contacts`, `clearance` and `candidates`, if they were kept in this substep, and returns whether they were.
+fn load_cached_contacts(slot: u32, position: vec3<i32>) -> bool {
     let state = near_wall.rows[cache_row(slot, STATE_ROW)];
     let owners = near_wall.rows[cache_row(slot, COLLIDERS_ROW)];
     let flags = near_wall.rows[cache_row(slot, FLAGS_ROW)];
@@ -38,6 +42,11 @@ fn take_cached_contacts(slot: u32) -> bool {
         contacts[k] = Contact(plane.xyz, plane.w, owners[k], flags[k]);
     }
     clearance = bitcast<f32>(state.y);
-    near_wall.rows[cache_row(slot, STATE_ROW)].x = 0u;
+    let indices = near_wall.rows[cache_row(slot, CANDIDATES_ROW)];
+    candidates = Candidates(position, select(0.0, bitcast<f32>(state.z), state.x != 0u), indices);
     return state.x != 0u;
+}
+
+fn drop_cached_contacts(slot: u32) {
+    near_wall.rows[cache_row(slot, STATE_ROW)].x = 0u;
 }

@@ -1,12 +1,11 @@
 // Finds the contacts at a position.
 
-import package::boundary::candidates::{candidates, next_candidate};
+import package::boundary::candidates::{candidates, next_candidate, spare_at};
 import package::boundary::collider_part::{arm_to, colliders, container_wall, velocity_at};
 import package::boundary::contacts::{CONCAVE, NO_CONTACT, Contact, add_contact, clearance, contacts};
 import package::boundary::mesh_contacts::{is_deep_inside, may_be_behind, next_mesh_contact};
 import package::constants::{BOX, CONTACT_RANGE, CYLINDER, MAX_CLEARANCE, MESH, NO_BODY, OPEN_TOP, SHAPELESS, THIN};
 import package::geometry::bake::octree::{Leaf, mesh_leaf};
-import package::geometry::fixed_point::between;
 import package::geometry::math::{normalize_or, rotate};
 import package::geometry::primitive::{bounds_hold, local_point, outer_surface};
 import package::params::params;
@@ -67,7 +66,7 @@ fn find_contacts(position: vec3<i32>, later: f32) {
 fn find_contacts_before(end: u32, position: vec3<i32>, later: f32) {
     contacts = array(NO_CONTACT, NO_CONTACT, NO_CONTACT, NO_CONTACT);
     clearance = MAX_CLEARANCE;
-    let spare = abs(candidates.slack) - length(between(candidates.listed_at, position));
+    let spare = spare_at(position);
     var listed = candidates.indices;
     var next = 0u;
     if spare > 0.0 {

@@ -1,11 +1,16 @@
 // The density that walls add.
 
-import package::boundary::candidates::load_candidates;
-import package::boundary::collider_part::colliders;
+import package::boundary::candidates::{
+    NO_TALLY, candidates, candidates_of, load_candidates, next_candidate, spare_at, tally_with,
+};
+import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::contact_cache::cache_contacts;
 import package::boundary::contacts::{contacts, height_of, rise_above};
 import package::boundary::narrow_phase::find_contacts;
-import package::constants::{BURIED, CONTACT_RANGE, GROUP, HIDDEN, INTRUDING, MAX_CONTACTS, NEW, WALL_DENSITY, WALL_KNEE};
+import package::boundary::sight::least_distance;
+import package::constants::{
+    BURIED, CONTACT_RANGE, GROUP, HIDDEN, INTRUDING, MAX_CONTACTS, NEW, SHAPELESS, WALL_DENSITY, WALL_KNEE,
+};
 import package::params::params;
 import package::particles::near_wall::{near_wall_count, near_wall_slot};
 import package::particles::state::{
@@ -66,6 +71,23 @@ fn mark_if_intruding(origin: u32) {
     }
 }
 
+// Room for what a substep's kicks add to a particle's and a body's way.
+const KICK_LEEWAY = 1.25;
+
+// Keeps those of the interval's candidates that a particle can meet in this substep.
+fn narrow_candidates(position: vec3<i32>, speed: f32) {
+    let slack = min(spare_at(position), speed * params.dt + KICK_LEEWAY);
+    var tally = NO_TALLY;
+    var left = candidates.indices;
+    for (var index = next_candidate(params.collider_count, &left); slack > 0.0 && index < params.collider_count; index = next_candidate(index, &left)) {
+        let approach = length(velocity_at(index, arm_to(index, position))) + length(colliders[index].spin) * slack;
+        if colliders[index].shape.kind != SHAPELESS && least_distance(index, position) - approach * params.dt < CONTACT_RANGE + slack {
+            tally = tally_with(tally, index);
+        }
+    }
+    candidates = candidates_of(tally, position, max(slack, 0.0));
+}
+
 // For each particle on the near-wall list. It runs before a tick's first substep, and before each where
 // colliders move; otherwise a particle's last move has left its wall density.
 @compute @workgroup_size(GROUP)
@@ -76,6 +98,9 @@ fn wall_densities(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num
         let own = load_position(slot);
         load_candidates(slot);
         if load_velocity(slot).clearance < CONTACT_RANGE {
+            if params.body_count > 0u {
+                narrow_candidates(own.value, length(load_velocity(slot).value));
+            }
             find_contacts(own.value, 0.0);
             set_wall_density(origin_of(own.tag), contacts_density().density);
             mark_if_intruding(origin_of(own.tag));

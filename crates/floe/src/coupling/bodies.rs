@@ -25,8 +25,9 @@ pub struct Bodies {
     /// Their top speed on the host's paths, and a bound on that of their proxies; spacings/s.
     pub host_speed: f32,
     pub max_speed: f32,
-    /// The top speed of those that water cannot move, spacings/s.
+    /// The top speed of those that water cannot move, and of the others' pivots; spacings/s.
     pub driven_speed: f32,
+    pub free_speed: f32,
     /// The zones of their [`Lookout`]s, whose words come first among the tick's answers.
     pub lookouts: Vec<Primitive>,
 }
@@ -35,13 +36,16 @@ impl Bodies {
     pub fn clear(&mut self) {
         self.list.clear();
         self.lookouts.clear();
-        (self.host_speed, self.max_speed, self.driven_speed) = (0.0, 0.0, 0.0);
+        (self.host_speed, self.max_speed, self.driven_speed, self.free_speed) = Default::default();
     }
 
     /// Counts in a body that particles must make way for.
     pub fn note_speed(&mut self, Parent { body, error_speed, .. }: &Parent) {
         self.host_speed = self.host_speed.max(body.fastest());
-        self.driven_speed = self.driven_speed.max(if body.is_free == 0 { body.fastest() } else { 0.0 });
+        match body.is_free {
+            0 => self.driven_speed = self.driven_speed.max(body.fastest()),
+            _ => self.free_speed = self.free_speed.max(body.velocity.length()),
+        }
         self.max_speed = self.max_speed.max(body.fastest() + error_speed);
     }
 }

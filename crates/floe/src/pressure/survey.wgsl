@@ -2,6 +2,7 @@
 
 import package::boundary::candidates::load_candidates;
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
+import package::boundary::contact_cache::load_cached_contacts;
 import package::boundary::contacts::{contacts, wall_nearness};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::wall_density::one_wall_density;
@@ -124,7 +125,7 @@ fn survey_one() -> vec4<u32> {
         slope *= SLOPE_SCALE * params.spacings_per_unit;
         ice_slope *= SLOPE_SCALE * params.spacings_per_unit;
     }
-    if has_contacts {
+    if has_contacts && (IS_PLAIN || params.body_count == 0u || !load_cached_contacts(own_slot, own.value)) {
         load_candidates(own_slot);
         find_contacts(own.value, 0.0);
     }

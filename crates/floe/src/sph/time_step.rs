@@ -131,9 +131,9 @@ pub struct Demand {
     pub water_speed: f32,
     /// The same without what the water may have gained since its last report, m/s.
     pub known_speed: f32,
-    /// That of all colliders, and of those that water cannot move, m/s.
+    /// That of any collider, and that at which one may run into the water; m/s.
     pub collider_speed: f32,
-    pub driven_speed: f32,
+    pub ramming_speed: f32,
     /// The water's extent times the strongest acceleration on it, m²/s².
     pub head: f32,
     pub has_tentative: bool,
@@ -267,8 +267,7 @@ impl TimeStepper {
     ) {
         // The speed that crosses one spacing a tick, and so the speed that each substep can carry.
         let stride = spacing / tick_seconds;
-        // A free body that is no faster than the water asks no more than water does at a wall.
-        let ramming = 2.0 * demand.driven_speed.max(demand.collider_speed - demand.known_speed);
+        let ramming = 2.0 * demand.ramming_speed;
         let riding = demand.water_speed.max(demand.collider_speed);
         let speed = riding.max(ramming);
         let for_speed = (riding / SPEED_CFL).max(ramming) / stride;

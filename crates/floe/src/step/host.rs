@@ -260,7 +260,9 @@ impl Tick<'_> {
             water_speed: (known_speed + speed_gained).min(state.settings.max_speed),
             known_speed,
             collider_speed: plan.bodies.host_speed * config.spacing(),
-            driven_speed: plan.bodies.driven_speed * config.spacing(),
+            // A free body that is no faster than the water asks no more than water does at a wall.
+            ramming_speed: (plan.bodies.driven_speed * config.spacing())
+                .max(plan.bodies.free_speed * config.spacing() - known_speed),
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
             has_tentative: plan.has_tentative,

@@ -1,9 +1,9 @@
 // Ends the substep of each particle that the force stage left on the near-wall list: it takes its kick,
 // gravity, force fields and walls, and moves.
 
-import package::boundary::candidates::load_candidates;
+import package::boundary::candidates::{load_candidates, spare_at};
 import package::boundary::collider_part::{colliders, frame_of};
-import package::boundary::contact_cache::take_cached_contacts;
+import package::boundary::contact_cache::{drop_cached_contacts, load_cached_contacts};
 import package::boundary::contacts::{clearance, contacts};
 import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
@@ -32,13 +32,19 @@ fn on_push(collider: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32
 // last found. One loop serves the moves and the look after them, to keep the code short.
 fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
     let has_bodies = !IS_PLAIN && params.body_count > 0u;
-    let is_cached = has_bodies && take_cached_contacts(slot);
+    let is_cached = has_bodies && load_cached_contacts(slot, mover.position);
+    if is_cached {
+        drop_cached_contacts(slot);
+    }
     var left = params.dt;
     var own: vec3<f32>;
     var swept: vec3<f32>;
     var walls: WallDensity;
     for (var moves = 1u; left > 0.0 || (!has_bodies && clearance < CONTACT_RANGE); moves++) {
         if moves > 1u || !is_cached {
+            if spare_at(mover.position) <= 0.0 {
+                load_candidates(slot);
+            }
             find_contacts(mover.position, params.dt - left);
         }
         if moves == 1u || left <= 0.0 {
@@ -88,7 +94,6 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
             mover.velocity += acceleration_at(force_fields[field], mover.position) * params.dt;
         }
     }
-    load_candidates(slot);
     let from_walls = meet_walls(slot, handed.clearance, before);
     let lasting = clearance - params.collider_speed * interval_seconds();
     let is_clear = lasting >= CONTACT_RANGE;
