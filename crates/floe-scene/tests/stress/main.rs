@@ -1,6 +1,7 @@
 //! Random scenes, regressions and damaged files. Variables make the random sets larger:
 //!
 //! - `FLOE_SEEDS=0..1000` for the scenes on the CPU, and `FLOE_GPU_SEEDS` for those on the GPU.
+//!   `FLOE_HAZARDS=0` leaves out mesh and open containers, wedges, debris and blocks of ice.
 //! - `FLOE_FUZZ_ROUNDS=100000`.
 
 mod case;

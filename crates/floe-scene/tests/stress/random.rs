@@ -36,19 +36,28 @@ fn those_that_were_hardest() {
     }
 }
 
+/// A hinged body that is jammed in a plank once stirred the water for ever, and a crushed particle crept through a crease.
+#[test]
+fn those_with_hazards_that_were_hardest() {
+    for seed in [191, 371, 704, 829, 917] {
+        play(seed, true, Headless::cpu);
+    }
+}
+
 fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let (first, end) = seeds.split_once("..").expect("seeds are given as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let has_hazards = variable("FLOE_HAZARDS", "1") == "1";
     let (mut failed, mut lingering) = (Vec::<u64>::new(), Vec::new());
     for seed in seeds.clone() {
-        match panic::catch_unwind(|| play(seed, true, start)) {
+        match panic::catch_unwind(|| play(seed, has_hazards, start)) {
             Ok(is_at_rest) => lingering.extend((!is_at_rest).then_some(seed)),
             Err(_) => failed.push(seed),
         }
     }
     println!("still in slow motion: {lingering:?}");
     if let Some(&seed) = failed.first() {
-        let (scene, report_lag, actions) = draw(seed, true);
+        let (scene, report_lag, actions) = draw(seed, has_hazards);
         panic!(
             "seeds {failed:?} failed; the first is\n{scene}report_lag: {report_lag}, actions: {actions:?}"
         );

@@ -272,7 +272,12 @@ impl Walls<'_> {
         let slide = (step - carried).reject_from_normalized(sheet.normal).length();
         let may_lead =
             || contacts.iter().all(|other| self.rank(other, position) <= self.rank(sheet, position));
-        if slide > most && may_lead() { carried + (step - carried) * (most / slide) } else { step }
+        if slide <= most || !may_lead() {
+            return step;
+        }
+        // Each crease that it meets costs it height, which it must win back.
+        let step = carried + (step - carried) * (most / slide);
+        step + sheet.normal * (MIN_GAP / 2.0 - sheet.gap_after(step, time)).max(0.0)
     }
 
     /// How surely a particle is lost behind a face. A solid gives back what is in its outer half, and nothing comes back

@@ -176,7 +176,8 @@ fn short_of_creases(step: vec3<f32>, time: f32) -> vec3<f32> {
     for (var k = 0u; k < MAX_CONTACTS && is_cut; k++) {
         is_cut = contacts[k].distance >= CONTACT_RANGE || rank_of(contacts[k]) <= rank_of(sheet);
     }
-    return select(step, carried + (step - carried) * (most / slide), is_cut);
+    let cut = carried + (step - carried) * (most / slide);
+    return select(step, cut + sheet.normal * max(MIN_GAP / 2.0 - gap(sheet, cut, time), 0.0), is_cut);
 }
 
 // How much of the time that is `left` to spend on the move of this number, counted from 1.

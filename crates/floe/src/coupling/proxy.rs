@@ -4,7 +4,7 @@
 //! *proxy* at once. That takes part in all that the host does to the body, except in the pushes that Floe itself gave.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Mat3, Quat, Vec3};
+use glam::{IVec3, Mat3, Quat, Vec3, Vec4};
 
 use super::load::{IMPULSE_SCALE, Load, STIFFNESS_SCALE};
 use crate::{
@@ -51,6 +51,9 @@ pub const MAX_DISPLACED: f32 = 1.2;
 pub const MAX_RELIEF: f32 = 1.5;
 pub const CREEPING: f32 = 0.12;
 pub const LACK_RATE: f32 = 0.3;
+
+/// A symmetric matrix has one axis if the sum of its squares is that of its trace, to this share.
+pub const ONE_AXIS: f32 = 0.99999;
 
 /// What moves some colliders during one tick.
 #[repr(C)]
@@ -206,8 +209,14 @@ impl Body {
             angular_impulse: Vec3::ZERO,
             lift: Vec3::ZERO,
             lift_torque: Vec3::ZERO,
-            velocity: last.velocity - self.velocity_change * added_share,
-            spin: last.spin - self.spin_change * added_share,
+            translation: along(self.inverse_mass, last.translation),
+            rotation: Quat::from_vec4(
+                along(self.inverse_inertia, last.rotation.xyz())
+                    .extend(last.rotation.w)
+                    .normalize_or(Vec4::W),
+            ),
+            velocity: along(self.inverse_mass, last.velocity - self.velocity_change * added_share),
+            spin: along(self.inverse_inertia, last.spin - self.spin_change * added_share),
             ..*last
         }
     }
@@ -304,6 +313,16 @@ impl Params {
     fn borne_by(&self, impulse: Vec3) -> f32 {
         -impulse.dot(self.gravity_kick) / self.gravity_kick.length_squared().max(1e-18)
     }
+}
+
+/// For a body on a hinge or a slider, the part of a vector along its axis. That axis wobbles in a host's solver, and
+/// no push could take back what strayed from it.
+fn along(inverse: [[f32; 4]; 3], vector: Vec3) -> Vec3 {
+    let inverse = matrix(inverse);
+    let shares = inverse * (inverse.x_axis.x + inverse.y_axis.y + inverse.z_axis.z).max(1e-30).recip();
+    let squares =
+        shares.x_axis.length_squared() + shares.y_axis.length_squared() + shares.z_axis.length_squared();
+    if squares > ONE_AXIS { shares * vector } else { vector }
 }
 
 /// The rotation by a small vector of radians. A series, because GPUs' sines are coarse near zero.

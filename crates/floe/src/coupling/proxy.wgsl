@@ -3,7 +3,7 @@
 import package::constants::{
     ADDED_MASS_KEPT, ADDED_PER_STABLE_MASS, CREEPING, DISPLACED_SMOOTHING, DRAG_COEFFICIENT, DRY_MASS_KEPT, IMPULSE_SCALE,
     LACK_RATE, MASS_PER_STIFFNESS, MAX_DISPLACED, MAX_LURCH, MAX_RELIEF, NO_INDEX, BALL_ADDED_MASS, STIFFNESS_SCALE,
-    WAVE_DAMPING,
+    ONE_AXIS, WAVE_DAMPING,
 };
 import package::geometry::math::{clamp_length, compose};
 import package::params::params;
@@ -63,14 +63,22 @@ fn inertia_of(body: Body, proxy: Proxy) -> f32 {
     return select(max(proxy.added_mass / ADDED_PER_STABLE_MASS, 1.0), 1.0 + proxy.added_mass, body.volume > 0.0);
 }
 
+fn along(inverse: mat3x3<f32>, vector: vec3<f32>) -> vec3<f32> {
+    let shares = inverse * (1.0 / max(inverse[0].x + inverse[1].y + inverse[2].z, 1e-30));
+    let squares = dot(shares[0], shares[0]) + dot(shares[1], shares[1]) + dot(shares[2], shares[2]);
+    return select(vector, shares * vector, squares > ONE_AXIS);
+}
+
 fn begin_proxy(body: Body) -> Proxy {
     var last = body.initial;
     if body.last_index != NO_INDEX {
         last = last_proxies[body.last_index];
     }
     let added_share = 1.0 - 1.0 / inertia_of(body, last);
-    last.velocity -= body.velocity_change * added_share;
-    last.spin -= body.spin_change * added_share;
+    last.translation = along(body.inverse_mass, last.translation);
+    last.rotation = normalize(vec4(along(body.inverse_inertia, last.rotation.xyz), last.rotation.w + 1e-12));
+    last.velocity = along(body.inverse_mass, last.velocity - body.velocity_change * added_share);
+    last.spin = along(body.inverse_inertia, last.spin - body.spin_change * added_share);
     last.impulse = vec3(0.0);
     last.angular_impulse = vec3(0.0);
     last.lift = vec3(0.0);
