@@ -28,8 +28,10 @@ fn job(table: PieceTable, changes: Vec<PhaseChange>) -> LabellingJob {
     }
 }
 
+type Ids = BTreeSet<u32>;
+
 /// Whether each piece is anchored, with its ids; then the ids of the frost, and of the crumbs.
-fn outcome(found: &Labelled) -> (BTreeSet<(bool, BTreeSet<u32>)>, [BTreeSet<u32>; 2]) {
+fn outcome(found: &Labelled) -> (BTreeSet<(bool, Ids)>, [Ids; 2]) {
     let piece =
         |data: &Arc<PieceData>| (data.slot().is_none(), data.members.list().map(|it| it.id).collect());
     let crumbs = found.assignments.iter().filter(|change| change.piece == CRUMB).map(|change| change.id);
