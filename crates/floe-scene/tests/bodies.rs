@@ -146,7 +146,10 @@ fn a_crate_in_a_pit_floats_as_it_fills_and_a_heavy_one_stays() {
     let mut show = Show::new(pool(0.0625, &(light + heavy + tap)), 2);
     show.play_to(7.0);
     assert!(show.pose("it").position.y > 0.4, "{:?}", show.pose("it"));
-    assert!(show.pose("heavy").position.y < 0.135, "{:?}", show.pose("heavy"));
+    // The tap may sweep it along, and leave it leaning on a wall.
+    let Pose { position, rotation } = show.pose("heavy");
+    let gap = position.y - 0.125 * (rotation.inverse() * Vec3::Y).abs().element_sum();
+    assert!(gap < 0.01, "{gap} m over the floor");
 }
 
 #[test]
