@@ -6,13 +6,16 @@
 
 pub mod bodies;
 pub mod controller;
+mod controllers;
 pub mod load;
 pub mod lookout;
 pub mod motion;
 pub mod proxy;
 pub mod response;
+mod steering;
 
 pub use bodies::{Bodies, BodyPath, CoupledBody, Coupler};
-pub use controller::{Controller, Controllers, Impulse};
+pub use controller::Controller;
+pub use controllers::{Controllers, Impulse};
 pub use motion::Proxies;
 pub use proxy::{Body, Proxy};
