@@ -88,7 +88,12 @@ fn thaw(
         },
     );
     let held_under = above && immersion.depth() > 0.4;
-    let trapped = inside.ice() > 0.03 || (touches_ice && (held_under || (left && right)));
+    // The edge of a thin fin of ice stops a sweep, but makes no contact.
+    let (headroom, filter) = (ShapeCastConfig::from_max_distance(0.1), SpatialQueryFilter::DEFAULT);
+    let roof = mover.spatial_query.cast_shape(&body, centre, Quat::IDENTITY, Dir3::Y, &headroom, &filter);
+    let cannot_jump_clear = hero.blocked && roof.is_some_and(|roof| ice.contains(roof.entity));
+    let trapped =
+        inside.ice() > 0.03 || cannot_jump_clear || (touches_ice && (held_under || (left && right)));
     warmth.0 = if trapped { 0.4 } else { (warmth.0 - time.delta_secs()).max(0.0) };
     place.translation = centre + Vec3::Y * 0.15;
     if warmth.0 > 0.0 {
