@@ -93,7 +93,7 @@ impl Walls<'_> {
         }
     }
 
-    /// Whether a position is in a solid mesh, whose contacts tell that only near its surface.
+    /// Whether a position is in a solid mesh, whose contacts do not tell that where its walls count as sheets.
     fn is_buried(&self, position: IVec3) -> bool {
         self.around(position).any(|(_, part)| {
             part.shape.kind == Primitive::MESH

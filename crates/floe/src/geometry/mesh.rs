@@ -13,7 +13,7 @@ use glam::{Vec2, Vec3};
 use super::{
     Scale,
     bake::{Refusal, Role, Volume, Word, boxes::apart},
-    moments::Moments,
+    moments::{Moments, POINTS},
 };
 use crate::error::{Error, FARTHEST, Result, check_range, check_vector};
 
@@ -143,7 +143,7 @@ impl Mesh {
     /// Of its closed pieces.
     pub(super) fn moments(&self) -> Moments {
         let of_group = |(min, max): (Vec3, Vec3)| {
-            Moments::of_mesh((min.midpoint(max), (max - min) / 2.0), |point| self.is_solid_at(point))
+            Moments::sampled((min.midpoint(max), (max - min) / 2.0), POINTS, |point| self.is_solid_at(point))
         };
         *self.0.moments.get_or_init(|| {
             apart(self.boxes(), 0.0).into_iter().filter(|_| self.volume().has_solid()).map(of_group).sum()

@@ -8,7 +8,7 @@ mod lattice;
 pub mod mass;
 mod mesh;
 mod mesh_store;
-mod moments;
+pub mod moments;
 mod pose;
 mod primitive;
 pub mod sequence;

@@ -11,7 +11,7 @@ use glam::{DMat3, DVec3, Mat3, Vec3};
 use super::{Mass, Pose, Shape, sequence::scattered};
 
 /// A mesh, or the overlap of parts, is tried at eight times this many points, which is good to about half a percent.
-const POINTS: u32 = 4096;
+pub const POINTS: u32 = 4096;
 
 /// Integrals over a volume, in m: of one, of the position, and of its outer square.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +21,7 @@ pub struct Moments {
     second: DMat3,
 }
 
-fn outer(one: DVec3, other: DVec3) -> DMat3 {
+pub fn outer(one: DVec3, other: DVec3) -> DMat3 {
     DMat3::from_cols(one * other.x, one * other.y, one * other.z)
 }
 
@@ -50,10 +50,6 @@ impl Moments {
         };
         points.filter(|&point| holds(point)).map(speck).sum::<Self>()
             * (half.as_dvec3().element_product() / f64::from(count))
-    }
-
-    pub fn of_mesh(local_box: (Vec3, Vec3), is_solid: impl Fn(Vec3) -> bool) -> Self {
-        Self::sampled(local_box, POINTS, is_solid)
     }
 
     pub fn at(self, pose: Pose) -> Self {

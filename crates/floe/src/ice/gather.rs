@@ -188,7 +188,7 @@ impl LabellingJob {
                 self.released.holds(position) && anchors.is_clear(position, ANCHOR_RANGE)
             }
         };
-        let take = |member: &Member, (support, frame): (Support, Frame), source| {
+        let take = |member: &Member, support: Support, frame: Frame, source| {
             (!gone.has(member.id)).then(|| {
                 let was_anchor = is_released(member, frame);
                 FrozenParticle {
@@ -204,14 +204,15 @@ impl LabellingJob {
             self.table
                 .frost
                 .iter()
-                .filter_map(|member| take(member, (world, self.frame(world)), Source::Frost)),
+                .filter_map(|member| take(member, world, self.frame(world), Source::Frost)),
         );
         for (&id, data) in &self.table.pieces {
             let frame = self.frame(data.support);
             let broken =
                 fractures.iter().filter(|fracture| fracture.piece == id).flat_map(|fracture| &fracture.ids);
             let broken = Some(Vec::from_iter(broken.copied())).filter(|ids| !ids.is_empty()).map(IdSet::new);
-            let may_loosen = world_bounds(data, frame).meets(self.released);
+            let (bounds, is_removed) = (world_bounds(data, frame), self.removes(id));
+            let may_loosen = bounds.meets(self.released);
             let has_changed = |member: &&Member| {
                 gone.has(member.id)
                     || broken.as_ref().is_some_and(|ids| ids.has(member.id))
@@ -221,15 +222,13 @@ impl LabellingJob {
             if !changes.is_empty() || broken.is_some() || may_loosen {
                 data.members.iter(scale).filter(has_changed).for_each(|member| changed.push(member.place));
             }
-            let is_sure = self.removes(id) || !changed.is_empty();
-            if !is_sure && !world_bounds(data, frame).meets(growth) {
+            let is_sure = is_removed || !changed.is_empty();
+            if !is_sure && !bounds.meets(growth) {
                 continue;
             }
-            let take = |member: &Member| take(member, (data.support, frame), Source::Piece(id));
-            let may_have_core = !is_whole
-                && data.slot().is_none()
-                && !self.removes(id)
-                && data.members.len() > 4 * changed.len();
+            let take = |member: &Member| take(member, data.support, frame, Source::Piece(id));
+            let may_have_core =
+                !is_whole && data.slot().is_none() && !is_removed && data.members.len() > 4 * changed.len();
             let places = changed.into_iter().chain(newcomers.iter().map(|&position| frame.to_own(position)));
             let vicinity = may_have_core.then(|| Vicinity::new(&data.members, places, scale));
             match vicinity.filter(|it| 2 * it.near.len() + it.rim.len() < data.members.len()) {

@@ -55,11 +55,11 @@ pub fn groups(
     let Some(largest) = (0..sizes.len()).max_by_key(|&label| sizes[label]) else { return Some(groups) };
     let mut labels = labels.into_iter().map(|label| label as usize);
     particles.retain(|particle| {
-        labels
-            .next()
-            .filter(|&label| label != largest)
-            .map(|label| groups[label].particles.push(*particle))
-            .is_none()
+        let label = labels.next().unwrap_or(largest);
+        if label != largest {
+            groups[label].particles.push(*particle);
+        }
+        label == largest
     });
     groups[largest].particles = particles;
     groups.retain(|group| !group.particles.is_empty());

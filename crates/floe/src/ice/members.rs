@@ -9,7 +9,7 @@ use glam::{DMat3, DVec3, IVec3, Mat3};
 use rayon::prelude::*;
 
 use super::stress::CellBlock;
-use crate::geometry::{Bounds, Mass, Scale};
+use crate::geometry::{Bounds, Mass, Scale, moments::outer};
 
 /// The side of a brick, in spacings. One is centred on its piece's origin, and so holds all of a small piece.
 pub const BRICK: i32 = 16;
@@ -66,17 +66,13 @@ pub fn bricks_between(min: IVec3, max: IVec3) -> impl Iterator<Item = BrickKey> 
         .flat_map(move |x| (min[1]..=max[1]).flat_map(move |y| (min[2]..=max[2]).map(move |z| [x, y, z])))
 }
 
-fn outer_square(vector: DVec3) -> DMat3 {
-    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
-}
-
 impl Brick {
     fn new(mut members: Vec<Member>) -> Self {
         members.sort_by_key(|member| member.id);
         let (mut bounds, mut anchors, mut moments) = (Bounds::default(), 0, (DVec3::ZERO, DMat3::ZERO));
         for &Member { place, is_anchor, .. } in &members {
             (bounds, anchors) = (bounds.join(Bounds::at(place)), anchors + usize::from(is_anchor));
-            moments = (moments.0 + place.as_dvec3(), moments.1 + outer_square(place.as_dvec3()));
+            moments = (moments.0 + place.as_dvec3(), moments.1 + outer(place.as_dvec3(), place.as_dvec3()));
         }
         Self { members, bounds, anchors, moments, cells: OnceLock::new() }
     }
@@ -159,7 +155,7 @@ impl Members {
             moments.fold((DVec3::ZERO, DMat3::ZERO), |all, own| (all.0 + own.0, all.1 + own.1));
         let (count, metres) = (self.count as f32, f64::from(scale.spacing() / scale.units_per_spacing()));
         let centre = sum / self.count as f64;
-        let spread = ((squares - outer_square(centre) * self.count as f64) * (metres * metres)).as_mat3();
+        let spread = ((squares - outer(centre, centre) * self.count as f64) * (metres * metres)).as_mat3();
         // Each particle is a little cube.
         let trace =
             spread.x_axis.x + spread.y_axis.y + spread.z_axis.z + count * scale.spacing().powi(2) / 6.0;
