@@ -4,6 +4,7 @@ mod atomic_write;
 mod backend;
 mod bench;
 mod interrupt;
+mod outputs;
 mod progress;
 mod render;
 mod run;

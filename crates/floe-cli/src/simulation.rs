@@ -45,12 +45,24 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 impl SceneOptions {
-    /// Reads the scene, and starts or resumes it.
-    pub fn open(&self) -> Result<Simulation> {
-        let mut scene = Scene::open(&self.scene)?;
-        if let Some(spacing) = self.spacing {
-            scene = scene.with_spacing(spacing);
-        }
+    pub fn read(&self) -> Result<Scene> {
+        let scene = Scene::open(&self.scene)?;
+        Ok(self.spacing.into_iter().fold(scene, Scene::with_spacing))
+    }
+
+    /// Every file that the run reads.
+    pub fn inputs(&self, scene: &Scene) -> Vec<PathBuf> {
+        scene.files().iter().chain(&self.resume).cloned().collect()
+    }
+
+    /// How many ticks it will run.
+    pub fn ticks(&self, scene: &Scene) -> u64 {
+        let saved = self.resume.as_ref().and_then(|path| Snapshot::load(path).ok());
+        last_tick(self.seconds.unwrap_or(scene.seconds())).saturating_sub(saved.map_or(0, |it| it.tick()))
+    }
+
+    /// Starts or resumes the scene.
+    pub fn start(&self, scene: Scene) -> Result<Simulation> {
         let seconds = self.seconds.unwrap_or(scene.seconds());
         let backend = Backend::open_for(self.backend, &scene)?;
         let Some(path) = &self.resume else {
@@ -127,6 +139,9 @@ impl Simulation {
         let bar = progress::bar(self.last_tick - self.tick());
         loop {
             let is_last = self.tick() >= self.last_tick || interrupt::has_come();
+            for warning in self.player.take_warnings() {
+                bar.suspend(|| say(format_args!("warning: {warning}")));
+            }
             visit(self, is_last)?;
             if is_last {
                 return self.pause().map(drop);
@@ -274,7 +289,7 @@ impl Summary {
         if self.emitters_paused {
             let capacity = count(self.capacity);
             say(format_args!(
-                "Emitters paused at {capacity} particles; raise `capacity` in the scene for more."
+                "Emitters held back, in a full tank or at the scene's `capacity` of {capacity} particles."
             ));
         }
     }

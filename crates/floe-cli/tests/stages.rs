@@ -1,6 +1,5 @@
 //! Scenes with custom stages, and the examples of them.
 
-#[expect(dead_code, reason = "each test file uses its own part")]
 mod common;
 
 use std::fs;

@@ -7,7 +7,8 @@ use crate::SurfaceMesh;
 impl SurfaceMesh {
     /// Writes binary little-endian PLY with normals. The writes are small, so buffer a file.
     pub fn write_ply(&self, mut file: impl Write) -> io::Result<()> {
-        writeln!(file, "ply\nformat binary_little_endian 1.0\nelement vertex {}", self.vertices.len())?;
+        writeln!(file, "ply\nformat binary_little_endian 1.0\ncomment Floe's surface")?;
+        writeln!(file, "element vertex {}", self.vertices.len())?;
         for name in ["x", "y", "z", "nx", "ny", "nz"] {
             writeln!(file, "property float {name}")?;
         }

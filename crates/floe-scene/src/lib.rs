@@ -34,6 +34,7 @@ mod scene;
 mod stages;
 mod text;
 mod timeline;
+mod warnings;
 
 pub use built_in::BuiltIn;
 pub use camera::{Camera, Lens};

@@ -1,11 +1,15 @@
 //! Keeps a world in step with a scene's timeline.
 
 use crate::Scene;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::physics::Physics;
 use crate::timeline::ticks_per_step;
+use crate::warnings::Warnings;
 use floe::{Key, Pose, Shape, Snapshot, World};
 use std::ops::RangeInclusive;
+
+/// Starts a snapshot's host data. The scene's fingerprint follows, and then the bodies.
+const SCENE_TAG: &[u8] = b"floe-scene of\n";
 
 /// Plays a [`Scene`] into a [`World`], and moves its free bodies with Rapier.
 ///
@@ -22,6 +26,7 @@ pub struct Player {
     stride: f64,
     /// There is none until the scene has a free body or ice.
     physics: Option<Physics>,
+    warnings: Warnings,
 }
 
 /// A collider as it stands.
@@ -63,7 +68,7 @@ pub struct Solid<'a> {
 impl Player {
     /// Puts the start of the scene into a world made by [`Scene::world`], and asks for its settling.
     pub fn start(scene: Scene, world: &mut World) -> Result<Self> {
-        let player = Self::new(scene, world, &[])?;
+        let mut player = Self::new(scene, world, &[])?;
         player.add_water(0..=0, world)?;
         if player.scene.settle_seconds > 0.0 {
             let blame = |cause| player.scene.spacing_place.whole_file().error(cause);
@@ -77,7 +82,14 @@ impl Player {
     /// The snapshot has the water, and the free bodies if it went through [`complete`](Self::complete).
     /// The scene gives the settings and everything else.
     pub fn resume(scene: Scene, world: &mut World, snapshot: &Snapshot) -> Result<Self> {
-        Self::new(scene, world, snapshot.host_data())
+        let signed = snapshot.host_data().strip_prefix(SCENE_TAG).and_then(<[u8]>::split_first_chunk);
+        let mut player = Self::new(scene, world, signed.map_or(snapshot.host_data(), |(_, bodies)| bodies))?;
+        if signed.is_some_and(|(&fingerprint, _)| u32::from_le_bytes(fingerprint) != player.scene.fingerprint)
+        {
+            let message = "the state was saved with another scene, or before this one was changed";
+            player.warnings.add(player.scene.spacing_place.whole_file().error(message));
+        }
+        Ok(player)
     }
 
     fn new(scene: Scene, world: &mut World, saved: &[u8]) -> Result<Self> {
@@ -97,7 +109,7 @@ impl Player {
         {
             physics.insert(Physics::new(&scene, tick)?).restore(&scene, world, saved);
         }
-        let player = Self { scene, steps, ticks, stride, physics };
+        let player = Self { scene, steps, ticks, stride, physics, warnings: Warnings::default() };
         // What the world refuses should fail now, not when its time comes.
         let mut trial = player.scene.world(0)?;
         for (index, object) in player.scene.objects.iter().enumerate() {
@@ -115,18 +127,26 @@ impl Player {
         self.scene.objects.iter().for_each(|object| object.remove(world));
     }
 
-    /// Adds the free bodies to a snapshot that was taken after [`after_tick`](Self::after_tick).
+    /// Adds the free bodies, and which scene this is, to a snapshot that was taken after [`after_tick`](Self::after_tick).
     pub fn complete(&self, snapshot: Snapshot) -> Snapshot {
-        match self.save_bodies() {
-            Some(bodies) => snapshot.with_host_data(bodies),
-            None => snapshot,
+        let bodies = self.save_bodies();
+        if bodies.is_none() && !snapshot.host_data().is_empty() {
+            return snapshot;
         }
+        snapshot.with_host_data(
+            [SCENE_TAG, &self.scene.fingerprint.to_le_bytes(), &bodies.unwrap_or_default()].concat(),
+        )
     }
 
-    /// The host's data that [`complete`](Self::complete) would add now, for a snapshot that is still on
-    /// its way from the GPU.
+    /// The free bodies as they are now, as the host's data for a snapshot that is still on its way from the GPU.
     pub fn save_bodies(&self) -> Option<Vec<u8>> {
         self.physics.as_ref().map(Physics::save)
+    }
+
+    /// What has gone on but was surely not meant, since the last call: water that found no room, or a
+    /// snapshot of another scene.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        self.warnings.take()
     }
 
     /// The scene that is playing.
@@ -191,6 +211,7 @@ impl Player {
                 self.set(index, object.path.pose_after(self.ticks), world)?;
             }
         }
+        self.warnings.hear(world.report());
         self.add_water(before + 1..=tick, world)
     }
 
@@ -234,9 +255,10 @@ impl Player {
         self.scene.objects[index].set(pose, mass, world)
     }
 
-    fn add_water(&self, ticks: RangeInclusive<u64>, world: &mut World) -> Result<()> {
+    fn add_water(&mut self, ticks: RangeInclusive<u64>, world: &mut World) -> Result<()> {
         for fill in self.scene.fills.iter().filter(|fill| ticks.contains(&fill.tick)) {
-            world.add_water(&fill.water()).map_err(|cause| fill.place.error(cause))?;
+            let placed = world.add_water(&fill.water()).map_err(|cause| fill.place.error(cause))?;
+            self.warnings.note_fill(&fill.place, placed, world.tick());
         }
         Ok(())
     }

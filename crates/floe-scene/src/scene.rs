@@ -8,7 +8,7 @@ use crate::timeline::TICKS_PER_SECOND;
 use crate::{BuiltIn, parse, text};
 use floe::{Settings, World};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -47,6 +47,9 @@ pub struct Scene {
     pub(crate) stages: Stages,
     pub(crate) camera: CameraKeys,
     pub(crate) has_hosted_bodies: bool,
+    pub(crate) files: Vec<PathBuf>,
+    /// Tells it from other scenes, in a snapshot.
+    pub(crate) fingerprint: u32,
 }
 
 impl Scene {
@@ -64,7 +67,10 @@ impl Scene {
         let file = Place::file(path.display());
         let bytes = files(path, MAX_FILE_BYTES)
             .map_err(|cause| file.error(format!("cannot read the scene: {cause}")))?;
-        parse::scene(&text::decode(&bytes), file, path.parent().unwrap_or(Path::new("")), files)
+        let mut scene =
+            parse::scene(&text::decode(&bytes), file, path.parent().unwrap_or(Path::new("")), files)?;
+        scene.files.insert(0, path.into());
+        Ok(scene)
     }
 
     /// Reads a scene from text. Its models are looked for from the current folder.
@@ -94,6 +100,11 @@ impl Scene {
     /// The distance between particles at rest, m.
     pub fn spacing(&self) -> f32 {
         self.spacing
+    }
+
+    /// The files that it was read from: its own, its models and its stages.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// How long the scene runs, s.

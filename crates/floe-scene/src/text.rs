@@ -21,7 +21,7 @@ pub(crate) fn read_file(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark, which PowerShell's `>` writes.
 ///
-/// Other encodings differ only in comments and names, so their bytes are replaced, not refused.
+/// Other encodings differ only in comments and names, so their bytes are replaced here. A scene refuses such a name.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }

@@ -131,7 +131,7 @@ fn an_empty_or_broken_file_is_refused_by_name() {
         ("short.stl", &binary_stl()[..200], "cut short"),
         ("short.glb", &glb()[..500], "cut short"),
         ("lost.gltf", lost.as_bytes(), "lost.bin"),
-        ("model.fbx", b"Kaydara", ".obj, .stl, .gltf or .glb"),
+        ("model.fbx", b"Kaydara", ".obj, .stl, .ply, .gltf or .glb"),
     ] {
         let error = load(name, bytes).unwrap_err().to_string();
         assert!(error.contains(name) && error.contains(words), "{error}");
@@ -140,7 +140,14 @@ fn an_empty_or_broken_file_is_refused_by_name() {
 
 #[test]
 fn a_damaged_file_gives_an_error_or_sound_triangles() {
-    for (name, whole) in [("a.obj", OBJ.into()), ("a.stl", binary_stl()), ("a.glb", glb())] {
+    let plain = [
+        ("a.obj", OBJ.into()),
+        ("a.stl", binary_stl()),
+        ("a.glb", glb()),
+        ("a.ply", ply("binary_big_endian")),
+    ];
+    let packed = cubes().filter(|(name, _)| name.contains("meshopt")).map(|(_, bytes)| ("a.glb", bytes));
+    for (name, whole) in plain.into_iter().chain(packed) {
         for (at, stray) in (0..whole.len()).flat_map(|at| [(at, b'0'), (at, b'9'), (at, 0xff)]) {
             let mut bytes: Vec<u8> = whole.clone();
             bytes[at] = stray;
@@ -163,5 +170,52 @@ fn a_scene_finds_its_models_from_its_own_folder_with_either_separator() {
     for name in [r"'模型 art\tank.obj'", r#""模型 art\\tank.obj""#, r#""模型 art/tank.obj""#] {
         std::fs::write(&path, format!("spacing = 0.1\n[[collider]]\nmesh = {name}")).unwrap();
         Scene::load(&path).unwrap();
+    }
+}
+
+fn cubes() -> impl Iterator<Item = (String, Vec<u8>)> {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cubes")).unwrap().flatten();
+    files.map(|file| (file.file_name().into_string().unwrap(), std::fs::read(file.path()).unwrap()))
+}
+
+/// Those named `blender_` are from Blender 5.0, and those named `gltfpack_` went through gltfpack 1.3 as well.
+#[test]
+fn a_cube_of_one_metre_is_that_from_any_exporter() {
+    assert_eq!(cubes().count(), 14);
+    for (name, bytes) in cubes() {
+        let volume = sum(&load(&name, &bytes).unwrap(), |[a, b, c]| a.dot(b.cross(c))) / 6.0;
+        let wanted = if name.contains("three") { 3.0 } else { 1.0 };
+        assert!((volume - wanted).abs() < 2e-3, "{name} holds {volume} m³");
+    }
+}
+
+fn ply(format: &str) -> Vec<u8> {
+    let mut bytes = format!(
+        "ply\nformat {format} 1.0\ncomment a tetrahedron\nelement vertex 4\nproperty double x\nproperty double y\n\
+         property double z\nproperty uchar red\nelement face 4\nproperty list uchar uchar vertex_index\nend_header\n"
+    )
+    .into_bytes();
+    for corner in CORNERS.map(|corner| corner.map(f64::from)) {
+        match format {
+            "ascii" => bytes.extend(format!("{} {} {} 9\n", corner[0], corner[1], corner[2]).bytes()),
+            "binary_big_endian" => bytes.extend(corner.map(f64::to_be_bytes).concat().into_iter().chain([9])),
+            _ => bytes.extend(corner.map(f64::to_le_bytes).concat().into_iter().chain([9])),
+        }
+    }
+    for [a, b, c] in FACES {
+        bytes.extend(if format == "ascii" {
+            format!("3 {a} {b} {c}\n").into_bytes()
+        } else {
+            vec![3, a, b, c]
+        });
+    }
+    bytes
+}
+
+#[test]
+fn ply_may_be_text_or_binary_of_either_order() {
+    let text = encodings(&String::from_utf8(ply("ascii")).unwrap());
+    for bytes in text.into_iter().chain([ply("binary_big_endian"), ply("binary_little_endian")]) {
+        assert_tetrahedra("a.PLY", &bytes, 1.0);
     }
 }

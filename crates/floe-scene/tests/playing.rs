@@ -115,3 +115,23 @@ fn forces_and_blasts_move_the_water_as_their_keys_say() {
     assert!(velocity("blast = [{ at = 0.1, radius = 3, speed = 2 }]").x > 0.99);
     assert_eq!(velocity("blast = [{ at = 0.2, radius = 3, speed = 2 }]"), glam::Vec3::ZERO);
 }
+
+#[test]
+fn parts_serve_wherever_a_shape_does() {
+    let parts = "parts = [{ box = [0.2, 0.2, 0.2], position = [-1, 0, 0] }, \
+                 { parts = [{ box = [0.1, 0.1, 0.1], position = [0.5, 0, 0] }], scale = 2 }]";
+    let top = "spacing = 0.1\ngravity = [0, 0, 0]";
+    for (table, keys) in [("water", ""), ("emitter", "flow = 0.5")] {
+        let mut show = Show::parse(&format!("{top}\n[[{table}]]\n{parts}\n{keys}"));
+        show.play_to(0.05);
+        let near = |x: f32| move |particle: &&floe::Particle| (particle.position.x - x).abs() < 0.3;
+        let particles = show.particles();
+        let [left, right] = [-1.0, 1.0].map(|x| particles.iter().filter(near(x)).count());
+        assert!(left >= 8 && right >= 8 && left + right == particles.len(), "{table}: {left} and {right}");
+    }
+    for (table, keys) in
+        [("collider", ""), ("drain", ""), ("pause", ""), ("heat", "temperature = 5"), ("force", "swirl = 1")]
+    {
+        Show::parse(&format!("{top}\n[[{table}]]\n{parts}\n{keys}")).play_to(0.05);
+    }
+}

@@ -112,6 +112,10 @@ pub fn run(options: &Options) -> Result<()> {
         let mut table = Table::default();
         table.group(case.to_possible_value().unwrap_or_default().get_name(), figures?);
         report(table)?;
+        if options.json {
+            // These figures are not printed yet.
+            interrupt::defer();
+        }
     }
     if options.json {
         crate::print(&format!("{}\n", serde_json::to_string_pretty(&all)?))?;

@@ -2,12 +2,37 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
-use image::codecs::png::PngEncoder;
-use image::{ImageEncoder, RgbImage};
+use anyhow::{Result, bail};
+use image::RgbImage;
 
-use super::{gif::Gif, mp4::Mp4};
+use super::gif::{self, Gif};
+use super::mp4::{Encoder, Mp4};
 use crate::atomic_write::AtomicWrite;
+use crate::outputs::{self, Folder, Kind};
+
+const FRAME: Kind = Kind { name: "frame_#.png", mark: b"tEXtSoftware\0Floe" };
+
+/// A film that has been found possible, and of which nothing is written yet.
+pub enum Format {
+    Still,
+    Gif,
+    Mp4(Encoder),
+    Folder(Folder),
+}
+
+impl Format {
+    pub fn choose(path: &Path, inputs: &[PathBuf], size: (u32, u32), fps: u32, frames: u64) -> Result<Self> {
+        let extension = path.extension().filter(|_| !path.is_dir()).unwrap_or_default();
+        let format = match extension.to_string_lossy().to_lowercase().as_str() {
+            "png" => Self::Still,
+            "gif" => gif::check(size, fps, frames).map(|()| Self::Gif)?,
+            "mp4" => Self::Mp4(Encoder::find()?),
+            "" => return Folder::open(path, &[FRAME], inputs).map(Self::Folder),
+            other => bail!("cannot write .{other}: --out must end in .png, .gif or .mp4, or be a folder"),
+        };
+        outputs::check_file(path, inputs).map(|()| format)
+    }
+}
 
 pub enum Film {
     /// Only the last frame.
@@ -15,27 +40,18 @@ pub enum Film {
     Gif(Gif),
     Mp4(Mp4),
     Folder {
-        path: PathBuf,
+        folder: Folder,
         frames: u64,
     },
 }
 
 impl Film {
-    /// Fails at once if the file cannot be made.
-    pub fn open(path: &Path, (width, height): (u32, u32), fps: u32) -> Result<Self> {
-        let extension = path.extension().filter(|_| !path.is_dir()).unwrap_or_default();
-        Ok(match extension.to_string_lossy().to_lowercase().as_str() {
-            "png" => AtomicWrite::new(path).map(|_| Self::Still(path.into()))?,
-            "gif" => {
-                ensure!(
-                    fps <= 30,
-                    "viewers slow down a GIF of {fps} frames a second; use --fps 30 or an .mp4"
-                );
-                Self::Gif(Gif::new(AtomicWrite::new(path)?, fps))
-            }
-            "mp4" => Self::Mp4(Mp4::start(AtomicWrite::new(path)?, width, height, fps)?),
-            "" => Self::Folder { path: path.into(), frames: 0 },
-            other => bail!("cannot write .{other}: --out must end in .png, .gif or .mp4, or be a folder"),
+    pub fn start(format: Format, path: &Path, size: (u32, u32), fps: u32) -> Result<Self> {
+        Ok(match format {
+            Format::Still => Self::Still(path.into()),
+            Format::Gif => Self::Gif(Gif::new(AtomicWrite::new(path)?, fps)),
+            Format::Mp4(encoder) => Self::Mp4(Mp4::start(AtomicWrite::new(path)?, encoder, size, fps)?),
+            Format::Folder(folder) => Self::Folder { folder, frames: 0 },
         })
     }
 
@@ -48,9 +64,10 @@ impl Film {
             Self::Still(path) => write_png(frame, path),
             Self::Gif(gif) => gif.add(frame),
             Self::Mp4(mp4) => mp4.add(frame),
-            Self::Folder { path, frames } => {
+            Self::Folder { folder, frames } => {
+                write_png(frame, &FRAME.path(&folder.path, *frames))?;
                 *frames += 1;
-                write_png(frame, &path.join(format!("frame_{:06}.png", *frames - 1)))
+                if *frames == 1 { folder.clear_from(1) } else { Ok(()) }
             }
         }
     }
@@ -65,7 +82,13 @@ impl Film {
 }
 
 fn write_png(frame: &RgbImage, path: &Path) -> Result<()> {
-    let (width, height) = frame.dimensions();
-    let colour = image::ExtendedColorType::Rgb8;
-    AtomicWrite::new(path)?.write(|file| Ok(PngEncoder::new(file).write_image(frame, width, height, colour)?))
+    AtomicWrite::new(path)?.write(|file| {
+        let mut encoder = png::Encoder::new(file, frame.width(), frame.height());
+        encoder.set_color(png::ColorType::Rgb);
+        encoder.set_compression(png::Compression::Fast);
+        encoder.add_text_chunk("Software".into(), "Floe".into())?;
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(frame)?;
+        Ok(writer.finish()?)
+    })
 }

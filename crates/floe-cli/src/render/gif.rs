@@ -3,13 +3,35 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ImageFormat, RgbImage};
+use indicatif::HumanBytes;
 
 use super::palette::{Palette, Swatches};
 use crate::atomic_write::AtomicWrite;
 use crate::progress;
+
+/// What a frame of foaming water takes for each pixel while it waits.
+const BYTES_PER_PIXEL: f64 = 1.25;
+
+/// Refuses a film that makes no good GIF, or whose frames would not fit in memory.
+pub fn check((width, height): (u32, u32), fps: u32, frames: u64) -> Result<()> {
+    ensure!(fps <= 30, "viewers slow down a GIF of {fps} frames a second; use --fps 30 or an .mp4");
+    let room = sysinfo::System::new().map_or(u64::MAX, |mut system| {
+        system.refresh_memory();
+        system.available_memory().min(system.cgroup_limits().map_or(u64::MAX, |it| it.total_memory))
+    });
+    let wanted = (BYTES_PER_PIXEL * f64::from(width * height) * frames as f64) as u64;
+    // A limit on the process shows only when it asks.
+    ensure!(
+        wanted <= room && Vec::<u8>::new().try_reserve(wanted as usize).is_ok(),
+        "a GIF of {frames} frames needs {} of memory, which is more than there is; write an .mp4, or lower \
+         --size, --fps or --seconds",
+        HumanBytes(wanted)
+    );
+    Ok(())
+}
 
 pub struct Gif {
     output: AtomicWrite,

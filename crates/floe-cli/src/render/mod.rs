@@ -13,11 +13,11 @@ use std::time::Instant;
 use anyhow::Result;
 use floe_scene::TICKS_PER_SECOND;
 
-use self::film::Film;
+use self::film::{Film, Format};
 pub use self::options::PictureOptions;
 pub use self::picture::Painter;
-use crate::say;
 use crate::simulation::SceneOptions;
+use crate::{interrupt, say};
 
 /// Foam is gone after this long, so a single picture needs no more history.
 const FOAM_TICKS: u64 = 4 * TICKS_PER_SECOND as u64;
@@ -43,12 +43,16 @@ fn frame_rate(text: &str) -> Result<u32, &'static str> {
 
 pub fn run(options: &Options) -> Result<()> {
     let started = Instant::now();
-    let mut simulation = options.scene.open()?;
-    let mut painter = Painter::new(&simulation, &options.picture)?;
-    let mut film = Film::open(&options.out, options.picture.size, options.fps)?;
-
-    let (first_tick, mut frames) = (simulation.tick(), 0);
+    let (scene, size) = (options.scene.read()?, options.picture.size);
     let ticks_per_frame = u64::from(TICKS_PER_SECOND / options.fps);
+    let length = options.scene.ticks(&scene).div_ceil(ticks_per_frame) + 1;
+    let format = Format::choose(&options.out, &options.scene.inputs(&scene), size, options.fps, length)?;
+    let mut simulation = options.scene.start(scene)?;
+    let mut painter = Painter::new(&simulation, &options.picture)?;
+
+    interrupt::defer();
+    let mut film = Film::start(format, &options.out, size, options.fps)?;
+    let (first_tick, mut frames) = (simulation.tick(), 0);
     simulation.play(|simulation, is_last| {
         let is_on_beat = (simulation.tick() - first_tick).is_multiple_of(ticks_per_frame);
         if is_last || !film.is_still() || simulation.tick() + FOAM_TICKS >= simulation.last_tick() {

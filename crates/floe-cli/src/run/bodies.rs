@@ -9,9 +9,11 @@ use floe::Pose;
 use floe_scene::Player;
 
 use crate::atomic_write::{AtomicWrite, cannot_write};
+use crate::outputs::Kind;
 use crate::progress::seconds_at;
 
 const HEADER: &str = "time,name,x,y,z,qx,qy,qz,qw\n";
+pub const BODIES: Kind = Kind { name: "bodies.csv", mark: HEADER.trim_ascii_end().as_bytes() };
 
 /// Rows wait in memory until [`flush`](Self::flush), so that writing stays off the stopwatch.
 pub struct BodyLog {
@@ -22,14 +24,18 @@ pub struct BodyLog {
 }
 
 impl BodyLog {
-    /// A run that resumes in the same folder keeps the rows from before its first tick.
-    pub fn open(folder: &Path, first_tick: u64) -> Self {
-        let path = folder.join("bodies.csv");
-        let old = if first_tick > 0 { fs::read_to_string(&path).unwrap_or_default() } else { String::new() };
+    /// Starts with the rows that the folder has.
+    pub fn open(folder: &Path) -> Self {
+        let path = folder.join(BODIES.name);
+        Self { opening: Some(fs::read_to_string(&path).unwrap_or_default()), path, rows: Vec::new() }
+    }
+
+    pub fn keep_before(&mut self, tick: u64) {
+        let old = self.opening.take().unwrap_or_default();
         let time = |row: &str| row.split(',').next()?.parse::<f64>().ok();
-        let limit = seconds_at(first_tick) - seconds_at(1) / 2.0;
+        let limit = seconds_at(tick) - seconds_at(1) / 2.0;
         let earlier = old.split_inclusive('\n').filter(|row| time(row).is_some_and(|time| time < limit));
-        Self { path, opening: Some([HEADER].into_iter().chain(earlier).collect()), rows: Vec::new() }
+        self.opening = Some([HEADER].into_iter().chain(earlier).collect());
     }
 
     pub fn note(&mut self, tick: u64, player: &Player) {

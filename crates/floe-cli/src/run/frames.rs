@@ -1,6 +1,7 @@
 //! The files of each tick that is written out.
 
 use std::collections::VecDeque;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
@@ -9,11 +10,30 @@ use floe::Particle;
 use floe_export::SurfaceMesh;
 
 use super::ply;
-use crate::atomic_write::AtomicWrite;
+use crate::atomic_write::{AtomicWrite, cannot_write};
+use crate::outputs::{Folder, Kind};
 use crate::simulation::Simulation;
+
+pub const PARTICLES: Kind =
+    Kind { name: "particles_#.ply", mark: b"temperature\nproperty uint id\nproperty uchar frozen" };
+pub const WATER: Kind = Kind { name: "water_#.ply", mark: b"\ncomment Floe's surface\n" };
+pub const ICE: Kind = Kind { name: "ice_#.ply", ..WATER };
 
 /// A GPU that waits for the disk lowers its clocks, so this many frames are written while it goes on.
 const MAX_IN_FLIGHT: usize = 3;
+
+/// Removes an earlier run from a folder, once there is room for this one's first frame. A run that resumes where
+/// that one had got to is the same run, so what came before stays. Returns the tick from which the folder is clear.
+pub fn make_way(folder: &Folder, simulation: &mut Simulation) -> Result<u64> {
+    if !folder.has_old_run() {
+        return Ok(0);
+    }
+    let (path, mut bytes) = (PARTICLES.path(&folder.path, simulation.tick()), Vec::new());
+    ply::write(&simulation.water.particles()?, &mut bytes)?;
+    fs::write(AtomicWrite::new(&path)?.path(), &bytes).with_context(|| cannot_write(&path))?;
+    let first = if fs::read(&path).is_ok_and(|written| written == bytes) { simulation.tick() } else { 0 };
+    folder.clear_from(first).map(|()| first)
+}
 
 pub struct Frames {
     folder: PathBuf,
@@ -79,15 +99,15 @@ struct Frame {
 
 impl Frame {
     fn write(&self) -> Result<()> {
-        let create = |name: &str| AtomicWrite::new(&self.folder.join(format!("{name}_{:06}.ply", self.tick)));
-        create("particles")?.write(|file| Ok(ply::write(&self.particles, file)?))?;
+        let create = |kind: Kind| AtomicWrite::new(&kind.path(&self.folder, self.tick));
+        create(PARTICLES)?.write(|file| Ok(ply::write(&self.particles, file)?))?;
         if self.with_meshes {
-            for (name, frozen) in [("water", false), ("ice", true)] {
+            for (kind, frozen) in [(WATER, false), (ICE, true)] {
                 let places: Vec<_> =
                     self.particles.iter().filter(|it| it.frozen == frozen).map(|it| it.position).collect();
                 if !(frozen && places.is_empty()) {
                     let mesh = SurfaceMesh::around(&places, self.spacing)?;
-                    create(name)?.write(|file| Ok(mesh.write_ply(file)?))?;
+                    create(kind)?.write(|file| Ok(mesh.write_ply(file)?))?;
                 }
             }
         }

@@ -6,13 +6,17 @@ mod ply;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use self::bodies::BodyLog;
 use self::frames::Frames;
-use crate::atomic_write::AtomicWrite;
-use crate::say;
+use crate::atomic_write::{AtomicWrite, cannot_write};
+use crate::outputs::{self, Folder, Kind};
 use crate::simulation::{SceneOptions, Summary};
+use crate::{interrupt, say};
+
+const SUMMARY: Kind = Kind { name: "summary.json", mark: b"\"stepping_seconds\"" };
+const KINDS: &[Kind] = &[frames::PARTICLES, frames::WATER, frames::ICE, bodies::BODIES, SUMMARY];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,13 +37,24 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let mut simulation = options.scene.open()?;
-    // A path that cannot be written should fail now, not after the work.
-    options.save.as_deref().map(AtomicWrite::new).transpose()?;
+    let scene = options.scene.read()?;
+    let inputs = options.scene.inputs(&scene);
+    let folder = options.out.as_deref().map(|path| Folder::open(path, KINDS, &inputs)).transpose()?;
+    if let Some(path) = &options.save {
+        let is_clear = folder.as_ref().is_none_or(|folder| !folder.clashes_with(path));
+        ensure!(is_clear, "{}: --out needs that name; give --save another", cannot_write(path));
+        outputs::check_file(path, &inputs)?;
+    }
+    let mut simulation = options.scene.start(scene)?;
 
+    interrupt::defer();
     let first_tick = simulation.tick();
-    let open = |folder| (Frames::new(folder, options.mesh), BodyLog::open(folder, first_tick));
-    let mut output = options.out.as_deref().map(open);
+    let mut output = None;
+    if let Some(folder) = &folder {
+        let mut bodies = BodyLog::open(&folder.path);
+        bodies.keep_before(frames::make_way(folder, &mut simulation)?);
+        output = Some((Frames::new(&folder.path, options.mesh), bodies));
+    }
     simulation.play(|simulation, is_last| {
         let Some((frames, bodies)) = &mut output else { return Ok(()) };
         let tick = simulation.tick();
@@ -68,5 +83,5 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn write_summary(summary: &Summary, folder: &Path) -> Result<()> {
     let text = serde_json::to_string_pretty(summary)?;
-    AtomicWrite::new(&folder.join("summary.json"))?.write(|file| Ok(writeln!(file, "{text}")?))
+    AtomicWrite::new(&folder.join(SUMMARY.name))?.write(|file| Ok(writeln!(file, "{text}")?))
 }

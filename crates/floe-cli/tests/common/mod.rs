@@ -1,4 +1,5 @@
 //! Runs the command in a folder of its own.
+#![allow(dead_code, reason = "each test file uses its own part")]
 
 use std::path::PathBuf;
 use std::process::{Command, Output};

@@ -3,6 +3,8 @@
 mod generate;
 mod gltf;
 mod obj;
+mod ply;
+mod polygon;
 mod stl;
 
 use crate::error::{Place, Result};
@@ -25,7 +27,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// Reads an OBJ, STL, glTF or GLB file, chosen by extension. Materials and textures are not needed.
+    /// Reads an OBJ, STL, PLY, glTF or GLB file, chosen by extension. Materials and textures are not needed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         Self::load_from(path.as_ref(), &text::read_file)
     }
@@ -44,8 +46,9 @@ impl Model {
         let model = match extension.as_str() {
             "obj" => obj::read(&bytes()?)?,
             "stl" => stl::read(&bytes()?)?,
+            "ply" => ply::read(&bytes()?)?,
             "gltf" | "glb" => gltf::read(&bytes()?, path.parent().unwrap_or(Path::new("")), files)?,
-            _ => return Err("its name must end in .obj, .stl, .gltf or .glb".into()),
+            _ => return Err("its name must end in .obj, .stl, .ply, .gltf or .glb".into()),
         };
         if model.triangles.is_empty() {
             return Err("it holds no triangles".into());

@@ -1,12 +1,10 @@
 //! Wavefront OBJ.
 
-use super::{Model, Reading, wound};
+use super::{Model, Reading, polygon::triangulate};
 use crate::text;
-use earcut::Earcut;
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 pub(super) fn read(bytes: &[u8]) -> Reading {
-    // The library's own triangulation is a fan, which would fill the hollow of a concave face.
     let options = tobj::LoadOptions { ignore_points: true, ignore_lines: true, ..Default::default() };
     let no_materials = |_: &_| Err(tobj::LoadError::OpenFileFailed);
     let (objects, _) =
@@ -14,20 +12,26 @@ pub(super) fn read(bytes: &[u8]) -> Reading {
             .map_err(|cause| format!("it is not valid OBJ: {cause}"))?;
 
     let mut model = Model::default();
-    let mut earcut = Earcut::new();
     for tobj::Model { mesh, .. } in objects {
         let vertices: Vec<Vec3> = mesh.positions.chunks_exact(3).map(Vec3::from_slice).collect();
-        model.append(&vertices, triangles(&mesh, &vertices, &mut earcut))?;
+        model.append(&vertices, triangles(&mesh, &vertices))?;
     }
     Ok(model)
 }
 
 /// Only the positions and faces, so that a flaw in normals, textures or materials refuses nothing.
 fn geometry(text: &str) -> String {
-    let joined = text.replace("\\\r\n", " ").replace("\\\n", " ");
+    let mut joined = String::new();
+    for line in text.lines().flat_map(|line| line.split('\r')) {
+        let line = line.split('#').next().unwrap_or_default().trim_end();
+        // A backslash carries a line on, unless it only ends a name.
+        let carried =
+            line.strip_suffix('\\').filter(|start| !start.trim_start().starts_with(['m', 'u', 'o', 'g']));
+        joined.extend(carried.map_or([line, "\n"], |start| [start, " "]));
+    }
     let mut kept = String::new();
-    for line in joined.split(['\r', '\n']) {
-        let words = line.split('#').next().unwrap_or_default().split_whitespace();
+    for line in joined.lines() {
+        let words = line.split_whitespace();
         let max_words = match words.clone().next() {
             Some("v") => 4,
             Some("f") => usize::MAX,
@@ -41,38 +45,11 @@ fn geometry(text: &str) -> String {
     kept
 }
 
-fn triangles(mesh: &tobj::Mesh, vertices: &[Vec3], earcut: &mut Earcut<f64>) -> Vec<[u32; 3]> {
+fn triangles(mesh: &tobj::Mesh, vertices: &[Vec3]) -> Vec<[u32; 3]> {
     if mesh.face_arities.is_empty() {
         return mesh.indices.as_chunks().0.to_vec();
     }
-    let mut triangles = Vec::new();
-    let mut indices = mesh.indices.iter().copied();
-    for &corners in &mesh.face_arities {
-        let face: Vec<u32> = indices.by_ref().take(corners as usize).collect();
-        let points: Vec<DVec3> = face.iter().map(|&index| vertices[index as usize].as_dvec3()).collect();
-        triangles.extend(cut(&points, earcut).into_iter().map(|corners| corners.map(|at| face[at as usize])));
-    }
-    triangles
-}
-
-/// Cuts a polygon into triangles that face the way it does.
-fn cut(points: &[DVec3], earcut: &mut Earcut<f64>) -> Vec<[u32; 3]> {
-    let facing = |[a, b, c]: [u32; 3]| {
-        let [a, b, c] = [a, b, c].map(|corner| points[corner as usize]);
-        (b - a).cross(c - a)
-    };
-    let fan: Vec<[u32; 3]> = (2..points.len() as u32).map(|corner| [0, corner - 1, corner]).collect();
-    let Some(normal) = fan.iter().copied().map(facing).sum::<DVec3>().try_normalize() else { return fan };
-    if fan.iter().all(|&triangle| facing(triangle).dot(normal) > 0.0) {
-        return fan;
-    }
-    let (u, v) = normal.any_orthonormal_pair();
-    let mut corners = Vec::new();
-    earcut.earcut(points.iter().map(|point| [point.dot(u), point.dot(v)]), &[], &mut corners);
-    corners
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&triangle| wound(triangle, facing(triangle).dot(normal) < 0.0))
-        .collect()
+    let mut rest = &mesh.indices[..];
+    let faces = mesh.face_arities.iter().filter_map(|&corners| rest.split_off(..corners as usize));
+    faces.flat_map(|face| triangulate(face, vertices)).collect()
 }

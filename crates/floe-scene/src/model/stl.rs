@@ -31,18 +31,31 @@ fn without_header(bytes: &[u8]) -> Vec<u8> {
     [&[0; HEADER_BYTES], &bytes[HEADER_BYTES..]].concat()
 }
 
-/// The library reads one lower-case solid with finite normals; real files are looser than that.
+/// The library reads one lower-case solid with finite normals and nothing else; real files are looser than that.
 fn as_one_solid(text: &str) -> Result<Vec<u8>, String> {
     let text = text.to_lowercase();
-    let lines = || text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
-    if !(lines().next().is_some_and(|line| line.starts_with("solid"))
-        && lines().next_back().is_some_and(|line| line.starts_with("endsolid")))
+    let lines = text
+        .split(['\r', '\n'])
+        .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it.is_control()));
+    let lines = lines.filter(|line| !line.is_empty());
+    let is_end =
+        |line: &str| line.strip_prefix("end").is_some_and(|rest| rest.trim_start().starts_with("solid"));
+    if !(lines.clone().next().is_some_and(|line| line.starts_with("solid"))
+        && lines.clone().next_back().is_some_and(is_end))
     {
         return Err("it is cut short, or is not STL".into());
     }
     let mut plain = String::from("solid all\n");
-    for line in lines().filter(|line| !line.starts_with("solid") && !line.starts_with("endsolid")) {
-        plain.extend([if line.starts_with("facet") { "facet normal 0 0 0" } else { line }, "\n"]);
+    for line in lines {
+        let mut words = line.split_whitespace();
+        let line = match (words.next(), words.next()) {
+            (Some("facet"), _) => "facet normal 0 0 0",
+            (Some("endloop"), _) | (Some("end"), Some("loop")) => "endloop",
+            (Some("endfacet"), _) | (Some("end"), Some("facet")) => "endfacet",
+            (Some("outer" | "vertex"), _) => line,
+            _ => continue,
+        };
+        plain.extend([line, "\n"]);
     }
     Ok((plain + "endsolid all\n").into_bytes())
 }

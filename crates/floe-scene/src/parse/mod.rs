@@ -13,6 +13,7 @@ use crate::camera::{CameraKeys, Lens};
 use crate::error::{Place, Result};
 use floe::World;
 use shape::Shapes;
+use std::cell::RefCell;
 use std::path::Path;
 use value::{Limits, Source, Table, Value};
 
@@ -36,6 +37,11 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
 
     let spacing = root.require("spacing", "0.05")?;
     let liquid = settings::liquid(&root)?;
+    let (paths, fingerprint) = (RefCell::new(Vec::new()), RefCell::new(fingerprint(text)));
+    let files = &|path: &Path, max_bytes| {
+        paths.borrow_mut().push(path.to_owned());
+        files(path, max_bytes).inspect(|bytes| fingerprint.borrow_mut().update(bytes))
+    };
     let mut shapes = Shapes::new(folder, files);
     Ok(Scene {
         stages: stages::read(&root, liquid.as_ref(), (folder, files))?,
@@ -54,7 +60,18 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         objects: objects::objects(&root, &mut shapes)?,
         camera: root.read("camera", camera)?.unwrap_or_default(),
         has_hosted_bodies: false,
+        files: paths.take(),
+        fingerprint: fingerprint.take().finalize(),
     })
+}
+
+/// Of all that moves the water, however it is laid out or commented.
+fn fingerprint(text: &str) -> crc32fast::Hasher {
+    let mut table: toml::Table = text.parse().unwrap_or_default();
+    table.retain(|key, _| !matches!(key, "seconds" | "camera" | "spacing"));
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(table.to_string().as_bytes());
+    hasher
 }
 
 /// Where a key goes that is known, but not where it was found.

@@ -24,17 +24,17 @@ const KINDS: &[Kind] = &[
     (
         "collider",
         &[
-            &["parts", "name", "hollow", "open_top", "layers", "visible", "temperature", "anchors_ice"],
+            &["name", "hollow", "open_top", "layers", "visible", "temperature", "anchors_ice"],
             BODY_KEYS,
             SURFACE_KEYS,
         ],
         collider,
     ),
     ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature"]], emitter),
-    ("drain", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
-    ("pause", &[&["parts"]], |table, shapes| Ok((shapes.read(table)?, Role::Pause))),
-    ("heat", &[&["parts", "temperature", "rate"]], heat),
-    ("force", &[&["parts"], PULLS], force),
+    ("drain", &[], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
+    ("pause", &[], |table, shapes| Ok((shapes.read(table)?, Role::Pause))),
+    ("heat", &[&["temperature", "rate"]], heat),
+    ("force", &[PULLS], force),
 ];
 
 pub(super) fn fills(root: &Table, shapes: &mut Shapes) -> Result<Vec<Fill>> {
@@ -75,9 +75,10 @@ pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> 
     let mut names = HashSet::new();
     for (kind, own_keys, read) in KINDS {
         let mut unnamed = [0; 2];
-        for table in
-            root.tables(kind, &[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"], MOTION_KEYS, &own_keys.concat()])?
-        {
+        for table in root.tables(
+            kind,
+            &[SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts"], MOTION_KEYS, &own_keys.concat()],
+        )? {
             if let Some(name) = table.get("name")
                 && !names.insert(name.text()?)
             {
@@ -141,12 +142,13 @@ fn collider(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
 }
 
 fn name(value: Value) -> Result<String> {
-    let name = Some(value.text()?).filter(|name| !name.is_empty() && !name.contains(char::is_control));
+    let name =
+        Some(value.legible_text()?).filter(|name| !name.is_empty() && !name.contains(char::is_control));
     name.map(String::from).ok_or_else(|| value.must_be("one line of text"))
 }
 
 fn emitter(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
-    let (shape, outlet) = if SHAPE_KEYS.iter().any(|key| table.get(key).is_some()) {
+    let (shape, outlet) = if SHAPE_KEYS.iter().chain(&["parts"]).any(|key| table.get(key).is_some()) {
         table
             .refuse(&["radius", "direction"], "is for a nozzle; an emitter with a shape takes `velocity`")?;
         (shapes.read(table)?, Outlet::Volume { velocity: table.vector("velocity")?.unwrap_or_default() })

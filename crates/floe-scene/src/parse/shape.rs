@@ -29,16 +29,20 @@ impl<'a> Shapes<'a> {
 
     /// The table's one shape, or its `parts`.
     pub fn read(&mut self, table: &Table) -> Result<Shape> {
+        self.read_scaled(table, 1.0)
+    }
+
+    fn read_scaled(&mut self, table: &Table, factor: f32) -> Result<Shape> {
         let Some(list) = table.get("parts") else {
-            return self.shape(table, scale(table)?);
+            return self.shape(table, factor * scale(table)?);
         };
         table.refuse(SHAPE_KEYS, "and `parts` exclude each other; make it one of the parts")?;
-        let whole = table.number("scale", Limits::POSITIVE)?.unwrap_or(1.0);
+        let whole = factor * table.number("scale", Limits::POSITIVE)?.unwrap_or(1.0);
         let mut parts = Vec::new();
-        for part in list.tables(&[SHAPE_KEYS, PLACEMENT_KEYS, &["scale"]])? {
+        for part in list.tables(&[SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts"]])? {
             let mut offset = motion::placement(&part, Placement::default())?.pose();
             offset.position *= whole;
-            parts.push((self.shape(&part, whole * scale(&part)?)?, offset));
+            parts.push((self.read_scaled(&part, whole)?, offset));
         }
         Compound::new(parts).map(Shape::Compound).map_err(|cause| list.place().error(cause))
     }
@@ -69,7 +73,7 @@ impl<'a> Shapes<'a> {
     }
 
     fn mesh_file(&mut self, value: Value, scale: Vec3) -> Result<Shape> {
-        let name = value.text()?;
+        let name = value.legible_text()?;
         // In double quotes, the \t of "models\tank.obj" is a tab.
         if name.contains(char::is_control) {
             return Err(value.must_be("a path written with / or in 'single quotes'"));

@@ -163,6 +163,15 @@ impl<'a> Value<'a> {
         self.value.get_ref().as_bool().ok_or_else(|| self.must_be("true or false"))
     }
 
+    /// Text that is shown or looked up, so that a letter which did not decode would matter.
+    pub fn legible_text(&self) -> Result<&'a str> {
+        let text = self.text()?;
+        match text.contains(char::REPLACEMENT_CHARACTER) {
+            true => Err(self.error("has a letter in another encoding; save the file as UTF-8")),
+            false => Ok(text),
+        }
+    }
+
     pub fn text(self) -> Result<&'a str> {
         self.value.get_ref().as_str().ok_or_else(|| self.must_be("text in quotes"))
     }
