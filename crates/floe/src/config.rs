@@ -14,6 +14,8 @@ pub struct Config {
     pub capacity: u32,
     pub tick_seconds: f32,
     pub report_lag: u32,
+    /// J.
+    pub splash_threshold: Option<f32>,
 }
 
 /// What turns the solver's sums into SI.

@@ -77,7 +77,7 @@ pub use ice::{IceBreak, IceEvent, IcePatch, Piece, WeldCollider};
 pub use key::{BodyId, Key, PieceId};
 pub use particles::{DrawParticle, Particle};
 pub use pending::Pending;
-pub use queries::{Answer, Column, Event, Hit, Immersion, Query, Volume};
+pub use queries::{Answer, Column, Event, Hit, Immersion, Noise, Query, Volume};
 pub use settings::Settings;
 pub use sleep::Pause;
 pub use snapshot::Snapshot;

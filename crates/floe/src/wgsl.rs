@@ -178,7 +178,7 @@ fn constants() -> String {
         declare!(u32: ColliderPart::FIXED, ColliderPart::THIN, ColliderPart::RANK, ColliderPart::OPEN_TOP),
         declare!(u32: ColliderPart::FREE, ColliderPart::NO_BODY),
         declare!(u32: ColliderPart::HEATS, ColliderPart::SHEDS_ICE, ColliderPart::NEW, Contact::HAS_DROPPED),
-        declare!(u32: MIN_LISTED_NODES, MAX_LISTED_NODES, MAX_CONTACTS, MAX_MOVES, MAX_STRIDES),
+        declare!(u32: MIN_LISTED_NODES, MAX_LISTED_NODES, MAX_CONTACTS, MAX_MOVES, MAX_STRIDES, MAX_LONG_STRIDES),
         declare!(f32: HIDDEN, CRUSHED, EDGE_PROBE, EDGE_PROBE_CLEAR, WALL_DENSITY, WALL_KNEE, MASS_PER_STIFFNESS),
         declare!(f32: MARGIN, MIN_GAP, MAX_MOVE, PLANNED_MOVE, MAX_SQUEEZE, SLACK, BURIED_DRIFT, LEAST_HALT, CREASE_SLIDE, GRAZING, FILM_FROM),
         // drains
@@ -215,6 +215,8 @@ fn constants() -> String {
         declare!(u32: DOT_COPIES),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),
+        declare!(u32: Probe::IMMERSION, Probe::WAKE, Probe::NOISE, RIM, RIM_WORDS),
+        declare!(f32: HEAD_SCALE, MAX_DEPTH, MAX_FINENESS, SURFACE_DEPTH),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MAX_SPLASH_WEIGHT, SPRAY_DENSITY, RAY_RADIUS),
     ]

@@ -22,7 +22,7 @@ pub enum Step {
     /// The tick has run on the CPU, or is in the encoder.
     Recorded,
     /// Nothing was done: the report that this tick needs has not come back, or the pieces of ice are still
-    /// being found. Try again after the next submit or poll.
+    /// being found, or a [`Driver`]'s kernels are being compiled. Try again after the next submit or poll.
     NotReady,
 }
 
@@ -60,6 +60,14 @@ macro_rules! either {
             Backend::Gpu($water, _) => $call,
         }
     };
+    ($backend:expr, $cpu:ident => $on_cpu:expr, $gpu:ident => $on_gpu:expr) => {
+        match $backend {
+            #[cfg(feature = "cpu")]
+            Backend::Cpu($cpu) => $on_cpu,
+            #[cfg(feature = "gpu")]
+            Backend::Gpu($gpu, _) => $on_gpu,
+        }
+    };
     ($backend:expr, $cpu:ident => $on_cpu:expr, ($gpu:ident, $encoder:ident) => $on_gpu:expr) => {
         match $backend {
             #[cfg(feature = "cpu")]
@@ -78,6 +86,13 @@ macro_rules! either {
     };
 }
 
+#[cfg(feature = "gpu")]
+impl From<GpuWater> for Driver {
+    fn from(water: GpuWater) -> Self {
+        Self(Backend::Gpu(Box::new(water), None))
+    }
+}
+
 impl Driver {
     /// Simulates this world on the CPU; see [`CpuWater::new`].
     #[cfg(feature = "cpu")]
@@ -85,10 +100,22 @@ impl Driver {
         Self(Backend::Cpu(Box::new(CpuWater::new(world))))
     }
 
-    /// Simulates this world on a host's device; see [`GpuWater::new`].
+    /// Simulates this world on a host's device; see [`GpuWater::new`]. Kernels are compiled on other threads, each when
+    /// the world first has a use for it, and steps are not ready meanwhile.
     #[cfg(feature = "gpu")]
     pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        Ok(Self(Backend::Gpu(Box::new(GpuWater::new(world, device, queue)?), None)))
+        GpuWater::uncompiled(world, device, queue).map(Self::from)
+    }
+
+    /// Whether the next step waits for kernels.
+    pub fn is_compiling(&mut self) -> bool {
+        either!(&mut self.0, _cpu => false, gpu => gpu.is_compiling())
+    }
+
+    /// Has all kernels compiled, so that no later step waits for one: for a loading screen. Returns whether any is
+    /// still to come.
+    pub fn compile_ahead(&mut self) -> bool {
+        either!(&mut self.0, _cpu => false, gpu => gpu.compile_ahead())
     }
 
     /// The world that it simulates.
@@ -103,8 +130,10 @@ impl Driver {
 
     /// Takes in the report that is due, and says whether the next step can run. Ask before stepping
     /// a physics engine, so that the two stay in step.
+    ///
+    /// It also holds when no report will ever come, so that the step gives the error.
     pub fn is_ready(&mut self) -> bool {
-        self.world_mut().retire()
+        either!(&mut self.0, cpu => cpu.world_mut().retire(), gpu => gpu.is_ready())
     }
 
     /// Runs one tick on the CPU, or records one for the GPU.

@@ -22,6 +22,18 @@ pub struct Placed {
     pub volume: f32,
     /// Where it last stood still, and how many ticks ago.
     rest: (Pose, u32),
+    /// How far it went in the last tick, m.
+    travel: f32,
+    /// Until the first tick after a restore: where the snapshot had it, if it did.
+    rewound: Option<Option<Stance>>,
+}
+
+/// What a snapshot keeps of a collider, for the host to move it on from there.
+#[derive(Clone, Copy, Debug)]
+pub struct Stance {
+    pub pose: Pose,
+    pub rest: (Pose, u32),
+    pub travel: f32,
 }
 
 impl Placed {
@@ -32,6 +44,8 @@ impl Placed {
             rest: (collider.pose, 0),
             collider,
             target: None,
+            travel: 0.0,
+            rewound: None,
             volume,
         }
     }
@@ -66,7 +80,25 @@ impl Placed {
         ]))
     }
 
-    fn aim(&mut self, target: Pose) {
+    /// The furthest that any point of it goes between two poses, m.
+    fn travel_between(&self, from: Pose, to: Pose) -> f32 {
+        let (centre, half) = self.collider.shape.local_box();
+        from.position.distance(to.position)
+            + from.rotation.angle_between(to.rotation) * (centre.length() + half.length())
+    }
+
+    /// A host that has rolled back moves it on from where the snapshot had it, at about the speed that it then had.
+    fn rewind_for(&mut self, target: Pose, spacing: f32) {
+        let Some(saved) = self.rewound else { return };
+        let saved = saved.unwrap_or(Stance { pose: target, rest: (target, 0), travel: 0.0 });
+        let likely = self.travel_between(self.collider.pose, target) + 2.0 * saved.travel + spacing;
+        if self.travel_between(saved.pose, target) <= likely {
+            (self.collider.pose, self.rest) = (saved.pose, saved.rest);
+        }
+    }
+
+    fn aim(&mut self, target: Pose, spacing: f32) {
+        self.rewind_for(target, spacing);
         let Collider { shape, pose, .. } = &self.collider;
         let (from, to) = (shape.bounds(*pose), shape.bounds(target));
         let (centre, half) = shape.local_box();
@@ -75,6 +107,11 @@ impl Placed {
         self.swept = (from.0.min(to.0) - bulge.abs(), from.1.max(to.1) + bulge.abs());
         self.target = (target != *pose).then_some(target);
     }
+}
+
+/// The `group` of a collider's parts, by which a kernel tells it from others.
+pub fn mark(key: Key) -> u32 {
+    crc32fast::hash(&key.get().to_le_bytes()).max(1)
 }
 
 /// The host's colliders, in order of key.
@@ -90,9 +127,26 @@ impl Colliders {
         self.0.insert(key, Placed::still(collider));
     }
 
-    pub fn sweep(&mut self, key: Key, target: Pose) -> Result<()> {
-        self.0.get_mut(&key).ok_or(Error::UnknownKey("collider", key))?.aim(target);
+    pub fn sweep(&mut self, key: Key, target: Pose, spacing: f32) -> Result<()> {
+        self.0.get_mut(&key).ok_or(Error::UnknownKey("collider", key))?.aim(target, spacing);
         Ok(())
+    }
+
+    pub fn stances(&self) -> BTreeMap<Key, Stance> {
+        let stance = |it: &Placed| {
+            it.rewound.flatten().unwrap_or(Stance {
+                pose: it.collider.pose,
+                rest: it.rest,
+                travel: it.travel,
+            })
+        };
+        self.0.iter().map(|(&key, placed)| (key, stance(placed))).collect()
+    }
+
+    /// For a restore. Moves that were asked for before it sweep nothing.
+    pub fn rewind(&mut self, saved: &BTreeMap<Key, Stance>) {
+        self.finish_moves();
+        self.0.iter_mut().for_each(|(key, placed)| placed.rewound = Some(saved.get(key).copied()));
     }
 
     pub fn remove(&mut self, key: Key) -> Option<Placed> {
@@ -161,6 +215,9 @@ impl Colliders {
     /// Leaves each moved collider at its target.
     pub fn finish_moves(&mut self) {
         for placed in self.0.values_mut() {
+            placed.rewound = None;
+            placed.travel =
+                placed.target.map_or(0.0, |target| placed.travel_between(placed.collider.pose, target));
             placed.rest = if placed.target.is_some() {
                 (placed.rest.0, placed.rest.1.saturating_add(1))
             } else {

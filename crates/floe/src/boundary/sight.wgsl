@@ -4,7 +4,7 @@ import package::boundary::candidates::candidates;
 import package::boundary::collider_part::{arm_to, colliders, velocity_at};
 import package::boundary::contacts::{clearance, contacts};
 import package::boundary::narrow_phase::find_contacts_before;
-import package::constants::{CAPSULE, CONTACT_RANGE, FIXED, GRAZING, MAX_CONTACTS, MAX_STRIDES, MESH, THIN};
+import package::constants::{CAPSULE, CONTACT_RANGE, FIXED, GRAZING, MAX_CONTACTS, MAX_LONG_STRIDES, MAX_STRIDES, MESH, THIN};
 import package::geometry::bake::octree::mesh_leaf;
 import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::{normalize_or, rotate};
@@ -37,18 +37,27 @@ fn may_near(index: u32, low: vec3<i32>, high: vec3<i32>, range: f32, seconds: f3
 }
 
 fn sees(start: vec3<i32>, end: vec3<i32>) -> bool {
+    return march(start, end, min(colliders[0].skip, params.collider_count), MAX_STRIDES, 0u);
+}
+
+fn reaches(start: vec3<i32>, end: vec3<i32>, mark: u32) -> bool {
+    return march(start, end, params.collider_count, MAX_LONG_STRIDES, mark);
+}
+
+// Among the first nodes only. The collider marked `goal`, if that is not zero, ends the way as its end does.
+fn march(start: vec3<i32>, end: vec3<i32>, nodes: u32, max_strides: u32, goal: u32) -> bool {
     let path = between(start, end);
     let direction = normalize_or(path, vec3(0.0, 1.0, 0.0));
     var gone = 0.0;
     candidates.slack = 0.0;
-    for (var strides = 0u; strides < MAX_STRIDES && gone < length(path); strides++) {
-        find_contacts_before(min(colliders[0].skip, params.collider_count), start + to_units(direction * gone), 0.0);
+    for (var strides = 0u; strides < max_strides && gone < length(path); strides++) {
+        find_contacts_before(nodes, start + to_units(direction * gone), 0.0);
         var stride = max(clearance, CONTACT_RANGE) - GRAZING;
         for (var k = 0u; k < MAX_CONTACTS; k++) {
             let closing = -dot(contacts[k].normal, direction);
             if contacts[k].distance < CONTACT_RANGE && closing > 1e-3 {
                 if contacts[k].distance < 2.0 * GRAZING {
-                    return false;
+                    return goal != 0u && colliders[contacts[k].collider].shape.group == goal;
                 }
                 stride = min(stride, (contacts[k].distance - GRAZING) / closing);
             }

@@ -8,7 +8,10 @@ use super::{
     lookout::{LOOKOUT_WORDS, Lookout},
 };
 use crate::{
-    boundary::{Bvh, Collider, ColliderPart, Colliders, colliders::Placed},
+    boundary::{
+        Bvh, Collider, ColliderPart, Colliders,
+        colliders::{Placed, mark},
+    },
     config::Conditions,
     geometry::{Bounds, Mass, MeshStore, Pose, Primitive, Scale},
     key::BodyId,
@@ -18,6 +21,19 @@ use crate::{
 /// A body is slender if it is thinner than this many spacings along two axes. With less, the particles' own grain floats a
 /// sword; with more, an oar pushes no water.
 const SLENDER: f32 = 1.5;
+
+/// A body makes splashes of its own if it is faster than this share of a ripple. With less, a bobbing crate does; with more,
+/// a slow walk is silent. Only so many in a tick are told apart.
+const SPLASHING: f32 = 0.5;
+const MAX_MOVERS: usize = 256;
+
+/// A body that may make a splash: its box as the tick ends, in m.
+#[derive(Clone, Copy, Debug)]
+pub struct Mover {
+    pub id: BodyId,
+    pub pose: Pose,
+    pub size: Vec3,
+}
 
 #[derive(Debug, Default)]
 pub struct Bodies {
@@ -30,12 +46,14 @@ pub struct Bodies {
     pub free_speed: f32,
     /// The zones of their [`Lookout`]s, whose words come first among the tick's answers.
     pub lookouts: Vec<Primitive>,
+    pub movers: Vec<Mover>,
 }
 
 impl Bodies {
     pub fn clear(&mut self) {
         self.list.clear();
         self.lookouts.clear();
+        self.movers.clear();
         (self.host_speed, self.max_speed, self.driven_speed, self.free_speed) = Default::default();
     }
 
@@ -72,12 +90,13 @@ impl CoupledBody {
 
 /// Something that moves during the next tick. Lengths are in m.
 pub struct BodyPath<'a> {
+    pub id: BodyId,
     pub from: Pose,
     pub to: Pose,
     /// The centre and half size of the box around it in its own frame.
     pub local_box: (Vec3, Vec3),
     /// Only for a free body; m³.
-    pub mass: Option<(BodyId, &'a Mass)>,
+    pub mass: Option<&'a Mass>,
     pub volume: f32,
 }
 
@@ -86,7 +105,7 @@ impl BodyPath<'_> {
     fn measure_if_slender(&self, body: &mut Body, own_pivot: Vec3, spacing: f32) {
         let (centre, half) = self.local_box;
         let (size, longest) = (2.0 * half / spacing, half.max_position());
-        let is_collider = matches!(self.mass, Some((BodyId::Collider(_), _)));
+        let is_collider = matches!(self.id, BodyId::Collider(_));
         if is_collider && (0..3).all(|axis| axis == longest || size[axis] < SLENDER) {
             body.middle = self.from.rotation * (centre - own_pivot) / spacing;
             body.half_length = self.from.rotation * (Vec3::AXES[longest] * size / 2.0);
@@ -161,18 +180,21 @@ impl Coupler<'_> {
                 ColliderPart::NEW
             };
             self.stamps.push(placed.stamp(target.filter(|_| !self.is_settling).unwrap_or(collider.pose)));
+            let marked = |part: ColliderPart| ColliderPart {
+                flags: part.flags | new,
+                shape: Primitive { group: mark(key), ..part.shape },
+                ..part
+            };
             if self.is_settling || (target.is_none() && collider.mass.is_none()) {
-                bvh.add_with(collider, meshes, |part| ColliderPart { flags: part.flags | new, ..part });
+                bvh.add_with(collider, meshes, marked);
                 continue;
             }
-            let (from, mass) = (collider.pose, collider.mass.as_ref().map(|mass| (id, mass)));
+            let (from, mass) = (collider.pose, collider.mass.as_ref());
             let (to, local_box) = (target.unwrap_or(from), collider.shape.local_box());
-            let parent = self.add_body(BodyPath { from, to, local_box, mass, volume: *volume }, meshes);
+            let parent = self.add_body(BodyPath { id, from, to, local_box, mass, volume: *volume }, meshes);
             if self.is_felt(&parent.body, collider) {
                 self.bodies.note_speed(&parent);
-                bvh.add_with(collider, meshes, |part| {
-                    parent.attach(ColliderPart { flags: part.flags | new, ..part }, swept, scale)
-                });
+                bvh.add_with(collider, meshes, |part| parent.attach(marked(part), swept, scale));
             }
         }
         self.stamps.drain(..known);
@@ -188,7 +210,7 @@ impl Coupler<'_> {
 
     pub fn add_body(&mut self, path: BodyPath, meshes: &mut MeshStore) -> Parent {
         let (scale, conditions, index) = (meshes.scale, self.conditions, self.bodies.list.len() as u32);
-        let own_pivot = path.mass.map_or(Vec3::ZERO, |(_, mass)| mass.pivot());
+        let own_pivot = path.mass.map_or(Vec3::ZERO, Mass::pivot);
         let at_pivot = |pose: Pose| Pose::new(pose.transform(own_pivot), pose.rotation);
         let (centre, half) = path.local_box;
         let radius = ((centre - own_pivot).abs() + half).length();
@@ -201,10 +223,10 @@ impl Coupler<'_> {
         );
         body.pivot = scale.to_units(at_pivot(path.from).position);
         let (mut error_speed, mut max_error) = (0.0, 0.0);
-        let is_paused = path.mass.is_some_and(|(_, mass)| {
+        let is_paused = path.mass.is_some_and(|mass| {
             meshes.any_holds(self.pauses, scale.to_units(path.from.transform(mass.centre())))
         });
-        if let Some((id, mass)) = path.mass {
+        if let (id, Some(mass)) = (path.id, path.mass) {
             let controller = self.controllers.0.entry(id).or_default();
             let mut free = body;
             let mut coupled = controller.make_proxy(&mut free, (id, mass), path.from, conditions);
@@ -227,6 +249,14 @@ impl Coupler<'_> {
                 }
             }
             self.coupled.push(coupled);
+        }
+        let ripple = (conditions.gravity.length() / conditions.spacing).sqrt();
+        let (pose, reach) = (Pose::new(path.to.transform(centre), path.to.rotation), half.length());
+        if body.fastest() > SPLASHING * ripple
+            && self.bodies.movers.len() < MAX_MOVERS
+            && scale.bounds(pose.position - reach, pose.position + reach).meets(self.water)
+        {
+            self.bodies.movers.push(Mover { id: path.id, pose, size: 2.0 * half });
         }
         self.bodies.list.push(body);
         Parent { body, index, max_error: scale.units(max_error), error_speed, is_paused }

@@ -63,6 +63,7 @@ impl Controller {
         *body = Body {
             last_index: self.index.unwrap_or(Body::NO_INDEX),
             is_free: 1,
+            extra_gravity: mass.extra_gravity,
             inverse_mass: columns(mobility.inverse_mass * conditions.particle_mass),
             inverse_inertia: columns(mobility.inverse_inertia * angular),
             given_force: given[0] / linear / seconds,
@@ -77,6 +78,16 @@ impl Controller {
         self.response.note(push, acceleration);
         let motion = [now[0] * conditions.spacing, now[1]];
         CoupledBody { id, index: None, push, motion, acceleration, lookout: None }
+    }
+
+    /// Keeps the force of an impulse that the host has yet to take, as the tick that it is for grows by a factor.
+    pub(super) fn stretch(&mut self, factor: f32) {
+        for k in 0..2 {
+            if self.owed[k] != Vec3::ZERO {
+                self.owed[k] += self.given[k] * (factor - 1.0);
+                self.given[k] *= factor;
+            }
+        }
     }
 
     pub(super) fn give(&mut self, push: Pair, seconds: f32) {

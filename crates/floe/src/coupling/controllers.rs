@@ -34,6 +34,11 @@ impl Controllers {
         self.0.iter_mut().filter_map(owed).collect()
     }
 
+    /// For a change of the tick's length by this factor.
+    pub fn stretch(&mut self, factor: f32) {
+        self.0.values_mut().for_each(|controller| controller.stretch(factor));
+    }
+
     /// Hands a body an impulse in N s that is not the water's, so that its proxy takes part in it.
     pub fn refund(&mut self, body: Key, impulse: Vec3) {
         if let Some(controller) = self.0.get_mut(&BodyId::Collider(body)) {
@@ -50,13 +55,14 @@ impl Controllers {
         });
     }
 
-    /// Takes in what a tick reports of its bodies. The `later` ticks are still in flight.
+    /// Takes in what a tick reports of its bodies. The `later` ticks are still in flight. Conditions are its own,
+    /// and those of the next tick.
     pub fn observe<'a>(
         &mut self,
         coupled: &[CoupledBody],
         (proxies, answers): (&[Proxy], &[i32]),
         later: impl Iterator<Item = &'a [CoupledBody]> + Clone,
-        conditions: Conditions,
+        [then, conditions]: [Conditions; 2],
     ) {
         for body in coupled {
             let Some(controller) = self.0.get_mut(&body.id) else { continue };
@@ -66,7 +72,7 @@ impl Controllers {
             };
             let later = later.clone().filter_map(|coupled| CoupledBody::find(coupled, body.id));
             let ahead = body.lookout.map(|lookout| lookout.read(answers));
-            controller.observe(&proxies[index as usize], body, conditions);
+            controller.observe(&proxies[index as usize], body, then);
             controller.steer(later, ahead, conditions);
         }
     }

@@ -74,7 +74,8 @@ pub struct Body {
     /// One if water can move it, else zero.
     pub is_free: u32,
     pub given_torque: Vec3,
-    pub padding_a: u32,
+    /// Its [gravity scale](crate::Mass::gravity_scale), less one.
+    pub extra_gravity: f32,
     /// How much the host's velocity and spin changed since the last tick.
     pub velocity_change: Vec3,
     pub padding_b: u32,
@@ -271,6 +272,9 @@ impl Body {
             proxy.displaced +=
                 (displaced.clamp(0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
         }
+
+        impulse -= params.gravity_kick
+            * (self.extra_gravity * if self.is_slender() { proxy.displaced } else { proxy.immersed });
 
         // Drag is implicit, since it can stop a chip many times over in a substep.
         let inertia = self.inertia(proxy) + damping;

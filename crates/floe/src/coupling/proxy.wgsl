@@ -40,6 +40,7 @@ struct Body {
     given_force: vec3<f32>,
     is_free: u32,
     given_torque: vec3<f32>,
+    extra_gravity: f32,
     velocity_change: vec3<f32>,
     spin_change: vec3<f32>,
     pivot: vec3<i32>,
@@ -131,6 +132,8 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
         impulse -= params.gravity_kick * relief(body, &proxy, impulse);
         proxy.displaced += (clamp(borne_by(impulse), 0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
     }
+
+    impulse -= params.gravity_kick * (body.extra_gravity * select(proxy.immersed, proxy.displaced, body.volume > 0.0));
 
     let inertia = inertia_of(body, proxy) + damping;
     let kick = clamp_length(body.inverse_mass * impulse / inertia, MAX_LURCH / dt) - body.inverse_mass * body.given_force * (dt / inertia);

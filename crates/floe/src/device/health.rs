@@ -2,7 +2,7 @@
 
 use std::{
     pin::pin,
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
     task::{Context, Poll, Waker},
 };
 
@@ -13,13 +13,19 @@ use crate::error::{Error, Result};
 #[derive(Clone)]
 pub(super) struct Health {
     failure: Arc<OnceLock<&'static str>>,
+    /// Why some work that the host counts on never reached a device that is sound.
+    incomplete: Arc<Mutex<Option<String>>>,
     /// Tiny buffers for [`Device::check_alive`].
     heartbeats: Spares,
 }
 
 impl Health {
     pub fn new() -> Self {
-        Self { failure: Arc::default(), heartbeats: Spares::small() }
+        Self { failure: Arc::default(), incomplete: Arc::default(), heartbeats: Spares::small() }
+    }
+
+    fn incomplete(&self) -> MutexGuard<'_, Option<String>> {
+        self.incomplete.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn note_failed_read(&self) {
@@ -27,7 +33,44 @@ impl Health {
     }
 }
 
+/// Travels with an encoder, and is emptied when that has run.
+struct Receipt(Option<Health>);
+
+impl Drop for Receipt {
+    fn drop(&mut self) {
+        if let Some(health) = &self.0 {
+            health
+                .incomplete()
+                .get_or_insert_with(|| "an encoder that it had recorded into was never submitted".into());
+        }
+    }
+}
+
 impl Device {
+    /// Has [`check_complete`](Self::check_complete) fail if this encoder is dropped.
+    pub fn expect_submission(&self, encoder: &mut wgpu::CommandEncoder) {
+        let mut receipt = Receipt(Some(self.health.clone()));
+        encoder.on_submitted_work_done(move || {
+            let receipt = &mut receipt;
+            receipt.0 = None;
+        });
+    }
+
+    pub fn note_incomplete(&self, cause: &Error) {
+        self.health.incomplete().get_or_insert_with(|| cause.to_string());
+    }
+
+    /// Fails if the device lacks some work, until [`take_incomplete`](Self::take_incomplete).
+    pub fn check_complete(&self) -> Result<()> {
+        let lost =
+            |why| Err(Error::Device(format!("the water is lost until a restore or a reset, since {why}")));
+        self.health.incomplete().as_ref().map_or(Ok(()), lost)
+    }
+
+    pub fn take_incomplete(&self) -> bool {
+        self.health.incomplete().take().is_some()
+    }
+
     /// Fails once any mapping has.
     pub fn check(&self) -> Result<()> {
         self.health.failure.get().map_or(Ok(()), |&why| Err(Error::Device(why.into())))

@@ -12,6 +12,9 @@ pub struct Mass {
     pub(crate) centre: Vec3,
     pub(crate) inertia: Mat3,
     pub(crate) freedom: Freedom,
+    /// Its gravity scale, less one.
+    #[serde(default)]
+    pub(crate) extra_gravity: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -46,7 +49,14 @@ impl Mass {
             centre,
             inertia,
             freedom: Freedom::Axes { translation: Vec3::ONE, rotation: Vec3::ONE },
+            extra_gravity: 0.0,
         }
+    }
+
+    /// Says that its engine scales gravity for it by this factor, from -100 to 100. Its buoyancy is scaled alike, so it
+    /// floats or sinks by its density still, and at 0 it stays where it is.
+    pub fn gravity_scale(self, scale: f32) -> Self {
+        Self { extra_gravity: scale - 1.0, ..self }
     }
 
     /// Says that it cannot move along these axes of the world.
@@ -126,6 +136,7 @@ impl Mass {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        check_range("gravity_scale", self.extra_gravity + 1.0, -100.0..=100.0, "")?;
         check_range("mass", self.kilograms, 1e-9..=1e15, "kg")?;
         check_vector("centre of mass", self.centre, FARTHEST, "m")?;
         check_vector("hinge", self.pivot(), FARTHEST, "m")?;

@@ -18,7 +18,7 @@ pub struct Primitive {
     pub rotation: Quat,
     /// The point that it turns about: for part of a free body, the centre of mass.
     pub pivot: IVec3,
-    /// A number that the zones of one compound share.
+    /// A number that the zones of one compound share, or the parts of one collider.
     pub group: u32,
     /// From the pivot to the shape's origin, in the shape's frame.
     pub offset: Vec3,

@@ -34,10 +34,10 @@ impl Ice {
             let from = self.motions[slot].pose();
             let to = targets.get(&id).copied().unwrap_or(from);
             let (min, max) = (scale.to_metres(data.bounds.min), scale.to_metres(data.bounds.max));
-            let (local_box, mass) =
-                ((min.midpoint(max), (max - min) / 2.0), Some((BodyId::Ice(id), &data.mass)));
+            let (local_box, mass) = ((min.midpoint(max), (max - min) / 2.0), Some(&data.mass));
             let volume = data.members.len() as f32 * scale.spacing().powi(3);
-            let parent = coupler.add_body(BodyPath { from, to, local_box, mass, volume }, meshes);
+            let parent =
+                coupler.add_body(BodyPath { id: BodyId::Ice(id), from, to, local_box, mass, volume }, meshes);
             coupler.bodies.note_speed(&parent);
             frames[slot] = parent.attach(frames[slot], Bounds::default(), scale);
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::key::Key;
+use crate::key::{BodyId, Key};
 
 /// What a query found at the end of one tick. Only the part that was asked for is there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub struct Answer {
     pub(crate) volume: Option<Volume>,
     pub(crate) hit: Option<Hit>,
     pub(crate) immersion: Option<Immersion>,
+    pub(crate) noise: Option<Noise>,
     /// Whether the last event of a volume was that water entered.
     pub(crate) is_wet: bool,
 }
@@ -42,6 +43,11 @@ impl Answer {
     /// How deep the collider of [`Query::immersion`](super::Query::immersion) is.
     pub fn immersion(&self) -> Option<Immersion> {
         self.immersion
+    }
+
+    /// What [`Query::noise`](super::Query::noise) hears.
+    pub fn noise(&self) -> Option<Noise> {
+        self.noise
     }
 }
 
@@ -79,14 +85,31 @@ pub struct Hit {
     pub is_ice: bool,
 }
 
-/// How far a collider is under the water around it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// How far a collider or a shape is under the water around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Immersion {
     /// From its lowest point up to the surface, m; at most its height.
     pub depth: f32,
     /// That depth over its height, from 0 to 1.
     pub share: f32,
+    /// From its lowest point up to the surface however far that is, m. Under a ceiling, it is up to the level of the
+    /// open water that presses on it.
+    #[serde(default)]
+    pub full_depth: f32,
+    /// The mean velocity of the water around it, m/s; zero if there is none.
+    #[serde(default)]
+    pub current: Vec3,
+}
+
+/// How loud the water is near a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Noise {
+    /// The rate at which it takes blows, W. Those further off count for less. Still water gives 0.
+    pub power: f32,
+    /// Where that comes from on average, m.
+    pub position: Vec3,
 }
 
 /// Something that happened in one tick.
@@ -109,13 +132,16 @@ pub enum Event {
         /// How many ticks had run.
         tick: u64,
     },
-    /// Water was struck hard. A long splash gives one in each tick, and a wide one several.
+    /// Water was struck hard, or a body went through its surface. A long splash gives one in each tick, and a wide one several.
     #[non_exhaustive]
     Splash {
         /// Its middle, m.
         position: Vec3,
         /// Its strength: the energy of the water's sudden change of velocity, J.
         energy: f32,
+        /// The moving collider or piece of ice that made it, if one did.
+        #[serde(default)]
+        body: Option<BodyId>,
         /// How many ticks had run.
         tick: u64,
     },

@@ -2,32 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use glam::{IVec3, UVec3, Vec3};
+use glam::{UVec3, Vec3};
 
 use super::{
-    Answer, Column, Event, Hit, Immersion, Volume,
-    probe::{LENGTH_SCALE, SPLASH_STEPS, SPLASH_WORDS, VOLUME_COPIES, VOLUME_WORDS},
+    Answer, Column, Event, Hit, Volume, immersion,
+    probe::{LENGTH_SCALE, RIM, RIM_WORDS, SPLASH_WORDS, VOLUME_COPIES, VOLUME_WORDS},
+    splashes,
 };
-use crate::{config::Conditions, key::Key};
+use crate::{
+    config::Conditions,
+    key::{BodyId, Key},
+};
 
 /// A host that never takes events does not pay for them without end.
 const MAX_EVENTS: usize = 4096;
-
-/// An immersion is read from the rim of a grid of this many columns a side.
-pub const RIM: u32 = 6;
-
-/// A change of velocity below this within a tick of 1/60 s is no splash, m/s. With less, waves splash; with
-/// more, a dropped crate does not.
-const MIN_BLOW: f32 = 0.7;
-
-/// A splash needs this many particles' worth of such blows. With fewer, single drops count; with more, a
-/// tap is silent.
-const MIN_SPLASH: i32 = 12;
-
-/// The speed whose square is one unit of a splash's weight, m/s.
-pub fn min_blow(tick_seconds: f32) -> f32 {
-    MIN_BLOW * (60.0 * tick_seconds).sqrt()
-}
 
 /// What is needed to read a query's words. Lengths are in m.
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +23,9 @@ pub enum Layout {
     Heights { bottom: f32, columns: u32 },
     Volume,
     Ray { start: Vec3, direction: Vec3, length: f32 },
-    Immersion { height: f32 },
-    Splashes { min: Vec3, bin: Vec3, bins: UVec3 },
+    Immersion { height: f32, has_flow: bool },
+    Noise { centre: Vec3, radius: f32 },
+    Splashes { min: Vec3, bin: Vec3, bins: UVec3, body: Option<BodyId> },
 }
 
 /// What queries have found so far.
@@ -54,7 +43,7 @@ impl Answers {
         mut rest: &[i32],
         tick: u64,
         conditions: Conditions,
-        velocity_unit: f32,
+        (velocity_unit, splash_threshold): (f32, Option<f32>),
     ) {
         let keyed = &layouts[..layouts.partition_point(|(key, _)| key.is_some())];
         self.by_key.retain(|&key, _| keyed.binary_search_by_key(&Some(key), |layout| layout.0).is_ok());
@@ -64,7 +53,7 @@ impl Answers {
             (words, rest) = rest.split_at(layout.words() as usize);
             match key {
                 Some(key) => decoder.answer(key, layout, words, self.by_key.entry(key).or_default()),
-                None => decoder.splashes(layout, words),
+                None => splashes::decode(layout, words, (tick, conditions), splash_threshold, decoder.events),
             }
         }
         self.events.drain(..self.events.len().saturating_sub(MAX_EVENTS));
@@ -84,7 +73,8 @@ impl Layout {
             Self::Heights { columns, .. } => columns.saturating_mul(2),
             Self::Volume => VOLUME_COPIES * VOLUME_WORDS,
             Self::Ray { .. } => 2,
-            Self::Immersion { .. } => 2 * RIM * RIM,
+            Self::Immersion { has_flow, .. } => RIM * RIM * (2 + RIM_WORDS * u32::from(has_flow)),
+            Self::Noise { .. } => VOLUME_COPIES * SPLASH_WORDS,
             Self::Splashes { bins, .. } => {
                 bins.to_array().into_iter().fold(SPLASH_WORDS, u32::saturating_mul)
             }
@@ -99,7 +89,8 @@ impl Decoder<'_> {
 
     fn answer(&mut self, key: Key, layout: Layout, words: &[i32], answer: &mut Answer) {
         answer.heights.clear();
-        (answer.tick, answer.volume, answer.hit, answer.immersion) = (self.tick, None, None, None);
+        (answer.tick, answer.volume, answer.hit, answer.immersion, answer.noise) =
+            (self.tick, None, None, None, None);
         match layout {
             Layout::Heights { bottom, .. } => {
                 let top = |word| self.length(word).map(|height| bottom + height);
@@ -137,36 +128,14 @@ impl Decoder<'_> {
                     Hit { distance, position: start + direction * distance, is_ice: words[1] > words[0] }
                 });
             }
-            Layout::Immersion { height } => {
-                let depth = self.length(rim_level(words)).unwrap_or(0.0).min(height);
-                answer.immersion = Some(Immersion { depth, share: depth / height });
+            Layout::Immersion { height, .. } => {
+                answer.immersion =
+                    Some(immersion::decode(words, height, self.conditions.spacing, self.velocity_unit));
+            }
+            Layout::Noise { centre, radius } => {
+                answer.noise = Some(splashes::noise(centre, radius, words, self.conditions))
             }
             Layout::Splashes { .. } => {}
         }
     }
-
-    fn splashes(&mut self, layout: Layout, words: &[i32]) {
-        let Layout::Splashes { min, bin, bins } = layout else { return };
-        let unit = self.conditions.particle_mass * min_blow(self.conditions.tick_seconds).powi(2) / 2.0;
-        for (index, &[weight, x, y, z]) in
-            (0..).zip(words.as_chunks().0).filter(|(_, sums)| sums[0] >= MIN_SPLASH)
-        {
-            let corner =
-                UVec3::new(index % bins.x, index / bins.x % bins.y, index / bins.x / bins.y).as_vec3();
-            let within = (IVec3::new(x, y, z).as_uvec3().as_vec3() / weight as f32 + 0.5) / SPLASH_STEPS;
-            let position = min + (corner + within) * bin;
-            self.events.push(Event::Splash { position, energy: weight as f32 * unit, tick: self.tick });
-        }
-    }
-}
-
-/// The median of the wet columns on the rim. Dry ones are left out, since they may be in a wall.
-fn rim_level(words: &[i32]) -> i32 {
-    let is_rim = |at: usize| [0, RIM as usize - 1].contains(&at);
-    let mut rim: [i32; (RIM * RIM) as usize] = std::array::from_fn(|column| {
-        if is_rim(column % RIM as usize) || is_rim(column / RIM as usize) { words[2 * column] } else { 0 }
-    });
-    rim.sort_unstable();
-    let wet = &rim[rim.partition_point(|&word| word <= 0)..];
-    if wet.len() < 3 { 0 } else { wet[wet.len() / 2] }
 }

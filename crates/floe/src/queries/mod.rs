@@ -4,10 +4,12 @@
 
 mod answer;
 pub mod decode;
+mod immersion;
 pub mod probe;
 mod query;
+mod splashes;
 
-pub use answer::{Answer, Column, Event, Hit, Immersion, Volume};
+pub use answer::{Answer, Column, Event, Hit, Immersion, Noise, Volume};
 pub use decode::{Answers, Layout};
 pub use probe::{Probe, Probes};
 pub use query::{Queries, Query};

@@ -7,9 +7,10 @@ use glam::{IVec3, UVec2, UVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::{
+    boundary::Walls,
     coupling::lookout::{LOOKOUT_BINS, LOOKOUT_STEPS, LOOKOUT_WORDS},
     dispatch::CHUNK,
-    geometry::{Bounds, MeshStore, Primitive, Scale},
+    geometry::{Bounds, Primitive},
     params::Params,
     particles::Particles,
 };
@@ -27,6 +28,18 @@ pub const VOLUME_WORDS: u32 = 5;
 pub const SPLASH_STEPS: f32 = 16.0;
 pub const SPLASH_WORDS: u32 = 4;
 pub const MAX_SPLASH_WEIGHT: f32 = 1024.0;
+/// A finer probe may weigh a particle at up to this many times that, which a bin's sums still hold.
+pub const MAX_FINENESS: f32 = 8.0;
+
+/// Water is at the surface if it is under less than this many spacings.
+pub const SURFACE_DEPTH: f32 = 1.5;
+
+/// An immersion is read from the rim of a grid of this many columns a side. After their tops, each has its count of
+/// particles, their velocity, and the level that their pressure tells of, in these steps to a spacing.
+pub const RIM: u32 = 6;
+pub const RIM_WORDS: u32 = 5;
+pub const HEAD_SCALE: f32 = 16.0;
+pub const MAX_DEPTH: f32 = 4096.0;
 
 /// Water of a lower density is spray. With less, drops count as the surface; with more, a film one particle
 /// thick is missed.
@@ -49,7 +62,11 @@ pub struct Probe {
     pub splash_scale: f32,
     /// Where its answer starts.
     pub first_word: u32,
-    pub padding: [u32; 3],
+    /// For splashes: how many units of weight the least blow has.
+    pub fineness: f32,
+    /// For an immersion: the mark of the collider whose it is, or zero.
+    pub own: u32,
+    pub padding: u32,
 }
 
 /// The probes of one tick.
@@ -74,13 +91,7 @@ pub fn velocity_scale(slots: u32, max_speed: f32) -> f32 {
     (1 << 30) as f32 / (slots / VOLUME_COPIES + VOLUME_RUN) as f32 / max_speed
 }
 
-pub fn probe(
-    params: &Params,
-    probes: &[Probe],
-    meshes: &MeshStore,
-    particles: &Particles,
-    words: &[AtomicI32],
-) {
+pub fn probe(params: &Params, probes: &[Probe], walls: Walls, particles: &Particles, words: &[AtomicI32]) {
     particles.positions.par_chunks(CHUNK).enumerate().for_each(|(chunk, positions)| {
         let bounds = positions.iter().map(|own| Bounds::at(own.value)).fold(Bounds::default(), Bounds::join);
         for parts in probes.chunk_by(|one, other| one.zone.group == other.zone.group) {
@@ -88,8 +99,9 @@ pub fn probe(
                 continue;
             }
             for (slot, own) in (chunk * CHUNK..).zip(positions) {
-                if let Some(probe) = parts.iter().find(|part| meshes.zone_holds(&part.zone, own.value)) {
-                    probe.measure(params, meshes.scale, particles, slot, &words[probe.first_word as usize..]);
+                if let Some(probe) = parts.iter().find(|part| walls.meshes.zone_holds(&part.zone, own.value))
+                {
+                    probe.measure(params, walls, particles, slot, &words[probe.first_word as usize..]);
                 }
             }
         }
@@ -102,6 +114,10 @@ impl Probe {
     pub const RAY: u32 = 2;
     pub const SPLASHES: u32 = 3;
     pub const LOOKOUT: u32 = 4;
+    pub const IMMERSION: u32 = 5;
+    /// Splashes beside a body.
+    pub const WAKE: u32 = 6;
+    pub const NOISE: u32 = 7;
 
     /// It has no zone and no words yet.
     pub fn new(kind: u32) -> Self {
@@ -117,11 +133,12 @@ impl Probe {
     fn measure(
         &self,
         params: &Params,
-        scale: Scale,
+        walls: Walls,
         particles: &Particles,
         slot: usize,
         words: &[AtomicI32],
     ) {
+        let scale = walls.scale;
         let add = |word: u32, value: i32| _ = words[word as usize].fetch_add(value, Relaxed);
         let raise = |word: u32, value: f32| _ = words[word as usize].fetch_max(value as i32, Relaxed);
         let add_vector =
@@ -132,19 +149,31 @@ impl Probe {
         let is_ice = particles.attributes[slot].is_frozen();
         let (ice, is_spray) = (u32::from(is_ice), particles.densities[slot] < SPRAY_DENSITY && !is_ice);
         let travel = scale.between(particles.attributes[slot].previous, position);
+        let scaled_velocity =
+            || (velocity.clamp_length_max(params.max_speed) * params.velocity_scale).round().as_ivec3();
+        let (columns, height) = (self.bins.xz(), point.y + size.y);
+        let cell = (share.xz() * columns).min(columns - 1.0).as_uvec2();
+        let (column, copy) = (cell.y * columns.x as u32 + cell.x, slot as u32 / VOLUME_RUN % VOLUME_COPIES);
         match self.kind {
             Self::VOLUME => {
-                let copy = slot as u32 / VOLUME_RUN % VOLUME_COPIES * VOLUME_WORDS;
-                add(copy + ice, 1);
+                add(copy * VOLUME_WORDS + ice, 1);
                 if !is_ice {
-                    let scaled = velocity.clamp_length_max(params.max_speed) * params.velocity_scale;
-                    add_vector(copy + 2, scaled.round().as_ivec3());
+                    add_vector(copy * VOLUME_WORDS + 2, scaled_velocity());
                 }
             }
-            Self::HEIGHTS if !is_spray => {
-                let columns = self.bins.xz();
-                let UVec2 { x, y: z } = (share.xz() * columns).min(columns - 1.0).as_uvec2();
-                raise(2 * (z * columns.x as u32 + x) + ice, (point.y + size.y + 0.5) * LENGTH_SCALE);
+            Self::HEIGHTS if !is_spray => raise(2 * column + ice, (height + 0.5) * LENGTH_SCALE),
+            Self::IMMERSION
+                if !is_ice && !is_spray && (cell.min_element() == 0 || cell.max_element() == RIM - 1) =>
+            {
+                // On its axis, and not above the shape, which ends a spacing below the probe.
+                let goal = Vec3::Y * point.y.min((size.y - 1.5).max(-0.5));
+                if walls.reaches(position, scale.moved(position, goal - point), self.own) {
+                    raise(2 * column, (height + 0.5) * LENGTH_SCALE);
+                    let sums = 2 * RIM * RIM + column * RIM_WORDS;
+                    add(sums, 1);
+                    add_vector(sums + 1, scaled_velocity());
+                    add(sums + 4, ((height + depth(params, particles, slot)) * HEAD_SCALE).round() as i32);
+                }
             }
             Self::RAY if !is_spray => {
                 let entry = point.y - (RAY_RADIUS * RAY_RADIUS - point.xz().length_squared()).max(0.0).sqrt();
@@ -154,19 +183,49 @@ impl Probe {
                 add(((share.y * LOOKOUT_BINS as f32) as u32).min(LOOKOUT_BINS - 1), 1);
                 add(LOOKOUT_BINS, (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32);
             }
-            Self::SPLASHES if !is_ice && travel != Vec3::ZERO => {
-                // Twice the gap between its last and its mean velocity is about what it was struck by.
-                let blow = 2.0 * (velocity - travel / params.tick_seconds) - self.gravity_gain;
-                let weight = (blow.length_squared() * self.splash_scale).min(MAX_SPLASH_WEIGHT) as i32;
+            Self::SPLASHES | Self::WAKE | Self::NOISE if !is_ice && travel != Vec3::ZERO => {
+                // Twice the gap between its last and its mean velocity is about what it gained.
+                let mean = travel / params.tick_seconds;
+                let (gained, blow) = (2.0 * (velocity - mean), 2.0 * (velocity - mean) - self.gravity_gain);
+                let square = match self.kind {
+                    Self::SPLASHES => blow.length_squared(),
+                    // Being borne up is no blow.
+                    _ => blow.length_squared().min(gained.length_squared()),
+                };
+                let square = match self.kind {
+                    // A wader strikes no blows, but keeps giving the surface speed.
+                    Self::WAKE if depth(params, particles, slot) < SURFACE_DEPTH => {
+                        square.max(2.0 * mean.dot(gained).min(mean.dot(blow)))
+                    }
+                    Self::WAKE if square * self.splash_scale < self.fineness => 0.0,
+                    Self::NOISE => square * (1.0 - point.length() / size.x),
+                    _ => square,
+                };
+                let weight = (square * self.splash_scale)
+                    .min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS))
+                    as i32;
                 if weight > 0 {
+                    let share = if self.kind == Self::NOISE { (point / size.x + 1.0) / 2.0 } else { share };
                     let at = (share * self.bins).clamp(Vec3::ZERO, self.bins - 1e-3);
                     let (UVec3 { x, y, z }, bins) = (at.as_uvec3(), self.bins.as_uvec3());
-                    let bin = ((z * bins.y + y) * bins.x + x) * SPLASH_WORDS;
-                    add(bin, weight);
-                    add_vector(bin + 1, (at.fract() * SPLASH_STEPS).as_ivec3() * weight);
+                    let bin = if self.kind == Self::NOISE { copy } else { (z * bins.y + y) * bins.x + x };
+                    add(bin * SPLASH_WORDS, weight);
+                    add_vector(bin * SPLASH_WORDS + 1, (at.fract() * SPLASH_STEPS).as_ivec3() * weight);
                 }
             }
             _ => {}
         }
+    }
+}
+
+/// How many spacings of still water would give a particle the pressure that it has.
+fn depth(params: &Params, particles: &Particles, slot: usize) -> f32 {
+    let by_sph = (particles.densities[slot] - 1.0).max(0.0) * params.pressure_kick;
+    let by_grid = particles.pressure_states[slot].coarse() * params.head * params.dt;
+    let weight = params.gravity_kick.length();
+    if weight > 0.0 {
+        (if params.max_blocks > 0 { by_grid } else { by_sph } / weight).min(MAX_DEPTH)
+    } else {
+        0.0
     }
 }

@@ -1,16 +1,19 @@
 // Zones that measure the water inside them.
 
+import package::boundary::sight::reaches;
 import package::constants::{
-    EMPTY_TAG, GROUP, HEIGHTS, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_SPLASH_WEIGHT, RAY, RAY_RADIUS, SPLASHES,
-    SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS,
+    EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
+    MAX_FINENESS, MAX_SPLASH_WEIGHT, NOISE, RAY, RAY_RADIUS, RIM, RIM_WORDS, SPLASHES, SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, SURFACE_DEPTH,
+    VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, WAKE,
 };
 import package::dispatch::slot_of;
 import package::geometry::culling::{mark_nearby, next_nearby};
-import package::geometry::fixed_point::between;
+import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::{clamp_length, unrotate};
 import package::geometry::primitive::{Primitive, point_at};
 import package::geometry::zone::zone_counts;
 import package::params::params;
+import package::particles::pressure_state::coarse_of;
 import package::particles::state::{attributes, load_position, load_scalars, load_velocity};
 
 struct Probe {
@@ -20,6 +23,8 @@ struct Probe {
     gravity_gain: vec3<f32>,
     splash_scale: f32,
     first_word: u32,
+    fineness: f32,
+    own: u32,
 }
 
 var<storage, read> probes: array<Probe>;
@@ -29,6 +34,18 @@ fn add_vector(first: u32, whole: vec3<i32>) {
     for (var axis = 0u; axis < 3u; axis++) {
         atomicAdd(&answers[first + axis], whole[axis]);
     }
+}
+
+fn add_velocity(first: u32, velocity: vec3<f32>) {
+    add_vector(first, vec3<i32>(round(clamp_length(velocity, params.max_speed) * params.velocity_scale)));
+}
+
+fn depth_of(slot: u32) -> f32 {
+    let scalars = load_scalars(slot);
+    let by_sph = max(scalars.density - 1.0, 0.0) * params.pressure_kick;
+    let by_grid = coarse_of(scalars.pressure_state) * params.head * params.dt;
+    let weight = length(params.gravity_kick);
+    return select(0.0, min(select(by_sph, by_grid, params.max_blocks > 0u) / weight, MAX_DEPTH), weight > 0.0);
 }
 
 // Most particles are below the best so far, and reading is cheaper than contending.
@@ -50,15 +67,29 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
     let ice = u32(is_ice);
     let is_spray = load_scalars(slot).density < SPRAY_DENSITY && !is_ice;
 
+    let height = point.y + size.y;
+    let cell = vec2<u32>(clamp(share.xz * bins.xz, vec2(0.0), bins.xz - 1.0));
+    let column = cell.y * u32(bins.x) + cell.x;
+    let copy = slot / VOLUME_RUN % VOLUME_COPIES;
+
     if kind == VOLUME {
-        let copy = first + slot / VOLUME_RUN % VOLUME_COPIES * VOLUME_WORDS;
-        atomicAdd(&answers[copy + ice], 1);
+        atomicAdd(&answers[first + copy * VOLUME_WORDS + ice], 1);
         if !is_ice {
-            add_vector(copy + 2u, vec3<i32>(round(clamp_length(velocity, params.max_speed) * params.velocity_scale)));
+            add_velocity(first + copy * VOLUME_WORDS + 2u, velocity);
         }
     } else if kind == HEIGHTS && !is_spray {
-        let column = vec2<u32>(clamp(share.xz * bins.xz, vec2(0.0), bins.xz - 1.0));
-        raise(first + 2u * (column.y * u32(bins.x) + column.x) + ice, i32((point.y + size.y + 0.5) * LENGTH_SCALE));
+        raise(first + 2u * column + ice, i32((height + 0.5) * LENGTH_SCALE));
+    } else if kind == IMMERSION && !is_ice && !is_spray && any(cell % (RIM - 1u) == vec2(0u)) {
+        let goal = vec3(0.0, min(point.y, max(size.y - 1.5, -0.5)), 0.0);
+        // SIGHT brings in all the code of the walls.
+        @if(SIGHT)
+        if reaches(position, position + to_units(goal - point), probes[index].own) {
+            raise(first + 2u * column, i32((height + 0.5) * LENGTH_SCALE));
+            let sums = first + 2u * RIM * RIM + column * RIM_WORDS;
+            atomicAdd(&answers[sums], 1);
+            add_velocity(sums + 1u, velocity);
+            atomicAdd(&answers[sums + 4u], i32(round((height + depth_of(slot)) * HEAD_SCALE)));
+        }
     } else if kind == RAY && !is_spray {
         let entry = point.y - sqrt(max(RAY_RADIUS * RAY_RADIUS - dot(point.xz, point.xz), 0.0));
         raise(first + ice, i32((size.y - entry) * LENGTH_SCALE));
@@ -66,15 +97,24 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
         let travel = unrotate(probes[index].zone.rotation, between(attributes[slot].previous, position));
         atomicAdd(&answers[first + min(u32(share.y * f32(LOOKOUT_BINS)), LOOKOUT_BINS - 1u)], 1);
         atomicAdd(&answers[first + LOOKOUT_BINS], i32(round(travel.y * LOOKOUT_STEPS)));
-    } else if kind == SPLASHES && !is_ice && any(attributes[slot].previous != position) {
+    } else if (kind == SPLASHES || kind == WAKE || kind == NOISE) && !is_ice && any(attributes[slot].previous != position) {
         let mean = between(attributes[slot].previous, position) / params.tick_seconds;
-        let blow = 2.0 * (velocity - mean) - probes[index].gravity_gain;
-        let weight = i32(min(dot(blow, blow) * probes[index].splash_scale, MAX_SPLASH_WEIGHT));
+        let gained = 2.0 * (velocity - mean);
+        let blow = gained - probes[index].gravity_gain;
+        var square = select(min(dot(blow, blow), dot(gained, gained)), dot(blow, blow), kind == SPLASHES);
+        if kind == WAKE && depth_of(slot) < SURFACE_DEPTH {
+            square = max(square, 2.0 * min(dot(mean, gained), dot(mean, blow)));
+        } else if kind == WAKE && square * probes[index].splash_scale < probes[index].fineness {
+            square = 0.0;
+        } else if kind == NOISE {
+            square *= 1.0 - length(point) / size.x;
+        }
+        let weight = i32(min(square * probes[index].splash_scale, MAX_SPLASH_WEIGHT * min(probes[index].fineness, MAX_FINENESS)));
         if weight > 0 {
-            let at = clamp(share * bins, vec3(0.0), bins - 1e-3);
-            let bin = first + ((u32(at.z) * u32(bins.y) + u32(at.y)) * u32(bins.x) + u32(at.x)) * SPLASH_WORDS;
-            atomicAdd(&answers[bin], weight);
-            add_vector(bin + 1u, vec3<i32>(fract(at) * SPLASH_STEPS) * weight);
+            let at = clamp(select(share, (point / size.x + 1.0) / 2.0, kind == NOISE) * bins, vec3(0.0), bins - 1e-3);
+            let bin = select((u32(at.z) * u32(bins.y) + u32(at.y)) * u32(bins.x) + u32(at.x), copy, kind == NOISE);
+            atomicAdd(&answers[first + bin * SPLASH_WORDS], weight);
+            add_vector(first + bin * SPLASH_WORDS + 1u, vec3<i32>(fract(at) * SPLASH_STEPS) * weight);
         }
     }
 }

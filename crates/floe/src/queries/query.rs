@@ -4,14 +4,11 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, UVec2, Vec3};
 
-use super::{
-    Layout, Probe, Probes,
-    decode::{RIM, min_blow},
-    probe::RAY_RADIUS,
-};
+use super::{Layout, Probe, Probes, immersion, probe::RAY_RADIUS, splashes};
 use crate::{
-    boundary::Colliders,
+    boundary::{Colliders, colliders::mark},
     config::Conditions,
+    coupling::bodies::Mover,
     error::{Error, FARTHEST, Result, check_range},
     geometry::{Bounds, MeshStore, Pose, Shape},
     key::Key,
@@ -30,14 +27,11 @@ enum Kind {
     Volume(Shape),
     Ray { direction: Vec3, length: f32 },
     Immersion(Key),
+    ShapeImmersion(Shape),
+    Noise { radius: f32 },
 }
 
 const MAX_COLUMNS: u64 = 1 << 16;
-
-/// Splashes are told apart when this many spacings apart, in at most so many bins along each axis. Finer
-/// bins give more events for one splash, and coarser ones put two splashes between both.
-const SPLASH_BIN: f32 = 12.0;
-const MAX_SPLASH_BINS: Vec3 = Vec3::new(16.0, 4.0, 16.0);
 
 impl Query {
     /// The surface in a box of this size in m, split into columns along its own x and z; at most
@@ -57,9 +51,20 @@ impl Query {
         Self { kind: Kind::Ray { direction, length }, pose: Pose::IDENTITY }
     }
 
-    /// How far the collider under this key is under water, wherever it goes.
+    /// How far the collider under this key is under water, wherever it goes, and the current around it. Water behind
+    /// a wall does not count.
     pub fn immersion(collider: impl Into<Key>) -> Self {
         Self { kind: Kind::Immersion(collider.into()), pose: Pose::IDENTITY }
+    }
+
+    /// The same for a shape that is no collider.
+    pub fn immersion_of(shape: Shape) -> Self {
+        Self { kind: Kind::ShapeImmersion(shape), pose: Pose::IDENTITY }
+    }
+
+    /// How loud the water is within this radius in m, to drive a looping sound.
+    pub fn noise(radius: f32) -> Self {
+        Self { kind: Kind::Noise { radius }, pose: Pose::IDENTITY }
     }
 
     /// Places it.
@@ -83,6 +88,8 @@ impl Query {
                 check_range("length", length, 0.0..=FARTHEST, "m")
             }
             Kind::Immersion(_) => Ok(()),
+            Kind::ShapeImmersion(ref shape) => shape.check(),
+            Kind::Noise { radius } => Shape::Sphere { radius }.check(),
         }
     }
 }
@@ -95,11 +102,15 @@ pub struct Queries {
 }
 
 impl Queries {
+    pub fn has_immersion(&self) -> bool {
+        self.by_key.values().any(|query| matches!(query.kind, Kind::Immersion(_) | Kind::ShapeImmersion(_)))
+    }
+
     /// Adds each question's probes to a tick, and its layout. The water is within `region`, and was last `seen`.
     pub fn gather(
         &self,
         (region, seen): (Bounds, Bounds),
-        colliders: &Colliders,
+        (colliders, movers): (&Colliders, &[Mover]),
         conditions: Conditions,
         meshes: &mut MeshStore,
         probes: &mut Probes,
@@ -124,20 +135,23 @@ impl Queries {
                     ask(key, layout, &Shape::Cuboid { size }, *pose, Probe::heights(columns));
                 }
                 Kind::Immersion(collider) => {
-                    let Some((min, max)) = colliders.get(collider).map(|placed| placed.next_bounds()) else {
-                        continue;
-                    };
-                    // The inner columns cover the collider, and the rim stands in the water around it.
-                    let across = (max - min).max(Vec3::splat(4.0 * spacing)) * RIM as f32 / (RIM - 2) as f32;
-                    let size = across.with_y(max.y - min.y + spacing);
-                    let centre = min.midpoint(max).with_y(min.y + size.y / 2.0);
-                    let layout = Layout::Immersion { height: (max.y - min.y).max(1e-6) };
+                    let Some(placed) = colliders.get(collider) else { continue };
+                    let (layout, shape, pose, probe) =
+                        immersion::ask(placed.next_bounds(), mark(collider), spacing);
+                    ask(key, layout, &shape, pose, probe);
+                }
+                Kind::ShapeImmersion(ref shape) => {
+                    let (layout, shape, pose, probe) = immersion::ask(shape.bounds(*pose), 0, spacing);
+                    ask(key, layout, &shape, pose, probe);
+                }
+                Kind::Noise { radius } => {
+                    let (centre, probe) = (pose.position, splashes::noise_probe(conditions));
                     ask(
                         key,
-                        layout,
-                        &Shape::Cuboid { size },
+                        Layout::Noise { centre, radius },
+                        &Shape::Sphere { radius },
                         centre.into(),
-                        Probe::heights(UVec2::splat(RIM)),
+                        probe,
                     );
                 }
                 Kind::Volume(ref shape) => ask(key, Layout::Volume, shape, *pose, Probe::new(Probe::VOLUME)),
@@ -156,17 +170,7 @@ impl Queries {
             }
         }
         if self.listens_for_splashes && !seen.is_empty() {
-            let seen = seen.grown(scale.units(SPLASH_BIN / 2.0));
-            let (min, max) = (scale.to_metres(seen.min), scale.to_metres(seen.max));
-            let bins = ((max - min) / (SPLASH_BIN * spacing)).ceil().min(MAX_SPLASH_BINS);
-            let probe = Probe {
-                bins,
-                gravity_gain: conditions.gravity * conditions.tick_seconds / spacing,
-                splash_scale: (spacing / min_blow(conditions.tick_seconds)).powi(2),
-                ..Probe::new(Probe::SPLASHES)
-            };
-            let layout = Layout::Splashes { min, bin: (max - min) / bins, bins: bins.as_uvec3() };
-            ask(None, layout, &Shape::Cuboid { size: max - min }, min.midpoint(max).into(), probe);
+            splashes::listen((movers, seen), conditions, meshes, probes, layouts);
         }
     }
 }

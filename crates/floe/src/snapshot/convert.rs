@@ -48,13 +48,13 @@ macro_rules! stored {
     (
         $(#[$attribute:meta])*
         enum $name:ident = $live:path {
-            $($variant:ident $(($inner:ident: $inner_ty:ty))? $({ $($field:ident: $ty:ty => $live_field:ident),* })?),* $(,)?
+            $($variant:ident $(($inner:ident: $inner_ty:ty))? $({ $($(#[$field_attribute:meta])* $field:ident: $ty:ty => $live_field:ident),* })?),* $(,)?
         }
     ) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         $(#[$attribute])*
         pub enum $name {
-            $($variant $(($inner_ty))? $({ $($field: $ty),* })?),*
+            $($variant $(($inner_ty))? $({ $($(#[$field_attribute])* $field: $ty),* })?),*
         }
 
         impl Stores<$live> for $name {

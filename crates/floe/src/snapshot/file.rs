@@ -19,12 +19,13 @@ const VERSION: u32 = 1;
 impl Snapshot {
     /// The bytes that [`save`](Self::save) writes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { spacing, capacity, state, records, custom, host_data } = self;
+        let Self { spacing, capacity, state, stances, records, custom, host_data } = self;
         let stored = v1::Memory {
             spacing: *spacing,
             capacity: *capacity,
             progress: Stores::save(state),
             custom: Stores::save(custom),
+            stances: Stores::save(stances),
         };
         let mut memory = Vec::new();
         ciborium::into_writer(&stored, &mut memory).expect("plain data always fits a Vec");
@@ -50,12 +51,19 @@ impl Snapshot {
         if u32::from_le_bytes(*checksum) != crc32fast::hash(&bytes[..bytes.len() - rest.len()]) {
             return Err(damaged("its checksum does not match"));
         }
-        let v1::Memory { spacing, capacity, progress, custom } =
+        let v1::Memory { spacing, capacity, progress, custom, stances } =
             ciborium::from_reader(memory).map_err(damaged)?;
         let (mut state, records): (State, _) = (progress.load(), particles(records)?.collect());
         particles(spawned)?.for_each(|record| state.spawned.push(record));
-        let snapshot =
-            Self { spacing, capacity, state, records, custom: custom.load(), host_data: host_data.to_vec() };
+        let snapshot = Self {
+            stances: stances.load(),
+            spacing,
+            capacity,
+            state,
+            records,
+            custom: custom.load(),
+            host_data: host_data.to_vec(),
+        };
         snapshot.check().map_err(damaged)?;
         Ok(snapshot)
     }

@@ -4,13 +4,15 @@ mod convert;
 mod file;
 mod v1;
 
-use std::{fmt, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use crate::{
+    boundary::colliders::Stance,
     config::{Config, MAX_CAPACITY},
     custom::{Saved, Stored, Value},
     error::{Result, check_range, check_vector},
     geometry::Scale,
+    key::Key,
     particles::Record,
     step::State,
 };
@@ -25,6 +27,7 @@ pub struct Snapshot {
     spacing: f32,
     capacity: u32,
     pub(crate) state: State,
+    pub(crate) stances: BTreeMap<Key, Stance>,
     pub(crate) records: Vec<Record>,
     pub(crate) custom: Arc<Saved>,
     host_data: Vec<u8>,
@@ -32,11 +35,12 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// The host's part. A backend adds its particles and custom values, and waits until the state is complete.
-    pub(crate) fn of(config: &Config, state: &State) -> Self {
+    pub(crate) fn of(config: &Config, state: &State, stances: BTreeMap<Key, Stance>) -> Self {
         Self {
             spacing: config.spacing(),
             capacity: config.capacity,
             state: State { spare: None, ..state.clone() },
+            stances,
             records: Vec::new(),
             custom: Arc::default(),
             host_data: Vec::new(),
@@ -92,6 +96,7 @@ impl Snapshot {
             check_range("heat", record.heat, -1e6..=1e6, "")?;
             check_range("piece", record.piece, 0..=pieces - 1, "")?;
         }
+        self.stances.values().try_for_each(|it| it.pose.check().and(it.rest.0.check()))?;
         self.custom.check(self.records.len())?;
         self.state.check()
     }

@@ -102,6 +102,26 @@ fn head_of(settings: &Settings) -> f32 {
     settings.gravity.length().max(9.81)
 }
 
+/// Whether the liquid is so thick that a tick may need [`SuperSteps`].
+pub fn may_super_step(settings: &Settings, spacing: f32, tick_seconds: f32) -> bool {
+    settings.viscosity / settings.density / spacing.powi(2) > max_explicit_viscosity(tick_seconds)
+}
+
+fn max_explicit_viscosity(dt: f32) -> f32 {
+    0.4 / (FASTEST_DAMPING * dt)
+}
+
+/// Whether surface tension is so strong that it may need its own stage.
+pub fn may_resolve_tension(settings: &Settings, spacing: f32) -> bool {
+    resolved_share(settings.surface_tension / settings.density / spacing.powi(3), settings, spacing) > 0.0
+}
+
+/// Particles cannot show a capillary length under a quarter of a spacing, so that costs nothing.
+fn resolved_share(tension: f32, settings: &Settings, spacing: f32) -> f32 {
+    let capillary_squared = tension / (settings.gravity.length() / spacing).max(1e-9);
+    (16.0 * capillary_squared - 1.0).clamp(0.0, 1.0)
+}
+
 /// A time as the controller feels it. Big water bounces slowly, and stiffness that followed the
 /// bounce would drive it.
 fn felt(seconds: f32, spacing: f32) -> f32 {
@@ -180,9 +200,7 @@ impl Schedule {
         let tension = settings.surface_tension / settings.density / spacing.powi(3);
         // Tension that pressure cannot answer would collapse the water.
         let tension = tension.min(0.05 * (self.sound_speed / spacing).powi(2));
-        // Particles cannot show a capillary length under a quarter of a spacing, so that costs nothing.
-        let capillary_squared = tension / (settings.gravity.length() / spacing).max(1e-9);
-        let resolved = (16.0 * capillary_squared - 1.0).clamp(0.0, 1.0);
+        let resolved = resolved_share(tension, settings, spacing);
         let interval = self.substeps as f32 / self.searches as f32;
         let batched = if self.is_viscosity_batched { interval } else { 1.0 };
         let (gravity, sound_speed) = (settings.gravity.length() / spacing, self.sound_speed / spacing);
@@ -325,7 +343,7 @@ impl TimeStepper {
         };
         let least = (MIN_VISCOSITY * self.sound_speed).max(TENSION_VISCOSITY * skin.sqrt());
         let numerical = (least / spacing).max(calm_viscosity);
-        let max_explicit = 0.4 / (FASTEST_DAMPING * dt);
+        let max_explicit = max_explicit_viscosity(dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {
             substeps: substeps as u32,

@@ -90,6 +90,7 @@ impl Tick<'_> {
     fn start(&mut self) {
         let Self { config, level, state, plan, step, is_settling, .. } = self;
         step.tick = state.tick + u64::from(!*is_settling);
+        step.seconds = config.tick_seconds;
         step.travel = state.settings.max_speed * config.tick_seconds;
         step.speed_gained = state.settings.gravity.length() * config.tick_seconds;
         plan.custom = state.custom.next_inputs(&level.custom, config, &state.settings, *is_settling);
@@ -185,7 +186,7 @@ impl Tick<'_> {
         let (regions, conditions) = ((extent.reachable, extent.seen), config.conditions(&state.settings));
         level.queries.gather(
             regions,
-            &level.colliders,
+            (&level.colliders, &plan.bodies.movers),
             conditions,
             &mut plan.meshes,
             &mut plan.probes,

@@ -35,6 +35,8 @@ pub struct Readback {
 #[derive(Clone, Debug, Default)]
 pub struct InFlight {
     pub tick: u64,
+    /// Its length; zero if that is not known.
+    pub seconds: f32,
     /// Sleeping water skips most ticks. The readback of such a one has only answers.
     pub is_asleep: bool,
     pub is_skipped: bool,
@@ -73,6 +75,7 @@ impl InFlight {
         layouts.clear();
         Self {
             tick: 0,
+            seconds: 0.0,
             is_asleep: false,
             is_skipped: false,
             substeps: 0,
@@ -138,6 +141,7 @@ impl InFlight {
         let Readback { statistics, proxies, answers, .. } =
             self.readback.get().ok_or(Error::invalid("readback", "missing", "there"))?;
         for speed in [
+            self.seconds,
             self.sound_speed,
             self.spawn_speed,
             self.speed_gained,

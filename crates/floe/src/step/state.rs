@@ -86,7 +86,7 @@ impl State {
             if let Some(readback) = step.readback.get() {
                 let conditions =
                     Conditions { particle_mass: step.particle_mass, ..config.conditions(&self.settings) };
-                self.take_in(&step, readback, conditions);
+                self.take_in(&step, readback, conditions, config.splash_threshold);
             }
             self.spare = Some(step);
         }
@@ -94,8 +94,19 @@ impl State {
             .retire(self.tick, config.tick_seconds, |body, impulse| self.controllers.refund(body, impulse))
     }
 
-    fn take_in(&mut self, step: &InFlight, readback: &Readback, conditions: Conditions) {
-        let (statistics, Conditions { spacing, tick_seconds, .. }) = (&readback.statistics, conditions);
+    fn take_in(
+        &mut self,
+        step: &InFlight,
+        readback: &Readback,
+        conditions: Conditions,
+        splash_threshold: Option<f32>,
+    ) {
+        let then = if step.seconds > 0.0 {
+            Conditions { tick_seconds: step.seconds, ..conditions }
+        } else {
+            conditions
+        };
+        let (statistics, Conditions { spacing, tick_seconds, .. }) = (&readback.statistics, then);
         self.report = step.report(statistics, &self.report, spacing);
         if !step.is_skipped {
             self.bounds = statistics.bounds();
@@ -109,7 +120,12 @@ impl State {
             }
         }
         let later = self.in_flight.iter().map(|step| &step.coupled[..]);
-        self.controllers.observe(&step.coupled, (&readback.proxies, &readback.answers), later, conditions);
+        self.controllers.observe(
+            &step.coupled,
+            (&readback.proxies, &readback.answers),
+            later,
+            [then, conditions],
+        );
         // The queries' words come last.
         let (lookouts, answers) = readback.answers.split_at(readback.answers.len() - step.query_words());
         if let Some(piece) =
@@ -117,7 +133,7 @@ impl State {
         {
             self.ice.drop_overhang(piece);
         }
-        self.answers.decode(&step.layouts, answers, step.tick, conditions, step.velocity_unit);
+        self.answers.decode(&step.layouts, answers, step.tick, then, (step.velocity_unit, splash_threshold));
     }
 
     /// The report of the newest tick that has one, whatever its age.

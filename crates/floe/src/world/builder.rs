@@ -1,6 +1,6 @@
 //! The choices that are fixed for the life of a world.
 
-use std::time::Duration;
+use std::{ops::RangeInclusive, time::Duration};
 
 use super::World;
 use crate::{
@@ -23,6 +23,9 @@ impl World {
     /// The most particles that a world can hold. A GPU's limits may allow fewer.
     pub const MAX_CAPACITY: u32 = MAX_CAPACITY;
 
+    /// The lengths that a tick can have, s.
+    pub const TICK_SECONDS: RangeInclusive<f32> = 0.001..=0.25;
+
     /// Starts a world whose particles rest `spacing` apart, from 0.001 to 10 m.
     /// Halving it makes eight times the particles and twice the substeps.
     pub fn builder(spacing: f32) -> WorldBuilder {
@@ -37,7 +40,7 @@ impl WorldBuilder {
         self
     }
 
-    /// The length of a tick, from 0.001 to 0.1 s; 1/60 by default.
+    /// The length of a tick, from 0.001 to 0.25 s; 1/60 by default.
     pub fn tick_seconds(mut self, seconds: f32) -> Self {
         self.tick_seconds = seconds;
         self
@@ -55,15 +58,20 @@ impl WorldBuilder {
     /// An empty world with default settings.
     pub fn build(self) -> Result<World> {
         check_range("spacing", self.spacing, Scale::SPACINGS, "m")?;
-        check_range("tick_seconds", self.tick_seconds, 0.001..=0.1, "s")?;
+        check_range("tick_seconds", self.tick_seconds, World::TICK_SECONDS, "s")?;
         check_range("report_lag", self.report_lag, 0..=16, "ticks")?;
         if self.capacity > World::MAX_CAPACITY {
             let (wanted, room) = (self.capacity.into(), World::MAX_CAPACITY.into());
             return Err(Error::TooManyParticles { wanted, room, limit: "the most in one world" });
         }
         let Self { spacing, capacity, tick_seconds, report_lag } = self;
-        let config =
-            Config { scale: Scale::new(spacing), capacity: capacity.max(1), tick_seconds, report_lag };
+        let config = Config {
+            scale: Scale::new(spacing),
+            capacity: capacity.max(1),
+            tick_seconds,
+            report_lag,
+            splash_threshold: None,
+        };
         Ok(World { config, level: Level::default(), state: State::default(), ice_wait: Duration::ZERO })
     }
 }

@@ -29,10 +29,13 @@ impl World {
     }
 
     /// Sweeps a collider to `pose` during the next tick, carrying and throwing the water in its way.
+    ///
+    /// In the first tick after a restore, it starts from where the snapshot had it, unless that is much
+    /// further than from where it is. So a rollback needs no other call.
     pub fn move_collider(&mut self, key: impl Into<Key>, pose: impl Into<Pose>) -> Result<()> {
         let pose = pose.into();
         pose.check()?;
-        self.level.colliders.sweep(key.into(), pose)
+        self.level.colliders.sweep(key.into(), pose, self.spacing())
     }
 
     /// Removes a collider. Returns whether there was one.

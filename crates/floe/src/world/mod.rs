@@ -50,10 +50,13 @@ impl World {
         self.config.tick_seconds
     }
 
-    /// Changes the length of the ticks to come, from 0.001 to 0.1 s.
+    /// Changes the length of the ticks to come, from 0.001 to 0.25 s. Impulses that have not been taken are fitted to it.
     pub fn set_tick_seconds(&mut self, seconds: f32) -> Result<()> {
-        check_range("tick_seconds", seconds, 0.001..=0.1, "s")?;
-        self.config.tick_seconds = seconds;
+        check_range("tick_seconds", seconds, Self::TICK_SECONDS, "s")?;
+        if seconds != self.config.tick_seconds {
+            self.state.controllers.stretch(seconds / self.config.tick_seconds);
+            self.config.tick_seconds = seconds;
+        }
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use super::World;
 use crate::{
-    error::Result,
+    error::{Result, check_range},
     key::Key,
     queries::{Answer, Event, Query},
 };
@@ -30,6 +30,14 @@ impl World {
     /// Whether to look for [splashes](Event::Splash); not by default.
     pub fn listen_for_splashes(&mut self, listen: bool) {
         self.level.queries.listens_for_splashes = listen;
+    }
+
+    /// The least energy of a splash, in J for each tick. `None`, the default, suits the spacing: it lets through a
+    /// step in a puddle, but neither a wave nor a single drop.
+    pub fn set_splash_threshold(&mut self, joules: Option<f32>) -> Result<()> {
+        check_range("splash_threshold", joules.unwrap_or(0.0), 0.0..=f32::INFINITY, "J")?;
+        self.config.splash_threshold = joules;
+        Ok(())
     }
 
     /// The events that have arrived since the last call, oldest first. The newest 4,096 are kept.

@@ -33,7 +33,7 @@ impl World {
 
     /// A snapshot that lacks what the backend holds.
     pub(crate) fn start_snapshot(&self) -> Snapshot {
-        Snapshot::of(&self.config, &self.state)
+        Snapshot::of(&self.config, &self.state, self.level.colliders.stances())
     }
 
     /// Takes on a snapshot's state; the backend takes its particles.
@@ -48,6 +48,7 @@ impl World {
             return Err(Error::TooManyParticles { wanted, room, limit: "the capacity" });
         }
         self.state = state.clone();
+        self.level.colliders.rewind(&snapshot.stances);
         self.level.forget_next_tick();
         // The backend no longer has their proxies.
         self.state.controllers.0.values_mut().for_each(|controller| controller.index = None);

@@ -73,13 +73,16 @@ fn a_step_is_not_ready_while_the_ice_is_late(backend: Backend) {
     world.prepare_ice_with(move |_| _ = held.lock().unwrap().recv());
     world.freeze_all();
     let mut water = start(backend, world);
+    while water.is_compiling() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
     for _ in 0..20 {
         let _ = water.step().unwrap();
         end_frame(&mut water);
         GPU.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
     }
     let stalled = water.world().tick();
-    assert!(stalled < 10 && !water.is_ready() && water.step().unwrap() == Step::NotReady);
+    assert!((1..10).contains(&stalled) && !water.is_ready() && water.step().unwrap() == Step::NotReady);
     assert_eq!(water.world().ice_pieces().count(), 0);
 
     drop(release);

@@ -223,7 +223,7 @@ impl Solver {
                 statistics.changes = readback.changes.len() as u32;
             }
             Stage::Skip => skip(particles),
-            Stage::Probes => probe(params, &plan.probes.list, meshes, particles, &self.answers),
+            Stage::Probes => probe(params, &plan.probes.list, walls, particles, &self.answers),
         }
     }
 

@@ -1,113 +1,75 @@
-//! The kernels of a tick, and where each is.
+//! The kernels of a tick: where each is, and the feature that needs it.
 
-use floe_gpu::{BoundKernel, Kernel};
+use super::features::Feature;
+use crate::wgsl::Source;
 
-use super::buffers::Buffers;
-use crate::{
-    device::{NamedBuffers, uniform_at},
-    sph::super_stepping::MAX_PASSES,
-    wgsl::{LIBRARY, Source},
-};
-
-/// Declares each kernel once: its file, its entry point and its flags.
+/// Declares each kernel once: its feature, its file, its entry point and its flags.
 macro_rules! kernels {
-    ($($name:ident: $file:literal, $entry:literal, $flags:expr;)+) => {
-        pub struct Kernels {
-            $($name: Kernel,)+
-            viscosity: [Kernel; 2],
+    ($($name:ident: $feature:ident, $file:literal, $entry:literal, $flags:expr;)+) => {
+        /// An index into the tables below.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub enum Name {
+            $($name,)+
         }
 
-        /// The kernels, bound to the buffers as they are now.
-        pub struct Bound {
-            $(pub $name: BoundKernel,)+
-            /// For each pass of a run, since each has its own weight.
-            pub viscosity: [BoundKernel; MAX_PASSES],
-        }
-
-        #[cfg(test)]
-        pub const SOURCES: &[Source] = &[$(Source::new($file, $entry, &$flags),)+ VISCOSITY[0], VISCOSITY[1]];
-
-        impl Kernels {
-            /// A driver with nothing in its cache takes seconds over these, so threads share them.
-            pub fn new(device: &wgpu::Device) -> Self {
-                $(let mut $name = None;)+
-                let viscosity = rayon::scope(|threads| {
-                    $(threads.spawn(|_| $name = Some(Source::new($file, $entry, &$flags).compile(&LIBRARY, device)));)+
-                    VISCOSITY.map(|source| source.compile(&LIBRARY, device))
-                });
-                Self { $($name: $name.expect("the scope has ended"),)+ viscosity }
-            }
-
-            pub fn bind(&self, device: &wgpu::Device, buffers: &Buffers) -> Bound {
-                let bind = |kernel: &Kernel, pass: usize| {
-                    kernel.bind(device, |name| match name {
-                        "diffusion" => uniform_at::<f32>(&buffers.diffusion, pass),
-                        name => buffers.named(name).as_entire_binding(),
-                    })
-                };
-                let viscosity = std::array::from_fn(|pass| bind(&self.viscosity[pass % 2], pass));
-                Bound { $($name: bind(&self.$name, 0),)+ viscosity }
-            }
-        }
+        pub const SOURCES: &[Source] = &[$(Source::new($file, $entry, &$flags),)+];
+        pub const FEATURES: &[Feature] = &[$(Feature::$feature,)+];
     };
 }
 
-/// Passes take turns to write the spare velocities and the particles' own.
-const VISCOSITY: [Source; 2] = [
-    Source::new("sph/viscosity", "viscosity_pass", &[]),
-    Source::new("sph/viscosity", "viscosity_pass", &["FROM_SPARE"]),
-];
-
 kernels! {
-    place_bodies: "coupling/motion", "place_bodies", [];
-    assign_ice: "ice/rigid", "assign_ice", [];
-    begin: "step/begin", "begin", [];
-    pause: "sleep/pause", "pause", [];
-    carry_ice: "ice/rigid", "carry_ice", [];
-    drain: "step/drain", "drain", [];
-    sort_count: "neighbours/sort", "sort_count", [];
-    total_spans: "neighbours/prefix_sum", "total_spans", [];
-    scan_spans: "neighbours/prefix_sum", "scan_spans", [];
-    sort_deal: "neighbours/sort", "sort_deal", [];
-    sort_move: "neighbours/sort", "sort_move", [];
-    search: "neighbours/search", "search", [];
-    broad_phase: "boundary/broad_phase", "broad_phase", [];
-    wall_densities: "boundary/wall_density", "wall_densities", [];
-    make_room: "sph/intruders", "make_room", [];
-    grip_walls: "sph/wall_grip", "grip_walls", [];
-    clear_blocks: "pressure/block_table", "clear_blocks", [];
-    survey: "pressure/survey", "survey", [];
-    survey_plain: "pressure/survey", "survey", ["PLAIN"];
-    claim_for_bodies: "pressure/displacers", "claim_for_bodies", ["WRITES_TABLE"];
-    link_blocks: "pressure/blocks", "link_blocks", ["WRITES_TABLE"];
-    hide_nodes: "pressure/visibility", "hide_nodes", [];
-    splat_bodies: "pressure/displacers", "splat_bodies", [];
-    assemble: "pressure/equation", "assemble", [];
-    start_solver: "pressure/solver", "start_solver", ["WRITES_TABLE"];
-    multiply: "pressure/solver", "multiply", [];
-    advance: "pressure/solver", "advance", ["WRITES_TABLE"];
-    find_gradients: "pressure/solver", "find_gradients", [];
-    apply_pressure: "pressure/apply", "apply_pressure", [];
-    lift_bodies: "pressure/displacers", "lift_bodies", [];
-    sum_lifts: "pressure/displacers", "sum_lifts", [];
-    immerse: "pressure/immersion", "immerse", [];
-    find_surfaces: "sph/surface_tension", "surface_tension", [];
-    pull_surfaces: "sph/surface_tension", "surface_tension", ["PULLING"];
-    density: "sph/density", "density", ["PACKED"];
-    density_viscous: "sph/density", "density", ["PACKED", "VISCOUS"];
-    forces: "sph/forces", "forces", ["PACKED"];
-    forces_viscous: "sph/forces", "forces", ["PACKED", "VISCOUS"];
-    integrate: "step/integrate", "integrate", [];
-    integrate_plain: "step/integrate", "integrate", ["PLAIN"];
-    move_bodies: "coupling/motion", "move_bodies", [];
-    finish: "step/finish", "finish", [];
-    resume: "sleep/pause", "resume", [];
-    exchange_heat: "thermal/heat", "exchange_heat", [];
-    start_clusters: "ice/clusters", "start_clusters", [];
-    link_clusters: "ice/clusters", "link_clusters", [];
-    sum_clusters: "ice/clusters", "sum_clusters", [];
-    change_phase: "ice/phase", "change_phase", [];
-    skip: "step/begin", "skip", [];
-    probe: "queries/probe", "probe", [];
-    export_drawn: "particles/export", "export_drawn", [];
+    PlaceBodies: Bodies, "coupling/motion", "place_bodies", [];
+    AssignIce: Heat, "ice/rigid", "assign_ice", [];
+    Begin: Water, "step/begin", "begin", [];
+    Pause: Pauses, "sleep/pause", "pause", [];
+    CarryIce: Rigid, "ice/rigid", "carry_ice", [];
+    Drain: Drains, "step/drain", "drain", [];
+    SortCount: Water, "neighbours/sort", "sort_count", [];
+    TotalSpans: Water, "neighbours/prefix_sum", "total_spans", [];
+    ScanSpans: Water, "neighbours/prefix_sum", "scan_spans", [];
+    SortDeal: Water, "neighbours/sort", "sort_deal", [];
+    SortMove: Water, "neighbours/sort", "sort_move", [];
+    Search: Water, "neighbours/search", "search", [];
+    BroadPhase: Water, "boundary/broad_phase", "broad_phase", [];
+    WallDensities: Water, "boundary/wall_density", "wall_densities", [];
+    MakeRoom: Water, "sph/intruders", "make_room", [];
+    GripWalls: Viscosity, "sph/wall_grip", "grip_walls", [];
+    ClearBlocks: Water, "pressure/block_table", "clear_blocks", [];
+    Survey: Shapes, "pressure/survey", "survey", [];
+    SurveyPlain: Water, "pressure/survey", "survey", ["PLAIN"];
+    ClaimForBodies: Bodies, "pressure/displacers", "claim_for_bodies", ["WRITES_TABLE"];
+    LinkBlocks: Water, "pressure/blocks", "link_blocks", ["WRITES_TABLE"];
+    HideNodes: Water, "pressure/visibility", "hide_nodes", [];
+    SplatBodies: Bodies, "pressure/displacers", "splat_bodies", [];
+    Assemble: Water, "pressure/equation", "assemble", [];
+    StartSolver: Water, "pressure/solver", "start_solver", ["WRITES_TABLE"];
+    Multiply: Water, "pressure/solver", "multiply", [];
+    Advance: Water, "pressure/solver", "advance", ["WRITES_TABLE"];
+    FindGradients: Water, "pressure/solver", "find_gradients", [];
+    ApplyPressure: Water, "pressure/apply", "apply_pressure", [];
+    LiftBodies: Bodies, "pressure/displacers", "lift_bodies", [];
+    SumLifts: Bodies, "pressure/displacers", "sum_lifts", [];
+    Immerse: Bodies, "pressure/immersion", "immerse", [];
+    FindSurfaces: Tension, "sph/surface_tension", "surface_tension", [];
+    PullSurfaces: Tension, "sph/surface_tension", "surface_tension", ["PULLING"];
+    Density: Water, "sph/density", "density", ["PACKED"];
+    DensityViscous: Water, "sph/density", "density", ["PACKED", "VISCOUS"];
+    Forces: Water, "sph/forces", "forces", ["PACKED"];
+    ForcesViscous: Water, "sph/forces", "forces", ["PACKED", "VISCOUS"];
+    Integrate: Shapes, "step/integrate", "integrate", [];
+    IntegratePlain: Water, "step/integrate", "integrate", ["PLAIN"];
+    MoveBodies: Bodies, "coupling/motion", "move_bodies", [];
+    Finish: Water, "step/finish", "finish", [];
+    Resume: Pauses, "sleep/pause", "resume", [];
+    ExchangeHeat: Heat, "thermal/heat", "exchange_heat", [];
+    StartClusters: Heat, "ice/clusters", "start_clusters", [];
+    LinkClusters: Heat, "ice/clusters", "link_clusters", [];
+    SumClusters: Heat, "ice/clusters", "sum_clusters", [];
+    ChangePhase: Heat, "ice/phase", "change_phase", [];
+    Skip: Water, "step/begin", "skip", [];
+    Probe: Probes, "queries/probe", "probe", [];
+    ExportDrawn: Water, "particles/export", "export_drawn", [];
+    ViscosityPass: Viscosity, "sph/viscosity", "viscosity_pass", [];
+    ViscosityFromSpare: Viscosity, "sph/viscosity", "viscosity_pass", ["FROM_SPARE"];
+    ProbeWithSight: Sight, "queries/probe", "probe", ["SIGHT"];
 }

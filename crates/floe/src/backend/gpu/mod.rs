@@ -1,18 +1,23 @@
 //! The GPU backend: compute shaders on a host's device. [`stages`] says what each stage of a tick dispatches.
 
 mod buffers;
+mod features;
 mod kernels;
 #[cfg(test)]
 mod layouts;
+mod pipelines;
 mod recorder;
 mod rows;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod tick;
 
 use std::{sync::Arc, time::Duration};
 
 use buffers::Buffers;
-use kernels::{Bound, Kernels};
+use kernels::Name;
+use pipelines::Pipelines;
 pub(super) use recorder::SendEarly;
 use recorder::Timer;
 
@@ -45,8 +50,7 @@ pub struct GpuWater {
     device: Device,
     queue: wgpu::Queue,
     buffers: Buffers,
-    kernels: Kernels,
-    bound: Bound,
+    pipelines: Pipelines,
     program: GpuProgram,
     timer: Option<Timer>,
     /// The most blocks in a list of neighbours.
@@ -62,11 +66,14 @@ pub struct GpuWater {
 impl GpuWater {
     /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
     /// WebGPU's default limits allow 762,600 particles.
-    pub fn new(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+    pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        Self::uncompiled(world, device, queue).inspect(|water| water.pipelines.compile_all())
+    }
+
+    pub(super) fn uncompiled(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let raw = device;
         let device = Device::new(raw)?;
         let buffers = Buffers::new(&device, world.capacity())?;
-        let kernels = Kernels::new(raw);
         world.level.custom.target = Target::Gpu(raw.clone());
         world.set_program(world.program().clone())?;
         Ok(Self {
@@ -75,9 +82,8 @@ impl GpuWater {
             world,
             device,
             queue: queue.clone(),
-            bound: kernels.bind(raw, &buffers),
             buffers,
-            kernels,
+            pipelines: Pipelines::new(raw),
             program: GpuProgram::default(),
             timer: None,
             held: 0,
@@ -98,11 +104,29 @@ impl GpuWater {
 
     /// Takes in the report that is due, and says whether the next step can run. Ask before stepping
     /// a physics engine, so that the two stay in step.
+    ///
+    /// It also holds when no report will ever come, so that the step gives the error.
     pub fn is_ready(&mut self) -> bool {
-        self.world.retire()
+        self.can_record() || self.device.check_alive().and(self.device.check_complete()).is_err()
     }
 
-    /// Records one tick. After an error the device is of no more use; restore a snapshot on a new one.
+    fn can_record(&mut self) -> bool {
+        self.world.retire() & !self.is_compiling()
+    }
+
+    /// Has the kernels compiled that the world needs as it stands. Returns whether any is still to come.
+    pub(super) fn is_compiling(&mut self) -> bool {
+        self.pipelines.order(|feature| feature.is_used(&self.world))
+    }
+
+    pub(super) fn compile_ahead(&mut self) -> bool {
+        self.pipelines.order(|_| true)
+    }
+
+    /// Records one tick.
+    ///
+    /// After an error, or if an encoder was dropped, the water is lost and every step fails until a
+    /// [`restore`](Self::restore) or a [`reset`](Self::reset). If the device is lost too, restore on a new one.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Step> {
         self.step_with(encoder, None)
     }
@@ -113,12 +137,12 @@ impl GpuWater {
         early: Option<SendEarly>,
     ) -> Result<Step> {
         self.device.check()?;
-        if !self.is_ready() {
-            // A lost device sends no more reports.
-            return self.device.check_alive().map(|()| Step::NotReady);
+        if self.device.check_complete().is_err() || !self.can_record() {
+            // A lost device sends no more reports, and drops what it was given.
+            return self.device.check_alive().and(self.device.check_complete()).map(|()| Step::NotReady);
         }
         self.world.plan(&mut self.plan);
-        self.record_tick(encoder, early)?;
+        self.record_tick(encoder, early).inspect_err(|cause| self.device.note_incomplete(cause))?;
         self.world.retire();
         Ok(Step::Recorded)
     }
@@ -167,9 +191,10 @@ impl GpuWater {
             return (drawn, 0);
         }
         encoder.clear_buffer(drawn, 0, Some(DrawParticle::HEADER_BYTES));
-        self.bound
-            .export_drawn
-            .dispatch(&mut encoder.begin_compute_pass(&Default::default()), groups_for(self.held));
+        if self.held > 0 {
+            let export = self.pipelines.get(Name::ExportDrawn, &self.buffers);
+            export.dispatch(&mut encoder.begin_compute_pass(&Default::default()), groups_for(self.held));
+        }
         self.program.tint(&self.device, encoder, self.held);
         (drawn, self.held)
     }
@@ -244,6 +269,20 @@ impl GpuWater {
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
         self.world.restore(snapshot)?;
+        self.recover();
+        self.device.expect_submission(encoder);
+        self.upload_snapshot(encoder, snapshot).inspect_err(|cause| self.device.note_incomplete(cause))
+    }
+
+    /// If some work never reached the device, takes nothing for granted that was sent before.
+    fn recover(&mut self) {
+        if self.device.take_incomplete() {
+            (self.meshes_sent, self.program) = Default::default();
+            self.pipelines.unbind();
+        }
+    }
+
+    fn upload_snapshot(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
         self.preloaded = 0;
         self.held = self.world.state.max_particles().max(snapshot.records.len() as u32);
         rows::write(&self.device, encoder, &self.buffers, &snapshot.records, 0..self.held)?;
@@ -254,6 +293,7 @@ impl GpuWater {
     /// Removes all water and sets the clock to zero. The settings and the level stay.
     pub fn reset(&mut self) {
         self.world.reset();
+        self.recover();
         self.program.reset();
         (self.held, self.preloaded) = (0, 0);
     }

@@ -1,9 +1,8 @@
 //! The kernels that each stage dispatches.
 
 use bytemuck::bytes_of;
-use floe_gpu::BoundKernel;
 
-use super::{GpuWater, kernels::Bound};
+use super::{GpuWater, buffers::Buffers, kernels::Name, pipelines::Pipelines};
 use crate::{
     coupling::motion::MAX_BODY_GROUPS,
     custom::gpu::GpuProgram,
@@ -12,6 +11,7 @@ use crate::{
     neighbours::sort::SCAN_SPAN,
     params::Params,
     pressure::blocks::table_words,
+    queries::Probe,
     step::{Plan, Stage},
 };
 
@@ -23,117 +23,109 @@ const MAX_NEAR_WALL_GROUPS: u32 = 512;
 const MAX_BLOCK_GROUPS: u32 = 4096;
 
 pub struct Dispatcher<'a> {
-    plan: &'a Plan,
-    kernels: &'a Bound,
-    program: &'a GpuProgram,
-    survey: &'a BoundKernel,
-    integrate: &'a BoundKernel,
+    pub plan: &'a Plan,
+    pub pipelines: &'a Pipelines,
+    pub buffers: &'a Buffers,
+    pub program: &'a GpuProgram,
 }
 
-impl<'a> Dispatcher<'a> {
-    pub fn new(plan: &'a Plan, kernels: &'a Bound, program: &'a GpuProgram) -> Self {
-        let (survey, integrate) = match plan.is_plain() {
-            true => (&kernels.survey_plain, &kernels.integrate_plain),
-            false => (&kernels.survey, &kernels.integrate),
-        };
-        Self { plan, kernels, program, survey, integrate }
-    }
-
-    pub fn run(&self, stage: Stage, pass: &mut wgpu::ComputePass) {
-        let Self { plan, kernels, program, survey, integrate } = *self;
+impl Dispatcher<'_> {
+    pub fn run(&self, stage: Stage, is_plain: bool, pass: &mut wgpu::ComputePass) {
+        let Self { plan, pipelines, buffers, program } = *self;
+        let mut run = |name: Name, groups: [u32; 3]| pipelines.get(name, buffers).dispatch(pass, groups);
         let (slots, each_slot) = (plan.params.slots, groups_for(plan.params.slots));
         let near_walls = [slots.div_ceil(GROUP).min(MAX_NEAR_WALL_GROUPS), 1, 1];
         let bodies = [plan.params.body_count.min(MAX_BODY_GROUPS), 1, 1];
         let blocks = [(plan.params.max_blocks / 2).min(MAX_BLOCK_GROUPS), 1, 1];
         // Runs of samples, and then of slots.
         let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(GROUP) } else { 0 };
-        let on_displacers = |kernel: &BoundKernel, pass: &mut wgpu::ComputePass| {
-            if runs > 0 {
-                kernel.dispatch(pass, groups_for(runs * GROUP));
-            }
-        };
+        let displacers = (runs > 0).then(|| groups_for(runs * GROUP));
         match stage {
-            Stage::PlaceBodies => kernels.place_bodies.dispatch(pass, bodies),
-            Stage::AssignIce => kernels.assign_ice.dispatch(pass, each_slot),
-            Stage::Begin => kernels.begin.dispatch(pass, each_slot),
-            Stage::Pause => kernels.pause.dispatch(pass, each_slot),
+            Stage::PlaceBodies => run(Name::PlaceBodies, bodies),
+            Stage::AssignIce => run(Name::AssignIce, each_slot),
+            Stage::Begin => run(Name::Begin, each_slot),
+            Stage::Pause => run(Name::Pause, each_slot),
             Stage::BeginAttributes => program.begin_attributes(pass, plan.program_inputs(), slots),
-            Stage::CarryIce => kernels.carry_ice.dispatch(pass, each_slot),
-            Stage::Drain => kernels.drain.dispatch(pass, each_slot),
+            Stage::CarryIce => run(Name::CarryIce, each_slot),
+            Stage::Drain => run(Name::Drain, each_slot),
             Stage::Sort => {
                 let spans = [(plan.grid.mask + 1) / SCAN_SPAN, 1, 1];
-                kernels.sort_count.dispatch(pass, each_slot);
-                kernels.total_spans.dispatch(pass, spans);
-                kernels.scan_spans.dispatch(pass, spans);
-                kernels.sort_deal.dispatch(pass, each_slot);
-                kernels.sort_move.dispatch(pass, each_slot);
+                run(Name::SortCount, each_slot);
+                run(Name::TotalSpans, spans);
+                run(Name::ScanSpans, spans);
+                run(Name::SortDeal, each_slot);
+                run(Name::SortMove, each_slot);
             }
-            Stage::Search { .. } => kernels.search.dispatch(pass, each_slot),
-            Stage::BroadPhase => kernels.broad_phase.dispatch(pass, each_slot),
+            Stage::Search { .. } => run(Name::Search, each_slot),
+            Stage::BroadPhase => run(Name::BroadPhase, each_slot),
             Stage::Custom { index, substep } => {
                 program.run(pass, (index, substep), plan.program_inputs(), slots)
             }
-            Stage::WallDensity { is_stale: true } => kernels.wall_densities.dispatch(pass, near_walls),
+            Stage::WallDensity { is_stale: true } => run(Name::WallDensities, near_walls),
             Stage::WallDensity { is_stale: false } => {}
-            Stage::Viscosity { pass: index } => kernels.viscosity[index].dispatch(pass, each_slot),
-            Stage::MakeRoom => kernels.make_room.dispatch(pass, each_slot),
-            Stage::GripWalls => kernels.grip_walls.dispatch(pass, each_slot),
+            Stage::Viscosity { pass: index } => pipelines.viscosity(index, buffers).dispatch(pass, each_slot),
+            Stage::MakeRoom => run(Name::MakeRoom, each_slot),
+            Stage::GripWalls => run(Name::GripWalls, each_slot),
             Stage::Survey => {
-                kernels.clear_blocks.dispatch(pass, groups_for(table_words(plan.params.max_blocks)));
-                survey.dispatch(pass, each_slot);
-                on_displacers(&kernels.claim_for_bodies, pass);
+                run(Name::ClearBlocks, groups_for(table_words(plan.params.max_blocks)));
+                run(if is_plain { Name::SurveyPlain } else { Name::Survey }, each_slot);
+                if let Some(groups) = displacers {
+                    run(Name::ClaimForBodies, groups);
+                }
             }
             Stage::HideNodes => {
-                kernels.link_blocks.dispatch(pass, blocks);
-                kernels.hide_nodes.dispatch(pass, each_slot);
+                run(Name::LinkBlocks, blocks);
+                run(Name::HideNodes, each_slot);
             }
             Stage::Assemble => {
-                on_displacers(&kernels.splat_bodies, pass);
-                kernels.assemble.dispatch(pass, blocks);
+                if let Some(groups) = displacers {
+                    run(Name::SplatBodies, groups);
+                }
+                run(Name::Assemble, blocks);
             }
             Stage::Solve { iterations } => {
-                kernels.start_solver.dispatch(pass, blocks);
+                run(Name::StartSolver, blocks);
                 for _ in 0..iterations {
-                    kernels.multiply.dispatch(pass, blocks);
-                    kernels.advance.dispatch(pass, blocks);
+                    run(Name::Multiply, blocks);
+                    run(Name::Advance, blocks);
                 }
-                kernels.find_gradients.dispatch(pass, blocks);
+                run(Name::FindGradients, blocks);
             }
             Stage::ApplyPressure => {
-                kernels.apply_pressure.dispatch(pass, each_slot);
-                on_displacers(&kernels.lift_bodies, pass);
-                if runs > 0 {
-                    kernels.sum_lifts.dispatch(pass, groups_for(plan.params.body_count));
+                run(Name::ApplyPressure, each_slot);
+                if let Some(groups) = displacers {
+                    run(Name::LiftBodies, groups);
+                    run(Name::SumLifts, groups_for(plan.params.body_count));
                 }
             }
-            Stage::Immerse => kernels.immerse.dispatch(pass, groups_for(plan.params.body_count)),
+            Stage::Immerse => run(Name::Immerse, groups_for(plan.params.body_count)),
             Stage::SurfaceTension => {
-                kernels.find_surfaces.dispatch(pass, each_slot);
-                kernels.pull_surfaces.dispatch(pass, each_slot);
+                run(Name::FindSurfaces, each_slot);
+                run(Name::PullSurfaces, each_slot);
             }
-            Stage::Density { is_viscous: false } => kernels.density.dispatch(pass, each_slot),
-            Stage::Density { is_viscous: true } => kernels.density_viscous.dispatch(pass, each_slot),
+            Stage::Density { is_viscous: false } => run(Name::Density, each_slot),
+            Stage::Density { is_viscous: true } => run(Name::DensityViscous, each_slot),
             // These also integrate each particle that no wall or force field is near.
-            Stage::Forces { is_viscous: false } => kernels.forces.dispatch(pass, each_slot),
-            Stage::Forces { is_viscous: true } => kernels.forces_viscous.dispatch(pass, each_slot),
-            Stage::Integrate => integrate.dispatch(pass, near_walls),
-            Stage::MoveBodies => kernels.move_bodies.dispatch(pass, bodies),
+            Stage::Forces { is_viscous: false } => run(Name::Forces, each_slot),
+            Stage::Forces { is_viscous: true } => run(Name::ForcesViscous, each_slot),
+            Stage::Integrate => {
+                run(if is_plain { Name::IntegratePlain } else { Name::Integrate }, near_walls)
+            }
+            Stage::MoveBodies => run(Name::MoveBodies, bodies),
             Stage::GatherAttributes => program.gather_attributes(pass, slots),
-            Stage::Finish => kernels.finish.dispatch(pass, each_slot),
-            Stage::Resume => kernels.resume.dispatch(pass, each_slot),
-            Stage::Heat => kernels.exchange_heat.dispatch(pass, each_slot),
+            Stage::Finish => run(Name::Finish, each_slot),
+            Stage::Resume => run(Name::Resume, each_slot),
+            Stage::Heat => run(Name::ExchangeHeat, each_slot),
             Stage::Phase => {
-                for kernel in [
-                    &kernels.start_clusters,
-                    &kernels.link_clusters,
-                    &kernels.sum_clusters,
-                    &kernels.change_phase,
-                ] {
-                    kernel.dispatch(pass, each_slot);
+                for name in [Name::StartClusters, Name::LinkClusters, Name::SumClusters, Name::ChangePhase] {
+                    run(name, each_slot);
                 }
             }
-            Stage::Skip => kernels.skip.dispatch(pass, each_slot),
-            Stage::Probes => kernels.probe.dispatch(pass, each_slot),
+            Stage::Skip => run(Name::Skip, each_slot),
+            Stage::Probes if plan.probes.list.iter().any(|probe| probe.kind == Probe::IMMERSION) => {
+                run(Name::ProbeWithSight, each_slot)
+            }
+            Stage::Probes => run(Name::Probe, each_slot),
         }
     }
 }
@@ -142,26 +134,16 @@ impl GpuWater {
     /// Runs the kernels of every tick on no particles, since a driver finishes loading each at its first use.
     pub(super) fn warm_up(&self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.device.write_once(encoder, &[(&self.buffers.params, 0, bytes_of(&Params::default()))])?;
-        let (it, pass) = (&self.bound, &mut encoder.begin_compute_pass(&Default::default()));
-        let sort = [&it.sort_count, &it.total_spans, &it.scan_spans, &it.sort_deal, &it.sort_move];
-        let pairs = [&it.search, &it.density, &it.density_viscous, &it.forces, &it.forces_viscous];
-        let rest = [&it.begin, &it.wall_densities, &it.integrate, &it.integrate_plain, &it.finish];
-        let surveys =
-            [&it.make_room, &it.clear_blocks, &it.survey, &it.survey_plain, &it.link_blocks, &it.hide_nodes];
-        let solver = [
-            &it.assemble,
-            &it.start_solver,
-            &it.multiply,
-            &it.advance,
-            &it.find_gradients,
-            &it.apply_pressure,
-        ];
-        sort.into_iter()
-            .chain(pairs)
-            .chain(rest)
-            .chain(surveys)
-            .chain(solver)
-            .for_each(|kernel| kernel.dispatch(pass, [1; 3]));
+        use Name::*;
+        let sort = [SortCount, TotalSpans, ScanSpans, SortDeal, SortMove];
+        let pairs = [Search, Density, DensityViscous, Forces, ForcesViscous];
+        let rest = [Begin, WallDensities, Integrate, IntegratePlain, Finish];
+        let surveys = [MakeRoom, ClearBlocks, Survey, SurveyPlain, LinkBlocks, HideNodes];
+        let solver = [Assemble, StartSolver, Multiply, Advance, FindGradients, ApplyPressure];
+        let pass = &mut encoder.begin_compute_pass(&Default::default());
+        for name in [&sort[..], &pairs, &rest, &surveys, &solver].concat() {
+            self.pipelines.get(name, &self.buffers).dispatch(pass, [1; 3]);
+        }
         Ok(())
     }
 }

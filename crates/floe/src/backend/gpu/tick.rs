@@ -25,9 +25,10 @@ impl GpuWater {
         encoder: &mut wgpu::CommandEncoder,
         early: Option<SendEarly>,
     ) -> Result<()> {
+        self.device.expect_submission(encoder);
         self.plan.params.list_blocks = self.list_blocks;
         if self.buffers.fit(&self.device, encoder, &self.plan)? {
-            self.bound = self.kernels.bind(&self.device.raw, &self.buffers);
+            self.pipelines.unbind();
             self.program.unbind();
         }
         let (program, solver, plan) = self.program();
@@ -79,15 +80,18 @@ impl GpuWater {
 
     /// With `early`, the device starts on the neighbours while the pressure is recorded.
     fn record_stages(&mut self, encoder: &mut wgpu::CommandEncoder, mut early: Option<SendEarly>) {
-        let dispatcher = Dispatcher::new(&self.plan, &self.bound, &self.program);
+        let Self { plan, pipelines, buffers, program, .. } = self;
+        // An app that never makes water compiles nothing.
+        if plan.params.slots == 0 && plan.custom.is_none() && plan.bodies.list.is_empty() {
+            return;
+        }
+        let (dispatcher, is_plain) = (Dispatcher { plan, pipelines, buffers, program }, plan.is_plain());
         let mut recorder = Recorder::new(encoder, self.timer.as_mut());
-        for &stage in
-            self.plan.stages.iter().filter(|&&stage| stage != Stage::WallDensity { is_stale: false })
-        {
+        for &stage in plan.stages.iter().filter(|&&stage| stage != Stage::WallDensity { is_stale: false }) {
             if let Some(early) = early.take_if(|_| matches!(stage, Stage::Assemble | Stage::Density { .. })) {
                 recorder.send(early);
             }
-            dispatcher.run(stage, recorder.pass(stage.name(&self.plan)));
+            dispatcher.run(stage, is_plain, recorder.pass(stage.name(plan)));
         }
         recorder.end(&self.device);
     }

@@ -39,7 +39,7 @@ impl Headless {
     /// Simulates this world on a GPU.
     #[cfg(feature = "gpu")]
     pub fn gpu(world: World, gpu: &crate::device::Gpu) -> Result<Self> {
-        let driver = Driver::gpu(world, gpu.device(), gpu.queue())?;
+        let driver = super::GpuWater::new(world, gpu.device(), gpu.queue())?.into();
         gpu.check()?;
         Ok(Self { driver, submitter: Some(Submitter::new(gpu)) })
     }
@@ -77,7 +77,7 @@ impl Headless {
         debug_assert_eq!(step, Step::Recorded, "each step ends ready for the next");
         self.until(|driver| {
             driver.world_mut().wait_for_ice();
-            driver.is_ready().then_some(())
+            driver.world_mut().retire().then_some(())
         })
     }
 

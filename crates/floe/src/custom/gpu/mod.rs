@@ -70,6 +70,7 @@ impl GpuProgram {
         if program.is_empty() {
             (self.memory, self.bindings) = (None, None);
         } else if !self.memory.as_ref().is_some_and(|memory| Arc::ptr_eq(&memory.program, program)) {
+            device.expect_submission(encoder);
             let memory = Memory::new(device, program, pipelines, capacity)?;
             memory.fill(device, encoder, self.restored.as_deref().unwrap_or(&Saved::default()), held)?;
             if let Some(old) = self.memory.as_ref().filter(|_| self.restored.is_none()) {

@@ -18,6 +18,7 @@ stored! {
         centre: Vec3 => centre,
         inertia: Mat3 => inertia,
         freedom: Freedom => freedom,
+        #[serde(default)] extra_gravity: f32 => extra_gravity,
     }
 }
 

@@ -35,6 +35,16 @@ pub struct Memory {
     pub capacity: u32,
     pub progress: Progress,
     pub custom: custom::Saved,
+    #[serde(default)]
+    pub stances: BTreeMap<u64, Stance>,
+}
+
+stored! {
+    struct Stance = crate::boundary::colliders::Stance {
+        pose: ice::Pose => pose,
+        rest: (ice::Pose, u32) => rest,
+        travel: f32 => travel,
+    }
 }
 
 #[repr(C)]

@@ -2,6 +2,7 @@
 
 use glam::{UVec3, Vec3};
 
+use super::bodies::BodyId;
 use crate::snapshot::convert::{Stores, stored};
 
 stored! {
@@ -11,6 +12,7 @@ stored! {
         volume: Option<Volume> => volume,
         hit: Option<Hit> => hit,
         immersion: Option<Immersion> => immersion,
+        #[serde(default)] noise: Option<Noise> => noise,
         is_wet: bool => is_wet,
     }
 }
@@ -42,6 +44,15 @@ stored! {
     struct Immersion = crate::queries::Immersion {
         depth: f32 => depth,
         share: f32 => share,
+        #[serde(default)] full_depth: f32 => full_depth,
+        #[serde(default)] current: Vec3 => current,
+    }
+}
+
+stored! {
+    struct Noise = crate::queries::Noise {
+        power: f32 => power,
+        position: Vec3 => position,
     }
 }
 
@@ -49,7 +60,7 @@ stored! {
     enum Event = crate::queries::Event {
         Entered { key: u64 => key, tick: u64 => tick },
         Left { key: u64 => key, tick: u64 => tick },
-        Splash { position: Vec3 => position, energy: f32 => energy, tick: u64 => tick },
+        Splash { position: Vec3 => position, energy: f32 => energy, #[serde(default)] body: Option<BodyId> => body, tick: u64 => tick },
     }
 }
 
@@ -58,7 +69,8 @@ stored! {
         Heights { bottom: f32 => bottom, columns: u32 => columns },
         Volume,
         Ray { start: Vec3 => start, direction: Vec3 => direction, length: f32 => length },
-        Immersion { height: f32 => height },
-        Splashes { low: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins },
+        Immersion { height: f32 => height, #[serde(default)] has_flow: bool => has_flow },
+        Noise { centre: Vec3 => centre, radius: f32 => radius },
+        Splashes { low: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, #[serde(default)] body: Option<BodyId> => body },
     }
 }

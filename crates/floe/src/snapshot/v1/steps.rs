@@ -37,6 +37,7 @@ stored! {
 stored! {
     struct Flight = crate::step::InFlight {
         tick: u64 => tick,
+        #[serde(default)] seconds: f32 => seconds,
         is_asleep: bool => is_asleep,
         is_skipped: bool => is_skipped,
         substeps: u32 => substeps,

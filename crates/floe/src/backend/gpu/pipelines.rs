@@ -1,0 +1,126 @@
+//! Kernels as the driver has compiled them, and bound to the buffers. One that is missing is made when it is first used.
+
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread::{self, JoinHandle},
+};
+
+use floe_gpu::{BoundKernel, Kernel};
+use rayon::prelude::*;
+
+use super::{
+    buffers::Buffers,
+    features::Feature,
+    kernels::{FEATURES, Name, SOURCES},
+};
+use crate::{
+    device::{NamedBuffers, uniform_at},
+    sph::super_stepping::MAX_PASSES,
+    wgsl::LIBRARY,
+};
+
+pub struct Pipelines {
+    compiled: Arc<Compiled>,
+    /// Whether a worker has been given each kernel, and the workers that may still be at it.
+    is_ordered: Vec<bool>,
+    workers: Vec<JoinHandle<()>>,
+    bound: Vec<OnceLock<BoundKernel>>,
+    /// For each pass of a run, since each has its own weight.
+    viscosity: [OnceLock<BoundKernel>; MAX_PASSES],
+}
+
+struct Compiled {
+    device: wgpu::Device,
+    kernels: Vec<OnceLock<Kernel>>,
+    is_abandoned: AtomicBool,
+}
+
+impl Compiled {
+    fn get(&self, index: usize) -> &Kernel {
+        self.kernels[index].get_or_init(|| SOURCES[index].compile(&LIBRARY, &self.device))
+    }
+
+    /// A driver with nothing in its cache takes seconds over these, so threads share them.
+    fn compile(&self, indices: Vec<usize>) {
+        let wanted = indices.into_par_iter().with_max_len(1).filter(|_| !self.is_abandoned.load(Relaxed));
+        wanted.for_each(|index| _ = self.get(index));
+    }
+}
+
+impl Pipelines {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let kernels = SOURCES.iter().map(|_| OnceLock::new()).collect();
+        Self {
+            compiled: Arc::new(Compiled { device: device.clone(), kernels, is_abandoned: false.into() }),
+            is_ordered: vec![false; SOURCES.len()],
+            workers: Vec::new(),
+            bound: SOURCES.iter().map(|_| OnceLock::new()).collect(),
+            viscosity: Default::default(),
+        }
+    }
+
+    pub fn compile_all(&self) {
+        self.compiled.compile((0..SOURCES.len()).collect());
+    }
+
+    /// Has a worker compile the kernels of some features. Returns whether any of them is still to come.
+    pub fn order(&mut self, is_wanted: impl Fn(Feature) -> bool) -> bool {
+        let mut answers = [None; FEATURES.len()];
+        let is_missing = |&index: &usize| {
+            self.compiled.kernels[index].get().is_none()
+                && *answers[FEATURES[index] as usize].get_or_insert_with(|| is_wanted(FEATURES[index]))
+        };
+        let mut missing: Vec<_> = (0..SOURCES.len()).filter(is_missing).collect();
+        let is_complete = missing.is_empty();
+        missing.retain(|&index| !std::mem::replace(&mut self.is_ordered[index], true));
+        self.workers.retain(|worker| !worker.is_finished());
+        if !missing.is_empty() {
+            let compiled = self.compiled.clone();
+            self.workers.extend(
+                thread::Builder::new().name("floe compiler".into()).spawn(move || compiled.compile(missing)),
+            );
+        }
+        // What no worker will deliver is compiled at its first use.
+        !is_complete && !self.workers.is_empty()
+    }
+
+    /// To be called when any buffer may have been replaced.
+    pub fn unbind(&mut self) {
+        self.bound.iter_mut().chain(&mut self.viscosity).for_each(|bound| _ = bound.take());
+    }
+
+    pub fn get(&self, name: Name, buffers: &Buffers) -> &BoundKernel {
+        self.bound[name as usize].get_or_init(|| self.bind(name, buffers, 0))
+    }
+
+    /// Passes take turns to write the spare velocities and the particles' own.
+    pub fn viscosity(&self, pass: usize, buffers: &Buffers) -> &BoundKernel {
+        let name = [Name::ViscosityPass, Name::ViscosityFromSpare][pass % 2];
+        self.viscosity[pass].get_or_init(|| self.bind(name, buffers, pass))
+    }
+
+    fn bind(&self, name: Name, buffers: &Buffers, pass: usize) -> BoundKernel {
+        self.compiled.get(name as usize).bind(&self.compiled.device, |name| match name {
+            "diffusion" => uniform_at::<f32>(&buffers.diffusion, pass),
+            name => buffers.named(name).as_entire_binding(),
+        })
+    }
+
+    /// The features of which a kernel is compiled, each with whether a worker was asked for it.
+    #[cfg(test)]
+    pub fn compiled(&self) -> impl Iterator<Item = (Feature, bool)> {
+        let compiled = (0..SOURCES.len()).filter(|&index| self.compiled.kernels[index].get().is_some());
+        compiled.map(|index| (FEATURES[index], self.is_ordered[index]))
+    }
+}
+
+/// A driver may crash if the process ends while it compiles.
+impl Drop for Pipelines {
+    fn drop(&mut self) {
+        self.compiled.is_abandoned.store(true, Relaxed);
+        self.workers.drain(..).for_each(|worker| _ = worker.join());
+    }
+}

@@ -1,0 +1,47 @@
+//! Kernels that are compiled when they come into use.
+
+use glam::{Mat3, Vec3};
+
+use super::{GpuWater, Step, features::Feature};
+use crate::{Collider, Drain, Gpu, Mass, Pause, Query, Settings, Shape, Water, World};
+
+#[test]
+fn a_world_compiles_what_it_uses_ahead_of_the_tick_and_nothing_else() {
+    use Feature::{Bodies, Drains, Heat, Pauses, Probes, Rigid, Shapes, Sight, Tension, Viscosity};
+    let gpu = Gpu::open_at_default_limits().unwrap();
+    let world = World::builder(0.1).capacity(100).report_lag(0).build().unwrap();
+    let mut water = GpuWater::uncompiled(world, gpu.device(), gpu.queue()).unwrap();
+    let (ball, mut wanted) = (|| Shape::Sphere { radius: 0.2 }, Vec::new());
+    let mut after = |features: &[Feature], change: &dyn Fn(&mut World) -> crate::Result<()>| {
+        change(water.world_mut()).unwrap();
+        let goal = water.world().tick() + 6;
+        while water.world().tick() < goal {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            if water.step(&mut encoder).unwrap() == Step::NotReady {
+                std::thread::sleep(std::time::Duration::from_millis(2));
+            }
+            gpu.queue().submit([encoder.finish()]);
+        }
+        wanted.extend_from_slice(features);
+        let compiled: Vec<_> = water.pipelines.compiled().collect();
+        assert!(
+            compiled.iter().all(|(feature, is_ahead)| *is_ahead && wanted.contains(feature)),
+            "{compiled:?}"
+        );
+        assert!(wanted.iter().all(|&feature| compiled.contains(&(feature, true))), "{compiled:?}");
+    };
+    let set = |world: &mut World, settings: fn(Settings) -> Settings| {
+        world.set_settings(settings(world.settings().clone()))
+    };
+    after(&[], &|world| world.set_collider(0, Collider::new(Shape::Cuboid { size: Vec3::ONE }).hollow(true)));
+    after(&[Feature::Water], &|world| world.add_water(&Water::new(ball())).map(drop));
+    after(&[Drains], &|world| world.set_drain(0, Drain::new(ball()).at(Vec3::X)));
+    after(&[Shapes], &|world| world.set_collider(1, Collider::new(ball()).at(Vec3::splat(0.3))));
+    after(&[Viscosity], &|world| set(world, |settings| Settings { viscosity: 900.0, ..settings }));
+    after(&[Tension], &|world| set(world, |settings| Settings { surface_tension: 50.0, ..settings }));
+    let mass = Mass::new(9.0, Vec3::ZERO, Mat3::IDENTITY);
+    after(&[Bodies, Probes], &|world| world.set_collider(1, Collider::new(ball()).mass(mass)));
+    after(&[Sight], &|world| world.set_query(0, Query::immersion(1)));
+    after(&[Pauses, Rigid], &|world| world.set_pause(0, Pause::new(ball())));
+    after(&[Heat], &|world| world.freeze(&Shape::Sphere { radius: 9.0 }, Vec3::ZERO));
+}

@@ -1,0 +1,52 @@
+//! How deep a shape is in the water that it can see around it.
+//!
+//! A grid of columns stands over the shape, and those of its rim stand in that water. Their tops give the level for as
+//! long as it is beside the shape. Further down, the pressure does, so that neither depth nor a ceiling matters.
+
+use glam::{UVec2, Vec3};
+
+use super::{
+    Immersion, Layout, Probe,
+    probe::{HEAD_SCALE, LENGTH_SCALE, RIM, RIM_WORDS},
+};
+use crate::geometry::{Pose, Shape};
+
+/// The probe for a shape between two corners, in m. `own` is its [mark](crate::boundary::colliders::mark).
+pub fn ask((min, max): (Vec3, Vec3), own: u32, spacing: f32) -> (Layout, Shape, Pose, Probe) {
+    let across = (max - min).max(Vec3::splat(4.0 * spacing)) * RIM as f32 / (RIM - 2) as f32;
+    let size = across.with_y(max.y - min.y + spacing);
+    let layout = Layout::Immersion { height: (max.y - min.y).max(1e-6), has_flow: true };
+    let probe = Probe { kind: Probe::IMMERSION, own, ..Probe::heights(UVec2::splat(RIM)) };
+    (layout, Shape::Cuboid { size }, min.midpoint(max).with_y(min.y + size.y / 2.0).into(), probe)
+}
+
+/// `height` and `spacing` are in m, and `velocity_unit` is the m/s in a unit of a velocity's sum.
+pub fn decode(words: &[i32], height: f32, spacing: f32, velocity_unit: f32) -> Immersion {
+    let (tops, flows) = words.split_at(2 * (RIM * RIM) as usize);
+    let level = rim_level(tops) as f32 / LENGTH_SCALE * spacing;
+    let sum = |word: usize| {
+        flows.iter().skip(word).step_by(RIM_WORDS as usize).map(|&part| part as f32).sum::<f32>()
+    };
+    let [count, x, y, z, heads] = std::array::from_fn(sum);
+    let depth = level.min(height);
+    // Pressure is rough, and a plunge raises it, so it takes over only once the shape is well covered.
+    let above = (heads / count.max(1.0) / HEAD_SCALE * spacing - level).max(0.0);
+    let trust = (above / spacing - 0.5).min(2.0 + (level - height) / spacing).clamp(0.0, 1.0);
+    Immersion {
+        depth,
+        share: depth / height,
+        full_depth: level + above * trust,
+        current: if level > 0.0 { Vec3::new(x, y, z) * velocity_unit / count.max(1.0) } else { Vec3::ZERO },
+    }
+}
+
+/// The median of the wet columns on the rim. Dry ones are left out, since they may be in a wall.
+fn rim_level(tops: &[i32]) -> i32 {
+    let is_rim = |at: usize| [0, RIM as usize - 1].contains(&at);
+    let mut rim: [i32; (RIM * RIM) as usize] = std::array::from_fn(|column| {
+        if is_rim(column % RIM as usize) || is_rim(column / RIM as usize) { tops[2 * column] } else { 0 }
+    });
+    rim.sort_unstable();
+    let wet = &rim[rim.partition_point(|&word| word <= 0)..];
+    if wet.len() < 3 { 0 } else { wet[wet.len() / 2] }
+}
