@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-/// What the water is built from. Changing anything but `when_late` builds it anew, as a
+/// What the water is built from. Changing anything but `when_late` and `splash_threshold` builds it anew, as a
 /// [reset](crate::Floe::reset) does.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Resource, Default, Debug, PartialEq)]
@@ -18,6 +18,8 @@ pub struct WaterConfig {
     pub report_lag: Option<u32>,
     /// What happens to a tick when the GPU is further behind than that.
     pub when_late: WhenLate,
+    /// The least energy of a [`Splash`](crate::Splash), J. `None` suits the spacing.
+    pub splash_threshold: Option<f32>,
 }
 
 /// Where the water runs. Either is drawn the same way.
@@ -45,7 +47,7 @@ pub enum WhenLate {
     Delay,
     /// The water alone misses the tick, and `Time<Fixed>` is never touched. Bodies get no push in it.
     Skip,
-    /// The main thread waits, also for meshes that are baking. Every run is then the same: for tests
+    /// The main thread waits, also for meshes and shaders. Every run is then the same: for tests
     /// and for recording video.
     Wait,
 }
@@ -59,7 +61,14 @@ impl Default for WaterConfig {
 impl WaterConfig {
     /// The defaults with this spacing, m.
     pub fn new(spacing: f32) -> Self {
-        Self { spacing, capacity: 250_000, backend: default(), report_lag: None, when_late: default() }
+        Self {
+            spacing,
+            capacity: 250_000,
+            backend: default(),
+            report_lag: None,
+            when_late: default(),
+            splash_threshold: None,
+        }
     }
 
     /// Sets the most particles at one time.
@@ -80,6 +89,11 @@ impl WaterConfig {
     /// Sets what happens to a late tick.
     pub fn when_late(self, when_late: WhenLate) -> Self {
         Self { when_late, ..self }
+    }
+
+    /// Sets the least energy of a splash, J.
+    pub fn splash_threshold(self, joules: f32) -> Self {
+        Self { splash_threshold: Some(joules), ..self }
     }
 }
 

@@ -7,7 +7,7 @@ use floe::{IceEvent, Piece, PieceId, Pose};
 
 use crate::{
     dormant::once_used,
-    entities::colliders::IgnoresWater,
+    entities::{colliders::IgnoresWater, frames::EnginePose},
     messages::{Faults, IceBroke, IceMessage},
     overrides::Overrides,
     schedules::{Phase, Run},
@@ -22,7 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Pieces>()
         .add_systems(Run::Prepare, start_over.in_set(Phase::Spawn))
         .add_systems(Run::Receive, follow_events.in_set(Phase::Hear))
-        .add_systems(Run::Receive, clear_thawed.after(Phase::React).run_if(has_frozen.clone()))
+        .add_systems(Run::Receive, clear_thawed.in_set(Phase::Tidy).run_if(has_frozen.clone()))
         .add_systems(Run::Send, move_pieces.in_set(Phase::Set).run_if(has_frozen));
 }
 
@@ -145,14 +145,14 @@ fn clear_thawed(
 
 fn move_pieces(
     mut floe: ResMut<Floe>,
-    pieces: Query<(Entity, &IcePiece, &Transform)>,
+    pieces: Query<(Entity, &IcePiece, &Transform, Option<&EnginePose>)>,
     mut faults: Faults,
     mut is_faulty: Local<bool>,
 ) {
     let mut fault = (None, Ok(()));
-    for (entity, piece, transform) in pieces.iter().filter(|(_, piece, _)| !piece.is_anchored()) {
-        let outcome =
-            floe.world_mut().move_ice(piece.id(), Pose::new(transform.translation, transform.rotation));
+    for (entity, piece, transform, engine) in pieces.iter().filter(|(_, piece, ..)| !piece.is_anchored()) {
+        let pose = engine.map_or(Pose::new(transform.translation, transform.rotation), |engine| engine.0);
+        let outcome = floe.world_mut().move_ice(piece.id(), pose);
         if outcome.is_err() {
             fault = (Some(entity), outcome);
         }

@@ -1,11 +1,10 @@
 //! Turns the water's push on free bodies and ice into messages.
 
 use bevy::prelude::*;
-use floe::BodyId;
 
 use crate::{
-    entities::{collider_sync::Colliders, key::WaterKey},
-    ice::{self, Pieces},
+    bodies::Bodies,
+    ice,
     messages::WaterImpulse,
     overrides::Overrides,
     schedules::{Phase, Run},
@@ -13,36 +12,31 @@ use crate::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Run::Receive, pass_on_impulses.in_set(Phase::Hear).after(ice::follow_events));
+    app.init_resource::<Owed>().add_systems(
+        Run::Receive,
+        (collect.in_set(Phase::Hear).after(ice::follow_events), pass_on.in_set(Phase::Push)),
+    );
 }
 
-fn pass_on_impulses(
-    mut floe: ResMut<Floe>,
-    colliders: Res<Colliders>,
-    pieces: Res<Pieces>,
-    overrides: Res<Overrides>,
-    unplaced: Query<(Entity, &WaterKey)>,
-    mut impulses: MessageWriter<WaterImpulse>,
-) {
+/// What is left of the open tick's impulses.
+#[derive(Resource, Default)]
+pub(crate) struct Owed(Vec<WaterImpulse>);
+
+fn collect(mut floe: ResMut<Floe>, bodies: Bodies, overrides: Res<Overrides>, mut owed: ResMut<Owed>) {
+    owed.0.clear();
     if overrides.scene_moves_bodies() {
         return;
     }
-    let generation = floe.lifecycle().generation();
-    for impulse in floe.world_mut().take_impulses() {
-        let entity = match impulse.body {
-            BodyId::Collider(key) => match colliders.entity(key) {
-                Some((entity, set_in)) if set_in == generation => Some(entity),
-                // Straight after a restore, the key may have passed to an entity that is not yet set.
-                stale => {
-                    let named = unplaced.iter().find(|(_, own)| key == (**own).into());
-                    named.map(|(entity, _)| entity).or(stale.map(|(entity, _)| entity))
-                }
-            },
-            BodyId::Ice(id) => pieces.entity(id),
-            _ => None,
-        };
-        let Some(entity) = entity else { continue };
+    for floe::Impulse { body, linear, angular, .. } in floe.world_mut().take_impulses() {
+        owed.0.extend(bodies.entity(body, &floe).map(|entity| WaterImpulse { entity, linear, angular }));
+    }
+}
 
-        impulses.write(WaterImpulse { entity, linear: impulse.linear, angular: impulse.angular });
+pub(crate) fn pass_on(floe: Res<Floe>, mut owed: ResMut<Owed>, mut impulses: MessageWriter<WaterImpulse>) {
+    let share = floe.cadence().share();
+    for left in &mut owed.0 {
+        let part = WaterImpulse { linear: left.linear * share, angular: left.angular * share, ..*left };
+        (left.linear, left.angular) = (left.linear - part.linear, left.angular - part.angular);
+        impulses.write(part);
     }
 }

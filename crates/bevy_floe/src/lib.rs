@@ -18,10 +18,15 @@
     reason = "a system's signature lists what it uses"
 )]
 
-/// Compiles the guide's program.
+/// Compiles the manual's programs.
 #[cfg(all(doctest, feature = "avian", feature = "render"))]
 #[doc = include_str!("../../../docs/bevy.md")]
-struct Guide;
+struct Manual;
+
+#[cfg(all(doctest, feature = "avian", feature = "render"))]
+#[doc = include_str!("../../../docs/guides/character.md")]
+#[doc = include_str!("../../../docs/guides/saves.md")]
+struct Guides;
 
 // The layers, from the bottom. A module imports only from those before it, by their own paths, and no file
 // imports from its folder's `mod.rs` or from here.
@@ -29,11 +34,12 @@ struct Guide;
 // 1. config, dormant, messages, overrides, schedules: plain data and labels
 // 2. simulation: `Floe`, its backend and its clock
 // 3. custom, restart: the program, and the builds that depend on it
-// 4. entities, ice, impulses, snapshots: the game's entities in the water, and back
+// 4. entities, ice, bodies, impulses, splashes, resuming, snapshots: the game's entities in the water, and back
 // 5. render, scene, avian: the features
 
 #[cfg(feature = "avian")]
 mod avian;
+mod bodies;
 mod config;
 mod custom;
 mod dormant;
@@ -45,11 +51,13 @@ mod overrides;
 #[cfg(feature = "render")]
 mod render;
 mod restart;
+mod resuming;
 #[cfg(feature = "scene")]
 mod scene;
 mod schedules;
 mod simulation;
 mod snapshots;
+mod splashes;
 
 use bevy::prelude::*;
 pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
@@ -57,7 +65,7 @@ pub use custom::{channel::WaterChannel, program::WaterProgram};
 pub use entities::{
     colliders::{IgnoresWater, WaterCollider},
     key::WaterKey,
-    queries::{Immersion, WaterHeights, WaterRay, WaterSensor},
+    queries::{Immersion, WaterHeights, WaterNoise, WaterRay, WaterSensor},
     shape::WaterShape,
     water::{Water, WaterEmitter},
     zones::{Heat, WaterDrain, WaterForce, WaterPause},
@@ -85,8 +93,8 @@ pub mod prelude {
     pub use crate::{
         Backend, Floe, FloePlugin, FloeSystems, Heat, IceBroke, IceMessage, IcePiece, IgnoresWater,
         Immersion, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain,
-        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterPause, WaterProgram,
-        WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WhenLate,
+        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterNoise, WaterPause,
+        WaterProgram, WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};
@@ -108,6 +116,8 @@ impl Plugin for FloePlugin {
             entities::plugin,
             ice::plugin,
             impulses::plugin,
+            splashes::plugin,
+            resuming::plugin,
             snapshots::plugin,
         ));
         #[cfg(feature = "scene")]
@@ -119,6 +129,8 @@ impl Plugin for FloePlugin {
     }
 
     fn finish(&self, app: &mut App) {
+        #[cfg(feature = "avian")]
+        avian::clock::finish(app);
         simulation::runner::finish(app);
     }
 }

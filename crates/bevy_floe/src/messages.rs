@@ -15,7 +15,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<WaterError>();
 }
 
-/// Water was struck hard. A long splash gives one in each tick, and a wide one several.
+/// Water was struck hard, or a body went through its surface. A long splash gives one in each tick, and a wide one several.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Splash {
@@ -23,6 +23,8 @@ pub struct Splash {
     pub position: Vec3,
     /// Its strength, J.
     pub energy: f32,
+    /// The moving collider, body or piece of ice that made it, if one did.
+    pub body: Option<Entity>,
 }
 
 /// Water came to or went from the [`WaterSensor`](crate::WaterSensor) of an entity.
@@ -57,7 +59,7 @@ pub struct IceBroke {
     pub radius: f32,
 }
 
-/// The water's push on a free body or a free piece of ice in one tick. Avian's bodies get it applied.
+/// The water's push on a free body or a free piece of ice in one fixed tick. Avian's bodies get it applied.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterImpulse {

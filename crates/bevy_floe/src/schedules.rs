@@ -3,6 +3,9 @@
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 /// Where the plugin's systems run. Gameplay in `FixedUpdate` lies between `Receive` and `Send`.
+///
+/// If Avian runs in a schedule other than `FixedUpdate` or `FixedPostUpdate`, `Receive`, `Send` and `Step` run there,
+/// around it. If that is no fixed schedule, `Show` runs in `Last`.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FloeSystems {
@@ -46,10 +49,16 @@ pub(crate) enum Phase {
     Decide,
     Hear,
     React,
+    Tidy,
+    /// This and the next run in every step, and the others around them once in a tick.
+    Push,
 
+    Weigh,
     Describe,
     Place,
+    Ask,
     Set,
+    Play,
     Fill,
 
     Record,

@@ -25,6 +25,13 @@
     allow(dead_code, unused_imports, reason = "each backend uses its own part of the shared solver")
 )]
 
+/// Compiles and runs the guides' programs.
+#[cfg(all(doctest, feature = "cpu", feature = "gpu"))]
+#[doc = include_str!("../../../docs/guides/no_engine.md")]
+#[doc = include_str!("../../../docs/guides/rollback.md")]
+#[doc = include_str!("../../../docs/guides/troubleshooting.md")]
+struct Guides;
+
 // Imports run one way: `tests/layers.rs` has the order. A tick starts at `step`, and the equations are in `sph`.
 mod backend;
 mod boundary;

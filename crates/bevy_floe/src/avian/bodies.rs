@@ -15,11 +15,13 @@ use floe::Pose;
 
 use super::shapes;
 use crate::{
+    config::WaterSettings,
     entities::{
         colliders::{Covered, IgnoresWater, Solid, WaterCollider},
+        frames::EnginePose,
         roster::Roster,
         shape::WaterShape,
-        shaping::EngineShape,
+        shaping::{EngineShape, Shaping},
     },
     messages::WaterImpulse,
     simulation::Floe,
@@ -45,6 +47,8 @@ pub(super) struct Thing {
     shape: Option<&'static EngineShape>,
     solid: Option<&'static Solid>,
     is_covered: Has<Covered>,
+    wants_shape: Has<Shaping>,
+    layers: Option<&'static CollisionLayers>,
 }
 
 impl ThingItem<'_, '_> {
@@ -52,8 +56,12 @@ impl ThingItem<'_, '_> {
         self.body.is_some_and(|body| !body.is_static())
     }
 
-    fn is_tangible(&self) -> bool {
-        self.collider.is_some() && !(self.is_sensor || self.is_disabled || self.is_ignored)
+    /// The water collides with the members of its own `layers`, unless they collide with nothing.
+    fn is_tangible(&self, layers: u32) -> bool {
+        let meets = |own: &CollisionLayers| own.memberships.0 & layers != 0 && own.filters != LayerMask::NONE;
+        self.collider.is_some()
+            && self.layers.is_none_or(meets)
+            && !(self.is_sensor || self.is_disabled || self.is_ignored)
     }
 }
 
@@ -65,8 +73,39 @@ type Things<'w, 's> = Query<
 >;
 
 /// The components whose coming and going decide what is a solid.
-pub(super) type Structure =
-    (Collider, ColliderOf, RigidBody, Sensor, ColliderDisabled, RigidBodyDisabled, WaterShape);
+pub(super) type Structure = (
+    Collider,
+    ColliderOf,
+    RigidBody,
+    Sensor,
+    ColliderDisabled,
+    RigidBodyDisabled,
+    WaterShape,
+    CollisionLayers,
+    Shaping,
+);
+
+/// A collider of a body goes where that does.
+pub(super) fn track(
+    mut moved: Query<
+        (Entity, &Position, &Rotation, Option<&mut EnginePose>),
+        (
+            Or<(Changed<Position>, Changed<Rotation>)>,
+            Or<(With<RigidBody>, (With<Collider>, Without<ColliderOf>))>,
+        ),
+    >,
+    left: Query<Entity, (With<EnginePose>, Without<RigidBody>, Or<(With<ColliderOf>, Without<Collider>)>)>,
+    mut commands: Commands,
+) {
+    for (entity, position, rotation, known) in &mut moved {
+        let pose = EnginePose(Pose::new(position.0, rotation.0));
+        match known {
+            Some(mut known) => _ = known.set_if_neq(pose),
+            None => _ = commands.entity(entity).try_insert(pose),
+        }
+    }
+    left.iter().for_each(|entity| _ = commands.entity(entity).try_remove::<EnginePose>());
+}
 
 pub(super) fn describe(
     things: Things,
@@ -74,23 +113,26 @@ pub(super) fn describe(
     reshaped: Query<Entity, Changed<Collider>>,
     edited: Query<(), Changed<WaterCollider>>,
     roster: Res<Roster>,
-    mut seen: Local<u64>,
+    settings: Res<WaterSettings>,
+    mut seen: Local<(u64, u32)>,
     masses: Masses,
     mut commands: Commands,
 ) {
-    let is_rearranged = roster.has_changed(&mut seen) || !edited.is_empty();
+    let layers = settings.layers;
+    let is_rearranged = roster.has_changed(&mut seen.0) | (std::mem::replace(&mut seen.1, layers) != layers)
+        || !edited.is_empty();
     let all = is_rearranged.then(|| things.iter());
     let moving = bodies.iter().filter(|(_, body)| !body.is_static()).map(|(entity, _)| entity);
     let few = (!is_rearranged).then(|| things.iter_many(moving.chain(&reshaped)));
     let due = all.into_iter().flatten().chain(few.into_iter().flatten());
     let (joints, mut parts) = (masses.joints(), Vec::new());
-    for thing in due.filter(|thing| !thing.is_ignored || thing.solid.is_some()) {
+    for thing in due.filter(|thing| !thing.is_ignored || thing.wants_shape) {
         let owner =
             thing.owner.filter(|owner| owner.body != thing.entity).and_then(|it| things.get(it.body).ok());
         parts.clear();
         if thing.can_move() {
             let tangible = thing.parts.into_iter().flatten().filter_map(|part| things.get(part).ok());
-            parts.extend(tangible.filter(ThingItem::is_tangible).filter_map(|part| {
+            parts.extend(tangible.filter(|part| part.is_tangible(layers)).filter_map(|part| {
                 let offset = part.offset.filter(|_| part.entity != thing.entity);
                 Some((
                     part.collider?,
@@ -104,7 +146,7 @@ pub(super) fn describe(
                 !thing.can_move() && thing.parts.is_some() && thing.collider.is_none() && !thing.has_shape
             }
         };
-        let is_solid = !is_covered && !thing.is_ignored && (!parts.is_empty() || thing.is_tangible());
+        let is_solid = !is_covered && !thing.is_ignored && (!parts.is_empty() || thing.is_tangible(layers));
         if parts.is_empty() {
             // A sensor or a part lends its shape to the entity's other components.
             parts.extend(thing.collider.map(|collider| (collider, Pose::IDENTITY)));
@@ -171,6 +213,7 @@ pub(super) struct Masses<'w, 's> {
             &'static ComputedCenterOfMass,
             &'static ComputedAngularInertia,
             Option<&'static LockedAxes>,
+            Option<&'static GravityScale>,
         ),
     >,
     kinds: Query<'w, 's, &'static RigidBody>,
@@ -203,7 +246,7 @@ impl Masses<'_, '_> {
 
     /// `None` for a body that no force can move.
     fn weigh(&self, entity: Entity, joints: &EntityHashMap<Mount>) -> Option<floe::Mass> {
-        let (mass, centre, inertia, locks) = self.bodies.get(entity).ok()?;
+        let (mass, centre, inertia, locks, gravity) = self.bodies.get(entity).ok()?;
         let (kilograms, mut locks) =
             (Some(mass.value()).filter(|mass| mass.is_normal())?, locks.copied().unwrap_or_default());
         let mut tensor = inertia.value().to_mat3();
@@ -211,7 +254,8 @@ impl Masses<'_, '_> {
             (tensor, locks) =
                 (Mat3::IDENTITY * kilograms, locks.lock_rotation_x().lock_rotation_y().lock_rotation_z());
         }
-        let mass = floe::Mass::new(kilograms, centre.0, tensor);
+        let mass =
+            floe::Mass::new(kilograms, centre.0, tensor).gravity_scale(gravity.map_or(1.0, |scale| scale.0));
         Some(match joints.get(&entity) {
             Some(&Mount::Hinge { point, axis }) => mass.hinge(point, axis),
             Some(&Mount::Slider { axis }) => mass.slider(axis),
@@ -237,7 +281,7 @@ pub(super) fn push(
     floe: Res<Floe>,
     mut has_warned: Local<bool>,
 ) {
-    let (seconds, liquid) = (floe.world().tick_seconds(), floe.world().settings().density);
+    let (seconds, liquid) = (floe.cadence().step_seconds(), floe.world().settings().density);
     for impulse in impulses.read() {
         let Ok((mut forces, solid, name)) = bodies.get_mut(impulse.entity) else { continue };
         forces.apply_force(impulse.linear / seconds);

@@ -1,7 +1,9 @@
 //! Couples the water with Avian, if the app has it: colliders and masses in, forces and ice out.
 
 mod bodies;
+pub(crate) mod clock;
 mod ice;
+mod loading;
 mod saved;
 #[cfg(feature = "scene")]
 mod scene;
@@ -20,8 +22,9 @@ use crate::{
     dormant::once_used,
     entities::roster::Roster,
     ice::IcePiece,
+    impulses,
     schedules::{FloeSystems, Phase, Run},
-    simulation::clock::{self, PhysicsClock},
+    simulation::clock::decide,
 };
 
 /// The systems that run only in an app with Avian's plugins.
@@ -47,16 +50,23 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(
             Run::Receive,
             (
-                (follow_clock, share_gravity).before(clock::decide).in_set(Phase::Decide),
-                ((ice::embody, ice::build, welds::release).chain().run_if(has_frozen.clone()), bodies::push)
+                (clock::follow, share_gravity).before(decide).in_set(Phase::Decide),
+                saved::restore_bodies.in_set(Phase::Hear),
+                (ice::embody, ice::build, welds::release)
                     .chain()
+                    .run_if(has_frozen.clone())
                     .in_set(Phase::React),
+                bodies::push.after(impulses::pass_on).in_set(Phase::Push),
             )
                 .in_set(WithAvian),
         )
         .add_systems(
             Run::Send,
-            (bodies::describe, ice::load.run_if(has_frozen)).in_set(Phase::Describe).in_set(WithAvian),
+            (
+                ice::load.run_if(has_frozen).in_set(Phase::Weigh),
+                (bodies::track, bodies::describe, loading::await_constructors).in_set(Phase::Describe),
+            )
+                .in_set(WithAvian),
         );
     #[cfg(feature = "scene")]
     app.add_plugins(scene_plugin);
@@ -66,18 +76,10 @@ pub(crate) fn plugin(app: &mut App) {
 fn scene_plugin(app: &mut App) {
     let has_scene = once_used::<WaterScene>(app);
     let host = scene::host.before(Phase::Choose).run_if(has_scene.clone());
-    let follow_paths = scene::follow_paths.after(bodies::push).in_set(Phase::React).run_if(has_scene);
+    let follow_paths = scene::follow_paths.in_set(Phase::Tidy).run_if(has_scene);
     app.add_systems(Run::Prepare, host.in_set(WithAvian))
         .add_systems(Run::Receive, follow_paths.in_set(WithAvian))
         .add_observer(scene::embody);
-}
-
-fn follow_clock(physics: Res<Time<Physics>>, fixed: Res<Time<Fixed>>, mut clock: ResMut<PhysicsClock>) {
-    // A paused Avian still takes a step if its clock has a delta left.
-    clock.speed = match physics.is_paused() {
-        true => physics.delta().div_duration_f32(fixed.delta()),
-        false => physics.relative_speed(),
-    };
 }
 
 /// Whichever of the two has changed gives its value to the other.

@@ -6,8 +6,9 @@ use bevy::prelude::*;
 use crate::{
     entities::key::{WaterKey, key_of},
     ice::IcePiece,
+    resuming::{Resuming, SavedBody},
     simulation::Floe,
-    snapshots::{SavedBody, Transfer},
+    snapshots::Transfer,
 };
 
 pub(super) fn save_bodies(
@@ -30,8 +31,10 @@ pub(super) fn save_bodies(
     transfer.bodies = saved.collect();
 }
 
+/// Puts each body in its place when it is found, and keeps it there for as long as the water waits.
 pub(super) fn restore_bodies(
-    transfer: Res<Transfer>,
+    floe: Res<Floe>,
+    mut resuming: If<ResMut<Resuming>>,
     mut bodies: Query<(
         Entity,
         Option<&WaterKey>,
@@ -43,13 +46,16 @@ pub(super) fn restore_bodies(
         Has<ChildOf>,
     )>,
 ) {
-    if transfer.restored.is_none() {
+    if resuming.generation != floe.lifecycle().generation() {
         return;
     }
     for (entity, key, mut position, mut rotation, mut velocity, mut spin, mut transform, is_child) in
         &mut bodies
     {
-        let Some(saved) = transfer.bodies.get(&key_of(entity, key)) else { continue };
+        let Some((saved, is_found)) = resuming.bodies.get_mut(&key_of(entity, key)) else { continue };
+        if std::mem::replace(is_found, true) && !floe.is_held_back() {
+            continue;
+        }
         (position.0, rotation.0, velocity.0, spin.0) =
             (saved.position, saved.rotation, saved.velocity, saved.spin);
         // Avian would do this too, but only at the end of the next tick.

@@ -1,6 +1,6 @@
 //! Finds each entity's shape, and bakes it off the main thread if it has triangles.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use bevy::{
     ecs::system::SystemParam,
@@ -14,6 +14,7 @@ use floe::Shape;
 use super::{
     colliders::{Covered, IgnoresWater, WaterCollider},
     meshes::{MeshCache, Soup},
+    patience::Patience,
     placement::Placement,
     shape::{WaterShape, scaled, scaled_plainly},
     shaping::{EngineShape, Recipe, Shaping, Source},
@@ -24,9 +25,6 @@ use crate::{
     schedules::{Phase, Run},
     simulation::{Floe, loading::Load},
 };
-
-/// How long the water waits for an entity's meshes to appear before it goes on without them.
-const MESH_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Bakery>().add_systems(Run::Prepare, note_edits.in_set(Phase::Choose));
@@ -79,7 +77,7 @@ impl Models<'_, '_> {
     }
 }
 
-fn given(shape: Shape, scale: Vec3) -> Recipe {
+fn given(shape: Shape, scale: Mat3) -> Recipe {
     match scaled_plainly(&shape, scale) {
         Some(plain) => Recipe { make: Arc::new(move || Ok(Some(plain.clone()))), is_quick: true },
         None => Recipe { make: Arc::new(move || scaled(&shape, scale).map(Some)), is_quick: false },
@@ -99,12 +97,12 @@ pub(super) fn shape(
         Has<Covered>,
     )>,
     models: Models,
-    time: Res<Time<Real>>,
+    patience: Patience,
     mut faults: Faults,
 ) {
     let (spacing, mut is_waiting, mut meshes) = (floe.world().spacing(), false, Vec::new());
     for (entity, mut shaping, mut placement, own, engine, is_covered) in &mut shaped {
-        let (scale, is_reshaped) = (placement.scale, own.as_ref().is_some_and(Ref::is_changed));
+        let (scale, is_reshaped) = (placement.stretch, own.as_ref().is_some_and(Ref::is_changed));
         let is_current = match shaping.source {
             Some(Source::Given) => own.is_some() && !is_reshaped,
             Some(Source::Engine(signature)) => {
@@ -121,7 +119,7 @@ pub(super) fn shape(
         }
         meshes.clear();
         let plain = own.as_ref().and_then(|own| {
-            own.resolve().map_err(|mesh| meshes.push((mesh, Affine3A::from_scale(scale)))).ok()
+            own.resolve().map_err(|mesh| meshes.push((mesh, Affine3A::from_mat3(scale)))).ok()
         });
         let source = match (&plain, engine.filter(|_| own.is_none())) {
             (Some(_), _) => Source::Given,
@@ -129,13 +127,14 @@ pub(super) fn shape(
             (None, None) if is_covered => continue,
             (None, None) => {
                 if own.is_none() {
-                    models.gather(entity, Affine3A::from_scale(scale), &mut meshes);
+                    models.gather(entity, Affine3A::from_mat3(scale), &mut meshes);
                 }
                 Source::Meshes(meshes.iter().map(|(id, _)| *id).collect())
             }
         };
         let is_edited = meshes.iter().any(|(id, _)| bakery.edited.contains(id));
-        let is_rescaled = shaping.scale.to_array().map(f32::to_bits) != scale.to_array().map(f32::to_bits);
+        let is_rescaled =
+            shaping.scale.to_cols_array().map(f32::to_bits) != scale.to_cols_array().map(f32::to_bits);
         if is_edited || is_rescaled || is_reshaped {
             (shaping.source, shaping.scale) = (None, scale);
         }
@@ -153,13 +152,14 @@ pub(super) fn shape(
                 _ => models.recipe(&meshes),
             };
             let Some(recipe) = recipe else {
-                is_waiting |= shaping.keeps_waiting(entity, time.elapsed(), &mut faults);
+                let advice = "give it a `WaterShape`, an Avian collider, or meshes that load";
+                is_waiting |= patience.lasts(entity, &mut shaping.wait, advice, &mut faults);
                 if placement.shape.is_some() {
                     (placement.shape, shaping.source) = (None, None);
                 }
                 continue;
             };
-            (shaping.source, shaping.missing_since) = (Some(source), None);
+            (shaping.source, shaping.wait) = (Some(source), default());
             let Some(Recipe { make, is_quick }) = faults.check(Some(entity), recipe) else { continue };
             if is_quick {
                 made = Some(make());
@@ -184,19 +184,5 @@ pub(super) fn shape(
     bakery.edited.clear();
     if !is_waiting && std::mem::take(&mut bakery.has_leftovers) {
         bakery.cache.keep(shaped.iter().filter_map(|(_, _, placement, ..)| placement.shape.as_ref()));
-    }
-}
-
-impl Shaping {
-    /// For an entity whose meshes are missing: whether the water should wait for them.
-    fn keeps_waiting(&mut self, entity: Entity, now: Duration, faults: &mut Faults) -> bool {
-        if now - *self.missing_since.get_or_insert(now) < MESH_TIMEOUT {
-            return true;
-        }
-        if !std::mem::replace(&mut self.is_overdue, true) {
-            let advice = "give it a `WaterShape`, an Avian collider, or meshes that load";
-            faults.report(Some(entity), format!("it has had no shape for {MESH_TIMEOUT:?}; {advice}"));
-        }
-        false
     }
 }

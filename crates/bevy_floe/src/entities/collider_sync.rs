@@ -48,9 +48,19 @@ impl Colliders {
         self.entities.get(&key).map(|entity| (*entity, self.known[entity].generation))
     }
 
+    /// Of those that the world has.
     pub fn poses(&self) -> impl Iterator<Item = (Key, Pose)> {
-        let poses = self.known.values().filter_map(|known| Some((known.key, known.set.as_ref()?.1)));
-        poses.chain(self.resumed.iter().map(|(&key, &pose)| (key, pose)))
+        self.known.values().filter_map(|known| Some((known.key, known.set.as_ref()?.1)))
+    }
+
+    pub fn poses_to_save(&self) -> impl Iterator<Item = (Key, Pose)> {
+        self.poses().chain(self.resumed.iter().map(|(&key, &pose)| (key, pose)))
+    }
+
+    /// Whether the world has any that is not a body.
+    pub fn has_ground(&self) -> bool {
+        let is_fixed = |options: WaterCollider| options.mass.is_none() && options.anchors_ice;
+        self.known.values().any(|known| known.set.is_some() && is_fixed(known.solid.options))
     }
 
     pub fn resume_from(&mut self, poses: impl Iterator<Item = (Key, Pose)>) {
@@ -70,8 +80,8 @@ fn sync(
     mut faults: Faults,
 ) {
     let Colliders { known, entities, resumed } = &mut *colliders;
-    let (generation, is_loading, world) =
-        (floe.lifecycle().generation(), floe.is_loading(), floe.world_mut());
+    let generation = floe.lifecycle().generation();
+    let (is_fresh, world) = (floe.lifecycle().is_fresh(), floe.world_mut());
     let is_rearranged =
         roster.has_changed(&mut seen.0) | (std::mem::replace(&mut seen.1, generation) != generation);
     if is_rearranged {
@@ -109,10 +119,14 @@ fn sync(
             }
             continue;
         };
-        let last = known.set.as_ref().map(|(_, pose)| *pose).or_else(|| resumed.remove(&key));
+        // Until the water goes on, that is where it last met the collider.
+        let saved = resumed.get(&key).copied().filter(|_| is_fresh);
+        let last = saved.or(known.set.as_ref().map(|(_, pose)| *pose));
         let from = last.filter(|last| last.position.distance(pose.position) <= longest_sweep);
-        let is_kept =
-            is_same && from.is_some() && known.set.as_ref().is_some_and(|(known, _)| known == shape);
+        let is_kept = is_same
+            && !is_fresh
+            && from.is_some()
+            && known.set.as_ref().is_some_and(|(known, _)| known == shape);
         let placed = match is_kept {
             true => Ok(()),
             false => {
@@ -126,7 +140,7 @@ fn sync(
         }
         faults.check_once(Some(entity), outcome, &mut known.is_faulty);
     }
-    if !is_loading {
+    if !is_fresh {
         resumed.clear();
     }
 }

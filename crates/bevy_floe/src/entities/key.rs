@@ -51,7 +51,7 @@ pub(crate) fn is_entity_key(key: Key) -> bool {
     key.get() & (SCENE | ENTITY) == ENTITY
 }
 
-/// One of an entity's four keys for queries.
+/// One of an entity's keys for queries. Past the four that have bits of their own, the number is scrambled.
 pub(super) fn nth_key(key: Key, nth: u64) -> Key {
-    Key::new(key.get() ^ nth << NUMBER_BITS)
+    Key::new(key.get() ^ (nth % 4) << NUMBER_BITS ^ (nth / 4).wrapping_mul(0x9e37_79b9_7f4a_7c15) & NUMBER)
 }

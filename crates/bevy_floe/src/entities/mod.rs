@@ -6,9 +6,11 @@
 mod baking;
 pub(crate) mod collider_sync;
 pub(crate) mod colliders;
+pub(crate) mod frames;
 pub(crate) mod key;
 mod meshes;
-mod placement;
+pub(crate) mod patience;
+pub(crate) mod placement;
 pub(crate) mod queries;
 mod roles;
 pub(crate) mod roster;

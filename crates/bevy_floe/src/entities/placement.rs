@@ -3,7 +3,12 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 use floe::{Key, Pose, Shape};
 
-use super::key::{WaterKey, key_of};
+use super::{
+    frames::{Ancestors, EnginePose, Frame},
+    key::{WaterKey, key_of},
+    shape::WaterShape,
+    shaping::EngineShape,
+};
 use crate::messages::Faults;
 
 /// An entity as the water sees it. It counts as changed only when it has.
@@ -15,11 +20,22 @@ pub(crate) struct Placement {
     /// Not the key if another entity has that.
     wanted_key: Option<Key>,
     /// Its parent's, in the world.
-    frame: Transform,
+    frame: Frame,
     pub pose: Pose,
-    pub scale: Vec3,
-    /// Scaled, and baked for the water's spacing. `None` until then, and if it needs none.
+    /// What happens to its shape before the pose: a scale, and under a stretched parent a shear.
+    pub stretch: Mat3,
+    /// Stretched, and baked for the water's spacing. `None` until then, and if it needs none.
     pub shape: Option<Shape>,
+    /// Only for an entity that asks about the water around it.
+    pub solidity: Solidity,
+}
+
+/// What an entity is to the water.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Solidity {
+    Nothing,
+    Container,
+    Solid,
 }
 
 impl Default for Placement {
@@ -27,25 +43,32 @@ impl Default for Placement {
         Self {
             key: Key::new(0),
             wanted_key: None,
-            frame: Transform::IDENTITY,
+            frame: Frame::default(),
             pose: Pose::IDENTITY,
-            scale: Vec3::ONE,
+            stretch: Mat3::IDENTITY,
+            solidity: Solidity::Nothing,
             shape: None,
         }
     }
 }
 
-/// `GlobalTransform` is a frame old here, so this walks up the hierarchy itself.
 pub(super) fn place(
-    mut placed: Query<(Entity, &mut Placement, Ref<Transform>, Option<&ChildOf>, Option<&WaterKey>)>,
-    ancestors: Query<(&Transform, Option<&ChildOf>)>,
+    mut placed: Query<(
+        Entity,
+        &mut Placement,
+        (Ref<Transform>, Option<Ref<EnginePose>>),
+        Option<&ChildOf>,
+        Option<&WaterKey>,
+        (Has<EngineShape>, Has<WaterShape>),
+    )>,
+    ancestors: Ancestors,
     keys: Query<&WaterKey>,
     mut holders: Local<HashMap<WaterKey, Entity>>,
     mut faults: Faults,
 ) {
     // Siblings mostly follow each other.
-    let mut frame = (None, Transform::IDENTITY);
-    for (entity, mut placement, transform, parent, key) in &mut placed {
+    let mut frame = (None, Frame::default());
+    for (entity, mut placement, (transform, engine), parent, key, shapes) in &mut placed {
         let is_new = placement.wanted_key.is_none();
         let wanted = key_of(entity, key);
         if placement.wanted_key != Some(wanted) {
@@ -65,23 +88,36 @@ pub(super) fn place(
         }
         let parent = parent.map(ChildOf::parent);
         if frame.0 != parent {
-            let step = |parent: Option<Entity>| ancestors.get(parent?).ok();
-            let line = std::iter::successors(step(parent), |(_, next)| step(next.map(ChildOf::parent)));
-            frame = (parent, line.fold(Transform::IDENTITY, |below, (above, _)| above.mul_transform(below)));
+            frame = (parent, Frame::of(parent, &ancestors));
         }
-        if !is_new && !transform.is_changed() && placement.frame == frame.1 {
+        let has_moved = transform.is_changed() || engine.as_ref().is_some_and(Ref::is_changed);
+        if !is_new && !has_moved && placement.frame == frame.1 {
             continue;
         }
         placement.bypass_change_detection().frame = frame.1;
-        let global = frame.1.mul_transform(*transform);
-        let pose = Pose::new(global.translation, global.rotation.normalize());
-        if (placement.pose, placement.scale) != (pose, global.scale) {
-            (placement.pose, placement.scale) = (pose, global.scale);
+        let own = frame.1.child(&transform, engine.as_deref());
+        let (pose, stretch) = if shapes == (true, false) { own.as_simulated() } else { own.as_drawn() };
+        if placement.pose != pose {
+            placement.pose = pose;
+        }
+        // Rounding under a parent that turns must not have it baked again.
+        if !placement.stretch.abs_diff_eq(stretch, 1e-5 * stretch.diagonal().abs().max_element()) {
+            placement.stretch = stretch;
         }
     }
 }
 
 impl Placement {
+    /// Along its own axes; negative where it is mirrored.
+    pub fn scale(&self) -> Vec3 {
+        self.stretch.diagonal()
+    }
+
+    /// A direction of the entity's own frame, in that of the pose.
+    pub fn direction(&self, own: Vec3) -> Vec3 {
+        own * self.scale().signum()
+    }
+
     /// Its key, once it has been placed.
     pub fn key(&self) -> Option<Key> {
         self.wanted_key.map(|_| self.key)

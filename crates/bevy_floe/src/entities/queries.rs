@@ -1,17 +1,18 @@
 //! Components that ask about the water, and hold the answer. It is as old as the report.
 
 use bevy::{ecs::component::Mutable, prelude::*};
-use floe::{Answer, Column, Event, Hit, Key};
+use floe::{Answer, Column, Hit, Key, Shape};
 
 use super::{
+    colliders::{Covered, IgnoresWater, Solid, WaterCollider},
     key::nth_key,
-    placement::Placement,
+    placement::{Placement, Solidity},
     roles::{self, Role},
     shaping::Shaping,
 };
 use crate::{
     dormant::once_used,
-    messages::{SensorMessage, Splash},
+    messages::SensorMessage,
     schedules::{Phase, Run},
     simulation::Floe,
 };
@@ -21,7 +22,15 @@ pub(super) fn plugin(app: &mut App) {
         .register_type::<WaterHeights>()
         .register_type::<WaterRay>()
         .register_type::<Immersion>()
-        .add_plugins((ask::<WaterSensor>, ask::<WaterHeights>, ask::<WaterRay>, ask::<Immersion>))
+        .register_type::<WaterNoise>()
+        .add_plugins((
+            ask::<WaterSensor>,
+            ask::<WaterHeights>,
+            ask::<WaterRay>,
+            ask::<Immersion>,
+            ask::<WaterNoise>,
+        ))
+        .add_systems(Run::Send, note_solidity.in_set(Phase::Ask))
         .add_systems(Run::Receive, announce.in_set(Phase::React));
 }
 
@@ -59,18 +68,50 @@ fn answer<Q: Question>(floe: Res<Floe>, mut questions: Query<(&mut Q, &Placement
     }
 }
 
-/// Sensors keep their own wetness, so that their messages still alternate across a reset or restore.
-fn announce(
-    mut floe: ResMut<Floe>,
-    mut sensors: Query<(Entity, &mut WaterSensor)>,
-    mut splashes: MessageWriter<Splash>,
-    mut changes: MessageWriter<SensorMessage>,
+/// The shape whose volume a sensor knows.
+#[derive(Component, Default)]
+struct Weighed(Option<Shape>);
+
+fn note_solidity(
+    floe: Res<Floe>,
+    mut askers: Query<
+        (
+            &mut Placement,
+            Option<&Solid>,
+            Option<&WaterCollider>,
+            Has<IgnoresWater>,
+            Has<Covered>,
+            Option<(&mut WaterSensor, &mut Weighed)>,
+        ),
+        Or<(With<WaterSensor>, With<Immersion>)>,
+    >,
 ) {
-    for event in floe.world_mut().take_events() {
-        if let Event::Splash { position, energy, .. } = event {
-            splashes.write(Splash { position, energy });
+    for (mut placement, solid, own, is_ignored, is_covered, sensor) in &mut askers {
+        let solidity = match solid.map(|solid| &solid.options).or(own).filter(|_| !is_ignored && !is_covered)
+        {
+            None => Solidity::Nothing,
+            Some(options) if options.hollow || options.open_top => Solidity::Container,
+            Some(_) => Solidity::Solid,
+        };
+        if placement.solidity != solidity {
+            placement.solidity = solidity;
+        }
+        if let (Some((mut sensor, mut weighed)), Some(shape), Solidity::Solid) =
+            (sensor, &placement.shape, solidity)
+            && weighed.0.as_ref() != Some(shape)
+        {
+            sensor.bulk = shape.solid_mass(1.0, floe.world().spacing()).map_or(0.0, |mass| mass.kilograms());
+            weighed.0 = Some(shape.clone());
         }
     }
+}
+
+/// Sensors keep their own wetness, so that their messages still alternate across a reset or restore.
+fn announce(
+    floe: Res<Floe>,
+    mut sensors: Query<(Entity, &mut WaterSensor)>,
+    mut changes: MessageWriter<SensorMessage>,
+) {
     let particle = floe.world().spacing().powi(3);
     for (entity, mut sensor) in &mut sensors {
         let is_wet = sensor.water > particle * if sensor.is_wet { 0.5 } else { 3.5 };
@@ -82,14 +123,19 @@ fn announce(
 }
 
 /// Measures what is inside the entity's [shape](crate::WaterShape), and sends [`SensorMessage`]s.
+///
+/// No water is inside a solid, such as a character. There it measures the water that the solid displaces, and the current around it.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
-#[require(Shaping)]
+#[require(Shaping, Weighed)]
 pub struct WaterSensor {
     water: f32,
     ice: f32,
     velocity: Vec3,
     is_wet: bool,
+    /// The volume of the entity, if it is a solid.
+    #[reflect(ignore)]
+    bulk: f32,
 }
 
 impl WaterSensor {
@@ -118,12 +164,16 @@ impl Question for WaterSensor {
     const NTH: u64 = 0;
 
     fn query(&self, placement: &Placement) -> Option<floe::Query> {
-        placement.shape.clone().map(floe::Query::volume)
+        let is_solid = placement.solidity == Solidity::Solid;
+        placement.shape.clone().map(|shape| {
+            if is_solid { floe::Query::immersion(placement.key) } else { floe::Query::volume(shape) }
+        })
     }
 
     fn answered(&self, answer: &Answer) -> Self {
+        let displaced = answer.immersion().map(|it| (it.share * self.bulk, 0.0, it.current));
         let (water, ice, velocity) =
-            answer.volume().map(|it| (it.water, it.ice, it.velocity)).unwrap_or_default();
+            answer.volume().map(|it| (it.water, it.ice, it.velocity)).or(displaced).unwrap_or_default();
         Self { water, ice, velocity, ..*self }
     }
 }
@@ -157,7 +207,7 @@ impl Question for WaterHeights {
     const NTH: u64 = 1;
 
     fn query(&self, placement: &Placement) -> Option<floe::Query> {
-        Some(floe::Query::heights(self.size * placement.scale.abs(), self.counts))
+        Some(floe::Query::heights(self.size * placement.scale().abs(), self.counts))
     }
 
     fn answered(&self, answer: &Answer) -> Self {
@@ -193,8 +243,8 @@ impl WaterRay {
 impl Question for WaterRay {
     const NTH: u64 = 2;
 
-    fn query(&self, _: &Placement) -> Option<floe::Query> {
-        Some(floe::Query::ray(self.direction, self.length))
+    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+        Some(floe::Query::ray(placement.direction(self.direction), self.length))
     }
 
     fn answered(&self, answer: &Answer) -> Self {
@@ -202,13 +252,18 @@ impl Question for WaterRay {
     }
 }
 
-/// Measures how far the entity, a collider or a body, is under the water around it.
+/// Measures how far the entity's [shape](crate::WaterShape) is under the water around it, and the current there. Water
+/// behind a wall does not count.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
-#[require(Placement)]
+#[require(Shaping)]
 pub struct Immersion {
     depth: f32,
     share: f32,
+    #[reflect(default)]
+    full_depth: f32,
+    #[reflect(default)]
+    current: Vec3,
 }
 
 impl Immersion {
@@ -221,16 +276,72 @@ impl Immersion {
     pub fn share(&self) -> f32 {
         self.share
     }
+
+    /// From its lowest point up to the surface however far that is, m.
+    pub fn full_depth(&self) -> f32 {
+        self.full_depth
+    }
+
+    /// The mean velocity of the water around it, m/s.
+    pub fn current(&self) -> Vec3 {
+        self.current
+    }
 }
 
 impl Question for Immersion {
     const NTH: u64 = 3;
 
     fn query(&self, placement: &Placement) -> Option<floe::Query> {
-        Some(floe::Query::immersion(placement.key))
+        match placement.solidity {
+            Solidity::Nothing => placement.shape.clone().map(floe::Query::immersion_of),
+            _ => Some(floe::Query::immersion(placement.key)),
+        }
     }
 
     fn answered(&self, answer: &Answer) -> Self {
-        answer.immersion().map(|it| Self { depth: it.depth, share: it.share }).unwrap_or_default()
+        let floe::Immersion { depth, share, full_depth, current, .. } =
+            answer.immersion().unwrap_or_default();
+        Self { depth, share, full_depth, current }
+    }
+}
+
+/// Measures how loud the water is near the entity, to drive a looping sound. Put it on the listener.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Debug, PartialEq)]
+#[require(Placement)]
+pub struct WaterNoise {
+    /// How far it hears, m.
+    pub radius: f32,
+    power: f32,
+    position: Vec3,
+}
+
+impl WaterNoise {
+    /// An ear that hears this far, m.
+    pub fn new(radius: f32) -> Self {
+        Self { radius, power: 0.0, position: Vec3::ZERO }
+    }
+
+    /// The rate at which the water takes blows, W, over the last tenth of a second. Those further off count for less. Still water gives 0.
+    pub fn power(&self) -> f32 {
+        self.power
+    }
+
+    /// Where that comes from on average, m.
+    pub fn position(&self) -> Vec3 {
+        self.position
+    }
+}
+
+impl Question for WaterNoise {
+    const NTH: u64 = 4;
+
+    fn query(&self, _: &Placement) -> Option<floe::Query> {
+        Some(floe::Query::noise(self.radius))
+    }
+
+    fn answered(&self, answer: &Answer) -> Self {
+        let floe::Noise { power, position, .. } = answer.noise().unwrap_or_default();
+        Self { power, position, ..*self }
     }
 }

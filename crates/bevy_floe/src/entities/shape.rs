@@ -100,7 +100,8 @@ impl From<Shape> for WaterShape {
 }
 
 /// The scaled shape, if that needs no triangles.
-pub(super) fn scaled_plainly(shape: &Shape, scale: Vec3) -> Option<Shape> {
+pub(super) fn scaled_plainly(shape: &Shape, stretch: Mat3) -> Option<Shape> {
+    let scale = Some(stretch.diagonal()).filter(|&scale| Mat3::from_diagonal(scale) == stretch)?;
     let size = scale.abs();
     let is_like_x = |other: f32| (other - size.x).abs() <= 1e-4 * size.x;
     let (is_round, is_even) = (is_like_x(size.z), is_like_x(size.z) && is_like_x(size.y));
@@ -120,25 +121,25 @@ pub(super) fn scaled_plainly(shape: &Shape, scale: Vec3) -> Option<Shape> {
     })
 }
 
-pub(super) fn scaled(shape: &Shape, scale: Vec3) -> floe::Result<Shape> {
-    if scale == Vec3::ONE {
+pub(super) fn scaled(shape: &Shape, scale: Mat3) -> floe::Result<Shape> {
+    if scale == Mat3::IDENTITY {
         return Ok(shape.clone());
     }
     let Shape::Compound(compound) = shape else { return Ok(scaled_part(shape, Quat::IDENTITY, scale)?.0) };
     let parts = compound.parts().iter().map(|(part, pose)| {
         let (part, rotation) = scaled_part(part, pose.rotation, scale)?;
-        Ok((part, Pose::new(pose.position * scale, rotation)))
+        Ok((part, Pose::new(scale * pose.position, rotation)))
     });
     Compound::new(parts.collect::<floe::Result<Vec<_>>>()?).map(Shape::Compound)
 }
 
 /// A shape that is turned and then scaled, with the turn that is left to do.
-fn scaled_part(shape: &Shape, rotation: Quat, scale: Vec3) -> floe::Result<(Shape, Quat)> {
-    let keeps_angles = rotation == Quat::IDENTITY || scale == Vec3::splat(scale.x);
+fn scaled_part(shape: &Shape, rotation: Quat, scale: Mat3) -> floe::Result<(Shape, Quat)> {
+    let keeps_angles = rotation == Quat::IDENTITY || scale == Mat3::IDENTITY * scale.x_axis.x;
     if let Some(plain) = scaled_plainly(shape, scale).filter(|_| keeps_angles) {
         return Ok((plain, rotation));
     }
     let (vertices, triangles) = tessellate(shape);
-    let vertices = vertices.iter().map(|&vertex| rotation * vertex * scale).collect();
+    let vertices = vertices.iter().map(|&vertex| scale * (rotation * vertex)).collect();
     Ok((Shape::Mesh(floe::Mesh::new(vertices, triangles)?), Quat::IDENTITY))
 }

@@ -1,11 +1,11 @@
 //! Where an entity's shape comes from, and how far its bake has got.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use bevy::{prelude::*, tasks::Task};
 use floe::Shape;
 
-use super::placement::Placement;
+use super::{patience::Wait, placement::Placement};
 
 /// Makes a shape, or finds that there is nothing for water to meet. Unless it is quick, that happens on another thread.
 #[derive(Clone)]
@@ -31,12 +31,11 @@ pub(crate) struct EngineShape {
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Shaping {
     pub(super) source: Option<Source>,
-    pub(super) scale: Vec3,
+    pub(super) scale: Mat3,
     pub(super) spacing: f32,
     pub(super) task: Option<Task<floe::Result<Option<Shape>>>>,
-    /// The real time since which its meshes have been missing.
-    pub(super) missing_since: Option<Duration>,
-    pub(super) is_overdue: bool,
+    /// For meshes that are missing.
+    pub(super) wait: Wait,
 }
 
 #[derive(PartialEq)]

@@ -62,7 +62,7 @@ impl Water {
 
 /// The epoch in which a `Water` last filled its shape.
 #[derive(Component, Default)]
-pub(crate) struct FilledIn(u32);
+pub(crate) struct FilledIn(pub u32);
 
 fn forget_filling(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut filled) = world.get_mut::<FilledIn>(context.entity) {
@@ -75,7 +75,7 @@ pub(crate) fn count_as_filled(floe: Res<Floe>, mut waters: Query<&mut FilledIn>)
     waters.iter_mut().for_each(|mut filled| filled.0 = floe.lifecycle().epoch());
 }
 
-fn fill(
+pub(crate) fn fill(
     mut floe: ResMut<Floe>,
     mut waters: Query<(Entity, &Water, &Placement, &Shaping, &mut FilledIn)>,
     mut faults: Faults,
@@ -147,7 +147,7 @@ fn ask_for_shapes(mut commands: Commands, emitters: Query<(Entity, &WaterEmitter
 impl Role for WaterEmitter {
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
         let emitter = match self.nozzle {
-            Some(radius) => Emitter::nozzle(radius, self.flow).toward(self.direction),
+            Some(radius) => Emitter::nozzle(radius, self.flow).toward(at.direction(self.direction)),
             None => Emitter::volume(at.shape.clone()?, self.flow),
         };
         Some(

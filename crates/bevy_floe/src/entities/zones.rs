@@ -105,9 +105,11 @@ impl Role for WaterForce {
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
         let shape = at.shape.clone()?;
         let force = match *self {
-            Self::Push(acceleration) => Force::push(shape, acceleration),
+            Self::Push(acceleration) => Force::push(shape, at.direction(acceleration)),
             Self::Attract(acceleration) => Force::attract(shape, acceleration),
-            Self::Swirl(acceleration) => Force::swirl(shape, acceleration),
+            Self::Swirl(acceleration) => {
+                Force::swirl(shape, acceleration * (at.scale().x * at.scale().z).signum())
+            }
         };
         Some(world.set_force(at.key, force.at(at.pose)))
     }

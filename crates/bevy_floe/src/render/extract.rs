@@ -9,8 +9,10 @@ use bevy::{
 };
 
 use super::look::WaterLook;
+use crate::config::{WaterConfig, WhenLate};
 use crate::simulation::{
     Floe,
+    clock::PhysicsClock,
     output::{self, Particles},
     submitter::Submitter,
 };
@@ -20,28 +22,41 @@ use crate::simulation::{
 pub(super) struct Shown {
     /// `None` when there is no water.
     pub particles: Option<Particles>,
+    /// Whether there is any, or will be once its kernels are compiled.
+    pub has_water: bool,
     pub submitter: Option<Submitter>,
     pub look: WaterLook,
     pub spacing: f32,
     /// Simulated seconds.
     pub time: f64,
     pub generation: u32,
+    /// Whether a frame should wait for the shaders that draw it.
+    pub is_patient: bool,
     /// A ball around the water, as centre and radius.
     pub extent: Option<(Vec3, f32)>,
 }
 
-pub(super) fn show(mut floe: ResMut<Floe>, fixed: Res<Time<Fixed>>, mut shown: ResMut<Shown>) {
-    let blend = if floe.lifecycle().has_stepped() { fixed.overstep_fraction().min(1.0) } else { 1.0 };
+pub(super) fn show(
+    mut floe: ResMut<Floe>,
+    fixed: Res<Time<Fixed>>,
+    (physics, config): (Res<PhysicsClock>, Res<WaterConfig>),
+    mut shown: ResMut<Shown>,
+) {
+    let through = if physics.is_per_frame { 1.0 } else { fixed.overstep_fraction().min(1.0) };
+    let blend =
+        if floe.lifecycle().is_fresh() || floe.owes_tick() { 1.0 } else { floe.cadence().blend(through) };
     let (particles, submitter) = output::particles(&mut floe, blend);
     let (world, generation) = (floe.world(), floe.lifecycle().generation());
     let kept = shown.extent.filter(|_| shown.generation == generation);
     *shown = Shown {
+        has_water: particles.is_some() || floe.owes_tick(),
         particles,
         submitter,
         look: default(),
         spacing: world.spacing(),
         time: floe.elapsed() - f64::from((1.0 - blend) * world.tick_seconds()),
         generation,
+        is_patient: config.when_late == WhenLate::Wait,
         extent: world.bounds().map(|bounds| follow(kept, bounds, world.spacing())).or(kept),
     };
 }
@@ -75,6 +90,8 @@ pub(super) struct Surrounding {
     pub clear_color: Vec3,
     pub fog: Option<DistanceFog>,
     pub map: Option<Map>,
+    /// The camera's. It is lit by the lights that share one.
+    pub layers: RenderLayers,
 }
 
 pub(super) struct Map {
@@ -132,6 +149,7 @@ pub(super) fn extract_surroundings(
             ambient: ambient.map_or(global, |light| light.color.to_linear().to_vec3() * light.brightness),
             clear_color: clear_color.to_linear().to_vec3(),
             fog: fog.cloned(),
+            layers: layers.unwrap_or_default().clone(),
             map: lighting.or(backdrop),
         };
         surroundings.0.insert(entity, surrounding);

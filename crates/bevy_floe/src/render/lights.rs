@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use bevy::{
+    camera::visibility::RenderLayers,
     ecs::system::SystemParam,
     pbr::{
         ExtractedDirectionalLight, ExtractedPointLight, LightEntity, ViewLightEntities, ViewShadowBindings,
@@ -19,10 +20,10 @@ const MAX_SHADOW_RADIUS: f32 = 250.0;
 
 #[derive(SystemParam)]
 pub(super) struct Lights<'w, 's> {
-    suns: Query<'w, 's, (Entity, &'static ExtractedDirectionalLight)>,
+    suns: Query<'w, 's, (Entity, &'static ExtractedDirectionalLight, &'static RenderLayers)>,
     shadow_maps: Query<'w, 's, (&'static ViewShadowBindings, &'static ViewLightEntities)>,
     shadow_views: Query<'w, 's, (&'static LightEntity, &'static ExtractedView)>,
-    lamps: Query<'w, 's, &'static ExtractedPointLight>,
+    lamps: Query<'w, 's, (&'static ExtractedPointLight, &'static RenderLayers)>,
     images: Res<'w, RenderAssets<GpuImage>>,
 }
 
@@ -41,13 +42,19 @@ impl Lights<'_, '_> {
         let mut lighting = Lighting::default();
         let shining =
             |sun: &ExtractedDirectionalLight| sun.color.to_vec3() * sun.illuminance * camera.exposure / PI;
-        let sun = self.suns.iter().max_by(|a, b| luminance(shining(a.1)).total_cmp(&luminance(shining(b.1))));
+        let suns = || {
+            self.suns
+                .iter()
+                .filter(|it| it.2.intersects(&around.layers))
+                .map(|(entity, sun, _)| (entity, sun))
+        };
+        let sun = suns().max_by(|a, b| luminance(shining(a.1)).total_cmp(&luminance(shining(b.1))));
         lighting.sun_shadows = sun.and_then(|(sun, _)| self.shadows(sun, view));
         let sun = sun.map(|(_, sun)| sun);
         lighting.sun = sun.map_or(Vec3::ZERO, shining);
         lighting.to_sun = sun.map_or(Vec3::Y, |sun| sun.transform.back().into());
         // Of a fill light, a quarter falls on a ball.
-        let fill = self.suns.iter().map(|(_, sun)| shining(sun)).sum::<Vec3>() - lighting.sun;
+        let fill = suns().map(|(_, sun)| shining(sun)).sum::<Vec3>() - lighting.sun;
         lighting.ambient = around.ambient * camera.exposure + fill.max(Vec3::ZERO) / 4.0;
 
         // Without `Hdr` the picture is tone-mapped already, so the lights must be too.
@@ -59,7 +66,7 @@ impl Lights<'_, '_> {
         let water = shown.extent.map(|extent| seen_part(extent, eye, MAX_SHADOW_RADIUS * shown.spacing));
         lighting.point_lights = self.lamps_near(
             water.unwrap_or((eye.translation(), 0.0)),
-            eye.translation(),
+            (eye.translation(), &around.layers),
             camera.exposure * gain,
         );
         lighting.shadow_area = shown
@@ -92,10 +99,10 @@ impl Lights<'_, '_> {
     fn lamps_near(
         &self,
         (centre, radius): (Vec3, f32),
-        eye: Vec3,
+        (eye, layers): (Vec3, &RenderLayers),
         exposure: f32,
     ) -> Vec<floe_render::PointLight> {
-        let lamps = self.lamps.iter().filter_map(|lamp| {
+        let lamps = self.lamps.iter().filter(|(_, own)| own.intersects(layers)).filter_map(|(lamp, _)| {
             let (position, to_water) = (lamp.transform.translation(), centre - lamp.transform.translation());
             let gap = (to_water.length() - radius).max(0.0);
             let is_aimed = lamp.spot_light_angles.is_none_or(|(_, outer)| {

@@ -4,6 +4,7 @@ mod channels;
 mod extract;
 mod lights;
 pub(crate) mod look;
+mod order;
 mod passes;
 
 use bevy::{
@@ -56,15 +57,15 @@ impl Plugin for Drawing {
                     .chain(),
             )
             .add_systems(Render, make_depth_readable.in_set(RenderSystems::PrepareViews))
-            .add_systems(RenderGraph, (passes::update, channels::copy).in_set(RenderGraphSystems::Begin))
-            .add_systems(
-                Core3d,
-                passes::draw
-                    .in_set(Core3dSystems::MainPass)
-                    .after(main_opaque_pass_3d)
-                    .before(main_transmissive_pass_3d)
-                    .before(main_transparent_pass_3d),
-            );
+            .add_systems(RenderGraph, (passes::update, channels::copy).in_set(RenderGraphSystems::Begin));
+        let draw = passes::draw
+            .in_set(Core3dSystems::MainPass)
+            .after(main_opaque_pass_3d)
+            .before(main_transmissive_pass_3d)
+            .before(main_transparent_pass_3d);
+        let backdrops = render_app.get_schedule(Core3d).map(|passes| order::backdrops(passes.graph()));
+        render_app
+            .add_systems(Core3d, backdrops.into_iter().flatten().fold(draw, |draw, set| draw.after(set)));
         app.init_resource::<extract::Shown>().add_systems(Run::Show, extract::show.in_set(Phase::Record));
     }
 }

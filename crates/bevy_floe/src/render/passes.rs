@@ -10,6 +10,7 @@ use bevy::{
         renderer::{RenderContext, ViewQuery},
         view::{ExtractedView, ViewDepthTexture, ViewTarget},
     },
+    tasks::{AsyncComputeTaskPool, Task, block_on, futures::check_ready},
 };
 use floe_render::{Canvas, Error, Frame, Renderer};
 
@@ -22,6 +23,7 @@ use super::{
 pub(super) struct Painter {
     /// Its shaders are compiled when there is first water to draw.
     renderer: Option<Renderer>,
+    compiling: Option<Task<Renderer>>,
     canvases: EntityHashMap<Canvas>,
     is_updated: bool,
     time: f64,
@@ -63,9 +65,14 @@ pub(super) fn update(
     if let Some(submitter) = &shown.submitter {
         submitter.flush();
     }
+    if painter.renderer.is_none() && shown.has_water && !cameras.is_empty() {
+        let device = context.render_device().wgpu_device().clone();
+        let start = || AsyncComputeTaskPool::get().spawn(async move { Renderer::new(&device) });
+        let task = painter.compiling.get_or_insert_with(start);
+        painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
+    }
     let Some(particles) = shown.particles.as_ref().filter(|_| !cameras.is_empty()) else { return };
-    let renderer =
-        painter.renderer.get_or_insert_with(|| Renderer::new(context.render_device().wgpu_device()));
+    let Some(renderer) = painter.renderer.as_mut() else { return };
     if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
         renderer.clear_foam();
     }

@@ -13,6 +13,7 @@ use crate::{
     ice,
     messages::Faults,
     overrides::{Overrides, SceneOverrides},
+    resuming::Resuming,
     schedules::{Phase, Run},
     simulation::{Floe, loading::Load, tick},
     snapshots::Transfer,
@@ -37,7 +38,7 @@ pub(super) fn plugin(app: &mut App) {
             )
                 .in_set(WithScene),
         )
-        .add_systems(Run::Send, before_tick.after(Phase::Set).before(Phase::Fill).in_set(WithScene))
+        .add_systems(Run::Send, before_tick.in_set(Phase::Play).in_set(WithScene))
         .add_systems(Run::Step, after_tick.after(tick::step).in_set(WithScene));
     if app.is_plugin_added::<AssetPlugin>() {
         app.init_asset::<WaterSceneAsset>()
@@ -118,6 +119,7 @@ fn choose(
     assets: Res<Assets<WaterSceneAsset>>,
     server: Res<AssetServer>,
     mut events: MessageReader<AssetEvent<WaterSceneAsset>>,
+    resuming: Option<ResMut<Resuming>>,
     mut faults: Faults,
     mut is_crowded: Local<bool>,
 ) {
@@ -169,6 +171,13 @@ fn choose(
         #[cfg(feature = "avian")]
         ice_friction: scene.ice_friction(),
     }));
+    // A snapshot that came before its scene.
+    if let Some(snapshot) = resuming
+        .filter(|it| it.generation == floe.lifecycle().generation())
+        .and_then(|mut it| it.snapshot.take())
+    {
+        floe.restore(snapshot);
+    }
     floe.start_over();
     settings.0 = scene.settings().clone();
     playing.scene = Some(scene);

@@ -1,5 +1,7 @@
 //! The driver, and on a GPU the way from its encoder to Bevy's queue.
 
+use std::time::Duration;
+
 use bevy::prelude::{Deref, DerefMut};
 use floe::{Driver, Result, World};
 
@@ -51,13 +53,16 @@ impl Engine {
         }
     }
 
-    /// Waits until the next step can run. Returns false if the device will never get there.
-    pub fn wait(&mut self) -> bool {
+    /// Waits until the next step can run. Returns false if that takes longer than the limit, or will never be.
+    pub fn wait(&mut self, limit: Option<Duration>) -> bool {
+        while limit.is_none() && self.driver.is_compiling() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         #[cfg(feature = "render")]
         {
             self.send();
             if let Some(submitter) = &self.submitter {
-                return submitter.wait_until(|| self.driver.is_ready());
+                return submitter.wait_until(limit, || self.driver.is_ready());
             }
         }
         self.driver.is_ready()

@@ -9,11 +9,16 @@ pub(crate) enum Load {
     Stages,
     /// Meshes that are missing or baking.
     Shapes,
+    /// Those that a physics engine has yet to construct.
+    #[cfg(feature = "avian")]
+    Colliders,
+    /// That of a snapshot which was restored first.
+    Level,
 }
 
 /// The set of what is loading.
 #[derive(Debug, Default)]
-pub(super) struct Loading([bool; 3]);
+pub(super) struct Loading([bool; 5]);
 
 impl Loading {
     pub fn set(&mut self, load: Load, is_loading: bool) {

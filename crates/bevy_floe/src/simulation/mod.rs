@@ -1,6 +1,7 @@
 //! The running water, and the systems that drive it. No other module knows which backend it runs on.
 
 pub(crate) mod build;
+mod cadence;
 pub(crate) mod clock;
 mod engine;
 mod lifecycle;

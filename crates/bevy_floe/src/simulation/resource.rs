@@ -10,6 +10,7 @@ use floe::{
 
 use super::{
     build::{Blueprint, Device},
+    cadence::Cadence,
     engine::Engine,
     lifecycle::Lifecycle,
     loading::{Load, Loading},
@@ -26,6 +27,9 @@ type Action = Box<dyn FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync
 pub struct Floe {
     engine: Engine,
     lifecycle: Lifecycle,
+    cadence: Cadence,
+    /// Whether a tick has closed, and waits for its kernels.
+    owes_tick: bool,
     loading: Loading,
     rewind: Rewind,
     actions: Vec<Action>,
@@ -128,7 +132,7 @@ impl Floe {
 
     /// Goes back to a snapshot of the same spacing before the next tick: the water, the ice, the
     /// settings, and Avian's moving bodies, which it finds by their [`WaterKey`](crate::WaterKey).
-    /// Each [`Water`](crate::Water) that exists by then counts as filled.
+    /// Each [`Water`](crate::Water) of its level counts as filled. If that level has not spawned yet, the water waits for it.
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.rewind.restore(snapshot);
         self.actions.clear();
@@ -139,9 +143,15 @@ impl Floe {
         self.engine.as_cpu().is_none()
     }
 
-    /// Whether a scene or a stage is loading, or a mesh is baking. New water waits for that.
+    /// Whether the water waits for a scene, a stage, a level's colliders or the GPU's shaders.
     pub fn is_loading(&self) -> bool {
-        self.loading.any()
+        self.loading.any() || self.owes_tick
+    }
+
+    /// Has the GPU's shaders compiled for every feature, in the background, so that none is waited for at its first
+    /// use. Returns whether that is still going on: call it each frame of a loading screen.
+    pub fn compile_ahead(&mut self) -> bool {
+        self.engine.compile_ahead()
     }
 
     /// Every particle, in no useful order; `None` on the GPU.
@@ -178,6 +188,8 @@ impl Floe {
         Self {
             engine: Engine::stand_in(),
             lifecycle: default(),
+            cadence: default(),
+            owes_tick: false,
             loading: default(),
             rewind: default(),
             actions: Vec::new(),
@@ -194,6 +206,10 @@ impl Floe {
         &self.lifecycle
     }
 
+    pub(crate) fn cadence(&self) -> &Cadence {
+        &self.cadence
+    }
+
     pub(crate) fn awaits(&self, load: Load) -> bool {
         self.loading.contains(load)
     }
@@ -204,7 +220,7 @@ impl Floe {
 
     /// Whether a new level is still waiting for its solids.
     pub(crate) fn is_held_back(&self) -> bool {
-        self.lifecycle.is_fresh() && self.is_loading()
+        self.lifecycle.is_fresh() && self.loading.any()
     }
 
     /// Resets the water, but keeps the actions and the restore that wait for it.
@@ -231,6 +247,9 @@ impl Floe {
             self.engine.reset();
             self.lifecycle.reset();
         }
+        if is_outdated || wants_reset {
+            (self.cadence, self.owes_tick) = default();
+        }
         Ok(is_outdated || wants_reset)
     }
 
@@ -242,6 +261,7 @@ impl Floe {
         let Some(snapshot) = self.rewind.take_restore() else { return Ok(None) };
         self.engine.restore(&snapshot)?;
         self.lifecycle.restored();
+        (self.cadence, self.owes_tick) = default();
         Ok(Some(snapshot))
     }
 
@@ -249,7 +269,11 @@ impl Floe {
     pub(crate) fn is_save_due(&self) -> bool {
         // Water that has not been filled in yet would be missing from the snapshot for good.
         let is_filled = !self.lifecycle.is_fresh() || self.world().tick() > 0;
-        self.wants_save && self.lifecycle.is_working() && is_filled
+        self.wants_save
+            && self.lifecycle.is_working()
+            && is_filled
+            && !self.owes_tick
+            && !self.awaits(Load::Level)
     }
 
     pub(crate) fn save_if_due(&mut self) -> Option<Pending<Snapshot>> {
@@ -265,32 +289,64 @@ impl Floe {
 
     /// Whether the backend can take another step. With [`WhenLate::Wait`], this waits until it can.
     pub(super) fn is_ready(&mut self, when_late: WhenLate) -> bool {
-        self.engine.is_ready() || when_late == WhenLate::Wait && self.engine.wait()
+        self.engine.is_ready() || when_late == WhenLate::Wait && self.engine.wait(None)
     }
 
     /// Uses up one call of [`step_once`](Self::step_once), if its tick can run now.
     pub(super) fn take_single_step(&mut self, when_late: WhenLate) -> bool {
-        let is_due = self.single_steps > 0 && !self.world().is_settling() && self.is_ready(when_late);
+        let is_due = self.single_steps > 0 && !self.is_late(when_late);
         self.single_steps -= u32::from(is_due);
         is_due
     }
 
-    pub(super) fn begin_tick(&mut self) {
-        self.lifecycle.begin_tick();
+    /// Whether the game's next step would have to do without the water.
+    pub(super) fn is_late(&mut self, when_late: WhenLate) -> bool {
+        self.lifecycle.is_working()
+            && !self.cadence.is_open()
+            && (self.owes_tick || self.world().is_settling() || !self.is_ready(when_late))
     }
 
-    pub(super) fn skip_tick(&mut self) {
-        self.lifecycle.skip_tick();
+    pub(crate) fn owes_tick(&self) -> bool {
+        self.owes_tick
     }
 
-    /// Runs the queued actions, and then the tick's step.
-    pub(super) fn finish_tick(&mut self, faults: &mut Faults) {
+    /// For a step of so many seconds on the game's clock, and on the water's.
+    pub(super) fn begin_step(&mut self, clock: f32, seconds: f32) -> floe::Result<()> {
+        let length = self.cadence.begin_step(clock, seconds);
+        // New water should not wait out a slow motion to appear.
+        if self.world().tick() == 0 {
+            self.cadence.close_early();
+        }
+        self.world_mut().set_tick_seconds(length).inspect_err(|_| self.cadence = default())
+    }
+
+    pub(super) fn skip_step(&mut self) {
+        self.cadence.skip_step();
+    }
+
+    /// Ends the open tick early if a snapshot is wanted. Returns whether it did.
+    pub(super) fn close_for_save(&mut self) -> bool {
+        self.cadence.is_open() && self.is_save_due() && {
+            let seconds = self.cadence.close_early().max(*floe::World::TICK_SECONDS.start());
+            self.world_mut().set_tick_seconds(seconds).is_ok()
+        }
+    }
+
+    /// Runs the queued actions and then the tick, unless that must wait.
+    pub(super) fn close_tick(&mut self, when_late: WhenLate, faults: &mut Faults) {
+        self.cadence.close();
+        if self.is_held_back() && !self.owes_tick {
+            return;
+        }
         for action in self.actions.drain(..) {
             faults.check(None, action(self.engine.world_mut()));
         }
-        self.step(faults);
-        self.lifecycle.finish_tick();
-        self.elapsed += f64::from(self.world().tick_seconds());
+        self.owes_tick = !self.is_ready(when_late);
+        if !self.owes_tick {
+            self.step(faults);
+            self.lifecycle.ticked();
+            self.elapsed += f64::from(self.world().tick_seconds());
+        }
     }
 
     /// One step of the backend, for a tick or for settling.
@@ -309,7 +365,6 @@ impl Floe {
         self.elapsed
     }
 
-    #[cfg(feature = "render")]
     pub(super) fn engine_mut(&mut self) -> &mut Engine {
         &mut self.engine
     }

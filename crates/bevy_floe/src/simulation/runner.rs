@@ -11,11 +11,16 @@ use bevy::{
     prelude::*,
 };
 
-use super::resource::Floe;
+use super::{clock::PhysicsClock, resource::Floe};
 use crate::schedules::{FloeSystems, Phase, Run};
 
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct BetweenTicks;
+
+/// The water's steps have been [moved](follow) out of `FixedPreUpdate` and `FixedPostUpdate`.
+#[derive(Resource)]
+#[cfg_attr(not(feature = "avian"), allow(dead_code, reason = "only Avian moves them"))]
+struct Moved;
 
 pub(super) fn plugin(app: &mut App) {
     use Phase::*;
@@ -25,24 +30,61 @@ pub(super) fn plugin(app: &mut App) {
         app.edit_schedule(label, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     }
     app.world_mut().resource_mut::<FixedMainScheduleOrder>().insert_after(FixedLast, BetweenTicks);
+    let opens = |floe: Res<Floe>| floe.cadence().is_opening();
+    let closes = |floe: Res<Floe>| floe.cadence().is_closing();
+    let runs = |floe: Res<Floe>| floe.cadence().is_running();
+    let in_place = |schedule: Run| {
+        move |world: &mut World| {
+            if !world.contains_resource::<Moved>() {
+                run(world, schedule);
+            }
+        }
+    };
+    let show = |world: &mut World| {
+        if !world.resource::<PhysicsClock>().is_per_frame {
+            run(world, Run::Show);
+        }
+    };
     app.configure_sets(Run::Prepare, (Choose, Restart, Program, Restore, Spawn, Rebind, Save).chain())
-        .configure_sets(Run::Receive, (Decide, (Hear, React).chain().run_if(is_ticking)).chain())
-        .configure_sets(Run::Send, (Describe, Place, Set, Fill).chain())
+        .configure_sets(
+            Run::Receive,
+            (Decide, (Hear, React, Tidy).chain().run_if(opens), Push.run_if(runs)).chain(),
+        )
+        .configure_sets(
+            Run::Send,
+            (Weigh, (Describe, Place, Ask, Set, Play, Fill).chain().run_if(closes)).chain(),
+        )
         .add_systems(
             RunFixedMainLoop,
             (
-                run(Run::Prepare).in_set(FloeSystems::Prepare).in_set(BeforeFixedMainLoop),
-                run(Run::Admit).after(BeforeFixedMainLoop).before(FixedMainLoop),
-                run(Run::Release).after(FixedMainLoop).before(AfterFixedMainLoop),
-                run(Run::Show).in_set(FloeSystems::Show).in_set(AfterFixedMainLoop),
+                system(Run::Prepare).in_set(FloeSystems::Prepare).in_set(BeforeFixedMainLoop),
+                system(Run::Admit).after(BeforeFixedMainLoop).before(FixedMainLoop),
+                system(Run::Release).after(FixedMainLoop).before(AfterFixedMainLoop),
+                show.in_set(FloeSystems::Show).in_set(AfterFixedMainLoop),
             ),
         )
-        .add_systems(FixedPreUpdate, run(Run::Receive).in_set(FloeSystems::Receive))
+        .add_systems(FixedPreUpdate, in_place(Run::Receive).in_set(FloeSystems::Receive))
         .add_systems(
             FixedPostUpdate,
-            (run(Run::Send).in_set(FloeSystems::Send), run(Run::Step).in_set(FloeSystems::Step)).chain(),
+            (in_place(Run::Send).in_set(FloeSystems::Send), in_place(Run::Step).in_set(FloeSystems::Step))
+                .chain(),
         )
-        .add_systems(BetweenTicks, run(Run::Admit));
+        .add_systems(BetweenTicks, system(Run::Admit));
+}
+
+/// Takes the water's steps into the schedule of a physics engine, which then orders them around its own.
+#[cfg(feature = "avian")]
+pub(crate) fn follow(app: &mut App, schedule: bevy::ecs::schedule::InternedScheduleLabel) {
+    let is_per_frame = !app.world().resource::<FixedMainScheduleOrder>().labels.contains(&schedule);
+    app.world_mut().resource_mut::<PhysicsClock>().is_per_frame = is_per_frame;
+    let sets = [FloeSystems::Receive, FloeSystems::Send, FloeSystems::Step];
+    app.insert_resource(Moved).configure_sets(schedule, (sets[0], sets[1], sets[2]).chain());
+    for (own, set) in [Run::Receive, Run::Send, Run::Step].into_iter().zip(sets) {
+        app.add_systems(schedule, system(own).in_set(set));
+    }
+    if is_per_frame {
+        app.add_systems(Last, system(Run::Show).in_set(FloeSystems::Show).after(FloeSystems::Step));
+    }
 }
 
 /// `FixedPreUpdate` is usually empty, and one system is not worth a trip to the pool.
@@ -52,19 +94,21 @@ pub(crate) fn finish(app: &mut App) {
     }
 }
 
-fn is_ticking(floe: Res<Floe>) -> bool {
-    floe.lifecycle().is_ticking()
+fn system(schedule: Run) -> impl FnMut(&mut World) {
+    move |world| run(world, schedule)
 }
 
-fn run(schedule: Run) -> impl FnMut(&mut World) {
-    move |world| {
-        if matches!(schedule, Run::Send | Run::Step) && !world.resource::<Floe>().lifecycle().is_ticking() {
-            return;
-        }
-        let start = Instant::now();
-        world.run_schedule(schedule);
-        let mut floe = world.resource_mut::<Floe>();
-        let so_far = if schedule == Run::Prepare { default() } else { floe.frame_time() };
-        floe.set_frame_time(so_far + start.elapsed());
-    }
+fn run(world: &mut World, schedule: Run) {
+    let (start, mut floe) = (Instant::now(), world.resource_mut::<Floe>());
+    let so_far = if schedule == Run::Prepare { default() } else { floe.frame_time() };
+    let schedules: &[Run] = match schedule {
+        Run::Send if !floe.cadence().is_running() => return,
+        Run::Step if !floe.cadence().is_closing() => return,
+        // A snapshot needs the water and its bodies at one time.
+        Run::Prepare if floe.close_for_save() => &[Run::Send, Run::Step, Run::Prepare],
+        Run::Admit if floe.owes_tick() => &[Run::Step, Run::Admit],
+        _ => &[schedule],
+    };
+    schedules.iter().for_each(|&schedule| world.run_schedule(schedule));
+    world.resource_mut::<Floe>().set_frame_time(so_far + start.elapsed());
 }

@@ -3,6 +3,7 @@
 //! Left to Bevy's render thread, a tick would start a frame later and report two frames after that.
 
 use std::{
+    panic::{self, AssertUnwindSafe},
     sync::{
         Arc, Mutex, MutexGuard, PoisonError, Weak,
         atomic::{AtomicUsize, Ordering},
@@ -74,10 +75,12 @@ impl Submitter {
         }
     }
 
-    pub fn wait_until(&self, mut is_done: impl FnMut() -> bool) -> bool {
-        let mut last_busy = Instant::now();
+    pub fn wait_until(&self, limit: Option<Duration>, mut is_done: impl FnMut() -> bool) -> bool {
+        let (start, mut last_busy) = (Instant::now(), Instant::now());
         while !is_done() {
-            if self.shared.unfinished.load(Ordering::Acquire) > 0 {
+            if limit.is_some_and(|limit| start.elapsed() > limit) {
+                return false;
+            } else if self.shared.unfinished.load(Ordering::Acquire) > 0 {
                 last_busy = Instant::now();
             } else if last_busy.elapsed() > PATIENCE {
                 return false;
@@ -107,7 +110,9 @@ fn serve(weak: &Weak<Shared>) {
     while let Some(shared) = weak.upgrade() {
         shared.submit();
         let is_busy = shared.unfinished.load(Ordering::Acquire) > 0;
-        if is_busy && shared.device.poll(wgpu::PollType::Poll).is_err() {
+        // wgpu panics if it finds the device lost. The water's next step reports that.
+        let poll = || panic::catch_unwind(AssertUnwindSafe(|| shared.device.poll(wgpu::PollType::Poll)));
+        if is_busy && !matches!(poll(), Ok(Ok(_))) {
             shared.unfinished.store(0, Ordering::Release);
         }
         drop(shared);

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::resource::Floe;
 use crate::{
-    config::WaterSettings,
+    config::{WaterConfig, WaterSettings},
     messages::Faults,
     schedules::{Phase, Run},
 };
@@ -24,8 +24,6 @@ fn apply_settings(
     }
 }
 
-pub(crate) fn step(mut floe: ResMut<Floe>, mut faults: Faults) {
-    if !floe.is_held_back() {
-        floe.finish_tick(&mut faults);
-    }
+pub(crate) fn step(mut floe: ResMut<Floe>, config: Res<WaterConfig>, mut faults: Faults) {
+    floe.close_tick(config.when_late, &mut faults);
 }

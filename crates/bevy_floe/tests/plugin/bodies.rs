@@ -7,7 +7,7 @@ use bevy_floe::prelude::*;
 use crate::rig::*;
 
 /// Where the middle of a box of 0.6 by 0.3 by 0.5 m floats at half the water's density. It raises the level.
-const AFLOAT: f32 = DEPTH + 0.5 * 0.09 / 1.2;
+pub const AFLOAT: f32 = DEPTH + 0.5 * 0.09 / 1.2;
 
 pub fn raft(density: f32) -> impl Bundle {
     (RigidBody::Dynamic, Collider::cuboid(0.6, 0.3, 0.5), ColliderDensity(density), at(0.0, 0.8, 0.0))
@@ -15,7 +15,10 @@ pub fn raft(density: f32) -> impl Bundle {
 
 /// The pool again, with Avian's colliders for walls, as children of one body.
 pub fn walled_pool() -> Rig {
-    let mut rig = Rig::new();
+    walled(Rig::new())
+}
+
+pub fn walled(mut rig: Rig) -> Rig {
     let level = rig.spawn((RigidBody::Static, at(0.0, 1.0, 0.0)));
     rig.spawn((RigidBody::Static, Collider::half_space(Vec3::Y)));
     for side in [-1.0, 1.0] {
@@ -31,7 +34,7 @@ pub fn walled_pool() -> Rig {
 }
 
 /// The mean height and the greatest speed over a second, after three.
-fn rest(rig: &mut Rig, body: Entity) -> (f32, f32) {
+pub fn rest(rig: &mut Rig, body: Entity) -> (f32, f32) {
     rig.run(192);
     (0..64).fold((0.0, 0.0), |(height, speed): (f32, f32), _| {
         rig.run(1);

@@ -190,3 +190,37 @@ fn bad_values_are_reported_once_and_the_rest_runs_on() {
     rig.run(5);
     assert_eq!((errors().len(), rig.count(), rig.tick()), (2, POOL, 10));
 }
+
+#[test]
+fn a_turned_child_of_a_stretched_or_mirrored_parent_is_where_it_is_drawn() {
+    let size = vec3(1.0, 0.3, 0.4);
+    for scale in [vec3(2.0, 1.0, 1.0), vec3(-1.0, 1.0, 1.0), vec3(0.7, -1.5, 1.2)] {
+        for angle in [0.6, std::f32::consts::FRAC_PI_2] {
+            let mut rig = Rig::new();
+            rig.resource::<WaterSettings>().gravity = Vec3::ZERO;
+            let parent =
+                rig.spawn(at(0.1, 0.0, 0.0).with_rotation(Quat::from_rotation_y(0.3)).with_scale(scale));
+            let own = at(0.1, 0.1, 0.0).with_rotation(Quat::from_rotation_z(angle));
+            let plank =
+                rig.spawn((WaterCollider::default(), WaterShape::Cuboid { size }, own, ChildOf(parent)));
+            rig.spawn((Water::default(), WaterShape::cuboid(2.4, 2.0, 1.0)));
+            rig.resource::<WaterConfig>().capacity = 6000;
+            rig.run(1);
+            let to_plank = rig.get::<GlobalTransform>(plank).affine().inverse();
+            let reach = |position| (to_plank.transform_point3(position).abs() / size * 2.0).max_element();
+            let particles = rig.particles();
+            assert!(particles.iter().all(|particle| reach(particle.position) > 1.0), "{scale}, {angle}");
+            let volume = size.element_product() * scale.abs().element_product() / SPACING.powi(3);
+            assert_near((4800 - particles.len()) as f32 / volume, 1.15, 0.3);
+        }
+    }
+}
+
+#[test]
+fn a_mirrored_nozzle_points_the_mirrored_way() {
+    let mut rig = Rig::new();
+    let parent = rig.spawn(Transform::from_scale(vec3(-1.0, 1.0, 1.0)));
+    rig.spawn((WaterEmitter::nozzle(0.1, 0.1).toward(Vec3::X), ChildOf(parent)));
+    rig.run(10);
+    assert!(rig.particles()[0].velocity.x < -2.0);
+}

@@ -2,11 +2,17 @@
 
 #[cfg(feature = "avian")]
 mod bodies;
+#[cfg(feature = "avian")]
+mod characters;
 mod components;
 #[cfg(feature = "avian")]
 mod ice;
+#[cfg(feature = "avian")]
+mod levels;
 #[cfg(feature = "render")]
 mod on_gpu;
+#[cfg(feature = "avian")]
+mod physics_clock;
 #[cfg(feature = "render")]
 mod pictures;
 mod rig;

@@ -1,6 +1,13 @@
 //! The GPU backend on Bevy's device, whose reports come late.
 
-use bevy::{prelude::*, time::TimeUpdateStrategy};
+use bevy::{
+    prelude::*,
+    render::{
+        error_handler::{RenderErrorHandler, RenderErrorPolicy},
+        renderer::RenderDevice,
+    },
+    time::TimeUpdateStrategy,
+};
 use bevy_floe::prelude::*;
 
 use crate::{rig::*, studio::drawing_rig};
@@ -48,4 +55,43 @@ struct Seen(bevy_floe::floe::Report);
 
 fn note_report(floe: Res<Floe>, mut seen: MessageWriter<Seen>) {
     seen.write(Seen(floe.world().report().clone()));
+}
+
+#[test]
+fn the_game_waits_for_shaders_without_stopping_its_frames_and_outlives_its_device() {
+    let mut rig = drawing_rig("assets");
+    rig.insert_resource(config().backend(Backend::Gpu).when_late(WhenLate::Delay));
+    rig.init_resource::<FixedTicks>().add_systems(FixedUpdate, |mut ticks: ResMut<FixedTicks>| ticks.0 += 1);
+    rig.spawn((Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
+    rig.run(1);
+    assert!(rig.floe().is_loading() && rig.tick() == 0);
+    rig.run_until(|rig| rig.count() == 8);
+    assert_eq!(rig.tick(), rig.resource::<FixedTicks>().0);
+
+    let errors = rig.listen::<WaterError>();
+    rig.insert_resource(RenderErrorHandler(|_, _, _| RenderErrorPolicy::StopRendering));
+    rig.world().resource::<RenderDevice>().wgpu_device().destroy();
+    rig.run_until(|_| errors().iter().any(|error| error.message.contains("lost")));
+    let before = rig.resource::<FixedTicks>().0;
+    rig.run(5);
+    assert_eq!(rig.resource::<FixedTicks>().0, before + 5);
+}
+
+#[test]
+fn a_fast_fixed_clock_keeps_its_pace() {
+    let mut rig = drawing_rig("assets");
+    rig.resource::<WaterConfig>().backend = Backend::Gpu;
+    rig.resource::<Time<Fixed>>().set_timestep_hz(240.0);
+    rig.insert_resource(TimeUpdateStrategy::FixedTimesteps(4));
+    rig.init_resource::<FixedTicks>().add_systems(FixedUpdate, |mut ticks: ResMut<FixedTicks>| ticks.0 += 1);
+    rig.spawn((Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
+    rig.run(2);
+    rig.resource::<WaterConfig>().when_late = WhenLate::Delay;
+    let device = rig.world().resource::<RenderDevice>().clone();
+    for frame in 3..=12 {
+        // A device that keeps up, however slow it is here.
+        device.wgpu_device().poll(bevy::render::render_resource::PollType::wait_indefinitely()).unwrap();
+        rig.run(1);
+        assert_eq!(rig.resource::<FixedTicks>().0, 4 * frame);
+    }
 }

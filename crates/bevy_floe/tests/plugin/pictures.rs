@@ -3,7 +3,11 @@
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     camera::{Hdr, RenderTarget, ScalingMode, Viewport, visibility::RenderLayers},
+    core_pipeline::Core3d,
+    light::{Atmosphere, atmosphere::ScatteringMedium},
+    pbr::AtmosphereSettings,
     prelude::*,
+    render::RenderApp,
 };
 use bevy_floe::prelude::*;
 
@@ -64,7 +68,60 @@ fn every_camera_shows_the_water_in_the_scenes_light() {
     let (mut rig, canvas) = set();
     each_set_up_shows_water(&mut rig, &canvas);
     two_cameras_share_a_picture(&mut rig, &canvas);
+    lights_of_other_layers_do_not_reach_the_water(&mut rig, &canvas);
     light_fog_and_environment_reach_the_water(&mut rig, &canvas);
+}
+
+fn lights_of_other_layers_do_not_reach_the_water(rig: &mut Rig, canvas: &RenderTarget) {
+    let camera = rig.spawn((eye(), Hdr, canvas.clone()));
+    let before = rig.shoot(canvas, "own_lights");
+    let spots = [WATER, SHADOW].map(|point| rig.pixel(camera, point));
+    let red = Color::srgb(1.0, 0.0, 0.0);
+    let sun = DirectionalLight { illuminance: 50_000.0, color: red, ..default() };
+    let lights = [
+        rig.spawn((sun, at(1.0, 1.0, 0.0).looking_at(Vec3::ZERO, Vec3::Y), RenderLayers::layer(3))),
+        rig.spawn((PointLight { color: red, ..default() }, at(0.1, 1.0, 0.0), RenderLayers::layer(3))),
+    ];
+    let after = rig.shoot(canvas, "foreign_lights");
+    assert!(spots.iter().all(|&spot| before.at(spot).distance(after.at(spot)) < 0.01));
+    lights.into_iter().chain([camera]).for_each(|entity| _ = rig.world_mut().despawn(entity));
+}
+
+#[test]
+fn the_water_is_ordered_after_the_sky_of_an_atmosphere() {
+    let mut app = drawing_app("assets");
+    app.add_plugins(FloePlugin);
+    while app.plugins_state() == bevy::app::PluginsState::Adding {
+        bevy::tasks::tick_global_task_pools_on_main_thread();
+    }
+    app.finish();
+    let graph = app.sub_app(RenderApp).get_schedule(Core3d).unwrap().graph();
+    let (water, ..) =
+        graph.systems.iter().find(|(_, system, _)| system.name().contains("bevy_floe")).unwrap();
+    let (sky, ..) =
+        graph.system_sets.iter().find(|(_, set, _)| format!("{set:?}").contains("render_sky")).unwrap();
+    assert!(graph.dependency().contains_edge(sky.into(), water.into()));
+}
+
+#[test]
+#[ignore = "it needs a hardware GPU, since lavapipe 22 crashes on Bevy's atmosphere"]
+fn the_sky_of_an_atmosphere_shows_through_the_water() {
+    let (mut rig, canvas) = set();
+    let medium = rig.resource::<Assets<ScatteringMedium>>().add(ScatteringMedium::earth(16, 16));
+    rig.spawn(Atmosphere::earth(medium));
+    let settings = AtmosphereSettings {
+        aerial_view_lut_size: UVec3::splat(8),
+        sky_view_lut_size: uvec2(40, 20),
+        ..default()
+    };
+    // From the floor, through the side of the pool, to the sky.
+    let view = at(0.2, 0.1, 1.2).looking_at(vec3(0.2, 0.35, 0.0), Vec3::Y);
+    let black = Camera { clear_color: Color::BLACK.into(), ..default() };
+    let camera = rig.spawn((Camera3d::default(), black, view, settings, Msaa::Off, canvas.clone()));
+    let picture = rig.shoot(&canvas, "atmosphere");
+    let (sky, through) =
+        (picture.at(uvec2(SIZE.x / 2, 2)), picture.at(rig.pixel(camera, vec3(0.1, 0.25, 0.5))));
+    assert!(sky.z > 0.1 && through.z > 0.6 * sky.z, "{through} before {sky}");
 }
 
 fn each_set_up_shows_water(rig: &mut Rig, canvas: &RenderTarget) {

@@ -14,6 +14,17 @@ pub fn config() -> WaterConfig {
     WaterConfig::new(SPACING).capacity(5000).backend(Backend::Cpu).when_late(WhenLate::Wait)
 }
 
+pub fn headless_app(assets: &str) -> App {
+    let mut app = App::new();
+    app.add_plugins((
+        MinimalPlugins,
+        TransformPlugin,
+        AssetPlugin { file_path: assets.into(), ..default() },
+        MeshPlugin,
+    ));
+    app
+}
+
 #[derive(Deref, DerefMut)]
 pub struct Rig(pub App);
 
@@ -23,14 +34,7 @@ impl Rig {
     }
 
     pub fn with_assets(folder: &str) -> Self {
-        let mut app = App::new();
-        app.add_plugins((
-            MinimalPlugins,
-            TransformPlugin,
-            AssetPlugin { file_path: folder.into(), ..default() },
-            MeshPlugin,
-        ));
-        Self::around(app)
+        Self::around(headless_app(folder))
     }
 
     /// Adds the water, and Avian if there is that, to an app's own plugins.

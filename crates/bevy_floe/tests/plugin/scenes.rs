@@ -113,3 +113,18 @@ fn a_scenes_crate_floats_and_is_saved_with_or_without_a_physics_engine() {
         assert_eq!(rig.count(), POOL);
     }
 }
+
+#[test]
+fn a_snapshot_that_is_restored_before_its_scene_spawns_is_not_wiped_out() {
+    let more = "[[collider]]\nname = 'crate'\nbox = [0.3, 0.3, 0.3]\nposition = [0, 1.5, 0]\ndensity = 3000";
+    let mut first = Rig::new();
+    play(&mut first, more);
+    first.run(90);
+    let mut second = Rig::new();
+    second.floe().restore(first.save());
+    second.run(4);
+    play(&mut second, more);
+    second.run(4);
+    let body = solid(&mut second, "crate").unwrap();
+    assert!(second.tick() > 90 && second.count() == POOL && second.position(body).y < 0.3);
+}

@@ -10,7 +10,7 @@ use bevy::{
         RenderPlugin,
         error_handler::RenderErrorHandler,
         render_resource::{TextureFormat, TextureUsages},
-        settings::{WgpuSettings, WgpuSettingsPriority},
+        settings::{WgpuFeatures, WgpuSettings, WgpuSettingsPriority},
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     window::ExitCondition,
@@ -22,7 +22,16 @@ use crate::rig::Rig;
 pub const SIZE: UVec2 = UVec2::new(160, 120);
 
 pub fn drawing_rig(assets: &str) -> Rig {
-    let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGPU, ..default() };
+    Rig::around(drawing_app(assets))
+}
+
+pub fn drawing_app(assets: &str) -> App {
+    // Bevy's atmosphere needs that feature.
+    let settings = WgpuSettings {
+        priority: WgpuSettingsPriority::WebGPU,
+        features: WgpuFeatures::FLOAT32_FILTERABLE,
+        ..default()
+    };
     let plugins = DefaultPlugins
         .set(AssetPlugin { file_path: assets.into(), ..default() })
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
@@ -35,7 +44,7 @@ pub fn drawing_rig(assets: &str) -> Rig {
         .disable::<LogPlugin>();
     let mut app = App::new();
     app.add_plugins(plugins).insert_resource(RenderErrorHandler(|error, _, _| panic!("{error:?}")));
-    Rig::around(app)
+    app
 }
 
 pub struct Picture(Image);

@@ -7,6 +7,15 @@ use crate::{
 };
 
 /// A solid, or a container whose wall has no thickness.
+///
+/// ```
+/// use floe::{Collider, Shape, glam::vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// let bucket = Collider::new(Shape::Cylinder { radius: 0.3, height: 0.5 }).open_top(true);
+/// world.set_collider(7, bucket.at(vec3(0.0, 0.25, 0.0)))?;
+/// world.move_collider(7, vec3(0.0, 0.26, 0.0))?; // lifts it, and its water, in the next tick
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Collider {
     pub(crate) shape: Shape,

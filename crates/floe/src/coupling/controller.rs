@@ -80,13 +80,17 @@ impl Controller {
         CoupledBody { id, index: None, push, motion, acceleration, lookout: None }
     }
 
-    /// Keeps the force of an impulse that the host has yet to take, as the tick that it is for grows by a factor.
-    pub(super) fn stretch(&mut self, factor: f32) {
-        for k in 0..2 {
-            if self.owed[k] != Vec3::ZERO {
-                self.owed[k] += self.given[k] * (factor - 1.0);
-                self.given[k] *= factor;
-            }
+    /// Fits an impulse that the host has yet to take to a tick of another length, s. Only the steady push goes on
+    /// for longer: a correction that did would overshoot.
+    pub(super) fn stretch(&mut self, from: f32, to: f32) {
+        let steady = self.momentum(self.steady);
+        if self.owed == Pair::default() {
+            return;
+        }
+        for (k, steady) in steady.into_iter().enumerate() {
+            let more = (to - from) * if to > from { steady } else { self.given[k] / from };
+            self.owed[k] += more;
+            self.given[k] += more;
         }
     }
 

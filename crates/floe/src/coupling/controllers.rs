@@ -34,9 +34,9 @@ impl Controllers {
         self.0.iter_mut().filter_map(owed).collect()
     }
 
-    /// For a change of the tick's length by this factor.
-    pub fn stretch(&mut self, factor: f32) {
-        self.0.values_mut().for_each(|controller| controller.stretch(factor));
+    /// For a change of the tick's length, s.
+    pub fn stretch(&mut self, from: f32, to: f32) {
+        self.0.values_mut().for_each(|controller| controller.stretch(from, to));
     }
 
     /// Hands a body an impulse in N s that is not the water's, so that its proxy takes part in it.
@@ -55,13 +55,13 @@ impl Controllers {
         });
     }
 
-    /// Takes in what a tick reports of its bodies. The `later` ticks are still in flight. Conditions are its own,
+    /// Takes in what a tick reports of its bodies. The `later` ticks are still in flight, each for so many seconds. Conditions are its own,
     /// and those of the next tick.
     pub fn observe<'a>(
         &mut self,
         coupled: &[CoupledBody],
         (proxies, answers): (&[Proxy], &[i32]),
-        later: impl Iterator<Item = &'a [CoupledBody]> + Clone,
+        later: impl Iterator<Item = (&'a [CoupledBody], f32)> + Clone,
         [then, conditions]: [Conditions; 2],
     ) {
         for body in coupled {
@@ -70,7 +70,9 @@ impl Controllers {
                 controller.hold(conditions);
                 continue;
             };
-            let later = later.clone().filter_map(|coupled| CoupledBody::find(coupled, body.id));
+            let later = later
+                .clone()
+                .filter_map(|(coupled, seconds)| Some((CoupledBody::find(coupled, body.id)?, seconds)));
             let ahead = body.lookout.map(|lookout| lookout.read(answers));
             controller.observe(&proxies[index as usize], body, then);
             controller.steer(later, ahead, conditions);

@@ -108,7 +108,7 @@ impl Controller {
     /// Gives the host the impulse for its next tick.
     pub(super) fn steer<'a>(
         &mut self,
-        in_flight: impl Iterator<Item = &'a CoupledBody>,
+        in_flight: impl Iterator<Item = (&'a CoupledBody, f32)>,
         mut ahead: Option<WaterAhead>,
         conditions: Conditions,
     ) {
@@ -118,23 +118,27 @@ impl Controller {
         let mut slip = [velocity * conditions.spacing, spin];
         // The share of a push on the body that moves it, and not the water about it.
         let own = self.expected_inertia(conditions).map(f32::recip);
-        let mut push_at = |velocity: Vec3| {
-            let entering = ahead.as_mut().map_or(Vec3::ZERO, |ahead| ahead.push(velocity, conditions));
+        let mut push_at = |velocity: Vec3, tick_seconds: f32| {
+            let entering = ahead
+                .as_mut()
+                .map_or(Vec3::ZERO, |ahead| ahead.push(velocity, Conditions { tick_seconds, ..conditions }));
             [self.steady[0] + self.inverse_mass * entering * self.kilograms, self.steady[1]]
         };
         let mut host = self.proxy_motion.unwrap_or_default()[0] - slip[0];
-        for tick in in_flight {
+        for (tick, seconds) in in_flight {
             slip = [0, 1].map(|k| slip[k] - tick.acceleration[k] * ((1.0 - own[k]) * seconds));
             host = tick.motion[0];
-            let push = push_at(host + slip[0]);
+            let push = push_at(host + slip[0], seconds);
             for k in 0..2 {
                 let gain = (push[k] - tick.push[k]) * (own[k] * seconds);
                 error[k] += (slip[k] + gain / 2.0) * seconds;
                 slip[k] += gain;
             }
         }
-        let (push, rate) =
-            (push_at(host + slip[0]), CLOSING_RATE / (seconds + SLOWING * (conditions.delay - seconds)));
+        let (push, rate) = (
+            push_at(host + slip[0], seconds),
+            CLOSING_RATE / (seconds + SLOWING * (conditions.delay - seconds)),
+        );
         let moving = (host.length()
             / (MOVING * (conditions.gravity.length() * conditions.spacing).sqrt()).max(1e-9))
         .min(1.0);

@@ -17,6 +17,13 @@ use super::{
 use crate::error::{Error, FARTHEST, Result, check_vector};
 
 /// Shapes that stay together, and may overlap. Clones share their data.
+///
+/// ```
+/// use floe::{Compound, Shape, glam::vec3};
+/// let (top, leg) = (Shape::Cuboid { size: vec3(1.0, 0.1, 1.0) }, Shape::Cylinder { radius: 0.1, height: 0.7 });
+/// let table = Shape::Compound(Compound::new([(top, vec3(0.0, 0.7, 0.0)), (leg, vec3(0.0, 0.35, 0.0))])?);
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Compound {
     parts: Arc<[(Shape, Pose)]>,

@@ -6,6 +6,18 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, FARTHEST, Result, check_range, check_vector};
 
 /// A free body's mass and the ways in which it may move, as its physics engine has them.
+///
+/// ```
+/// use floe::{Collider, Shape, glam::Vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// let shape = Shape::Cuboid { size: Vec3::splat(0.5) };
+/// let wood = shape.solid_mass(500.0, world.spacing()).expect("a box has a volume");
+/// world.set_collider(1, Collider::new(shape).mass(wood))?;
+/// for impulse in world.take_impulses() {
+///     println!("{:?} gets {} N s", impulse.body, impulse.linear);
+/// }
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mass {
     pub(crate) kilograms: f32,

@@ -106,7 +106,7 @@ pub struct Immersion {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Noise {
-    /// The rate at which it takes blows, W. Those further off count for less. Still water gives 0.
+    /// The rate at which it takes blows, W, over the last tenth of a second. Those further off count for less. Still water gives 0.
     pub power: f32,
     /// Where that comes from on average, m.
     pub position: Vec3,

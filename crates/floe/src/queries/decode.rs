@@ -89,6 +89,7 @@ impl Decoder<'_> {
 
     fn answer(&mut self, key: Key, layout: Layout, words: &[i32], answer: &mut Answer) {
         answer.heights.clear();
+        let heard = answer.noise.unwrap_or_default();
         (answer.tick, answer.volume, answer.hit, answer.immersion, answer.noise) =
             (self.tick, None, None, None, None);
         match layout {
@@ -133,7 +134,7 @@ impl Decoder<'_> {
                     Some(immersion::decode(words, height, self.conditions.spacing, self.velocity_unit));
             }
             Layout::Noise { centre, radius } => {
-                answer.noise = Some(splashes::noise(centre, radius, words, self.conditions))
+                answer.noise = Some(splashes::noise((centre, radius), heard, words, self.conditions))
             }
             Layout::Splashes { .. } => {}
         }

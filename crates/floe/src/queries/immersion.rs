@@ -29,9 +29,11 @@ pub fn decode(words: &[i32], height: f32, spacing: f32, velocity_unit: f32) -> I
     };
     let [count, x, y, z, heads] = std::array::from_fn(sum);
     let depth = level.min(height);
-    // Pressure is rough, and a plunge raises it, so it takes over only once the shape is well covered.
-    let above = (heads / count.max(1.0) / HEAD_SCALE * spacing - level).max(0.0);
-    let trust = (above / spacing - 0.5).min(2.0 + (level - height) / spacing).clamp(0.0, 1.0);
+    // Pressure starts at the middle of the top layer.
+    let above = ((heads / count.max(1.0) / HEAD_SCALE + 0.5) * spacing - level).max(0.0);
+    // It is rough, and a plunge raises it, so it takes over only once the shape is covered.
+    let trust = (2.0 * above / spacing - 0.5).min(1.5 + (level - height) / spacing).clamp(0.0, 1.0)
+        * f32::from(level > 0.0);
     Immersion {
         depth,
         share: depth / height,

@@ -15,6 +15,20 @@ use crate::{
 };
 
 /// A question that the world answers at every tick.
+///
+/// ```
+/// use floe::{Headless, Query, Shape, Water, glam::Vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// world.add_water(&Water::new(Shape::Cuboid { size: Vec3::ONE }))?;
+/// world.set_query(0, Query::ray(Vec3::NEG_Y, 5.0).at(Vec3::Y * 2.0))?;
+/// let mut water = Headless::cpu(world);
+/// while water.world().answer(0).is_none() {
+///     water.step()?;
+/// }
+/// let hit = water.world().answer(0).and_then(|answer| answer.hit());
+/// assert!(hit.is_some_and(|hit| (hit.distance - 1.5).abs() < 0.1));
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     kind: Kind,

@@ -34,6 +34,9 @@ const BODY_REACH: f32 = 2.5;
 const SPLASH_BIN: f32 = 12.0;
 const MAX_SPLASH_BINS: Vec3 = Vec3::new(16.0, 4.0, 16.0);
 
+/// Noise is averaged over about this long, s. With less a sound that follows it crackles.
+const NOISE_MEMORY: f32 = 0.1;
+
 /// The speed whose square is one unit of weight, m/s, at a fineness of one.
 fn min_blow(tick_seconds: f32) -> f32 {
     MIN_BLOW * (60.0 * tick_seconds).sqrt()
@@ -116,11 +119,18 @@ pub fn decode(
     }
 }
 
-pub fn noise(centre: Vec3, radius: f32, words: &[i32], conditions: Conditions) -> Noise {
+/// The mean of what was heard before, and of this tick.
+pub fn noise((centre, radius): (Vec3, f32), before: Noise, words: &[i32], conditions: Conditions) -> Noise {
     let copies = words.as_chunks().0.iter().filter(|sums| sums[0] > 0);
     let sum = copies.map(|&sums| (2.0 * within(sums) - 1.0).extend(1.0) * sums[0] as f32).sum::<glam::Vec4>();
-    Noise {
-        power: sum.w / NOISE_FINENESS * unit_energy(conditions) / conditions.tick_seconds,
-        position: centre + sum.truncate() / sum.w.max(1.0) * radius,
+    let share = 1.0 - (-conditions.tick_seconds / NOISE_MEMORY).exp();
+    let watts = unit_energy(conditions) / NOISE_FINENESS / conditions.tick_seconds;
+    let (old, new) = (before.power * (1.0 - share), sum.w * watts * share);
+    match old + new {
+        power if power < 1e-3 * watts => Noise { power: 0.0, position: centre },
+        power => Noise {
+            power,
+            position: before.position.lerp(centre + sum.truncate() / sum.w.max(1.0) * radius, new / power),
+        },
     }
 }

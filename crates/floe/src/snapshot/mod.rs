@@ -21,6 +21,17 @@ use crate::{
 /// that made it, and closely on the other.
 ///
 /// It holds no colliders, emitters or drains: a host sets those again under the same keys.
+///
+/// ```
+/// use floe::{Headless, Snapshot};
+/// # let world = floe::World::builder(0.1).build()?;
+/// let mut water = Headless::cpu(world);
+/// let bytes = water.snapshot()?.to_bytes();
+/// water.step()?;
+/// water.restore(&Snapshot::from_bytes(&bytes)?)?;
+/// assert_eq!(water.world().tick(), 0);
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Snapshot {
     /// m.

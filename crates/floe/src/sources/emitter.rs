@@ -11,6 +11,14 @@ use crate::{
 };
 
 /// A steady source of water.
+///
+/// ```
+/// use floe::{Emitter, glam::Vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// // A fountain of 0.1 m in radius, which gives 150 litres a second.
+/// world.set_emitter(0, Emitter::nozzle(0.1, 0.15).toward(Vec3::Y))?;
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Emitter {
     source: Source,

@@ -13,6 +13,14 @@ use crate::{
 };
 
 /// A shape full of water.
+///
+/// ```
+/// use floe::{Shape, Water, glam::Vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// let cube = Water::new(Shape::Cuboid { size: Vec3::ONE }).velocity(Vec3::X);
+/// assert_eq!(world.add_water(&cube)?, 1000); // particles, 0.1 m apart
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Water {
     pub(crate) shape: Shape,

@@ -101,11 +101,12 @@ impl State {
         conditions: Conditions,
         splash_threshold: Option<f32>,
     ) {
-        let then = if step.seconds > 0.0 {
-            Conditions { tick_seconds: step.seconds, ..conditions }
-        } else {
-            conditions
-        };
+        let seconds_of =
+            |step: &InFlight| if step.seconds > 0.0 { step.seconds } else { conditions.tick_seconds };
+        let unevenness: f32 =
+            self.in_flight.iter().map(|step| seconds_of(step) - conditions.tick_seconds).sum();
+        let next = Conditions { delay: conditions.delay + unevenness, ..conditions };
+        let then = Conditions { tick_seconds: seconds_of(step), ..next };
         let (statistics, Conditions { spacing, tick_seconds, .. }) = (&readback.statistics, then);
         self.report = step.report(statistics, &self.report, spacing);
         if !step.is_skipped {
@@ -119,13 +120,8 @@ impl State {
                 self.ice.new_changes.push(readback.changes.clone());
             }
         }
-        let later = self.in_flight.iter().map(|step| &step.coupled[..]);
-        self.controllers.observe(
-            &step.coupled,
-            (&readback.proxies, &readback.answers),
-            later,
-            [then, conditions],
-        );
+        let later = self.in_flight.iter().map(|step| (&step.coupled[..], seconds_of(step)));
+        self.controllers.observe(&step.coupled, (&readback.proxies, &readback.answers), later, [then, next]);
         // The queries' words come last.
         let (lookouts, answers) = readback.answers.split_at(readback.answers.len() - step.query_words());
         if let Some(piece) =

@@ -26,6 +26,14 @@ const MIN_CHANGES: u32 = 4096;
 const SHARE_OF_CHANGES: u32 = 16;
 
 /// Pulls the water and ice inside a shape toward a temperature.
+///
+/// ```
+/// use floe::{Heat, Shape, glam::vec3};
+/// # let mut world = floe::World::builder(0.1).build()?;
+/// let frost = Heat::new(Shape::Sphere { radius: 0.5 }, -20.0);
+/// world.set_heat(0, frost.at(vec3(1.0, 0.5, 0.0)))?;
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Heat {
     pub(crate) shape: Shape,

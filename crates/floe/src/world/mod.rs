@@ -25,6 +25,14 @@ use crate::{
 ///
 /// A backend owns the world and reads it at each tick. Colliders, emitters and the like are kept
 /// under [`Key`](crate::Key)s that the host chooses; setting a key again replaces what it held.
+///
+/// ```
+/// let mut world = floe::World::builder(0.05).capacity(50_000).build()?;
+/// let mut settings = world.settings().clone();
+/// settings.viscosity = 10.0; // honey
+/// world.set_settings(settings)?;
+/// # Ok::<(), floe::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct World {
     pub(crate) config: Config,
@@ -54,7 +62,7 @@ impl World {
     pub fn set_tick_seconds(&mut self, seconds: f32) -> Result<()> {
         check_range("tick_seconds", seconds, Self::TICK_SECONDS, "s")?;
         if seconds != self.config.tick_seconds {
-            self.state.controllers.stretch(seconds / self.config.tick_seconds);
+            self.state.controllers.stretch(self.config.tick_seconds, seconds);
             self.config.tick_seconds = seconds;
         }
         Ok(())

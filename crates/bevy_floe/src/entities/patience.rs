@@ -1,0 +1,58 @@
+//! How long the water waits for a shape that is not there yet.
+
+use std::time::Duration;
+
+use bevy::{asset::UntypedAssetId, ecs::system::SystemParam, prelude::*};
+
+use super::shape::WaterShape;
+use crate::messages::Faults;
+
+/// Unless an asset is still loading.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The wait for one entity.
+#[derive(Default)]
+pub(crate) struct Wait {
+    /// The real time since which nothing has been on its way.
+    since: Option<Duration>,
+    is_over: bool,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Patience<'w, 's> {
+    time: Res<'w, Time<Real>>,
+    server: Option<Res<'w, AssetServer>>,
+    children: Query<'w, 's, &'static Children>,
+    assets: Query<'w, 's, AnyOf<(&'static Mesh3d, &'static WorldAssetRoot, &'static WaterShape)>>,
+}
+
+impl Patience<'_, '_> {
+    /// Whether the water should wait on. `advice` is for when it gives up.
+    pub fn lasts(&self, entity: Entity, wait: &mut Wait, advice: &str, faults: &mut Faults) -> bool {
+        let now = self.time.elapsed();
+        if self.is_loading(entity) {
+            *wait = Wait::default();
+        }
+        let lasts = now - *wait.since.get_or_insert(now) < PATIENCE;
+        if !lasts && !std::mem::replace(&mut wait.is_over, true) {
+            faults.report(Some(entity), format!("it has had no shape for {PATIENCE:?}; {advice}"));
+        }
+        lasts
+    }
+
+    fn is_loading(&self, entity: Entity) -> bool {
+        let Some(server) = &self.server else { return false };
+        let is_loading = |id: UntypedAssetId| {
+            server
+                .get_load_states(id)
+                .is_some_and(|(own, _, all)| own.is_loading() || own.is_loaded() && all.is_loading())
+        };
+        self.assets.iter_many(self.children.iter_descendants(entity).chain([entity])).any(
+            |(mesh, root, shape)| {
+                mesh.is_some_and(|mesh| is_loading(mesh.id().into()))
+                    || root.is_some_and(|root| is_loading(root.id().into()))
+                    || matches!(shape, Some(WaterShape::Mesh(mesh)) if is_loading(mesh.id().into()))
+            },
+        )
+    }
+}

@@ -1,0 +1,120 @@
+//! Joins a snapshot that has been restored to its level, whose entities may come before it or after.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bevy::prelude::*;
+use floe::{Key, Snapshot};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    entities::{
+        collider_sync::Colliders,
+        patience::PATIENCE,
+        placement::Placement,
+        water::{self, FilledIn},
+    },
+    messages::Faults,
+    schedules::{Phase, Run},
+    simulation::{Floe, loading::Load},
+};
+
+/// The rest of a level may spawn for this long after the water has gone on, s.
+const GRACE: f32 = 1.0;
+
+/// Things this near each other stand in the same place, m.
+const SAME_PLACE: f32 = 1e-3;
+
+pub(crate) fn plugin(app: &mut App) {
+    let look = look_for_level.in_set(Phase::Fill).before(water::fill).run_if(resource_exists::<Resuming>);
+    app.add_systems(Run::Send, look);
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SavedBody {
+    pub position: Vec3,
+    pub rotation: Quat,
+    pub velocity: Vec3,
+    pub spin: Vec3,
+}
+
+/// What the last restore still looks for.
+#[derive(Resource, Default)]
+pub(crate) struct Resuming {
+    /// Each with whether it has been found.
+    pub bodies: BTreeMap<Key, (SavedBody, bool)>,
+    /// Bodies that are known only by their ids in another run.
+    pub strangers: Vec<SavedBody>,
+    /// The colliders that were no bodies, until one is found: by key if that holds here, or else by place.
+    pub level: Vec<(Option<Key>, Vec3)>,
+    /// Where each `Water` stood whose water is in the snapshot.
+    pub waters: Vec<Vec3>,
+    /// For a scene that has yet to start, and would wipe it out.
+    #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only a scene takes it"))]
+    pub snapshot: Option<Snapshot>,
+    pub generation: u32,
+    /// The real time at which the level was first missed.
+    pub missed_since: Option<Duration>,
+    pub has_complained: bool,
+    /// For how long the water has gone on, s.
+    pub seconds: f32,
+}
+
+fn look_for_level(
+    mut floe: ResMut<Floe>,
+    mut resuming: ResMut<Resuming>,
+    colliders: Res<Colliders>,
+    mut waters: Query<(&Placement, &mut FilledIn)>,
+    time: Res<Time<Real>>,
+    mut commands: Commands,
+    mut faults: Faults,
+) {
+    if resuming.generation != floe.lifecycle().generation() {
+        floe.set_loading(Load::Level, false);
+        return commands.remove_resource::<Resuming>();
+    }
+    for (placement, mut filled) in &mut waters {
+        let saved =
+            resuming.waters.iter().position(|place| place.distance(placement.pose.position) < SAME_PLACE);
+        if saved.map(|index| resuming.waters.swap_remove(index)).is_some() || floe.awaits(Load::Level) {
+            filled.0 = floe.lifecycle().epoch();
+        }
+    }
+
+    let is_there = |&(saved, place): &(Option<Key>, Vec3)| {
+        colliders.poses().any(|(key, pose)| saved == Some(key) || pose.position.distance(place) < SAME_PLACE)
+    };
+    if resuming.level.iter().any(is_there) {
+        resuming.level.clear();
+    } else if !resuming.level.is_empty()
+        && time.elapsed() - *resuming.missed_since.get_or_insert(time.elapsed()) > PATIENCE
+    {
+        if !std::mem::replace(&mut resuming.has_complained, true) {
+            faults.report(
+                None,
+                format!("none of the snapshot's colliders has spawned in {PATIENCE:?}; is this its level?"),
+            );
+        }
+        // With nothing at all under it, the water could only be lost.
+        if colliders.has_ground() {
+            resuming.level.clear();
+        }
+    }
+    floe.set_loading(Load::Level, !resuming.level.is_empty());
+
+    resuming.seconds += if floe.is_held_back() { 0.0 } else { floe.world().tick_seconds() };
+    if resuming.seconds > GRACE {
+        let unfound = resuming.bodies.values().filter(|(_, is_found)| !is_found).map(|(body, _)| body);
+        let missing: Vec<_> = unfound.chain(&resuming.strangers).collect();
+        if let Some(SavedBody { position, .. }) = missing.first() {
+            let (count, advice) = (missing.len(), "give each body a `WaterKey`, and spawn it with its level");
+            faults.report(
+                None,
+                format!(
+                    "{count} of the snapshot's bodies were not found, the first at {position:.2}; {advice}"
+                ),
+            );
+        }
+        commands.remove_resource::<Resuming>();
+    }
+}
