@@ -1,7 +1,7 @@
 //! Measures what the plugin adds to a frame on the main thread. It draws offscreen at 1080p and 60
 //! frames a second: crates in a breaking wave of 144,000 particles, and then frost on it.
 //!
-//! Run it twice, once with the argument `dry`, which leaves the plugin out.
+//! Run it twice, once with the argument `dry`, which leaves the plugin out. A number sets the fixed rate, in Hz.
 
 mod stage;
 
@@ -31,6 +31,9 @@ fn main() {
     if std::env::args().all(|argument| argument != "dry") {
         app.add_plugins(FloePlugin).insert_resource(WaterConfig::new(0.02));
     }
+    if let Some(hertz) = std::env::args().find_map(|argument| argument.parse().ok()) {
+        app.insert_resource(Time::<Fixed>::from_hz(hertz));
+    }
     while app.plugins_state() == PluginsState::Adding {
         bevy::tasks::tick_global_task_pools_on_main_thread();
     }
@@ -53,21 +56,26 @@ fn main() {
 /// The render thread has finished by the start of each frame, so an update is the main thread's own time.
 fn measure(app: &mut App, name: &str) {
     let (start, ticked) = (Instant::now(), app.world().resource::<Time<Fixed>>().elapsed());
+    let mut waits = 0;
     let times = [(); FRAMES].map(|()| {
         let frame = Instant::now();
         app.update();
         let time = frame.elapsed();
+        waits += u32::from(app.world().get_resource().is_some_and(Floe::is_loading));
         std::thread::sleep(FRAME.saturating_sub(time));
         [time, app.world().get_resource().map(Floe::frame_time).unwrap_or_default()]
     });
     let pace = (app.world().resource::<Time<Fixed>>().elapsed() - ticked).div_duration_f64(start.elapsed());
-    println!("{name}, at {pace:.3} of real time");
+    println!("{name}, at {pace:.3} of real time; the water was loading for {waits} frames");
     for (index, part) in ["whole frame", "the plugin's systems"].into_iter().enumerate() {
         let mut times = times.map(|pair| pair[index].as_secs_f64() * 1e3);
         times.sort_by(f64::total_cmp);
         let (mean, median, slow) =
             (times.iter().sum::<f64>() / FRAMES as f64, times[FRAMES / 2], times[FRAMES * 99 / 100]);
-        println!("  {part}: mean {mean:.3} ms, median {median:.3}, 99th percentile {slow:.3}");
+        println!(
+            "  {part}: mean {mean:.3} ms, median {median:.3}, 99th percentile {slow:.3}, most {:.3}",
+            times[FRAMES - 1]
+        );
     }
 }
 

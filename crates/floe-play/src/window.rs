@@ -1,6 +1,7 @@
 //! Opening a window.
 
 use bevy::prelude::*;
+use bevy_floe::Floe;
 
 /// An app with Bevy's default plugins and a window of `size` pixels.
 pub fn app(title: &str, size: UVec2) -> anyhow::Result<App> {
@@ -10,6 +11,8 @@ pub fn app(title: &str, size: UVec2) -> anyhow::Result<App> {
     let (window, mut app) =
         (Window { title: title.into(), resolution: size.into(), ..default() }, App::new());
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }));
+    // Or the first frost would wait for its shaders.
+    app.add_systems(Update, |mut floe: ResMut<Floe>| _ = floe.compile_ahead());
     Ok(app)
 }
 

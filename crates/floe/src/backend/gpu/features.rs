@@ -18,6 +18,7 @@ pub enum Feature {
     Tension,
     Probes,
     Sight,
+    Program,
 }
 
 impl Feature {
@@ -60,6 +61,7 @@ impl Feature {
                     || Self::Bodies.is_used(world)
             }
             Self::Sight => level.queries.has_immersion(),
+            Self::Program => !world.program().is_empty(),
         }
     }
 }

@@ -166,13 +166,14 @@ impl GpuWater {
 
     /// The program's memory, and what it needs of the rest.
     fn program(&mut self) -> (&mut GpuProgram, Solver<'_>, &Plan) {
-        let Self { program, device, buffers, world, plan, held, .. } = self;
+        let Self { program, device, buffers, world, plan, held, pipelines, .. } = self;
         (
             program,
             Solver {
                 device,
                 buffers,
                 installed: &world.level.custom,
+                kernels: pipelines.for_programs(),
                 capacity: world.capacity(),
                 held: *held,
             },

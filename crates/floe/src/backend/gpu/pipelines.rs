@@ -17,14 +17,22 @@ use super::{
     kernels::{FEATURES, Name, SOURCES},
 };
 use crate::{
+    custom::gpu::kernels::Kernels,
     device::{NamedBuffers, uniform_at},
     sph::super_stepping::MAX_PASSES,
     wgsl::LIBRARY,
 };
 
+/// The job that follows those of the [`SOURCES`].
+const FOR_PROGRAMS: usize = SOURCES.len();
+
+fn feature_of(job: usize) -> Feature {
+    FEATURES.get(job).copied().unwrap_or(Feature::Program)
+}
+
 pub struct Pipelines {
     compiled: Arc<Compiled>,
-    /// Whether a worker has been given each kernel, and the workers that may still be at it.
+    /// Whether a worker has been given each job, and the workers that may still be at it.
     is_ordered: Vec<bool>,
     workers: Vec<JoinHandle<()>>,
     bound: Vec<OnceLock<BoundKernel>>,
@@ -35,6 +43,7 @@ pub struct Pipelines {
 struct Compiled {
     device: wgpu::Device,
     kernels: Vec<OnceLock<Kernel>>,
+    for_programs: OnceLock<Kernels>,
     is_abandoned: AtomicBool,
 }
 
@@ -43,10 +52,17 @@ impl Compiled {
         self.kernels[index].get_or_init(|| SOURCES[index].compile(&LIBRARY, &self.device))
     }
 
+    fn is_done(&self, job: usize) -> bool {
+        self.kernels.get(job).map_or(self.for_programs.get().is_some(), |kernel| kernel.get().is_some())
+    }
+
     /// A driver with nothing in its cache takes seconds over these, so threads share them.
-    fn compile(&self, indices: Vec<usize>) {
-        let wanted = indices.into_par_iter().with_max_len(1).filter(|_| !self.is_abandoned.load(Relaxed));
-        wanted.for_each(|index| _ = self.get(index));
+    fn compile(&self, jobs: Vec<usize>) {
+        let wanted = jobs.into_par_iter().with_max_len(1).filter(|_| !self.is_abandoned.load(Relaxed));
+        wanted.for_each(|job| match job {
+            FOR_PROGRAMS => _ = self.for_programs.get_or_init(|| Kernels::new(&self.device)),
+            index => _ = self.get(index),
+        });
     }
 }
 
@@ -54,8 +70,13 @@ impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         let kernels = SOURCES.iter().map(|_| OnceLock::new()).collect();
         Self {
-            compiled: Arc::new(Compiled { device: device.clone(), kernels, is_abandoned: false.into() }),
-            is_ordered: vec![false; SOURCES.len()],
+            compiled: Arc::new(Compiled {
+                device: device.clone(),
+                kernels,
+                for_programs: OnceLock::new(),
+                is_abandoned: false.into(),
+            }),
+            is_ordered: vec![false; FOR_PROGRAMS + 1],
             workers: Vec::new(),
             bound: SOURCES.iter().map(|_| OnceLock::new()).collect(),
             viscosity: Default::default(),
@@ -69,13 +90,13 @@ impl Pipelines {
     /// Has a worker compile the kernels of some features. Returns whether any of them is still to come.
     pub fn order(&mut self, is_wanted: impl Fn(Feature) -> bool) -> bool {
         let mut answers = [None; FEATURES.len()];
-        let is_missing = |&index: &usize| {
-            self.compiled.kernels[index].get().is_none()
-                && *answers[FEATURES[index] as usize].get_or_insert_with(|| is_wanted(FEATURES[index]))
+        let is_missing = |&job: &usize| {
+            !self.compiled.is_done(job)
+                && *answers[feature_of(job) as usize].get_or_insert_with(|| is_wanted(feature_of(job)))
         };
-        let mut missing: Vec<_> = (0..SOURCES.len()).filter(is_missing).collect();
+        let mut missing: Vec<_> = (0..=FOR_PROGRAMS).filter(is_missing).collect();
         let is_complete = missing.is_empty();
-        missing.retain(|&index| !std::mem::replace(&mut self.is_ordered[index], true));
+        missing.retain(|&job| !std::mem::replace(&mut self.is_ordered[job], true));
         self.workers.retain(|worker| !worker.is_finished());
         if !missing.is_empty() {
             let compiled = self.compiled.clone();
@@ -85,6 +106,10 @@ impl Pipelines {
         }
         // What no worker will deliver is compiled at its first use.
         !is_complete && !self.workers.is_empty()
+    }
+
+    pub fn for_programs(&self) -> &OnceLock<Kernels> {
+        &self.compiled.for_programs
     }
 
     /// To be called when any buffer may have been replaced.
@@ -112,8 +137,9 @@ impl Pipelines {
     /// The features of which a kernel is compiled, each with whether a worker was asked for it.
     #[cfg(test)]
     pub fn compiled(&self) -> impl Iterator<Item = (Feature, bool)> {
-        let compiled = (0..SOURCES.len()).filter(|&index| self.compiled.kernels[index].get().is_some());
-        compiled.map(|index| (FEATURES[index], self.is_ordered[index]))
+        (0..=FOR_PROGRAMS)
+            .filter(|&job| self.compiled.is_done(job))
+            .map(|job| (feature_of(job), self.is_ordered[job]))
     }
 }
 

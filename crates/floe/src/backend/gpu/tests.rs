@@ -43,5 +43,8 @@ fn a_world_compiles_what_it_uses_ahead_of_the_tick_and_nothing_else() {
     after(&[Bodies, Probes], &|world| world.set_collider(1, Collider::new(ball()).mass(mass)));
     after(&[Sight], &|world| world.set_query(0, Query::immersion(1)));
     after(&[Pauses, Rigid], &|world| world.set_pause(0, Pause::new(ball())));
+    let mut program = crate::custom::Program::new();
+    program.attribute("age", 0.0);
+    after(&[Feature::Program], &|world| world.set_program(program.clone()));
     after(&[Heat], &|world| world.freeze(&Shape::Sphere { radius: 9.0 }, Vec3::ZERO));
 }

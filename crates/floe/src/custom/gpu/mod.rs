@@ -10,7 +10,7 @@ mod shader;
 mod tick;
 mod tokens;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::bytes_of;
 use kernels::{Bindings, Kernels};
@@ -31,6 +31,8 @@ pub(crate) struct Solver<'a> {
     pub device: &'a Device,
     pub buffers: &'a dyn NamedBuffers,
     pub installed: &'a Installed,
+    /// Those that every program needs, if they are compiled yet.
+    pub kernels: &'a OnceLock<Kernels>,
     pub capacity: u32,
     /// The slots in use.
     pub held: u32,
@@ -39,7 +41,6 @@ pub(crate) struct Solver<'a> {
 /// It holds nothing until the world has a program.
 #[derive(Default)]
 pub(crate) struct GpuProgram {
-    kernels: Option<Kernels>,
     memory: Option<Memory>,
     bindings: Option<Bindings>,
     /// A snapshot's values wait here until the next tick, for whichever program is set by then.
@@ -84,9 +85,9 @@ impl GpuProgram {
         Ok(())
     }
 
-    fn bind(&mut self, Solver { device, buffers, installed, .. }: Solver) {
+    fn bind(&mut self, Solver { device, buffers, installed, kernels, .. }: Solver) {
         if let Some(memory) = &self.memory {
-            let kernels = self.kernels.get_or_insert_with(|| Kernels::new(&device.raw));
+            let kernels = kernels.get_or_init(|| Kernels::new(&device.raw));
             self.bindings = Some(kernels.bind(&device.raw, buffers, memory, &installed.pipelines));
         }
     }
