@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy::{
-    ecs::system::SystemParam,
     math::Affine3A,
     platform::collections::HashSet,
     prelude::*,
@@ -12,8 +11,9 @@ use bevy::{
 use floe::Shape;
 
 use super::{
-    colliders::{Covered, IgnoresWater, WaterCollider},
-    meshes::{MeshCache, Soup},
+    colliders::Covered,
+    meshes::MeshCache,
+    models::{Models, Part},
     patience::Patience,
     placement::Placement,
     shape::{WaterShape, scaled, scaled_plainly},
@@ -44,36 +44,6 @@ fn note_edits(mut bakery: ResMut<Bakery>, events: Option<MessageReader<AssetEven
         if let AssetEvent::Modified { id } = event {
             bakery.edited.insert(*id);
         }
-    }
-}
-
-#[derive(SystemParam)]
-pub(super) struct Models<'w, 's> {
-    assets: Option<Res<'w, Assets<Mesh>>>,
-    nodes: Query<'w, 's, (Option<&'static Mesh3d>, Option<&'static Children>)>,
-    /// A descendant that is a collider of its own, or opts out, is left out with all below it.
-    parts: Query<'w, 's, &'static Transform, (Without<WaterCollider>, Without<IgnoresWater>)>,
-}
-
-impl Models<'_, '_> {
-    fn gather(&self, entity: Entity, placement: Affine3A, found: &mut Vec<(AssetId<Mesh>, Affine3A)>) {
-        let Ok((mesh, children)) = self.nodes.get(entity) else { return };
-        found.extend(mesh.map(|mesh| (mesh.id(), placement)));
-        for &child in children.into_iter().flatten() {
-            if let Ok(transform) = self.parts.get(child) {
-                self.gather(child, placement * transform.compute_affine(), found);
-            }
-        }
-    }
-
-    /// `None` while any of the meshes is missing.
-    fn recipe(&self, meshes: &[(AssetId<Mesh>, Affine3A)]) -> Option<Result<Recipe, &'static str>> {
-        let assets = self.assets.as_ref().filter(|_| !meshes.is_empty())?;
-        let loaded: Vec<_> =
-            meshes.iter().map(|&(id, at)| Some((assets.get(id)?, at))).collect::<Option<_>>()?;
-        let mut soup = Soup::default();
-        let added = loaded.into_iter().try_for_each(|(mesh, placement)| soup.add(mesh, placement));
-        Some(added.map(|()| Recipe { make: Arc::new(move || soup.to_shape().map(Some)), is_quick: false }))
     }
 }
 
@@ -119,7 +89,11 @@ pub(super) fn shape(
         }
         meshes.clear();
         let plain = own.as_ref().and_then(|own| {
-            own.resolve().map_err(|mesh| meshes.push((mesh, Affine3A::from_mat3(scale)))).ok()
+            own.resolve()
+                .map_err(|mesh| {
+                    meshes.push(Part { mesh, placement: Affine3A::from_mat3(scale), entity: None })
+                })
+                .ok()
         });
         let source = match (&plain, engine.filter(|_| own.is_none())) {
             (Some(_), _) => Source::Given,
@@ -129,10 +103,10 @@ pub(super) fn shape(
                 if own.is_none() {
                     models.gather(entity, Affine3A::from_mat3(scale), &mut meshes);
                 }
-                Source::Meshes(meshes.iter().map(|(id, _)| *id).collect())
+                Source::Meshes(meshes.iter().map(|part| part.mesh).collect())
             }
         };
-        let is_edited = meshes.iter().any(|(id, _)| bakery.edited.contains(id));
+        let is_edited = meshes.iter().any(|part| bakery.edited.contains(&part.mesh));
         let is_rescaled =
             shaping.scale.to_cols_array().map(f32::to_bits) != scale.to_cols_array().map(f32::to_bits);
         if is_edited || is_rescaled || is_reshaped {

@@ -16,7 +16,7 @@ pub(super) struct Frame {
     /// As a physics engine composes it, which loses what a stretched parent does to a turned child.
     plain: Transform,
     /// As it is drawn.
-    drawn: Affine3A,
+    pub drawn: Affine3A,
 }
 
 impl Frame {

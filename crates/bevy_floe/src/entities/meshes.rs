@@ -6,12 +6,14 @@ use std::{
 };
 
 use bevy::{
-    math::Affine3A,
-    mesh::{PrimitiveTopology, VertexAttributeValues},
+    mesh::PrimitiveTopology,
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
 use floe::{Compound, Shape};
+
+pub(super) const ON_GPU_ONLY: &str =
+    "its mesh is only on the GPU; give the mesh `RenderAssetUsages::MAIN_WORLD` too";
 
 /// Triangles from any number of meshes.
 #[derive(Clone, Default)]
@@ -22,14 +24,9 @@ pub(super) struct Soup {
 
 impl Soup {
     /// Lines and points add nothing.
-    pub fn add(&mut self, mesh: &Mesh, placement: Affine3A) -> Result<(), &'static str> {
-        let gone = "its mesh is only on the GPU; give the mesh `RenderAssetUsages::MAIN_WORLD` too";
-        let positions = mesh.try_attribute_option(Mesh::ATTRIBUTE_POSITION).map_err(|_| gone)?;
-        let Some(VertexAttributeValues::Float32x3(positions)) = positions else {
-            return Err("its mesh has no positions of three floats");
-        };
+    pub fn add(&mut self, mesh: &Mesh, positions: Vec<Vec3>) -> Result<(), &'static str> {
         let first = self.vertices.len() as u32;
-        let corners: Vec<u32> = match mesh.try_indices_option().map_err(|_| gone)? {
+        let corners: Vec<u32> = match mesh.try_indices_option().map_err(|_| ON_GPU_ONLY)? {
             Some(indices) => indices.iter().map(|index| first.saturating_add(index as u32)).collect(),
             None => (first..first + positions.len() as u32).collect(),
         };
@@ -38,7 +35,7 @@ impl Soup {
             PrimitiveTopology::TriangleStrip => self.triangles.extend(corners.array_windows::<3>()),
             _ => {}
         }
-        self.vertices.extend(positions.iter().map(|&position| placement.transform_point3(position.into())));
+        self.vertices.extend(positions);
         Ok(())
     }
 

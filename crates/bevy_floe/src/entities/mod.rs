@@ -9,6 +9,7 @@ pub(crate) mod colliders;
 pub(crate) mod frames;
 pub(crate) mod key;
 mod meshes;
+mod models;
 pub(crate) mod patience;
 pub(crate) mod placement;
 pub(crate) mod queries;

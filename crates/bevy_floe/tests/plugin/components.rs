@@ -137,10 +137,6 @@ fn water_waits_for_a_model_that_bakes_on_another_thread() {
 #[cfg(feature = "render")]
 #[test]
 fn a_gltf_scene_is_a_collider() {
-    use bevy::{
-        camera::{primitives::Aabb, visibility::VisibilityClass},
-        gltf::{GltfMeshName, GltfSceneName},
-    };
     let folder = tempfile::tempdir().unwrap();
     let corners: [f32; 9] = [-9.0, 0.0, -9.0, 0.0, 0.0, 9.0, 9.0, 0.0, -9.0];
     std::fs::write(folder.path().join("roof.bin"), corners.map(f32::to_le_bytes).as_flattened()).unwrap();
@@ -152,12 +148,7 @@ fn a_gltf_scene_is_a_collider() {
         "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "roof.bin", "byteLength": 36 }]
     }"#;
     std::fs::write(folder.path().join("roof.gltf"), gltf).unwrap();
-    let mut rig = crate::studio::drawing_rig(folder.path().to_str().unwrap());
-    // Bevy's feature `reflect_auto_register` would do this.
-    rig.register_type::<(Transform, GlobalTransform, TransformTreeChanged, Name, Children, ChildOf, Mesh3d)>(
-    )
-    .register_type::<(Visibility, InheritedVisibility, ViewVisibility, VisibilityClass, Aabb)>()
-    .register_type::<(GltfMeshName, GltfSceneName, MeshMaterial3d<StandardMaterial>)>();
+    let mut rig = gltf_rig(folder.path().to_str().unwrap());
     let scene = rig.world().resource::<AssetServer>().load("roof.gltf#Scene0");
     rig.spawn((WorldAssetRoot(scene), WaterCollider::default(), at(0.0, 1.0, 0.0)));
     rig.spawn((Water::default(), WaterShape::cuboid(0.3, 0.3, 0.3), at(0.0, 2.2, 0.0)));
@@ -223,4 +214,39 @@ fn a_mirrored_nozzle_points_the_mirrored_way() {
     rig.spawn((WaterEmitter::nozzle(0.1, 0.1).toward(Vec3::X), ChildOf(parent)));
     rig.run(10);
     assert!(rig.particles()[0].velocity.x < -2.0);
+}
+
+#[cfg(feature = "render")]
+fn gltf_rig(assets: &str) -> Rig {
+    use bevy::{
+        camera::{
+            primitives::Aabb,
+            visibility::{DynamicSkinnedMeshBounds, VisibilityClass},
+        },
+        gltf::{GltfMeshExtras, GltfMeshName, GltfSceneName},
+        mesh::{
+            morph::{MeshMorphWeights, MorphWeights},
+            skinning::SkinnedMesh,
+        },
+    };
+    let mut rig = crate::studio::drawing_rig(assets);
+    // Bevy's feature `reflect_auto_register` would do this.
+    rig.register_type::<(Transform, GlobalTransform, TransformTreeChanged, Name, Children, ChildOf, Mesh3d)>(
+    )
+    .register_type::<(Visibility, InheritedVisibility, ViewVisibility, VisibilityClass, Aabb)>()
+    .register_type::<(GltfMeshName, GltfMeshExtras, GltfSceneName, MeshMaterial3d<StandardMaterial>)>()
+    .register_type::<(SkinnedMesh, DynamicSkinnedMeshBounds, MeshMorphWeights, MorphWeights)>();
+    rig
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn a_skinned_or_morphed_model_has_the_size_that_it_is_drawn_at() {
+    let mut rig = gltf_rig("../floe-scene/tests/cubes");
+    for (x, name) in [(-1.0, "blender_rig_in_centimetres"), (1.0, "blender_shape_key")] {
+        let scene = rig.world().resource::<AssetServer>().load(format!("{name}.glb#Scene0"));
+        rig.spawn((WorldAssetRoot(scene), Water::default(), at(x, 0.0, 0.0)));
+    }
+    rig.run_until(|rig| rig.tick() > 1);
+    assert_eq!(rig.count(), 2000);
 }
