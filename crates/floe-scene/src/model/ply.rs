@@ -3,7 +3,7 @@
 use super::{Model, Reading, polygon::triangulate};
 use crate::text;
 use glam::Vec3;
-use ply_rs_bw::parser::{Parser, Reader};
+use ply_rs_bw::parser::{ParseError, Parser, Reader};
 use ply_rs_bw::ply::{Property, PropertyAccess, PropertyAccessResult};
 
 /// What matters of a vertex or a face.
@@ -28,7 +28,11 @@ impl PropertyAccess for Element {
 }
 
 pub(super) fn read(bytes: &[u8]) -> Reading {
-    let (invalid, parser) = (|cause| format!("it is not valid PLY: {cause}"), Parser::<Element>::new());
+    // Further lines are the parser's own business.
+    let invalid = |cause: ParseError| {
+        format!("it is not valid PLY: {}", cause.to_string().lines().take(2).collect::<String>())
+    };
+    let parser = Parser::<Element>::new();
     let is_text = text::decode(&bytes[..bytes.len().min(64)]).contains("format ascii");
     let text = is_text.then(|| text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n"));
     let mut reader = Reader::new(text.as_ref().map_or(bytes, String::as_bytes));

@@ -34,6 +34,13 @@ pub const MAX_FINENESS: f32 = 8.0;
 /// Water is at the surface if it is under less than this many spacings.
 pub const SURFACE_DEPTH: f32 = 1.5;
 
+/// Under more, a body's blow counts from this weight up. With less a swimmer splashes; with more a plunge is understated.
+pub const DEEP_WEIGHT: f32 = 4.0;
+
+/// Water at the surface pours past a shape, and gives it no depth, if it falls at over this many times a ripple's speed. With less, the
+/// back of a wave is missed; with more, a shower drowns.
+pub const POURING: f32 = 1.0;
+
 /// An immersion is read from the rim of a grid of this many columns a side. After their tops, each has its count of
 /// particles, their velocity, and the level that their pressure tells of, in these steps to a spacing.
 pub const RIM: u32 = 6;
@@ -151,6 +158,7 @@ impl Probe {
         let travel = scale.between(particles.attributes[slot].previous, position);
         let scaled_velocity =
             || (velocity.clamp_length_max(params.max_speed) * params.velocity_scale).round().as_ivec3();
+        let depth = || depth(params, particles, slot);
         let (columns, height) = (self.bins.xz(), point.y + size.y);
         let cell = (share.xz() * columns).min(columns - 1.0).as_uvec2();
         let (column, copy) = (cell.y * columns.x as u32 + cell.x, slot as u32 / VOLUME_RUN % VOLUME_COPIES);
@@ -165,14 +173,17 @@ impl Probe {
             Self::IMMERSION
                 if !is_ice && !is_spray && (cell.min_element() == 0 || cell.max_element() == RIM - 1) =>
             {
+                let is_pouring = velocity.dot(params.gravity_kick.normalize_or_zero())
+                    > POURING * params.head.sqrt()
+                    && depth() < SURFACE_DEPTH;
                 // On its axis, and not above the shape, which ends a spacing below the probe.
                 let goal = Vec3::Y * point.y.min((size.y - 1.5).max(-0.5));
-                if walls.reaches(position, scale.moved(position, goal - point), self.own) {
+                if !is_pouring && walls.reaches(position, scale.moved(position, goal - point), self.own) {
                     raise(2 * column, (height + 0.5) * LENGTH_SCALE);
                     let sums = 2 * RIM * RIM + column * RIM_WORDS;
                     add(sums, 1);
                     add_vector(sums + 1, scaled_velocity());
-                    add(sums + 4, ((height + depth(params, particles, slot)) * HEAD_SCALE).round() as i32);
+                    add(sums + 4, ((height + depth()) * HEAD_SCALE).round() as i32);
                 }
             }
             Self::RAY if !is_spray => {
@@ -184,26 +195,7 @@ impl Probe {
                 add(LOOKOUT_BINS, (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32);
             }
             Self::SPLASHES | Self::WAKE | Self::NOISE if !is_ice && travel != Vec3::ZERO => {
-                // Twice the gap between its last and its mean velocity is about what it gained.
-                let mean = travel / params.tick_seconds;
-                let (gained, blow) = (2.0 * (velocity - mean), 2.0 * (velocity - mean) - self.gravity_gain);
-                let square = match self.kind {
-                    Self::SPLASHES => blow.length_squared(),
-                    // Being borne up is no blow.
-                    _ => blow.length_squared().min(gained.length_squared()),
-                };
-                let square = match self.kind {
-                    // A wader strikes no blows, but keeps giving the surface speed.
-                    Self::WAKE if depth(params, particles, slot) < SURFACE_DEPTH => {
-                        square.max(2.0 * mean.dot(gained).min(mean.dot(blow)))
-                    }
-                    Self::WAKE if square * self.splash_scale < self.fineness => 0.0,
-                    Self::NOISE => square * (1.0 - point.length() / size.x),
-                    _ => square,
-                };
-                let weight = (square * self.splash_scale)
-                    .min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS))
-                    as i32;
+                let weight = self.blow_weight(point, velocity, travel / params.tick_seconds, depth);
                 if weight > 0 {
                     let share = if self.kind == Self::NOISE { (point / size.x + 1.0) / 2.0 } else { share };
                     let at = (share * self.bins).clamp(Vec3::ZERO, self.bins - 1e-3);
@@ -215,6 +207,23 @@ impl Probe {
             }
             _ => {}
         }
+    }
+
+    /// How hard a particle at a point of the zone was struck, from its last velocity and its mean over the tick.
+    #[inline]
+    fn blow_weight(&self, point: Vec3, velocity: Vec3, mean: Vec3, depth: impl Fn() -> f32) -> i32 {
+        let gained = 2.0 * (velocity - mean);
+        let blow = gained - self.gravity_gain;
+        // Being borne up is no blow, which matters where they are weighed finely.
+        let fine = blow.length_squared().min(gained.length_squared());
+        let square = match self.kind {
+            Self::NOISE => fine * (1.0 - point.length() / self.zone.size.x),
+            // A wader strikes no blows, but keeps giving the surface speed.
+            Self::WAKE if depth() < SURFACE_DEPTH => fine.max(2.0 * mean.dot(gained).min(mean.dot(blow))),
+            Self::WAKE => fine * f32::from(fine * self.splash_scale >= DEEP_WEIGHT * self.fineness),
+            _ => blow.length_squared(),
+        };
+        (square * self.splash_scale).min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS)) as i32
     }
 }
 

@@ -2,14 +2,14 @@
 
 import package::boundary::sight::reaches;
 import package::constants::{
-    EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
-    MAX_FINENESS, MAX_SPLASH_WEIGHT, NOISE, RAY, RAY_RADIUS, RIM, RIM_WORDS, SPLASHES, SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, SURFACE_DEPTH,
+    DEEP_WEIGHT, EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
+    MAX_FINENESS, MAX_SPLASH_WEIGHT, NOISE, POURING, RAY, RAY_RADIUS, RIM, RIM_WORDS, SPLASHES, SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, SURFACE_DEPTH,
     VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, WAKE,
 };
 import package::dispatch::slot_of;
 import package::geometry::culling::{mark_nearby, next_nearby};
 import package::geometry::fixed_point::{between, to_units};
-import package::geometry::math::{clamp_length, unrotate};
+import package::geometry::math::{clamp_length, normalize_or, unrotate};
 import package::geometry::primitive::{Primitive, point_at};
 import package::geometry::zone::zone_counts;
 import package::params::params;
@@ -81,9 +81,11 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
         raise(first + 2u * column + ice, i32((height + 0.5) * LENGTH_SCALE));
     } else if kind == IMMERSION && !is_ice && !is_spray && any(cell % (RIM - 1u) == vec2(0u)) {
         let goal = vec3(0.0, min(point.y, max(size.y - 1.5, -0.5)), 0.0);
+        let falling = dot(velocity, normalize_or(params.gravity_kick, vec3(0.0)));
+        let is_pouring = falling > POURING * sqrt(params.head) && depth_of(slot) < SURFACE_DEPTH;
         // SIGHT brings in all the code of the walls.
         @if(SIGHT)
-        if reaches(position, position + to_units(goal - point), probes[index].own) {
+        if !is_pouring && reaches(position, position + to_units(goal - point), probes[index].own) {
             raise(first + 2u * column, i32((height + 0.5) * LENGTH_SCALE));
             let sums = first + 2u * RIM * RIM + column * RIM_WORDS;
             atomicAdd(&answers[sums], 1);
@@ -104,7 +106,7 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
         var square = select(min(dot(blow, blow), dot(gained, gained)), dot(blow, blow), kind == SPLASHES);
         if kind == WAKE && depth_of(slot) < SURFACE_DEPTH {
             square = max(square, 2.0 * min(dot(mean, gained), dot(mean, blow)));
-        } else if kind == WAKE && square * probes[index].splash_scale < probes[index].fineness {
+        } else if kind == WAKE && square * probes[index].splash_scale < DEEP_WEIGHT * probes[index].fineness {
             square = 0.0;
         } else if kind == NOISE {
             square *= 1.0 - length(point) / size.x;

@@ -11,6 +11,7 @@ on_both_backends!(
     depth_is_known_however_deep_and_under_a_ceiling,
     water_behind_a_wall_does_not_count,
     a_current_is_felt,
+    a_shower_is_no_depth,
     wading_and_puddles_splash_in_the_walkers_name,
     a_dropped_ball_is_named_and_a_threshold_silences_it,
     noise_follows_the_flow_and_the_distance,
@@ -83,6 +84,23 @@ fn water_behind_a_wall_does_not_count(backend: Backend) {
         run(&mut water, 20);
         assert_eq!([2, 3, 4].map(|key| immersion(&water, key)), [Immersion::default(); 3]);
         assert_in("depth on the wet side", immersion(&water, 5).full_depth, 1.1..1.3);
+    }
+}
+
+fn a_shower_is_no_depth(backend: Backend) {
+    for (x, depth) in [(0.0, 0.0), (0.3, 0.0), (0.3, 0.3)] {
+        let mut world = tank(builder(), vec3(2.4, 3.0, 2.4));
+        world.set_collider(1, Collider::new(HERO).at(vec3(1.2, 0.5, 1.2))).unwrap();
+        if depth > 0.0 {
+            world.add_water(&block(Vec3::ZERO, vec3(2.4, depth, 2.4))).unwrap();
+        }
+        world.set_emitter(0, Emitter::nozzle(0.3, 0.3).at(vec3(1.2 + x, 1.5, 1.2))).unwrap();
+        world.set_query(1, Query::immersion(1)).unwrap();
+        let mut water = backend.start(world);
+        for _ in 0..10 {
+            run(&mut water, 6);
+            assert_in("depth", immersion(&water, 1).full_depth, depth - 0.12..depth + 0.3);
+        }
     }
 }
 
