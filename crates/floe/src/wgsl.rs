@@ -216,7 +216,7 @@ fn constants() -> String {
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),
         declare!(u32: Probe::IMMERSION, Probe::WAKE, Probe::NOISE, RIM, RIM_WORDS),
-        declare!(f32: HEAD_SCALE, MAX_DEPTH, MAX_FINENESS, POURING, DEEP_WEIGHT, SURFACE_DEPTH),
+        declare!(f32: HEAD_SCALE, MAX_DEPTH, MAX_FINENESS, POURING, SURFACE_DEPTH),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MAX_SPLASH_WEIGHT, SPRAY_DENSITY, RAY_RADIUS),
     ]

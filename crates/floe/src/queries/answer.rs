@@ -17,6 +17,8 @@ pub struct Answer {
     pub(crate) noise: Option<Noise>,
     /// Whether the last event of a volume was that water entered.
     pub(crate) is_wet: bool,
+    /// For an immersion: the mean level that pressure has told of, m.
+    pub(crate) surface: Option<f32>,
 }
 
 impl Answer {

@@ -20,12 +20,31 @@ const MAX_EVENTS: usize = 4096;
 /// What is needed to read a query's words. Lengths are in m.
 #[derive(Clone, Copy, Debug)]
 pub enum Layout {
-    Heights { bottom: f32, columns: u32 },
+    Heights {
+        bottom: f32,
+        columns: u32,
+    },
     Volume,
-    Ray { start: Vec3, direction: Vec3, length: f32 },
-    Immersion { height: f32, has_flow: bool },
-    Noise { centre: Vec3, radius: f32 },
-    Splashes { min: Vec3, bin: Vec3, bins: UVec3, body: Option<BodyId> },
+    Ray {
+        start: Vec3,
+        direction: Vec3,
+        length: f32,
+    },
+    /// Without a bottom, it has only the tops of its columns.
+    Immersion {
+        height: f32,
+        bottom: Option<f32>,
+    },
+    Noise {
+        centre: Vec3,
+        radius: f32,
+    },
+    Splashes {
+        min: Vec3,
+        bin: Vec3,
+        bins: UVec3,
+        body: Option<BodyId>,
+    },
 }
 
 /// What queries have found so far.
@@ -73,7 +92,7 @@ impl Layout {
             Self::Heights { columns, .. } => columns.saturating_mul(2),
             Self::Volume => VOLUME_COPIES * VOLUME_WORDS,
             Self::Ray { .. } => 2,
-            Self::Immersion { has_flow, .. } => RIM * RIM * (2 + RIM_WORDS * u32::from(has_flow)),
+            Self::Immersion { bottom, .. } => RIM * RIM * (2 + RIM_WORDS * u32::from(bottom.is_some())),
             Self::Noise { .. } => VOLUME_COPIES * SPLASH_WORDS,
             Self::Splashes { bins, .. } => {
                 bins.to_array().into_iter().fold(SPLASH_WORDS, u32::saturating_mul)
@@ -129,9 +148,15 @@ impl Decoder<'_> {
                     Hit { distance, position: start + direction * distance, is_ice: words[1] > words[0] }
                 });
             }
-            Layout::Immersion { height, .. } => {
-                answer.immersion =
-                    Some(immersion::decode(words, height, self.conditions.spacing, self.velocity_unit));
+            Layout::Immersion { height, bottom } => {
+                let extent = (bottom.unwrap_or(0.0), height);
+                answer.immersion = Some(immersion::decode(
+                    words,
+                    extent,
+                    &mut answer.surface,
+                    self.conditions,
+                    self.velocity_unit,
+                ));
             }
             Layout::Noise { centre, radius } => {
                 answer.noise = Some(splashes::noise((centre, radius), heard, words, self.conditions))

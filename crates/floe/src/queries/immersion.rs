@@ -9,19 +9,33 @@ use super::{
     Immersion, Layout, Probe,
     probe::{HEAD_SCALE, LENGTH_SCALE, RIM, RIM_WORDS},
 };
-use crate::geometry::{Pose, Shape};
+use crate::{
+    config::Conditions,
+    geometry::{Pose, Shape},
+};
+
+/// The level that pressure tells of is averaged over about this long, s. With less, deep water rings in it; with more, it
+/// lags a flood.
+const LEVEL_MEMORY: f32 = 0.3;
 
 /// The probe for a shape between two corners, in m. `own` is its [mark](crate::boundary::colliders::mark).
 pub fn ask((min, max): (Vec3, Vec3), own: u32, spacing: f32) -> (Layout, Shape, Pose, Probe) {
     let across = (max - min).max(Vec3::splat(4.0 * spacing)) * RIM as f32 / (RIM - 2) as f32;
     let size = across.with_y(max.y - min.y + spacing);
-    let layout = Layout::Immersion { height: (max.y - min.y).max(1e-6), has_flow: true };
+    let layout = Layout::Immersion { height: (max.y - min.y).max(1e-6), bottom: Some(min.y) };
     let probe = Probe { kind: Probe::IMMERSION, own, ..Probe::heights(UVec2::splat(RIM)) };
     (layout, Shape::Cuboid { size }, min.midpoint(max).with_y(min.y + size.y / 2.0).into(), probe)
 }
 
-/// `height` and `spacing` are in m, and `velocity_unit` is the m/s in a unit of a velocity's sum.
-pub fn decode(words: &[i32], height: f32, spacing: f32, velocity_unit: f32) -> Immersion {
+/// The shape's `bottom` and `height` are in m, and `velocity_unit` is the m/s in a unit of a velocity's sum. `surface` is
+/// the world's y of the level that pressure has told of, for as long as the shape has been covered.
+pub fn decode(
+    words: &[i32],
+    (bottom, height): (f32, f32),
+    surface: &mut Option<f32>,
+    Conditions { spacing, tick_seconds, .. }: Conditions,
+    velocity_unit: f32,
+) -> Immersion {
     let (tops, flows) = words.split_at(2 * (RIM * RIM) as usize);
     let level = rim_level(tops) as f32 / LENGTH_SCALE * spacing;
     let sum = |word: usize| {
@@ -29,11 +43,13 @@ pub fn decode(words: &[i32], height: f32, spacing: f32, velocity_unit: f32) -> I
     };
     let [count, x, y, z, heads] = std::array::from_fn(sum);
     let depth = level.min(height);
-    // Pressure starts at the middle of the top layer.
-    let above = ((heads / count.max(1.0) / HEAD_SCALE + 0.5) * spacing - level).max(0.0);
-    // It is rough, and a plunge raises it, so it takes over only once the shape is covered.
-    let trust = (2.0 * above / spacing - 0.5).min(1.5 + (level - height) / spacing).clamp(0.0, 1.0)
-        * f32::from(level > 0.0);
+    // A plunge raises the pressure, so that counts only once the shape is covered. It starts at the middle of the top layer.
+    let covered = (1.5 + (level - height) / spacing).clamp(0.0, 1.0);
+    let told = bottom + (heads / count.max(1.0) / HEAD_SCALE + 0.5) * spacing;
+    *surface = (covered > 0.0 && count > 0.0 && level > 0.0)
+        .then(|| surface.map_or(told, |mean| told + (mean - told) * (-tick_seconds / LEVEL_MEMORY).exp()));
+    let above = surface.map_or(0.0, |surface| surface - bottom - level).max(0.0);
+    let trust = (2.0 * above / spacing - 0.5).clamp(0.0, covered);
     Immersion {
         depth,
         share: depth / height,

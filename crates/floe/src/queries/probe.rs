@@ -34,9 +34,6 @@ pub const MAX_FINENESS: f32 = 8.0;
 /// Water is at the surface if it is under less than this many spacings.
 pub const SURFACE_DEPTH: f32 = 1.5;
 
-/// Under more, a body's blow counts from this weight up. With less a swimmer splashes; with more a plunge is understated.
-pub const DEEP_WEIGHT: f32 = 4.0;
-
 /// Water at the surface pours past a shape, and gives it no depth, if it falls at over this many times a ripple's speed. With less, the
 /// back of a wave is missed; with more, a shower drowns.
 pub const POURING: f32 = 1.0;
@@ -195,7 +192,7 @@ impl Probe {
                 add(LOOKOUT_BINS, (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32);
             }
             Self::SPLASHES | Self::WAKE | Self::NOISE if !is_ice && travel != Vec3::ZERO => {
-                let weight = self.blow_weight(point, velocity, travel / params.tick_seconds, depth);
+                let weight = self.blow_weight(params, point, [velocity, travel / params.tick_seconds], depth);
                 if weight > 0 {
                     let share = if self.kind == Self::NOISE { (point / size.x + 1.0) / 2.0 } else { share };
                     let at = (share * self.bins).clamp(Vec3::ZERO, self.bins - 1e-3);
@@ -211,7 +208,13 @@ impl Probe {
 
     /// How hard a particle at a point of the zone was struck, from its last velocity and its mean over the tick.
     #[inline]
-    fn blow_weight(&self, point: Vec3, velocity: Vec3, mean: Vec3, depth: impl Fn() -> f32) -> i32 {
+    fn blow_weight(
+        &self,
+        params: &Params,
+        point: Vec3,
+        [velocity, mean]: [Vec3; 2],
+        depth: impl Fn() -> f32,
+    ) -> i32 {
         let gained = 2.0 * (velocity - mean);
         let blow = gained - self.gravity_gain;
         // Being borne up is no blow, which matters where they are weighed finely.
@@ -220,7 +223,8 @@ impl Probe {
             Self::NOISE => fine * (1.0 - point.length() / self.zone.size.x),
             // A wader strikes no blows, but keeps giving the surface speed.
             Self::WAKE if depth() < SURFACE_DEPTH => fine.max(2.0 * mean.dot(gained).min(mean.dot(blow))),
-            Self::WAKE => fine * f32::from(fine * self.splash_scale >= DEEP_WEIGHT * self.fineness),
+            // A plunge makes a pressure of its own, which is no depth.
+            Self::WAKE => fine * f32::from(depth() < SURFACE_DEPTH + fine / params.head),
             _ => blow.length_squared(),
         };
         (square * self.splash_scale).min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS)) as i32

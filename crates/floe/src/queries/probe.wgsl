@@ -2,7 +2,7 @@
 
 import package::boundary::sight::reaches;
 import package::constants::{
-    DEEP_WEIGHT, EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
+    EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
     MAX_FINENESS, MAX_SPLASH_WEIGHT, NOISE, POURING, RAY, RAY_RADIUS, RIM, RIM_WORDS, SPLASHES, SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, SURFACE_DEPTH,
     VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, WAKE,
 };
@@ -106,7 +106,7 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
         var square = select(min(dot(blow, blow), dot(gained, gained)), dot(blow, blow), kind == SPLASHES);
         if kind == WAKE && depth_of(slot) < SURFACE_DEPTH {
             square = max(square, 2.0 * min(dot(mean, gained), dot(mean, blow)));
-        } else if kind == WAKE && square * probes[index].splash_scale < DEEP_WEIGHT * probes[index].fineness {
+        } else if kind == WAKE && depth_of(slot) >= SURFACE_DEPTH + square / params.head {
             square = 0.0;
         } else if kind == NOISE {
             square *= 1.0 - length(point) / size.x;

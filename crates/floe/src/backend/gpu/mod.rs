@@ -67,7 +67,9 @@ impl GpuWater {
     /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
     /// WebGPU's default limits allow 762,600 particles.
     pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        Self::uncompiled(world, device, queue).inspect(|water| water.pipelines.compile_all())
+        let mut water = Self::uncompiled(world, device, queue)?;
+        water.pipelines.compile_all();
+        Ok(water)
     }
 
     pub(super) fn uncompiled(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {

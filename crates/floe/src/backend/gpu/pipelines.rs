@@ -83,12 +83,17 @@ impl Pipelines {
         }
     }
 
-    pub fn compile_all(&self) {
+    /// No step will then wait for a worker.
+    pub fn compile_all(&mut self) {
+        self.is_ordered.fill(true);
         self.compiled.compile((0..SOURCES.len()).collect());
     }
 
     /// Has a worker compile the kernels of some features. Returns whether any of them is still to come.
     pub fn order(&mut self, is_wanted: impl Fn(Feature) -> bool) -> bool {
+        if self.workers.is_empty() && !self.is_ordered.contains(&false) {
+            return false;
+        }
         let mut answers = [None; FEATURES.len()];
         let is_missing = |&job: &usize| {
             !self.compiled.is_done(job)

@@ -14,6 +14,7 @@ stored! {
         immersion: Option<Immersion> => immersion,
         #[serde(default)] noise: Option<Noise> => noise,
         is_wet: bool => is_wet,
+        #[serde(default)] surface: Option<f32> => surface,
     }
 }
 
@@ -69,7 +70,7 @@ stored! {
         Heights { bottom: f32 => bottom, columns: u32 => columns },
         Volume,
         Ray { start: Vec3 => start, direction: Vec3 => direction, length: f32 => length },
-        Immersion { height: f32 => height, #[serde(default)] has_flow: bool => has_flow },
+        Immersion { height: f32 => height, #[serde(default)] bottom: Option<f32> => bottom },
         Noise { centre: Vec3 => centre, radius: f32 => radius },
         Splashes { low: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, #[serde(default)] body: Option<BodyId> => body },
     }
