@@ -17,8 +17,8 @@ pub struct Answer {
     pub(crate) noise: Option<Noise>,
     /// Whether the last event of a volume was that water entered.
     pub(crate) is_wet: bool,
-    /// For an immersion: the mean level that pressure has told of, m.
-    pub(crate) surface: Option<f32>,
+    /// For an immersion: the mean level that pressure has told of, in m, and over how many seconds.
+    pub(crate) surface: Option<(f32, f32)>,
 }
 
 impl Answer {

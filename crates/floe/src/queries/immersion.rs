@@ -28,11 +28,11 @@ pub fn ask((min, max): (Vec3, Vec3), own: u32, spacing: f32) -> (Layout, Shape, 
 }
 
 /// The shape's `bottom` and `height` are in m, and `velocity_unit` is the m/s in a unit of a velocity's sum. `surface` is
-/// the world's y of the level that pressure has told of, for as long as the shape has been covered.
+/// the world's y of the level that pressure has told of, for as long as the shape has been covered, and the seconds that it is a mean of.
 pub fn decode(
     words: &[i32],
     (bottom, height): (f32, f32),
-    surface: &mut Option<f32>,
+    surface: &mut Option<(f32, f32)>,
     Conditions { spacing, tick_seconds, .. }: Conditions,
     velocity_unit: f32,
 ) -> Immersion {
@@ -46,9 +46,11 @@ pub fn decode(
     // A plunge raises the pressure, so that counts only once the shape is covered. It starts at the middle of the top layer.
     let covered = (1.5 + (level - height) / spacing).clamp(0.0, 1.0);
     let told = bottom + (heads / count.max(1.0) / HEAD_SCALE + 0.5) * spacing;
+    let (mean, age) = surface.unwrap_or_default();
+    let age = (age + tick_seconds).min(LEVEL_MEMORY).max(tick_seconds);
     *surface = (covered > 0.0 && count > 0.0 && level > 0.0)
-        .then(|| surface.map_or(told, |mean| told + (mean - told) * (-tick_seconds / LEVEL_MEMORY).exp()));
-    let above = surface.map_or(0.0, |surface| surface - bottom - level).max(0.0);
+        .then_some((mean + (told - mean) * tick_seconds / age, age));
+    let above = surface.map_or(0.0, |(mean, _)| mean - bottom - level).max(0.0);
     let trust = (2.0 * above / spacing - 0.5).clamp(0.0, covered);
     Immersion {
         depth,

@@ -149,7 +149,8 @@ fn wading_and_puddles_splash_in_the_walkers_name(backend: Backend) {
             if is_heard { heard.len() >= 10 } else { heard.is_empty() },
             "{depth} m at {speed}: {heard:?}"
         );
-        assert!(own.clone().all(|splash| (splash.2.y - depth).abs() < 0.25), "{heard:?}");
+        let off_surface: f32 = own.clone().map(|splash| splash.1 * (splash.2.y - depth).abs()).sum();
+        assert!(off_surface <= 0.15 * own.map(|splash| splash.1).sum::<f32>(), "{heard:?}");
     }
 }
 

@@ -14,7 +14,7 @@ stored! {
         immersion: Option<Immersion> => immersion,
         #[serde(default)] noise: Option<Noise> => noise,
         is_wet: bool => is_wet,
-        #[serde(default)] surface: Option<f32> => surface,
+        #[serde(default)] surface: Option<(f32, f32)> => surface,
     }
 }
 
