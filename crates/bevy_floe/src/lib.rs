@@ -65,7 +65,8 @@ pub use custom::{channel::WaterChannel, program::WaterProgram};
 pub use entities::{
     colliders::{IgnoresWater, WaterCollider},
     key::WaterKey,
-    queries::{Immersion, WaterHeights, WaterNoise, WaterRay, WaterSensor},
+    queries::{Immersion, WaterHeights, WaterNoise, WaterRay},
+    sensor::WaterSensor,
     shape::WaterShape,
     water::{Water, WaterEmitter},
     zones::{Heat, WaterDrain, WaterForce, WaterPause},

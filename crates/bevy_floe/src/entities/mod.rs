@@ -15,6 +15,7 @@ pub(crate) mod placement;
 pub(crate) mod queries;
 mod roles;
 pub(crate) mod roster;
+pub(crate) mod sensor;
 pub(crate) mod shape;
 pub(crate) mod shaping;
 mod tessellate;
@@ -30,6 +31,13 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<shape::WaterShape>()
         .register_type::<colliders::WaterCollider>()
         .register_type::<colliders::IgnoresWater>()
-        .add_plugins((baking::plugin, collider_sync::plugin, water::plugin, zones::plugin, queries::plugin))
+        .add_plugins((
+            baking::plugin,
+            collider_sync::plugin,
+            water::plugin,
+            zones::plugin,
+            queries::plugin,
+            sensor::plugin,
+        ))
         .add_systems(Run::Send, (placement::place, baking::shape).chain().in_set(Phase::Place));
 }

@@ -1,7 +1,7 @@
 //! Components that ask about the water, and hold the answer. It is as old as the report.
 
 use bevy::{ecs::component::Mutable, prelude::*};
-use floe::{Answer, Column, Hit, Key, Shape};
+use floe::{Answer, Column, Hit, Key};
 
 use super::{
     colliders::{Covered, IgnoresWater, Solid, WaterCollider},
@@ -12,29 +12,20 @@ use super::{
 };
 use crate::{
     dormant::once_used,
-    messages::SensorMessage,
     schedules::{Phase, Run},
     simulation::Floe,
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.register_type::<WaterSensor>()
-        .register_type::<WaterHeights>()
+    app.register_type::<WaterHeights>()
         .register_type::<WaterRay>()
         .register_type::<Immersion>()
         .register_type::<WaterNoise>()
-        .add_plugins((
-            ask::<WaterSensor>,
-            ask::<WaterHeights>,
-            ask::<WaterRay>,
-            ask::<Immersion>,
-            ask::<WaterNoise>,
-        ))
-        .add_systems(Run::Send, note_solidity.in_set(Phase::Ask))
-        .add_systems(Run::Receive, announce.in_set(Phase::React));
+        .add_plugins((ask::<WaterHeights>, ask::<WaterRay>, ask::<Immersion>, ask::<WaterNoise>))
+        .add_systems(Run::Send, note_solidity.in_set(Phase::Ask));
 }
 
-trait Question: Component<Mutability = Mutable> + Clone + PartialEq {
+pub(super) trait Question: Component<Mutability = Mutable> + Clone + PartialEq {
     /// Which of the entity's keys it stands under.
     const NTH: u64;
 
@@ -53,7 +44,7 @@ impl<Q: Question> Role for Q {
     }
 }
 
-fn ask<Q: Question>(app: &mut App) {
+pub(super) fn ask<Q: Question>(app: &mut App) {
     let is_used = once_used::<Q>(app);
     app.add_plugins(roles::plugin::<Q>)
         .add_systems(Run::Receive, answer::<Q>.in_set(Phase::Hear).run_if(is_used));
@@ -68,25 +59,13 @@ fn answer<Q: Question>(floe: Res<Floe>, mut questions: Query<(&mut Q, &Placement
     }
 }
 
-/// The shape whose volume a sensor knows.
-#[derive(Component, Default)]
-struct Weighed(Option<Shape>);
-
-fn note_solidity(
-    floe: Res<Floe>,
+pub(super) fn note_solidity(
     mut askers: Query<
-        (
-            &mut Placement,
-            Option<&Solid>,
-            Option<&WaterCollider>,
-            Has<IgnoresWater>,
-            Has<Covered>,
-            Option<(&mut WaterSensor, &mut Weighed)>,
-        ),
-        Or<(With<WaterSensor>, With<Immersion>)>,
+        (&mut Placement, Option<&Solid>, Option<&WaterCollider>, Has<IgnoresWater>, Has<Covered>),
+        With<Surrounded>,
     >,
 ) {
-    for (mut placement, solid, own, is_ignored, is_covered, sensor) in &mut askers {
+    for (mut placement, solid, own, is_ignored, is_covered) in &mut askers {
         let solidity = match solid.map(|solid| &solid.options).or(own).filter(|_| !is_ignored && !is_covered)
         {
             None => Solidity::Nothing,
@@ -96,87 +75,12 @@ fn note_solidity(
         if placement.solidity != solidity {
             placement.solidity = solidity;
         }
-        if let (Some((mut sensor, mut weighed)), Some(shape), Solidity::Solid) =
-            (sensor, &placement.shape, solidity)
-            && weighed.0.as_ref() != Some(shape)
-        {
-            sensor.bulk = shape.solid_mass(1.0, floe.world().spacing()).map_or(0.0, |mass| mass.kilograms());
-            weighed.0 = Some(shape.clone());
-        }
     }
 }
 
-/// Sensors keep their own wetness, so that their messages still alternate across a reset or restore.
-fn announce(
-    floe: Res<Floe>,
-    mut sensors: Query<(Entity, &mut WaterSensor)>,
-    mut changes: MessageWriter<SensorMessage>,
-) {
-    let particle = floe.world().spacing().powi(3);
-    for (entity, mut sensor) in &mut sensors {
-        let is_wet = sensor.water > particle * if sensor.is_wet { 0.5 } else { 3.5 };
-        if sensor.is_wet != is_wet {
-            sensor.is_wet = is_wet;
-            changes.write(if is_wet { SensorMessage::Entered(entity) } else { SensorMessage::Left(entity) });
-        }
-    }
-}
-
-/// Measures what is inside the entity's [shape](crate::WaterShape), and sends [`SensorMessage`]s.
-///
-/// No water is inside a solid, such as a character. There it measures the water that the solid displaces, and the current around it.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
-#[reflect(Component, Default, Debug, PartialEq)]
-#[require(Shaping, Weighed)]
-pub struct WaterSensor {
-    water: f32,
-    ice: f32,
-    velocity: Vec3,
-    is_wet: bool,
-    /// The volume of the entity, if it is a solid.
-    #[reflect(ignore)]
-    bulk: f32,
-}
-
-impl WaterSensor {
-    /// The liquid inside, m³.
-    pub fn water(&self) -> f32 {
-        self.water
-    }
-
-    /// The ice inside, m³.
-    pub fn ice(&self) -> f32 {
-        self.ice
-    }
-
-    /// The liquid's mean velocity, m/s.
-    pub fn velocity(&self) -> Vec3 {
-        self.velocity
-    }
-
-    /// Whether four particles of liquid have come in, and not all have left since.
-    pub fn is_wet(&self) -> bool {
-        self.is_wet
-    }
-}
-
-impl Question for WaterSensor {
-    const NTH: u64 = 0;
-
-    fn query(&self, placement: &Placement) -> Option<floe::Query> {
-        let is_solid = placement.solidity == Solidity::Solid;
-        placement.shape.clone().map(|shape| {
-            if is_solid { floe::Query::immersion(placement.key) } else { floe::Query::volume(shape) }
-        })
-    }
-
-    fn answered(&self, answer: &Answer) -> Self {
-        let displaced = answer.immersion().map(|it| (it.share * self.bulk, 0.0, it.current));
-        let (water, ice, velocity) =
-            answer.volume().map(|it| (it.water, it.ice, it.velocity)).or(displaced).unwrap_or_default();
-        Self { water, ice, velocity, ..*self }
-    }
-}
+/// On an entity whose question depends on whether it is a solid.
+#[derive(Component, Default)]
+pub(super) struct Surrounded;
 
 /// Finds the surface in a box around the entity, in columns. Turn it only about y.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
@@ -256,7 +160,7 @@ impl Question for WaterRay {
 /// behind a wall does not count.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
-#[require(Shaping)]
+#[require(Shaping, Surrounded)]
 pub struct Immersion {
     depth: f32,
     share: f32,

@@ -1,0 +1,108 @@
+//! The component that measures the water in a shape, and tells when it comes and goes.
+
+use bevy::prelude::*;
+use floe::{Answer, Shape};
+
+use super::{
+    placement::{Placement, Solidity},
+    queries::{self, Question, Surrounded},
+    shaping::Shaping,
+};
+use crate::{
+    messages::SensorMessage,
+    schedules::{Phase, Run},
+    simulation::Floe,
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.register_type::<WaterSensor>()
+        .add_plugins(queries::ask::<WaterSensor>)
+        .add_systems(Run::Send, weigh.in_set(Phase::Ask).after(queries::note_solidity))
+        .add_systems(Run::Receive, announce.in_set(Phase::React));
+}
+
+/// The shape whose volume a sensor knows.
+#[derive(Component, Default)]
+struct Weighed(Option<Shape>);
+
+fn weigh(floe: Res<Floe>, mut sensors: Query<(&Placement, &mut WaterSensor, &mut Weighed)>) {
+    for (placement, mut sensor, mut weighed) in &mut sensors {
+        if placement.solidity == Solidity::Solid && weighed.0 != placement.shape {
+            weighed.0.clone_from(&placement.shape);
+            let mass = weighed.0.as_ref().and_then(|shape| shape.solid_mass(1.0, floe.world().spacing()));
+            sensor.bulk = mass.map_or(0.0, |mass| mass.kilograms());
+        }
+    }
+}
+
+/// Sensors keep their own wetness, so that their messages still alternate across a reset or restore.
+fn announce(
+    floe: Res<Floe>,
+    mut sensors: Query<(Entity, &mut WaterSensor)>,
+    mut changes: MessageWriter<SensorMessage>,
+) {
+    let particle = floe.world().spacing().powi(3);
+    for (entity, mut sensor) in &mut sensors {
+        let is_wet = sensor.water > particle * if sensor.is_wet { 0.5 } else { 3.5 };
+        if sensor.is_wet != is_wet {
+            sensor.is_wet = is_wet;
+            changes.write(if is_wet { SensorMessage::Entered(entity) } else { SensorMessage::Left(entity) });
+        }
+    }
+}
+
+/// Measures what is inside the entity's [shape](crate::WaterShape), and sends [`SensorMessage`]s.
+///
+/// No water is inside a solid, such as a character. There it measures the water that the solid displaces, and the current around it.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
+#[reflect(Component, Default, Debug, PartialEq)]
+#[require(Shaping, Surrounded, Weighed)]
+pub struct WaterSensor {
+    water: f32,
+    ice: f32,
+    velocity: Vec3,
+    is_wet: bool,
+    /// The volume of the entity, if it is a solid.
+    #[reflect(ignore)]
+    bulk: f32,
+}
+
+impl WaterSensor {
+    /// The liquid inside, m³.
+    pub fn water(&self) -> f32 {
+        self.water
+    }
+
+    /// The ice inside, m³.
+    pub fn ice(&self) -> f32 {
+        self.ice
+    }
+
+    /// The liquid's mean velocity, m/s.
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity
+    }
+
+    /// Whether four particles of liquid have come in, and not all have left since.
+    pub fn is_wet(&self) -> bool {
+        self.is_wet
+    }
+}
+
+impl Question for WaterSensor {
+    const NTH: u64 = 0;
+
+    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+        let is_solid = placement.solidity == Solidity::Solid;
+        placement.shape.clone().map(|shape| {
+            if is_solid { floe::Query::immersion(placement.key) } else { floe::Query::volume(shape) }
+        })
+    }
+
+    fn answered(&self, answer: &Answer) -> Self {
+        let displaced = answer.immersion().map(|it| (it.share * self.bulk, 0.0, it.current));
+        let (water, ice, velocity) =
+            answer.volume().map(|it| (it.water, it.ice, it.velocity)).or(displaced).unwrap_or_default();
+        Self { water, ice, velocity, ..*self }
+    }
+}
