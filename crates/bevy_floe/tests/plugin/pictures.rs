@@ -78,7 +78,10 @@ fn lights_of_other_layers_do_not_reach_the_water(rig: &mut Rig, canvas: &RenderT
     let spots = [WATER, SHADOW].map(|point| rig.pixel(camera, point));
     let red = Color::srgb(1.0, 0.0, 0.0);
     let sun = DirectionalLight { illuminance: 50_000.0, color: red, ..default() };
+    // Bevy leaves out the lights that no camera sees.
+    let elsewhere = rig.canvas();
     let lights = [
+        rig.spawn((eye(), Hdr, elsewhere, RenderLayers::layer(3))),
         rig.spawn((sun, at(1.0, 1.0, 0.0).looking_at(Vec3::ZERO, Vec3::Y), RenderLayers::layer(3))),
         rig.spawn((PointLight { color: red, ..default() }, at(0.1, 1.0, 0.0), RenderLayers::layer(3))),
     ];
