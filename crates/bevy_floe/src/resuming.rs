@@ -1,6 +1,6 @@
 //! Joins a snapshot that has been restored to its level, whose entities may come before it or after.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use floe::{Key, Snapshot};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     entities::{
         collider_sync::Colliders,
-        patience::PATIENCE,
+        patience::{PATIENCE, Wait},
         placement::Placement,
         water::{self, FilledIn},
     },
@@ -53,9 +53,7 @@ pub(crate) struct Resuming {
     #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only a scene takes it"))]
     pub snapshot: Option<Snapshot>,
     pub generation: u32,
-    /// The real time at which the level was first missed.
-    pub missed_since: Option<Duration>,
-    pub has_complained: bool,
+    pub wait: Wait,
     /// For how long the water has gone on, s.
     pub seconds: f32,
 }
@@ -86,17 +84,15 @@ fn look_for_level(
     };
     if resuming.level.iter().any(is_there) {
         resuming.level.clear();
-    } else if !resuming.level.is_empty()
-        && time.elapsed() - *resuming.missed_since.get_or_insert(time.elapsed()) > PATIENCE
-    {
-        if !std::mem::replace(&mut resuming.has_complained, true) {
+    } else if !resuming.level.is_empty() {
+        let waits = resuming.wait.lasts(time.elapsed(), || {
             faults.report(
                 None,
                 format!("none of the snapshot's colliders has spawned in {PATIENCE:?}; is this its level?"),
             );
-        }
+        });
         // With nothing at all under it, the water could only be lost.
-        if colliders.has_ground() {
+        if !waits && colliders.has_ground() {
             resuming.level.clear();
         }
     }

@@ -39,10 +39,13 @@ impl Kind {
     }
 }
 
+fn is_input(path: &Path, inputs: &[PathBuf]) -> bool {
+    inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
+}
+
 /// Refuses a file that cannot be written, or that the run reads.
 pub fn check_file(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let is_input = inputs.iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false));
-    ensure!(!is_input, "{}: the run reads it; name another file", cannot_write(path));
+    ensure!(!is_input(path, inputs), "{}: the run reads it; name another file", cannot_write(path));
     AtomicWrite::new(path).map(drop)
 }
 
@@ -64,9 +67,8 @@ impl Folder {
             let Some((number, kind)) = kinds.iter().find_map(|kind| Some((kind.number(&file)?, kind))) else {
                 continue;
             };
-            let is_input = inputs.iter().any(|input| same_file::is_same_file(&file, input).unwrap_or(false));
             ensure!(
-                !is_input,
+                !is_input(&file, inputs),
                 "{}: the run reads {}; name another folder",
                 cannot_write(path),
                 file.display()

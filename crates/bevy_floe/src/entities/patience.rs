@@ -1,4 +1,4 @@
-//! How long the water waits for a shape that is not there yet.
+//! How long the water waits for something that is not there yet.
 
 use std::time::Duration;
 
@@ -10,12 +10,23 @@ use crate::messages::Faults;
 /// Unless an asset is still loading.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
 
-/// The wait for one entity.
+/// The wait for one entity, or for a snapshot's level.
 #[derive(Default)]
 pub(crate) struct Wait {
     /// The real time since which nothing has been on its way.
     since: Option<Duration>,
     is_over: bool,
+}
+
+impl Wait {
+    /// Whether to wait on at this real time. The first time that the answer is no, it calls `give_up`.
+    pub fn lasts(&mut self, now: Duration, give_up: impl FnOnce()) -> bool {
+        let lasts = now - *self.since.get_or_insert(now) < PATIENCE;
+        if !lasts && !std::mem::replace(&mut self.is_over, true) {
+            give_up();
+        }
+        lasts
+    }
 }
 
 #[derive(SystemParam)]
@@ -29,15 +40,12 @@ pub(crate) struct Patience<'w, 's> {
 impl Patience<'_, '_> {
     /// Whether the water should wait on. `advice` is for when it gives up.
     pub fn lasts(&self, entity: Entity, wait: &mut Wait, advice: &str, faults: &mut Faults) -> bool {
-        let now = self.time.elapsed();
         if self.is_loading(entity) {
             *wait = Wait::default();
         }
-        let lasts = now - *wait.since.get_or_insert(now) < PATIENCE;
-        if !lasts && !std::mem::replace(&mut wait.is_over, true) {
+        wait.lasts(self.time.elapsed(), || {
             faults.report(Some(entity), format!("it has had no shape for {PATIENCE:?}; {advice}"));
-        }
-        lasts
+        })
     }
 
     fn is_loading(&self, entity: Entity) -> bool {

@@ -68,7 +68,9 @@ pub(super) fn place(
 ) {
     // Siblings mostly follow each other.
     let mut frame = (None, Frame::default());
-    for (entity, mut placement, (transform, engine), parent, key, shapes) in &mut placed {
+    for (entity, mut placement, (transform, engine), parent, key, (has_engine_shape, has_own_shape)) in
+        &mut placed
+    {
         let is_new = placement.wanted_key.is_none();
         let wanted = key_of(entity, key);
         if placement.wanted_key != Some(wanted) {
@@ -96,7 +98,8 @@ pub(super) fn place(
         }
         placement.bypass_change_detection().frame = frame.1;
         let own = frame.1.child(&transform, engine.as_deref());
-        let (pose, stretch) = if shapes == (true, false) { own.as_simulated() } else { own.as_drawn() };
+        let (pose, stretch) =
+            if has_engine_shape && !has_own_shape { own.as_simulated() } else { own.as_drawn() };
         if placement.pose != pose {
             placement.pose = pose;
         }

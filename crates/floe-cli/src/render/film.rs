@@ -21,11 +21,18 @@ pub enum Format {
 }
 
 impl Format {
-    pub fn choose(path: &Path, inputs: &[PathBuf], size: (u32, u32), fps: u32, frames: u64) -> Result<Self> {
+    /// `frames` is asked only for a GIF, since counting them reads the snapshot that a run resumes from.
+    pub fn choose(
+        path: &Path,
+        inputs: &[PathBuf],
+        size: (u32, u32),
+        fps: u32,
+        frames: impl FnOnce() -> u64,
+    ) -> Result<Self> {
         let extension = path.extension().filter(|_| !path.is_dir()).unwrap_or_default();
         let format = match extension.to_string_lossy().to_lowercase().as_str() {
             "png" => Self::Still,
-            "gif" => gif::check(size, fps, frames).map(|()| Self::Gif)?,
+            "gif" => gif::check(size, fps, frames()).map(|()| Self::Gif)?,
             "mp4" => Self::Mp4(Encoder::find()?),
             "" => return Folder::open(path, &[FRAME], inputs).map(Self::Folder),
             other => bail!("cannot write .{other}: --out must end in .png, .gif or .mp4, or be a folder"),

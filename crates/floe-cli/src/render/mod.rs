@@ -45,7 +45,7 @@ pub fn run(options: &Options) -> Result<()> {
     let started = Instant::now();
     let (scene, size) = (options.scene.read()?, options.picture.size);
     let ticks_per_frame = u64::from(TICKS_PER_SECOND / options.fps);
-    let length = options.scene.ticks(&scene).div_ceil(ticks_per_frame) + 1;
+    let length = || options.scene.ticks(&scene).div_ceil(ticks_per_frame) + 1;
     let format = Format::choose(&options.out, &options.scene.inputs(&scene), size, options.fps, length)?;
     let mut simulation = options.scene.start(scene)?;
     let mut painter = Painter::new(&simulation, &options.picture)?;

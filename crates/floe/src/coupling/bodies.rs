@@ -180,9 +180,10 @@ impl Coupler<'_> {
                 ColliderPart::NEW
             };
             self.stamps.push(placed.stamp(target.filter(|_| !self.is_settling).unwrap_or(collider.pose)));
+            let group = mark(key);
             let marked = |part: ColliderPart| ColliderPart {
                 flags: part.flags | new,
-                shape: Primitive { group: mark(key), ..part.shape },
+                shape: Primitive { group, ..part.shape },
                 ..part
             };
             if self.is_settling || (target.is_none() && collider.mass.is_none()) {
@@ -226,7 +227,7 @@ impl Coupler<'_> {
         let is_paused = path.mass.is_some_and(|mass| {
             meshes.any_holds(self.pauses, scale.to_units(path.from.transform(mass.centre())))
         });
-        if let (id, Some(mass)) = (path.id, path.mass) {
+        if let BodyPath { id, mass: Some(mass), .. } = path {
             let controller = self.controllers.0.entry(id).or_default();
             let mut free = body;
             let mut coupled = controller.make_proxy(&mut free, (id, mass), path.from, conditions);

@@ -83,11 +83,10 @@ impl Controller {
     /// Fits an impulse that the host has yet to take to a tick of another length, s. Only the steady push goes on
     /// for longer: a correction that did would overshoot.
     pub(super) fn stretch(&mut self, from: f32, to: f32) {
-        let steady = self.momentum(self.steady);
         if self.owed == Pair::default() {
             return;
         }
-        for (k, steady) in steady.into_iter().enumerate() {
+        for (k, steady) in self.momentum(self.steady).into_iter().enumerate() {
             let more = (to - from) * if to > from { steady } else { self.given[k] / from };
             self.owed[k] += more;
             self.given[k] += more;
