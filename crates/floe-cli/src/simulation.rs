@@ -99,8 +99,6 @@ impl Simulation {
 
     fn resume(scene: Scene, backend: Backend, seconds: f64, report_lag: u32, path: &Path) -> Result<Self> {
         let snapshot = Snapshot::load(path)?;
-        let (saved, spacing) = (snapshot.spacing(), scene.spacing());
-        ensure!(saved == spacing, "it was saved at spacing {saved}, not {spacing}; add --spacing {saved}");
         let time = seconds_at(snapshot.tick());
         ensure!(
             snapshot.tick() <= last_tick(seconds),
@@ -108,6 +106,15 @@ impl Simulation {
         );
         let mut water = backend.start(scene.world(report_lag)?)?;
         water.restore(&snapshot)?;
+        let (saved, spacing) = (snapshot.spacing(), scene.spacing());
+        if saved != spacing {
+            crate::say(format_args!(
+                "note: the water is resampled from spacing {saved} to {spacing}; with --spacing {saved} it resumes exactly"
+            ));
+            // Resampling keeps clear of colliders, and those are placed by the snapshot's time.
+            Player::resume(scene.clone(), water.world_mut(), &snapshot)?;
+            water.restore(&snapshot)?;
+        }
         let player = Player::resume(scene, water.world_mut(), &snapshot)?;
         Ok(Self::new(water, player, backend, seconds))
     }

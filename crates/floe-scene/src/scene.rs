@@ -38,6 +38,7 @@ pub struct Scene {
     pub(crate) seconds: f64,
     pub(crate) settle_seconds: f32,
     pub(crate) capacity: Option<u32>,
+    pub(crate) awake_capacity: Option<u32>,
     pub(crate) settings: Settings,
     pub(crate) ice_friction: f32,
     pub(crate) look: Look,
@@ -165,7 +166,11 @@ impl Scene {
     pub fn world(&self, report_lag: u32) -> Result<World> {
         let build = |capacity| {
             let builder = World::builder(self.spacing).tick_seconds(1.0 / TICKS_PER_SECOND as f32);
-            let mut world = builder.capacity(capacity).report_lag(report_lag).build()?;
+            let mut world = builder
+                .capacity(capacity)
+                .awake_capacity(self.awake_capacity.unwrap_or(capacity))
+                .report_lag(report_lag)
+                .build()?;
             world.set_settings(self.settings.clone()).map(|()| world)
         };
         let blame = |cause: floe::Error| self.spacing_place.error(cause);

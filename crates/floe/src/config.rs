@@ -12,6 +12,8 @@ pub const MAX_CAPACITY: u32 = 16_000_000;
 pub struct Config {
     pub scale: Scale,
     pub capacity: u32,
+    /// The most that a backend holds at one time.
+    pub awake_capacity: u32,
     pub tick_seconds: f32,
     pub report_lag: u32,
     /// J.

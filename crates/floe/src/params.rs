@@ -1,7 +1,7 @@
 //! The numbers that every kernel can read.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 /// One tick's constants, in solver units. A *kick* is a change of velocity in one substep.
 #[repr(C)]
@@ -55,11 +55,11 @@ pub struct Params {
     pub tick_seconds: f32,
     /// Makes whole numbers of the velocities that probes add up.
     pub velocity_scale: f32,
-    /// Thermal diffusivity times `heat_seconds`.
+    /// Thermal diffusivity times the tick.
     pub conduction: f32,
     /// °C.
     pub air_temperature: f32,
-    /// The rate at which the air pulls, times `heat_seconds`.
+    /// The rate at which the air pulls, times the tick.
     pub air_strength: f32,
     /// How many changes of phase the readback has room for.
     pub max_changes: u32,
@@ -67,8 +67,6 @@ pub struct Params {
     /// The low bits of this tick's number, and of the last that the assignments of ice know of.
     pub tick: u32,
     pub assigned_tick: u32,
-    /// The time whose heat the tick carries, s.
-    pub heat_seconds: f32,
     /// One over the square of how far calm water goes in a tick.
     pub displacement_scale: f32,
     /// The most blocks in a GPU's list of neighbours.
@@ -108,5 +106,31 @@ pub struct Params {
     pub film_friction: f32,
     /// One if crowded water may wait to set as ice, else zero.
     pub may_wait: u32,
-    pub padding: [u32; 3],
+    /// The slot of the first that has woken. Those come before the new ones.
+    pub first_woken: u32,
+    /// The end of those among them that catch up on heat, and how many ticks of it a pass carries.
+    pub catch_up_end: u32,
+    pub catch_up_ticks: f32,
+    /// See [`cell_bits`](crate::sleep::footprint::cell_bits).
+    pub cell_bits: u32,
+    /// Zero if there is no census.
+    pub max_cells: u32,
+    /// The boxes to collect from, and the `cell_bits` of their order; zero if they have none.
+    pub collect_boxes: u32,
+    pub collect_bits: u32,
+    /// The room for what is collected on a GPU, and the length of a row.
+    pub outbox_rows: u32,
+    pub outbox_words: u32,
+    /// One if the particles that doze leave in this tick, else zero.
+    pub drops_dozing: u32,
+    /// The boxes to calm, which follow those to collect from.
+    pub calming_boxes: u32,
+    /// What the particles in those have in place of the others.
+    pub calming_viscosity_kick: f32,
+    pub calming_wall_grip: f32,
+    pub calming_body_grip: f32,
+    pub padding: [u32; 2],
+    /// What the particles that the backend held are moved by, in position units.
+    pub shift: IVec3,
+    pub padding_b: u32,
 }

@@ -24,6 +24,7 @@ use crate::{
         solver::*, suction::*, survey::*, visibility::BEHIND,
     },
     queries::probe::*,
+    sleep::{census::CENSUS_WORDS, collect::OUTBOX_WORDS},
     sources::drain::*,
     sph::{
         cohesion::*,
@@ -103,6 +104,8 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "pressure/surveys",
         "pressure/visibility",
         "queries/probe",
+        "sleep/census",
+        "sleep/collect",
         "sleep/pause",
         "sources/force",
         "sph/cohesion",
@@ -119,6 +122,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "step/drain",
         "step/finish",
         "step/integrate",
+        "step/shift",
         "thermal/heat",
         "thermal/sources",
     ];
@@ -213,6 +217,8 @@ fn constants() -> String {
         declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT),
         declare!(f32: OPEN_SKY, WET, DRY),
         declare!(u32: DOT_COPIES),
+        // sleep
+        declare!(u32: CENSUS_WORDS, OUTBOX_WORDS, PressureState::DOZING, Tag::CALMING),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),
         declare!(u32: Probe::IMMERSION, Probe::WAKE, Probe::NOISE, RIM, RIM_WORDS),

@@ -21,8 +21,17 @@ use value::{Limits, Source, Table, Value};
 const VERSION: u32 = 1;
 const DEFAULT_SECONDS: f64 = 10.0;
 
-const TOP_KEYS: &[&str] =
-    &["version", "spacing", "seconds", "settle", "capacity", "gravity", "kill_height", "air_temperature"];
+const TOP_KEYS: &[&str] = &[
+    "version",
+    "spacing",
+    "seconds",
+    "settle",
+    "capacity",
+    "awake_capacity",
+    "gravity",
+    "kill_height",
+    "air_temperature",
+];
 const TABLES: &[&str] = &[
     "liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "pause", "camera",
 ];
@@ -49,6 +58,7 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         spacing_place: spacing.place(),
         seconds: root.read("seconds", |v| v.precise_number(Limits::NOT_NEGATIVE))?.unwrap_or(DEFAULT_SECONDS),
         settle_seconds: root.read("settle", settings::settle_seconds)?.unwrap_or(0.0),
+        awake_capacity: root.read("awake_capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         settings: settings::read(&root)?,
         look: liquid.as_ref().map_or(Ok(None), settings::look)?.unwrap_or_default(),

@@ -30,7 +30,7 @@ pub(super) fn read(root: &Table, liquid: Option<&Table>, folder: (&Path, Files))
     }
     let keys = [&["name", "size", "cells", "channels", "cleared", "wetness"], PLACEMENT_KEYS];
     let grids = root.tables("grid", &keys)?.iter().map(|it| stages.grid(it)).collect::<Result<Vec<_>>>()?;
-    for table in root.tables("stage", &[&["name", "when", "file", "wgsl", "grid"]])? {
+    for table in root.tables("stage", &[&["name", "when", "file", "wgsl", "grid", "allows_sleep"]])? {
         stages.stage(&table, &grids, folder)?;
     }
     stages.program.check().map_err(|cause| stages.blame(cause))?;
@@ -165,9 +165,12 @@ impl Stages {
             (_, inline) => Wgsl::new(self.file.file_name(), inline.text()?)
                 .starting_at(inline.first_line_of_text() as u32),
         };
+        let stage = Stage::new(name, when).wgsl(wgsl.clone());
         match table.read("grid", |value| named(value, "grid", grids).copied())? {
             Some(grid) => self.program.add_cell_stage(CellStage::new(name, when, grid).wgsl(wgsl)),
-            None => self.program.add_stage(Stage::new(name, when).wgsl(wgsl)),
+            None => self
+                .program
+                .add_stage(stage.allows_sleep(table.flag("allows_sleep")?.unwrap_or(when == When::Spawn))),
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! A bounding volume hierarchy (BVH) of the colliders near the water, built anew for each tick.
 
-use super::{Collider, ColliderPart, Walls};
+use super::{Collider, ColliderPart, Walls, colliders::mark};
 use crate::geometry::{
     Bounds, MeshStore, Primitive,
     bake::{MAX_CLEARANCE, Role},
 };
+use crate::key::Key;
 
 /// A GPU's broad phase lists candidates in trees of this many nodes. In a smaller one a walk is as quick,
 /// and a larger one's indices would not fit in 16 bits.
@@ -24,6 +25,14 @@ impl Bvh {
     /// Adds a collider at rest to what the next [`build`](Self::build) takes.
     pub fn add(&mut self, collider: &Collider, meshes: &mut MeshStore) {
         self.add_with(collider, meshes, |part| part);
+    }
+
+    /// The same, so that kernels can tell it by its key.
+    pub fn add_marked(&mut self, key: Key, collider: &Collider, meshes: &mut MeshStore) {
+        self.add_with(collider, meshes, |part| ColliderPart {
+            shape: Primitive { group: mark(key), ..part.shape },
+            ..part
+        });
     }
 
     /// The same, with each part as `change` leaves it.

@@ -212,6 +212,25 @@ impl Colliders {
         self.0.values().map(|placed| placed.swept.0.y).reduce(f32::min)
     }
 
+    /// Moves all by so many metres, and renews those of these [stamps](Placed::stamp) that are theirs.
+    pub fn shift(&mut self, metres: Vec3, stamps: &mut Vec<u32>) {
+        let old = std::mem::take(stamps);
+        for placed in self.0.values_mut() {
+            let is_known = old.binary_search(&placed.stamp(placed.collider.pose)).is_ok();
+            let saved = placed.rewound.iter_mut().flatten().flat_map(|it| [&mut it.pose, &mut it.rest.0]);
+            for pose in [&mut placed.collider.pose, &mut placed.rest.0]
+                .into_iter()
+                .chain(&mut placed.target)
+                .chain(saved)
+            {
+                pose.position += metres;
+            }
+            placed.swept = (placed.swept.0 + metres, placed.swept.1 + metres);
+            stamps.extend(is_known.then(|| placed.stamp(placed.collider.pose)));
+        }
+        stamps.sort_unstable();
+    }
+
     /// Leaves each moved collider at its target.
     pub fn finish_moves(&mut self) {
         for placed in self.0.values_mut() {

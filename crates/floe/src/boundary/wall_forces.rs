@@ -16,16 +16,25 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
     /// Pressure is `-p ∇ρ_wall`, from each contact's slope of that density. Friction is viscous plus
     /// quadratic, plus the pinning of sparse water, and implicit, so that it never reverses a slide.
     #[inline(always)]
-    pub fn apply_wall_forces(&mut self, contacts: &[Contact], slopes: &[f32], compression: f32) {
+    pub fn apply_wall_forces(
+        &mut self,
+        contacts: &[Contact],
+        slopes: &[f32],
+        (compression, is_calming): (f32, bool),
+    ) {
         let params = self.params;
         let sparse = (-compression / (FILM_FROM * params.pull)).clamp(0.0, 1.0);
         let (pinning, friction) =
             (sparse * params.pinning_kick, params.wall_friction + sparse * params.film_friction);
+        let grips = match is_calming {
+            true => [params.calming_wall_grip, params.calming_body_grip],
+            false => [params.wall_grip, params.body_grip],
+        };
         for (contact, &slope) in contacts.iter().zip(slopes) {
             let relative = self.velocity - contact.velocity;
             let slide = relative - contact.normal * relative.dot(contact.normal);
             let is_free = self.walls.part_of(contact).has(ColliderPart::FREE);
-            let (grip, speed) = (if is_free { params.body_grip } else { params.wall_grip }, slide.length());
+            let (grip, speed) = (grips[usize::from(is_free)], slide.length());
             let drag = contact.nearness() * (grip + friction * speed * params.dt + pinning / speed.max(1e-3));
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slope) - slide * gripped;

@@ -7,7 +7,8 @@ import package::constants::{CONTACT_RANGE, FILM_FROM, FREE, MASS_PER_STIFFNESS, 
 import package::params::params;
 import package::root::on_push;
 
-fn apply_wall_forces(compression: f32, slopes: vec4<f32>) {
+fn apply_wall_forces(compression: f32, slopes: vec4<f32>, is_calming: bool) {
+    let grips = select(vec2(params.wall_grip, params.body_grip), vec2(params.calming_wall_grip, params.calming_body_grip), is_calming);
     let sparse = saturate(-compression / (FILM_FROM * params.pull));
     let pinning = sparse * params.pinning_kick;
     let friction = params.wall_friction + sparse * params.film_friction;
@@ -16,7 +17,7 @@ fn apply_wall_forces(compression: f32, slopes: vec4<f32>) {
         if contact.distance < CONTACT_RANGE {
             let relative = mover.velocity - wall_velocity(contact);
             let slide = relative - contact.normal * dot(relative, contact.normal);
-            let grip = select(params.wall_grip, params.body_grip, !IS_PLAIN && (contact.flags & FREE) != 0u);
+            let grip = select(grips.x, grips.y, !IS_PLAIN && (contact.flags & FREE) != 0u);
             let drag = wall_nearness(contact) * (grip + friction * length(slide) * params.dt + pinning / max(length(slide), 1e-3));
             let gripped = drag / (1.0 + drag);
             let kick = contact.normal * (-params.pressure_kick * compression * slopes[k]) - slide * gripped;

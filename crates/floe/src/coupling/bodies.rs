@@ -144,8 +144,10 @@ pub struct Coupler<'a> {
     pub coupled: &'a mut Vec<CoupledBody>,
     pub conditions: Conditions,
     pub pauses: &'a [Primitive],
-    /// Where the water was last seen.
+    /// Where the water was last seen, asleep or not.
     pub water: Bounds,
+    /// The bodies that sleeping water holds, in order. The backend hears nothing of them.
+    pub held: &'a [BodyId],
     /// A proxy as the last tick in flight left it, if that is known.
     pub last_proxy: &'a dyn Fn(BodyId) -> Option<Proxy>,
     /// Nothing moves meanwhile.
@@ -155,12 +157,12 @@ pub struct Coupler<'a> {
 }
 
 impl Coupler<'_> {
-    /// Builds the BVH of the colliders that reach into `region`, with a body for each that moves or is free.
+    /// Builds the BVH of the still colliders that reach into `region`, and of the others that are `near` water, with a body for each.
     pub fn add_colliders(
         &mut self,
         colliders: &Colliders,
         settings: &Settings,
-        region: Bounds,
+        (region, is_near): (Bounds, impl Fn(&Placed, Bounds) -> bool),
         bvh: &mut Bvh,
         meshes: &mut MeshStore,
     ) {
@@ -171,7 +173,10 @@ impl Coupler<'_> {
             // A body that has left the water stays until it and its proxy agree.
             let is_busy =
                 || collider.mass.is_some() && self.controllers.0.get(&id).is_some_and(|it| !it.is_idle());
-            if !(swept.meets(region) || is_busy()) {
+            let is_still = self.is_settling || (target.is_none() && collider.mass.is_none());
+            if !(if is_still { swept.meets(region) } else { self.holds(id) || is_near(placed, swept) }
+                || is_busy())
+            {
                 continue;
             }
             let new = if self.stamps[..known].binary_search(&placed.stamp(collider.pose)).is_ok() {
@@ -186,14 +191,14 @@ impl Coupler<'_> {
                 shape: Primitive { group, ..part.shape },
                 ..part
             };
-            if self.is_settling || (target.is_none() && collider.mass.is_none()) {
+            if is_still {
                 bvh.add_with(collider, meshes, marked);
                 continue;
             }
             let (from, mass) = (collider.pose, collider.mass.as_ref());
             let (to, local_box) = (target.unwrap_or(from), collider.shape.local_box());
             let parent = self.add_body(BodyPath { id, from, to, local_box, mass, volume: *volume }, meshes);
-            if self.is_felt(&parent.body, collider) {
+            if !self.holds(id) && self.is_felt(&parent.body, collider) {
                 self.bodies.note_speed(&parent);
                 bvh.add_with(collider, meshes, |part| parent.attach(marked(part), swept, scale));
             }
@@ -201,6 +206,10 @@ impl Coupler<'_> {
         self.stamps.drain(..known);
         self.stamps.sort_unstable();
         bvh.build();
+    }
+
+    pub fn holds(&self, id: BodyId) -> bool {
+        self.held.binary_search(&id).is_ok()
     }
 
     /// A slender body cannot be pushed back by a particle, so it pushes none that it could not shift.
@@ -224,9 +233,11 @@ impl Coupler<'_> {
         );
         body.pivot = scale.to_units(at_pivot(path.from).position);
         let (mut error_speed, mut max_error) = (0.0, 0.0);
-        let is_paused = path.mass.is_some_and(|mass| {
-            meshes.any_holds(self.pauses, scale.to_units(path.from.transform(mass.centre())))
-        });
+        let is_held = self.holds(path.id);
+        let is_paused = is_held
+            || path.mass.is_some_and(|mass| {
+                meshes.any_holds(self.pauses, scale.to_units(path.from.transform(mass.centre())))
+            });
         if let BodyPath { id, mass: Some(mass), .. } = path {
             let controller = self.controllers.0.entry(id).or_default();
             let mut free = body;
@@ -259,7 +270,7 @@ impl Coupler<'_> {
         {
             self.bodies.movers.push(Mover { id: path.id, pose, size: 2.0 * half });
         }
-        self.bodies.list.push(body);
+        self.bodies.list.extend((!is_held).then_some(body));
         Parent { body, index, max_error: scale.units(max_error), error_speed, is_paused }
     }
 }

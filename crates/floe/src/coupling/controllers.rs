@@ -78,10 +78,4 @@ impl Controllers {
             controller.steer(later, ahead, conditions);
         }
     }
-
-    /// Whether the water could stop without leaving any of these bodies astray.
-    pub fn can_hold(&self, coupled: &[CoupledBody]) -> bool {
-        let can_hold = |controller: &Controller| controller.is_wet() || controller.is_idle();
-        coupled.iter().all(|body| self.0.get(&body.id).is_none_or(can_hold))
-    }
 }

@@ -62,6 +62,10 @@ impl Installed {
         Ok(mem::replace(&mut self.program, Arc::new(program)))
     }
 
+    pub fn roams(&self) -> bool {
+        self.roams
+    }
+
     /// The region in which the level matters, when the water alone can reach `reachable`.
     pub fn reach(&self, reachable: Bounds) -> Bounds {
         let edge = IVec3::splat(Scale::EDGE);

@@ -1,12 +1,16 @@
 //! What a program declares.
 
-use std::ops::{Range, RangeInclusive};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 use glam::Vec4;
 
 use super::{
     Array, Attribute, CellStage, Channel, Entry, Grid, GridId, Parameter, Stage, Total, Value, Wgsl, When,
 };
+use crate::particles::Extras;
 
 /// A named value, and where it starts among the numbers of its kind.
 #[derive(Clone, Debug, PartialEq)]
@@ -225,6 +229,39 @@ impl Program {
     /// Whether each stage has WGSL.
     pub fn runs_on_gpu(&self) -> bool {
         self.stages.iter().all(|stage| stage.wgsl.is_some())
+    }
+
+    /// Whether all its stages [allow sleep](Stage::allows_sleep).
+    pub fn allows_sleep(&self) -> bool {
+        self.stages.iter().all(|stage| stage.allows_sleep)
+    }
+
+    /// Its attributes, with no rows yet.
+    pub(crate) fn blank_extras(&self) -> Extras {
+        Extras {
+            fields: self.attributes.iter().map(|it| (it.name.clone(), it.width())).collect(),
+            rows: Vec::new(),
+        }
+    }
+
+    /// Adds the rows of so many particles, with the values of their extras where those have the same names and widths.
+    pub(crate) fn add_rows(&self, extras: &Extras, particles: usize, rows: &mut Vec<f32>) {
+        let first = rows.len();
+        rows.extend(self.initial_row().repeat(particles));
+        for field in &self.attributes {
+            if let Some((_, values)) = extras.values(&field.name).filter(|(width, _)| *width == field.width())
+            {
+                let own = rows[first..].chunks_exact_mut(self.row_width());
+                own.zip(values).for_each(|(row, value)| row[field.range()].copy_from_slice(value));
+            }
+        }
+    }
+
+    /// The name and the initial value of the attribute that tints.
+    pub(crate) fn tint_field(&self) -> Option<(Arc<str>, Vec4)> {
+        self.tint
+            .map(|tint| &self.attributes[tint])
+            .map(|it| (it.name.as_str().into(), Vec4::from_slice(&it.initial)))
     }
 
     /// The numbers that each particle has.

@@ -3,7 +3,10 @@
 use glam::UVec3;
 
 use super::{Field, Program};
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    particles::Extras,
+};
 
 /// The values of one attribute, in the order of the particles, or of one channel.
 #[derive(Clone, Debug, Default)]
@@ -38,6 +41,15 @@ impl Saved {
         let field = &program.channels[channel];
         let saved = find(&self.channels, field, program.home_of(channel).cells());
         saved.map_or_else(|| field.initial.repeat(field.count), <[f32]>::to_vec)
+    }
+
+    /// The attributes of so many particles, as rows.
+    pub fn extras(&self, particles: usize) -> Extras {
+        let row = |index: usize| {
+            self.attributes.iter().flat_map(move |it| &it.values[index * it.width..][..it.width])
+        };
+        let fields = self.attributes.iter().map(|stored| (stored.name.clone(), stored.width)).collect();
+        Extras { fields, rows: (0..particles).flat_map(row).copied().collect() }
     }
 
     /// Drops what was read from slots past the last particle.

@@ -64,6 +64,7 @@ pub(crate) struct Entry {
     pub when: When,
     pub wgsl: Option<Wgsl>,
     pub over: Over,
+    pub allows_sleep: bool,
 }
 
 impl Entry {
@@ -85,7 +86,13 @@ pub struct Stage(pub(crate) Entry);
 impl Stage {
     /// A stage with no code yet.
     pub fn new(name: impl Into<String>, when: When) -> Self {
-        Self(Entry { name: name.into(), when, wgsl: None, over: Over::Particles(None) })
+        Self(Entry {
+            name: name.into(),
+            when,
+            wgsl: None,
+            over: Over::Particles(None),
+            allows_sleep: when == When::Spawn,
+        })
     }
 
     /// Its code for the GPU: the function of the stage's name, which takes and returns nothing.
@@ -97,6 +104,13 @@ impl Stage {
     pub fn rust(self, code: impl Fn(&mut ParticleView) + Send + Sync + 'static) -> Self {
         Self(Entry { over: Over::Particles(Some(Arc::new(code))), ..self.0 })
     }
+
+    /// Whether calm water may sleep, and so be passed over by it. Only a [`When::Spawn`] stage allows that by default, and
+    /// one stage that does not keeps all water awake. Where it has work on water that may be asleep, call
+    /// [`World::wake`](crate::World::wake).
+    pub fn allows_sleep(self, allows_sleep: bool) -> Self {
+        Self(Entry { allows_sleep, ..self.0 })
+    }
 }
 
 /// Code that runs for each cell of a grid. Give it WGSL, a closure, or both.
@@ -106,7 +120,10 @@ pub struct CellStage(pub(crate) Entry, GridId);
 impl CellStage {
     /// A stage with no code yet. It runs at [`When::Substep`] or [`When::Tick`].
     pub fn new(name: impl Into<String>, when: When, grid: GridId) -> Self {
-        Self(Entry { name: name.into(), when, wgsl: None, over: Over::Cells(grid, None) }, grid)
+        Self(
+            Entry { name: name.into(), when, wgsl: None, over: Over::Cells(grid, None), allows_sleep: true },
+            grid,
+        )
     }
 
     /// Its code for the GPU: the function of the stage's name, which takes and returns nothing.

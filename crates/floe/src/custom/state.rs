@@ -110,6 +110,14 @@ impl ProgramState {
         Ok(())
     }
 
+    /// Moves the grids by so many metres.
+    pub fn shift(&mut self, program: &Program, metres: Vec3) {
+        for (name, grid) in &program.grids {
+            self.poses.entry(name.clone()).or_insert((grid.pose().position, grid.pose().rotation)).0 +=
+                metres;
+        }
+    }
+
     fn placed_grid(&self, program: &Program, index: usize) -> Grid {
         let (name, grid) = &program.grids[index];
         let declared = (grid.pose().position, grid.pose().rotation);

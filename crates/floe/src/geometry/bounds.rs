@@ -38,6 +38,18 @@ impl Bounds {
         Self { min: self.min.saturating_sub(margin), max: self.max.saturating_add(margin) }
     }
 
+    /// The part that is in another.
+    pub fn within(self, other: Self) -> Self {
+        Self { min: self.min.max(other.min), max: self.max.min(other.max) }
+    }
+
+    pub fn moved(self, offset: IVec3) -> Self {
+        if self.is_empty() {
+            return self;
+        }
+        Self { min: self.min.saturating_add(offset), max: self.max.saturating_add(offset) }
+    }
+
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         self.min.cmple(other.max).all() && other.min.cmple(self.max).all()

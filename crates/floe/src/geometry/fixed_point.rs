@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use glam::{IVec3, IVec4, Vec3, Vec3A, Vec4};
+use glam::{DVec3, I64Vec3, IVec3, IVec4, Vec3, Vec3A, Vec4};
 
 use super::Bounds;
 use crate::error::{Error, Result};
@@ -49,6 +49,16 @@ impl Scale {
     /// Saturates beyond the range of the units.
     pub fn to_units(self, metres: Vec3) -> IVec3 {
         (metres.as_dvec3() * self.units_per_metre()).round().as_ivec3()
+    }
+
+    /// For what lies beyond the edge of the world.
+    pub fn to_wide_units(self, metres: DVec3) -> I64Vec3 {
+        (metres * self.units_per_metre()).round().as_i64vec3()
+    }
+
+    /// A position of another scale.
+    pub fn convert(self, position: IVec3, from: Self) -> IVec3 {
+        (position.as_dvec3() * (self.units_per_metre() / from.units_per_metre())).round().as_ivec3()
     }
 
     pub fn height(self, metres: f32) -> i32 {

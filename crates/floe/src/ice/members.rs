@@ -38,7 +38,7 @@ pub struct Brick {
     pub cells: OnceLock<CellBlock>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Members {
     count: usize,
     /// As a snapshot lists them. They are dealt to bricks on first use.

@@ -38,8 +38,10 @@ impl Ice {
             let volume = data.members.len() as f32 * scale.spacing().powi(3);
             let parent =
                 coupler.add_body(BodyPath { id: BodyId::Ice(id), from, to, local_box, mass, volume }, meshes);
-            coupler.bodies.note_speed(&parent);
-            frames[slot] = parent.attach(frames[slot], Bounds::default(), scale);
+            if !coupler.holds(BodyId::Ice(id)) {
+                coupler.bodies.note_speed(&parent);
+                frames[slot] = parent.attach(frames[slot], Bounds::default(), scale);
+            }
 
             let spin = parent.body.spin;
             let velocity =

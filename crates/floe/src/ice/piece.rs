@@ -86,7 +86,12 @@ impl Piece {
         self.data.convex_parts(self.scale)
     }
 
-    pub(super) fn bounds(&self) -> Bounds {
+    /// No particle of it is further from its origin, m.
+    pub(crate) fn radius(&self) -> f32 {
+        self.scale.to_metres(self.data.bounds.min.abs().max(self.data.bounds.max.abs())).length()
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
         world_bounds(
             &self.data,
             Frame { origin: self.scale.to_units(self.motion.position), rotation: self.motion.rotation },

@@ -9,14 +9,14 @@ use std::{
 
 use super::Piece;
 
-pub type Prepared = Box<dyn Any + Send + Sync>;
+pub type Prepared = Arc<dyn Any + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Preparer(Arc<dyn Fn(&Piece) -> Prepared + Send + Sync>);
 
 impl Preparer {
     pub fn new<T: Any + Send + Sync>(prepare: impl Fn(&Piece) -> T + Send + Sync + 'static) -> Self {
-        Self(Arc::new(move |piece| Box::new(prepare(piece))))
+        Self(Arc::new(move |piece| Arc::new(prepare(piece))))
     }
 
     /// A panic leaves the piece unprepared, since a tick waits for the worker.

@@ -30,7 +30,7 @@ pub enum Support {
 }
 
 /// One piece as it was last found. It never changes; a new one takes its place.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PieceData {
     pub support: Support,
     pub members: Members,

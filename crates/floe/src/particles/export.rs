@@ -1,27 +1,36 @@
 //! From a particle's state to what renderers read.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 use super::{
-    DrawParticle, Particles,
+    DrawParticle, Particles, Record,
     enthalpy::temperature_of,
-    piece::{FIRST_FREE, LIQUID},
+    piece::{FIRST_FREE, LIQUID, unpack_place},
 };
 use crate::geometry::Scale;
 
-/// A particle as it was `blend` of the way through the last tick.
-pub fn drawn(particles: &Particles, slot: usize, blend: f32, scale: Scale) -> DrawParticle {
-    let (end, attributes) = (particles.positions[slot].value, &particles.attributes[slot]);
-    let back = scale.between(end, attributes.previous) * (1.0 - blend);
-    let position = scale.to_metres(end) + back * scale.spacing();
-    let mut drawn = DrawParticle::new(position, particles.velocities[slot].value * scale.spacing())
-        .with_density(particles.densities[slot])
-        .with_temperature(temperature_of(attributes.heat));
-    drawn.piece = attributes.piece;
-    drawn.in_piece = match attributes.piece {
-        LIQUID => Vec3::ZERO,
-        FIRST_FREE.. => attributes.place_in_piece() * scale.spacing(),
-        _ => position,
-    };
-    drawn
+impl Particles {
+    /// A particle as it was `blend` of the way through the last tick, and moved by `shift`.
+    pub fn drawn(&self, slot: usize, (blend, shift): (f32, IVec3), scale: Scale) -> DrawParticle {
+        let back = scale.between(self.positions[slot].value, self.attributes[slot].previous) * (1.0 - blend);
+        self.record(slot).moved(shift).drawn(back, scale)
+    }
+}
+
+impl Record {
+    /// It is drawn so many spacings from where it is.
+    #[inline]
+    pub fn drawn(&self, back: Vec3, scale: Scale) -> DrawParticle {
+        let position = scale.to_metres(self.position) + back * scale.spacing();
+        let mut drawn = DrawParticle::new(position, self.velocity * scale.spacing())
+            .with_density(self.density)
+            .with_temperature(temperature_of(self.heat));
+        drawn.piece = self.piece;
+        drawn.in_piece = match self.piece {
+            LIQUID => Vec3::ZERO,
+            FIRST_FREE.. => unpack_place(self.bond) * scale.spacing(),
+            _ => position,
+        };
+        drawn
+    }
 }

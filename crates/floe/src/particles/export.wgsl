@@ -12,6 +12,10 @@ struct Export {
     spacing: f32,
     metres_per_unit: f32,
     slots: u32,
+    // What the world has been moved by since the last tick.
+    shift: vec3<i32>,
+    // What to add to the count.
+    more: u32,
 }
 
 var<uniform> request: Export;
@@ -29,13 +33,13 @@ fn export_drawn(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let end = load_position(slot).value;
     let own = attributes[slot];
-    let position = (vec3<f32>(end) + vec3<f32>(own.previous - end) * (1.0 - request.blend)) * request.metres_per_unit;
+    let position = (vec3<f32>(end + request.shift) + vec3<f32>(own.previous - end) * (1.0 - request.blend)) * request.metres_per_unit;
     let velocity = load_velocity(slot).value * request.spacing;
     let in_world = select(position, vec3(0.0), own.piece == LIQUID);
     let in_piece = select(in_world, place_in_piece(own) * request.spacing, own.piece >= FIRST_FREE);
     let state = vec2<u32>(min(vec2(load_scalars(slot).density * 8192.0, (temperature_of(own.heat) + 288.0) * 32.0) + 0.5, vec2(65535.0)));
     drawn.particles[slot] = DrawParticle(position, state.x | (state.y << 16u), velocity, 0u, in_piece, own.piece);
     if !is_drawn(slot + 1u) {
-        drawn.count = slot + 1u;
+        drawn.count = slot + 1u + request.more;
     }
 }

@@ -3,6 +3,7 @@
 mod draw;
 pub mod enthalpy;
 mod export;
+mod extras;
 pub mod packing;
 pub mod piece;
 mod pressure_state;
@@ -11,7 +12,7 @@ mod state;
 mod statistics;
 
 pub use draw::DrawParticle;
-pub use export::drawn;
+pub use extras::Extras;
 pub use pressure_state::PressureState;
 pub use record::{Particle, Record};
 pub use state::{Attributes, Kind, Particles, PausedState, Position, Scalars, Tag, Velocity};

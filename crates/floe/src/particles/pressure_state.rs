@@ -4,12 +4,14 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::params::Params;
 
-/// From the top: 20 bits of coarse pressure, two flags, 7 bits of a limit on compression, and two flags. The lowest bit is clear.
+/// From the top: 20 bits of coarse pressure, two flags, 7 bits of a limit on compression, and three flags.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct PressureState(pub u32);
 
 impl PressureState {
+    /// The host has been sent a copy of it, so it is held still: see [`dozing`](crate::sleep::dozing).
+    pub const DOZING: u32 = 1;
     /// It has too little [room](crate::sph::room), and its compression counts only up to its limit.
     pub const EASED: u32 = 2;
     /// It has come without moving there, and its neighbours are yet to be eased.
@@ -41,6 +43,10 @@ impl PressureState {
     #[inline(always)]
     pub fn has(self, flags: u32) -> bool {
         self.0 & flags != 0
+    }
+
+    pub fn awake(self) -> Self {
+        Self(self.0 & !Self::DOZING)
     }
 
     /// Whether an emitter beside it holds back.

@@ -1,11 +1,15 @@
 //! Particles as a host reads them and as backends exchange them.
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, UVec3, Vec3};
 
 use super::{
     Attributes, Kind, Position, PressureState, Tag, Velocity, enthalpy::temperature_of, piece::LIQUID,
 };
-use crate::geometry::Scale;
+use crate::error::{Result, check_range, check_vector};
+use crate::geometry::{
+    Scale,
+    sequence::{SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z},
+};
 
 /// One particle, read back.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +25,13 @@ pub struct Particle {
     pub id: u32,
     /// Whether it is ice.
     pub frozen: bool,
+}
+
+impl Particle {
+    /// Still water of 10 °C at a position in m, to change and [insert](crate::World::insert_particles).
+    pub fn new(position: Vec3) -> Self {
+        Self { position, velocity: Vec3::ZERO, temperature: 10.0, id: 0, frozen: false }
+    }
 }
 
 /// All that a particle keeps between ticks, in solver units; see [`Attributes`].
@@ -46,6 +57,7 @@ impl Record {
         (Position { value: position, tag }, Velocity { value: velocity, clearance: 0.0 }, attributes)
     }
 
+    #[inline(always)]
     pub fn join(
         position: &Position,
         velocity: &Velocity,
@@ -64,6 +76,31 @@ impl Record {
             piece,
             bond,
         }
+    }
+
+    #[inline]
+    pub fn moved(self, offset: IVec3) -> Self {
+        Self { position: self.position.wrapping_add(offset), ..self }
+    }
+
+    /// Summed over all particles, this tells two states apart in any order. `statistics.wgsl` has its twin.
+    #[inline(always)]
+    pub fn hash(&self) -> u32 {
+        let weighed = |words: UVec3| words.wrapping_mul(UVec3::new(SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z));
+        let rest = UVec3::new(self.id, self.heat.to_bits(), self.piece);
+        let words = [self.position.as_uvec3(), bytemuck::cast(self.velocity)]
+            .into_iter()
+            .fold(weighed(rest), |hash, words| weighed((hash ^ hash >> 15_u32).wrapping_add(words)));
+        let hash = words.x ^ words.y.rotate_left(11) ^ words.z.rotate_left(22);
+        (hash ^ hash >> 15).wrapping_mul(SEQUENCE_X)
+    }
+
+    /// Refuses values that no particle could have had, in a world with fewer `pieces` than this.
+    pub fn check(&self, pieces: u32) -> Result<()> {
+        check_vector("velocity", self.velocity, 1e12, "spacings/s")?;
+        check_range("density", self.density, 0.0..=1e9, "")?;
+        check_range("heat", self.heat, -1e6..=1e6, "")?;
+        check_range("piece", self.piece, 0..=pieces - 1, "")
     }
 
     pub fn to_particle(self, scale: Scale) -> Particle {

@@ -18,11 +18,11 @@ pub enum Kind {
     Fluid,
     /// New fluid, until the first search has found it room.
     Tentative,
-    /// New fluid that found no room. The next sort drops it.
+    /// New fluid that found no room, or water that the host has taken over. The next sort drops it.
     Rejected,
     /// A drain or a custom stage has taken it. The next sort drops it.
     Removed,
-    /// In a pause. It has no velocity and no list of neighbours.
+    /// In a pause, or dozing. It has no velocity and no list of neighbours.
     Paused,
     /// Ice that stands still in the world.
     Held,
@@ -41,6 +41,18 @@ impl Tag {
     pub const ORIGIN_MASK: u32 = (1 << 24) - 1;
     pub const LIST_SHIFT: u32 = 24;
     pub const KIND_SHIFT: u32 = 29;
+    /// It is in a pool that has the viscosity of [calm](crate::sph::calm) water, though the rest has not.
+    pub const CALMING: u32 = 1 << 28;
+
+    #[inline(always)]
+    pub fn calming(self) -> Self {
+        Self(self.0 | Self::CALMING)
+    }
+
+    #[inline(always)]
+    pub fn is_calming(self) -> bool {
+        self.0 & Self::CALMING != 0
+    }
 
     #[inline(always)]
     pub fn new(kind: Kind, origin: usize) -> Self {
@@ -158,7 +170,7 @@ impl Particles {
     }
 
     /// Puts particles behind the rest.
-    pub fn extend(&mut self, records: &[Record]) {
+    pub fn extend(&mut self, records: impl ExactSizeIterator<Item = Record>) {
         let Self { positions, velocities, densities, attributes, pressure_states, .. } = self;
         let (held, count) = (positions.len(), positions.len() + records.len());
         fit(positions, count);
@@ -173,15 +185,14 @@ impl Particles {
     }
 
     /// Between ticks.
+    #[inline]
+    pub fn record(&self, slot: usize) -> Record {
+        let scalars = (self.densities[slot], self.pressure_states[slot]);
+        Record::join(&self.positions[slot], &self.velocities[slot], &self.attributes[slot], scalars)
+    }
+
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        (0..self.len()).map(|slot| {
-            Record::join(
-                &self.positions[slot],
-                &self.velocities[slot],
-                &self.attributes[slot],
-                (self.densities[slot], self.pressure_states[slot]),
-            )
-        })
+        (0..self.len()).map(|slot| self.record(slot))
     }
 
     pub fn bytes(&self) -> usize {

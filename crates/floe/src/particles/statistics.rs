@@ -3,7 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 
-use crate::geometry::Bounds;
+use super::Attributes;
+use crate::{geometry::Bounds, params::Params};
 
 /// Integer sums and extremes only, so that the order of adding does not matter.
 #[repr(C)]
@@ -27,13 +28,17 @@ pub struct Statistics {
     pub frozen: u32,
     /// Liquid only.
     pub paused: u32,
-    /// The sum of how far each particle went, squared, in units of what calm water does; times
-    /// [`Self::DISPLACEMENT_SCALE`], and at most [`Self::MAX_TERM`] each.
-    pub square_displacement: u32,
     /// The sum of speeds over that of sound, squared; times [`Self::SQUARE_SCALE`], and at most [`Self::MAX_TERM`] each.
     pub square_mach: u32,
     /// Eased particles that are so compressed that an emitter beside them would hold back.
     pub crowded: u32,
+    /// The sum of each particle's [hash](super::Record::hash).
+    pub hash: u32,
+    /// Those of the `paused` that doze.
+    pub dozing: u32,
+    /// On a GPU: the cells of the census, and the particles collected. Either may be more than there was room for.
+    pub cells: u32,
+    pub collected: u32,
 }
 
 impl Default for Statistics {
@@ -63,9 +68,12 @@ impl Statistics {
         changes: 0,
         frozen: 0,
         paused: 0,
-        square_displacement: 0,
         square_mach: 0,
         crowded: 0,
+        hash: 0,
+        dozing: 0,
+        cells: 0,
+        collected: 0,
     };
 
     /// Joins what is counted before the heat stage.
@@ -81,11 +89,27 @@ impl Statistics {
             compression_squared: self.compression_squared + other.compression_squared,
             max_speed: self.max_speed.max(other.max_speed),
             crowded: self.crowded + other.crowded,
+            hash: self.hash.wrapping_add(other.hash),
+            dozing: self.dozing + other.dozing,
             paused: self.paused + other.paused,
-            square_displacement: self.square_displacement + other.square_displacement,
             square_mach: self.square_mach + other.square_mach,
             ..self
         }
+    }
+
+    /// Added to a particle's terms, so that those finer than the scale still add up.
+    #[inline(always)]
+    pub fn dither(own: &Attributes) -> f32 {
+        (own.id.wrapping_mul(0x9e37_79b9) >> 8) as f32 / (1 << 24) as f32
+    }
+
+    /// How far a particle has gone to get to a position, squared, in units of what calm water does; times
+    /// [`Self::DISPLACEMENT_SCALE`].
+    #[inline(always)]
+    pub fn displacement_term(position: IVec3, own: &Attributes, params: &Params) -> u32 {
+        let travel = position.wrapping_sub(own.previous).as_vec3() * params.spacings_per_unit;
+        let term = travel.length_squared() * params.displacement_scale * Self::DISPLACEMENT_SCALE;
+        (term.min(Self::MAX_TERM) + Self::dither(own)) as u32
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -105,11 +129,6 @@ impl Statistics {
     /// The mean square of the speed over that of sound.
     pub fn mean_square_mach(&self) -> f32 {
         self.square_mach as f32 / Self::SQUARE_SCALE / self.flowing()
-    }
-
-    /// Under one if the water is calm.
-    pub fn mean_square_displacement(&self) -> f32 {
-        self.square_displacement as f32 / Self::DISPLACEMENT_SCALE / self.flowing()
     }
 
     /// The mean in which each particle counts by its own compression: it sees a deep well in a

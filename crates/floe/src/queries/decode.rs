@@ -55,6 +55,22 @@ pub struct Answers {
 }
 
 impl Answers {
+    /// Moves all that they tell of by so many metres.
+    pub fn shift(&mut self, metres: Vec3) {
+        for Answer { heights, hit, noise, surface, .. } in self.by_key.values_mut() {
+            let heights =
+                heights.iter_mut().flat_map(|column| [&mut column.water, &mut column.ice]).flatten();
+            heights.chain(surface.as_mut().map(|(level, _)| level)).for_each(|height| *height += metres.y);
+            hit.iter_mut().for_each(|hit| hit.position += metres);
+            noise.iter_mut().for_each(|noise| noise.position += metres);
+        }
+        for event in &mut self.events {
+            if let Event::Splash { position, .. } = event {
+                *position += metres;
+            }
+        }
+    }
+
     /// Takes in the words of one tick. `velocity_unit` is the m/s in a unit of a velocity's sum.
     pub fn decode(
         &mut self,
@@ -87,6 +103,18 @@ struct Decoder<'a> {
 }
 
 impl Layout {
+    pub fn shift(&mut self, metres: Vec3) {
+        match self {
+            Self::Heights { bottom, .. } | Self::Immersion { bottom: Some(bottom), .. } => {
+                *bottom += metres.y
+            }
+            Self::Ray { start: at, .. } | Self::Noise { centre: at, .. } | Self::Splashes { min: at, .. } => {
+                *at += metres
+            }
+            Self::Volume | Self::Immersion { bottom: None, .. } => {}
+        }
+    }
+
     pub fn words(&self) -> u32 {
         match *self {
             Self::Heights { columns, .. } => columns.saturating_mul(2),

@@ -12,7 +12,7 @@ use crate::{
     dispatch::CHUNK,
     geometry::{Bounds, Primitive},
     params::Params,
-    particles::Particles,
+    particles::{Particles, Record, piece::LIQUID},
 };
 
 /// Lengths are answered in whole steps of this many to a spacing.
@@ -79,6 +79,15 @@ pub struct Probes {
     pub list: Vec<Probe>,
     /// How many words they answer in.
     pub words: u32,
+    /// What they start from, which is what sleeping water adds. It is empty if all are zero.
+    pub initial: Vec<i32>,
+}
+
+/// A particle, with where it was when the tick began.
+pub struct Sample {
+    pub slot: usize,
+    pub previous: IVec3,
+    pub record: Record,
 }
 
 impl Probes {
@@ -105,7 +114,12 @@ pub fn probe(params: &Params, probes: &[Probe], walls: Walls, particles: &Partic
             for (slot, own) in (chunk * CHUNK..).zip(positions) {
                 if let Some(probe) = parts.iter().find(|part| walls.meshes.zone_holds(&part.zone, own.value))
                 {
-                    probe.measure(params, walls, particles, slot, &words[probe.first_word as usize..]);
+                    let sample = Sample {
+                        slot,
+                        previous: particles.attributes[slot].previous,
+                        record: particles.record(slot),
+                    };
+                    probe.measure(params, walls, sample, &words[probe.first_word as usize..]);
                 }
             }
         }
@@ -134,12 +148,11 @@ impl Probe {
 
     /// Adds a particle inside it to its words.
     #[inline]
-    fn measure(
+    pub fn measure(
         &self,
         params: &Params,
         walls: Walls,
-        particles: &Particles,
-        slot: usize,
+        Sample { slot, previous, record }: Sample,
         words: &[AtomicI32],
     ) {
         let scale = walls.scale;
@@ -147,15 +160,15 @@ impl Probe {
         let raise = |word: u32, value: f32| _ = words[word as usize].fetch_max(value as i32, Relaxed);
         let add_vector =
             |first: u32, whole: IVec3| (0..3).for_each(|axis| add(first + axis, whole[axis as usize]));
-        let (position, velocity) = (particles.positions[slot].value, particles.velocities[slot].value);
+        let (position, velocity) = (record.position, record.velocity);
         let (point, size) = (self.zone.point_at(position, scale), self.zone.size);
         let share = (point / size + 1.0) / 2.0;
-        let is_ice = particles.attributes[slot].is_frozen();
-        let (ice, is_spray) = (u32::from(is_ice), particles.densities[slot] < SPRAY_DENSITY && !is_ice);
-        let travel = scale.between(particles.attributes[slot].previous, position);
+        let is_ice = record.piece != LIQUID;
+        let (ice, is_spray) = (u32::from(is_ice), record.density < SPRAY_DENSITY && !is_ice);
+        let travel = scale.between(previous, position);
         let scaled_velocity =
             || (velocity.clamp_length_max(params.max_speed) * params.velocity_scale).round().as_ivec3();
-        let depth = || depth(params, particles, slot);
+        let depth = || depth(params, &record);
         let (columns, height) = (self.bins.xz(), point.y + size.y);
         let cell = (share.xz() * columns).min(columns - 1.0).as_uvec2();
         let (column, copy) = (cell.y * columns.x as u32 + cell.x, slot as u32 / VOLUME_RUN % VOLUME_COPIES);
@@ -232,9 +245,9 @@ impl Probe {
 }
 
 /// How many spacings of still water would give a particle the pressure that it has.
-fn depth(params: &Params, particles: &Particles, slot: usize) -> f32 {
-    let by_sph = (particles.densities[slot] - 1.0).max(0.0) * params.pressure_kick;
-    let by_grid = particles.pressure_states[slot].coarse() * params.head * params.dt;
+fn depth(params: &Params, record: &Record) -> f32 {
+    let by_sph = (record.density - 1.0).max(0.0) * params.pressure_kick;
+    let by_grid = record.pressure_state.coarse() * params.head * params.dt;
     let weight = params.gravity_kick.length();
     if weight > 0.0 {
         (if params.max_blocks > 0 { by_grid } else { by_sph } / weight).min(MAX_DEPTH)

@@ -116,11 +116,15 @@ pub struct Queries {
 }
 
 impl Queries {
+    pub fn poses_mut(&mut self) -> impl Iterator<Item = &mut Pose> {
+        self.by_key.values_mut().map(|query| &mut query.pose)
+    }
+
     pub fn has_immersion(&self) -> bool {
         self.by_key.values().any(|query| matches!(query.kind, Kind::Immersion(_) | Kind::ShapeImmersion(_)))
     }
 
-    /// Adds each question's probes to a tick, and its layout. The water is within `region`, and was last `seen`.
+    /// Adds each question's probes to a tick, and its layout. All water is within `region`, and that which is awake was last `seen`.
     pub fn gather(
         &self,
         (region, seen): (Bounds, Bounds),

@@ -1,108 +1,182 @@
-//! Water that has come to rest skips its ticks until something disturbs it, and so does water in a [`pause`].
+//! Each body of water that has come to rest leaves the backend, until something comes near it.
 //!
-//! It sleeps as a whole. Were only its calm parts held still, they would stop a small wave as walls do.
+//! A backend takes a [`census`] every few ticks, from which the host finds the [`pools`]. One that has been calm for long
+//! enough [dozes](dozing): the backend holds it still and sends a copy. When that has come, the backend drops the
+//! particles, and the host keeps them as an [`Island`] and [answers] queries about them. A [`Sleeper`] is sent back in
+//! the very tick that [wakes](waking) it.
+//!
+//! A pool sleeps as a whole. Were only its calm parts held still, they would stop a small wave as walls do.
 
+pub mod answers;
+pub mod census;
+pub mod collect;
+pub mod dozing;
+pub mod fixtures;
+pub mod footprint;
+mod island;
 pub mod pause;
-mod surroundings;
+pub mod pools;
+mod rules;
+mod sleeper;
+pub mod waking;
 
+pub use census::Cell;
+use dozing::Dozing;
+use fixtures::Fixtures;
+use glam::{IVec3, Vec3};
+pub use island::Island;
 pub use pause::Pause;
-pub use surroundings::Surroundings;
+use pools::{Arrival, Pools};
+pub use rules::Rules;
+pub use sleeper::{Sleeper, SleepingWater};
 
-use crate::{config::Config, geometry::Bounds, particles::Statistics, settings::Settings};
+use crate::{
+    error::{Error, Result, check_range},
+    geometry::{Bounds, Scale},
+    ice::PhaseChange,
+};
 
-/// Calm water's rms speed, and that of its fastest particle, are under these shares of [`ripple_speed`]. With
-/// less, the particles' own noise keeps it awake; with more, ripples stop in plain sight.
-const CALM_RMS: f32 = 0.008;
-const CALM_FASTEST: f32 = 0.2;
-
-/// The water must be calm for a quarter of its slowest wave's period, within these bounds; s. With less, a
-/// wave is caught as it turns; with more, still water costs its ticks for longer.
-const CALM_SECONDS: [f32; 2] = [1.0, 10.0];
-
-/// A free body wakes the water once it has moved this many spacings. With less, an engine's jitter wakes
-/// it; with more, the body sinks into water that then bursts out.
-const MAX_CREEP: f32 = 0.02;
-
-/// Sleeping water that conducts heat runs one tick in this many, for the heat of them all. With fewer it
-/// saves less, and with more ice grows in visible steps.
-const HEAT_STRIDE: u32 = 8;
+/// A GPU's census has room for this many cells, and more by the particles and by what the last one found.
+const MIN_CELLS: u32 = 256;
+const PARTICLES_PER_CELL: u32 = 128;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sleep {
-    /// For how long the reports have been calm.
-    pub calm_seconds: f32,
-    /// Of all that stood in the water in the last tick.
-    pub fingerprint: u32,
-    /// How far free bodies may have moved in the ticks skipped, in spacings.
-    pub crept: f32,
-    /// The ticks skipped since the last that ran, up to [`HEAT_STRIDE`].
-    pub skipped: u32,
+    /// How long all ticks so far have lasted, s. It is when the next one starts.
+    pub now: f64,
+    pub sleepers: Vec<Sleeper>,
+    pub dozing: Dozing,
+    pub pools: Pools,
+    pub fixtures: Fixtures,
+    /// What has disturbed the water since the last tick.
+    pub stirs: Vec<Stir>,
+    /// When ice has changed since the last census, and the ids. Water that this may have stirred does not fall asleep by it.
+    pub ice_changes: Vec<(f64, Vec<u32>)>,
+    pub ticks_since_census: u32,
+    /// Whether a census has come that no tick has acted on, and whether the last had too many cells.
+    pub has_census: bool,
+    pub has_overflowed: bool,
 }
 
-/// What becomes of a tick.
-pub struct Decision {
-    pub is_asleep: bool,
-    pub is_skipped: bool,
-    /// How many ticks' heat it carries, if it runs.
-    pub heat_ticks: u32,
+/// A disturbance, and the speed that it may give the water in it; m/s.
+#[derive(Clone, Copy, Debug)]
+pub struct Stir {
+    pub bounds: Bounds,
+    pub speed: f32,
 }
 
-/// The speed at which a bump one spacing high flattens, m/s: as a wave, or by creeping if that is slower.
-fn ripple_speed(settings: &Settings, spacing: f32) -> f32 {
-    let head = settings.gravity.length() * spacing;
-    head.sqrt().min(head * spacing * settings.density / settings.viscosity.max(1e-9))
-}
-
-/// One over the square of the spacings that calm water goes in a tick.
-pub fn displacement_scale(config: &Config, settings: &Settings) -> f32 {
-    let speed = CALM_RMS * ripple_speed(settings, config.spacing());
-    (speed * config.tick_seconds / config.spacing()).max(1e-9).powi(-2)
-}
-
-/// A wave is slowest as it turns, and a long one takes long to turn.
-fn calm_seconds_needed(water: Bounds, config: &Config, settings: &Settings) -> f32 {
-    let size = config.scale.to_metres(water.size()) + config.spacing();
-    let crossing = size.max_element() / (settings.gravity.length() * size.y).sqrt();
-    (crossing / 2.0).clamp(CALM_SECONDS[0], CALM_SECONDS[1])
+/// What a report needs of the sleepers.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub particles: u32,
+    pub frozen: u32,
+    pub paused: u32,
+    /// Those that would wake if there were room.
+    pub waiting: u32,
+    pub hash: u32,
 }
 
 impl Sleep {
-    /// Learns from a tick that ran.
-    pub fn observe(&mut self, statistics: &Statistics, settings: &Settings, spacing: f32, tick_seconds: f32) {
-        let is_calm = statistics.mean_square_displacement() < 1.0
-            && statistics.max_speed * spacing < CALM_FASTEST * ripple_speed(settings, spacing);
-        self.calm_seconds =
-            if is_calm { self.calm_seconds + tick_seconds } else { self.calm_seconds.min(0.0) };
+    pub fn stir(&mut self, bounds: Bounds, speed: f32) {
+        self.stirs.push(Stir { bounds, speed });
     }
 
-    /// Keeps the water awake until it has been calm anew. The reports in flight know nothing of the cause.
-    pub fn wake(&mut self, config: &Config, settings: &Settings) {
-        self.calm_seconds = -config.conditions(settings).delay;
+    /// Notes water that comes to a backend in the next tick.
+    pub fn note_arrival(&mut self, bounds: Bounds, speed: f32) {
+        if !bounds.is_empty() {
+            self.pools.arrivals.push(Arrival { bounds, at: self.now, calm_since: self.now });
+            self.stir(bounds, speed);
+        }
     }
 
-    /// Decides on a tick, which `is_busy` if it has work that stillness does not end.
-    pub fn decide(
-        &mut self,
-        around: &Surroundings,
-        is_busy: bool,
-        has_heat: bool,
-        config: &Config,
-        settings: &Settings,
-    ) -> Decision {
-        if !settings.sleep {
-            *self = Self::default();
-            return Decision { is_asleep: false, is_skipped: false, heat_ticks: 1 };
+    pub fn particles(&self) -> u32 {
+        self.sleepers.iter().fold(0, |sum, sleeper| sum.saturating_add(sleeper.island.len()))
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.sleepers.iter().map(Sleeper::bounds).fold(Bounds::default(), Bounds::join)
+    }
+
+    pub fn totals(&self) -> Totals {
+        let mut sum = Totals::default();
+        for Sleeper { island, offset, paused, is_due, .. } in self.sleepers.iter().chain(&self.dozing.pools) {
+            sum.particles += island.len();
+            sum.frozen += island.frozen;
+            sum.paused = sum.paused.saturating_add(*paused);
+            sum.waiting += island.len() * u32::from(*is_due);
+            sum.hash = sum
+                .hash
+                .wrapping_add(island.hash)
+                .wrapping_add(offset.wrapping_mul(IVec3::new(3, 5, 7)).as_i64vec3().element_sum() as u32);
         }
-        let fingerprint = around.fingerprint();
-        let crept = self.crept + around.fastest_body() * config.tick_seconds;
-        if fingerprint != self.fingerprint || crept > MAX_CREEP || is_busy || around.drives_water() {
-            self.wake(config, settings);
+        sum
+    }
+
+    /// The most cells of this tick's census, or zero if it takes none.
+    pub fn order_census(&mut self, slots: u32, rules: &Rules) -> u32 {
+        let is_slow = |pool: &pools::Pool| pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed;
+        let is_watchful = !self.sleepers.is_empty() || self.pools.list.iter().any(is_slow);
+        self.ticks_since_census = self.ticks_since_census.saturating_add(1);
+        if self.ticks_since_census < rules.census_ticks(is_watchful) {
+            return 0;
         }
-        let is_asleep = self.calm_seconds >= calm_seconds_needed(around.water, config, settings);
-        let heat_ticks = self.skipped.min(HEAT_STRIDE - 1) + 1;
-        let is_skipped = is_asleep && !(has_heat && heat_ticks == HEAT_STRIDE);
-        self.fingerprint = fingerprint;
-        (self.crept, self.skipped) = if is_skipped { (crept, heat_ticks) } else { (0.0, 0) };
-        Decision { is_asleep, is_skipped, heat_ticks }
+        self.ticks_since_census = 0;
+        let expected = MIN_CELLS + slots / PARTICLES_PER_CELL + self.pools.cells.len() as u32 * 3 / 2;
+        if self.has_overflowed { slots } else { expected.min(slots) }.max(3)
+    }
+
+    /// Takes in a census that was taken at this time; none if it had too many cells.
+    pub fn observe(&mut self, cells: Option<&[Cell]>, seen_at: f64, rules: &Rules) {
+        (self.has_census, self.has_overflowed) = (cells.is_some(), cells.is_none());
+        if let Some(cells) = cells {
+            self.pools.observe(cells, seen_at, rules);
+        }
+        self.ice_changes.retain(|(at, _)| *at >= seen_at);
+    }
+
+    pub fn note_ice_changes(&mut self, changes: &[PhaseChange], at: f64) {
+        if !changes.is_empty() {
+            self.ice_changes.push((at, changes.iter().map(|change| change.id).collect()));
+        }
+    }
+
+    /// For when no census follows the water that is awake, or there is none.
+    pub fn forget_pools(&mut self) {
+        self.pools.clear();
+        self.ice_changes.clear();
+    }
+
+    /// Moves all by so many position units, which are so many metres.
+    pub fn shift(&mut self, offset: IVec3, metres: Vec3, scale: Scale) {
+        for sleeper in self.sleepers.iter_mut().chain(&mut self.dozing.pools) {
+            sleeper.offset = sleeper.offset.wrapping_add(offset);
+            sleeper.bodies.iter_mut().for_each(|(_, pose)| pose.position += metres);
+        }
+        // Their copy would be of before the shift.
+        self.dozing.pools.iter_mut().for_each(|pool| pool.is_due = true);
+        self.stirs.iter_mut().for_each(|stir| stir.bounds = stir.bounds.moved(offset));
+        self.pools.shift(offset, footprint::cell_bits(scale));
+        self.has_census = false;
+    }
+
+    /// Refuses values that no world of this scale could have had, whose particles have fewer `pieces` than this.
+    pub fn check(&self, scale: Scale, pieces: u32) -> Result<()> {
+        check_range("time", self.now, 0.0..=1e18, "s")?;
+        for sleeper in self.sleepers.iter().chain(&self.dozing.pools) {
+            sleeper.stiffness.iter().try_for_each(|&it| check_range("stiffness", it, 0.0..=1e20, ""))?;
+            sleeper.bodies.iter().try_for_each(|(_, pose)| pose.check())?;
+            check_range("time", sleeper.since, 0.0..=self.now, "s")?;
+        }
+        self.sleepers.iter().try_for_each(|sleeper| sleeper.island.check(scale, pieces))?;
+        self.dozing.copy.iter().try_for_each(|copy| copy.check(pieces))?;
+        let is_sound =
+            self.pools.is_sound() && self.dozing.pools.iter().all(|pool| pool.island.records.is_empty());
+        is_sound
+            .then_some(())
+            .ok_or_else(|| Error::invalid("pools", "unknown or not finite", "those of a census"))
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.sleepers.iter().map(|sleeper| sleeper.island.bytes()).sum()
     }
 }

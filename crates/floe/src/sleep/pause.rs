@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use crate::{
     dispatch::{CHUNK, fit},
     geometry::{MeshStore, Pose, Primitive, Shape},
-    particles::{Kind, Particles, PausedState, Velocity},
+    params::Params,
+    particles::{Kind, Particles, PausedState, PressureState, Velocity},
 };
 
 /// Stops time for the water inside a shape, which then costs little: for what is off screen.
@@ -32,14 +33,24 @@ impl Pause {
     }
 }
 
-/// Holds the particles in any pause still for a tick, of the first `older`. New water needs one tick to find its
-/// room, and free ice goes where its body does.
-pub fn pause(pauses: &[Primitive], meshes: &MeshStore, older: usize, particles: &mut Particles) {
-    let Particles { positions, velocities, densities, paused, .. } = particles;
+/// Holds the particles that doze or are in any pause still for a tick, or drops those that doze. New water needs one tick
+/// to find its room, and free ice goes where its body does.
+pub fn pause(
+    (params, meshes): (&Params, &MeshStore),
+    pauses: &[Primitive],
+    older: usize,
+    particles: &mut Particles,
+) {
+    let Particles { positions, velocities, densities, paused, pressure_states, .. } = particles;
     fit(paused, older);
-    let rows = (positions, velocities, &*densities, paused).into_par_iter().with_min_len(8 * CHUNK);
-    rows.for_each(|(position, velocity, &density, paused)| {
-        if !position.tag.is(Kind::Carried) && meshes.any_holds(pauses, position.value) {
+    let rows = (positions, velocities, &*densities, &*pressure_states, paused)
+        .into_par_iter()
+        .with_min_len(8 * CHUNK);
+    rows.filter(|row| !row.0.tag.is_dead()).for_each(|(position, velocity, &density, state, paused)| {
+        let is_dozing = state.has(PressureState::DOZING);
+        if is_dozing && params.drops_dozing != 0 {
+            position.tag = position.tag.with(Kind::Rejected);
+        } else if is_dozing || !position.tag.is(Kind::Carried) && meshes.any_holds(pauses, position.value) {
             position.tag = position.tag.with(Kind::Paused);
             *paused = PausedState { velocity: velocity.value, density };
             *velocity = Velocity { value: Vec3::ZERO, clearance: 0.0 };

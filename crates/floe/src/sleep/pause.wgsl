@@ -1,13 +1,13 @@
-// Holds the particles in any pause still for a tick, and gives them their velocities back at its end.
+// Holds the particles that doze or are in any pause still for a tick, and gives them their velocities back at its end.
 
-import package::constants::{EMPTY_TAG, GROUP, KIND_CARRIED, KIND_PAUSED};
+import package::constants::{DOZING, EMPTY_TAG, GROUP, KIND_CARRIED, KIND_PAUSED, KIND_REJECTED};
 import package::dispatch::slot_of;
 import package::geometry::primitive::Primitive;
 import package::geometry::zone::zone_holds;
 import package::params::params;
 import package::particles::state::{
-    Velocity, kind_of, load_position, load_velocity, origin_of, set_tag, set_velocity, store_velocity,
-    with_kind,
+    Velocity, is_dead, kind_of, load_position, load_scalars, load_velocity, origin_of, set_tag, set_velocity,
+    store_velocity, with_kind,
 };
 
 var<storage, read> pauses: array<Primitive>;
@@ -23,14 +23,23 @@ fn pause(@builtin(global_invocation_id) thread: vec3<u32>) {
         return;
     }
     let own = load_position(slot);
-    let can_pause = own.tag != EMPTY_TAG && kind_of(own.tag) != KIND_CARRIED;
-    for (var index = 0u; index < params.pause_count && can_pause; index++) {
-        if zone_holds(pauses[index], own.value) {
-            set_tag(slot, with_kind(own.tag, KIND_PAUSED));
+    if own.tag == EMPTY_TAG || is_dead(own.tag) {
+        return;
+    }
+    var is_held = (load_scalars(slot).pressure_state & DOZING) != 0u;
+    if is_held && params.drops_dozing != 0u {
+        set_tag(slot, with_kind(own.tag, KIND_REJECTED));
+        return;
+    }
+    for (var index = 0u; index < params.pause_count && !is_held && kind_of(own.tag) != KIND_CARRIED; index++) {
+        is_held = zone_holds(pauses[index], own.value);
+    }
+    if is_held {
+        set_tag(slot, with_kind(own.tag, KIND_PAUSED));
+        if params.pause_count > 0u {
             paused_velocities[slot] = load_velocity(slot).value;
-            store_velocity(slot, Velocity(vec3(0.0), 0.0));
-            return;
         }
+        store_velocity(slot, Velocity(vec3(0.0), 0.0));
     }
 }
 

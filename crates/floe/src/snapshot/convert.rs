@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use glam::{IVec3, Mat3, Quat, UVec3, Vec3};
+use glam::{DVec3, IVec3, Mat3, Quat, UVec3, Vec3};
 
 use crate::oneshot::OneShot;
 
@@ -93,7 +93,7 @@ macro_rules! as_they_are {
         }
     )*};
 }
-as_they_are!(bool, u32, u64, usize, i32, f32, f64, String, Vec3, IVec3, UVec3, Quat, Mat3);
+as_they_are!(bool, u32, u64, usize, i32, f32, f64, String, Vec3, DVec3, IVec3, UVec3, Quat, Mat3);
 
 macro_rules! as_lists {
     ($($live:ty $(where L: $bound:path)?),*) => {$(

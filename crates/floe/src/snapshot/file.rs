@@ -1,4 +1,4 @@
-//! A snapshot as bytes, and in a file.
+//! A snapshot or a region as bytes, and in a file.
 
 use std::{
     fmt, fs,
@@ -6,66 +6,90 @@ use std::{
     path::Path,
 };
 
-use super::{Snapshot, convert::Stores, v1};
+use super::{Snapshot, compact, convert::Stores, v1};
 use crate::{
     error::{Error, Result},
-    particles::Record,
-    step::State,
+    geometry::Scale,
+    particles::{PressureState, Record},
+    sleep::{Island, Sleeper},
+    streaming::Region,
 };
 
 const MAGIC: &[u8; 8] = b"FLOESNAP";
-const VERSION: u32 = 1;
+const COMPACT_MAGIC: &[u8; 8] = b"FLOEPACK";
+const REGION_MAGIC: &[u8; 8] = b"FLOEAREA";
+const VERSION: u32 = 2;
 
 impl Snapshot {
     /// The bytes that [`save`](Self::save) writes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Self { spacing, capacity, state, stances, records, custom, host_data } = self;
-        let stored = v1::Memory {
-            spacing: *spacing,
-            capacity: *capacity,
-            progress: Stores::save(state),
-            custom: Stores::save(custom),
-            stances: Stores::save(stances),
-        };
-        let mut memory = Vec::new();
-        ciborium::into_writer(&stored, &mut memory).expect("plain data always fits a Vec");
-        let [records, spawned] = [records, state.spawned.records()]
+        let [records, spawned] = [&self.records, self.state.spawned.records()]
             .map(|records| Vec::from_iter(records.iter().map(v1::Particle::save)));
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes()].concat();
-        for section in
-            [&memory[..], bytemuck::cast_slice(&records), bytemuck::cast_slice(&spawned), host_data]
-        {
-            bytes.extend((section.len() as u64).to_le_bytes());
-            bytes.extend_from_slice(section);
-        }
-        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        sealed(
+            MAGIC,
+            [&self.memory(), bytemuck::cast_slice(&records), bytemuck::cast_slice(&spawned), &self.host_data],
+        )
     }
 
-    /// Opens what [`to_bytes`](Self::to_bytes) made.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut rest = after_header(bytes)?;
-        let [memory, records, spawned, host_data] = [(); 4].map(|()| section(&mut rest));
-        let (memory, records, spawned, host_data) = (memory?, records?, spawned?, host_data?);
-        let (checksum, _) = rest.split_first_chunk().ok_or_else(truncated)?;
-        if u32::from_le_bytes(*checksum) != crc32fast::hash(&bytes[..bytes.len() - rest.len()]) {
-            return Err(damaged("its checksum does not match"));
+    /// The same for a network, in at most 12 bytes a particle, and 2 more for each custom number that varies.
+    ///
+    /// Places are kept to a 256th of a spacing and speeds to 0.4%. Particles get new ids, ice comes as new pieces, and
+    /// floating bodies find their level anew. So play goes on closely, not exactly; but alike wherever it is opened.
+    pub fn to_compact_bytes(&self) -> Vec<u8> {
+        let ((mut rest, water), mut packed) = (self.loosened(), Vec::new());
+        for sleeper in water {
+            compact::pack(&sleeper.island, !sleeper.is_due && sleeper.paused == 0, &mut packed);
+            let mut blank = Island::default();
+            blank.extras.fields.clone_from(&sleeper.island.extras.fields);
+            rest.state.sleep.sleepers.push(Sleeper { island: blank.into(), ..sleeper });
         }
+        sealed(COMPACT_MAGIC, [&rest.memory(), &packed, &[], &self.host_data])
+    }
+
+    fn memory(&self) -> Vec<u8> {
+        let Self { spacing, capacity, state, stances, custom, .. } = self;
+        let (progress, custom, stances) = (Stores::save(state), Stores::save(custom), Stores::save(stances));
+        cbor(&v1::Memory { spacing: *spacing, capacity: *capacity, progress, custom, stances })
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) or [`to_compact_bytes`](Self::to_compact_bytes) made.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (version, [memory, records, spawned, host_data]) = opened(bytes, &[MAGIC, COMPACT_MAGIC])?;
         let v1::Memory { spacing, capacity, progress, custom, stances } =
             ciborium::from_reader(memory).map_err(damaged)?;
-        let (mut state, records): (State, _) = (progress.load(), particles(records)?.collect());
-        particles(spawned)?.for_each(|record| state.spawned.push(record));
-        let snapshot = Self {
-            stances: stances.load(),
-            spacing,
-            capacity,
-            state,
-            records,
-            custom: custom.load(),
-            host_data: host_data.to_vec(),
-        };
+        let (state, stances, custom, host_data) =
+            (progress.load(), stances.load(), custom.load(), host_data.to_vec());
+        let mut snapshot = Self { stances, spacing, capacity, state, records: Vec::new(), custom, host_data };
+        if version == 1 {
+            v1::migrate(&mut snapshot.state);
+        }
+        if bytes.starts_with(COMPACT_MAGIC) {
+            snapshot = snapshot.unpacked(records).map_err(damaged)?;
+        } else {
+            let older = |it: Record| Record {
+                pressure_state: PressureState(it.pressure_state.0 | u32::from(it.is_tentative)),
+                is_tentative: false,
+                ..it
+            };
+            snapshot.records = particles(records)?.map(older).collect();
+            particles(spawned)?.for_each(|record| snapshot.state.spawned.push(record));
+        }
         snapshot.check().map_err(damaged)?;
         Ok(snapshot)
+    }
+
+    /// Each of its sleepers lacks its particles, which are in these bytes.
+    fn unpacked(mut self, bytes: &[u8]) -> Result<Self> {
+        let kinds = std::mem::take(&mut self.state.sleep.sleepers);
+        self.check()?;
+        let (mut reader, mut water, spacing) = (compact::Reader(bytes), Vec::new(), self.spacing);
+        for kind in kinds {
+            kind.island.extras.check(0)?;
+            let island = reader.unpack(kind.island.extras.clone(), Scale::new(spacing))?;
+            island.check(Scale::new(spacing), u32::MAX)?;
+            water.push(Sleeper { island: island.into(), ..kind });
+        }
+        Ok(self.filled(water, spacing))
     }
 
     /// Writes a file. If that fails, any older file at `path` stays whole.
@@ -80,7 +104,7 @@ impl Snapshot {
         let (mut file, mut bytes) = (fs::File::open(&path).map_err(failed)?, Vec::new());
         // A foreign file is refused by its first bytes, however large it is.
         (&mut file).take(MAGIC.len() as u64 + 4).read_to_end(&mut bytes).map_err(failed)?;
-        after_header(&bytes)?;
+        after_header(&bytes, &[MAGIC, COMPACT_MAGIC])?;
         file.read_to_end(&mut bytes).map_err(failed)?;
         Self::from_bytes(&bytes)
     }
@@ -96,12 +120,60 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-fn after_header(bytes: &[u8]) -> Result<&[u8]> {
-    let rest =
-        bytes.strip_prefix(MAGIC).ok_or_else(|| Error::Snapshot("it is not a Floe snapshot".into()))?;
-    let (version, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
+impl Region {
+    /// Its bytes, to keep while it is unloaded.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        sealed(REGION_MAGIC, [&cbor(&<v1::sleep::Region as Stores<Self>>::save(self))])
+    }
+
+    /// Opens what [`to_bytes`](Self::to_bytes) made.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (_, [stored]) = opened(bytes, &[REGION_MAGIC])?;
+        let region: Self = ciborium::from_reader::<v1::sleep::Region, _>(stored).map_err(damaged)?.load();
+        region.check().map_err(damaged)?;
+        Ok(region)
+    }
+}
+
+fn cbor(stored: &impl serde::Serialize) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    ciborium::into_writer(stored, &mut bytes).expect("plain data always fits a Vec");
+    bytes
+}
+
+/// A file of these sections.
+fn sealed<const N: usize>(magic: &[u8; 8], sections: [&[u8]; N]) -> Vec<u8> {
+    let mut bytes = [&magic[..], &VERSION.to_le_bytes()].concat();
+    for section in sections {
+        bytes.extend((section.len() as u64).to_le_bytes());
+        bytes.extend_from_slice(section);
+    }
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    bytes
+}
+
+/// The version and the sections of a file that starts with one of these.
+fn opened<'a, const N: usize>(bytes: &'a [u8], magics: &[&[u8; 8]]) -> Result<(u32, [&'a [u8]; N])> {
+    let ((version, mut rest), mut sections) = (after_header(bytes, magics)?, [&[][..]; N]);
+    for own in &mut sections {
+        *own = section(&mut rest)?;
+    }
+    let (checksum, _) = rest.split_first_chunk().ok_or_else(truncated)?;
+    if u32::from_le_bytes(*checksum) != crc32fast::hash(&bytes[..bytes.len() - rest.len()]) {
+        return Err(damaged("its checksum does not match"));
+    }
+    Ok((version, sections))
+}
+
+fn after_header<'a>(bytes: &'a [u8], magics: &[&[u8; 8]]) -> Result<(u32, &'a [u8])> {
+    let kind = if magics == [REGION_MAGIC] { "region" } else { "snapshot" };
+    let rest = magics.iter().find_map(|&magic| bytes.strip_prefix(magic));
+    let (version, rest) = rest
+        .ok_or_else(|| Error::Snapshot(format!("it is not a Floe {kind}")))?
+        .split_first_chunk()
+        .ok_or_else(truncated)?;
     match u32::from_le_bytes(*version) {
-        VERSION => Ok(rest),
+        version @ 1..=VERSION => Ok((version, rest)),
         other => Err(Error::Snapshot(format!("it has version {other}, and this Floe reads up to {VERSION}"))),
     }
 }

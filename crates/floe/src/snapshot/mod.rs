@@ -1,20 +1,25 @@
 //! The water at one tick, in memory and on disk. The format is in [`v1`], in structs of its own.
 
+mod compact;
 mod convert;
 mod file;
+mod loose;
 mod v1;
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
+use glam::DVec3;
+
 use crate::{
     boundary::colliders::Stance,
     config::{Config, MAX_CAPACITY},
-    custom::{Saved, Stored, Value},
-    error::{Result, check_range, check_vector},
+    custom::{Saved, Value},
+    error::{Result, check_range},
     geometry::Scale,
     key::Key,
     particles::Record,
     step::State,
+    streaming::Streaming,
 };
 
 /// The water, the settings, the clock and the reports in flight. It resumes exactly on the backend
@@ -63,9 +68,21 @@ impl Snapshot {
         self.state.tick
     }
 
-    /// The spacing that a world needs to take it, m.
+    /// The spacing of its water, m. A world of another one resamples that, and keeps its volume and its ice.
     pub fn spacing(&self) -> f32 {
         self.spacing
+    }
+
+    /// About how many particles its water makes at a spacing in m.
+    pub fn count_at(&self, spacing: f32) -> u64 {
+        let count =
+            self.records.len() + self.state.spawned.records().len() + self.state.sleep.particles() as usize;
+        (count as f64 * f64::from(self.spacing / spacing).powi(3)).round() as u64
+    }
+
+    /// The [origin](crate::World::origin) that its positions are about, m.
+    pub fn origin(&self) -> DVec3 {
+        self.state.streaming.origin
     }
 
     /// The capacity of the world that it was taken from.
@@ -86,11 +103,17 @@ impl Snapshot {
     /// Each particle's id and its value of a [custom attribute](crate::custom::Program::attribute), in no
     /// useful order. It is `None` unless an attribute has this name and the width of `T`.
     pub fn attribute<T: Value>(&self, name: &str) -> Option<Vec<(u32, T)>> {
-        let is_it =
-            |stored: &&Stored| stored.name == name && T::WIDTH.is_none_or(|width| width == stored.width);
-        let stored = self.custom.attributes.iter().find(is_it).filter(|_| !name.is_empty())?;
-        let values = stored.values.chunks_exact(stored.width).map(T::from_floats);
-        Some(self.records.iter().map(|record| record.id).zip(values).collect())
+        let fits = |width: usize| !name.is_empty() && T::WIDTH.is_none_or(|own| own == width);
+        let stored = self.custom.attributes.iter().find(|stored| stored.name == name && fits(stored.width));
+        let awake = stored.map(|stored| pairs(&self.records, stored.values.chunks_exact(stored.width)));
+        let asleep = self.state.sleep.sleepers.iter().filter_map(|sleeper| {
+            let (_, values) = sleeper.island.extras.values(name).filter(|(width, _)| fits(*width))?;
+            Some(pairs(&sleeper.island.records, values))
+        });
+        awake.into_iter().chain(asleep).reduce(|mut all, more| {
+            all.extend(more);
+            all
+        })
     }
 
     /// Refuses values that no world could have had.
@@ -99,22 +122,32 @@ impl Snapshot {
         check_range("spacing", self.spacing, Scale::SPACINGS, "m")?;
         check_range("capacity", self.capacity, 1..=MAX_CAPACITY, "")?;
         check_range("particles", self.records.len(), 0..=slots, "")?;
-        check_range("slots", slots + spawned.len(), 0..=self.capacity as usize, "")?;
+        check_range(
+            "slots",
+            slots + spawned.len() + self.state.sleep.particles() as usize,
+            0..=self.capacity as usize,
+            "",
+        )?;
         let pieces = self.state.ice.check(self.capacity)?;
-        for record in self.records.iter().chain(spawned) {
-            check_vector("velocity", record.velocity, 1e12, "spacings/s")?;
-            check_range("density", record.density, 0.0..=1e9, "")?;
-            check_range("heat", record.heat, -1e6..=1e6, "")?;
-            check_range("piece", record.piece, 0..=pieces - 1, "")?;
-        }
+        self.records.iter().chain(spawned).try_for_each(|record| record.check(pieces))?;
+        self.state.sleep.check(Scale::new(self.spacing), pieces)?;
+        let collected =
+            self.state.in_flight.iter().filter_map(|step| step.readback.get()?.collected.as_ref());
+        collected.into_iter().try_for_each(|copy| copy.check(pieces))?;
+        check_range("origin", self.origin().length(), 0.0..=Streaming::FARTHEST, "m")?;
+        self.state.streaming.unloading.values().try_for_each(|it| it.region.check())?;
         self.stances.values().try_for_each(|it| it.pose.check().and(it.rest.0.check()))?;
         self.custom.check(self.records.len())?;
         self.state.check()
     }
 }
 
+fn pairs<'a, T: Value>(records: &[Record], values: impl Iterator<Item = &'a [f32]>) -> Vec<(u32, T)> {
+    records.iter().map(|record| record.id).zip(values.map(T::from_floats)).collect()
+}
+
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Snapshot(tick {}, {} particles)", self.tick(), self.records.len())
+        write!(f, "Snapshot(tick {}, {} particles)", self.tick(), self.count_at(self.spacing))
     }
 }

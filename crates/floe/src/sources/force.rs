@@ -61,7 +61,7 @@ impl Force {
     }
 
     /// No water gains more, m/s².
-    fn strength(&self) -> f32 {
+    pub(crate) fn strength(&self) -> f32 {
         self.push.length() + self.outward.abs() + self.swirl.abs()
     }
 }

@@ -4,7 +4,7 @@ pub mod drain;
 pub mod emitter;
 pub mod force;
 pub mod hulls;
-mod spawn_queue;
+pub mod spawn_queue;
 mod water;
 
 pub use drain::Drain;

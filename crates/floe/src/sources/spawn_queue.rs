@@ -16,6 +16,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct SpawnQueue {
     pub next_id: u32,
+    /// Whether none has been taken out since a backend set this.
+    pub is_as_sent: bool,
     records: Vec<Record>,
     batch: Batch,
 }
@@ -27,6 +29,20 @@ pub struct Batch {
     /// Spacings/s.
     pub max_speed: f32,
     pub has_tentative: bool,
+}
+
+impl Batch {
+    pub fn of(records: &[Record]) -> Self {
+        let mut batch = Self::default();
+        records.iter().for_each(|record| batch.add(record));
+        batch
+    }
+
+    fn add(&mut self, record: &Record) {
+        self.bounds = self.bounds.join(Bounds::at(record.position));
+        self.max_speed = self.max_speed.max(record.velocity.length());
+        self.has_tentative |= record.is_tentative;
+    }
 }
 
 impl SpawnQueue {
@@ -60,10 +76,17 @@ impl SpawnQueue {
     }
 
     pub fn push(&mut self, record: Record) {
-        self.batch.bounds = self.batch.bounds.join(Bounds::at(record.position));
-        self.batch.max_speed = self.batch.max_speed.max(record.velocity.length());
-        self.batch.has_tentative |= record.is_tentative;
+        self.batch.add(&record);
         self.records.push(record);
+    }
+
+    /// Takes out those for which this holds.
+    pub fn take_if(&mut self, mut is_taken: impl FnMut(usize, &Record) -> bool) -> Vec<Record> {
+        let mut indices = 0..;
+        let taken =
+            self.records.extract_if(.., |record| is_taken(indices.next().unwrap_or(0), record)).collect();
+        (self.batch, self.is_as_sent) = (Batch::of(&self.records), false);
+        taken
     }
 
     /// Moves them into a tick's `records`, whose memory serves the next.

@@ -1,11 +1,11 @@
 //! Brings nearly still water to rest.
 //!
 //! The coarse pressure keeps particles simmering, at a few hundredths of a ripple's speed. So once nothing moves fast,
-//! the water gets a viscosity.
+//! the water gets a viscosity. While other water does, that goes by each pool's own speeds.
 
 /// That viscosity, in units of a ripple's speed times the spacing. With less, a pool never sleeps; with more, the last
 /// waves die in plain sight.
-const VISCOSITY: f32 = 0.25;
+pub const VISCOSITY: f32 = 0.25;
 
 /// It begins when the fastest particle has under this share of a ripple's speed, and is whole from half of that down.
 const CALM_BELOW: f32 = 0.7;
@@ -18,8 +18,8 @@ const STIRRING: f32 = 5.0;
 pub const GRIP: f32 = 0.05;
 pub const BODY_GRIP: f32 = 0.45;
 
-/// The viscosity over the spacing, from the speeds of a ripple, the fastest particle and the fastest collider. All are in m/s.
-pub fn viscosity(ripple: f32, water_speed: f32, collider_speed: f32) -> f32 {
+/// How much of it water gets, from the speeds of a ripple, the fastest particle and the fastest collider. All are in m/s.
+pub fn share(ripple: f32, water_speed: f32, collider_speed: f32) -> f32 {
     let stir = water_speed.max(STIRRING * collider_speed);
-    VISCOSITY * (2.0 * (ripple - stir / CALM_BELOW)).clamp(0.0, ripple)
+    (2.0 * (1.0 - stir / CALM_BELOW / ripple.max(1e-9))).clamp(0.0, 1.0)
 }

@@ -57,7 +57,8 @@ impl Water<'_> {
             (*params, &velocities[..pressures.len()]);
         // The sum is scaled for pressure at the end.
         let (unit, repelling) = (spacings_per_unit / pressure_kick, REPULSION * params.pull);
-        let (strength, per_sparse) = (params.viscosity_kick * unit, params.sparse_viscosity_kick * unit);
+        let strengths = [params.viscosity_kick * unit, params.calming_viscosity_kick * unit];
+        let per_sparse = params.sparse_viscosity_kick * unit;
         let mut sums = [Vectors::zero(simd); CHUNK];
         let own = pressures[first..].iter().zip(&velocities[first..]).zip(&positions[first..]);
         for ((((own, velocity), position), out), (list, _)) in own.zip(&mut sums).zip(lists.iter()) {
@@ -65,7 +66,8 @@ impl Water<'_> {
                 continue;
             }
             let (compression, mut sum) = (own.compression(), Vectors::zero(simd));
-            let strength = strength - compression.min(0.0) * per_sparse;
+            let strength =
+                strengths[usize::from(position.tag.is_calming())] - compression.min(0.0) * per_sparse;
             for block in list {
                 let pairs = Pairs::new(simd, pressures, block, own.position, spacings_per_unit);
                 let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));

@@ -3,7 +3,7 @@
 // It also moves the particles in open water, which saves a pass over them. The rest go on the near-wall
 // list for `step/integrate.wgsl`, whose code would take the registers that keep many gathers in flight.
 
-import package::constants::{CONTACT_RANGE, EMPTY_TAG, GRADIENT, GROUP, KIND_CARRIED, REPULSION};
+import package::constants::{CALMING, CONTACT_RANGE, EMPTY_TAG, GRADIENT, GROUP, KIND_CARRIED, REPULSION};
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::clamp_length;
@@ -30,6 +30,7 @@ var<private> pair_kick: vec3<f32>;
 // The spacings in a unit of a coarse position, and the kick from a unit of packed compression.
 var<private> unit: f32;
 var<private> stiffness: f32;
+var<private> viscosity_kick: f32;
 
 fn visit(other: u32) {
     let theirs = packed_pressures[other];
@@ -40,7 +41,7 @@ fn visit(other: u32) {
     @if(VISCOUS) {
         // The sum is scaled for pressure at the end.
         let sparse = min(compression_of(theirs), 0.0) + min(compression_of(own), 0.0);
-        let strength = (params.viscosity_kick - sparse * (params.sparse_viscosity_kick * PACKED_COMPRESSION_UNIT)) * (unit / stiffness);
+        let strength = (viscosity_kick - sparse * (params.sparse_viscosity_kick * PACKED_COMPRESSION_UNIT)) * (unit / stiffness);
         repulsion += closing_rate(own_velocity.value, samples[other].velocity, apart) * (u * u * strength);
     }
     // Ice feels only the liquid.
@@ -68,6 +69,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     unit = coarse_position_unit();
     stiffness = params.pressure_kick * PACKED_COMPRESSION_UNIT;
+    viscosity_kick = select(params.viscosity_kick, params.calming_viscosity_kick, (position.tag & CALMING) != 0u);
     visit_list(slot, position.tag, first);
     let kick = pair_kick * (stiffness * unit) + select(coarse_kick, vec3(0.0), is_ice);
     let velocity = limit_speed(own_velocity.value + clamp_length(kick, params.max_kick) + params.gravity_kick);

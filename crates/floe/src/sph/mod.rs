@@ -16,7 +16,7 @@
 //! Floe's own are the [`kernel`], the anticipation, and the control of `c` in [`time_step`]. It also
 //! takes `ρ = 1` in the forces, and a linear equation of state in place of Tait's. `docs/method.md` explains each term.
 
-mod calm;
+pub mod calm;
 pub mod cohesion;
 pub mod density;
 pub mod forces;

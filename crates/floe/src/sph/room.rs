@@ -68,7 +68,7 @@ pub fn felt_compression(density: f32, tag: Tag, state: PressureState, params: &P
 pub fn after_tick(density: f32, tag: Tag, state: PressureState, params: &Params) -> PressureState {
     let compression = (density - 1.0).clamp(0.0, params.max_compression);
     if tag.is_rigid() {
-        state.with_limit(0, PressureState::EASED | PressureState::INTRUDING)
+        state.with_limit(0, PressureState::EASED | PressureState::INTRUDING | state.0 & PressureState::DOZING)
     } else if state.has(PressureState::EASED) && compression > state.limit() {
         state.with_limit(state.limit_steps() + params.limit_growth, PressureState::EASED)
     } else {

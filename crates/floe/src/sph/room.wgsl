@@ -1,6 +1,6 @@
 // Water that has no room is eased aside.
 
-import package::constants::{EASED, INTRUDING, KIND_HELD, LIMIT_STEP};
+import package::constants::{DOZING, EASED, INTRUDING, KIND_HELD, LIMIT_STEP};
 import package::params::params;
 import package::particles::pressure_state::{limit_of, limit_steps_of, with_limit};
 import package::particles::state::{is_rigid, kind_of};
@@ -13,7 +13,7 @@ fn felt_compression(density: f32, tag: u32, state: u32) -> f32 {
 fn after_tick(density: f32, tag: u32, state: u32) -> u32 {
     let compression = clamp(density - 1.0, 0.0, params.max_compression);
     if is_rigid(tag) {
-        return with_limit(state, 0u, EASED | INTRUDING);
+        return with_limit(state, 0u, EASED | INTRUDING | (state & DOZING));
     }
     if (state & EASED) != 0u && compression > limit_of(state) {
         return with_limit(state, limit_steps_of(state) + params.limit_growth, EASED);

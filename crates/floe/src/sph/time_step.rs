@@ -102,6 +102,16 @@ fn head_of(settings: &Settings) -> f32 {
     settings.gravity.length().max(9.81)
 }
 
+/// What surface tension gives a drop of one particle, over density; m²/s².
+fn skin_pressure(settings: &Settings, spacing: f32) -> f32 {
+    2.0 * settings.surface_tension / (settings.density * spacing)
+}
+
+/// That of a wave one spacing long, m/s.
+pub fn ripple_speed(settings: &Settings, spacing: f32) -> f32 {
+    (settings.gravity.length() * spacing + skin_pressure(settings, spacing)).sqrt()
+}
+
 /// Whether the liquid is so thick that a tick may need [`SuperSteps`].
 pub fn may_super_step(settings: &Settings, spacing: f32, tick_seconds: f32) -> bool {
     settings.viscosity / settings.density / spacing.powi(2) > max_explicit_viscosity(tick_seconds)
@@ -149,16 +159,15 @@ pub struct TimeStepper {
 pub struct Demand {
     /// m/s.
     pub water_speed: f32,
-    /// The same without what the water may have gained since its last report, m/s.
-    pub known_speed: f32,
     /// That of any collider, and that at which one may run into the water; m/s.
     pub collider_speed: f32,
     pub ramming_speed: f32,
     /// The water's extent times the strongest acceleration on it, m²/s².
     pub head: f32,
     pub has_tentative: bool,
-    /// Whether a hull is slowly filling. A layer or two of particles find their level only while they simmer.
-    pub is_flooding: bool,
+    /// The [share](calm::share) of the calm viscosity that all water gets, and whether some pools get all of it.
+    pub calm_share: f32,
+    pub has_calming: bool,
 }
 
 /// How one tick is divided.
@@ -173,8 +182,9 @@ pub struct Schedule {
     pub sound_speed: f32,
     /// The viscosity that the force stage applies, in spacings²/s.
     pub explicit_viscosity: f32,
-    /// The least that it has for being calm.
+    /// The least that it has for being calm, and the same in the pools that are calmer than the rest.
     pub calm_viscosity: f32,
+    pub calming_viscosity: f32,
     /// Whether it is so weak that the last substep of each interval applies all of that interval's.
     pub is_viscosity_batched: bool,
     /// The rest of the viscosity.
@@ -209,6 +219,9 @@ impl Schedule {
         let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
         let sparse_diffusion =
             (SPARSE_VISCOSITY * settings.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
+        let wall_grip =
+            |calm: f32| WALL_GRIP * viscosity.min(self.explicit_viscosity).max(calm::GRIP * calm) * dt;
+        let body_grip = |calm: f32| WALL_GRIP * viscosity.max(calm::BODY_GRIP * calm) * dt;
         Params {
             head,
             pull,
@@ -228,10 +241,14 @@ impl Schedule {
             max_kick: settings.max_acceleration / spacing * dt,
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
-            wall_grip: WALL_GRIP
-                * viscosity.min(self.explicit_viscosity).max(calm::GRIP * self.calm_viscosity)
-                * dt,
-            body_grip: WALL_GRIP * viscosity.max(calm::BODY_GRIP * self.calm_viscosity) * dt,
+            wall_grip: wall_grip(self.calm_viscosity),
+            body_grip: body_grip(self.calm_viscosity),
+            calming_viscosity_kick: VISCOSITY_SCALE
+                * self.explicit_viscosity.max(self.calming_viscosity)
+                * dt
+                * batched,
+            calming_wall_grip: wall_grip(self.calming_viscosity),
+            calming_body_grip: body_grip(self.calming_viscosity),
             wall_friction: settings.wall_friction,
             film_friction: FILM_FRICTION,
             wall_bounce: settings.wall_bounce,
@@ -245,6 +262,13 @@ impl TimeStepper {
     /// Prepares for new water whose depth times gravity is `head`, m²/s².
     pub fn expect_head(&mut self, head: f32) {
         self.mean_pressure = self.mean_pressure.max(head / 2.0);
+    }
+
+    /// Prepares for water that fell asleep with this speed of sound and mean pressure, and may be all that is awake.
+    pub fn resume(&mut self, [sound_speed, mean_pressure]: [f32; 2], is_alone: bool) {
+        let kept = if is_alone && sound_speed > 0.0 { 0.0 } else { 1.0 };
+        self.sound_speed = sound_speed.max(kept * self.sound_speed);
+        self.mean_pressure = mean_pressure.max(kept * self.mean_pressure);
     }
 
     /// Learns from a tick that ran with this speed of sound in m/s.
@@ -292,7 +316,7 @@ impl TimeStepper {
         let for_speed = for_speed.min(MAX_SUBSTEPS);
 
         let puddle = PUDDLE_HEADS * settings.cohesion.max(1.0) * head_of(settings) * spacing;
-        let skin = 2.0 * settings.surface_tension / (settings.density * spacing);
+        let skin = skin_pressure(settings, spacing);
         // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
         self.mean_pressure =
             self.mean_pressure.min(MAX_HEADS * (demand.head + demand.collider_speed.powi(2)));
@@ -335,12 +359,9 @@ impl TimeStepper {
             .min(substeps);
 
         let dt = tick_seconds / substeps;
-        let ripple = (settings.gravity.length() * spacing + skin).sqrt();
-        let calm_viscosity = if demand.is_flooding {
-            0.0
-        } else {
-            calm::viscosity(ripple, demand.known_speed, demand.collider_speed) / spacing
-        };
+        let whole = calm::VISCOSITY * ripple_speed(settings, spacing) / spacing;
+        let calm_viscosity = demand.calm_share * whole;
+        let calming_viscosity = if demand.has_calming { whole } else { calm_viscosity };
         let least = (MIN_VISCOSITY * self.sound_speed).max(TENSION_VISCOSITY * skin.sqrt());
         let numerical = (least / spacing).max(calm_viscosity);
         let max_explicit = max_explicit_viscosity(dt);
@@ -352,7 +373,9 @@ impl TimeStepper {
             sound_speed: self.sound_speed,
             explicit_viscosity,
             calm_viscosity,
-            is_viscosity_batched: explicit_viscosity * substeps / searches < max_explicit / 2.0,
+            calming_viscosity,
+            is_viscosity_batched: explicit_viscosity.max(calming_viscosity) * substeps / searches
+                < max_explicit / 2.0,
             super_steps: SuperSteps::new((viscosity - explicit_viscosity) * dt),
         };
     }

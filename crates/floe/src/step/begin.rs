@@ -42,10 +42,3 @@ pub fn begin(
         }
     });
 }
-
-/// All that a skipped tick does to a particle: it has not moved.
-pub fn skip(Particles { positions, attributes, .. }: &mut Particles) {
-    for (own, position) in attributes.iter_mut().zip(positions) {
-        own.previous = position.value;
-    }
-}

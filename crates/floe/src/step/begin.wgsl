@@ -40,12 +40,3 @@ fn begin(@builtin(global_invocation_id) thread: vec3<u32>) {
     own.previous = position.value;
     origin_attributes[slot] = own;
 }
-
-// All that a skipped tick does to a particle: it has not moved.
-@compute @workgroup_size(GROUP)
-fn skip(@builtin(global_invocation_id) thread: vec3<u32>) {
-    let slot = slot_of(thread);
-    if slot < params.slots {
-        attributes[slot].previous = load_position(slot).value;
-    }
-}

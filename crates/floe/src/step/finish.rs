@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::{
     dispatch::{CHUNK, fit},
     params::Params,
-    particles::{Attributes, Kind, Particles, Position, PressureState, Statistics, Velocity},
+    particles::{Attributes, Kind, Particles, Position, PressureState, Record, Statistics, Velocity},
     sph::room::{after_tick, felt_compression},
 };
 
@@ -68,17 +68,13 @@ impl Tick<'_> {
             own.previous = position.value;
         }
         let speed = if position.value.y >= params.floor { velocity.value.length() } else { 0.0 };
-        let travel = position.value.wrapping_sub(own.previous).as_vec3() * params.spacings_per_unit;
-        let square_displacement =
-            travel.length_squared() * params.displacement_scale * Statistics::DISPLACEMENT_SCALE;
         let square_mach = speed * speed * params.dt / params.pressure_kick * Statistics::SQUARE_SCALE;
         let compression = if position.tag.is_rigid() {
             0.0
         } else {
             felt_compression(density, position.tag, before, params)
         };
-        // Dither, so that terms finer than the scale still add up.
-        let dither = (own.id.wrapping_mul(0x9e37_79b9) >> 8) as f32 / (1 << 24) as f32;
+        let dither = Statistics::dither(own);
         Statistics {
             min: position.value,
             max: position.value,
@@ -89,7 +85,8 @@ impl Tick<'_> {
             max_speed: speed,
             paused: u32::from(is_paused && !own.is_frozen()),
             square_mach: (square_mach.min(Statistics::MAX_TERM) + dither) as u32,
-            square_displacement: (square_displacement.min(Statistics::MAX_TERM) + dither) as u32,
+            dozing: u32::from(state.has(PressureState::DOZING) && !own.is_frozen()),
+            hash: Record::join(&position, &velocity, own, (density, *state)).hash(),
             ..Statistics::EMPTY
         }
     }

@@ -1,17 +1,16 @@
 // Brings each particle's attributes to its new slot, and takes the tick's statistics.
 
 import package::constants::{
-    COMPRESSION_SCALE, DISPLACEMENT_SCALE, EASED, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
+    COMPRESSION_SCALE, DOZING, EASED, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
 };
 import package::dispatch::slot_of;
-import package::geometry::fixed_point::between;
 import package::params::params;
 import package::particles::pressure_state::is_full;
 import package::particles::state::{
     Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
     origin_of, store_scalars,
 };
-import package::particles::statistics::{Statistics, statistics};
+import package::particles::statistics::{Statistics, dither_of, hash_of, statistics};
 import package::sph::density::samples;
 import package::sph::room::{after_tick, felt_compression};
 
@@ -26,6 +25,7 @@ fn count_in(slot: u32) {
     if kind_of(position.tag) == KIND_PAUSED {
         own.previous = position.value;
         atomicAdd(&part.paused, u32(own.piece == LIQUID));
+        atomicAdd(&part.dozing, u32(own.piece == LIQUID && (final_state_of(slot) & DOZING) != 0u));
     }
     attributes[slot] = own;
     let state = after_tick(density, position.tag, final_state_of(slot));
@@ -34,10 +34,8 @@ fn count_in(slot: u32) {
         atomicAdd(&part.crowded, 1u);
     }
 
-    let travel = between(own.previous, position.value);
     let compression = select(felt_compression(density, position.tag, final_state_of(slot)), 0.0, is_rigid(position.tag));
-    // Dither, so that terms finer than the scale still add up.
-    let dither = f32((own.id * 0x9e3779b9u) >> 8u) / 16777216.0;
+    let dither = dither_of(own);
     for (var axis = 0u; axis < 3u; axis++) {
         atomicMin(&part.min[axis], position.value[axis]);
         atomicMax(&part.max[axis], position.value[axis]);
@@ -45,7 +43,7 @@ fn count_in(slot: u32) {
     atomicAdd(&part.particles, 1u);
     atomicAdd(&part.compression, u32(compression * COMPRESSION_SCALE + dither));
     atomicAdd(&part.compression_squared, u32(compression * compression * SQUARE_SCALE + dither));
-    atomicAdd(&part.square_displacement, u32(min(dot(travel, travel) * params.displacement_scale * DISPLACEMENT_SCALE, MAX_TERM) + dither));
+    atomicAdd(&part.hash, hash_of(position.value, load_velocity(slot).value, own));
     atomicAdd(&part.square_mach, u32(min(speed * speed * params.dt / params.pressure_kick * SQUARE_SCALE, MAX_TERM) + dither));
     atomicMax(&part.max_speed, bitcast<u32>(speed));
 }
@@ -72,7 +70,8 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         atomicAdd(&statistics.compression_squared, atomicLoad(&part.compression_squared));
         atomicAdd(&statistics.crowded, atomicLoad(&part.crowded));
         atomicAdd(&statistics.paused, atomicLoad(&part.paused));
-        atomicAdd(&statistics.square_displacement, atomicLoad(&part.square_displacement));
+        atomicAdd(&statistics.hash, atomicLoad(&part.hash));
+        atomicAdd(&statistics.dozing, atomicLoad(&part.dozing));
         atomicAdd(&statistics.square_mach, atomicLoad(&part.square_mach));
         atomicMax(&statistics.max_speed, atomicLoad(&part.max_speed));
     }

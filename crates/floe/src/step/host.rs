@@ -2,11 +2,16 @@
 
 use std::mem;
 
-use super::{InFlight, Level, Plan, State, pour::pour, stage::list_stages};
+use super::{
+    InFlight, Level, Plan, State,
+    pour::pour,
+    sleep::{Reserve, list_calming, plan_sleep},
+    stage::list_stages,
+};
 use crate::{
-    boundary::ColliderPart,
+    boundary::{ColliderPart, colliders::Placed},
     config::Config,
-    coupling::{Controller, Coupler, proxy::STOKES_DRAG},
+    coupling::{Coupler, proxy::STOKES_DRAG},
     dispatch::GROUP,
     geometry::{Bounds, bake::MAX_CLEARANCE},
     ice::{clusters::LONGEST_WAIT, pieces},
@@ -15,8 +20,12 @@ use crate::{
     particles::PressureState,
     pressure,
     queries::probe::velocity_scale,
-    sleep::{self, Surroundings},
-    sph::{Demand, room},
+    sleep::{
+        Rules,
+        collect::OUTBOX_WORDS,
+        dozing::{Doze, MAX_HEAT_PASSES},
+    },
+    sph::{Demand, calm, room, time_step::ripple_speed},
     thermal::{HeatZone, set_heat_params},
 };
 
@@ -35,25 +44,25 @@ const MAX_LOADS: f32 = 5.0;
 const ATMOSPHERE: f32 = 101_325.0;
 
 /// Plans the next tick and moves the clock on. All steps that are due must have been retired.
-pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &mut Plan) {
+pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &mut Plan, reserve: Reserve) {
     plan.clear();
     let step = state.spare.take().unwrap_or_default().renewed(&mut plan.readback);
-    let mut tick =
-        Tick { is_settling: state.is_settling(), has_changed_phase: false, config, level, state, plan, step };
+    let rules = Rules::new(config, &state.settings);
+    let mut tick = Tick { is_settling: state.is_settling(), rules, config, level, state, plan, step };
 
     tick.start();
     tick.add_pauses();
-    tick.add_new_water();
+    tick.add_water(reserve);
     let extent = tick.find_extent();
     tick.label_ice(&extent);
     tick.add_colliders_and_ice(&extent);
     tick.add_probes(&extent);
     tick.add_drains_forces_and_heat(&extent);
     tick.add_assignments();
-    let heat_ticks = tick.consider_sleep(&extent);
     tick.choose_substeps(&extent);
-    tick.fill_params(&extent, heat_ticks);
+    tick.fill_params(&extent);
     tick.plan_coarse_pressure(&extent);
+    tick.serve_sleepers();
     tick.launch();
 }
 
@@ -65,16 +74,17 @@ struct Tick<'a> {
     step: InFlight,
     /// A tick that settles the water has no sources and no moving colliders, and does not count.
     is_settling: bool,
-    /// Whether a report has just told of ice that formed or melted.
-    has_changed_phase: bool,
+    rules: Rules,
 }
 
-/// Where the water is, as far as the host can know.
+/// Where the water that is awake is, as far as the host can know.
 struct Extent {
     /// Where it was last reported, and where it has been added since.
     seen: Bounds,
     /// All that it may have got to, or touch, by the end of this tick.
     reachable: Bounds,
+    /// Where the rest is.
+    asleep: Bounds,
     /// The lowest point of any collider, m.
     floor: Option<f32>,
     /// m.
@@ -103,12 +113,27 @@ impl Tick<'_> {
         }
     }
 
-    fn add_new_water(&mut self) {
+    /// That which is poured, placed or woken.
+    fn add_water(&mut self, reserve: Reserve) {
         let Self { config, level, state, plan, step, is_settling, .. } = self;
         if !*is_settling {
             (step.emitted, step.emitters_paused) = pour(config, level, state, plan);
         }
-        let batch = state.spawned.hand_over(&mut plan.spawned);
+        plan_sleep(config, level, state, (step.tick, reserve), plan);
+        let mut batch = state.spawned.hand_over(&mut plan.spawned);
+        for sleeper in &plan.woken.sleepers {
+            (batch.bounds, batch.max_speed) =
+                (batch.bounds.join(sleeper.bounds()), batch.max_speed.max(sleeper.island.max_speed));
+            if let Some(inputs) = &plan.custom {
+                inputs.program.add_rows(
+                    &sleeper.island.extras,
+                    sleeper.island.records.len(),
+                    &mut plan.woken_rows,
+                );
+            }
+        }
+        (step.woken, step.asleep) = (plan.woken.particles(), state.sleep.totals());
+        step.left = if let Doze::Leave(particles) = plan.doze { particles } else { 0 };
         (step.spawned, step.spawn_bounds) = (plan.spawned.len() as u32, batch.bounds);
         step.spawn_speed = batch.max_speed * config.spacing();
         plan.has_tentative = batch.has_tentative;
@@ -122,24 +147,31 @@ impl Tick<'_> {
         let floor = self.level.colliders.lowest();
         floor.into_iter().for_each(|floor| self.state.note_height(floor));
         let fallen = self.state.lowest.map_or(f32::MIN, |lowest| lowest - FALL_ALLOWED);
-        Extent { seen, reachable, floor, kill_height: self.state.settings.kill_height.unwrap_or(fallen) }
+        let asleep = self.state.sleep.bounds();
+        Extent {
+            seen,
+            reachable,
+            asleep,
+            floor,
+            kill_height: self.state.settings.kill_height.unwrap_or(fallen),
+        }
     }
 
     /// Starts a labelling if the ice has changed or is under strain.
     fn label_ice(&mut self, extent: &Extent) {
         let (config, State { ice, settings, tick, report, .. }) = (self.config, &mut *self.state);
         let Level { colliders, ice_worker, .. } = self.level;
+        let region = extent.reachable.join(self.rules.around(extent.asleep));
         ice.remove_fallen(extent.kill_height, config.scale);
         if !self.is_settling {
             colliders
                 .released(config.scale)
-                .filter(|bounds| bounds.meets(extent.reachable))
+                .filter(|bounds| bounds.meets(region))
                 .for_each(|bounds| ice.release(bounds));
             ice.order_trials(*tick, settings, config);
         }
-        self.has_changed_phase = !ice.new_changes.is_empty();
         if ice.wants_labelling() {
-            let (tick, reported_tick, region) = (*tick, report.tick, extent.reachable);
+            let (tick, reported_tick) = (*tick, report.tick);
             ice.start_labelling(
                 pieces::Surroundings { config, settings, tick, reported_tick, colliders, region },
                 ice_worker,
@@ -148,21 +180,35 @@ impl Tick<'_> {
     }
 
     fn add_colliders_and_ice(&mut self, extent: &Extent) {
-        let (State { controllers, ice, in_flight, settings, stamps, .. }, level) =
+        let (State { controllers, ice, in_flight, settings, stamps, sleep, .. }, level) =
             (&mut *self.state, &mut *self.level);
-        let Plan { bvh, meshes, bodies, pauses, params, .. } = &mut *self.plan;
+        let Plan { bvh, meshes, bodies, pauses, params, held, .. } = &mut *self.plan;
+        let (rules, end) = (&self.rules, sleep.now + f64::from(self.config.tick_seconds));
+        // A free body looks out for water ahead of it, which may be asleep.
+        let is_near = |placed: &Placed, swept: Bounds| {
+            let speed = placed
+                .target
+                .filter(|_| placed.collider.mass.is_some())
+                .map(|to| to.position.distance(placed.collider.pose.position) / rules.tick_seconds);
+            swept.meets(extent.reachable)
+                && (level.custom.roams() || sleep.pools.may_reach(swept, end, rules))
+                || speed.is_some_and(|speed| {
+                    sleep.sleepers.iter().any(|it| it.meets(rules.reach(swept, speed), rules.bits))
+                })
+        };
         let mut coupler = Coupler {
             controllers,
             bodies,
             coupled: &mut self.step.coupled,
             conditions: self.config.conditions(settings),
             pauses,
-            water: extent.seen,
+            water: extent.seen.join(extent.asleep),
+            held,
             last_proxy: &|id| in_flight.back()?.proxy_of(id),
             is_settling: self.is_settling,
             stamps,
         };
-        coupler.add_colliders(&level.colliders, settings, extent.reachable, bvh, meshes);
+        coupler.add_colliders(&level.colliders, settings, (extent.reachable, is_near), bvh, meshes);
         params.first_ice = bvh.nodes.len() as u32;
         bvh.nodes.extend(ice.frames(meshes.scale));
         if !self.is_settling {
@@ -183,7 +229,8 @@ impl Tick<'_> {
             step.sounded = Some(piece);
         }
         plan.probes.add_lookouts(&plan.bodies.lookouts);
-        let (regions, conditions) = ((extent.reachable, extent.seen), config.conditions(&state.settings));
+        let all = extent.reachable.join(self.rules.around(extent.asleep));
+        let (regions, conditions) = ((all, extent.seen), config.conditions(&state.settings));
         level.queries.gather(
             regions,
             (&level.colliders, &plan.bodies.movers),
@@ -219,67 +266,43 @@ impl Tick<'_> {
         }
     }
 
-    /// Returns how many ticks' heat the tick carries, if it runs.
-    fn consider_sleep(&mut self, extent: &Extent) -> u32 {
-        let Self { config, state, plan, step, is_settling, has_changed_phase, .. } = self;
-        let is_falling = extent.floor.is_some_and(|floor| state.bounds.min.y < config.scale.height(floor));
-        let is_busy = *is_settling
-            || is_falling
-            || plan.custom.is_some()
-            || !plan.spawned.is_empty()
-            || !plan.assignments.is_empty()
-            || *has_changed_phase
-            || !state.controllers.can_hold(&step.coupled);
-        let (colliders, ice_frames) = plan.colliders_and_ice();
-        let around = Surroundings {
-            scale: config.scale,
-            water: state.bounds,
-            colliders,
-            ice_frames,
-            bodies: &plan.bodies.list,
-            drains: &plan.drains,
-            pauses: &plan.pauses,
-            force_fields: &plan.force_fields,
-            heat_zones: &plan.heat_zones,
-        };
-        let decision = state.sleep.decide(&around, is_busy, plan.has_heat, config, &state.settings);
-        (step.is_asleep, step.is_skipped, plan.is_skipped) =
-            (decision.is_asleep, decision.is_skipped, decision.is_skipped);
-        if decision.is_skipped {
-            plan.has_heat = false;
-            plan.bodies.list.clear();
-            step.coupled.iter_mut().for_each(|body| body.index = None);
-        }
-        decision.heat_ticks
-    }
-
     fn choose_substeps(&mut self, extent: &Extent) {
         let known_speed = self.steps().map(|step| step.spawn_speed).fold(self.state.report.fastest, f32::max);
         let speed_gained: f32 = self.steps().map(|step| step.speed_gained).sum();
         let Self { config, state, plan, step, .. } = self;
+        let (collider_speed, ripple) =
+            (plan.bodies.host_speed * config.spacing(), ripple_speed(&state.settings, config.spacing()));
+        let is_flooding = plan
+            .free_bodies
+            .iter()
+            .any(|body| body.is_flooding && plan.held.binary_search(&body.id).is_err());
+        let calm_share = if is_flooding { 0.0 } else { calm::share(ripple, known_speed, collider_speed) };
+        let collect_boxes = plan.cell_boxes.len();
+        list_calming(&state.sleep, (step.tick, calm_share), ripple, &self.rules, &mut plan.cell_boxes);
+        plan.params.collect_boxes = collect_boxes as u32;
         let demand = Demand {
             water_speed: (known_speed + speed_gained).min(state.settings.max_speed),
-            known_speed,
-            collider_speed: plan.bodies.host_speed * config.spacing(),
+            collider_speed,
             // A free body that is no faster than the water asks no more than water does at a wall.
             ramming_speed: (plan.bodies.driven_speed * config.spacing())
                 .max(plan.bodies.free_speed * config.spacing() - known_speed),
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
             has_tentative: plan.has_tentative,
-            is_flooding: state.controllers.0.values().any(Controller::is_flooding),
+            calm_share,
+            has_calming: plan.cell_boxes.len() > collect_boxes,
         };
         let mut stepper = state.time_stepper.clone();
         stepper.schedule(demand, &state.settings, config.spacing(), config.tick_seconds, &mut plan.schedule);
-        // Water wakes as stiff as it fell asleep.
-        if !plan.is_skipped {
+        if !extent.seen.is_empty() {
             state.time_stepper = stepper;
         }
     }
 
-    fn fill_params(&mut self, extent: &Extent, heat_ticks: u32) {
+    fn fill_params(&mut self, extent: &Extent) {
         let Self { config, state, plan, step, is_settling, .. } = self;
-        let (scale, first_new) = (config.scale, state.max_particles());
+        let (scale, first_woken) = (config.scale, state.max_particles());
+        let first_new = first_woken + step.woken;
         let (slots, liquid) = (first_new + step.spawned, plan.schedule.params(&state.settings, scale));
         plan.grid = Grid::covering(extent.seen, slots, scale);
         plan.params = Params {
@@ -288,7 +311,9 @@ impl Tick<'_> {
             speed_kept: if *is_settling { (-SETTLING_RATE * liquid.dt).exp() } else { 1.0 },
             kill_below: scale.height(extent.kill_height),
             floor: scale.height(extent.floor.unwrap_or(f32::MIN)),
+            first_woken,
             first_new,
+            collect_boxes: plan.params.collect_boxes,
             slots,
             emitted: step.emitted,
             collider_count: plan.bvh.nodes.len() as u32,
@@ -310,8 +335,11 @@ impl Tick<'_> {
             } else {
                 0
             },
-            velocity_scale: velocity_scale(slots, liquid.max_speed),
-            displacement_scale: sleep::displacement_scale(config, &state.settings),
+            velocity_scale: velocity_scale(
+                (slots + step.asleep.particles).next_power_of_two(),
+                liquid.max_speed,
+            ),
+            displacement_scale: self.rules.displacement_scale(),
             limit_growth: room::limit_growth(
                 step.tick + u64::from(state.settling_ticks),
                 config.tick_seconds,
@@ -319,20 +347,15 @@ impl Tick<'_> {
             may_wait: u32::from(
                 !step.tick.is_multiple_of(LONGEST_WAIT) && !plan.heat_zones.iter().any(HeatZone::is_spell),
             ),
-            has_rigid: u32::from(state.heat.is_active || !plan.pauses.is_empty()),
+            has_rigid: u32::from(state.heat.is_active || plan.holds_particles()),
             ..liquid
         };
-        set_heat_params(
-            &mut plan.params,
-            &state.settings,
-            scale.spacing(),
-            heat_ticks as f32 * config.tick_seconds,
-        );
+        set_heat_params(&mut plan.params, &state.settings, scale.spacing(), config.tick_seconds);
     }
 
     fn plan_coarse_pressure(&mut self, extent: &Extent) {
         let Self { config, state, plan, step, .. } = self;
-        let Plan { params, sample_runs, bvh, meshes, bodies, iterations, .. } = plan;
+        let Plan { params, sample_runs, bvh, meshes, bodies, iterations, woken, .. } = plan;
         // Weightless water has no load to carry, and SPH alone keeps its momentum exactly.
         if !state.settings.coarse_pressure || step.speed_gained == 0.0 {
             return;
@@ -353,8 +376,49 @@ impl Tick<'_> {
             (MAX_LOADS * (by_weight + by_impact) / params.head).min(PressureState::MAX_COARSE);
         let vacuum = ATMOSPHERE / state.settings.density / spacing.powi(2) / params.head;
         params.min_coarse_pressure = -vacuum.min(params.max_coarse_pressure);
-        *iterations =
-            pressure::solver::iterations(size.max_element(), step.spawned > params.first_new / 4 + 256);
+        let unsolved = woken.sleepers.iter().filter(|it| !it.island.has_pressure).map(|it| it.island.len());
+        let is_new = step.spawned + unsolved.sum::<u32>() > params.first_new / 4 + 256;
+        *iterations = pressure::solver::iterations(size.max_element(), is_new);
+    }
+
+    /// Plans the stages of sleep, and answers for the water that sleeps.
+    fn serve_sleepers(&mut self) {
+        let Self { level, state, plan, step, rules, .. } = self;
+        let Plan { params, woken, probes, meshes, .. } = plan;
+        let (sleep, (particles, seconds)) = (&mut state.sleep, woken.catching_up);
+        plan.heat_passes = if plan.has_heat && particles > 0 {
+            (seconds / rules.heat_step).ceil().min(MAX_HEAT_PASSES) as u32
+        } else {
+            0
+        };
+        params.catch_up_end = params.first_woken + particles;
+        params.catch_up_ticks =
+            (seconds / plan.heat_passes.max(1) as f32).min(rules.heat_step) / rules.tick_seconds;
+        let is_unloading = plan.doze == Doze::Unload;
+        (params.cell_bits, params.collect_bits) = (rules.bits, if is_unloading { 0 } else { rules.bits });
+        params.shift = mem::take(&mut state.streaming.shift);
+        params.calming_boxes = plan.cell_boxes.len() as u32 - params.collect_boxes;
+        params.drops_dozing = u32::from(step.left > 0 || is_unloading);
+        if let Some(rows) = plan.doze.most_copied() {
+            params.outbox_rows = rows.min(params.first_woken);
+            params.outbox_words =
+                OUTBOX_WORDS + plan.custom.as_ref().map_or(0, |it| it.program.row_width() as u32);
+        }
+        if state.settings.sleep && params.slots > 0 {
+            params.max_cells = sleep.order_census(params.slots, rules);
+        } else {
+            sleep.forget_pools();
+        }
+        (step.middle, step.max_cells) = (sleep.now + f64::from(rules.tick_seconds) / 2.0, params.max_cells);
+        level.sleeping_answers.measure(
+            sleep,
+            (&level.colliders, state.settings.layers),
+            (params, meshes),
+            probes,
+        );
+        sleep.now += f64::from(rules.tick_seconds);
+        plan.is_skipped = params.slots == 0 && plan.custom.is_none() && plan.bodies.list.is_empty();
+        step.is_skipped = plan.is_skipped;
     }
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.
@@ -366,7 +430,8 @@ impl Tick<'_> {
 
         step.particle_mass = config.conditions(&state.settings).particle_mass;
         step.velocity_unit = config.spacing() / plan.params.velocity_scale;
-        (step.substeps, step.sound_speed) = (plan.schedule.substeps, plan.schedule.sound_speed);
+        step.substeps = if plan.params.slots > 0 { plan.schedule.substeps } else { 0 };
+        step.sound_speed = plan.schedule.sound_speed;
         state.controllers.follow(&step.coupled, is_settling);
         state.tick = step.tick;
         state.in_flight.push_back(step);

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::IVec3;
+
 use super::Report;
 use crate::{
     coupling::{CoupledBody, Proxy},
@@ -13,6 +15,7 @@ use crate::{
     oneshot::OneShot,
     particles::Statistics,
     queries::Layout,
+    sleep::{Cell, Totals, collect::Collected},
 };
 
 /// Emitters check for room this long after there was last a sign that it is short. The check costs a second search.
@@ -29,6 +32,10 @@ pub struct Readback {
     /// In any order.
     pub changes: Arc<[PhaseChange]>,
     pub custom: Results,
+    /// Those of the census, in order.
+    pub cells: Vec<Cell>,
+    /// If the tick collected particles.
+    pub collected: Option<Arc<Collected>>,
 }
 
 /// What the host keeps of a tick, to make sense of its readback.
@@ -37,9 +44,17 @@ pub struct InFlight {
     pub tick: u64,
     /// Its length; zero if that is not known.
     pub seconds: f32,
-    /// Sleeping water skips most ticks. The readback of such a one has only answers.
-    pub is_asleep: bool,
+    /// Whether nothing was awake, so that it had no stages.
     pub is_skipped: bool,
+    /// The sleepers, and how many particles it took back from them and left to them.
+    pub asleep: Totals,
+    pub woken: u32,
+    pub left: u32,
+    /// The time in its middle, by the clock of sleep, and the most cells of its census if it took one.
+    pub middle: f64,
+    pub max_cells: u32,
+    /// How far the world has been moved since.
+    pub shift: IVec3,
     pub substeps: u32,
     /// m/s.
     pub sound_speed: f32,
@@ -76,8 +91,13 @@ impl InFlight {
         Self {
             tick: 0,
             seconds: 0.0,
-            is_asleep: false,
             is_skipped: false,
+            asleep: Totals::default(),
+            woken: 0,
+            left: 0,
+            middle: 0.0,
+            max_cells: 0,
+            shift: IVec3::ZERO,
             substeps: 0,
             sound_speed: 0.0,
             spawned: 0,
@@ -102,15 +122,18 @@ impl InFlight {
         self.readback.get()?.proxies.get(body.index? as usize).copied()
     }
 
+    /// The most particles that a backend can hold after it, if it held so many before.
+    pub fn particles_after(&self, held: u32) -> u32 {
+        held.saturating_add(self.spawned).saturating_add(self.woken).saturating_sub(self.left)
+    }
+
     pub fn query_words(&self) -> usize {
         self.layouts.iter().map(|(_, layout)| layout.words() as usize).sum()
     }
 
     pub fn report(&self, statistics: &Statistics, before: &Report, spacing: f32) -> Report {
-        let Self { tick, is_asleep, emitters_paused, .. } = *self;
-        if self.is_skipped {
-            return Report { tick, is_asleep, emitters_paused, substeps: 0, ..before.clone() };
-        }
+        let Self { tick, asleep, emitters_paused, .. } = *self;
+        let is_asleep = statistics.particles == 0 && asleep.particles > 0;
         let crowded_ticks = if statistics.crowded > 0 || statistics.rejected > 0 {
             CROWDED_TICKS
         } else {
@@ -123,13 +146,20 @@ impl InFlight {
             crowded_ticks,
             tick,
             is_asleep,
-            paused: statistics.paused,
-            particles: statistics.particles,
-            frozen: statistics.frozen,
+            paused: statistics.paused.saturating_sub(statistics.dozing).saturating_add(asleep.paused),
+            particles: statistics.particles.saturating_add(asleep.particles),
+            frozen: statistics.frozen.saturating_add(asleep.frozen),
+            sleeping: asleep.particles,
+            waiting: asleep.waiting,
+            hash: statistics.hash.wrapping_add(asleep.hash),
             emitted: before.emitted.saturating_add(self.emitted.saturating_sub(statistics.rejected).into()),
             drained: before.drained.saturating_add(statistics.drained.into()),
             emitters_paused: emitters_paused || is_held,
-            compression: statistics.mean_compression(),
+            compression: if is_asleep || statistics.dozing > 0 {
+                before.compression
+            } else {
+                statistics.mean_compression()
+            },
             substeps: self.substeps,
             fastest: statistics.max_speed * spacing,
         }
@@ -151,7 +181,7 @@ impl InFlight {
         ] {
             check_range("speed", speed, 0.0..=1e12, "")?;
         }
-        check_range("particles", statistics.particles, 0..=held.saturating_add(self.spawned), "")?;
+        check_range("particles", statistics.particles, 0..=self.particles_after(held), "")?;
         check_range("answers", answers.len(), self.query_words()..=usize::MAX, "words")?;
         let is_sound = |body: &CoupledBody| {
             body.index.is_none_or(|index| proxies.get(index as usize).is_some_and(Proxy::is_sound))
@@ -164,6 +194,6 @@ impl InFlight {
         if !self.coupled.iter().all(is_sound) {
             return Err(Error::invalid("proxy", "missing or not finite", "finite"));
         }
-        Ok(if self.is_skipped { held } else { statistics.particles })
+        Ok(statistics.particles)
     }
 }

@@ -93,13 +93,11 @@ impl Substep<'_> {
                 None => (walls.contacts(position.value, 0.0).clearance, &[][..], &[][..]),
             };
             let (at, motion) = (position.value, [before.value.into(), kicked[index]]);
-            let compression = self.found.pressures[first + index].compression();
+            let state = (self.found.pressures[first + index].compression(), position.tag.is_calming());
             // Most have one contact, and a copy for that has no loops.
             (position.value, *before) = match contacts.len() {
-                1 => {
-                    self.meet_walls(at, motion, compression, (clearance, &contacts[..1], &slopes[..1]), loads)
-                }
-                _ => self.meet_walls(at, motion, compression, (clearance, contacts, slopes), loads),
+                1 => self.meet_walls(at, motion, state, (clearance, &contacts[..1], &slopes[..1]), loads),
+                _ => self.meet_walls(at, motion, state, (clearance, contacts, slopes), loads),
             };
         }
     }
@@ -139,7 +137,7 @@ impl Substep<'_> {
         &self,
         position: IVec3,
         [before, velocity]: [Vec3A; 2],
-        compression: f32,
+        state @ (compression, _): (f32, bool),
         (clearance, contacts, slopes): (f32, &[Contact], &[f32]),
         loads: &mut Loads,
     ) -> (IVec3, Velocity) {
@@ -160,7 +158,7 @@ impl Substep<'_> {
             stopped_by: None,
             pushed,
         };
-        mover.apply_wall_forces(contacts, slopes, compression);
+        mover.apply_wall_forces(contacts, slopes, state);
         let mut velocity = limit_speed(mover.velocity, params);
         let swept = anticipated(velocity, before, params);
         mover.velocity = swept;

@@ -9,7 +9,7 @@ import package::boundary::narrow_phase::{IS_PLAIN, find_contacts};
 import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
 import package::boundary::wall_density::{WallDensity, contacts_density};
 import package::boundary::wall_forces::apply_wall_forces;
-import package::constants::{CONTACT_RANGE, FREE, GROUP, LEAST_HALT, LOAD_COPIES};
+import package::constants::{CALMING, CONTACT_RANGE, FREE, GROUP, LEAST_HALT, LOAD_COPIES};
 import package::coupling::load::{load_copy, push};
 import package::geometry::math::{clamp_length, normalize_or};
 import package::geometry::zone::{start_counting, zone_counts};
@@ -30,7 +30,7 @@ fn on_push(collider: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32
 
 // Takes the walls' pressure and friction, and moves without passing any. Returns the wall density that was
 // last found. One loop serves the moves and the look after them, to keep the code short.
-fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
+fn meet_walls(slot: u32, compression: f32, is_calming: bool, before: vec3<f32>) -> f32 {
     let has_bodies = !IS_PLAIN && params.body_count > 0u;
     let is_cached = has_bodies && load_cached_contacts(slot, mover.position);
     if is_cached {
@@ -54,7 +54,7 @@ fn meet_walls(slot: u32, compression: f32, before: vec3<f32>) -> f32 {
             break;
         }
         if moves == 1u {
-            apply_wall_forces(compression, walls.slopes);
+            apply_wall_forces(compression, walls.slopes, is_calming);
             own = limit_speed(mover.velocity);
             swept = anticipated(own, before);
             mover.velocity = swept;
@@ -94,7 +94,7 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
             mover.velocity += acceleration_at(force_fields[field], mover.position) * params.dt;
         }
     }
-    let from_walls = meet_walls(slot, handed.clearance, before);
+    let from_walls = meet_walls(slot, handed.clearance, (position.tag & CALMING) != 0u, before);
     let lasting = clearance - params.collider_speed * interval_seconds();
     let is_clear = lasting >= CONTACT_RANGE;
     move_to(slot, Position(mover.position, position.tag));

@@ -9,7 +9,7 @@ use crate::{
     ice::Worker,
     key::{Key, PieceId},
     queries::Queries,
-    sleep::Pause,
+    sleep::{Pause, answers::SleepingAnswers},
     sources::{Drain, Emitter, Forces},
     thermal::HeatSources,
 };
@@ -23,6 +23,7 @@ pub struct Level {
     pub forces: Forces,
     pub heat: HeatSources,
     pub queries: Queries,
+    pub sleeping_answers: SleepingAnswers,
     /// Where free pieces of ice go during the next tick.
     pub ice_targets: BTreeMap<PieceId, Pose>,
     pub ice_worker: Worker,

@@ -14,8 +14,11 @@ mod level;
 mod plan;
 mod pour;
 mod report;
+pub mod shift;
+pub mod sleep;
 mod stage;
 mod state;
+pub mod streaming;
 
 pub use in_flight::{InFlight, Readback};
 pub use level::Level;

@@ -9,11 +9,13 @@ use crate::{
     custom::Inputs,
     geometry::{MeshStore, Primitive, Scale},
     ice::PhaseChange,
+    key::BodyId,
     neighbours::Grid,
     oneshot::OneShot,
     params::Params,
     particles::Record,
     queries::Probes,
+    sleep::{collect::CellBox, dozing::Doze, fixtures::FreeBody, waking::Woken},
     sources::ForceField,
     sph::Schedule,
     thermal::HeatZone,
@@ -26,9 +28,21 @@ pub struct Plan {
     pub params: Params,
     pub grid: Grid,
     pub schedule: Schedule,
-    /// Whether the water sleeps through the tick, which then only answers queries.
+    /// Whether nothing is awake, so that the tick has no stages.
     pub is_skipped: bool,
     pub has_heat: bool,
+
+    pub woken: Woken,
+    /// Their custom attributes, if there is a program.
+    pub woken_rows: Vec<f32>,
+    /// How many passes of heat they catch up on.
+    pub heat_passes: u32,
+    pub doze: Doze,
+    /// Those to collect from, and then those to calm.
+    pub cell_boxes: Vec<CellBox>,
+    /// All free bodies, and those that sleeping water holds.
+    pub free_bodies: Vec<FreeBody>,
+    pub held: Vec<BodyId>,
 
     pub spawned: Vec<Record>,
     pub has_tentative: bool,
@@ -64,6 +78,13 @@ impl Plan {
             schedule: Schedule::default(),
             is_skipped: false,
             has_heat: false,
+            woken: Woken::default(),
+            woken_rows: Vec::new(),
+            heat_passes: 0,
+            doze: Doze::Nothing,
+            cell_boxes: Vec::new(),
+            free_bodies: Vec::new(),
+            held: Vec::new(),
             spawned: Vec::new(),
             has_tentative: false,
             meshes: MeshStore::new(scale),
@@ -94,6 +115,9 @@ impl Plan {
         self.heat_zones.clear();
         self.probes.list.clear();
         self.probes.words = 0;
+        self.probes.initial.clear();
+        self.cell_boxes.clear();
+        (self.woken, self.woken_rows) = Default::default();
     }
 
     pub fn walls(&self) -> Walls<'_> {
@@ -107,6 +131,11 @@ impl Plan {
 
     pub fn has_free_ice(&self) -> bool {
         self.colliders_and_ice().1.iter().any(ColliderPart::is_moving)
+    }
+
+    /// Whether any particle may be held still, or dropped for the host.
+    pub fn holds_particles(&self) -> bool {
+        !self.pauses.is_empty() || !matches!(self.doze, Doze::Nothing | Doze::Cancel)
     }
 
     /// Whether any rigid particle may have to move.

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec3};
 
 use super::{Level, Plan, State};
-use crate::config::Config;
+use crate::{config::Config, sources::spawn_queue::Batch};
 
 /// An emitter leaves out a particle that would be nearer to a collider than this, in spacings. With less, it
 /// may start on the wrong side of a thin wall; with more, a nozzle set into a wall loses its rim.
@@ -25,7 +25,8 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
         // The plan's BVH is free until the tick's colliders go in.
         let around = scale.bounds(min - spacing, max + spacing);
         level.colliders.build_still(state.settings.layers, around, &mut plan.bvh, &mut plan.meshes);
-        let (walls, room) = (plan.walls(), state.room(config.capacity));
+        let (walls, room) = (plan.walls(), state.room(config).min(state.awake_room(config)));
+        let first = state.spawned.records().len();
         let is_reached = |position: IVec3| emitter.is_volume() || walls.is_open_between(origin, position);
         let spawn = |offset: Vec3, velocity: Vec3| {
             let position = origin.wrapping_add(scale.to_units(offset));
@@ -40,6 +41,8 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
             }
         };
         has_held_back |= emitter.pour(state.emitters.entry(key).or_default(), spacing, seconds, room, spawn);
+        let poured = Batch::of(&state.spawned.records()[first..]);
+        state.sleep.note_arrival(poured.bounds, poured.max_speed * spacing);
     }
     ((state.spawned.records().len() - before) as u32, has_held_back)
 }

@@ -11,6 +11,9 @@ pub struct Report {
     pub(crate) frozen: u32,
     pub(crate) paused: u32,
     pub(crate) is_asleep: bool,
+    pub(crate) sleeping: u32,
+    pub(crate) waiting: u32,
+    pub(crate) hash: u32,
     pub(crate) emitted: u64,
     pub(crate) drained: u64,
     pub(crate) emitters_paused: bool,
@@ -33,7 +36,7 @@ impl Report {
         self.particles
     }
 
-    /// How many of those were ice.
+    /// How many were ice.
     pub fn frozen(&self) -> u32 {
         self.frozen
     }
@@ -43,7 +46,27 @@ impl Report {
         self.paused
     }
 
-    /// Whether the water had come to rest, and was skipping its ticks.
+    /// How many were asleep, and so cost no time.
+    pub fn sleeping(&self) -> u32 {
+        self.sleeping
+    }
+
+    /// How many of those would have been awake, had the [awake capacity](crate::WorldBuilder::awake_capacity) allowed it.
+    pub fn waiting(&self) -> u32 {
+        self.waiting
+    }
+
+    pub(crate) fn awake(&self) -> u32 {
+        self.particles.saturating_sub(self.sleeping)
+    }
+
+    /// A hash of every particle's place, speed, heat and phase. Peers that simulate in lockstep compare it to find out
+    /// that they have diverged.
+    pub fn hash(&self) -> u32 {
+        self.hash
+    }
+
+    /// Whether there was water, and all of it was asleep.
     pub fn is_asleep(&self) -> bool {
         self.is_asleep
     }
@@ -68,7 +91,7 @@ impl Report {
         self.compression
     }
 
-    /// How many substeps the tick took; none if sleeping water skipped it.
+    /// How many substeps the tick took; none if no water was awake.
     pub fn substeps(&self) -> u32 {
         self.substeps
     }

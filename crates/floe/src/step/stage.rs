@@ -1,18 +1,26 @@
 //! The stages of a tick, and their order. Both backends run this list, and timers name its entries.
 
+use glam::IVec3;
+
 use super::Plan;
-use crate::{coupling::Body, custom::When};
+use crate::{coupling::Body, custom::When, sleep::dozing::Doze};
 
 /// One step of a backend's work. Each names the file of its code, which is there as Rust and as WGSL.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
+    /// Moves the particles as the world has been moved: `step/shift`.
+    Shift,
     /// Starts each moving collider where its proxy is: `coupling/motion`.
     PlaceBodies,
     /// Hands frozen particles to the pieces that the host has found: `ice/rigid`.
     AssignIce,
+    /// Marks the particles that doze, and copies them for the host: `sleep/collect`.
+    Collect,
     /// Notes where each particle starts, and what it is: `step/begin`.
     Begin,
-    /// Holds the particles in pauses still: `sleep/pause`.
+    /// Marks the particles of calm pools: `sleep/collect`.
+    MarkCalming,
+    /// Holds the particles that doze or are in pauses still: `sleep/pause`.
     Pause,
     /// Gives new particles their custom attributes, and marks those that stages removed: `custom`.
     BeginAttributes,
@@ -76,12 +84,14 @@ pub enum Stage {
     Finish,
     /// Gives paused particles their velocities back: `sleep/pause`.
     Resume,
+    /// A pass of the heat that woken particles have missed: `thermal/heat`.
+    CatchUp,
     /// Exchanges heat: `thermal/heat`.
     Heat,
+    /// Adds up the particles in each cell: `sleep/census`.
+    Census,
     /// Freezes and melts: `ice/clusters` and `phase`.
     Phase,
-    /// In place of all the above while the water sleeps: `step/begin`.
-    Skip,
     /// Answers queries: `queries/probe`.
     Probes,
 }
@@ -101,52 +111,55 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
 
     stages.clear();
     if plan.is_skipped {
-        stages.push(Skip);
-    } else {
-        stages.extend(has_bodies.then_some(PlaceBodies));
-        stages.extend((!plan.assignments.is_empty()).then_some(AssignIce));
-        stages.push(Begin);
-        stages.extend(has_pauses.then_some(Pause));
-        stages.extend(has_program.then_some(BeginAttributes));
-        let mut substep = 0;
-        for interval in schedule.intervals() {
-            stages.extend((!plan.drains.is_empty()).then_some(Drain));
-            stages.extend([Sort, Search { has_tentative: plan.has_tentative && substep == 0 }, BroadPhase]);
-            if substep == 0 && !plan.spawned.is_empty() {
-                stages.extend(custom(When::Spawn, 0));
-            }
-            for left in (0..interval).rev() {
-                let is_viscous = schedule.is_viscous(left);
-                stages.extend(custom(When::Substep, substep));
-                stages.push(WallDensity { is_stale: has_bodies || substep == 0 });
-                stages.extend((substep == 0).then_some(MakeRoom));
-                stages.extend((!schedule.super_steps.weights().is_empty()).then_some(GripWalls));
-                stages.extend(schedule.super_steps.passes().map(|pass| Viscosity { pass }));
-                stages.extend((plan.params.tension_kick > 0.0).then_some(SurfaceTension));
-                if left + 1 == interval && plan.params.max_blocks > 0 {
-                    stages.extend([
-                        Survey,
-                        HideNodes,
-                        Assemble,
-                        Solve { iterations: plan.iterations },
-                        ApplyPressure,
-                    ]);
-                }
-                stages.extend((has_slender && substep == 0).then_some(Immerse));
-                stages.extend([Density { is_viscous }, Forces { is_viscous }, Integrate]);
-                stages.extend(has_bodies.then_some(MoveBodies));
-                stages.extend(plan.moves_rigid().then_some(CarryIce));
-                substep += 1;
-            }
+        return;
+    }
+    stages.extend((plan.params.shift != IVec3::ZERO).then_some(Shift));
+    stages.extend(has_bodies.then_some(PlaceBodies));
+    stages.extend((!plan.assignments.is_empty()).then_some(AssignIce));
+    stages.extend(matches!(plan.doze, Doze::Start(_) | Doze::Cancel | Doze::Unload).then_some(Collect));
+    stages.push(Begin);
+    stages.extend((plan.params.calming_boxes > 0).then_some(MarkCalming));
+    stages.extend(plan.holds_particles().then_some(Pause));
+    stages.extend(has_program.then_some(BeginAttributes));
+    let mut substep = 0;
+    for interval in schedule.intervals() {
+        stages.extend((!plan.drains.is_empty()).then_some(Drain));
+        stages.extend([Sort, Search { has_tentative: plan.has_tentative && substep == 0 }, BroadPhase]);
+        if substep == 0 && !plan.spawned.is_empty() {
+            stages.extend(custom(When::Spawn, 0));
         }
-        stages.extend(custom(When::Tick, substep));
-        stages.extend(has_program.then_some(GatherAttributes));
-        stages.push(Finish);
-        stages.extend(has_pauses.then_some(Resume));
-        if plan.has_heat {
-            stages.extend([Heat, Phase]);
+        for left in (0..interval).rev() {
+            let is_viscous = schedule.is_viscous(left);
+            stages.extend(custom(When::Substep, substep));
+            stages.push(WallDensity { is_stale: has_bodies || substep == 0 });
+            stages.extend((substep == 0).then_some(MakeRoom));
+            stages.extend((!schedule.super_steps.weights().is_empty()).then_some(GripWalls));
+            stages.extend(schedule.super_steps.passes().map(|pass| Viscosity { pass }));
+            stages.extend((plan.params.tension_kick > 0.0).then_some(SurfaceTension));
+            if left + 1 == interval && plan.params.max_blocks > 0 {
+                stages.extend([
+                    Survey,
+                    HideNodes,
+                    Assemble,
+                    Solve { iterations: plan.iterations },
+                    ApplyPressure,
+                ]);
+            }
+            stages.extend((has_slender && substep == 0).then_some(Immerse));
+            stages.extend([Density { is_viscous }, Forces { is_viscous }, Integrate]);
+            stages.extend(has_bodies.then_some(MoveBodies));
+            stages.extend(plan.moves_rigid().then_some(CarryIce));
+            substep += 1;
         }
     }
+    stages.extend(custom(When::Tick, substep));
+    stages.extend(has_program.then_some(GatherAttributes));
+    stages.push(Finish);
+    stages.extend(has_pauses.then_some(Resume));
+    stages.extend((0..plan.heat_passes).map(|_| CatchUp));
+    stages.extend(plan.has_heat.then_some(Heat));
+    stages.extend((plan.params.max_cells > 0).then_some(Census));
+    stages.extend(plan.has_heat.then_some(Phase));
     stages.extend((!plan.probes.list.is_empty()).then_some(Probes));
 }
 
@@ -154,7 +167,8 @@ impl Stage {
     /// The name that its time is added up under.
     pub fn name(self, plan: &Plan) -> &'static str {
         match self {
-            Self::Begin | Self::Skip => "begin",
+            Self::Shift | Self::Begin => "begin",
+            Self::Collect | Self::MarkCalming | Self::Census => "sleep",
             Self::Pause | Self::Resume => "pause",
             Self::PlaceBodies | Self::Immerse | Self::MoveBodies => "bodies",
             Self::AssignIce | Self::CarryIce => "ice",
@@ -177,7 +191,7 @@ impl Stage {
             Self::Forces { .. } => "forces",
             Self::Integrate => "integrate",
             Self::Finish => "finish",
-            Self::Heat | Self::Phase => "heat",
+            Self::CatchUp | Self::Heat | Self::Phase => "heat",
             Self::Probes => "probes",
         }
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use glam::IVec3;
+
 use super::{InFlight, Readback, Report};
 use crate::{
     config::{Conditions, Config},
@@ -9,13 +11,14 @@ use crate::{
     custom::ProgramState,
     error::{Error, Result, check_range},
     geometry::Bounds,
-    ice::Ice,
+    ice::{Ice, streaming::shift_changes},
     key::Key,
     queries::Answers,
     settings::Settings,
-    sleep::Sleep,
+    sleep::{Rules, Sleep},
     sources::{SpawnQueue, emitter::EmitterState},
     sph::TimeStepper,
+    streaming::Streaming,
     thermal::HeatState,
 };
 
@@ -26,7 +29,7 @@ pub struct State {
     pub settling_ticks: u32,
     /// The lowest point of anything that the world has held, m.
     pub lowest: Option<f32>,
-    /// Of the last step retired, and where the water then was.
+    /// Of the last step retired, and where the water that was awake then was.
     pub report: Report,
     pub bounds: Bounds,
 
@@ -40,6 +43,7 @@ pub struct State {
     pub ice: Ice,
     pub answers: Answers,
     pub sleep: Sleep,
+    pub streaming: Streaming,
     pub custom: ProgramState,
 
     /// Oldest first.
@@ -55,12 +59,28 @@ impl State {
 
     /// An upper bound on the particles that the backend holds.
     pub fn max_particles(&self) -> u32 {
-        self.in_flight.iter().fold(self.report.particles, |sum, step| sum.saturating_add(step.spawned))
+        self.in_flight.iter().fold(self.report.awake(), |held, step| step.particles_after(held))
     }
 
     /// How many more particles are sure to fit.
-    pub fn room(&self, capacity: u32) -> u32 {
-        capacity.saturating_sub(self.max_particles()).saturating_sub(self.spawned.records().len() as u32)
+    pub fn room(&self, config: &Config) -> u32 {
+        config.capacity.saturating_sub(self.max_awake()).saturating_sub(self.sleep.particles())
+    }
+
+    /// How many more are sure to fit the backend in the next tick.
+    pub fn awake_room(&self, config: &Config) -> u32 {
+        config.awake_capacity.saturating_sub(self.max_awake())
+    }
+
+    /// An upper bound on those in the backend and those that wait for the next tick.
+    pub fn max_awake(&self) -> u32 {
+        self.max_particles().saturating_add(self.spawned.records().len() as u32)
+    }
+
+    /// Of all water, as last reported. That which has woken since is where it slept.
+    pub fn all_bounds(&self) -> Bounds {
+        let woken = self.in_flight.iter().filter(|step| step.woken > 0).map(|step| step.spawn_bounds);
+        woken.fold(self.bounds.join(self.sleep.bounds()), Bounds::join)
     }
 
     pub fn note_height(&mut self, height: f32) {
@@ -87,6 +107,7 @@ impl State {
                 let conditions =
                     Conditions { particle_mass: step.particle_mass, ..config.conditions(&self.settings) };
                 self.take_in(&step, readback, conditions, config.splash_threshold);
+                self.take_in_sleep(&step, readback, config);
             }
             self.spare = Some(step);
         }
@@ -109,15 +130,21 @@ impl State {
         let then = Conditions { tick_seconds: seconds_of(step), ..next };
         let (statistics, Conditions { spacing, tick_seconds, .. }) = (&readback.statistics, then);
         self.report = step.report(statistics, &self.report, spacing);
+        self.bounds = statistics.bounds().moved(step.shift);
         if !step.is_skipped {
-            self.bounds = statistics.bounds();
-            self.time_stepper.observe(statistics, step.sound_speed, spacing, tick_seconds);
-            self.sleep.observe(statistics, &self.settings, spacing, tick_seconds);
+            if !self.report.is_asleep && statistics.dozing == 0 {
+                self.time_stepper.observe(statistics, step.sound_speed, spacing, tick_seconds);
+            }
             self.custom.take_in(&readback.custom);
             self.heat.changes_due = statistics.changes_due;
             self.heat.is_active |= readback.custom.has_heated;
             if !readback.changes.is_empty() {
-                self.ice.new_changes.push(readback.changes.clone());
+                let changes = &readback.changes;
+                self.ice.new_changes.push(if step.shift == IVec3::ZERO {
+                    changes.clone()
+                } else {
+                    shift_changes(changes, step.shift).into()
+                });
             }
         }
         let later = self.in_flight.iter().map(|step| (&step.coupled[..], seconds_of(step)));
@@ -130,6 +157,21 @@ impl State {
             self.ice.drop_overhang(piece);
         }
         self.answers.decode(&step.layouts, answers, step.tick, then, (step.velocity_unit, splash_threshold));
+    }
+
+    fn take_in_sleep(&mut self, step: &InFlight, readback: &Readback, config: &Config) {
+        let sleep = &mut self.sleep;
+        if step.max_cells > 0 {
+            let cells = (readback.statistics.cells <= step.max_cells).then_some(&readback.cells[..]);
+            sleep.observe(cells, step.middle, &Rules::new(config, &self.settings));
+        }
+        sleep.note_ice_changes(&readback.changes, step.middle);
+        if step.tick == sleep.dozing.tick && !sleep.dozing.pools.is_empty() {
+            sleep.dozing.copy = Some(readback.collected.clone().unwrap_or_default());
+        }
+        if let Some(collected) = &readback.collected {
+            self.take_in_unloaded(step.tick, collected, config.scale);
+        }
     }
 
     /// The report of the newest tick that has one, whatever its age.
@@ -152,6 +194,6 @@ impl State {
         if !self.controllers.0.values().all(Controller::is_finite) {
             return Err(Error::invalid("body", "not finite", "finite"));
         }
-        self.in_flight.iter().try_fold(self.report.particles, |held, step| step.check(held)).map(drop)
+        self.in_flight.iter().try_fold(self.report.awake(), |held, step| step.check(held)).map(drop)
     }
 }

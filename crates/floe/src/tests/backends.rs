@@ -65,7 +65,7 @@ impl Case {
         let mut world = self.world();
         let mut plan = Plan::new(world.config.scale);
         fill(&mut world);
-        world.plan(&mut plan);
+        world.plan(&mut plan, &mut |_| true);
         let expected = reference::tick(&plan, self.has_floor);
         let unit = f64::from(plan.params.spacings_per_unit);
         for (name, water) in backends {

@@ -1,5 +1,7 @@
 //! Conducts heat, applies its sources, and works out the phase that each particle is due.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -66,9 +68,30 @@ impl PhaseTarget {
     }
 }
 
-/// Returns how many particles may be due to join or leave rigid ice.
+/// Gives particles that have just woken one pass of the heat that they missed.
+pub fn catch_up(
+    scene: (&Params, Walls),
+    zones: &[HeatZone],
+    lists: &[Lists],
+    particles: &mut Particles,
+    targets: &mut [PhaseTarget],
+) {
+    let &Params { first_woken, catch_up_end, catch_up_ticks, .. } = scene.0;
+    heat(
+        scene,
+        (catch_up_ticks, first_woken as usize..catch_up_end as usize),
+        zones,
+        lists,
+        particles,
+        targets,
+    );
+    particles.attributes.iter_mut().zip(targets).for_each(|(own, target)| own.heat = target.heat);
+}
+
+/// Carries the heat of so many `ticks` to the particles of some `origins`. Returns how many may be due to join or leave rigid ice.
 pub fn heat(
     (params, walls): (&Params, Walls),
+    (ticks, origins): (f32, Range<usize>),
     zones: &[HeatZone],
     lists: &[Lists],
     Particles { positions, densities, attributes, .. }: &Particles,
@@ -79,7 +102,7 @@ pub fn heat(
         let mut changes_due = 0;
         for ((slot, target), (list, _)) in (chunk * CHUNK..).zip(targets).zip(lists.iter()) {
             let (position, own) = (positions[slot].value, attributes[slot]);
-            if positions[slot].tag.is(Kind::Paused) {
+            if positions[slot].tag.is(Kind::Paused) || !origins.contains(&positions[slot].tag.origin()) {
                 *target = PhaseTarget { heat: own.heat, piece: own.piece };
                 continue;
             }
@@ -97,12 +120,12 @@ pub fn heat(
             let contacts = walls.contacts(position, 0.0);
             let can_cling = densities[slot] >= MIN_CLINGING_DENSITY
                 && (!own.is_frozen() || frozen >= MIN_SEED_NEIGHBOURS);
-            let conducted = own.heat + flow * CONDUCTION_SCALE * params.conduction;
-            let (mut heat, flags) = at_walls(conducted, &contacts, walls, can_cling, params);
+            let conducted = own.heat + flow * CONDUCTION_SCALE * (params.conduction * ticks);
+            let (mut heat, flags) = at_walls(conducted, &contacts, walls, can_cling, (params, ticks));
             let exposure = exposure(densities[slot], heat, lopsided, &contacts);
-            heat = pulled(heat, params.air_temperature, params.air_strength * exposure);
+            heat = pulled(heat, params.air_temperature, params.air_strength * ticks * exposure);
             for source in walls.meshes.holding(zones, |source| &source.zone, position) {
-                heat = in_zone(heat, source);
+                heat = in_zone(heat, source, ticks);
             }
             let place = || walls.frame_of(own.piece, params).position_of(own.place_in_piece(), walls.scale);
             let is_crushed =
@@ -124,11 +147,11 @@ fn pulled(heat: f32, celsius: f32, strength: f32) -> f32 {
 }
 
 #[inline]
-fn in_zone(heat: f32, zone: &HeatZone) -> f32 {
+fn in_zone(heat: f32, zone: &HeatZone, ticks: f32) -> f32 {
     match zone.kind {
         HeatZone::FREEZES => heat.min(heat_at(SPELL_COLD)),
         HeatZone::MELTS => heat.max(SPELL_WARM),
-        _ => pulled(heat, zone.temperature, zone.strength),
+        _ => pulled(heat, zone.temperature, zone.strength * ticks),
     }
 }
 
@@ -139,13 +162,17 @@ fn at_walls(
     contacts: &Contacts,
     walls: Walls,
     can_cling: bool,
-    params: &Params,
+    (params, ticks): (&Params, f32),
 ) -> (f32, u32) {
     let mut flags = 0;
     for contact in contacts.iter() {
         let part = walls.part_of(contact);
         if part.has(ColliderPart::HEATS) {
-            heat = pulled(heat, part.temperature, DEFAULT_RATE * params.heat_seconds * contact.nearness());
+            heat = pulled(
+                heat,
+                part.temperature,
+                DEFAULT_RATE * params.tick_seconds * ticks * contact.nearness(),
+            );
         }
         let is_floor = contact.is_floor(params.gravity_kick);
         let is_anchored = (can_cling || is_floor)

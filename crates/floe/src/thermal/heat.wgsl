@@ -15,7 +15,7 @@ import package::neighbours::lists::visit_neighbours;
 import package::params::params;
 import package::particles::enthalpy::{heat_at, temperature_of};
 import package::particles::piece::place_in_piece;
-import package::particles::state::{attributes, is_used, kind_of, load_position, load_scalars};
+import package::particles::state::{attributes, is_used, kind_of, load_position, load_scalars, origin_of};
 import package::particles::statistics::statistics;
 import package::sph::kernel::nearness_of;
 import package::thermal::sources::{HeatZone, heat_zones};
@@ -46,6 +46,19 @@ fn visit(other: u32) {
     frozen += u32(other != slot && attributes[other].piece != LIQUID);
 }
 
+// With CATCH_UP, this is a pass of the heat that particles which have just woken have missed.
+fn ticks_carried() -> f32 {
+    @if(CATCH_UP) return params.catch_up_ticks;
+    @else return 1.0;
+}
+
+fn takes_part(tag: u32) -> bool {
+    @if(CATCH_UP) if origin_of(tag) < params.first_woken || origin_of(tag) >= params.catch_up_end {
+        return false;
+    }
+    return kind_of(tag) != KIND_PAUSED;
+}
+
 fn pulled(heat: f32, celsius: f32, strength: f32) -> f32 {
     let goal = heat_at(celsius);
     return clamp(heat + (celsius - temperature_of(heat)) * strength, min(heat, goal), max(heat, goal));
@@ -58,7 +71,7 @@ fn in_zone(heat: f32, source: HeatZone) -> f32 {
     if source.kind == MELTS {
         return max(heat, SPELL_WARM);
     }
-    return pulled(heat, source.temperature, source.strength);
+    return pulled(heat, source.temperature, source.strength * ticks_carried());
 }
 
 @compute @workgroup_size(GROUP)
@@ -70,13 +83,13 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     position = load_position(slot).value;
     let tag = load_position(slot).tag;
     var own = PhaseTarget(attributes[slot].heat, attributes[slot].piece);
-    if kind_of(tag) == KIND_PAUSED {
+    if !takes_part(tag) {
         phase_targets[slot] = own;
         return;
     }
     temperature = temperature_of(own.heat);
     visit_neighbours(slot, tag);
-    own.heat += flow * CONDUCTION_SCALE * params.conduction;
+    own.heat += flow * CONDUCTION_SCALE * (params.conduction * ticks_carried());
 
     find_contacts(position, 0.0);
     let density = load_scalars(slot).density;
@@ -86,7 +99,7 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         let contact = contacts[k];
         if contact.distance < CONTACT_RANGE && (contact.flags & HEATS) != 0u {
-            own.heat = pulled(own.heat, colliders[contact.collider].temperature, DEFAULT_RATE * params.heat_seconds * wall_nearness(contact));
+            own.heat = pulled(own.heat, colliders[contact.collider].temperature, DEFAULT_RATE * params.tick_seconds * ticks_carried() * wall_nearness(contact));
         }
         outward -= contact.normal * select(0.0, min(dot(outward, contact.normal), 0.0), contact.distance < CONTACT_RANGE);
         let clings = can_cling || is_floor(contact);
@@ -95,7 +108,7 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let thinness = select((0.98 - density) * 8.0, 0.0, contacts[0].distance < CONTACT_RANGE && own.heat < 0.0);
     let exposure = saturate(max(thinness, (length(outward) - 0.2) * 4.0));
-    own.heat = pulled(own.heat, params.air_temperature, params.air_strength * exposure);
+    own.heat = pulled(own.heat, params.air_temperature, params.air_strength * ticks_carried() * exposure);
     for (var index = 0u; index < params.heat_zone_count; index++) {
         if zone_counts(heat_zones[index].zone, position) {
             own.heat = in_zone(own.heat, heat_zones[index]);
@@ -107,8 +120,18 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
         piece = CRUMB;
     }
     piece = select(piece, LIQUID, own.heat >= 0.0);
+    @if(!CATCH_UP)
     if select(piece != LIQUID, (piece < HELD), own.piece >= HELD) {
         atomicAdd(&statistics.changes_due, 1u);
     }
     phase_targets[slot] = PhaseTarget(own.heat, piece | flags);
+}
+
+// Ends a pass of catching up.
+@compute @workgroup_size(GROUP)
+fn keep_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let slot = slot_of(thread);
+    if is_used(slot) {
+        attributes[slot].heat = phase_targets[slot].heat;
+    }
 }

@@ -3,4 +3,4 @@
 pub mod heat;
 mod sources;
 
-pub use sources::{Heat, HeatSources, HeatState, HeatZone, set_heat_params};
+pub use sources::{Heat, HeatSources, HeatState, HeatZone, longest_heat_step, set_heat_params};

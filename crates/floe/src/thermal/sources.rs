@@ -78,6 +78,11 @@ impl Heat {
         Self::spell(kind, Shape::Cuboid { size: Vec3::splat(8.0 * FARTHEST) }, Pose::IDENTITY)
     }
 
+    /// Its temperature and its rate.
+    pub(crate) fn strength(&self) -> [f32; 2] {
+        [self.temperature, self.rate]
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_temperature(self.temperature)?;
         check_range("rate", self.rate, 0.0..=1e6, "1/s")
@@ -163,9 +168,13 @@ impl HeatState {
     }
 }
 
-/// Fills in the parameters of a tick that carries the heat of so many seconds.
+/// The longest time whose heat one pass can carry, s.
+pub fn longest_heat_step(settings: &Settings, spacing: f32) -> f32 {
+    (MAX_CONDUCTION * spacing.powi(2) / settings.conduction).min(AIR_RATE.recip())
+}
+
+/// Fills in the parameters of a tick of so many seconds.
 pub fn set_heat_params(params: &mut Params, settings: &Settings, spacing: f32, seconds: f32) {
-    params.heat_seconds = seconds;
     params.conduction = (settings.conduction * seconds / spacing.powi(2)).min(MAX_CONDUCTION);
     params.air_temperature = settings.air_temperature.unwrap_or(0.0);
     params.air_strength = settings.air_temperature.map_or(0.0, |_| AIR_RATE * seconds);

@@ -15,6 +15,7 @@ use crate::{
 pub struct WorldBuilder {
     spacing: f32,
     capacity: u32,
+    awake_capacity: u32,
     tick_seconds: f32,
     report_lag: u32,
 }
@@ -29,14 +30,29 @@ impl World {
     /// Starts a world whose particles rest `spacing` apart, from 0.001 to 10 m.
     /// Halving it makes eight times the particles and twice the substeps.
     pub fn builder(spacing: f32) -> WorldBuilder {
-        WorldBuilder { spacing, capacity: 100_000, tick_seconds: 1.0 / 60.0, report_lag: 2 }
+        WorldBuilder {
+            spacing,
+            capacity: 100_000,
+            awake_capacity: u32::MAX,
+            tick_seconds: 1.0 / 60.0,
+            report_lag: 2,
+        }
     }
 }
 
 impl WorldBuilder {
-    /// The most particles at one time; 100,000 by default. It sets the memory that a GPU backend takes.
+    /// The most particles at one time; 100,000 by default. A GPU backend takes memory for those that are not asleep.
     pub fn capacity(mut self, particles: u32) -> Self {
         self.capacity = particles;
+        self
+    }
+
+    /// The most of them that are awake at one time; all by default. It bounds a backend's memory, and a tick's cost.
+    ///
+    /// Water that finds no room to wake or start in stands still until other water has fallen asleep. So leave room for
+    /// the largest bodies of water that can flow together.
+    pub fn awake_capacity(mut self, particles: u32) -> Self {
+        self.awake_capacity = particles;
         self
     }
 
@@ -64,10 +80,11 @@ impl WorldBuilder {
             let (wanted, room) = (self.capacity.into(), World::MAX_CAPACITY.into());
             return Err(Error::TooManyParticles { wanted, room, limit: "the most in one world" });
         }
-        let Self { spacing, capacity, tick_seconds, report_lag } = self;
+        let Self { spacing, capacity, awake_capacity, tick_seconds, report_lag } = self;
         let config = Config {
             scale: Scale::new(spacing),
             capacity: capacity.max(1),
+            awake_capacity: awake_capacity.min(capacity).max(1),
             tick_seconds,
             report_lag,
             splash_threshold: None,

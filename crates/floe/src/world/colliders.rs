@@ -20,7 +20,7 @@ impl World {
         if let Some(old) = self.level.colliders.get(key).filter(|old| old.collider != collider) {
             // Sleeping water tells colliders apart by their size and place, which two meshes may share.
             if old.collider.shape != collider.shape {
-                self.wake();
+                self.state.sleep.stir(old.swept(self.config.scale), 0.0);
             }
             self.release_ice(key);
         }

@@ -5,7 +5,9 @@ mod colliders;
 mod ice;
 mod program;
 mod queries;
+mod sleep;
 mod sources;
+mod streaming;
 mod ticks;
 
 use std::time::Duration;
@@ -53,6 +55,11 @@ impl World {
         self.config.capacity
     }
 
+    /// The most of them that are awake.
+    pub fn awake_capacity(&self) -> u32 {
+        self.config.awake_capacity
+    }
+
     /// The length of a tick, s.
     pub fn tick_seconds(&self) -> f32 {
         self.config.tick_seconds
@@ -70,7 +77,7 @@ impl World {
 
     /// The lowest and highest corners of the water and ice at the time of the [report](Self::report), m.
     pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        let (bounds, scale) = (self.state.bounds, self.config.scale);
+        let (bounds, scale) = (self.state.all_bounds(), self.config.scale);
         (!bounds.is_empty()).then(|| (scale.to_metres(bounds.min), scale.to_metres(bounds.max)))
     }
 
@@ -98,11 +105,11 @@ impl World {
     pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
         settings.check()?;
         if settings != self.state.settings {
-            self.wake();
+            self.wake_all();
         }
         if self.state.settings.coarse_pressure && !settings.coarse_pressure {
             let size =
-                self.config.scale.to_metres(self.state.bounds.join(self.state.spawned.bounds()).size());
+                self.config.scale.to_metres(self.state.all_bounds().join(self.state.spawned.bounds()).size());
             self.state.time_stepper.expect_head(settings.gravity.abs().dot(size));
         }
         self.state.settings = settings;
@@ -121,10 +128,6 @@ impl World {
     /// Whether the next step belongs to [`settle`](Self::settle).
     pub fn is_settling(&self) -> bool {
         self.state.is_settling()
-    }
-
-    fn wake(&mut self) {
-        self.state.sleep.wake(&self.config, &self.state.settings);
     }
 
     fn check_zone(&self, shape: &Shape, pose: Pose) -> Result<()> {

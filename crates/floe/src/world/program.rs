@@ -14,7 +14,7 @@ impl World {
     /// parameters, arrays and grids' poses, unless they are declared with other values. If the program
     /// is refused, the last one goes on running. On a GPU this compiles each stage.
     pub fn set_program(&mut self, program: Program) -> Result<()> {
-        let last = self.level.custom.install(program, self.config.capacity)?;
+        let last = self.level.custom.install(program, self.config.awake_capacity)?;
         self.state.custom.follow_edits(&last, &self.level.custom.program);
         Ok(())
     }

@@ -1,15 +1,16 @@
 //! Water, emitters, drains, forces and pauses.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 
 use super::World;
 use crate::{
     boundary::Bvh,
-    error::{FARTHEST, Result, check_range, check_vector},
+    error::{Error, FARTHEST, Result, check_range, check_temperature, check_vector},
     geometry::MeshStore,
     key::Key,
-    sleep::Pause,
-    sources::{Drain, Emitter, Force, Water, hulls::drop_enclosed},
+    particles::{Extras, Particle},
+    sleep::{Island, Pause, Sleeper, footprint::cell_bits},
+    sources::{Drain, Emitter, Force, SpawnQueue, Water, hulls::drop_enclosed, spawn_queue::Batch},
 };
 
 impl World {
@@ -25,7 +26,7 @@ impl World {
         water.check(scale)?;
         let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(scale));
         level.colliders.build_still(state.settings.layers, water.surroundings(scale), &mut bvh, &mut meshes);
-        let (walls, room) = (bvh.walls(&meshes), state.room(config.capacity).into());
+        let (walls, room) = (bvh.walls(&meshes), state.room(config).into());
         let mut sites =
             water.free_sites(scale, room, state.spawned.records(), |site, gap| walls.way_clear(site, gap))?;
         for hull in level.colliders.hulls_in(state.settings.layers, water.surroundings(scale), scale) {
@@ -36,9 +37,12 @@ impl World {
             });
         }
 
-        let (velocity, is_tentative) = (water.velocity / scale.spacing(), state.max_particles() > 0);
-        state.spawned.reserve(sites.len());
-        sites.iter().for_each(|&site| state.spawned.spawn(site, velocity, water.temperature, is_tentative));
+        let (velocity, is_tentative) =
+            (water.velocity / scale.spacing(), state.max_particles() > 0 || !state.sleep.sleepers.is_empty());
+        self.spawn(sites.len(), |queue| {
+            sites.iter().for_each(|&site| queue.spawn(site, velocity, water.temperature, is_tentative))
+        })?;
+        let state = &mut self.state;
         if !sites.is_empty() {
             let (min, max) = water.shape.bounds(water.pose);
             state.heat.note_temperature(water.temperature);
@@ -48,6 +52,55 @@ impl World {
             state.note_height(min.y);
         }
         Ok(sites.len() as u32)
+    }
+
+    /// Adds these very particles in the next tick, with new ids in their order. Where they crowd each other or other water, they
+    /// are eased apart. Those that are frozen set as ice, of 0 °C or colder.
+    pub fn insert_particles(&mut self, particles: &[Particle]) -> Result<()> {
+        let (scale, wanted, room) =
+            (self.config.scale, particles.len() as u64, self.state.room(&self.config).into());
+        if wanted > room {
+            return Err(Error::TooManyParticles { wanted, room, limit: "the room left in the capacity" });
+        }
+        for particle in particles {
+            check_vector("position", particle.position, FARTHEST, "m")?;
+            scale.check_holds(particle.position, particle.position)?;
+            check_vector("velocity", particle.velocity, 1000.0, "m/s")?;
+            check_temperature(particle.temperature)?;
+        }
+        let celsius =
+            |it: &Particle| if it.frozen { it.temperature.min(-f32::MIN_POSITIVE) } else { it.temperature };
+        let spawn = |queue: &mut SpawnQueue, it: &Particle| {
+            queue.spawn(scale.to_units(it.position), it.velocity / scale.spacing(), celsius(it), false)
+        };
+        self.spawn(particles.len(), |queue| particles.iter().for_each(|particle| spawn(queue, particle)))?;
+        for particle in particles {
+            self.state.heat.note_temperature(celsius(particle));
+            self.state.note_height(particle.position.y);
+        }
+        Ok(())
+    }
+
+    /// Has `fill` queue so many particles. If the next tick has no room for them, they wait for that.
+    fn spawn(&mut self, count: usize, fill: impl FnOnce(&mut SpawnQueue)) -> Result<()> {
+        let Self { config, state, .. } = self;
+        let (wanted, room) = (count as u64, config.awake_capacity.into());
+        if wanted > room {
+            return Err(Error::TooManyParticles { wanted, room, limit: "the awake capacity" });
+        }
+        let (first, must_wait) = (state.spawned.records().len(), wanted > state.awake_room(config).into());
+        state.spawned.reserve(count);
+        fill(&mut state.spawned);
+        if must_wait {
+            let mut records = state.spawned.take_if(|index, _| index >= first);
+            records.iter_mut().for_each(|record| record.is_tentative = true);
+            let island = Island::new(&records, &Extras::default(), cell_bits(config.scale));
+            state.sleep.sleepers.push(Sleeper { is_new: true, ..Sleeper::due(island, IVec3::ZERO) });
+        } else {
+            let batch = Batch::of(&state.spawned.records()[first..]);
+            state.sleep.note_arrival(batch.bounds, batch.max_speed * config.spacing());
+        }
+        Ok(())
     }
 
     /// Starts or changes an emitter. A changed one keeps its rhythm, so it can be moved every tick.

@@ -1,16 +1,21 @@
 //! What a backend asks of its world.
 
+use std::borrow::Cow;
+
 use super::World;
 use crate::{
     error::{Error, Result},
-    particles::{Particle, Record},
+    geometry::Scale,
+    particles::Particle,
+    sleep::Sleeper,
     snapshot::Snapshot,
-    step::{Plan, State, host::plan_tick},
+    step::{Plan, State, host::plan_tick, sleep::Reserve},
+    streaming::Streaming,
 };
 
 impl World {
-    pub(crate) fn plan(&mut self, plan: &mut Plan) {
-        plan_tick(&self.config, &mut self.level, &mut self.state, plan);
+    pub(crate) fn plan(&mut self, plan: &mut Plan, reserve: Reserve) {
+        plan_tick(&self.config, &mut self.level, &mut self.state, plan, reserve);
     }
 
     /// Takes in what is due. Returns false if the next tick must still wait for something.
@@ -22,13 +27,16 @@ impl World {
     pub(crate) fn reset(&mut self) {
         self.level.forget_next_tick();
         let (settings, custom) = (self.settings().clone(), self.state.custom.without_history());
-        self.state = State { settings, custom, ..State::default() };
+        let streaming = Streaming { origin: self.origin(), ..Streaming::default() };
+        self.state = State { settings, custom, streaming, ..State::default() };
     }
 
-    /// The particles that wait for the next tick.
-    pub(crate) fn queued_particles(&self) -> impl Iterator<Item = Particle> {
-        let particle = |record: &Record| record.to_particle(self.config.scale);
-        self.state.spawned.records().iter().map(particle)
+    /// The particles that no backend holds: those that sleep, and those that wait for the next tick.
+    pub(crate) fn host_particles(&self) -> impl Iterator<Item = Particle> {
+        let asleep = self.state.sleep.sleepers.iter().flat_map(Sleeper::records);
+        asleep
+            .chain(self.state.spawned.records().iter().copied())
+            .map(|record| record.to_particle(self.config.scale))
     }
 
     /// A snapshot that lacks what the backend holds.
@@ -36,23 +44,41 @@ impl World {
         Snapshot::of(&self.config, &self.state, self.level.colliders.stances())
     }
 
-    /// Takes on a snapshot's state; the backend takes its particles.
-    pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        let (theirs, ours, state) = (snapshot.spacing(), self.spacing(), &snapshot.state);
-        if theirs != ours {
-            return Err(Error::Snapshot(format!("its spacing is {theirs} m, but this world's is {ours} m")));
+    /// A snapshot at this world's spacing.
+    fn fitted<'a>(&self, snapshot: &'a Snapshot) -> Result<Cow<'a, Snapshot>> {
+        if snapshot.spacing() == self.spacing() {
+            return Ok(Cow::Borrowed(snapshot));
         }
-        let wanted = u64::from(state.max_particles()) + state.spawned.records().len() as u64;
+        let (wanted, room) = (snapshot.count_at(self.spacing()), self.capacity().into());
+        if wanted > room {
+            return Err(Error::TooManyParticles { wanted, room, limit: "the capacity" });
+        }
+        let (mut rest, water) = snapshot.loosened();
+        rest.state.sleep = Default::default();
+        let water = self.resampled(&water, Scale::new(snapshot.spacing()))?;
+        Ok(Cow::Owned(rest.filled(water, self.spacing())))
+    }
+
+    /// Takes on a snapshot's state. The backend takes the particles of the one that is returned.
+    pub(crate) fn restore<'a>(&mut self, snapshot: &'a Snapshot) -> Result<Cow<'a, Snapshot>> {
+        let snapshot = self.fitted(snapshot)?;
+        let state = &snapshot.state;
+        let (wanted, room) = (u64::from(state.max_awake()), self.awake_capacity().into());
+        if wanted > room && room < self.capacity().into() {
+            return Err(Error::TooManyParticles { wanted, room, limit: "the awake capacity" });
+        }
+        let wanted = wanted + u64::from(state.sleep.particles());
         let (wanted, room) = (wanted.max(state.ice.max_assignments() as u64), self.capacity().into());
         if wanted > room {
             return Err(Error::TooManyParticles { wanted, room, limit: "the capacity" });
         }
+        self.check_fits(&state.sleep.sleepers, room)?;
         self.state = state.clone();
         self.level.colliders.rewind(&snapshot.stances);
         self.level.forget_next_tick();
         // The backend no longer has their proxies.
         self.state.controllers.0.values_mut().for_each(|controller| controller.index = None);
         self.retire();
-        Ok(())
+        Ok(snapshot)
     }
 }

@@ -15,7 +15,7 @@ use stages::Solver;
 use crate::{
     custom::{Map, Target, cpu::CpuProgram},
     error::{Result, check_memory},
-    particles::{DrawParticle, Particle, drawn},
+    particles::{DrawParticle, Particle},
     pending::Pending,
     snapshot::Snapshot,
     step::Plan,
@@ -67,7 +67,8 @@ impl CpuWater {
         let Self { world, plan, solver, profile, is_spinning } = self;
         world.program().check_for_cpu()?;
         check_memory(world.state.spawned.records().len(), BYTES_PER_PARTICLE)?;
-        world.plan(plan);
+        solver.shrink();
+        world.plan(plan, &mut |_| true);
         let (is_skipped, reply) = (plan.is_skipped, plan.reply.take());
         let mut run = || {
             solver.start(plan);
@@ -88,16 +89,26 @@ impl CpuWater {
 
     /// Every particle, in no useful order, with any water that was added since the last tick.
     pub fn particles(&self) -> Vec<Particle> {
-        let held = self.solver.particles.records().map(|record| record.to_particle(self.world.config.scale));
-        held.chain(self.world.queued_particles()).collect()
+        let held = self.solver.particles.records().map(|record| {
+            record.moved(self.world.state.streaming.shift).to_particle(self.world.config.scale)
+        });
+        held.chain(self.world.host_particles()).collect()
     }
 
     /// Replaces the contents of `out` with the particles as they were `blend` of the way (0 to 1)
     /// through the last tick.
     pub fn draw_particles(&self, blend: f32, out: &mut Vec<DrawParticle>) {
+        self.draw_awake(blend, out);
+        self.world.sleeping_water().for_each(|water| out.extend(water.draw_particles()));
+    }
+
+    /// The same without the [sleeping water](World::sleeping_water).
+    pub fn draw_awake(&self, blend: f32, out: &mut Vec<DrawParticle>) {
         let particles = &self.solver.particles;
         out.clear();
-        out.extend((0..particles.len()).map(|slot| drawn(particles, slot, blend, self.world.config.scale)));
+        out.extend((0..particles.len()).map(|slot| {
+            particles.drawn(slot, (blend, self.world.state.streaming.shift), self.world.config.scale)
+        }));
         self.solver.program.tint(&self.world.level.custom.program, out);
     }
 
@@ -128,10 +139,10 @@ impl CpuWater {
 
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        self.world.restore(snapshot)?;
+        let snapshot = self.world.restore(snapshot)?;
         self.solver = Solver::new(self.solver.level);
         self.solver.program = CpuProgram::restored(&snapshot.custom);
-        self.solver.particles.extend(&snapshot.records);
+        self.solver.particles.extend(snapshot.records.iter().copied());
         Ok(())
     }
 
@@ -149,7 +160,7 @@ impl CpuWater {
 
     /// The memory that the particles take, in bytes.
     pub fn memory_bytes(&self) -> u64 {
-        self.solver.bytes() as u64
+        (self.solver.bytes() + self.world.state.sleep.bytes()) as u64
     }
 
     /// Starts timing each stage from zero, or stops.

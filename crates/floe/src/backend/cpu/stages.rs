@@ -1,6 +1,9 @@
 //! The CPU backend's memory, and the call that each stage makes on it.
 
-use std::sync::{Arc, atomic::AtomicI32};
+use std::{
+    mem,
+    sync::{Arc, atomic::AtomicI32},
+};
 
 use bytemuck::cast_slice_mut;
 use fearless_simd::Level;
@@ -21,23 +24,32 @@ use crate::{
         search::{reject_crowded, search},
         sort::{Sorted, sort},
     },
-    particles::{Attributes, Particles, Position, PressureState, Statistics, Velocity},
+    particles::{Attributes, Extras, Particles, Position, PressureState, Statistics, Velocity},
     pressure::{CoarseGrid, immersion::immerse, nodes::Scene},
     queries::probe::probe,
-    sleep::pause::{pause, resume},
+    sleep::{
+        Cell,
+        census::census,
+        collect::{Collected, collect, mark_calming},
+        pause::{pause, resume},
+    },
     sph::{
         density::density, forces::forces, room::make_room, surface_tension::surface_tension,
         viscosity::viscosity_pass,
     },
     step::{
         Plan, Stage,
-        begin::{begin, skip},
+        begin::begin,
         drain::drain,
         finish::finish,
         integrate::{Found, integrate},
+        shift::shift,
     },
-    thermal::heat::{PhaseTarget, heat},
+    thermal::heat::{PhaseTarget, catch_up, heat},
 };
+
+/// Room for fewer particles than this is not worth giving up.
+const MIN_SHRUNK: usize = 16_384;
 
 pub struct Solver {
     /// Of vector instructions.
@@ -51,6 +63,7 @@ pub struct Solver {
     contacts: PerChunk<ContactCache>,
     loads: PerChunk<Loads>,
     changes: PerChunk<Vec<PhaseChange>>,
+    cells: PerChunk<Vec<Cell>>,
     /// Stages that must not write what they read write these. Between sorts they lend their memory to the
     /// packed pressures, and to the surfaces and kicks, which keeps a substep within the cache.
     spare_positions: Vec<Position>,
@@ -75,6 +88,7 @@ impl Solver {
             contacts: PerChunk::default(),
             loads: PerChunk::default(),
             changes: PerChunk::default(),
+            cells: PerChunk::default(),
             spare_positions: Vec::new(),
             spare_velocities: Vec::new(),
             spare_attributes: Vec::new(),
@@ -86,14 +100,25 @@ impl Solver {
     }
 
     /// Takes in a tick's new particles, and blanks its readback.
-    pub fn start(&mut self, Plan { spawned, custom, probes, readback, .. }: &mut Plan) {
-        self.particles.extend(spawned);
-        if custom.is_none() {
-            self.program.forget();
+    pub fn start(
+        &mut self,
+        Plan { params, woken, woken_rows, spawned, custom, probes, readback, .. }: &mut Plan,
+    ) {
+        match custom {
+            Some(inputs) => self.program.start(&inputs.program, self.particles.len(), woken_rows),
+            None => self.program.forget(),
         }
-        (readback.statistics, readback.custom, readback.changes) = Default::default();
+        // The host knows only a bound on the particles here.
+        let unused = params.first_woken - self.particles.len() as u32;
+        (params.first_woken, params.catch_up_end) =
+            (params.first_woken - unused, params.catch_up_end - unused);
+        woken.sleepers.drain(..).for_each(|sleeper| self.particles.extend(sleeper.records()));
+        self.particles.extend(spawned.iter().copied());
+        (readback.statistics, readback.custom, readback.changes, readback.collected) = Default::default();
+        readback.cells.clear();
         readback.proxies.clear();
         readback.answers.clear();
+        self.answers.extend(probes.initial.iter().copied().map(AtomicI32::new));
         self.answers.resize_with(probes.words as usize, AtomicI32::default);
     }
 
@@ -107,10 +132,23 @@ impl Solver {
         let scene = Scene { params, grid, walls, sorted };
         let inputs = || plan.custom.as_ref().expect("only a plan with a program lists its stages");
         match stage {
+            Stage::Shift => shift(params, &mut particles.positions),
             Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, scale),
             Stage::AssignIce => rigid::assign((params, walls), &plan.assignments, particles),
             Stage::Begin => begin((params, walls), particles),
-            Stage::Pause => pause(&plan.pauses, meshes, count - plan.spawned.len(), particles),
+            Stage::Collect => {
+                let mut found = Collected::default();
+                let slots =
+                    collect(params, &plan.cell_boxes[..params.collect_boxes as usize], particles, &mut found);
+                found.extras = if plan.custom.is_some() { program.extras(&slots) } else { Extras::default() };
+                readback.collected = (params.outbox_words > 0).then(|| found.into());
+            }
+            Stage::MarkCalming => mark_calming(
+                params,
+                &plan.cell_boxes[params.collect_boxes as usize..],
+                &mut particles.positions,
+            ),
+            Stage::Pause => pause((params, meshes), &plan.pauses, count - plan.spawned.len(), particles),
             Stage::BeginAttributes => {
                 program.begin_attributes(inputs(), &mut particles.positions, plan.spawned.len())
             }
@@ -201,10 +239,24 @@ impl Solver {
                 )
             }
             Stage::Resume => resume(particles),
+            Stage::CatchUp => {
+                fit(&mut self.phase_targets, count);
+                catch_up((params, walls), &plan.heat_zones, lists, particles, &mut self.phase_targets);
+            }
+            Stage::Census => {
+                let targets = if plan.has_heat { &self.phase_targets[..] } else { &[] };
+                census(params, particles, targets, (self.cells.get_mut(count), &mut readback.cells));
+            }
             Stage::Heat => {
                 fit(&mut self.phase_targets, count);
-                statistics.changes_due =
-                    heat((params, walls), &plan.heat_zones, lists, particles, &mut self.phase_targets);
+                statistics.changes_due = heat(
+                    (params, walls),
+                    (1.0, 0..usize::MAX),
+                    &plan.heat_zones,
+                    lists,
+                    particles,
+                    &mut self.phase_targets,
+                );
             }
             Stage::Phase => {
                 let (targets, changes) = (&self.phase_targets[..], self.changes.get_mut(count));
@@ -222,7 +274,6 @@ impl Solver {
                 }
                 statistics.changes = readback.changes.len() as u32;
             }
-            Stage::Skip => skip(particles),
             Stage::Probes => probe(params, &plan.probes.list, walls, particles, &self.answers),
         }
     }
@@ -233,6 +284,21 @@ impl Solver {
         readback.answers.extend(self.answers.drain(..).map(AtomicI32::into_inner));
     }
 
+    /// Gives up its memory once it has room for far more particles than are awake.
+    pub fn shrink(&mut self) {
+        let room = self.particles.positions.capacity();
+        if room > 2 * self.particles.len() + MIN_SHRUNK {
+            let mut fresh = Self {
+                program: mem::take(&mut self.program),
+                proxies: mem::take(&mut self.proxies),
+                ..Self::new(self.level)
+            };
+            fresh.particles.extend((0..self.particles.len()).map(|slot| self.particles.record(slot)));
+            fresh.program.shrink();
+            *self = fresh;
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         let spares = bytes_held(&self.spare_positions)
             + bytes_held(&self.spare_velocities)
@@ -241,6 +307,7 @@ impl Solver {
         let chunks = self.lists.bytes(Lists::bytes)
             + self.contacts.bytes(ContactCache::bytes)
             + self.loads.bytes(bytes_held)
+            + self.cells.bytes(bytes_held)
             + self.changes.bytes(bytes_held);
         self.particles.bytes()
             + self.program.bytes()

@@ -22,7 +22,7 @@ fn assert_lists_are_exact(points: &[Vec3], expected: Option<Bounds>, level: Leve
     inject(&mut world, points, |_| Vec3::ZERO);
     let (scale, mut solver) = (world.config.scale, Solver::new(level));
     let mut plan = Plan::new(scale);
-    world.plan(&mut plan);
+    world.plan(&mut plan, &mut |_| true);
     if let Some(bounds) = expected {
         plan.grid = Grid::covering(bounds, plan.params.slots, scale);
     }

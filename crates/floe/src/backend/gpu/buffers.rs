@@ -20,6 +20,7 @@ use crate::{
         blocks::{BLOCK_COLUMNS, BODY_SUM_COLUMNS, DOT_COPIES, LIFT_WORDS, max_blocks, table_words},
         nodes::BLOCK_NODES,
     },
+    sleep::census::{CENSUS_WORDS, census_entries},
     sph::super_stepping::MAX_PASSES,
     step::Plan,
     wgsl::{CANDIDATE_COLUMNS_END, CONTACT_COLUMNS_END, ENTRY_COLUMNS_END, PARTICLE_COLUMNS},
@@ -56,11 +57,14 @@ macro_rules! buffers {
 /// What a buffer starts with, if it grows with the level: room for a few of any struct.
 const SMALL: u64 = 2048;
 
+/// A larger outbox is given up after its tick.
+const KEPT_OUTBOX: u64 = 1 << 20;
+
 buffers! { slots, cells, blocks;
     params: UNIFORM, bytes::<Params>(1_u32);
     neighbour_grid: UNIFORM, bytes::<Grid>(1_u32);
     diffusion: UNIFORM, UNIFORM_STRIDE * MAX_PASSES as u64;
-    request: UNIFORM, 16;
+    request: UNIFORM, 32;
     statistics: STORAGE, bytes::<Statistics>(1_u32);
 
     particles: STORAGE, 16 * u64::from(PARTICLE_COLUMNS) * slots;
@@ -103,10 +107,17 @@ buffers! { slots, cells, blocks;
     loads | load_quads: STORAGE, SMALL;
     assignments: STORAGE, SMALL;
     phase_changes: STORAGE, SMALL;
+    census_table: STORAGE, census_bytes(slots as u32 / 64);
+    cell_boxes: STORAGE, SMALL;
+    outbox: STORAGE, SMALL;
 }
 
 fn block_bytes(columns: u32, blocks: u32) -> u64 {
     bytes::<[f32; BLOCK_NODES]>(columns) * u64::from(blocks)
+}
+
+pub fn census_bytes(max_cells: u32) -> u64 {
+    bytes::<[u32; CENSUS_WORDS as usize]>(census_entries(max_cells)).max(16)
 }
 
 fn near_wall_bytes(slots: u64, columns: u32) -> u64 {
@@ -134,7 +145,7 @@ impl Buffers {
             return Err(Error::TooManyParticles {
                 wanted,
                 room,
-                limit: "the most that this device's buffers hold",
+                limit: "the most that this device's buffers hold awake",
             });
         }
         let allocate = || Self::allocate(device, wanted, Grid::max_cells(capacity).into(), blocks);
@@ -158,6 +169,10 @@ impl Buffers {
         let paused = if plan.pauses.is_empty() { 0 } else { bytes::<Velocity>(slots) };
         let mut has_grown = device.replace(&mut self.near_wall, near_wall_bytes(slots, columns))?;
         has_grown |= device.replace(&mut self.paused_velocities, paused)?;
+        let outbox = bytes::<u32>(params.outbox_rows) * u64::from(params.outbox_words + 1);
+        if outbox == 0 && self.outbox.size() > KEPT_OUTBOX {
+            (self.outbox, has_grown) = (device.buffer("outbox", STORAGE, SMALL), true);
+        }
         for (buffer, size) in [
             (&mut self.colliders, length(&plan.bvh.nodes)),
             (&mut self.meshes, length(plan.meshes.contents().0)),
@@ -176,6 +191,9 @@ impl Buffers {
             (&mut self.proxies, bytes::<Proxy>(params.body_count)),
             (&mut self.last_proxies, bytes::<Proxy>(params.body_count)),
             (&mut self.loads, bytes::<Load>(params.body_count * LOAD_COPIES)),
+            (&mut self.census_table, census_bytes(params.max_cells)),
+            (&mut self.cell_boxes, length(&plan.cell_boxes)),
+            (&mut self.outbox, outbox),
             (&mut self.assignments, length(&plan.assignments)),
             (&mut self.phase_changes, bytes::<PhaseChange>(params.max_changes)),
         ] {

@@ -10,9 +10,6 @@ pub enum Feature {
     Shapes,
     Bodies,
     Heat,
-    /// Particles that are frozen or paused.
-    Rigid,
-    Pauses,
     Drains,
     Viscosity,
     Tension,
@@ -28,6 +25,7 @@ impl Feature {
         match self {
             Self::Water => {
                 state.max_particles() > 0
+                    || !state.sleep.sleepers.is_empty()
                     || !(state.spawned.records().is_empty()
                         && level.emitters.is_empty()
                         && world.program().is_empty())
@@ -48,8 +46,6 @@ impl Feature {
                     || !(level.heat.steady.is_empty() && level.heat.spells.is_empty())
                     || colliders.any(|placed| placed.collider.temperature.is_some())
             }
-            Self::Rigid => Self::Heat.is_used(world) || Self::Pauses.is_used(world),
-            Self::Pauses => !level.pauses.is_empty(),
             Self::Drains => !level.drains.is_empty(),
             Self::Viscosity => {
                 time_step::may_super_step(&state.settings, config.spacing(), config.tick_seconds)

@@ -20,9 +20,13 @@ macro_rules! kernels {
 kernels! {
     PlaceBodies: Bodies, "coupling/motion", "place_bodies", [];
     AssignIce: Heat, "ice/rigid", "assign_ice", [];
+    Shift: Water, "step/shift", "shift", [];
     Begin: Water, "step/begin", "begin", [];
-    Pause: Pauses, "sleep/pause", "pause", [];
-    CarryIce: Rigid, "ice/rigid", "carry_ice", [];
+    Collect: Water, "sleep/collect", "collect", [];
+    MarkCalming: Water, "sleep/collect", "mark_calming", [];
+    Census: Water, "sleep/census", "census", [];
+    Pause: Water, "sleep/pause", "pause", [];
+    CarryIce: Bodies, "ice/rigid", "carry_ice", [];
     Drain: Drains, "step/drain", "drain", [];
     SortCount: Water, "neighbours/sort", "sort_count", [];
     TotalSpans: Water, "neighbours/prefix_sum", "total_spans", [];
@@ -60,13 +64,14 @@ kernels! {
     IntegratePlain: Water, "step/integrate", "integrate", ["PLAIN"];
     MoveBodies: Bodies, "coupling/motion", "move_bodies", [];
     Finish: Water, "step/finish", "finish", [];
-    Resume: Pauses, "sleep/pause", "resume", [];
+    Resume: Water, "sleep/pause", "resume", [];
     ExchangeHeat: Heat, "thermal/heat", "exchange_heat", [];
+    CatchUp: Heat, "thermal/heat", "exchange_heat", ["CATCH_UP"];
+    KeepHeat: Heat, "thermal/heat", "keep_heat", [];
     StartClusters: Heat, "ice/clusters", "start_clusters", [];
     LinkClusters: Heat, "ice/clusters", "link_clusters", [];
     SumClusters: Heat, "ice/clusters", "sum_clusters", [];
     ChangePhase: Heat, "ice/phase", "change_phase", [];
-    Skip: Water, "step/begin", "skip", [];
     Probe: Probes, "queries/probe", "probe", [];
     ExportDrawn: Water, "particles/export", "export_drawn", [];
     ViscosityPass: Viscosity, "sph/viscosity", "viscosity_pass", [];

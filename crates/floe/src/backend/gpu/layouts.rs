@@ -26,6 +26,7 @@ use crate::{
     params::Params,
     particles::{Attributes, DrawParticle, Position, Statistics, Velocity},
     queries::probe::Probe,
+    sleep::collect::CellBox,
     sources::ForceField,
     sph::surface_tension::Surface,
     thermal::HeatZone,
@@ -75,6 +76,7 @@ fn in_rust() -> BTreeMap<&'static str, Layout> {
     BTreeMap::from([
         layout_of::<Attributes>(),
         layout_of::<Body>(),
+        layout_of::<CellBox>(),
         layout_of::<ColliderPart>(),
         layout_of::<Commit>(),
         layout_of::<DrawParticle>(),

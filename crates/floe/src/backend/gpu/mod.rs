@@ -1,6 +1,7 @@
 //! The GPU backend: compute shaders on a host's device. [`stages`] says what each stage of a tick dispatches.
 
 mod buffers;
+mod drawing;
 mod features;
 mod kernels;
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod layouts;
 mod pipelines;
 mod recorder;
 mod rows;
+mod slots;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -16,10 +18,11 @@ mod tick;
 use std::{sync::Arc, time::Duration};
 
 use buffers::Buffers;
-use kernels::Name;
+use drawing::AllDrawn;
 use pipelines::Pipelines;
 pub(super) use recorder::SendEarly;
 use recorder::Timer;
+use slots::Slots;
 
 use super::Step;
 use crate::{
@@ -27,10 +30,9 @@ use crate::{
         PendingChannel, Target,
         gpu::{GpuProgram, Solver},
     },
-    device::{Device, bytes},
-    dispatch::groups_for,
+    device::Device,
     error::Result,
-    particles::{DrawParticle, Particle},
+    particles::Particle,
     pending::Pending,
     snapshot::Snapshot,
     step::Plan,
@@ -50,6 +52,8 @@ pub struct GpuWater {
     device: Device,
     queue: wgpu::Queue,
     buffers: Buffers,
+    slots: Slots,
+    all_drawn: AllDrawn,
     pipelines: Pipelines,
     program: GpuProgram,
     timer: Option<Timer>,
@@ -64,8 +68,8 @@ pub struct GpuWater {
 }
 
 impl GpuWater {
-    /// Compiles the kernels and takes the memory for the world's capacity, under 500 bytes a particle.
-    /// WebGPU's default limits allow 762,600 particles.
+    /// Compiles the kernels and takes the memory for the world's awake capacity, about 500 bytes a particle.
+    /// WebGPU's default limits allow 762,600 of those.
     pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let mut water = Self::uncompiled(world, device, queue)?;
         water.pipelines.compile_all();
@@ -75,16 +79,18 @@ impl GpuWater {
     pub(super) fn uncompiled(mut world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let raw = device;
         let device = Device::new(raw)?;
-        let buffers = Buffers::new(&device, world.capacity())?;
+        let buffers = Buffers::new(&device, world.awake_capacity())?;
         world.level.custom.target = Target::Gpu(raw.clone());
         world.set_program(world.program().clone())?;
         Ok(Self {
             plan: Plan::new(world.config.scale),
-            list_blocks: buffers::list_blocks(raw, world.capacity()),
+            list_blocks: buffers::list_blocks(raw, world.awake_capacity()),
             world,
             device,
             queue: queue.clone(),
             buffers,
+            slots: Slots::new(),
+            all_drawn: AllDrawn::default(),
             pipelines: Pipelines::new(raw),
             program: GpuProgram::default(),
             timer: None,
@@ -101,6 +107,7 @@ impl GpuWater {
 
     /// The world, to change before the next tick.
     pub fn world_mut(&mut self) -> &mut World {
+        self.all_drawn.take_back();
         &mut self.world
     }
 
@@ -143,7 +150,11 @@ impl GpuWater {
             // A lost device sends no more reports, and drops what it was given.
             return self.device.check_alive().and(self.device.check_complete()).map(|()| Step::NotReady);
         }
-        self.world.plan(&mut self.plan);
+        let Self { world, plan, slots, device, buffers, all_drawn, .. } = self;
+        let most = world.awake_capacity();
+        self.preloaded *= u32::from(world.state.spawned.is_as_sent);
+        all_drawn.take_back();
+        world.plan(plan, &mut |wanted| slots.reserve(device, buffers, wanted, most).is_ok());
         self.record_tick(encoder, early).inspect_err(|cause| self.device.note_incomplete(cause))?;
         self.world.retire();
         Ok(Step::Recorded)
@@ -152,12 +163,14 @@ impl GpuWater {
     /// Sends the water and the program of a world that has none on the device yet, which spares its first tick that.
     pub(super) fn preload(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         if self.held == 0 {
+            self.fit_slots(encoder, self.world.state.max_awake())?;
             self.warm_up(encoder)?;
             let (program, solver, _) = self.program();
             program.adopt(solver, encoder)?;
+            self.world.state.spawned.is_as_sent = true;
             let records = self.world.state.spawned.records();
             self.preloaded = records.len() as u32;
-            rows::write(&self.device, encoder, &self.buffers, records, 0..self.preloaded)?;
+            rows::write(&self.device, encoder, &self.buffers, records.iter().copied(), 0..self.preloaded)?;
         }
         Ok(())
     }
@@ -176,52 +189,18 @@ impl GpuWater {
                 buffers,
                 installed: &world.level.custom,
                 kernels: pipelines.for_programs(),
-                capacity: world.capacity(),
+                capacity: buffers.capacity() as u32,
                 held: *held,
             },
             plan,
         )
     }
 
-    /// Fills the [draw buffer](DrawParticle) with the particles as they were `blend` of the way (0 to
-    /// 1) through the last tick. Returns it, with an upper bound on its count.
-    pub fn draw_buffer(&self, encoder: &mut wgpu::CommandEncoder, blend: f32) -> (&wgpu::Buffer, u32) {
-        let (scale, Buffers { request, drawn, .. }) = (self.world.config.scale, &self.buffers);
-        let numbers = [blend, scale.spacing(), scale.spacing() / scale.units_per_spacing()].map(f32::to_bits);
-        let words = [numbers[0], numbers[1], numbers[2], self.held];
-        // A device that has failed draws nothing, and the next step says why.
-        if self.device.write(encoder, &[(request, 0, bytemuck::bytes_of(&words))]).is_err() {
-            return (drawn, 0);
-        }
-        encoder.clear_buffer(drawn, 0, Some(DrawParticle::HEADER_BYTES));
-        if self.held > 0 {
-            let export = self.pipelines.get(Name::ExportDrawn, &self.buffers);
-            export.dispatch(&mut encoder.begin_compute_pass(&Default::default()), groups_for(self.held));
-        }
-        self.program.tint(&self.device, encoder, self.held);
-        (drawn, self.held)
-    }
-
-    pub(super) fn request_draw_particles(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        blend: f32,
-    ) -> Pending<Vec<DrawParticle>> {
-        let ((buffer, at_most), (pending, deliver)) = (self.draw_buffer(encoder, blend), Pending::channel());
-        let reads = [(buffer, 0, 4), (buffer, DrawParticle::HEADER_BYTES, bytes::<DrawParticle>(at_most))];
-        self.device.read_bulk(encoder, reads, move |[count, rows]| {
-            let mut particles = bytemuck::pod_collect_to_vec(rows);
-            particles.truncate(bytemuck::pod_read_unaligned::<u32>(count) as usize);
-            deliver(particles);
-        });
-        pending
-    }
-
     pub(super) fn request_particles(&self, encoder: &mut wgpu::CommandEncoder) -> Pending<Vec<Particle>> {
-        let (scale, queued) = (self.world.config.scale, Vec::from_iter(self.world.queued_particles()));
-        let (pending, deliver) = Pending::channel();
+        let (scale, queued) = (self.world.config.scale, Vec::from_iter(self.world.host_particles()));
+        let ((pending, deliver), shift) = (Pending::channel(), self.world.state.streaming.shift);
         self.device.read_bulk(encoder, rows::runs(&self.buffers, 0..self.held), move |rows| {
-            let mut particles = rows::read(rows, |record| record.to_particle(scale));
+            let mut particles = rows::read(rows, |record| record.moved(shift).to_particle(scale));
             particles.extend(queued);
             deliver(particles);
         });
@@ -271,7 +250,7 @@ impl GpuWater {
 
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
-        self.world.restore(snapshot)?;
+        let snapshot = &*self.world_mut().restore(snapshot)?;
         self.recover();
         self.device.expect_submission(encoder);
         self.upload_snapshot(encoder, snapshot).inspect_err(|cause| self.device.note_incomplete(cause))
@@ -286,16 +265,18 @@ impl GpuWater {
     }
 
     fn upload_snapshot(&mut self, encoder: &mut wgpu::CommandEncoder, snapshot: &Snapshot) -> Result<()> {
-        self.preloaded = 0;
-        self.held = self.world.state.max_particles().max(snapshot.records.len() as u32);
-        rows::write(&self.device, encoder, &self.buffers, &snapshot.records, 0..self.held)?;
+        let held = self.world.state.max_particles().max(snapshot.records.len() as u32);
+        (self.held, self.preloaded) = (0, 0);
+        self.fit_slots(encoder, held)?;
+        self.held = held;
+        rows::write(&self.device, encoder, &self.buffers, snapshot.records.iter().copied(), 0..self.held)?;
         let (program, solver, _) = self.program();
         program.restore(solver, encoder, &snapshot.custom)
     }
 
     /// Removes all water and sets the clock to zero. The settings and the level stay.
     pub fn reset(&mut self) {
-        self.world.reset();
+        self.world_mut().reset();
         self.recover();
         self.program.reset();
         (self.held, self.preloaded) = (0, 0);
@@ -303,7 +284,7 @@ impl GpuWater {
 
     /// The device memory that it holds, in bytes.
     pub fn memory_bytes(&self) -> u64 {
-        self.buffers.bytes() + self.program.bytes()
+        self.buffers.bytes() + self.program.bytes() + self.all_drawn.bytes()
     }
 
     /// Starts timing each stage from zero, or stops. It needs a device with `TIMESTAMP_QUERY`, and

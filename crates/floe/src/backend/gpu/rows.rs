@@ -37,10 +37,16 @@ pub fn write(
     device: &Device,
     encoder: &mut wgpu::CommandEncoder,
     buffers: &Buffers,
-    records: &[Record],
+    mut records: impl Iterator<Item = Record>,
     Range { start, end }: Range<u32>,
 ) -> Result<()> {
-    for (first, batch) in (start..).step_by(BATCH).zip(records.chunks(BATCH)) {
+    let (mut batch, mut filled) = (Vec::new(), start);
+    loop {
+        batch.clear();
+        batch.extend(records.by_ref().take(BATCH));
+        if batch.is_empty() {
+            break;
+        }
         let (positions, velocities, attributes): (Vec<_>, Vec<_>, Vec<_>) =
             batch.iter().map(Record::split).collect();
         let scalars = Vec::from_iter(batch.iter().map(|record| Scalars {
@@ -50,10 +56,10 @@ pub fn write(
         }));
         let rows =
             [cast_slice(&positions), cast_slice(&velocities), cast_slice(&scalars), cast_slice(&attributes)];
-        let starts = runs(buffers, first..first);
+        let starts = runs(buffers, filled..filled);
+        filled += batch.len() as u32;
         device.write_once(encoder, &[0, 1, 2, 3].map(|k| (starts[k].0, starts[k].1, rows[k])))?;
     }
-    let filled = start + records.len() as u32;
     let empty =
         vec![Position { tag: Tag::EMPTY, ..Position::default() }; end.saturating_sub(filled) as usize];
     if !empty.is_empty() {

@@ -41,9 +41,17 @@ impl Dispatcher<'_> {
         let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(GROUP) } else { 0 };
         let displacers = (runs > 0).then(|| groups_for(runs * GROUP));
         match stage {
+            Stage::Shift => run(Name::Shift, each_slot),
             Stage::PlaceBodies => run(Name::PlaceBodies, bodies),
             Stage::AssignIce => run(Name::AssignIce, each_slot),
             Stage::Begin => run(Name::Begin, each_slot),
+            Stage::Collect => {
+                run(Name::Collect, each_slot);
+                if plan.custom.is_some() && plan.params.outbox_rows > 0 {
+                    program.collect_attributes(pass, plan.params.outbox_rows);
+                }
+            }
+            Stage::MarkCalming => run(Name::MarkCalming, each_slot),
             Stage::Pause => run(Name::Pause, each_slot),
             Stage::BeginAttributes => program.begin_attributes(pass, plan.program_inputs(), slots),
             Stage::CarryIce => run(Name::CarryIce, each_slot),
@@ -115,13 +123,17 @@ impl Dispatcher<'_> {
             Stage::GatherAttributes => program.gather_attributes(pass, slots),
             Stage::Finish => run(Name::Finish, each_slot),
             Stage::Resume => run(Name::Resume, each_slot),
+            Stage::CatchUp => {
+                run(Name::CatchUp, each_slot);
+                run(Name::KeepHeat, each_slot);
+            }
+            Stage::Census => run(Name::Census, each_slot),
             Stage::Heat => run(Name::ExchangeHeat, each_slot),
             Stage::Phase => {
                 for name in [Name::StartClusters, Name::LinkClusters, Name::SumClusters, Name::ChangePhase] {
                     run(name, each_slot);
                 }
             }
-            Stage::Skip => run(Name::Skip, each_slot),
             Stage::Probes if plan.probes.list.iter().any(|probe| probe.kind == Probe::IMMERSION) => {
                 run(Name::ProbeWithSight, each_slot)
             }
@@ -137,7 +149,7 @@ impl GpuWater {
         use Name::*;
         let sort = [SortCount, TotalSpans, ScanSpans, SortDeal, SortMove];
         let pairs = [Search, Density, DensityViscous, Forces, ForcesViscous];
-        let rest = [Begin, WallDensities, Integrate, IntegratePlain, Finish];
+        let rest = [Begin, WallDensities, Integrate, IntegratePlain, Finish, Census];
         let surveys = [MakeRoom, ClearBlocks, Survey, SurveyPlain, LinkBlocks, HideNodes];
         let solver = [Assemble, StartSolver, Multiply, Advance, FindGradients, ApplyPressure];
         let pass = &mut encoder.begin_compute_pass(&Default::default());

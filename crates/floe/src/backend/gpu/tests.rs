@@ -7,7 +7,7 @@ use crate::{Collider, Drain, Gpu, Mass, Pause, Query, Settings, Shape, Water, Wo
 
 #[test]
 fn a_world_compiles_what_it_uses_ahead_of_the_tick_and_nothing_else() {
-    use Feature::{Bodies, Drains, Heat, Pauses, Probes, Rigid, Shapes, Sight, Tension, Viscosity};
+    use Feature::{Bodies, Drains, Heat, Probes, Shapes, Sight, Tension, Viscosity};
     let gpu = Gpu::open_at_default_limits().unwrap();
     let world = World::builder(0.1).capacity(100).report_lag(0).build().unwrap();
     let mut water = GpuWater::uncompiled(world, gpu.device(), gpu.queue()).unwrap();
@@ -42,7 +42,7 @@ fn a_world_compiles_what_it_uses_ahead_of_the_tick_and_nothing_else() {
     let mass = Mass::new(9.0, Vec3::ZERO, Mat3::IDENTITY);
     after(&[Bodies, Probes], &|world| world.set_collider(1, Collider::new(ball()).mass(mass)));
     after(&[Sight], &|world| world.set_query(0, Query::immersion(1)));
-    after(&[Pauses, Rigid], &|world| world.set_pause(0, Pause::new(ball())));
+    after(&[], &|world| world.set_pause(0, Pause::new(ball())));
     let mut program = crate::custom::Program::new();
     program.attribute("age", 0.0);
     after(&[Feature::Program], &|world| world.set_program(program.clone()));

@@ -6,6 +6,7 @@ use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
 
 use super::{
     GpuWater,
+    buffers::census_bytes,
     recorder::{Recorder, SendEarly},
     rows,
     stages::Dispatcher,
@@ -15,7 +16,9 @@ use crate::{
     device::{UNIFORM_STRIDE, bytes},
     error::Result,
     ice::PhaseChange,
+    params::Params,
     particles::Statistics,
+    sleep::{Cell, Sleeper, census::CENSUS_WORDS, collect::Collected},
     step::Stage,
 };
 
@@ -26,13 +29,19 @@ impl GpuWater {
         early: Option<SendEarly>,
     ) -> Result<()> {
         self.device.expect_submission(encoder);
+        self.fit_slots(encoder, self.plan.params.slots)?;
         self.plan.params.list_blocks = self.list_blocks;
         if self.buffers.fit(&self.device, encoder, &self.plan)? {
             self.pipelines.unbind();
             self.program.unbind();
         }
         let (program, solver, plan) = self.program();
-        program.prepare(solver, encoder, plan.custom.as_ref(), (&plan.params, plan.schedule.substeps))?;
+        program.prepare(
+            solver,
+            encoder,
+            plan.custom.as_ref(),
+            (&plan.params, plan.schedule.substeps, &plan.woken_rows),
+        )?;
         self.upload_plan(encoder)?;
         self.record_stages(encoder, early);
         self.download_readback(encoder);
@@ -45,9 +54,17 @@ impl GpuWater {
         let (words, generation) = plan.meshes.contents();
         let (had, had_generation) = mem::replace(&mut self.meshes_sent, (words.len(), generation));
         let sent = if had_generation == generation { had } else { 0 };
-        let preloaded = mem::take(&mut self.preloaded);
-        let slots = plan.params.first_new + preloaded..plan.params.slots;
-        rows::write(&self.device, encoder, buffers, &plan.spawned[preloaded as usize..], slots)?;
+        let preloaded = mem::take(&mut self.preloaded) * u32::from(plan.params.first_new == 0);
+        let woken = mem::take(&mut plan.woken.sleepers);
+        let arrivals =
+            woken.iter().flat_map(Sleeper::records).chain(plan.spawned[preloaded as usize..].iter().copied());
+        rows::write(
+            &self.device,
+            encoder,
+            buffers,
+            arrivals,
+            plan.params.first_woken + preloaded..plan.params.slots,
+        )?;
         let mut writes = vec![
             (&buffers.params, 0, bytes_of(&plan.params)),
             (&buffers.neighbour_grid, 0, bytes_of(&plan.grid)),
@@ -61,6 +78,8 @@ impl GpuWater {
             (&buffers.force_fields, 0, cast_slice(&plan.force_fields)),
             (&buffers.heat_zones, 0, cast_slice(&plan.heat_zones)),
             (&buffers.probes, 0, cast_slice(&plan.probes.list)),
+            (&buffers.answers, 0, cast_slice(&plan.probes.initial)),
+            (&buffers.cell_boxes, 0, cast_slice(&plan.cell_boxes)),
             (&buffers.assignments, 0, cast_slice(&plan.assignments)),
         ];
         let weights = (0..).zip(plan.schedule.super_steps.weights());
@@ -68,7 +87,10 @@ impl GpuWater {
             weights.map(|(pass, weight)| (&buffers.diffusion, pass * UNIFORM_STRIDE, bytes_of(weight))),
         );
         self.device.write(encoder, &writes)?;
-        if plan.probes.words > 0 {
+        if plan.params.max_cells > 0 {
+            encoder.clear_buffer(&buffers.census_table, 0, Some(census_bytes(plan.params.max_cells)));
+        }
+        if plan.probes.words > 0 && plan.probes.initial.is_empty() {
             encoder.clear_buffer(&buffers.answers, 0, None);
         }
         if !plan.bodies.list.is_empty() {
@@ -82,7 +104,7 @@ impl GpuWater {
     fn record_stages(&mut self, encoder: &mut wgpu::CommandEncoder, mut early: Option<SendEarly>) {
         let Self { plan, pipelines, buffers, program, .. } = self;
         // An app that never makes water compiles nothing.
-        if plan.params.slots == 0 && plan.custom.is_none() && plan.bodies.list.is_empty() {
+        if plan.is_skipped {
             return;
         }
         let (dispatcher, is_plain) = (Dispatcher { plan, pipelines, buffers, program }, plan.is_plain());
@@ -105,17 +127,46 @@ impl GpuWater {
             (&buffers.answers, 0, bytes::<i32>(plan.probes.words)),
             (&buffers.phase_changes, 0, bytes::<PhaseChange>(plan.params.max_changes)),
             self.program.reported().unwrap_or((&buffers.statistics, 0, 0)),
+            (
+                &buffers.census_table,
+                0,
+                if plan.params.max_cells > 0 { census_bytes(plan.params.max_cells) } else { 0 },
+            ),
+            (&buffers.outbox, 0, bytes::<u32>(plan.params.outbox_rows) * u64::from(plan.params.outbox_words)),
         ];
+        let Params { cell_bits, outbox_words, outbox_rows, max_cells, .. } = plan.params;
         let program = plan.custom.as_ref().map(|inputs| inputs.program.clone());
-        self.device.read(encoder, reads, move |[statistics, proxies, answers, changes, sums]| {
-            readback.statistics = pod_read_unaligned(statistics);
-            readback.proxies = pod_collect_to_vec(proxies);
-            readback.answers = pod_collect_to_vec(answers);
-            let changes =
-                changes.chunks_exact(size_of::<PhaseChange>()).take(readback.statistics.changes as usize);
-            readback.changes = changes.map(pod_read_unaligned).collect();
-            readback.custom = program.map(|it| it.results(&pod_collect_to_vec(sums))).unwrap_or_default();
-            reply.send(readback);
-        });
+        self.device.read(
+            encoder,
+            reads,
+            move |[statistics, proxies, answers, changes, sums, census, outbox]| {
+                readback.statistics = pod_read_unaligned(statistics);
+                readback.proxies = pod_collect_to_vec(proxies);
+                readback.answers = pod_collect_to_vec(answers);
+                let changes =
+                    changes.chunks_exact(size_of::<PhaseChange>()).take(readback.statistics.changes as usize);
+                readback.changes = changes.map(pod_read_unaligned).collect();
+                readback.cells.clear();
+                if readback.statistics.cells <= max_cells {
+                    let entries = census
+                        .as_chunks::<{ 4 * CENSUS_WORDS as usize }>()
+                        .0
+                        .iter()
+                        .filter(|entry| entry[..4] != [0; 4]);
+                    readback.cells.extend(entries.map(|entry| Cell::from_words(pod_read_unaligned(entry))));
+                    readback.cells.sort_unstable_by_key(|cell| cell.key(cell_bits));
+                } else {
+                    // How far the count ran over is chance.
+                    readback.statistics.cells = u32::MAX;
+                }
+                let rows =
+                    Some(readback.statistics.collected).filter(|&rows| rows <= outbox_rows).unwrap_or(0);
+                let extras = || program.as_ref().map(|it| it.blank_extras()).unwrap_or_default();
+                readback.collected = (outbox_words > 0)
+                    .then(|| Collected::from_outbox(outbox, (rows, outbox_words), extras()).into());
+                readback.custom = program.map(|it| it.results(&pod_collect_to_vec(sums))).unwrap_or_default();
+                reply.send(readback);
+            },
+        );
     }
 }

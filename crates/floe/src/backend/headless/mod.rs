@@ -118,8 +118,28 @@ impl Headless {
     /// On the GPU, the same as a [draw buffer](DrawParticle) with an upper bound on its count.
     #[cfg(feature = "gpu")]
     pub fn draw_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
+        self.filled(true)
+    }
+
+    /// The same without the [sleeping water](World::sleeping_water).
+    #[cfg(feature = "gpu")]
+    pub fn awake_buffer(&mut self) -> Option<(wgpu::Buffer, u32)> {
+        self.filled(false)
+    }
+
+    /// On the CPU, the particles without the [sleeping water](World::sleeping_water).
+    #[cfg(feature = "cpu")]
+    pub fn draw_awake(&self) -> Option<Vec<DrawParticle>> {
+        let mut particles = Vec::new();
+        self.driver.as_cpu()?.draw_awake(1.0, &mut particles);
+        Some(particles)
+    }
+
+    #[cfg(feature = "gpu")]
+    fn filled(&mut self, has_sleeping: bool) -> Option<(wgpu::Buffer, u32)> {
         let (water, encoder) = self.driver.as_gpu()?;
-        let (buffer, at_most) = water.draw_buffer(encoder, 1.0);
+        let (buffer, at_most) =
+            if has_sleeping { water.draw_buffer(encoder, 1.0) } else { water.awake_buffer(encoder, 1.0) };
         let filled = (buffer.clone(), at_most);
         self.submitter.as_ref()?.submit(&mut self.driver);
         Some(filled)

@@ -23,7 +23,7 @@ use crate::{
     dispatch::{CHUNK, fit},
     neighbours::Lists,
     params::Params,
-    particles::{DrawParticle, Kind, Particles, Position},
+    particles::{DrawParticle, Extras, Kind, Particles, Position},
 };
 
 #[derive(Default)]
@@ -96,16 +96,28 @@ impl CpuProgram {
         }
     }
 
-    /// Gives the last `spawned` particles their attributes, and marks those that were removed for the sort to drop.
-    pub fn begin_attributes(&mut self, inputs: &Inputs, positions: &mut [Position], spawned: usize) {
-        let (program, held) = (&inputs.program, positions.len() - spawned);
+    /// Lays out the values of the particles that it `held`, and adds the rows of those that have woken.
+    pub fn start(&mut self, program: &Arc<Program>, held: usize, woken: &[f32]) {
         if !Arc::ptr_eq(program, &self.program) {
             self.adopt(program, held);
         }
-        self.first_new = held;
+        self.rows.extend(woken);
+    }
+
+    /// The attributes of the particles in these slots, between ticks.
+    pub fn extras(&self, slots: &[usize]) -> Extras {
+        let width = self.program.row_width();
+        let rows = slots.iter().flat_map(|slot| &self.rows[slot * width..][..width]);
+        Extras { rows: rows.copied().collect(), ..self.program.blank_extras() }
+    }
+
+    /// Gives the last `spawned` particles their attributes, and marks those that were removed for the sort to drop.
+    pub fn begin_attributes(&mut self, inputs: &Inputs, positions: &mut [Position], spawned: usize) {
+        let program = &inputs.program;
+        self.first_new = positions.len() - spawned;
         self.rows.extend(program.initial_row().repeat(spawned));
         for (row, own) in self.rows.chunks_exact_mut(program.row_width()).zip(positions) {
-            if mem::take(&mut row[0]) != 0.0 && !own.tag.is_rigid() {
+            if mem::take(&mut row[0]) != 0.0 && !own.tag.is_rigid() && !own.tag.is_dead() {
                 own.tag = own.tag.with(Kind::Removed);
             }
         }
@@ -176,6 +188,11 @@ impl CpuProgram {
         for (particle, row) in drawn.iter_mut().zip(values.chunks_exact(stride)) {
             *particle = particle.with_tint(glam::Vec4::from_slice(&row[offset..]));
         }
+    }
+
+    pub fn shrink(&mut self) {
+        self.rows.shrink_to_fit();
+        self.scratch = particles::Scratch::default();
     }
 
     pub fn bytes(&self) -> usize {

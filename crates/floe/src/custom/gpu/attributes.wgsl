@@ -1,6 +1,6 @@
 // Looks after the attributes. While a tick runs, their rows keep the order in which it began.
 
-import package::constants::{GROUP, KIND_REMOVED, LIQUID};
+import package::constants::{GROUP, KIND_REMOVED, LIQUID, OUTBOX_WORDS};
 import package::custom::gpu::frame::{
     SEEN_DEAD, SEEN_FROZEN, VIEW_FLAGS, VIEW_ID, VIEW_POSITION, VIEW_TEMPERATURE, VIEW_VELOCITY, frame,
     number_at, set_number, store, word_at,
@@ -12,6 +12,8 @@ import package::particles::state::{
     is_dead, is_rigid, is_used, load_position, load_velocity, origin_attributes, origin_of, set_tag,
     with_kind,
 };
+import package::particles::statistics::statistics;
+import package::sleep::collect::outbox;
 
 // Gives new particles their attributes, and marks those that were removed for the sort to drop.
 @compute @workgroup_size(GROUP)
@@ -27,9 +29,22 @@ fn begin_attributes(@builtin(global_invocation_id) thread: vec3<u32>) {
     } else if number_at(frame.rows + slot) != 0.0 {
         store[frame.rows + slot] = 0u;
         let tag = load_position(slot).tag;
-        if !is_rigid(tag) {
+        if !is_rigid(tag) && !is_dead(tag) {
             set_tag(slot, with_kind(tag, KIND_REMOVED));
         }
+    }
+}
+
+// Completes the rows of the outbox, with a thread for each.
+@compute @workgroup_size(GROUP)
+fn collect_attributes(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let row = slot_of(thread);
+    if row >= min(atomicLoad(&statistics.collected), params.outbox_rows) {
+        return;
+    }
+    let slot = outbox[params.outbox_rows * params.outbox_words + row];
+    for (var column = 0u; column < frame.row_width; column++) {
+        outbox[row * params.outbox_words + OUTBOX_WORDS + column] = store[word_at(frame.rows, column, slot)];
     }
 }
 

@@ -35,7 +35,8 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     files.with("custom/constants", constants).with_all(&wgsl::LIBRARY)
 });
 
-pub const SOURCES: [Source; 7] = [
+pub const SOURCES: [Source; 8] = [
+    Source::new("custom/gpu/attributes", "collect_attributes", &[]),
     Source::new("custom/gpu/attributes", "begin_attributes", &[]),
     Source::new("custom/gpu/attributes", "gather_attributes", &[]),
     Source::new("custom/gpu/attributes", "copy_view", &[]),
@@ -49,6 +50,7 @@ pub const SOURCES: [Source; 7] = [
 pub struct Kernels([Kernel; SOURCES.len()]);
 
 pub struct Bindings {
+    pub collect_attributes: BoundKernel,
     pub begin_attributes: BoundKernel,
     pub gather_attributes: BoundKernel,
     pub copy_view: BoundKernel,
@@ -85,14 +87,22 @@ impl Kernels {
             })
         };
         let [plain @ .., commit_channel] = &self.0;
-        let [begin_attributes, gather_attributes, copy_view, view_density, refresh_moved, tint_drawn] =
-            plain.each_ref().map(|kernel| bind(kernel, 0, 0));
+        let [
+            collect_attributes,
+            begin_attributes,
+            gather_attributes,
+            copy_view,
+            view_density,
+            refresh_moved,
+            tint_drawn,
+        ] = plain.each_ref().map(|kernel| bind(kernel, 0, 0));
         let commits = 0..memory::Source::Itself.index(memory.program.channels.len());
         let frames = (memory.frames.size() / UNIFORM_STRIDE) as usize;
         let stages = pipelines.iter().zip(&memory.program.stages).map(|(pipeline, stage)| {
             frame_numbers(stage.when, frames).map(|frame| bind(&pipeline.kernel, frame, 0)).collect()
         });
         Bindings {
+            collect_attributes,
             begin_attributes,
             gather_attributes,
             copy_view,

@@ -186,6 +186,27 @@ impl Memory {
         device.write_once(encoder, &runs.chain(commits).collect::<Vec<_>>())
     }
 
+    /// Gives the slots from the `first` on these rows.
+    pub fn write_rows(
+        &self,
+        device: &Device,
+        encoder: &mut wgpu::CommandEncoder,
+        first: u32,
+        rows: &[f32],
+    ) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let width = self.program.row_width();
+        let columns = Vec::from_iter(
+            (0..width).map(|column| Vec::from_iter(rows[column..].iter().step_by(width).copied())),
+        );
+        let writes = columns.iter().enumerate().map(|(column, values)| {
+            (&self.store, self.column(column) + 4 * u64::from(first), cast_slice(values))
+        });
+        device.write_once(encoder, &writes.collect::<Vec<_>>())
+    }
+
     fn commit(&self, channel: &Field, source: Source) -> Commit {
         let region = if matches!(source, Source::Mirror) { self.layout.mirror } else { self.layout.channels };
         Commit {

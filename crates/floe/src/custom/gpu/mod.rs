@@ -70,7 +70,11 @@ impl GpuProgram {
         let Solver { device, installed: Installed { program, pipelines, .. }, capacity, held, .. } = solver;
         if program.is_empty() {
             (self.memory, self.bindings) = (None, None);
-        } else if !self.memory.as_ref().is_some_and(|memory| Arc::ptr_eq(&memory.program, program)) {
+        } else if !self
+            .memory
+            .as_ref()
+            .is_some_and(|memory| Arc::ptr_eq(&memory.program, program) && memory.frame.capacity == capacity)
+        {
             device.expect_submission(encoder);
             let memory = Memory::new(device, program, pipelines, capacity)?;
             memory.fill(device, encoder, self.restored.as_deref().unwrap_or(&Saved::default()), held)?;

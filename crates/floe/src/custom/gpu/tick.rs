@@ -53,17 +53,18 @@ fn frames(frame: Frame, inputs: &Inputs, params: &Params, substeps: u32) -> Vec<
 }
 
 impl GpuProgram {
-    /// Makes room for a tick's stages, and sends them their inputs.
+    /// Makes room for a tick's stages, and sends them their inputs and the rows of the particles that have woken.
     pub fn prepare(
         &mut self,
         solver: Solver,
         encoder: &mut wgpu::CommandEncoder,
         inputs: Option<&Inputs>,
-        (params, substeps): (&Params, u32),
+        (params, substeps, woken): (&Params, u32, &[f32]),
     ) -> Result<()> {
         self.adopt(solver, encoder)?;
         self.restored = None;
         let (Some(memory), Some(inputs)) = (&mut self.memory, inputs) else { return Ok(()) };
+        memory.write_rows(solver.device, encoder, params.first_woken, woken)?;
         let frames = frames(memory.frame, inputs, params, substeps);
         let has_grown = solver.device.reserve(encoder, &mut memory.frames, frames.len() as u64)?;
         let parameters = memory::parameters(inputs);
@@ -89,6 +90,10 @@ impl GpuProgram {
 
     fn bindings(&self) -> &Bindings {
         self.bindings.as_ref().expect("a tick with a program has prepared it")
+    }
+
+    pub fn collect_attributes(&self, pass: &mut wgpu::ComputePass, rows: u32) {
+        self.bindings().collect_attributes.dispatch(pass, groups_for(rows));
     }
 
     pub fn begin_attributes(&self, pass: &mut wgpu::ComputePass, inputs: &Inputs, slots: u32) {

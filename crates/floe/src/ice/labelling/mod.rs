@@ -27,7 +27,7 @@ use crate::{
 
 /// Less ice than this many particles is no piece. With fewer, spray floods the host with tiny bodies; with
 /// more, visible lumps flow like slush.
-const MIN_PIECE_PARTICLES: usize = 27;
+pub const MIN_PIECE_PARTICLES: usize = 27;
 
 /// What a labelling found.
 #[derive(Debug, Default)]

@@ -54,7 +54,7 @@ impl IcePatch {
 
     /// What `make` makes of its mesh, such as a collider. The first result is kept for later calls that want its type.
     pub fn cached<T: Any + Clone + Send + Sync>(&self, make: impl Fn(&Mesh) -> T) -> T {
-        let kept = self.0.1.get_or_init(|| Box::new(make(self.mesh())));
+        let kept = self.0.1.get_or_init(|| Arc::new(make(self.mesh())));
         kept.downcast_ref().cloned().unwrap_or_else(|| make(self.mesh()))
     }
 }
@@ -65,7 +65,7 @@ impl fmt::Debug for IcePatch {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Surface {
     /// Each with about one probe for a square spacing.
     patches: BTreeMap<BrickKey, (IcePatch, Arc<[Probe]>)>,

@@ -1,4 +1,6 @@
-//! Version 1 of the format. It is released, so nothing on the left of a `=>` ever changes. A field may be added
+//! Versions 1 and 2 of the format. The second has sleeping water, which a reader of the first would lose.
+//!
+//! They are released, so nothing on the left of a `=>` ever changes. A field may be added
 //! with a default, which is what older files get. One that no longer means anything is dropped, and its name is not used again.
 //!
 //! A file is the magic bytes, a `u32` version, four sections and a CRC-32 of all before it, all
@@ -9,6 +11,7 @@ mod bodies;
 mod custom;
 mod ice;
 mod queries;
+pub mod sleep;
 mod steps;
 
 use std::collections::BTreeMap;
@@ -21,7 +24,7 @@ use super::convert::{Stores, stored};
 use crate::{
     coupling::Controllers,
     key::{Key, PieceId},
-    particles::{PressureState, Record},
+    particles::{PressureState, Record, Statistics},
     queries::Answers,
     sources::SpawnQueue,
     step::State,
@@ -55,7 +58,7 @@ pub struct Particle {
     velocity: Vec3,
     heat: f32,
     density: f32,
-    /// The lowest is set if it is tentative. The others are those of a [`PressureState`].
+    /// The lowest is set if it is new and tentative, or older and dozing. The others are those of a [`PressureState`].
     flags: u32,
     piece: u32,
     place: [u32; 2],
@@ -99,7 +102,11 @@ pub struct Progress {
     next_id: u32,
     settings: Settings,
     pace: Pace,
-    sleep: Sleep,
+    /// Version 1 has none, so its water opens awake.
+    #[serde(default)]
+    islands: Option<sleep::Sleep>,
+    #[serde(default)]
+    streaming: sleep::Streaming,
     taps: BTreeMap<u64, Tap>,
     lowest: Option<f32>,
     settling_ticks: u32,
@@ -136,6 +143,7 @@ impl Stores<State> for Progress {
             ice,
             answers: Answers { by_key, events },
             sleep,
+            streaming,
             custom,
             in_flight,
             spare: _,
@@ -146,7 +154,8 @@ impl Stores<State> for Progress {
             next_id: spawned.next_id,
             settings: Stores::save(settings),
             pace: Stores::save(time_stepper),
-            sleep: Stores::save(sleep),
+            islands: Some(Stores::save(sleep)),
+            streaming: Stores::save(streaming),
             taps: Stores::save(emitters),
             lowest: *lowest,
             settling_ticks: *settling_ticks,
@@ -186,7 +195,8 @@ impl Stores<State> for Progress {
             },
             ice: self.ice.load(),
             answers: Answers { by_key: self.answers.load(), events: self.events.load() },
-            sleep: self.sleep.load(),
+            sleep: self.islands.map(Stores::load).unwrap_or_default(),
+            streaming: self.streaming.load(),
             custom: self.custom.load(),
             in_flight: self.in_flight.load(),
             spare: None,
@@ -271,15 +281,6 @@ stored! {
 }
 
 stored! {
-    struct Sleep = crate::sleep::Sleep {
-        calm_seconds: f32 => calm_seconds,
-        fingerprint: u32 => fingerprint,
-        crept: f32 => crept,
-        skipped: u32 => skipped,
-    }
-}
-
-stored! {
     struct Tap = crate::sources::emitter::EmitterState {
         owed: f64 => owed,
         turn: u64 => sites_tried,
@@ -288,5 +289,28 @@ stored! {
         #[serde(default)] stride: u32 => stride,
         #[serde(default)] idle: u32 => idle,
         #[serde(default)] carried: Vec3 => carried,
+    }
+}
+
+/// In version 1, water slept in its backend, and a tick that it skipped reported nothing. Has those repeat the last report.
+pub fn migrate(state: &mut State) {
+    let (report, bounds) = (&state.report, state.bounds);
+    let mut last = Statistics {
+        min: bounds.min,
+        max: bounds.max,
+        particles: report.particles,
+        frozen: report.frozen,
+        paused: report.paused,
+        ..Statistics::EMPTY
+    };
+    for step in &mut state.in_flight {
+        let mut readback = step.readback.wait().clone();
+        last = if step.is_skipped {
+            Statistics { drained: 0, rejected: 0, ..last }
+        } else {
+            readback.statistics
+        };
+        readback.statistics = last;
+        step.readback = readback.into();
     }
 }

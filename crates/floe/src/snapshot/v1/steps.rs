@@ -10,6 +10,7 @@ use super::{
     custom::Results,
     ice::Change,
     queries::Asked,
+    sleep::{Cell, Collected, Totals},
 };
 use crate::{
     ice::PhaseChange,
@@ -24,6 +25,9 @@ stored! {
         frozen: u32 => frozen,
         paused: u32 => paused,
         is_asleep: bool => is_asleep,
+        #[serde(default)] sleeping: u32 => sleeping,
+        #[serde(default)] waiting: u32 => waiting,
+        #[serde(default)] hash: u32 => hash,
         emitted: u64 => emitted,
         drained: u64 => drained,
         emitters_paused: bool => emitters_paused,
@@ -38,8 +42,13 @@ stored! {
     struct Flight = crate::step::InFlight {
         tick: u64 => tick,
         #[serde(default)] seconds: f32 => seconds,
-        is_asleep: bool => is_asleep,
         is_skipped: bool => is_skipped,
+        #[serde(default)] asleep: Totals => asleep,
+        #[serde(default)] woken: u32 => woken,
+        #[serde(default)] left: u32 => left,
+        #[serde(default)] middle: f64 => middle,
+        #[serde(default)] max_cells: u32 => max_cells,
+        #[serde(default)] shift: IVec3 => shift,
         substeps: u32 => substeps,
         sound_speed: f32 => sound_speed,
         arrived: u32 => spawned,
@@ -65,6 +74,8 @@ stored! {
         answers: Vec<i32> => answers,
         changes: Vec<Change> => changes,
         custom: Results => custom,
+        #[serde(default)] cells: Vec<Cell> => cells,
+        #[serde(default)] collected: Option<Collected> => collected,
     }
 }
 
@@ -94,8 +105,10 @@ stored! {
         changed: u32 => changes,
         frozen: u32 => frozen,
         paused: u32 => paused,
-        stir: u32 => square_displacement,
         #[serde(default)] churn: u32 => square_mach,
         #[serde(default)] crowded: u32 => crowded,
-    }
+        #[serde(default)] hash: u32 => hash,
+        #[serde(default)] dozing: u32 => dozing,
+        #[serde(default)] cells: u32 => cells,
+    } transient { collected }
 }
