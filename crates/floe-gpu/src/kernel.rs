@@ -1,6 +1,8 @@
 //! Pipelines whose resources are bound by name.
 
-use crate::CompiledShader;
+use std::sync::Arc;
+
+use crate::{CompiledShader, OnDevice, shader::Compiled};
 
 /// What a pipeline binds.
 #[derive(Debug)]
@@ -35,25 +37,42 @@ impl BindingLayout {
     }
 }
 
-/// One compute entry point.
+/// One compute entry point. Two are equal if they share what the driver compiled.
 #[derive(Debug)]
 pub struct Kernel {
     pipeline: wgpu::ComputePipeline,
     layout: BindingLayout,
+    /// Held so that the next to ask for this kernel finds it.
+    compiled: Arc<OnDevice<Compiled>>,
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.compiled, &other.compiled) && self.pipeline == other.pipeline
+    }
 }
 
 impl Kernel {
-    /// Has the driver compile an entry point.
+    /// Has the driver compile an entry point, unless a kernel of the same code is on the device already.
     pub fn new(device: &wgpu::Device, shader: &CompiledShader, entry: &str) -> Self {
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some(entry),
-            layout: None,
-            module: shader.module(),
-            entry_point: Some(entry),
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        Self { layout: BindingLayout::new(shader, &[entry], pipeline.get_bind_group_layout(0)), pipeline }
+        let create = || {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry),
+                layout: None,
+                module: shader.module(),
+                entry_point: Some(entry),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        };
+        let (entries, compiled) = (&shader.shader.module().entry_points, shader.compiled.clone());
+        let pipeline = match entries.iter().position(|own| own.name == entry) {
+            Some(index) => compiled.pipelines[index].get_or_init(create).clone(),
+            // wgpu says what is wrong.
+            None => create(),
+        };
+        let layout = BindingLayout::new(shader, &[entry], pipeline.get_bind_group_layout(0));
+        Self { pipeline, layout, compiled }
     }
 
     /// Gives each of its resources what `find` has for its name.

@@ -4,6 +4,8 @@
 //! result as naga has checked it, with its resources numbered. A [`Kernel`] is one entry point on a
 //! device, which takes its resources by name, and a [`PassTimer`] times the passes that run it.
 //!
+//! A library's code is compiled once for each device, however many ask for it: see [`PerDevice`].
+//!
 //! ```
 //! use floe_gpu::Library;
 //!
@@ -16,11 +18,13 @@
 
 mod kernel;
 mod library;
+mod per_device;
 mod shader;
 mod timer;
 
 pub use kernel::{BindingLayout, BoundKernel, Kernel};
 pub use library::Library;
 pub use naga;
+pub use per_device::{OnDevice, PerDevice};
 pub use shader::{CompiledShader, Shader};
 pub use timer::{PassTimer, TimedPasses};

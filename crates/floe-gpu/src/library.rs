@@ -62,7 +62,8 @@ impl Library {
         let explain = |error: String| -> ! { panic!("{file}.wgsl, as linked: {error}") };
         let module =
             naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| explain(error.emit_to_string(&text)));
-        Shader::new(file, module).unwrap_or_else(|error| explain(error.emit_to_string(&text)))
+        let shader = Shader::new(file, module).unwrap_or_else(|error| explain(error.emit_to_string(&text)));
+        shader.linked_from(text)
     }
 
     /// Plain WGSL with all that `root` declares, for foreign code to follow. What it imports gets `prefix`

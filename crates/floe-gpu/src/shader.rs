@@ -1,11 +1,19 @@
 //! A checked shader, and the resources that it uses.
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use naga::{
     AddressSpace, GlobalVariable, Handle, Module, ResourceBinding, StorageAccess, Type, TypeInner, WithSpan,
     valid::{Capabilities, GlobalUse, ModuleInfo, ValidationError, ValidationFlags, Validator},
 };
+
+use crate::{OnDevice, PerDevice};
+
+/// By their text and their runtime checks.
+static COMPILED: PerDevice<(String, String), Compiled> = PerDevice::new();
 
 /// A module that naga has accepted.
 ///
@@ -16,6 +24,8 @@ pub struct Shader {
     label: String,
     module: Module,
     uses: ModuleInfo,
+    /// The WGSL of a library's shader, by which it is shared.
+    text: Option<String>,
 }
 
 impl Shader {
@@ -46,7 +56,11 @@ impl Shader {
                 *access = StorageAccess::LOAD;
             }
         }
-        Ok(Self { label: label.into(), module, uses })
+        Ok(Self { label: label.into(), module, uses, text: None })
+    }
+
+    pub(crate) fn linked_from(self, text: String) -> Self {
+        Self { text: Some(text), ..self }
     }
 
     /// The code, for tests of its layouts.
@@ -67,7 +81,8 @@ impl Shader {
 
     /// Puts it on a device, with all of wgpu's runtime checks.
     pub fn compile(self, device: &wgpu::Device) -> CompiledShader {
-        CompiledShader { module: device.create_shader_module(self.descriptor()), shader: self }
+        // SAFETY: no check is off.
+        unsafe { self.compile_trusted(device, wgpu::ShaderRuntimeChecks::checked()) }
     }
 
     /// Puts it on a device, with only these runtime checks.
@@ -76,13 +91,21 @@ impl Shader {
     ///
     /// As for [`wgpu::Device::create_shader_module_trusted`]: the shader must never need a check that is off.
     pub unsafe fn compile_trusted(
-        self,
+        mut self,
         device: &wgpu::Device,
         checks: wgpu::ShaderRuntimeChecks,
     ) -> CompiledShader {
+        let entries = self.module.entry_points.len();
+        let make = || Compiled { module: OnceLock::new(), pipelines: vec![OnceLock::new(); entries] };
+        let compiled = match self.text.take() {
+            // The checks have no `==`.
+            Some(text) => COMPILED.get(device, (text, format!("{checks:?}")), make),
+            None => PerDevice::new().get(device, (), make),
+        };
         // SAFETY: the caller vouches for the shader.
-        let module = unsafe { device.create_shader_module_trusted(self.descriptor(), checks) };
-        CompiledShader { module, shader: self }
+        let create = || unsafe { device.create_shader_module_trusted(self.descriptor(), checks) };
+        let module = compiled.module.get_or_init(create).clone();
+        CompiledShader { module, compiled, shader: self }
     }
 
     fn descriptor(&self) -> wgpu::ShaderModuleDescriptor<'_> {
@@ -100,10 +123,19 @@ fn has_atomics(types: &naga::UniqueArena<Type>, ty: Handle<Type>) -> bool {
     }
 }
 
+/// What the driver has made of a shader.
+#[derive(Debug)]
+pub(crate) struct Compiled {
+    module: OnceLock<wgpu::ShaderModule>,
+    /// For each entry point.
+    pub pipelines: Vec<OnceLock<wgpu::ComputePipeline>>,
+}
+
 /// A [`Shader`] on a device.
 #[derive(Debug)]
 pub struct CompiledShader {
     pub(crate) shader: Shader,
+    pub(crate) compiled: Arc<OnDevice<Compiled>>,
     module: wgpu::ShaderModule,
 }
 

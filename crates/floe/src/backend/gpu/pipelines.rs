@@ -1,4 +1,6 @@
 //! Kernels as the driver has compiled them, and bound to the buffers. One that is missing is made when it is first used.
+//!
+//! All waters on a device share the compiled kernels, so a second one waits for none that the first has.
 
 use std::{
     sync::{
@@ -8,7 +10,7 @@ use std::{
     thread::{self, JoinHandle},
 };
 
-use floe_gpu::{BoundKernel, Kernel};
+use floe_gpu::{BoundKernel, Kernel, OnDevice, PerDevice};
 use rayon::prelude::*;
 
 use super::{
@@ -26,12 +28,16 @@ use crate::{
 /// The job that follows those of the [`SOURCES`].
 const FOR_PROGRAMS: usize = SOURCES.len();
 
+static COMPILED: PerDevice<(), Compiled> = PerDevice::new();
+
 fn feature_of(job: usize) -> Feature {
     FEATURES.get(job).copied().unwrap_or(Feature::Program)
 }
 
 pub struct Pipelines {
-    compiled: Arc<Compiled>,
+    compiled: Arc<OnDevice<Compiled>>,
+    /// Tells this water's workers to stop.
+    is_abandoned: Arc<AtomicBool>,
     /// Whether a worker has been given each job, and the workers that may still be at it.
     is_ordered: Vec<bool>,
     workers: Vec<JoinHandle<()>>,
@@ -41,15 +47,13 @@ pub struct Pipelines {
 }
 
 struct Compiled {
-    device: wgpu::Device,
     kernels: Vec<OnceLock<Kernel>>,
     for_programs: OnceLock<Kernels>,
-    is_abandoned: AtomicBool,
 }
 
 impl Compiled {
-    fn get(&self, index: usize) -> &Kernel {
-        self.kernels[index].get_or_init(|| SOURCES[index].compile(&LIBRARY, &self.device))
+    fn get(&self, device: &wgpu::Device, index: usize) -> &Kernel {
+        self.kernels[index].get_or_init(|| SOURCES[index].compile(&LIBRARY, device))
     }
 
     fn is_done(&self, job: usize) -> bool {
@@ -57,25 +61,24 @@ impl Compiled {
     }
 
     /// A driver with nothing in its cache takes seconds over these, so threads share them.
-    fn compile(&self, jobs: Vec<usize>) {
-        let wanted = jobs.into_par_iter().with_max_len(1).filter(|_| !self.is_abandoned.load(Relaxed));
+    fn compile(&self, device: &wgpu::Device, jobs: Vec<usize>, is_abandoned: &AtomicBool) {
+        let wanted = jobs.into_par_iter().with_max_len(1).filter(|_| !is_abandoned.load(Relaxed));
         wanted.for_each(|job| match job {
-            FOR_PROGRAMS => _ = self.for_programs.get_or_init(|| Kernels::new(&self.device)),
-            index => _ = self.get(index),
+            FOR_PROGRAMS => _ = self.for_programs.get_or_init(|| Kernels::new(device)),
+            index => _ = self.get(device, index),
         });
     }
 }
 
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
-        let kernels = SOURCES.iter().map(|_| OnceLock::new()).collect();
+        let none = || Compiled {
+            kernels: SOURCES.iter().map(|_| OnceLock::new()).collect(),
+            for_programs: OnceLock::new(),
+        };
         Self {
-            compiled: Arc::new(Compiled {
-                device: device.clone(),
-                kernels,
-                for_programs: OnceLock::new(),
-                is_abandoned: false.into(),
-            }),
+            compiled: COMPILED.get(device, (), none),
+            is_abandoned: Arc::default(),
             is_ordered: vec![false; FOR_PROGRAMS + 1],
             workers: Vec::new(),
             bound: SOURCES.iter().map(|_| OnceLock::new()).collect(),
@@ -86,7 +89,7 @@ impl Pipelines {
     /// No step will then wait for a worker.
     pub fn compile_all(&mut self) {
         self.is_ordered.fill(true);
-        self.compiled.compile((0..SOURCES.len()).collect());
+        self.compiled.compile(self.compiled.device(), (0..SOURCES.len()).collect(), &self.is_abandoned);
     }
 
     /// Has a worker compile the kernels of some features. Returns whether any of them is still to come.
@@ -104,10 +107,9 @@ impl Pipelines {
         missing.retain(|&job| !std::mem::replace(&mut self.is_ordered[job], true));
         self.workers.retain(|worker| !worker.is_finished());
         if !missing.is_empty() {
-            let compiled = self.compiled.clone();
-            self.workers.extend(
-                thread::Builder::new().name("floe compiler".into()).spawn(move || compiled.compile(missing)),
-            );
+            let (compiled, is_abandoned) = (self.compiled.clone(), self.is_abandoned.clone());
+            let work = move || compiled.compile(compiled.device(), missing, &is_abandoned);
+            self.workers.extend(thread::Builder::new().name("floe compiler".into()).spawn(work));
         }
         // What no worker will deliver is compiled at its first use.
         !is_complete && !self.workers.is_empty()
@@ -133,7 +135,8 @@ impl Pipelines {
     }
 
     fn bind(&self, name: Name, buffers: &Buffers, pass: usize) -> BoundKernel {
-        self.compiled.get(name as usize).bind(&self.compiled.device, |name| match name {
+        let device = self.compiled.device();
+        self.compiled.get(device, name as usize).bind(device, |name| match name {
             "diffusion" => uniform_at::<f32>(&buffers.diffusion, pass),
             name => buffers.named(name).as_entire_binding(),
         })
@@ -151,7 +154,7 @@ impl Pipelines {
 /// A driver may crash if the process ends while it compiles.
 impl Drop for Pipelines {
     fn drop(&mut self) {
-        self.compiled.is_abandoned.store(true, Relaxed);
+        self.is_abandoned.store(true, Relaxed);
         self.workers.drain(..).for_each(|worker| _ = worker.join());
     }
 }
