@@ -2,7 +2,9 @@
 
 use bevy::prelude::*;
 
-/// What the water is built from. Changing anything but `when_late` and `splash_threshold` builds it anew, as a
+/// What the main water is built from, or inside an [`Extra`](crate::Extra), another.
+///
+/// Changing anything but `when_late` and `splash_threshold` builds it anew, as a
 /// [reset](crate::Floe::reset) does.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Resource, Default, Debug, PartialEq)]
@@ -16,7 +18,7 @@ pub struct WaterConfig {
     pub backend: Backend,
     /// How many ticks old answers and forces are, up to 16. `None` is 0 on the CPU and 2 on a GPU.
     pub report_lag: Option<u32>,
-    /// What happens to a tick when the GPU is further behind than that.
+    /// What happens to a tick when the GPU is further behind than that. All waters keep to the main one's.
     pub when_late: WhenLate,
     /// The least energy of a [`Splash`](crate::Splash), J. `None` suits the spacing.
     pub splash_threshold: Option<f32>,

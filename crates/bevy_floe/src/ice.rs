@@ -2,16 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::Allow},
+    prelude::*,
+};
 use floe::{IceEvent, Piece, PieceId, Pose};
 
 use crate::{
     dormant::once_used,
     entities::{colliders::IgnoresWater, frames::EnginePose},
+    extra::Extra,
     messages::{Faults, IceBroke, IceMessage},
     overrides::Overrides,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::{Floe, per_water::PerWater, waters::Waters},
 };
 
 /// The most ticks for which a thawed piece stands in for the pieces that it joined.
@@ -19,7 +23,8 @@ const MAX_THAWED_TICKS: u32 = 8;
 
 pub(crate) fn plugin(app: &mut App) {
     let has_frozen = once_used::<IcePiece>(app);
-    app.init_resource::<Pieces>()
+    app.init_resource::<PerWater<Pieces>>()
+        .add_observer(go_with_water)
         .add_systems(Run::Prepare, start_over.in_set(Phase::Spawn))
         .add_systems(Run::Receive, follow_events.in_set(Phase::Hear))
         .add_systems(Run::Receive, clear_thawed.in_set(Phase::Tidy).run_if(has_frozen.clone()))
@@ -33,7 +38,18 @@ pub(crate) fn plugin(app: &mut App) {
 /// `Transform`, so without a physics engine it stays where it froze.
 #[derive(Component, Clone, Debug, Deref)]
 #[require(Transform, IgnoresWater)]
-pub struct IcePiece(Piece);
+pub struct IcePiece {
+    #[deref]
+    piece: Piece,
+    water: Option<Entity>,
+}
+
+impl IcePiece {
+    /// The [`Extra`] water that it froze from, or `None` for the main one. Other waters pass through it.
+    pub fn water(&self) -> Option<Entity> {
+        self.water
+    }
+}
 
 /// On a piece whose collider is being built.
 #[derive(Component)]
@@ -45,7 +61,8 @@ pub(crate) struct Unbuilt;
 #[derive(Component)]
 struct Thawed(u32);
 
-#[derive(Resource, Default)]
+/// Those of one water.
+#[derive(Default)]
 pub(crate) struct Pieces {
     /// With whether each is anchored.
     entities: BTreeMap<PieceId, (Entity, bool)>,
@@ -57,9 +74,10 @@ impl Pieces {
         self.entities.get(&id).map(|&(entity, _)| entity)
     }
 
-    fn set(&mut self, piece: Piece, commands: &mut Commands) -> IceMessage {
+    fn set(&mut self, piece: Piece, water: Option<Entity>, commands: &mut Commands) -> IceMessage {
         let (id, is_anchored, Pose { position, rotation }) = (piece.id(), piece.is_anchored(), piece.pose());
-        let parts = (Transform::from_translation(position).with_rotation(rotation), IcePiece(piece));
+        let parts =
+            (Transform::from_translation(position).with_rotation(rotation), IcePiece { piece, water });
         let known = self.entity(id).filter(|&entity| commands.get_entity(entity).is_ok());
         let entity = match known {
             Some(entity) => commands.entity(entity).try_insert(parts).id(),
@@ -68,64 +86,84 @@ impl Pieces {
         self.entities.insert(id, (entity, is_anchored));
         if known.is_some() { IceMessage::Changed(entity) } else { IceMessage::Formed(entity) }
     }
+
+    fn clear(&mut self, commands: &mut Commands, messages: &mut MessageWriter<IceMessage>) {
+        for (entity, _) in std::mem::take(&mut self.entities).into_values() {
+            commands.entity(entity).try_despawn();
+            messages.write(IceMessage::Gone(entity));
+        }
+    }
+}
+
+fn go_with_water(
+    removed: On<Remove, Extra<Floe>>,
+    waters: Query<&Extra<Floe>, Allow<Disabled>>,
+    mut pieces: ResMut<PerWater<Pieces>>,
+    mut commands: Commands,
+    mut messages: MessageWriter<IceMessage>,
+) {
+    if let Ok(floe) = waters.get(removed.entity) {
+        pieces.of(floe.id()).clear(&mut commands, &mut messages);
+    }
 }
 
 /// After a restart or a restore, the world's pieces have nothing to do with the entities.
 pub(crate) fn start_over(
-    mut floe: ResMut<Floe>,
-    mut pieces: ResMut<Pieces>,
+    mut waters: Waters,
+    mut pieces: ResMut<PerWater<Pieces>>,
     overrides: Res<Overrides>,
     mut commands: Commands,
     mut messages: MessageWriter<IceMessage>,
 ) {
-    let generation = floe.lifecycle().generation();
-    if std::mem::replace(&mut pieces.generation, generation) == generation {
-        return;
-    }
-    for (entity, _) in std::mem::take(&mut pieces.entities).into_values() {
-        commands.entity(entity).try_despawn();
-        messages.write(IceMessage::Gone(entity));
-    }
-    if !overrides.scene_moves_bodies() {
-        // The pieces already show what these would tell.
-        floe.world_mut().take_ice_events();
-        messages.write_batch(floe.world().ice_pieces().map(|piece| pieces.set(piece, &mut commands)));
+    for floe in waters.iter_mut() {
+        let (water, pieces, generation) =
+            (floe.entity(), pieces.of(floe.id()), floe.lifecycle().generation());
+        if std::mem::replace(&mut pieces.generation, generation) == generation {
+            continue;
+        }
+        pieces.clear(&mut commands, &mut messages);
+        if !overrides.of(water).scene_moves_bodies() {
+            // The pieces already show what these would tell.
+            floe.world_mut().take_ice_events();
+            messages
+                .write_batch(floe.world().ice_pieces().map(|piece| pieces.set(piece, water, &mut commands)));
+        }
     }
 }
 
 pub(crate) fn follow_events(
-    mut floe: ResMut<Floe>,
-    mut pieces: ResMut<Pieces>,
+    mut waters: Waters,
+    mut pieces: ResMut<PerWater<Pieces>>,
     overrides: Res<Overrides>,
     mut commands: Commands,
     mut messages: MessageWriter<IceMessage>,
     mut breaks: MessageWriter<IceBroke>,
 ) {
-    if overrides.scene_moves_bodies() {
-        return;
-    }
-    for (&id, _) in
-        pieces.entities.iter().filter(|(_, (entity, _))| commands.get_spawned_entity(*entity).is_err())
-    {
-        floe.world_mut().remove_ice(id);
-    }
-    for event in floe.world_mut().take_ice_events() {
-        match event {
-            IceEvent::Formed(piece) | IceEvent::Changed(piece) => {
-                messages.write(pieces.set(piece, &mut commands));
-            }
-            IceEvent::Gone(id) => {
-                let Some((entity, is_anchored)) = pieces.entities.remove(&id) else { continue };
-                if let Ok(mut remains) = commands.get_entity(entity) {
-                    remains.try_remove::<(IcePiece, Unbuilt)>();
-                    remains.try_insert(Thawed(if is_anchored { 0 } else { MAX_THAWED_TICKS }));
+    for floe in waters.working().filter(|floe| !overrides.of(floe.entity()).scene_moves_bodies()) {
+        let (water, pieces) = (floe.entity(), pieces.of(floe.id()));
+        for (&id, _) in
+            pieces.entities.iter().filter(|(_, (entity, _))| commands.get_spawned_entity(*entity).is_err())
+        {
+            floe.world_mut().remove_ice(id);
+        }
+        for event in floe.world_mut().take_ice_events() {
+            match event {
+                IceEvent::Formed(piece) | IceEvent::Changed(piece) => {
+                    messages.write(pieces.set(piece, water, &mut commands));
                 }
-                messages.write(IceMessage::Gone(entity));
+                IceEvent::Gone(id) => {
+                    let Some((entity, is_anchored)) = pieces.entities.remove(&id) else { continue };
+                    if let Ok(mut remains) = commands.get_entity(entity) {
+                        remains.try_remove::<(IcePiece, Unbuilt)>();
+                        remains.try_insert(Thawed(if is_anchored { 0 } else { MAX_THAWED_TICKS }));
+                    }
+                    messages.write(IceMessage::Gone(entity));
+                }
+                IceEvent::Broke(broke) => {
+                    _ = breaks.write(IceBroke { position: broke.position, radius: broke.radius, water })
+                }
+                _ => {}
             }
-            IceEvent::Broke(broke) => {
-                _ = breaks.write(IceBroke { position: broke.position, radius: broke.radius })
-            }
-            _ => {}
         }
     }
 }
@@ -144,13 +182,14 @@ fn clear_thawed(
 }
 
 fn move_pieces(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
     pieces: Query<(Entity, &IcePiece, &Transform, Option<&EnginePose>)>,
     mut faults: Faults,
     mut is_faulty: Local<bool>,
 ) {
     let mut fault = (None, Ok(()));
     for (entity, piece, transform, engine) in pieces.iter().filter(|(_, piece, ..)| !piece.is_anchored()) {
+        let Some(floe) = waters.get_mut(piece.water) else { continue };
         let pose = engine.map_or(Pose::new(transform.translation, transform.rotation), |engine| engine.0);
         let outcome = floe.world_mut().move_ice(piece.id(), pose);
         if outcome.is_err() {

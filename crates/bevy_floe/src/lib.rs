@@ -31,8 +31,8 @@ struct Guides;
 // The layers, from the bottom. A module imports only from those before it, by their own paths, and no file
 // imports from its folder's `mod.rs` or from here.
 //
-// 1. config, dormant, messages, overrides, schedules: plain data and labels
-// 2. simulation: `Floe`, its backend and its clock
+// 1. config, dormant, extra, messages, overrides, owners, schedules: plain data and labels
+// 2. simulation: each water's `Floe` and backend, and their clock
 // 3. custom, restart: the program, and the builds that depend on it
 // 4. entities, ice, bodies, impulses, splashes, resuming, snapshots: the game's entities in the water, and back
 // 5. render, scene, avian: the features
@@ -44,10 +44,12 @@ mod config;
 mod custom;
 mod dormant;
 mod entities;
+mod extra;
 mod ice;
 mod impulses;
 mod messages;
 mod overrides;
+mod owners;
 #[cfg(feature = "render")]
 mod render;
 mod restart;
@@ -71,6 +73,7 @@ pub use entities::{
     water::{Water, WaterEmitter},
     zones::{Heat, WaterDrain, WaterForce, WaterPause},
 };
+pub use extra::Extra;
 pub use floe;
 #[cfg(feature = "render")]
 pub use floe_render;
@@ -80,6 +83,7 @@ pub use ice::IcePiece;
 pub use messages::{
     IceBroke, IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted, WaterSaved,
 };
+pub use owners::ForWater;
 #[cfg(feature = "render")]
 pub use render::look::WaterLook;
 #[cfg(feature = "scene")]
@@ -92,10 +96,11 @@ pub mod prelude {
     #[cfg(feature = "render")]
     pub use crate::WaterLook;
     pub use crate::{
-        Backend, Floe, FloePlugin, FloeSystems, Heat, IceBroke, IceMessage, IcePiece, IgnoresWater,
-        Immersion, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig, WaterDrain,
-        WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterNoise, WaterPause,
-        WaterProgram, WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WhenLate,
+        Backend, Extra, Floe, FloePlugin, FloeSystems, ForWater, Heat, IceBroke, IceMessage, IcePiece,
+        IgnoresWater, Immersion, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig,
+        WaterDrain, WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterNoise,
+        WaterPause, WaterProgram, WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings,
+        WaterShape, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};

@@ -25,6 +25,8 @@ pub struct Splash {
     pub energy: f32,
     /// The moving collider, body or piece of ice that made it, if one did.
     pub body: Option<Entity>,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
 }
 
 /// Water came to or went from the [`WaterSensor`](crate::WaterSensor) of an entity.
@@ -57,9 +59,11 @@ pub struct IceBroke {
     pub position: Vec3,
     /// How far that reaches from there, m.
     pub radius: f32,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
 }
 
-/// The water's push on a free body or a free piece of ice in one fixed tick. Avian's bodies get it applied.
+/// One water's push on a free body or a free piece of ice in one fixed tick. Avian's bodies get it applied.
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct WaterImpulse {
@@ -69,6 +73,8 @@ pub struct WaterImpulse {
     pub linear: Vec3,
     /// About its centre of mass, N m s.
     pub angular: Vec3,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
 }
 
 /// The answer to [`Floe::save`](crate::Floe::save).
@@ -77,18 +83,23 @@ pub struct WaterImpulse {
 pub struct WaterSaved {
     /// Keep it for [`Floe::restore`](crate::Floe::restore), or write it to a file.
     pub snapshot: floe::Snapshot,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
 }
 
-/// The water has been built, rebuilt or reset, and starts from nothing at the next tick.
+/// A water has been built, rebuilt or reset, and starts from nothing at the next tick.
 #[derive(Message, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct WaterRestarted;
+pub struct WaterRestarted {
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
+}
 
 /// Something was refused, and has been left out. It is logged too.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WaterError {
-    /// The entity at fault, if there is one.
+    /// The entity at fault, if there is one. For a fault of an [`Extra`](crate::Extra) water itself, that is the water.
     pub entity: Option<Entity>,
     /// What is wrong, and what would be right.
     pub message: String,

@@ -28,6 +28,12 @@ impl Overrides {
         self.revision += 1;
     }
 
+    /// Those that hold for a water. A scene plays in the main one.
+    pub fn of(&self, water: Option<Entity>) -> &Self {
+        static NONE: Overrides = Overrides { scene: None, revision: 0 };
+        if water.is_none() { self } else { &NONE }
+    }
+
     pub fn scene(&self) -> Option<&SceneOverrides> {
         self.scene.as_ref()
     }

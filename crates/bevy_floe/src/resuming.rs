@@ -15,7 +15,7 @@ use crate::{
     },
     messages::Faults,
     schedules::{Phase, Run},
-    simulation::{Floe, loading::Load},
+    simulation::{Floe, loading::Load, per_water::PerWater, waters::Waters},
 };
 
 /// The rest of a level may spawn for this long after the water has gone on, s.
@@ -25,8 +25,8 @@ const GRACE: f32 = 1.0;
 const SAME_PLACE: f32 = 1e-3;
 
 pub(crate) fn plugin(app: &mut App) {
-    let look = look_for_level.in_set(Phase::Fill).before(water::fill).run_if(resource_exists::<Resuming>);
-    app.add_systems(Run::Send, look);
+    app.init_resource::<PerWater<Option<Resuming>>>()
+        .add_systems(Run::Send, look_for_levels.in_set(Phase::Fill).before(water::fill));
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub(crate) struct SavedBody {
     pub spin: Vec3,
 }
 
-/// What the last restore still looks for.
-#[derive(Resource, Default)]
+/// What a water's last restore still looks for.
+#[derive(Default)]
 pub(crate) struct Resuming {
     /// Each with whether it has been found.
     pub bodies: BTreeMap<Key, (SavedBody, bool)>,
@@ -58,24 +58,41 @@ pub(crate) struct Resuming {
     pub seconds: f32,
 }
 
-fn look_for_level(
-    mut floe: ResMut<Floe>,
-    mut resuming: ResMut<Resuming>,
-    colliders: Res<Colliders>,
-    mut waters: Query<(&Placement, &mut FilledIn)>,
+fn look_for_levels(
+    mut waters: Waters,
+    mut resumings: ResMut<PerWater<Option<Resuming>>>,
+    mut colliders: ResMut<PerWater<Colliders>>,
+    mut placed: Query<(&Placement, &mut FilledIn)>,
     time: Res<Time<Real>>,
-    mut commands: Commands,
     mut faults: Faults,
 ) {
+    for floe in waters.working() {
+        let (resuming, colliders) = (resumings.of(floe.id()), colliders.of(floe.id()));
+        resuming
+            .take_if(|resuming| look_for_level(floe, resuming, colliders, &mut placed, &time, &mut faults));
+    }
+}
+
+/// Returns whether the search is over.
+fn look_for_level(
+    floe: &mut Floe,
+    resuming: &mut Resuming,
+    colliders: &Colliders,
+    placed: &mut Query<(&Placement, &mut FilledIn)>,
+    time: &Time<Real>,
+    faults: &mut Faults,
+) -> bool {
     if resuming.generation != floe.lifecycle().generation() {
         floe.set_loading(Load::Level, false);
-        return commands.remove_resource::<Resuming>();
+        return true;
     }
-    for (placement, mut filled) in &mut waters {
+    for (placement, mut filled) in
+        placed.iter_mut().filter(|(placement, _)| placement.water() == floe.entity())
+    {
         let saved =
             resuming.waters.iter().position(|place| place.distance(placement.pose.position) < SAME_PLACE);
         if saved.map(|index| resuming.waters.swap_remove(index)).is_some() || floe.awaits(Load::Level) {
-            filled.0 = floe.lifecycle().epoch();
+            filled.mark(floe);
         }
     }
 
@@ -87,7 +104,7 @@ fn look_for_level(
     } else if !resuming.level.is_empty() {
         let waits = resuming.wait.lasts(time.elapsed(), || {
             faults.report(
-                None,
+                floe.entity(),
                 format!("none of the snapshot's colliders has spawned in {PATIENCE:?}; is this its level?"),
             );
         });
@@ -105,12 +122,12 @@ fn look_for_level(
         if let Some(SavedBody { position, .. }) = missing.first() {
             let (count, advice) = (missing.len(), "give each body a `WaterKey`, and spawn it with its level");
             faults.report(
-                None,
+                floe.entity(),
                 format!(
                     "{count} of the snapshot's bodies were not found, the first at {position:.2}; {advice}"
                 ),
             );
         }
-        commands.remove_resource::<Resuming>();
     }
+    resuming.seconds > GRACE
 }

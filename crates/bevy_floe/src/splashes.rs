@@ -6,9 +6,10 @@ use floe::Event;
 use crate::{
     bodies::Bodies,
     config::WaterConfig,
+    extra::Each,
     messages::{Faults, Splash},
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::{per_water::PerWater, waters::Waters},
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -16,21 +17,26 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn announce(
-    mut floe: ResMut<Floe>,
-    config: Res<WaterConfig>,
+    mut waters: Waters,
+    mut configs: Each<WaterConfig>,
     bodies: Bodies,
     mut splashes: MessageWriter<Splash>,
     mut faults: Faults,
-    mut is_faulty: Local<bool>,
+    mut is_faulty: Local<PerWater<bool>>,
 ) {
-    faults.check_once(None, floe.world_mut().set_splash_threshold(config.splash_threshold), &mut is_faulty);
-    for event in floe.world_mut().take_events() {
-        if let Event::Splash { position, energy, body, .. } = event {
-            splashes.write(Splash {
-                position,
-                energy,
-                body: body.and_then(|body| bodies.entity(body, &floe)),
-            });
+    for floe in waters.working() {
+        let water = floe.entity();
+        let threshold = configs.of(water).and_then(|config| config.splash_threshold);
+        faults.check_once(water, floe.world_mut().set_splash_threshold(threshold), is_faulty.of(floe.id()));
+        for event in floe.world_mut().take_events() {
+            if let Event::Splash { position, energy, body, .. } = event {
+                splashes.write(Splash {
+                    position,
+                    energy,
+                    body: body.and_then(|body| bodies.entity(body, floe)),
+                    water,
+                });
+            }
         }
     }
 }

@@ -23,8 +23,9 @@ use crate::{
         shape::WaterShape,
         shaping::{EngineShape, Shaping},
     },
+    extra::Extra,
     messages::WaterImpulse,
-    simulation::Floe,
+    simulation::{cadence::Cadence, waters::Waters},
 };
 
 /// A body under this share of the liquid's density has most likely been left at Avian's default density.
@@ -54,6 +55,10 @@ pub(super) struct Thing {
 impl ThingItem<'_, '_> {
     fn can_move(&self) -> bool {
         self.body.is_some_and(|body| !body.is_static())
+    }
+
+    fn memberships(&self) -> u32 {
+        self.layers.map_or(u32::MAX, |own| own.memberships.0)
     }
 
     /// The water collides with the members of its own `layers`, unless they collide with nothing.
@@ -113,12 +118,13 @@ pub(super) fn describe(
     reshaped: Query<Entity, Changed<Collider>>,
     edited: Query<(), Changed<WaterCollider>>,
     roster: Res<Roster>,
-    settings: Res<WaterSettings>,
+    (settings, extras): (Res<WaterSettings>, Query<&Extra<WaterSettings>>),
     mut seen: Local<(u64, u32)>,
     masses: Masses,
     mut commands: Commands,
 ) {
-    let layers = settings.layers;
+    // A body has one shape for all waters, so that takes in the colliders which any of them meets.
+    let layers = extras.iter().fold(settings.layers, |layers, extra| layers | extra.layers);
     let is_rearranged = roster.has_changed(&mut seen.0) | (std::mem::replace(&mut seen.1, layers) != layers)
         || !edited.is_empty();
     let all = is_rearranged.then(|| things.iter());
@@ -130,9 +136,11 @@ pub(super) fn describe(
         let owner =
             thing.owner.filter(|owner| owner.body != thing.entity).and_then(|it| things.get(it.body).ok());
         parts.clear();
+        let mut memberships = if thing.is_tangible(layers) { thing.memberships() } else { 0 };
         if thing.can_move() {
             let tangible = thing.parts.into_iter().flatten().filter_map(|part| things.get(part).ok());
             parts.extend(tangible.filter(|part| part.is_tangible(layers)).filter_map(|part| {
+                memberships |= part.memberships();
                 let offset = part.offset.filter(|_| part.entity != thing.entity);
                 Some((
                     part.collider?,
@@ -171,7 +179,7 @@ pub(super) fn describe(
             let mut options =
                 thing.options.or(owner.and_then(|owner| owner.options)).copied().unwrap_or(plain);
             options.mass = is_free.then(|| masses.weigh(thing.entity, &joints)).flatten();
-            Solid { options }
+            Solid { options, memberships: if is_solid { memberships } else { u32::MAX } }
         });
         match solid {
             _ if solid.as_ref() == thing.solid => {}
@@ -278,14 +286,15 @@ impl Masses<'_, '_> {
 pub(super) fn push(
     mut impulses: MessageReader<WaterImpulse>,
     mut bodies: Query<(Forces, Option<(&Solid, &EngineShape)>, NameOrEntity)>,
-    floe: Res<Floe>,
+    (waters, cadence): (Waters, Res<Cadence>),
     mut has_warned: Local<bool>,
 ) {
-    let (seconds, liquid) = (floe.cadence().step_seconds(), floe.world().settings().density);
+    let seconds = cadence.step_seconds();
     for impulse in impulses.read() {
         let Ok((mut forces, solid, name)) = bodies.get_mut(impulse.entity) else { continue };
         forces.apply_force(impulse.linear / seconds);
         forces.apply_torque(impulse.angular / seconds);
+        let liquid = waters.get(impulse.water).map_or(0.0, |floe| floe.world().settings().density);
         let density = solid.and_then(|(solid, shape)| Some(solid.options.mass?.kilograms() / shape.volume));
         if let Some(density) = density.filter(|&density| density < SUSPECT_DENSITY * liquid)
             && !std::mem::replace(&mut *has_warned, true)

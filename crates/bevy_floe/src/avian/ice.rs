@@ -12,7 +12,7 @@ use crate::{
     config::{WaterConfig, WhenLate},
     ice::{IcePiece, Unbuilt},
     overrides::Overrides,
-    simulation::Floe,
+    simulation::waters::Waters,
 };
 
 /// Unless a scene or the game gives another.
@@ -77,14 +77,16 @@ pub(super) fn embody(
 pub(super) fn build(
     mut pieces: Query<(Entity, &IcePiece, &mut Building, Has<Collider>), With<Unbuilt>>,
     neighbours: Neighbours,
-    floe: Res<Floe>,
+    waters: Waters,
     config: Res<WaterConfig>,
     mut commands: Commands,
 ) {
-    // On the CPU a tick takes far longer than this anyway, and runs then repeat exactly.
-    let is_prompt = !floe.is_on_gpu() || floe.lifecycle().is_fresh() || config.when_late == WhenLate::Wait;
-    let spacing = floe.world().spacing();
     for (entity, piece, mut building, has_collider) in &mut pieces {
+        let Some(floe) = waters.get(piece.water()) else { continue };
+        // On the CPU a tick takes far longer than this anyway, and runs then repeat exactly.
+        let is_prompt =
+            !floe.is_on_gpu() || floe.lifecycle().is_fresh() || config.when_late == WhenLate::Wait;
+        let spacing = floe.world().spacing();
         let mut built = building.task.as_mut().and_then(check_ready);
         if built.is_some() {
             building.task = None;
@@ -124,8 +126,9 @@ pub(super) fn build(
 }
 
 /// Tells the world how hard the last step's contacts pressed on the ice.
-pub(super) fn load(pieces: Query<(Entity, &IcePiece)>, contacts: Res<ContactGraph>, mut floe: ResMut<Floe>) {
+pub(super) fn load(pieces: Query<(Entity, &IcePiece)>, contacts: Res<ContactGraph>, mut waters: Waters) {
     for (entity, piece) in &pieces {
+        let Some(floe) = waters.get_mut(piece.water()) else { continue };
         for pair in contacts.contact_pairs_with(entity).filter(|pair| pair.generates_constraints()) {
             let share = if pair.collider1 == entity { -IMPULSE_SHARE } else { IMPULSE_SHARE };
             for manifold in &pair.manifolds {

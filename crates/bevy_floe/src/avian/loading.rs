@@ -6,11 +6,11 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use crate::{
     entities::patience::{Patience, Wait},
     messages::Faults,
-    simulation::{Floe, loading::Load},
+    simulation::{loading::Load, waters::Waters},
 };
 
 pub(super) fn await_constructors(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
     pending: Query<Entity, Or<(With<ColliderConstructor>, With<ColliderConstructorHierarchy>)>>,
     patience: Patience,
     mut waits: Local<EntityHashMap<Wait>>,
@@ -21,5 +21,5 @@ pub(super) fn await_constructors(
     let lasts =
         |&entity: &Entity| patience.lasts(entity, waits.entry(entity).or_default(), advice, &mut faults);
     let is_waiting = pending.iter().filter(lasts).count() > 0;
-    floe.set_loading(Load::Colliders, is_waiting);
+    waters.iter_mut().for_each(|floe| floe.set_loading(Load::Colliders, is_waiting));
 }

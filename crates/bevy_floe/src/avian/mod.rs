@@ -21,6 +21,7 @@ use crate::{
     config::WaterSettings,
     dormant::once_used,
     entities::roster::Roster,
+    extra::Extra,
     ice::IcePiece,
     impulses,
     schedules::{FloeSystems, Phase, Run},
@@ -82,9 +83,10 @@ fn scene_plugin(app: &mut App) {
         .add_observer(scene::embody);
 }
 
-/// Whichever of the two has changed gives its value to the other.
+/// Whichever of the two has changed gives its value to the other. Extra waters follow, or bodies would float wrongly in them.
 fn share_gravity(
     mut settings: ResMut<WaterSettings>,
+    mut extras: Query<&mut Extra<WaterSettings>>,
     mut gravity: ResMut<Gravity>,
     mut shared: Local<Option<Vec3>>,
 ) {
@@ -95,4 +97,6 @@ fn share_gravity(
     } else if is_usable(settings.gravity) {
         (gravity.0, *shared) = (settings.gravity, Some(settings.gravity));
     }
+    let shared = shared.unwrap_or(last);
+    extras.iter_mut().filter(|extra| extra.gravity != shared).for_each(|mut extra| extra.gravity = shared);
 }

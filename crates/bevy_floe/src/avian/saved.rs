@@ -1,4 +1,4 @@
-//! Avian's moving bodies in a snapshot. Ice is in it already.
+//! Avian's moving bodies in a snapshot of the main water. Ice is in it already.
 
 use avian3d::prelude::*;
 use bevy::prelude::*;
@@ -7,7 +7,7 @@ use crate::{
     entities::key::{WaterKey, key_of},
     ice::IcePiece,
     resuming::{Resuming, SavedBody},
-    simulation::Floe,
+    simulation::{Floe, per_water::PerWater},
     snapshots::Transfer,
 };
 
@@ -34,7 +34,7 @@ pub(super) fn save_bodies(
 /// Puts each body in its place when it is found, and keeps it there for as long as the water waits.
 pub(super) fn restore_bodies(
     floe: Res<Floe>,
-    mut resuming: If<ResMut<Resuming>>,
+    mut resumings: ResMut<PerWater<Option<Resuming>>>,
     mut bodies: Query<(
         Entity,
         Option<&WaterKey>,
@@ -46,9 +46,8 @@ pub(super) fn restore_bodies(
         Has<ChildOf>,
     )>,
 ) {
-    if resuming.generation != floe.lifecycle().generation() {
-        return;
-    }
+    let resuming = resumings.of(floe.id()).as_mut();
+    let Some(resuming) = resuming.filter(|it| it.generation == floe.lifecycle().generation()) else { return };
     for (entity, key, mut position, mut rotation, mut velocity, mut spin, mut transform, is_child) in
         &mut bodies
     {

@@ -11,8 +11,9 @@ use crate::simulation::output::{self, Texels};
 use crate::{
     dormant::once_used,
     messages::Faults,
+    owners::Owners,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::waters::Waters,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -71,11 +72,13 @@ struct Reading {
 
 /// An image needs one map too, for its grid.
 fn read_back(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
+    owners: Owners,
     mut channels: Query<(Entity, &mut WaterChannel, &mut Reading)>,
     mut faults: Faults,
 ) {
     for (entity, mut channel, mut reading) in &mut channels {
+        let Some(floe) = waters.get_mut(owners.water_of(entity)) else { continue };
         let is_wanted = !channel.wants_image || channel.map.is_none();
         if is_wanted && reading.pending.is_none() && !floe.lifecycle().is_fresh() {
             let asked = floe.request_channel(&channel.name).map(|pending| reading.pending = Some(pending));
@@ -94,17 +97,19 @@ pub(crate) struct Paint(pub Vec<(AssetId<Image>, Texels)>);
 
 #[cfg(feature = "render")]
 fn paint(
-    mut floe: ResMut<Floe>,
-    mut channels: Query<&mut WaterChannel>,
+    mut waters: Waters,
+    owners: Owners,
+    mut channels: Query<(Entity, &mut WaterChannel)>,
     mut images: If<ResMut<Assets<Image>>>,
     mut paint: ResMut<Paint>,
 ) {
     use bevy::{asset::RenderAssetUsages, image::ImageSampler};
 
     paint.0.clear();
-    for mut channel in channels.iter_mut().filter(|channel| channel.wants_image) {
+    for (entity, mut channel) in channels.iter_mut().filter(|(_, channel)| channel.wants_image) {
+        let Some(floe) = waters.get_mut(owners.water_of(entity)) else { continue };
         let Some(grid) = channel.grid().copied() else { continue };
-        let texels = output::texels(&mut floe, &channel.name);
+        let texels = output::texels(floe, &channel.name);
         let Some((cells, texels)) = texels.ok().filter(|(cells, _)| *cells == grid.cells()) else {
             (channel.map, channel.image) = (None, None);
             continue;

@@ -7,10 +7,11 @@ use bevy::{
 use floe::custom::{Program, Wgsl};
 
 use crate::{
+    extra::Each,
     messages::Faults,
     overrides::Overrides,
     schedules::{Phase, Run},
-    simulation::{Floe, loading::Load},
+    simulation::{loading::Load, per_water::PerWater, waters::Waters},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -22,7 +23,7 @@ pub(super) fn plugin(app: &mut App) {
     }
 }
 
-/// The custom stages that the water runs. It dereferences to the [`Program`], and any change to it
+/// The custom stages that the main water runs, or inside an [`Extra`](crate::Extra), another. It dereferences to the [`Program`], and any change to it
 /// compiles that again. A scene that has stages runs its own instead.
 ///
 /// ```
@@ -89,48 +90,60 @@ impl AssetLoader for StageLoader {
 }
 
 fn read_files(
-    mut floe: ResMut<Floe>,
-    mut program: ResMut<WaterProgram>,
+    mut waters: Waters,
+    mut programs: Each<WaterProgram>,
     assets: Res<Assets<StageFile>>,
     server: Res<AssetServer>,
     mut events: MessageReader<AssetEvent<StageFile>>,
     mut faults: Faults,
 ) {
     let edited: Vec<_> = events.read().copied().collect();
-    let was_awaited = floe.awaits(Load::Stages) || program.is_changed();
-    let mut is_loading = false;
-    for index in 0..program.files.len() {
-        let (handle, name, is_read) = &program.files[index];
-        match (assets.get(handle), server.load_state(handle)) {
-            (Some(file), _) if !is_read || edited.iter().any(|event| event.is_modified(handle)) => {
-                let wgsl = Wgsl::new(name, &file.0);
-                program.replace_wgsl(wgsl);
-                program.files[index].2 = true;
+    for floe in waters.iter_mut() {
+        let Some(mut program) = programs.of(floe.entity()) else {
+            floe.set_loading(Load::Stages, false);
+            continue;
+        };
+        let was_awaited = floe.awaits(Load::Stages) || program.is_changed();
+        let mut is_loading = false;
+        for index in 0..program.files.len() {
+            let (handle, name, is_read) = &program.files[index];
+            match (assets.get(handle), server.load_state(handle)) {
+                (Some(file), _) if !is_read || edited.iter().any(|event| event.is_modified(handle)) => {
+                    let wgsl = Wgsl::new(name, &file.0);
+                    program.replace_wgsl(wgsl);
+                    program.files[index].2 = true;
+                }
+                (Some(_), _) => {}
+                (None, bevy::asset::LoadState::Failed(cause)) if was_awaited => {
+                    faults.report(floe.entity(), cause)
+                }
+                (None, state) => is_loading |= !state.is_failed(),
             }
-            (Some(_), _) => {}
-            (None, bevy::asset::LoadState::Failed(cause)) if was_awaited => faults.report(None, cause),
-            (None, state) => is_loading |= !state.is_failed(),
         }
+        floe.set_loading(Load::Stages, is_loading);
     }
-    floe.set_loading(Load::Stages, is_loading);
 }
 
 /// Before a restore, so that a snapshot's attributes have somewhere to go.
 fn install(
-    mut floe: ResMut<Floe>,
-    own: Res<WaterProgram>,
+    mut waters: Waters,
+    mut programs: Each<WaterProgram>,
     overrides: Res<Overrides>,
-    mut installed: Local<(u32, u32)>,
+    mut installed: Local<PerWater<(u32, u32, bool)>>,
     mut faults: Faults,
 ) {
-    let now = (floe.lifecycle().builds(), overrides.revision());
-    let is_outdated = std::mem::replace(&mut *installed, now) != now;
-    let program = overrides.program().unwrap_or(&own.program);
-    let is_own = overrides.program().is_none();
-    if floe.lifecycle().builds() == 0 || !(is_outdated || is_own && own.is_changed()) {
-        return;
-    }
-    if !is_own || own.is_complete() {
-        faults.check(None, floe.world_mut().set_program(program.clone()));
+    for floe in waters.iter_mut().filter(|floe| floe.lifecycle().builds() > 0) {
+        let (own, overrides) = (programs.of(floe.entity()), overrides.of(floe.entity()));
+        let now = (floe.lifecycle().builds(), overrides.revision(), own.is_some());
+        let is_outdated = std::mem::replace(installed.of(floe.id()), now) != now;
+        let program = match (overrides.program(), own) {
+            (Some(scene), _) if is_outdated => scene.clone(),
+            (None, Some(own)) if (is_outdated || own.is_changed()) && own.is_complete() => {
+                own.program.clone()
+            }
+            (None, None) if is_outdated => Program::default(),
+            _ => continue,
+        };
+        faults.check(floe.entity(), floe.world_mut().set_program(program));
     }
 }

@@ -14,16 +14,17 @@ use super::{
     colliders::Covered,
     meshes::MeshCache,
     models::{Models, Part},
+    needs::Needs,
     patience::Patience,
     placement::Placement,
     shape::{WaterShape, scaled, scaled_plainly},
-    shaping::{EngineShape, Recipe, Shaping, Source},
+    shaping::{EngineShape, Made, Recipe, Shaping, Source},
 };
 use crate::{
     config::{WaterConfig, WhenLate},
     messages::Faults,
     schedules::{Phase, Run},
-    simulation::{Floe, loading::Load},
+    simulation::{loading::Load, waters::Waters},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -55,7 +56,8 @@ fn given(shape: Shape, scale: Mat3) -> Recipe {
 }
 
 pub(super) fn shape(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
+    needs: Needs,
     config: Res<WaterConfig>,
     mut bakery: ResMut<Bakery>,
     mut shaped: Query<(
@@ -70,7 +72,8 @@ pub(super) fn shape(
     patience: Patience,
     mut faults: Faults,
 ) {
-    let (spacing, mut is_waiting, mut meshes) = (floe.world().spacing(), false, Vec::new());
+    let (mut is_waiting, mut meshes, mut spacings) = (false, Vec::new(), Vec::new());
+    let working: Vec<_> = waters.iter().filter(|floe| floe.lifecycle().is_working()).collect();
     for (entity, mut shaping, mut placement, own, engine, is_covered) in &mut shaped {
         let (scale, is_reshaped) = (placement.stretch, own.as_ref().is_some_and(Ref::is_changed));
         let is_current = match shaping.source {
@@ -80,12 +83,21 @@ pub(super) fn shape(
             }
             _ => false,
         };
-        if is_current && shaping.task.is_none() && (shaping.scale, shaping.spacing) == (scale, spacing) {
+        let is_settled = is_current && shaping.task.is_none() && shaping.scale == scale;
+        let suits_all = placement.shape.is_some() && placement.baked_for.is_none();
+        if is_settled && suits_all {
             continue;
         }
-        if shaping.spacing != spacing {
-            *shaping = Shaping { spacing, ..default() };
-            placement.shape = None;
+        // A water that is alone gets every shape, so that a change of its layers waits for no bake.
+        let needy =
+            working.iter().filter(|floe| working.len() == 1 || needs.is_needed(entity, &placement, floe));
+        spacings.clear();
+        spacings.extend(needy.map(|floe| floe.world().spacing()));
+        spacings.sort_by(f32::total_cmp);
+        spacings.dedup();
+        let is_tried = suits_all || spacings.iter().all(|spacing| shaping.spacings.contains(spacing));
+        if is_settled && is_tried {
+            continue;
         }
         meshes.clear();
         let plain = own.as_ref().and_then(|own| {
@@ -109,12 +121,17 @@ pub(super) fn shape(
         let is_edited = meshes.iter().any(|part| bakery.edited.contains(&part.mesh));
         let is_rescaled =
             shaping.scale.to_cols_array().map(f32::to_bits) != scale.to_cols_array().map(f32::to_bits);
-        if is_edited || is_rescaled || is_reshaped {
+        if is_edited
+            || is_rescaled
+            || is_reshaped
+            || !is_tried && placement.shape.is_none() && shaping.task.is_none()
+        {
             (shaping.source, shaping.scale) = (None, scale);
         }
 
         // A bake that has begun is finished first, so that a shape that keeps changing still gets one.
         let mut made = shaping.task.as_mut().and_then(check_ready);
+        let mut work: Option<Box<dyn FnOnce() -> floe::Result<Option<Shape>> + Send>> = None;
         if made.is_some() {
             (shaping.task, bakery.has_leftovers) = (None, true);
         } else if shaping.task.is_none() && shaping.source.as_ref() != Some(&source) {
@@ -133,28 +150,37 @@ pub(super) fn shape(
                 }
                 continue;
             };
-            (shaping.source, shaping.wait) = (Some(source), default());
+            (shaping.source, shaping.wait, shaping.spacings) = (Some(source), default(), spacings.clone());
             let Some(Recipe { make, is_quick }) = faults.check(Some(entity), recipe) else { continue };
             if is_quick {
-                made = Some(make());
+                made = Some(Made::plain(make()));
             } else {
                 let cache = bakery.cache.clone();
-                let bake = move || {
-                    let shape = make()?.map(|shape| cache.share(&shape)).transpose()?;
-                    shape.as_ref().map_or(Ok(()), |shape| shape.bake(spacing)).map(|()| shape)
-                };
-                match config.when_late {
-                    WhenLate::Wait => (made, bakery.has_leftovers) = (Some(bake()), true),
-                    _ => shaping.task = Some(AsyncComputeTaskPool::get().spawn(async move { bake() })),
-                }
+                work = Some(Box::new(move || make()?.map(|shape| cache.share(&shape)).transpose()));
+            }
+        } else if shaping.task.is_none() && !is_tried {
+            // The waters that have this shape keep it, while it is baked for a new one.
+            let shape = placement.shape.clone();
+            work = Some(Box::new(|| Ok(shape)));
+            shaping.spacings.clone_from(&spacings);
+        }
+        if let Some(work) = work {
+            let spacings = spacings.clone();
+            let bake = move || Made::plain(work()).bake(spacings);
+            match config.when_late {
+                WhenLate::Wait => (made, bakery.has_leftovers) = (Some(bake()), true),
+                _ => shaping.task = Some(AsyncComputeTaskPool::get().spawn(async move { bake() })),
             }
         }
-        if let Some(made) = made {
-            placement.shape = faults.check(Some(entity), made).flatten();
+        if let Some(Made { shape, baked_for, refusals }) = made {
+            (placement.shape, placement.baked_for) = (shape, baked_for);
+            refusals.into_iter().for_each(|cause| faults.report(Some(entity), cause));
         }
-        is_waiting |= shaping.task.is_some() && placement.shape.is_none();
+        let is_coming = |spacing| shaping.task.is_some() || !shaping.spacings.contains(spacing);
+        is_waiting |=
+            spacings.iter().any(|spacing| is_coming(spacing) && placement.shape_for(*spacing).is_none());
     }
-    floe.set_loading(Load::Shapes, is_waiting);
+    waters.iter_mut().for_each(|floe| floe.set_loading(Load::Shapes, is_waiting));
     bakery.edited.clear();
     if !is_waiting && std::mem::take(&mut bakery.has_leftovers) {
         bakery.cache.keep(shaped.iter().filter_map(|(_, _, placement, ..)| placement.shape.as_ref()));

@@ -1,4 +1,4 @@
-//! Keeps the water's colliders in step with their entities.
+//! Keeps each water's colliders in step with their entities.
 
 use bevy::{
     ecs::{entity::EntityHashMap, entity_disabling::Disabled},
@@ -16,21 +16,23 @@ use super::{
 use crate::{
     messages::Faults,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::{Floe, per_water::PerWater, waters::Waters},
 };
 
 pub(super) fn plugin(app: &mut App) {
     Roster::watch::<(WaterCollider, Solid, Covered, IgnoresWater, WaterKey, Disabled)>(app);
-    app.init_resource::<Colliders>().add_systems(Run::Send, sync.in_set(Phase::Set));
+    app.init_resource::<PerWater<Colliders>>().add_systems(Run::Send, sync.in_set(Phase::Set));
 }
 
-/// The entities that are in the water's world as colliders.
-#[derive(Resource, Default)]
+/// The entities that are in one water's world as colliders.
+#[derive(Default)]
 pub(crate) struct Colliders {
     known: EntityHashMap<Known>,
     entities: HashMap<Key, Entity>,
     /// Where a snapshot left the colliders that have not been set since.
     resumed: HashMap<Key, Pose>,
+    /// The roster's count, and the water's generation and layers, at the last tick.
+    seen: (u64, (u32, u32)),
 }
 
 struct Known {
@@ -68,25 +70,42 @@ impl Colliders {
     }
 }
 
+type Solids<'w, 's> = Query<
+    'w,
+    's,
+    (Entity, Ref<'static, Placement>, Option<Ref<'static, WaterCollider>>, Option<&'static Solid>),
+    (Or<(With<WaterCollider>, With<Solid>)>, Without<IgnoresWater>, Without<Covered>),
+>;
+
 fn sync(
-    mut floe: ResMut<Floe>,
-    mut colliders: ResMut<Colliders>,
-    solids: Query<
-        (Entity, Ref<Placement>, Option<Ref<WaterCollider>>, Option<&Solid>),
-        (Or<(With<WaterCollider>, With<Solid>)>, Without<IgnoresWater>, Without<Covered>),
-    >,
+    mut waters: Waters,
+    mut colliders: ResMut<PerWater<Colliders>>,
+    solids: Solids,
     roster: Res<Roster>,
-    mut seen: Local<(u64, u32)>,
     mut faults: Faults,
 ) {
-    let Colliders { known, entities, resumed } = &mut *colliders;
-    let generation = floe.lifecycle().generation();
+    for floe in waters.working() {
+        sync_one(colliders.of(floe.id()), floe, &solids, &roster, &mut faults);
+    }
+}
+
+fn sync_one(
+    colliders: &mut Colliders,
+    floe: &mut Floe,
+    solids: &Solids,
+    roster: &Roster,
+    faults: &mut Faults,
+) {
+    let Colliders { known, entities, resumed, seen } = colliders;
+    let (generation, layers) = (floe.lifecycle().generation(), floe.world().settings().layers);
     let (is_fresh, world) = (floe.lifecycle().is_fresh(), floe.world_mut());
-    let is_rearranged =
-        roster.has_changed(&mut seen.0) | (std::mem::replace(&mut seen.1, generation) != generation);
+    let is_rearranged = roster.has_changed(&mut seen.0)
+        | (std::mem::replace(&mut seen.1, (generation, layers)) != (generation, layers));
     if is_rearranged {
         known.retain(|&entity, known| {
-            let stays = solids.get(entity).is_ok_and(|(_, placement, ..)| placement.key == known.key);
+            let stays = solids.get(entity).is_ok_and(|(_, placement, _, solid)| {
+                placement.key == known.key && solid.is_none_or(|solid| solid.is_member_of(layers))
+            });
             if !stays {
                 world.remove_collider(known.key);
                 entities.remove(&known.key);
@@ -96,13 +115,15 @@ fn sync(
     }
     // A collider that goes further in a tick than water can has been put there, and sweeps nothing.
     let longest_sweep = world.settings().max_speed * world.tick_seconds();
-    for (entity, placement, options, solid) in &solids {
+    for (entity, placement, options, solid) in solids {
         if !(is_rearranged || placement.is_changed() || options.as_ref().is_some_and(Ref::is_changed)) {
             continue;
         }
         let (key, pose) = (placement.key, placement.pose);
-        let solid =
-            solid.copied().unwrap_or(Solid { options: options.as_deref().copied().unwrap_or_default() });
+        let solid = Solid::of(solid, options.as_deref());
+        if !solid.is_member_of(layers) {
+            continue;
+        }
         let known = known.entry(entity).or_insert_with(|| {
             entities.insert(key, entity);
             Known { key, generation, solid, set: None, is_faulty: false }
@@ -113,7 +134,7 @@ fn sync(
         } else if is_same && known.set.is_some() && !placement.is_changed() {
             continue;
         }
-        let Some(shape) = &placement.shape else {
+        let Some(shape) = placement.shape_for(world.spacing()) else {
             if known.set.take().is_some() {
                 world.remove_collider(key);
             }

@@ -94,6 +94,20 @@ pub struct IgnoresWater;
 #[require(Shaping)]
 pub(crate) struct Solid {
     pub options: WaterCollider,
+    /// The engine's layers that it is a member of.
+    pub memberships: u32,
+}
+
+impl Solid {
+    /// What an entity with either component is.
+    pub fn of(solid: Option<&Self>, own: Option<&WaterCollider>) -> Self {
+        solid.copied().unwrap_or(Self { options: own.copied().unwrap_or_default(), memberships: u32::MAX })
+    }
+
+    /// Whether it is there for a water with these layers. The world then filters by the options' own.
+    pub fn is_member_of(&self, layers: u32) -> bool {
+        self.memberships == u32::MAX || self.memberships & layers != 0
+    }
 }
 
 /// On an entity whose solid is another's: its body's, or its colliders'.

@@ -1,6 +1,6 @@
 //! The components that a game spawns, and how they get into the water's world.
 //!
-//! Each tick, `placement` finds every entity's key and pose and `baking` its shape. Then each kind of
+//! Each tick, `placement` finds every entity's water, key and pose, and `baking` its shape. Then each kind of
 //! component sets what has changed, and removes what has gone.
 
 mod baking;
@@ -10,6 +10,7 @@ pub(crate) mod frames;
 pub(crate) mod key;
 mod meshes;
 mod models;
+mod needs;
 pub(crate) mod patience;
 pub(crate) mod placement;
 pub(crate) mod queries;
@@ -24,10 +25,20 @@ pub(crate) mod zones;
 
 use bevy::prelude::*;
 
-use crate::schedules::{Phase, Run};
+use crate::{
+    config::WaterConfig,
+    dormant::once_used,
+    extra::Extra,
+    owners::ForWater,
+    schedules::{Phase, Run},
+};
 
 pub(crate) fn plugin(app: &mut App) {
-    app.register_type::<key::WaterKey>()
+    let (has_extras, has_owners) = (once_used::<Extra<WaterConfig>>(app), once_used::<ForWater>(app));
+    let assign = placement::assign.run_if(move || has_extras() || has_owners());
+    app.add_observer(placement::catch_up)
+        .register_type::<ForWater>()
+        .register_type::<key::WaterKey>()
         .register_type::<shape::WaterShape>()
         .register_type::<colliders::WaterCollider>()
         .register_type::<colliders::IgnoresWater>()
@@ -39,5 +50,5 @@ pub(crate) fn plugin(app: &mut App) {
             queries::plugin,
             sensor::plugin,
         ))
-        .add_systems(Run::Send, (placement::place, baking::shape).chain().in_set(Phase::Place));
+        .add_systems(Run::Send, (assign, placement::place, baking::shape).chain().in_set(Phase::Place));
 }

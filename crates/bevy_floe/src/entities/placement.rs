@@ -1,6 +1,10 @@
 //! Where each entity is at the end of a fixed tick.
 
-use bevy::{platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, query::Allow},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use floe::{Key, Pose, Shape};
 
 use super::{
@@ -9,13 +13,19 @@ use super::{
     shape::WaterShape,
     shaping::EngineShape,
 };
-use crate::messages::Faults;
+use crate::{
+    config::WaterConfig,
+    extra::Extra,
+    messages::Faults,
+    owners::{ForWater, Owners},
+};
 
 /// An entity as the water sees it. It counts as changed only when it has.
 #[derive(Component)]
 #[require(Transform)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Placement {
+    owner: Option<ForWater>,
     pub key: Key,
     /// Not the key if another entity has that.
     wanted_key: Option<Key>,
@@ -24,8 +34,10 @@ pub(crate) struct Placement {
     pub pose: Pose,
     /// What happens to its shape before the pose: a scale, and under a stretched parent a shear.
     pub stretch: Mat3,
-    /// Stretched, and baked for the water's spacing. `None` until then, and if it needs none.
+    /// Stretched, and baked. `None` until then, and if it needs none.
     pub shape: Option<Shape>,
+    /// The spacings that the shape is baked for, m. `None` if it needs no bake.
+    pub baked_for: Option<Vec<f32>>,
     /// Only for an entity that asks about the water around it.
     pub solidity: Solidity,
 }
@@ -41,6 +53,7 @@ pub(crate) enum Solidity {
 impl Default for Placement {
     fn default() -> Self {
         Self {
+            owner: None,
             key: Key::new(0),
             wanted_key: None,
             frame: Frame::default(),
@@ -48,7 +61,32 @@ impl Default for Placement {
             stretch: Mat3::IDENTITY,
             solidity: Solidity::Nothing,
             shape: None,
+            baked_for: None,
         }
+    }
+}
+
+pub(super) fn assign(mut placed: Query<(Entity, &mut Placement)>, owners: Owners, mut faults: Faults) {
+    for (entity, mut placement) in &mut placed {
+        let owner = owners.of(entity);
+        if placement.owner != owner {
+            placement.owner = owner;
+            if let Some(named) = placement.water().filter(|&named| owners.is_dry(named)) {
+                let cause = format!("its `ForWater` names {named}, which has no `Extra<WaterConfig>`");
+                faults.report(Some(entity), cause);
+            }
+        }
+    }
+}
+
+/// A water that was disabled has missed what changed meanwhile.
+pub(super) fn catch_up(
+    enabled: On<Remove, Disabled>,
+    waters: Query<(), (With<Extra<WaterConfig>>, Allow<Disabled>)>,
+    mut placed: Query<&mut Placement>,
+) {
+    if waters.contains(enabled.entity) {
+        placed.iter_mut().for_each(|mut placement| placement.set_changed());
     }
 }
 
@@ -111,6 +149,21 @@ pub(super) fn place(
 }
 
 impl Placement {
+    /// The one water that it fills or asks about; `None` is the main one.
+    pub fn water(&self) -> Option<Entity> {
+        ForWater::water(self.owner)
+    }
+
+    /// Whether one of its components stands in a water. One that `is_shared` is in all, unless the entity has an owner.
+    pub fn is_in(&self, water: Option<Entity>, is_shared: bool) -> bool {
+        self.water() == water || is_shared && self.owner.is_none()
+    }
+
+    /// Its shape, if water of this spacing in m can take that without a bake.
+    pub fn shape_for(&self, spacing: f32) -> Option<&Shape> {
+        self.shape.as_ref().filter(|_| self.baked_for.as_ref().is_none_or(|baked| baked.contains(&spacing)))
+    }
+
     /// Along its own axes; negative where it is mirrored.
     pub fn scale(&self) -> Vec3 {
         self.stretch.diagonal()

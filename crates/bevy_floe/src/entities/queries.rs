@@ -13,7 +13,7 @@ use super::{
 use crate::{
     dormant::once_used,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::waters::Waters,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -29,14 +29,14 @@ pub(super) trait Question: Component<Mutability = Mutable> + Clone + PartialEq {
     /// Which of the entity's keys it stands under.
     const NTH: u64;
 
-    fn query(&self, placement: &Placement) -> Option<floe::Query>;
+    fn query(&self, placement: &Placement, spacing: f32) -> Option<floe::Query>;
 
     fn answered(&self, answer: &Answer) -> Self;
 }
 
 impl<Q: Question> Role for Q {
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        Some(world.set_query(nth_key(at.key, Q::NTH), self.query(at)?.at(at.pose)))
+        Some(world.set_query(nth_key(at.key, Q::NTH), self.query(at, world.spacing())?.at(at.pose)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {
@@ -50,24 +50,27 @@ pub(super) fn ask<Q: Question>(app: &mut App) {
         .add_systems(Run::Receive, answer::<Q>.in_set(Phase::Hear).run_if(is_used));
 }
 
-fn answer<Q: Question>(floe: Res<Floe>, mut questions: Query<(&mut Q, &Placement)>) {
+fn answer<Q: Question>(waters: Waters, mut questions: Query<(&mut Q, &Placement)>) {
     let nothing = Answer::default();
     for (mut question, placement) in &mut questions {
-        let answer = placement.key().and_then(|key| floe.world().answer(nth_key(key, Q::NTH)));
+        let asked = placement.key().zip(waters.get(placement.water()));
+        let answer = asked.and_then(|(key, floe)| floe.world().answer(nth_key(key, Q::NTH)));
         let answered = question.answered(answer.unwrap_or(&nothing));
         question.set_if_neq(answered);
     }
 }
 
 pub(super) fn note_solidity(
+    waters: Waters,
     mut askers: Query<
         (&mut Placement, Option<&Solid>, Option<&WaterCollider>, Has<IgnoresWater>, Has<Covered>),
         With<Surrounded>,
     >,
 ) {
     for (mut placement, solid, own, is_ignored, is_covered) in &mut askers {
-        let solidity = match solid.map(|solid| &solid.options).or(own).filter(|_| !is_ignored && !is_covered)
-        {
+        let layers = waters.get(placement.water()).map_or(0, |floe| floe.world().settings().layers);
+        let is_there = !is_ignored && !is_covered && solid.is_none_or(|solid| solid.is_member_of(layers));
+        let solidity = match solid.map(|solid| &solid.options).or(own).filter(|_| is_there) {
             None => Solidity::Nothing,
             Some(options) if options.hollow || options.open_top => Solidity::Container,
             Some(_) => Solidity::Solid,
@@ -110,7 +113,7 @@ impl WaterHeights {
 impl Question for WaterHeights {
     const NTH: u64 = 1;
 
-    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+    fn query(&self, placement: &Placement, _: f32) -> Option<floe::Query> {
         Some(floe::Query::heights(self.size * placement.scale().abs(), self.counts))
     }
 
@@ -147,7 +150,7 @@ impl WaterRay {
 impl Question for WaterRay {
     const NTH: u64 = 2;
 
-    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+    fn query(&self, placement: &Placement, _: f32) -> Option<floe::Query> {
         Some(floe::Query::ray(placement.direction(self.direction), self.length))
     }
 
@@ -195,9 +198,9 @@ impl Immersion {
 impl Question for Immersion {
     const NTH: u64 = 3;
 
-    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+    fn query(&self, placement: &Placement, spacing: f32) -> Option<floe::Query> {
         match placement.solidity {
-            Solidity::Nothing => placement.shape.clone().map(floe::Query::immersion_of),
+            Solidity::Nothing => placement.shape_for(spacing).cloned().map(floe::Query::immersion_of),
             _ => Some(floe::Query::immersion(placement.key)),
         }
     }
@@ -240,7 +243,7 @@ impl WaterNoise {
 impl Question for WaterNoise {
     const NTH: u64 = 4;
 
-    fn query(&self, _: &Placement) -> Option<floe::Query> {
+    fn query(&self, _: &Placement, _: f32) -> Option<floe::Query> {
         Some(floe::Query::noise(self.radius))
     }
 

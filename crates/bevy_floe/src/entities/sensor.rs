@@ -11,7 +11,7 @@ use super::{
 use crate::{
     messages::SensorMessage,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::waters::Waters,
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -25,8 +25,9 @@ pub(super) fn plugin(app: &mut App) {
 #[derive(Component, Default)]
 struct Weighed(Option<Shape>);
 
-fn weigh(floe: Res<Floe>, mut sensors: Query<(&Placement, &mut WaterSensor, &mut Weighed)>) {
+fn weigh(waters: Waters, mut sensors: Query<(&Placement, &mut WaterSensor, &mut Weighed)>) {
     for (placement, mut sensor, mut weighed) in &mut sensors {
+        let Some(floe) = waters.get(placement.water()) else { continue };
         if placement.solidity == Solidity::Solid && weighed.0 != placement.shape {
             weighed.0.clone_from(&placement.shape);
             let mass = weighed.0.as_ref().and_then(|shape| shape.solid_mass(1.0, floe.world().spacing()));
@@ -37,12 +38,12 @@ fn weigh(floe: Res<Floe>, mut sensors: Query<(&Placement, &mut WaterSensor, &mut
 
 /// Sensors keep their own wetness, so that their messages still alternate across a reset or restore.
 fn announce(
-    floe: Res<Floe>,
-    mut sensors: Query<(Entity, &mut WaterSensor)>,
+    waters: Waters,
+    mut sensors: Query<(Entity, &mut WaterSensor, &Placement)>,
     mut changes: MessageWriter<SensorMessage>,
 ) {
-    let particle = floe.world().spacing().powi(3);
-    for (entity, mut sensor) in &mut sensors {
+    for (entity, mut sensor, placement) in &mut sensors {
+        let particle = waters.get(placement.water()).map_or(0.0, |floe| floe.world().spacing().powi(3));
         let is_wet = sensor.water > particle * if sensor.is_wet { 0.5 } else { 3.5 };
         if sensor.is_wet != is_wet {
             sensor.is_wet = is_wet;
@@ -92,9 +93,9 @@ impl WaterSensor {
 impl Question for WaterSensor {
     const NTH: u64 = 0;
 
-    fn query(&self, placement: &Placement) -> Option<floe::Query> {
+    fn query(&self, placement: &Placement, spacing: f32) -> Option<floe::Query> {
         let is_solid = placement.solidity == Solidity::Solid;
-        placement.shape.clone().map(|shape| {
+        placement.shape_for(spacing).cloned().map(|shape| {
             if is_solid { floe::Query::immersion(placement.key) } else { floe::Query::volume(shape) }
         })
     }

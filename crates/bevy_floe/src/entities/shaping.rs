@@ -32,10 +32,38 @@ pub(crate) struct EngineShape {
 pub(crate) struct Shaping {
     pub(super) source: Option<Source>,
     pub(super) scale: Mat3,
-    pub(super) spacing: f32,
-    pub(super) task: Option<Task<floe::Result<Option<Shape>>>>,
+    /// The spacings of the last attempt, m.
+    pub(super) spacings: Vec<f32>,
+    pub(super) task: Option<Task<Made>>,
     /// For meshes that are missing.
     pub(super) wait: Wait,
+}
+
+/// What came of a recipe. A mesh may be refused at one spacing, and serve at another.
+#[derive(Default)]
+pub(super) struct Made {
+    pub shape: Option<Shape>,
+    pub baked_for: Option<Vec<f32>>,
+    pub refusals: Vec<floe::Error>,
+}
+
+impl Made {
+    /// For a shape that needs no bake.
+    pub fn plain(outcome: floe::Result<Option<Shape>>) -> Self {
+        match outcome {
+            Ok(shape) => Self { shape, ..default() },
+            Err(refusal) => Self { refusals: vec![refusal], ..default() },
+        }
+    }
+
+    pub fn bake(mut self, mut spacings: Vec<f32>) -> Self {
+        if let Some(shape) = &self.shape {
+            spacings
+                .retain(|&spacing| shape.bake(spacing).map_err(|cause| self.refusals.push(cause)).is_ok());
+            self.baked_for = Some(spacings);
+        }
+        self
+    }
 }
 
 #[derive(PartialEq)]

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     messages::Faults,
     schedules::{Phase, Run},
-    simulation::Floe,
+    simulation::{Floe, per_water::WaterId, waters::Waters},
 };
 
 const TEMPERATURE: f32 = 10.0;
@@ -60,36 +60,46 @@ impl Water {
     }
 }
 
-/// The epoch in which a `Water` last filled its shape.
+/// The water that a `Water` last filled its shape with, and that water's epoch then.
 #[derive(Component, Default)]
-pub(crate) struct FilledIn(pub u32);
+pub(crate) struct FilledIn(Option<(WaterId, u32)>);
 
-fn forget_filling(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut filled) = world.get_mut::<FilledIn>(context.entity) {
-        filled.0 = 0;
+impl FilledIn {
+    pub fn is_in(&self, floe: &Floe) -> bool {
+        self.0.as_ref().is_some_and(|(water, epoch)| water == floe.id() && *epoch == floe.lifecycle().epoch())
+    }
+
+    pub fn mark(&mut self, floe: &Floe) {
+        self.0 = Some((floe.id().clone(), floe.lifecycle().epoch()));
     }
 }
 
-/// For after a restore: the snapshot has the water already.
-pub(crate) fn count_as_filled(floe: Res<Floe>, mut waters: Query<&mut FilledIn>) {
-    waters.iter_mut().for_each(|mut filled| filled.0 = floe.lifecycle().epoch());
+fn forget_filling(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut filled) = world.get_mut::<FilledIn>(context.entity) {
+        filled.0 = None;
+    }
 }
 
 pub(crate) fn fill(
-    mut floe: ResMut<Floe>,
-    mut waters: Query<(Entity, &Water, &Placement, &Shaping, &mut FilledIn)>,
+    mut waters: Waters,
+    mut placed: Query<(Entity, &Water, &Placement, &Shaping, &mut FilledIn)>,
     mut faults: Faults,
 ) {
-    let epoch = floe.lifecycle().epoch();
-    let mut due: Vec<_> =
-        waters.iter_mut().filter(|(.., filled)| filled.0 != epoch && !floe.is_loading()).collect();
-    // Where shapes overlap, the first one wins: let that not depend on archetypes.
-    due.sort_by_key(|(_, _, placement, ..)| placement.key);
-    for (entity, water, placement, shaping, mut filled) in due {
-        let Some(shape) = placement.shape.clone().filter(|_| !shaping.is_pending()) else { continue };
-        let water = floe::Water::new(shape).velocity(water.velocity).temperature(water.temperature);
-        faults.check(Some(entity), floe.world_mut().add_water(&water.at(placement.pose)));
-        filled.0 = epoch;
+    for floe in waters.working().filter(|floe| !floe.is_loading()) {
+        let own = placed.iter_mut().filter(|(_, _, placement, ..)| placement.water() == floe.entity());
+        let mut due: Vec<_> = own.filter(|(.., filled)| !filled.is_in(floe)).collect();
+        // Where shapes overlap, the first one wins: let that not depend on archetypes.
+        due.sort_by_key(|(_, _, placement, ..)| placement.key);
+        for (entity, water, placement, shaping, mut filled) in due {
+            let Some(shape) = placement.shape_for(floe.world().spacing()).filter(|_| !shaping.is_pending())
+            else {
+                continue;
+            };
+            let water =
+                floe::Water::new(shape.clone()).velocity(water.velocity).temperature(water.temperature);
+            faults.check(Some(entity), floe.world_mut().add_water(&water.at(placement.pose)));
+            filled.mark(floe);
+        }
     }
 }
 
@@ -148,7 +158,7 @@ impl Role for WaterEmitter {
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
         let emitter = match self.nozzle {
             Some(radius) => Emitter::nozzle(radius, self.flow).toward(at.direction(self.direction)),
-            None => Emitter::volume(at.shape.clone()?, self.flow),
+            None => Emitter::volume(at.shape_for(world.spacing())?.clone(), self.flow),
         };
         Some(
             world.set_emitter(

@@ -1,4 +1,4 @@
-//! Shapes that act on the water inside them.
+//! Shapes that act on the water inside them: on every water, unless they belong to one.
 
 use bevy::prelude::*;
 use floe::{Force, Key};
@@ -26,8 +26,10 @@ pub(super) fn plugin(app: &mut App) {
 pub struct WaterDrain;
 
 impl Role for WaterDrain {
+    const IS_SHARED: bool = true;
+
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        Some(world.set_drain(at.key, floe::Drain::new(at.shape.clone()?).at(at.pose)))
+        Some(world.set_drain(at.key, floe::Drain::new(at.shape_for(world.spacing())?.clone()).at(at.pose)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {
@@ -43,8 +45,10 @@ impl Role for WaterDrain {
 pub struct WaterPause;
 
 impl Role for WaterPause {
+    const IS_SHARED: bool = true;
+
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        Some(world.set_pause(at.key, floe::Pause::new(at.shape.clone()?).at(at.pose)))
+        Some(world.set_pause(at.key, floe::Pause::new(at.shape_for(world.spacing())?.clone()).at(at.pose)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {
@@ -77,8 +81,10 @@ impl Heat {
 }
 
 impl Role for Heat {
+    const IS_SHARED: bool = true;
+
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        let heat = floe::Heat::new(at.shape.clone()?, self.temperature).rate(self.rate);
+        let heat = floe::Heat::new(at.shape_for(world.spacing())?.clone(), self.temperature).rate(self.rate);
         Some(world.set_heat(at.key, heat.at(at.pose)))
     }
 
@@ -102,8 +108,10 @@ pub enum WaterForce {
 }
 
 impl Role for WaterForce {
+    const IS_SHARED: bool = true;
+
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        let shape = at.shape.clone()?;
+        let shape = at.shape_for(world.spacing())?.clone();
         let force = match *self {
             Self::Push(acceleration) => Force::push(shape, at.direction(acceleration)),
             Self::Attract(acceleration) => Force::attract(shape, acceleration),

@@ -8,18 +8,28 @@ use bevy::{
     render::{Extract, sync_world::RenderEntity},
 };
 
-use super::look::WaterLook;
+use super::{look::WaterLook, sorting::Bounds};
 use crate::config::{WaterConfig, WhenLate};
+use crate::extra::Extra;
 use crate::simulation::{
     Floe,
+    cadence::Cadence,
     clock::PhysicsClock,
     output::{self, Particles},
+    per_water::WaterId,
     submitter::Submitter,
+    waters::Waters,
 };
 
-/// The water as this frame shows it.
-#[derive(Resource, Clone, Default)]
+#[derive(Resource, Default, Deref)]
+pub(super) struct AllShown(Vec<Shown>);
+
+/// One water as this frame shows it.
+#[derive(Clone)]
 pub(super) struct Shown {
+    pub id: WaterId,
+    /// That of an extra water.
+    entity: Option<Entity>,
     /// `None` when there is no water.
     pub particles: Option<Particles>,
     /// Whether there is any, or will be once its kernels are compiled.
@@ -34,31 +44,45 @@ pub(super) struct Shown {
     pub is_patient: bool,
     /// A ball around the water, as centre and radius.
     pub extent: Option<(Vec3, f32)>,
+    pub bounds: Option<Bounds>,
 }
 
 pub(super) fn show(
-    mut floe: ResMut<Floe>,
-    fixed: Res<Time<Fixed>>,
+    mut waters: Waters,
+    (fixed, cadence): (Res<Time<Fixed>>, Res<Cadence>),
     (physics, config): (Res<PhysicsClock>, Res<WaterConfig>),
-    mut shown: ResMut<Shown>,
+    mut all: ResMut<AllShown>,
 ) {
     let through = if physics.is_per_frame { 1.0 } else { fixed.overstep_fraction().min(1.0) };
-    let blend =
-        if floe.lifecycle().is_fresh() || floe.owes_tick() { 1.0 } else { floe.cadence().blend(through) };
-    let (particles, submitter) = output::particles(&mut floe, blend);
+    let before = std::mem::take(&mut all.0);
+    all.0.extend(waters.iter_mut().map(|floe| {
+        let before = before.iter().find(|shown| shown.id == *floe.id());
+        show_one(floe, cadence.blend(through), config.when_late == WhenLate::Wait, before)
+    }));
+}
+
+fn show_one(floe: &mut Floe, blend: f32, is_patient: bool, before: Option<&Shown>) -> Shown {
+    let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
+    let blend = if is_running { blend } else { 1.0 };
+    let (particles, submitter) = output::particles(floe, blend);
     let (world, generation) = (floe.world(), floe.lifecycle().generation());
-    let kept = shown.extent.filter(|_| shown.generation == generation);
-    *shown = Shown {
+    let kept = before.filter(|before| before.generation == generation).and_then(|before| before.extent);
+    let mut look = WaterLook::default();
+    (look.gravity, look.tinted) = (world.settings().gravity, world.program().has_tint());
+    Shown {
+        id: floe.id().clone(),
+        entity: floe.entity(),
         has_water: particles.is_some() || floe.owes_tick(),
         particles,
         submitter,
-        look: default(),
+        look,
         spacing: world.spacing(),
         time: floe.elapsed() - f64::from((1.0 - blend) * world.tick_seconds()),
         generation,
-        is_patient: config.when_late == WhenLate::Wait,
+        is_patient,
         extent: world.bounds().map(|bounds| follow(kept, bounds, world.spacing())).or(kept),
-    };
+        bounds: world.bounds(),
+    }
 }
 
 /// The ball stays put for as long as it fits the water, since the caustics shimmer when it moves.
@@ -70,17 +94,22 @@ fn follow(ball: Option<(Vec3, f32)>, (min, max): (Vec3, Vec3), spacing: f32) -> 
     ball.filter(fits).unwrap_or((centre, 1.2 * radius))
 }
 
+/// Looks are read only now, since a game may change them up to the end of the frame.
 pub(super) fn extract_water(
-    source: Extract<(Res<Shown>, Res<WaterLook>, Res<Floe>)>,
-    mut shown: ResMut<Shown>,
+    source: Extract<(Res<AllShown>, Res<WaterLook>, Query<&Extra<WaterLook>>)>,
+    mut all: ResMut<AllShown>,
 ) {
-    let (source, look, floe) = &*source;
-    *shown = Shown { look: WaterLook::clone(look), ..Shown::clone(source) };
-    (shown.look.gravity, shown.look.tinted) =
-        (floe.world().settings().gravity, floe.world().program().has_tint());
+    let (source, main, extras) = &*source;
+    all.0.clone_from(&source.0);
+    for shown in &mut all.0 {
+        let own = shown.entity.and_then(|entity| extras.get(entity).ok());
+        let mut look = own.map_or(&**main, |own| &own.0).clone();
+        (look.gravity, look.tinted) = (shown.look.gravity, shown.look.tinted);
+        shown.look = look;
+    }
 }
 
-/// For each camera that draws the water.
+/// For each 3D camera.
 #[derive(Resource, Default, Deref)]
 pub(super) struct Surroundings(EntityHashMap<Surrounding>);
 
@@ -92,6 +121,12 @@ pub(super) struct Surrounding {
     pub map: Option<Map>,
     /// The camera's. It is lit by the lights that share one.
     pub layers: RenderLayers,
+}
+
+impl Surrounding {
+    pub fn sees(&self, shown: &Shown) -> bool {
+        self.layers.intersects(&shown.look.layers)
+    }
 }
 
 pub(super) struct Map {
@@ -118,17 +153,14 @@ pub(super) fn extract_surroundings(
             With<Camera3d>,
         >,
     >,
-    shared: Extract<(Res<WaterLook>, Res<ClearColor>, Option<Res<GlobalAmbientLight>>)>,
+    shared: Extract<(Res<ClearColor>, Option<Res<GlobalAmbientLight>>)>,
     mut surroundings: ResMut<Surroundings>,
 ) {
-    let (look, clear_color, global) = &*shared;
+    let (clear_color, global) = &*shared;
     let global =
         global.as_ref().map_or(Vec3::ZERO, |light| light.color.to_linear().to_vec3() * light.brightness);
     surroundings.0.clear();
     for (entity, camera, layers, ambient, fog, environment, skybox) in &cameras {
-        if !layers.unwrap_or_default().intersects(&look.layers) {
-            continue;
-        }
         let lighting = environment.map(|map| Map {
             image: map.specular_map.id(),
             intensity: map.intensity,

@@ -3,7 +3,9 @@
 use bevy::{camera::visibility::RenderLayers, prelude::*};
 use floe_render::Look;
 
-/// How the water is drawn. It dereferences to the [`Look`]: `material`, `quality` and `view`.
+/// How the main water is drawn, and each [`Extra`](crate::Extra) one that has no look of its own.
+///
+/// It dereferences to the [`Look`]: `material`, `quality` and `view`.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Resource, Default, Debug, PartialEq)]
 #[non_exhaustive]

@@ -6,6 +6,7 @@ mod lights;
 pub(crate) mod look;
 mod order;
 mod passes;
+mod sorting;
 
 use bevy::{
     core_pipeline::{
@@ -24,11 +25,15 @@ use look::WaterLook;
 
 use crate::{
     custom::channel::Paint,
+    extra::Extra,
     schedules::{Phase, Run},
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<WaterLook>().register_type::<WaterLook>().add_plugins(Drawing);
+    app.init_resource::<WaterLook>()
+        .register_type::<WaterLook>()
+        .register_type::<Extra<WaterLook>>()
+        .add_plugins(Drawing);
 }
 
 struct Drawing;
@@ -40,7 +45,7 @@ impl Plugin for Drawing {
     fn finish(&self, app: &mut App) {
         let Some(render_app) = app.get_sub_app_mut(RenderApp) else { return };
         render_app
-            .init_resource::<extract::Shown>()
+            .init_resource::<extract::AllShown>()
             .init_resource::<extract::Surroundings>()
             .init_resource::<Paint>()
             .add_systems(RenderStartup, passes::set_up)
@@ -66,7 +71,7 @@ impl Plugin for Drawing {
         let backdrops = render_app.get_schedule(Core3d).map(|passes| order::backdrops(passes.graph()));
         render_app
             .add_systems(Core3d, backdrops.into_iter().flatten().fold(draw, |draw, set| draw.after(set)));
-        app.init_resource::<extract::Shown>().add_systems(Run::Show, extract::show.in_set(Phase::Record));
+        app.init_resource::<extract::AllShown>().add_systems(Run::Show, extract::show.in_set(Phase::Record));
     }
 }
 

@@ -1,4 +1,4 @@
-//! The water's passes: one update a frame, and one draw for each camera.
+//! Each water's passes: one update a frame, and one draw for each camera.
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
@@ -15,13 +15,23 @@ use bevy::{
 use floe_render::{Canvas, Error, Frame, Renderer};
 
 use super::{
-    extract::{Shown, Surroundings},
+    extract::{AllShown, Shown, Surroundings},
     lights::Lights,
+    sorting::back_to_front,
 };
+use crate::simulation::per_water::WaterId;
 
+/// An orthographic camera sees as if from this far behind, m.
+const FAR_AWAY: f32 = 1e7;
+
+/// In the order of [`AllShown`].
 #[derive(Resource, Default)]
-pub(super) struct Painter {
-    /// Its shaders are compiled when there is first water to draw.
+pub(super) struct Painters(Vec<(WaterId, Painter)>);
+
+/// What draws one water.
+#[derive(Default)]
+struct Painter {
+    /// It is made when there is first water to draw, from the kernels of any other.
     renderer: Option<Renderer>,
     compiling: Option<Task<Renderer>>,
     canvases: EntityHashMap<Canvas>,
@@ -43,35 +53,43 @@ impl Painter {
 }
 
 pub(super) fn set_up(mut commands: Commands) {
-    commands.insert_resource(Painter::default());
+    commands.insert_resource(Painters::default());
 }
 
-pub(super) fn hold_ticks<const IS_HELD: bool>(shown: Res<Shown>) {
-    if let Some(submitter) = &shown.submitter {
-        submitter.hold(IS_HELD);
-    }
+pub(super) fn hold_ticks<const IS_HELD: bool>(all: Res<AllShown>) {
+    all.iter().filter_map(|shown| shown.submitter.as_ref()).for_each(|submitter| submitter.hold(IS_HELD));
 }
 
 pub(super) fn update(
-    shown: Res<Shown>,
+    all: Res<AllShown>,
     cameras: Res<Surroundings>,
-    mut painter: ResMut<Painter>,
+    mut painters: ResMut<Painters>,
     mut context: RenderContext,
 ) {
-    let painter = &mut *painter;
-    painter.canvases.retain(|camera, _| cameras.contains_key(camera));
+    let mut before = std::mem::take(&mut painters.0);
+    for shown in all.iter() {
+        let known = before.iter().position(|(id, _)| *id == shown.id);
+        let mut painter = known.map(|index| before.swap_remove(index).1).unwrap_or_default();
+        update_one(&mut painter, shown, &cameras, &mut context);
+        painters.0.push((shown.id.clone(), painter));
+    }
+}
+
+fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, context: &mut RenderContext) {
+    painter.canvases.retain(|camera, _| cameras.get(camera).is_some_and(|camera| camera.sees(shown)));
+    let is_seen = cameras.values().any(|camera| camera.sees(shown));
     let seconds = (shown.time - std::mem::replace(&mut painter.time, shown.time)).max(0.0) as f32;
     painter.is_updated = false;
     if let Some(submitter) = &shown.submitter {
         submitter.flush();
     }
-    if painter.renderer.is_none() && shown.has_water && !cameras.is_empty() {
+    if painter.renderer.is_none() && shown.has_water && is_seen {
         let device = context.render_device().wgpu_device().clone();
         let start = || AsyncComputeTaskPool::get().spawn(async move { Renderer::new(&device) });
         let task = painter.compiling.get_or_insert_with(start);
         painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
     }
-    let Some(particles) = shown.particles.as_ref().filter(|_| !cameras.is_empty()) else { return };
+    let Some(particles) = shown.particles.as_ref().filter(|_| is_seen) else { return };
     let Some(renderer) = painter.renderer.as_mut() else { return };
     if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
         renderer.clear_foam();
@@ -90,16 +108,21 @@ pub(super) fn draw(
         Option<&TemporalJitter>,
         Option<&MainPassResolutionOverride>,
     )>,
-    shown: Res<Shown>,
+    all: Res<AllShown>,
     surroundings: Res<Surroundings>,
     lights: Lights,
-    mut painter: ResMut<Painter>,
+    mut painters: ResMut<Painters>,
     mut context: RenderContext,
 ) {
-    let (entity, painter) = (view.entity(), &mut *painter);
+    let entity = view.entity();
     let (camera, view, target, depth, jitter, resolution) = view.into_inner();
-    let renderer = painter.renderer.as_mut().filter(|_| painter.is_updated);
-    let Some((renderer, around)) = renderer.zip(surroundings.get(&entity)) else { return };
+    let Some(around) = surroundings.get(&entity) else { return };
+    let waters = all.iter().zip(painters.0.iter_mut().map(|(_, painter)| painter));
+    let mut seen: Vec<_> =
+        waters.filter(|(shown, painter)| painter.is_updated && around.sees(shown)).collect();
+    if seen.is_empty() {
+        return;
+    }
 
     let (corner, size) = Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
         .map_or((view.viewport.xy(), view.viewport.zw()), |part| {
@@ -115,18 +138,24 @@ pub(super) fn draw(
         Mat4::from_rotation_translation(rotation, position).inverse(),
         projection * Mat4::from_scale(scale.recip()),
     );
-    let lighting = lights.lighting(&shown, around, camera, (entity, &view.world_from_view));
-    let mut frame =
-        Frame::new(from, &lighting, target.main_texture_view(), depth.view()).viewport(corner, size);
-    if let Some(samples) = target.sampled_main_texture_view() {
-        frame = frame.multisampled(samples);
-    }
+    let is_orthographic = projection.w_axis.w != 0.0;
+    let eye = position + rotation * Vec3::Z * if is_orthographic { FAR_AWAY } else { 0.0 };
+    back_to_front(&mut seen, eye, |(shown, _)| shown.bounds);
 
     let recorder = context.diagnostic_recorder();
     let recorder = recorder.as_deref();
     let span = recorder.time_span(context.command_encoder(), "water");
-    let outcome =
-        renderer.draw(context.command_encoder(), painter.canvases.entry(entity).or_default(), &frame);
+    for (shown, painter) in seen {
+        let Some(renderer) = &mut painter.renderer else { continue };
+        let lighting = lights.lighting(shown, around, camera, (entity, &view.world_from_view));
+        let mut frame =
+            Frame::new(from, &lighting, target.main_texture_view(), depth.view()).viewport(corner, size);
+        if let Some(samples) = target.sampled_main_texture_view() {
+            frame = frame.multisampled(samples);
+        }
+        let outcome =
+            renderer.draw(context.command_encoder(), painter.canvases.entry(entity).or_default(), &frame);
+        painter.check(outcome);
+    }
     span.end(context.command_encoder());
-    painter.check(outcome);
 }

@@ -15,7 +15,7 @@ use crate::{
     overrides::{Overrides, SceneOverrides},
     resuming::Resuming,
     schedules::{Phase, Run},
-    simulation::{Floe, loading::Load, tick},
+    simulation::{Floe, loading::Load, per_water::PerWater, tick, waters::Waters},
     snapshots::Transfer,
 };
 
@@ -25,10 +25,12 @@ pub(super) struct WithScene;
 
 pub(super) fn plugin(app: &mut App) {
     let has_scene = once_used::<WaterScene>(app);
-    for schedule in [Run::Prepare, Run::Send, Run::Step] {
-        app.configure_sets(schedule, WithScene.run_if(has_scene.clone()));
+    let works = |floe: Res<Floe>| floe.lifecycle().is_working();
+    for schedule in [Run::Send, Run::Step] {
+        app.configure_sets(schedule, WithScene.run_if(has_scene.clone()).run_if(works));
     }
-    app.init_resource::<Playing>()
+    app.configure_sets(Run::Prepare, WithScene.run_if(has_scene))
+        .init_resource::<Playing>()
         .register_type::<WaterScene>()
         .add_systems(
             Run::Prepare,
@@ -43,11 +45,11 @@ pub(super) fn plugin(app: &mut App) {
     if app.is_plugin_added::<AssetPlugin>() {
         app.init_asset::<WaterSceneAsset>()
             .register_asset_loader(SceneLoader)
-            .add_systems(Run::Prepare, choose.in_set(Phase::Choose).in_set(WithScene));
+            .add_systems(Run::Prepare, (choose, share_wait).chain().in_set(Phase::Choose).in_set(WithScene));
     }
 }
 
-/// Plays a scene, in the world's own coordinates. Only one plays at a time.
+/// Plays a scene in the main water, in the world's own coordinates. Only one plays at a time.
 ///
 /// It sets the spacing, the [`WaterSettings`] and the look's material. The water is reset when the
 /// scene starts, when its asset changes, and when this component goes.
@@ -119,7 +121,7 @@ fn choose(
     assets: Res<Assets<WaterSceneAsset>>,
     server: Res<AssetServer>,
     mut events: MessageReader<AssetEvent<WaterSceneAsset>>,
-    resuming: Option<ResMut<Resuming>>,
+    mut resumings: ResMut<PerWater<Option<Resuming>>>,
     mut faults: Faults,
     mut is_crowded: Local<bool>,
 ) {
@@ -172,15 +174,23 @@ fn choose(
         ice_friction: scene.ice_friction(),
     }));
     // A snapshot that came before its scene.
-    if let Some(snapshot) = resuming
+    if let Some(snapshot) = resumings
+        .of(floe.id())
+        .as_mut()
         .filter(|it| it.generation == floe.lifecycle().generation())
-        .and_then(|mut it| it.snapshot.take())
+        .and_then(|it| it.snapshot.take())
     {
         floe.restore(snapshot);
     }
     floe.start_over();
     settings.0 = scene.settings().clone();
     playing.scene = Some(scene);
+}
+
+/// An extra water may stand on the scene's solids.
+fn share_wait(mut waters: Waters) {
+    let is_loading = waters.get(None).is_some_and(|main| main.awaits(Load::Scene));
+    waters.iter_mut().for_each(|floe| floe.set_loading(Load::Scene, is_loading));
 }
 
 /// Starts over, or carries on from a snapshot, when the water does.
@@ -237,6 +247,7 @@ fn before_tick(mut floe: ResMut<Floe>, mut playing: ResMut<Playing>, mut faults:
 pub(super) fn after_tick(mut floe: ResMut<Floe>, mut playing: ResMut<Playing>, mut faults: Faults) {
     if let Some(player) = &mut playing.player {
         let outcome = player.after_tick(floe.world_mut());
+        player.take_warnings().iter().for_each(|warning| warn!("{warning}"));
         playing.check(outcome, floe.world_mut(), &mut faults);
     }
 }

@@ -1,7 +1,10 @@
 //! Groups the game's steps into the water's ticks.
 //!
 //! A step is a fixed tick, or a step of Avian's wherever that runs. Usually each is one tick of the water. Short ones
-//! share a tick: it opens before the first, which hears the water's report, and closes after the last.
+//! share a tick: it opens before the first, which hears the water's report, and closes after the last. All waters
+//! take the same ticks.
+
+use bevy::prelude::Resource;
 
 /// The water takes about this long a tick of the game's clock, s. With less, a frame holds more ticks than a GPU may be behind.
 const PREFERRED: f32 = 1.0 / 64.0;
@@ -10,7 +13,7 @@ const PREFERRED: f32 = 1.0 / 64.0;
 /// further behind its bodies.
 const SHORTEST: f32 = 1.0 / 150.0;
 
-#[derive(Debug, Default)]
+#[derive(Resource, Debug, Default)]
 pub(crate) struct Cadence {
     /// The steps of the open tick so far, and their time on the game's clock and on the water's; s.
     steps: u32,

@@ -1,10 +1,10 @@
-//! Keeps the water's ticks and the game's steps together.
+//! Keeps the waters' ticks and the game's steps together. If one water is late, all wait.
 
 use std::time::Duration;
 
-use bevy::prelude::*;
+use bevy::{platform::time::Instant, prelude::*};
 
-use super::resource::Floe;
+use super::{cadence::Cadence, per_water::PerWater, resource::Floe, waters::Waters};
 use crate::{
     config::{WaterConfig, WhenLate},
     messages::Faults,
@@ -19,6 +19,7 @@ const CATCHING_UP: Duration = Duration::from_millis(16);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Delay>()
+        .init_resource::<Cadence>()
         .init_resource::<PhysicsClock>()
         .add_systems(Run::Prepare, repay.after(Phase::Save))
         .add_systems(Run::Admit, admit)
@@ -43,12 +44,20 @@ struct Delay {
     /// The true timestep, while an endless one keeps Bevy's loop from running.
     timestep: Option<Duration>,
     owed: Duration,
-    /// The water's tick when it last had all its ticks sent off.
-    sent_tick: u64,
+    /// Each water's tick when it last had all its ticks sent off.
+    sent_ticks: PerWater<u64>,
+}
+
+/// Whether the game's next step would have to do without a water.
+fn is_late(waters: &mut Waters, cadence: &Cadence, when_late: WhenLate) -> bool {
+    // Each is asked, since that takes in its report and orders its kernels.
+    !cadence.is_open()
+        && waters.iter_mut().map(|floe| floe.is_late(when_late)).filter(|&is_late| is_late).count() > 0
 }
 
 fn repay(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
+    cadence: Res<Cadence>,
     (config, physics): (Res<WaterConfig>, Res<PhysicsClock>),
     mut delay: ResMut<Delay>,
     (mut fixed, mut game): (ResMut<Time<Fixed>>, ResMut<Time<Virtual>>),
@@ -57,8 +66,9 @@ fn repay(
     if !game.is_paused() {
         fixed.accumulate_overstep(owed);
     }
-    delay.sent_tick = floe.world().tick();
-    if floe.take_single_step(config.when_late) {
+    waters.iter().for_each(|floe| *delay.sent_ticks.of(floe.id()) = floe.world().tick());
+    if waters.iter().any(Floe::wants_single_step) && !is_late(&mut waters, &cadence, config.when_late) {
+        waters.iter_mut().for_each(Floe::take_single_step);
         let (timestep, delta) = (fixed.timestep(), game.delta());
         if physics.is_per_frame {
             game.advance_by(delta + timestep)
@@ -68,30 +78,49 @@ fn repay(
     }
 }
 
-/// Settles the water if it wants that, and stops the fixed loop if the water cannot take another tick.
+/// Settles each water that wants it, and stops the fixed loop if one cannot take another tick.
 fn admit(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
+    cadence: Res<Cadence>,
     config: Res<WaterConfig>,
     mut delay: ResMut<Delay>,
     mut fixed: ResMut<Time<Fixed>>,
     mut faults: Faults,
 ) {
-    while floe.lifecycle().is_working()
-        && floe.world().is_settling()
-        && !floe.owes_tick()
-        && floe.is_ready(config.when_late)
-    {
-        floe.step(&mut faults);
+    for floe in waters.iter_mut() {
+        while floe.lifecycle().is_working()
+            && floe.world().is_settling()
+            && !floe.owes_tick()
+            && floe.is_ready(config.when_late)
+        {
+            floe.step(&mut faults);
+        }
     }
     // A long frame, or a fast game, has more ticks than may be in flight.
-    let is_ahead = floe.world().tick() > delay.sent_tick + u64::from(floe.world().report_lag());
-    if is_ahead && fixed.overstep() >= fixed.timestep() && floe.is_late(WhenLate::Delay) {
-        delay.sent_tick = floe.world().tick();
-        floe.engine_mut().wait(Some(CATCHING_UP));
+    let is_due = fixed.overstep() >= fixed.timestep() && !cadence.is_open();
+    let is_ahead = |floe: &mut Floe| {
+        floe.world().tick() > *delay.sent_ticks.of(floe.id()) + u64::from(floe.world().report_lag())
+            && floe.is_late(WhenLate::Delay)
+    };
+    if is_due && waters.iter_mut().any(is_ahead) {
+        catch_up(&mut waters, &mut delay.sent_ticks);
     }
-    if config.when_late == WhenLate::Delay && floe.is_late(WhenLate::Delay) {
+    if config.when_late == WhenLate::Delay && is_late(&mut waters, &cadence, WhenLate::Delay) {
         delay.timestep.get_or_insert(fixed.timestep());
         fixed.set_timestep(Duration::MAX);
+    }
+}
+
+/// Sends off the ticks of all waters before it waits for any, so that the waits overlap.
+fn catch_up(waters: &mut Waters, sent_ticks: &mut PerWater<u64>) {
+    let start = Instant::now();
+    for floe in waters.working() {
+        *sent_ticks.of(floe.id()) = floe.world().tick();
+        #[cfg(feature = "render")]
+        floe.engine_mut().send();
+    }
+    for floe in waters.working() {
+        floe.engine_mut().wait(Some(CATCHING_UP.saturating_sub(start.elapsed())));
     }
 }
 
@@ -105,7 +134,8 @@ fn release(mut delay: ResMut<Delay>, mut fixed: ResMut<Time<Fixed>>) {
 }
 
 pub(crate) fn decide(
-    mut floe: ResMut<Floe>,
+    mut waters: Waters,
+    mut cadence: ResMut<Cadence>,
     config: Res<WaterConfig>,
     time: Res<Time>,
     mut physics: ResMut<PhysicsClock>,
@@ -113,13 +143,31 @@ pub(crate) fn decide(
     mut is_faulty: Local<bool>,
 ) {
     let seconds = physics.seconds.unwrap_or(time.delta_secs());
-    let is_late = seconds > 0.0 && floe.is_late(config.when_late);
+    let is_late = seconds > 0.0 && is_late(&mut waters, &cadence, config.when_late);
     physics.is_put_off = is_late && config.when_late == WhenLate::Delay;
-    if seconds > 0.0 && !is_late && floe.lifecycle().is_working() {
-        let outcome = floe.begin_step(time.delta_secs(), seconds);
+    if seconds > 0.0 && !is_late && waters.working().next().is_some() {
+        let length = cadence.begin_step(time.delta_secs(), seconds);
+        // New water should not wait out a slow motion to appear, unless that would hurry another.
+        if waters.working().all(|floe| floe.world().tick() == 0) {
+            cadence.close_early();
+        }
+        let outcome = set_tick_seconds(&mut waters, length).inspect_err(|_| *cadence = default());
         let outcome = outcome.map_err(|cause| format!("the water cannot follow the timestep: {cause}"));
         faults.check_once(None, outcome, &mut is_faulty);
     } else {
-        floe.skip_step();
+        cadence.skip_step();
     }
+}
+
+/// Ends the open tick early if a snapshot is wanted. Returns whether it did.
+pub(super) fn close_for_save(mut waters: Waters, mut cadence: ResMut<Cadence>) -> bool {
+    let is_due = waters.iter().any(Floe::is_save_due);
+    is_due && {
+        let seconds = cadence.close_early().max(*floe::World::TICK_SECONDS.start());
+        set_tick_seconds(&mut waters, seconds).is_ok()
+    }
+}
+
+fn set_tick_seconds(waters: &mut Waters, seconds: f32) -> floe::Result<()> {
+    waters.working().try_for_each(|floe| floe.world_mut().set_tick_seconds(seconds))
 }

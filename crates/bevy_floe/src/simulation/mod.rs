@@ -1,19 +1,21 @@
-//! The running water, and the systems that drive it. No other module knows which backend it runs on.
+//! The running waters, and the systems that drive them. No other module knows which backend each runs on.
 
 pub(crate) mod build;
-mod cadence;
+pub(crate) mod cadence;
 pub(crate) mod clock;
 mod engine;
 mod lifecycle;
 pub(crate) mod loading;
 #[cfg(feature = "render")]
 pub(crate) mod output;
+pub(crate) mod per_water;
 mod resource;
 mod rewind;
 pub(crate) mod runner;
 #[cfg(feature = "render")]
 pub(crate) mod submitter;
 pub(crate) mod tick;
+pub(crate) mod waters;
 
 use bevy::prelude::*;
 pub use resource::Floe;
@@ -25,8 +27,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<WaterSettings>()
         .register_type::<WaterConfig>()
         .register_type::<WaterSettings>()
-        .insert_resource(Floe::new())
-        .add_plugins((runner::plugin, clock::plugin, tick::plugin));
+        .add_plugins((waters::plugin, runner::plugin, clock::plugin, tick::plugin));
     #[cfg(feature = "render")]
     app.add_plugins(output::plugin);
 }

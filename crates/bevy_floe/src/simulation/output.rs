@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use floe::{DrawParticle, custom::Map};
 use floe_render::ParticleSource;
 
-use super::{resource::Floe, submitter::Submitter};
+use super::{resource::Floe, submitter::Submitter, waters::Waters};
 use crate::schedules::{Phase, Run};
 
 pub(super) fn plugin(app: &mut App) {
@@ -70,6 +70,6 @@ pub(crate) fn texels(floe: &mut Floe, channel: &str) -> floe::Result<(UVec3, Tex
     Ok((cells, Texels::OnDevice(texture)))
 }
 
-fn send(mut floe: ResMut<Floe>) {
-    floe.engine_mut().send();
+fn send(mut waters: Waters) {
+    waters.iter_mut().for_each(|floe| floe.engine_mut().send());
 }

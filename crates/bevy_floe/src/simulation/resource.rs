@@ -1,6 +1,6 @@
 //! The resource that owns the water.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use floe::{
@@ -10,10 +10,10 @@ use floe::{
 
 use super::{
     build::{Blueprint, Device},
-    cadence::Cadence,
     engine::Engine,
     lifecycle::Lifecycle,
     loading::{Load, Loading},
+    per_water::WaterId,
     rewind::Rewind,
 };
 use crate::{config::WhenLate, messages::Faults};
@@ -22,12 +22,18 @@ type Action = Box<dyn FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync
 
 /// The running water: one-off actions, snapshots, and the [`floe::World`] beneath the entities.
 ///
+/// The resource is the main water. Each other one has its own in an [`Extra`](crate::Extra).
+///
 /// Actions wait for the next tick. One that is refused gives a [`WaterError`](crate::WaterError).
 #[derive(Resource)]
 pub struct Floe {
+    /// `None` for the main water.
+    entity: Option<Entity>,
+    id: WaterId,
+    /// Ends with the water, which is how its id knows.
+    _life: Arc<()>,
     engine: Engine,
     lifecycle: Lifecycle,
-    cadence: Cadence,
     /// Whether a tick has closed, and waits for its kernels.
     owes_tick: bool,
     loading: Loading,
@@ -120,7 +126,7 @@ impl Floe {
         self.actions.clear();
     }
 
-    /// Runs one more fixed tick, of the game and its physics too, even if `Time<Virtual>` is paused.
+    /// Runs one more fixed tick, of the game, its physics and all waters, even if `Time<Virtual>` is paused.
     pub fn step_once(&mut self) {
         self.single_steps += 1;
     }
@@ -133,6 +139,8 @@ impl Floe {
     /// Goes back to a snapshot of the same spacing before the next tick: the water, the ice, the
     /// settings, and Avian's moving bodies, which it finds by their [`WaterKey`](crate::WaterKey).
     /// Each [`Water`](crate::Water) of its level counts as filled. If that level has not spawned yet, the water waits for it.
+    ///
+    /// Only the main water's snapshots hold the bodies, so an extra water goes back alone.
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.rewind.restore(snapshot);
         self.actions.clear();
@@ -177,6 +185,7 @@ impl Floe {
     }
 
     /// The time that the plugin has taken on the main thread in this frame. It is complete by `Update`.
+    /// The main water has it for all.
     pub fn frame_time(&self) -> Duration {
         self.frame_time
     }
@@ -184,11 +193,14 @@ impl Floe {
 
 /// For the plugin's systems.
 impl Floe {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(entity: Option<Entity>) -> Self {
+        let life = Arc::new(());
         Self {
+            entity,
+            id: WaterId::new(&life),
+            _life: life,
             engine: Engine::stand_in(),
             lifecycle: default(),
-            cadence: default(),
             owes_tick: false,
             loading: default(),
             rewind: default(),
@@ -206,8 +218,13 @@ impl Floe {
         &self.lifecycle
     }
 
-    pub(crate) fn cadence(&self) -> &Cadence {
-        &self.cadence
+    /// That of an extra water.
+    pub(crate) fn entity(&self) -> Option<Entity> {
+        self.entity
+    }
+
+    pub(crate) fn id(&self) -> &WaterId {
+        &self.id
     }
 
     pub(crate) fn awaits(&self, load: Load) -> bool {
@@ -248,7 +265,7 @@ impl Floe {
             self.lifecycle.reset();
         }
         if is_outdated || wants_reset {
-            (self.cadence, self.owes_tick) = default();
+            self.owes_tick = false;
         }
         Ok(is_outdated || wants_reset)
     }
@@ -261,7 +278,7 @@ impl Floe {
         let Some(snapshot) = self.rewind.take_restore() else { return Ok(None) };
         self.engine.restore(&snapshot)?;
         self.lifecycle.restored();
-        (self.cadence, self.owes_tick) = default();
+        self.owes_tick = false;
         Ok(Some(snapshot))
     }
 
@@ -292,17 +309,18 @@ impl Floe {
         self.engine.is_ready() || when_late == WhenLate::Wait && self.engine.wait(None)
     }
 
-    /// Uses up one call of [`step_once`](Self::step_once), if its tick can run now.
-    pub(super) fn take_single_step(&mut self, when_late: WhenLate) -> bool {
-        let is_due = self.single_steps > 0 && !self.is_late(when_late);
-        self.single_steps -= u32::from(is_due);
-        is_due
+    /// Uses up one call of [`step_once`](Self::step_once), if there is one.
+    pub(super) fn take_single_step(&mut self) {
+        self.single_steps = self.single_steps.saturating_sub(1);
     }
 
-    /// Whether the game's next step would have to do without the water.
+    pub(super) fn wants_single_step(&self) -> bool {
+        self.single_steps > 0
+    }
+
+    /// Whether it could not take part in a tick that opened now.
     pub(super) fn is_late(&mut self, when_late: WhenLate) -> bool {
         self.lifecycle.is_working()
-            && !self.cadence.is_open()
             && (self.owes_tick || self.world().is_settling() || !self.is_ready(when_late))
     }
 
@@ -310,36 +328,13 @@ impl Floe {
         self.owes_tick
     }
 
-    /// For a step of so many seconds on the game's clock, and on the water's.
-    pub(super) fn begin_step(&mut self, clock: f32, seconds: f32) -> floe::Result<()> {
-        let length = self.cadence.begin_step(clock, seconds);
-        // New water should not wait out a slow motion to appear.
-        if self.world().tick() == 0 {
-            self.cadence.close_early();
-        }
-        self.world_mut().set_tick_seconds(length).inspect_err(|_| self.cadence = default())
-    }
-
-    pub(super) fn skip_step(&mut self) {
-        self.cadence.skip_step();
-    }
-
-    /// Ends the open tick early if a snapshot is wanted. Returns whether it did.
-    pub(super) fn close_for_save(&mut self) -> bool {
-        self.cadence.is_open() && self.is_save_due() && {
-            let seconds = self.cadence.close_early().max(*floe::World::TICK_SECONDS.start());
-            self.world_mut().set_tick_seconds(seconds).is_ok()
-        }
-    }
-
     /// Runs the queued actions and then the tick, unless that must wait.
     pub(super) fn close_tick(&mut self, when_late: WhenLate, faults: &mut Faults) {
-        self.cadence.close();
         if self.is_held_back() && !self.owes_tick {
             return;
         }
         for action in self.actions.drain(..) {
-            faults.check(None, action(self.engine.world_mut()));
+            faults.check(self.entity, action(self.engine.world_mut()));
         }
         self.owes_tick = !self.is_ready(when_late);
         if !self.owes_tick {
@@ -351,7 +346,7 @@ impl Floe {
 
     /// One step of the backend, for a tick or for settling.
     pub(super) fn step(&mut self, faults: &mut Faults) {
-        if faults.check(None, self.engine.step()).is_none() {
+        if faults.check(self.entity, self.engine.step()).is_none() {
             self.lifecycle.fail();
         }
     }

@@ -1,6 +1,6 @@
 //! Runs the plugin's own schedules from Bevy's.
 //!
-//! The plugin's systems are many and small, and all use the one [`Floe`]. So each public set holds a single
+//! The plugin's systems are many and small, and all use the same waters. So each public set holds a single
 //! system that runs a schedule of them on one thread, which spares the main thread a round trip to the pool
 //! for each.
 
@@ -11,7 +11,12 @@ use bevy::{
     prelude::*,
 };
 
-use super::{clock::PhysicsClock, resource::Floe};
+use super::{
+    cadence::Cadence,
+    clock::{PhysicsClock, close_for_save},
+    resource::Floe,
+    tick::TickOwed,
+};
 use crate::schedules::{FloeSystems, Phase, Run};
 
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,9 +35,9 @@ pub(super) fn plugin(app: &mut App) {
         app.edit_schedule(label, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()));
     }
     app.world_mut().resource_mut::<FixedMainScheduleOrder>().insert_after(FixedLast, BetweenTicks);
-    let opens = |floe: Res<Floe>| floe.cadence().is_opening();
-    let closes = |floe: Res<Floe>| floe.cadence().is_closing();
-    let runs = |floe: Res<Floe>| floe.cadence().is_running();
+    let opens = |cadence: Res<Cadence>| cadence.is_opening();
+    let closes = |cadence: Res<Cadence>| cadence.is_closing();
+    let runs = |cadence: Res<Cadence>| cadence.is_running();
     let in_place = |schedule: Run| {
         move |world: &mut World| {
             if !world.contains_resource::<Moved>() {
@@ -99,14 +104,17 @@ fn system(schedule: Run) -> impl FnMut(&mut World) {
 }
 
 fn run(world: &mut World, schedule: Run) {
-    let (start, mut floe) = (Instant::now(), world.resource_mut::<Floe>());
-    let so_far = if schedule == Run::Prepare { default() } else { floe.frame_time() };
+    let (start, cadence) = (Instant::now(), world.resource::<Cadence>());
+    let so_far = if schedule == Run::Prepare { default() } else { world.resource::<Floe>().frame_time() };
+    let (is_running, is_open, is_closing) = (cadence.is_running(), cadence.is_open(), cadence.is_closing());
     let schedules: &[Run] = match schedule {
-        Run::Send if !floe.cadence().is_running() => return,
-        Run::Step if !floe.cadence().is_closing() => return,
+        Run::Send if !is_running => return,
+        Run::Step if !is_closing => return,
         // A snapshot needs the water and its bodies at one time.
-        Run::Prepare if floe.close_for_save() => &[Run::Send, Run::Step, Run::Prepare],
-        Run::Admit if floe.owes_tick() => &[Run::Step, Run::Admit],
+        Run::Prepare if is_open && matches!(world.run_system_cached(close_for_save), Ok(true)) => {
+            &[Run::Send, Run::Step, Run::Prepare]
+        }
+        Run::Admit if world.resource::<TickOwed>().0 => &[Run::Step, Run::Admit],
         _ => &[schedule],
     };
     schedules.iter().for_each(|&schedule| world.run_schedule(schedule));
