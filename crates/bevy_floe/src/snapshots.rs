@@ -35,6 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) struct Transfer {
     /// Tells this app from others, whose entity ids mean nothing here.
     session: u64,
+    #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only a scene reads it"))]
     pub restored: Option<Snapshot>,
     /// For a snapshot that is saved.
     pub bodies: BTreeMap<Key, SavedBody>,

@@ -22,3 +22,6 @@ mod scenes;
 mod stages;
 #[cfg(feature = "render")]
 mod studio;
+mod waters;
+#[cfg(feature = "render")]
+mod waters_drawn;
