@@ -31,8 +31,10 @@ mod particles;
 mod renderer;
 mod settings;
 mod shade;
+mod sight;
+mod still;
 pub mod studio;
-mod sun_map;
+mod sun;
 mod surface;
 
 pub use camera::Camera;
@@ -43,4 +45,5 @@ pub use material::Material;
 pub use particles::ParticleSource;
 pub use renderer::{Canvas, Renderer};
 pub use settings::{Look, ParticleColor, Quality, View};
+pub use still::StillWater;
 pub use surface::SurfaceTextures;

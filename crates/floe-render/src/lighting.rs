@@ -127,7 +127,8 @@ impl PointLight {
     }
 }
 
-/// A ball around the water whose shadow and caustics are wanted. The smaller it is, the sharper they are.
+/// A ball around the water whose shadow and caustics are wanted. It may hold a whole level: the sun's view of
+/// a large one is fitted to the water that each camera sees.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ShadowArea {
     pub(crate) centre: Vec3,

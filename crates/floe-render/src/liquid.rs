@@ -11,7 +11,7 @@ const RIPPLE_LOOP: f64 = 64.0;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub(crate) struct Liquid {
-    up: Vec3,
+    pub up: Vec3,
     gravity: f32,
     absorption: Vec3,
     refractive_index: f32,
@@ -33,7 +33,9 @@ pub(crate) struct Liquid {
     /// The number of slots for foam; 0 when there is none.
     pub specks: u32,
     dye: f32,
-    padding: [u32; 3],
+    /// 1 if each particle is drawn as a sphere.
+    pub spheres: u32,
+    padding: [u32; 2],
 }
 
 impl Liquid {
@@ -51,9 +53,6 @@ impl Liquid {
             ParticleColor::Density { low, high } => (1, low, high),
             ParticleColor::Temperature { low, high } => (2, low, high),
         };
-        // About one bucket for each particle, in a block that is wider than it is high.
-        let bits = max_particles.next_power_of_two().ilog2().clamp(12, 20);
-        let wide = bits.div_ceil(3);
         Self {
             up: (-look.gravity).normalize_or(Vec3::Y),
             gravity: look.gravity.length(),
@@ -61,7 +60,7 @@ impl Liquid {
             refractive_index: material.refractive_index,
             scattering: material.scattering,
             roughness: material.roughness,
-            grid_size: UVec3::new(1 << wide, 1 << (bits - 2 * wide), 1 << wide),
+            grid_size: grid_size(max_particles),
             max_particles,
             spacing,
             seconds,
@@ -69,7 +68,8 @@ impl Liquid {
             ripples: material.ripples,
             foam: material.foam,
             dye: material.dye,
-            padding: [0; 3],
+            spheres: look.view.shows_spheres().into(),
+            padding: [0; 2],
             step,
             color_min,
             color_max,
@@ -83,6 +83,18 @@ impl Liquid {
             },
         }
     }
+
+    /// The same liquid, for another set of particles.
+    pub fn sized_for(&self, max_particles: u32) -> Self {
+        Self { grid_size: grid_size(max_particles), max_particles, ..*self }
+    }
+}
+
+/// About one bucket for each particle, in a block that is wider than it is high.
+fn grid_size(max_particles: u32) -> UVec3 {
+    let bits = max_particles.next_power_of_two().ilog2().clamp(12, 20);
+    let wide = bits.div_ceil(3);
+    UVec3::new(1 << wide, 1 << (bits - 2 * wide), 1 << wide)
 }
 
 #[cfg(test)]
@@ -113,6 +125,7 @@ fn layout_matches_the_shader() {
             reflection_steps,
             specks,
             dye,
+            spheres,
         }
     );
 }

@@ -23,6 +23,7 @@ struct Liquid {
     reflection_steps: u32,
     specks: u32,
     dye: f32,
+    spheres: u32,
 }
 
 var<uniform> liquid: Liquid;

@@ -13,7 +13,8 @@ pub enum ParticleSource<'a> {
     Slice(&'a [DrawParticle]),
     /// Particles that are on the device already.
     Buffer {
-        /// A draw buffer, as [`DrawParticle`] describes it, with `STORAGE` usage.
+        /// A draw buffer, as [`DrawParticle`] describes it, with `STORAGE` usage. It must keep its
+        /// particles until the frame's last draw.
         buffer: &'a wgpu::Buffer,
         /// An upper bound of the count in the buffer. Memory and dispatches are sized by it.
         at_most: u32,
@@ -23,21 +24,29 @@ pub enum ParticleSource<'a> {
 /// The most bytes that any one buffer of the renderer spends on a particle.
 const MAX_BYTES_PER_PARTICLE: u64 = 64;
 
+/// The most particles in one draw buffer. `cloud/fit.wgsl` packs an index into 24 bits.
+pub(crate) fn max_particles(device: &wgpu::Device) -> u32 {
+    (largest_buffer(device) / MAX_BYTES_PER_PARTICLE).min(1 << 24) as u32
+}
+
+/// A draw buffer that holds `particles`.
+pub(crate) fn upload(device: &wgpu::Device, particles: &[DrawParticle]) -> wgpu::Buffer {
+    let mut bytes = bytemuck::bytes_of(&[particles.len() as u32, 0, 0, 0]).to_vec();
+    // A binding must hold at least one element.
+    let filler = [DrawParticle::default()];
+    bytes.extend(bytemuck::cast_slice::<_, u8>(if particles.is_empty() { &filler } else { particles }));
+    buffer_with(device, "floe particles", wgpu::BufferUsages::STORAGE, &bytes)
+}
+
 impl ParticleSource<'_> {
     /// The draw buffer, and an upper bound of its count.
     pub(crate) fn on_device(&self, device: &wgpu::Device) -> Result<(wgpu::Buffer, u32), Error> {
         const STRIDE: u64 = size_of::<DrawParticle>() as u64;
-        let threads = 128 * u64::from(device.limits().max_compute_workgroups_per_dimension);
-        let limit = (largest_buffer(device) / MAX_BYTES_PER_PARTICLE).min(threads);
+        let limit = max_particles(device).into();
         match *self {
             Self::Slice(particles) => {
                 require_within("the number of particles", particles.len() as u64, limit)?;
-                let count = particles.len() as u32;
-                let mut bytes = bytemuck::bytes_of(&[count, 0, 0, 0]).to_vec();
-                // A binding must hold at least one element.
-                let filler = [DrawParticle::default()];
-                bytes.extend(bytemuck::cast_slice::<_, u8>(if count == 0 { &filler } else { particles }));
-                Ok((buffer_with(device, "floe particles", wgpu::BufferUsages::STORAGE, &bytes), count))
+                Ok((upload(device, particles), particles.len() as u32))
             }
             Self::Buffer { buffer, at_most } => {
                 let storage = buffer.usage().contains(wgpu::BufferUsages::STORAGE);

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use crate::camera::CameraUniform;
 use crate::cloud::Cloud;
 use crate::composite::Composite;
 use crate::error::{require, require_amount};
@@ -9,9 +10,11 @@ use crate::foam::Foam;
 use crate::gpu::{Bindings, Recorder, Scratch, linear_sampler, texture, uniform};
 use crate::liquid::Liquid;
 use crate::shade::{Lights, Shading};
-use crate::sun_map::{SunMap, SunView};
+use crate::sight::{Sight, Sights};
+use crate::still::Still;
+use crate::sun::{SunMap, SunView, Watched};
 use crate::surface::{Prepare, Surface, SurfaceTextures, Viewpoint};
-use crate::{Environment, Error, Frame, Look, ParticleSource, View};
+use crate::{Environment, Error, Frame, Lighting, Look, ParticleSource, StillWater, View};
 
 /// Foam takes no longer step than this, s, however long a frame was.
 const MAX_STEP: f32 = 0.1;
@@ -21,6 +24,8 @@ const MAX_STEP: f32 = 0.1;
 pub struct Canvas {
     scratch: Scratch,
     textures: Option<SurfaceTextures>,
+    /// Of the last picture.
+    sight: Option<Sight>,
 }
 
 impl Canvas {
@@ -32,9 +37,15 @@ impl Canvas {
 
 /// Draws one body of particles. Each frame, [`update`](Self::update) it once and [`draw`](Self::draw) it for
 /// each camera. It only records into the host's encoder, and never submits or waits.
+///
+/// An update works on the water that the last frame's cameras need. A draw from a camera that needs more
+/// does that work again, so every picture is whole.
 pub struct Renderer {
     device: wgpu::Device,
     cloud: Cloud,
+    /// The memory of the moving particles.
+    scratch: Scratch,
+    still: Still,
     foam: Foam,
     prepare: Prepare,
     surface: Surface,
@@ -46,6 +57,8 @@ pub struct Renderer {
     steps: u32,
     elapsed: f64,
     water: Option<Water>,
+    /// What the cameras are expected to need after the next update.
+    expected: Sights,
 }
 
 /// What the last update left for the cameras.
@@ -53,6 +66,15 @@ struct Water {
     bindings: Bindings,
     liquid: Liquid,
     look: Look,
+    /// What the particles were culled to.
+    sights: Sights,
+}
+
+impl Water {
+    fn fit(&mut self, recorder: &mut Recorder, cloud: &Cloud, scratch: &mut Scratch) {
+        cloud.sort(recorder, scratch, &mut self.bindings, &self.liquid, &self.sights);
+        cloud.fit(recorder, scratch, &mut self.bindings, &self.liquid);
+    }
 }
 
 impl Renderer {
@@ -61,6 +83,8 @@ impl Renderer {
         Self {
             device: device.clone(),
             cloud: Cloud::new(device),
+            scratch: Scratch::default(),
+            still: Still::new(device),
             foam: Foam::new(device),
             prepare: Prepare::new(device),
             surface: Surface::new(device),
@@ -71,6 +95,7 @@ impl Renderer {
             steps: 0,
             elapsed: 0.0,
             water: None,
+            expected: Sights::default(),
         }
     }
 
@@ -99,9 +124,34 @@ impl Renderer {
         self.record_draw(&mut Recorder { device, encoder, timer: None }, canvas, frame)
     }
 
+    /// Sets the water that does not move, until it is set again. Call it before the [`update`](Self::update) whose
+    /// particles go with it; it is cheap when nothing has changed. An update or a draw reports what is wrong with it.
+    ///
+    /// What a draw fits is kept for later frames, so from here on every encoder must be submitted, in order.
+    pub fn set_still(&mut self, still: &[StillWater]) {
+        self.still.set(&self.device, still);
+    }
+
+    /// The device memory that is kept for still water, in bytes.
+    pub fn still_bytes(&self) -> u64 {
+        self.still.bytes()
+    }
+
     /// Removes all foam, spray and bubbles from the next update on, as after loading a snapshot.
     pub fn clear_foam(&mut self) {
         self.foam.clear();
+    }
+
+    /// Has the next update keep what a camera needs, with the shadows of `lighting` if it will be drawn.
+    pub(crate) fn expect(
+        &mut self,
+        camera: &CameraUniform,
+        lighting: Option<&Lighting>,
+        look: &Look,
+        spacing: f32,
+    ) {
+        let sun_view = lighting.and_then(|lighting| SunView::new(lighting, look, spacing));
+        self.expected.add(Sight::new(camera, sun_view.map(|view| view.casters())).widened(None, spacing));
     }
 
     pub(crate) fn record_update(
@@ -115,6 +165,7 @@ impl Renderer {
         require((1e-5..=1e3).contains(&spacing), "the spacing", "from 0.00001 to 1000 m", spacing)?;
         require_amount("the time step", seconds)?;
         look.check()?;
+        self.still.check()?;
         let (drawn, max_particles) = particles.on_device(&self.device)?;
         self.steps = self.steps.wrapping_add(u32::from(seconds > 0.0));
         self.elapsed += f64::from(seconds);
@@ -123,11 +174,12 @@ impl Renderer {
         let mut bindings = self.constants.clone();
         bindings.set("drawn", &drawn).set("liquid", &uniform(&self.device, &liquid));
 
-        self.cloud.sort(recorder, &mut bindings, &liquid);
-        self.cloud.fit(recorder, &mut bindings, &liquid, look.view.shows_spheres());
-        self.foam.step(recorder, &mut bindings, &liquid);
+        self.still.age(recorder, &liquid);
+        let sights = std::mem::take(&mut self.expected);
+        let water = self.water.insert(Water { bindings, liquid, look: *look, sights });
+        water.fit(recorder, &self.cloud, &mut self.scratch);
         self.sun_map.invalidate();
-        self.water = Some(Water { bindings, liquid, look: *look });
+        self.foam.step(recorder, water.bindings.set("still_boxes", &self.still.boxes), &liquid);
         Ok(())
     }
 
@@ -137,18 +189,34 @@ impl Renderer {
         canvas: &mut Canvas,
         frame: &Frame,
     ) -> Result<(), Error> {
-        let Water { bindings: shared, liquid, look } = self.water.as_ref().ok_or(Error::NotUpdated)?;
+        let water = self.water.as_mut().ok_or(Error::NotUpdated)?;
+        let (liquid, look) = (water.liquid, water.look);
         let (corner, size) = frame.region(&self.device)?;
         let camera = frame.camera.uniform(corner, size)?;
         let (lighting, budget) = (frame.lighting, look.quality.budget());
         lighting.check()?;
 
-        let (mut bindings, scratch) = (shared.clone(), &mut canvas.scratch);
-        let sun_view = (lighting.shadow_area)
-            .filter(|_| look.view == View::Surface && budget.sun_map_side > 0)
-            .map(|area| SunView::new(lighting.to_sun.normalize(), area, liquid.spacing, budget.sun_map_side));
+        let sun_view = SunView::new(lighting, &look, liquid.spacing);
+        let sight = Sight::new(&camera, sun_view.map(|view| view.casters()));
+        let needed = self.still.needed_for(sight, liquid.spacing)?;
+
+        let widened = sight.widened(canvas.sight.replace(sight).as_ref(), liquid.spacing);
+        self.expected.add(widened);
+        if !water.sights.cover(&sight) {
+            water.sights.add(widened);
+            water.fit(recorder, &self.cloud, &mut self.scratch);
+            self.sun_map.invalidate();
+        }
+        let (mut bindings, scratch) = (water.bindings.clone(), &mut canvas.scratch);
+        let still = &self.still.keep(recorder, &self.cloud, &liquid, &needed);
+        self.cloud.add_still_pieces(recorder, &mut bindings, self.still.pieces(&needed));
+
+        bindings.set("camera", &uniform(&self.device, &camera));
+        let mut fitted = None;
         if let Some(view) = sun_view {
-            bindings.set("sun_map", &self.sun_map.record(recorder, &self.surface, (shared, liquid), view)?);
+            let watched = Watched { camera: &camera, sight, liquid: &liquid, still, still_ids: &needed.ids };
+            fitted =
+                self.sun_map.record(recorder, (&self.surface, scratch), &mut bindings, view, &watched)?;
         }
         if let Environment::CubeMap { view, .. } = &lighting.environment {
             bindings.set("sky_map", view);
@@ -157,18 +225,17 @@ impl Renderer {
             bindings.set("host_shadows", &shadows.view);
         }
         let lights = Lights::new(lighting, camera.eye, sun_view, frame.sun_share_in_alpha);
-        bindings
-            .set("camera", &uniform(&self.device, &camera))
-            .set("lights", &uniform(&self.device, &lights));
-        bindings.set("host_color", frame.color);
+        bindings.set("lights", &lights.upload(recorder, fitted)).set("host_color", frame.color);
 
-        self.prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size);
+        let close = self.still.around_near_plane(recorder, scratch, (&self.cloud, &liquid), &camera);
+        self.prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size, close);
         let from = Viewpoint {
             size,
             in_scene: true,
             sees_tints: look.tinted && look.view == View::Surface,
             max_spacing_pixels: camera.max_pixels(liquid.spacing),
             particles: liquid.max_particles,
+            still,
             smoothing_rounds: budget.smoothing_rounds,
         };
         canvas.textures = if look.view.shows_spheres() {
@@ -218,15 +285,14 @@ fn constants(device: &wgpu::Device) -> Bindings {
         dimension: Some(wgpu::TextureViewDimension::D2Array),
         ..Default::default()
     };
+    let no_sun_map = texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty());
     let mut bindings = Bindings::default();
     bindings
         .set("host_shadows", &shadows.create_view(&layers))
         .set("bilinear", &linear_sampler(device))
         .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
         .set("dyes", &texture(device, "floe no dye", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
-        .set(
-            "sun_map",
-            &texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()),
-        );
+        .set("sun_map", &no_sun_map)
+        .set("far_sun_map", &no_sun_map);
     bindings
 }

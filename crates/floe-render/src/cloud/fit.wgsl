@@ -5,8 +5,7 @@ import package::cloud::grid::{
     FULL_WEIGHT, KERNEL_RADIUS, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight, motions, points,
     points_in, surface_samples,
 };
-import package::cloud::splat::{DROP, FROZEN, PIECE_SLOTS, Splat, TOP_SURFACE};
-import package::draw_particle::{drawn_density, drawn_temperature};
+import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
 
@@ -19,7 +18,6 @@ var<storage, read_write> atomic_splats: AtomicSplats;
 var<storage, read_write> piece_anchors: array<atomic<u32>, PIECE_SLOTS>;
 
 const DROP_RADIUS = 0.32;
-const SPHERE_RADIUS = 0.5;
 // How far below a particle on a flat surface the mean of its neighbours lies.
 const FLAT_OFFSET = 0.35;
 
@@ -128,32 +126,29 @@ fn aeration_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     return mix(saturate(trapped + 0.3 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
 }
 
-fn add_splat(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, edge: vec3<f32>) {
-    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
-    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
-    let splat = Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge, 0.0)), skew);
-    atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
+struct Fit {
+    splat: Splat,
+    surface: SurfaceSample,
+    // Of its neighbourhood.
+    weight: f32,
 }
 
-@compute @workgroup_size(128)
-fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= buckets.total {
-        return;
-    }
-    let own = points[id.x];
+fn fit_of(index: u32) -> Fit {
+    var fit = Fit();
+    fit.splat.tag = NO_SPLAT;
+    let own = points[index];
     if is_interior(own) {
-        surface_samples[id.x] = SurfaceSample();
-        return;
+        return fit;
     }
-    let velocity = motions[id.x].velocity;
+    let velocity = motions[index].velocity;
     let near = neighbourhood_of(own, velocity);
     let frozen = own.piece != 0u;
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
-    surface_samples[id.x] =
+    fit.surface =
         SurfaceSample(outward * min(offset / FLAT_OFFSET, 1.0), select(aeration_of(near, velocity), 0.0, frozen));
     if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
-        return;
+        return fit;
     }
 
     let axes = principal_axes(near.covariance);
@@ -163,9 +158,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     if frozen {
         // Ice stands a little proud, so that level water meets it in a clear line.
         radii += 0.12 * smoothstep(1.0, 4.0, near.weight);
-        let slot = own.piece % PIECE_SLOTS;
-        tag = FROZEN | slot;
-        atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
+        tag = FROZEN | (own.piece % PIECE_SLOTS);
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
@@ -174,18 +167,34 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
     let edge = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
-    add_splat(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset));
+    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
+    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
+    let splat = Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge * smoothstep(0.1, 0.3, offset), 0.0)), skew);
+    return Fit(splat, fit.surface, near.weight);
+}
+
+fn add_splat(splat: Splat) {
+    atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
 }
 
 @compute @workgroup_size(128)
-fn fit_spheres(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= buckets.total {
-        return;
+fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
+        let fit = fit_of(index);
+        surface_samples[index] = fit.surface;
+        if fit.splat.tag != NO_SPLAT {
+            add_splat(fit.splat);
+        }
+        if (fit.splat.tag & FROZEN) != 0u {
+            let anchor = (u32(min(fit.weight, 15.0) * 16.0) << 24u) | index;
+            atomicMax(&piece_anchors[fit.splat.tag % PIECE_SLOTS], anchor);
+        }
     }
-    let motion = motions[id.x];
-    let particle = drawn.particles[motion.source];
-    let value = vec3(length(motion.velocity), drawn_density(particle), drawn_temperature(particle))[liquid.color_by];
-    let share = saturate((value - liquid.color_min) / (liquid.color_max - liquid.color_min));
-    let tag = (u32(share * 255.0) & 255u) | select(0u, FROZEN, particle.piece != 0u);
-    add_splat(particle.position, scaling(SPHERE_RADIUS), tag, vec3(0.0));
+}
+
+@compute @workgroup_size(128)
+fn fit_spheres(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
+        add_splat(sphere_of(drawn.particles[motions[index].source], length(motions[index].velocity)));
+    }
 }

@@ -6,6 +6,7 @@ import package::liquid::liquid;
 import package::math::{is_finite, unit_or};
 
 var<storage> piece_anchors: array<u32, PIECE_SLOTS>;
+var<storage> still_frames: array<PieceFrame, PIECE_SLOTS>;
 
 fn frame_from(first: vec3<f32>, second: vec3<f32>) -> mat3x3<f32> {
     let x = unit_or(first, vec3(1.0, 0.0, 0.0));
@@ -49,4 +50,11 @@ fn pose_pieces(@builtin(global_invocation_id) id: vec3<u32>) {
     let world = frame_from(points[first].position - anchor, points[second].position - anchor);
     let own = frame_from(in_piece(first) - in_piece(index), in_piece(second) - in_piece(index));
     piece_frames[id.x] = PieceFrame(own * transpose(world), anchor, in_piece(index));
+}
+
+@compute @workgroup_size(128)
+fn pose_still_pieces(@builtin(global_invocation_id) id: vec3<u32>) {
+    if piece_anchors[id.x] == 0u {
+        piece_frames[id.x] = still_frames[id.x];
+    }
 }

@@ -1,8 +1,9 @@
-// A counting sort. Buckets take their ranges from one counter, in any order, which saves a scan.
+// A counting sort of the particles in sight. Buckets take their ranges from one counter, in any order, which saves a scan.
 
 import package::cloud::grid::{Motion, Point, bucket_of, buckets, cell_of, drawn, motions, points};
 import package::liquid::liquid;
 import package::math::is_finite;
+import package::sight::{MARGIN, is_seen};
 
 struct AtomicRange {
     start: u32,
@@ -17,19 +18,22 @@ struct AtomicBuckets {
 var<storage, read_write> atomic_buckets: AtomicBuckets;
 var<storage, read_write> ranks: array<u32>;
 
-fn is_drawn(index: u32) -> bool {
-    if index >= min(drawn.count, liquid.max_particles) {
-        return false;
-    }
-    let position = drawn.particles[index].position;
-    return is_finite(position) && all(abs(position) < vec3(1e8 * liquid.spacing));
+// The rank of a particle that is not drawn.
+const CULLED = 0xffffffffu;
+
+fn drawn_count() -> u32 {
+    return min(drawn.count, liquid.max_particles);
 }
 
 @compute @workgroup_size(128)
-fn count(@builtin(global_invocation_id) id: vec3<u32>) {
-    if is_drawn(id.x) {
-        let bucket = bucket_of(cell_of(drawn.particles[id.x].position));
-        ranks[id.x] = atomicAdd(&atomic_buckets.ranges[bucket].count, 1u);
+fn count(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var index = id.x; index < drawn_count(); index += 128u * groups.x) {
+        let position = drawn.particles[index].position;
+        var rank = CULLED;
+        if is_finite(position) && all(abs(position) < vec3(1e8 * liquid.spacing)) && is_seen(position, MARGIN) {
+            rank = atomicAdd(&atomic_buckets.ranges[bucket_of(cell_of(position))].count, 1u);
+        }
+        ranks[index] = rank;
     }
 }
 
@@ -42,12 +46,14 @@ fn allocate(@builtin(global_invocation_id) id: vec3<u32>) {
 }
 
 @compute @workgroup_size(128)
-fn scatter(@builtin(global_invocation_id) id: vec3<u32>) {
-    if is_drawn(id.x) {
-        let particle = drawn.particles[id.x];
-        let slot = buckets.ranges[bucket_of(cell_of(particle.position))].x + ranks[id.x];
-        let velocity = select(vec3(0.0), particle.velocity, is_finite(particle.velocity));
-        points[slot] = Point(particle.position, particle.piece);
-        motions[slot] = Motion(clamp(velocity, vec3(-1e4), vec3(1e4)), id.x);
+fn scatter(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var index = id.x; index < drawn_count(); index += 128u * groups.x) {
+        if ranks[index] != CULLED {
+            let particle = drawn.particles[index];
+            let slot = buckets.ranges[bucket_of(cell_of(particle.position))].x + ranks[index];
+            let velocity = select(vec3(0.0), particle.velocity, is_finite(particle.velocity));
+            points[slot] = Point(particle.position, particle.piece);
+            motions[slot] = Motion(clamp(velocity, vec3(-1e4), vec3(1e4)), index);
+        }
     }
 }

@@ -1,5 +1,8 @@
 // The ellipsoids that make up the surface.
 
+import package::draw_particle::{DrawParticle, drawn_density, drawn_temperature};
+import package::liquid::liquid;
+
 // A tag's low bits hold a piece's slot, or a sphere's colour.
 const PIECE_SLOTS = 256u;
 const FROZEN = 256u;
@@ -7,6 +10,11 @@ const FROZEN = 256u;
 const TOP_SURFACE = 512u;
 // All but alone in the air.
 const DROP = 1024u;
+// In the bulk, where there is nothing to draw.
+const NO_SPLAT = 2048u;
+
+// In spacings.
+const SPHERE_RADIUS = 0.5;
 
 // The symmetric matrix that takes a unit sphere to the ellipsoid is `diagonal` and `skew` (yz, zx, xy), in m.
 struct Splat {
@@ -36,4 +44,12 @@ fn shape_of(splat: Splat) -> mat3x3<f32> {
     let d = splat.diagonal;
     let s = splat.skew;
     return mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z);
+}
+
+// A particle by itself, with its colour in the tag. `speed` is in m/s.
+fn sphere_of(particle: DrawParticle, speed: f32) -> Splat {
+    let value = vec3(speed, drawn_density(particle), drawn_temperature(particle))[liquid.color_by];
+    let share = saturate((value - liquid.color_min) / (liquid.color_max - liquid.color_min));
+    let tag = (u32(share * 255.0) & 255u) | select(0u, FROZEN, particle.piece != 0u);
+    return Splat(particle.position, tag, vec3(SPHERE_RADIUS * liquid.spacing), 0u, vec3(0.0));
 }

@@ -3,7 +3,7 @@
 use floe_gpu::Kernel;
 use glam::UVec2;
 
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_items, kernels};
+use crate::gpu::{Bindings, Recorder, Scratch, groups_for_items, groups_for_many, kernels};
 use crate::liquid::Liquid;
 
 const SPECK_BYTES: u64 = 32;
@@ -42,7 +42,7 @@ impl Foam {
         if liquid.seconds > 0.0 {
             let mut pass = recorder.compute("foam step");
             pass.run(&self.advect, groups_for_items(self.slots), bindings);
-            pass.run(&self.emit, groups_for_items(liquid.max_particles), bindings);
+            pass.run(&self.emit, groups_for_many(liquid.max_particles), bindings);
         }
     }
 

@@ -7,6 +7,7 @@ import package::cloud::grid::{
 import package::foam::speck::{AFLOAT, IN_AIR, SUNK, Speck};
 import package::liquid::{liquid, lively_speed};
 import package::math::{random3, unit_or};
+import package::sight::{WHOLE_MARGIN, is_seen};
 
 // A ring buffer: when it is full, the oldest specks make way.
 struct AtomicSpecks {
@@ -17,6 +18,8 @@ struct AtomicSpecks {
 }
 
 var<storage, read_write> atomic_specks: AtomicSpecks;
+// The min and max corners of each body of still water.
+var<storage> still_boxes: array<mat2x3<f32>>;
 
 // Specks from one particle in a second at full aeration.
 const BIRTH_RATE = 75.0;
@@ -24,32 +27,41 @@ const BIRTH_RATE = 75.0;
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;
 
-@compute @workgroup_size(128)
-fn emit(@builtin(global_invocation_id) id: vec3<u32>) {
-    // With many particles each emits fewer, so that specks live out their lives before the ring comes round.
-    let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total + 1u)), 1.0);
-    if id.x == 0u {
-        atomic_specks.size = min(inverseSqrt(room), 3.0);
-    }
-    if id.x >= buckets.total || surface_samples[id.x].aeration <= 0.0 {
+fn emit_from(index: u32, room: f32) {
+    // The cut around the water in sight looks like a crest.
+    if surface_samples[index].aeration <= 0.0 || !is_seen(points[index].position, WHOLE_MARGIN) {
         return;
     }
-    let key = bitcast<vec3<u32>>(points[id.x].position) + 97u * liquid.step;
-    let expected = BIRTH_RATE * liquid.foam * room * surface_samples[id.x].aeration * liquid.seconds;
+    let key = bitcast<vec3<u32>>(points[index].position) + 97u * liquid.step;
+    let expected = BIRTH_RATE * liquid.foam * room * surface_samples[index].aeration * liquid.seconds;
     let births = u32(min(expected + random3(key).x, 32.0));
     if births == 0u {
         return;
     }
     let first = atomicAdd(&atomic_specks.next, births);
-    let velocity = motions[id.x].velocity;
+    let velocity = motions[index].velocity;
     for (var birth = 0u; birth < births; birth++) {
         let random = random3(key + 2u * birth + 1u);
         let scatter = unit_or(random3(key + 2u * birth + 2u) - 0.5, liquid.up) * sqrt(random.x);
-        let position = points[id.x].position + 0.6 * liquid.spacing * scatter - velocity * liquid.seconds * random.y;
+        let position = points[index].position + 0.6 * liquid.spacing * scatter - velocity * liquid.seconds * random.y;
         let life = 0.4 + 3.6 * random.z * random.z * random.z;
         let thrown = velocity + 0.06 * length(velocity) * scatter;
         atomic_specks.list[(first + birth) % liquid.specks] =
             Speck(position, life, thrown, pack2x16snorm(vec2(0.0, SUNK)));
+    }
+}
+
+@compute @workgroup_size(128)
+fn emit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    // With many particles each emits fewer, so that specks live out their lives before the ring comes round.
+    let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total + 1u)), 1.0);
+    if id.x == 0u {
+        // The count jumps when water falls asleep or comes into sight, and the specks must not.
+        let ease = select(saturate(2.0 * liquid.seconds), 1.0, atomic_specks.size == 0.0);
+        atomic_specks.size = mix(atomic_specks.size, min(inverseSqrt(room), 3.0), ease);
+    }
+    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
+        emit_from(index, room);
     }
 }
 
@@ -113,10 +125,36 @@ fn flow_around(speck: Speck) -> Flow {
     return flow;
 }
 
+fn is_on_still_water(position: vec3<f32>) -> bool {
+    let margin = MAX_GAP * liquid.spacing;
+    var found = false;
+    for (var index = 0u; index < arrayLength(&still_boxes) && !found; index++) {
+        found = all(position + margin >= still_boxes[index][0]) && all(position - margin <= still_boxes[index][1]);
+    }
+    return found;
+}
+
+// The speck after `seconds` in water that is not in the grid. It comes to rest and fades, and the faster it was,
+// the sooner: it is no longer where the water would have taken it.
+fn left_alone(before: Speck, seconds: f32) -> Speck {
+    var speck = before;
+    speck.velocity = (speck.velocity - liquid.up * dot(speck.velocity, liquid.up)) / (1.0 + 4.0 * seconds);
+    speck.life -= seconds * max(2.0 * length(before.velocity) / lively_speed(), 1.0);
+    speck.age_and_place = pack2x16snorm(unpack2x16snorm(speck.age_and_place) + vec2(seconds, 0.0));
+    return speck;
+}
+
 // The speck after `seconds` of gravity, buoyancy and the water's drag.
 fn accelerated(before: Speck, rise: f32, seconds: f32) -> Speck {
     var speck = before;
+    let was_in_water = unpack2x16snorm(speck.age_and_place).y != IN_AIR;
+    if was_in_water && !is_seen(speck.position, WHOLE_MARGIN) {
+        return left_alone(speck, seconds);
+    }
     let flow = flow_around(speck);
+    if was_in_water && flow.gap > MAX_GAP && length(speck.velocity) < lively_speed() && is_on_still_water(speck.position) {
+        return left_alone(speck, seconds);
+    }
     speck.velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
     // The solids are not known here, so spray that has left all water behind ends before it is far through one.
     speck.life = select(speck.life, min(speck.life, 0.5), flow.gap > MAX_GAP);

@@ -37,6 +37,10 @@ impl Bindings {
         self
     }
 
+    pub fn set_all(&mut self, other: Self) -> &mut Self {
+        other.0.into_iter().fold(self, |all, (name, resource)| all.set(name, resource))
+    }
+
     pub fn resource(&self, name: &str) -> wgpu::BindingResource<'_> {
         match self.0.iter().find(|(known, _)| *known == name) {
             Some((_, Resource::Buffer(buffer))) => buffer.as_entire_binding(),

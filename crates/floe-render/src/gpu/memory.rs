@@ -16,6 +16,21 @@ pub(crate) fn buffer_with(
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents, usage })
 }
 
+/// Zeros, for kernels to write and for anything to read.
+pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, size: u64) -> wgpu::Buffer {
+    let usage = wgpu::BufferUsages::STORAGE
+        | wgpu::BufferUsages::UNIFORM
+        | wgpu::BufferUsages::COPY_DST
+        | wgpu::BufferUsages::COPY_SRC
+        | wgpu::BufferUsages::INDIRECT;
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
 /// A new buffer each time: with `Queue::write_buffer`, every view in a submission would see the last one's.
 pub(crate) fn uniform(device: &wgpu::Device, value: &impl bytemuck::Pod) -> wgpu::Buffer {
     buffer_with(device, "floe uniform", wgpu::BufferUsages::UNIFORM, bytemuck::bytes_of(value))
@@ -43,13 +58,7 @@ impl Scratch {
             Some(_) => (bytes + bytes / 4).next_multiple_of(16).min(largest_buffer(device)),
             None => bytes,
         };
-        let usage = wgpu::BufferUsages::STORAGE
-            | wgpu::BufferUsages::COPY_DST
-            | wgpu::BufferUsages::COPY_SRC
-            | wgpu::BufferUsages::INDIRECT;
-        let descriptor =
-            wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false };
-        let buffer = device.create_buffer(&descriptor);
+        let buffer = storage_buffer(device, label, size);
         self.buffers.insert(label, buffer.clone());
         buffer
     }

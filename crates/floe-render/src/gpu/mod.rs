@@ -8,6 +8,8 @@ mod shaders;
 pub(crate) mod testing;
 
 pub(crate) use bindings::Bindings;
-pub(crate) use memory::{Scratch, buffer_with, largest_buffer, linear_sampler, texture, uniform};
-pub(crate) use recorder::{Recorder, groups_for_items, groups_for_pixels};
-pub(crate) use shaders::{compile, kernels};
+pub(crate) use memory::{
+    Scratch, buffer_with, largest_buffer, linear_sampler, storage_buffer, texture, uniform,
+};
+pub(crate) use recorder::{MAX_THREADS, Recorder, groups_for_items, groups_for_many, groups_for_pixels};
+pub(crate) use shaders::{SourceKernel, compile, kernels, source_kernels};

@@ -10,6 +10,14 @@ pub(crate) fn groups_for_items(count: u32) -> UVec2 {
     UVec2::new(count.div_ceil(128).max(1), 1)
 }
 
+/// Enough threads to fill a large GPU twice. Beyond that, culled particles would cost workgroups that do nothing.
+pub(crate) const MAX_THREADS: u32 = 1 << 19;
+
+/// Workgroups for a kernel of size 128 that strides over its items, of which there are `at_most` this many.
+pub(crate) fn groups_for_many(at_most: u32) -> UVec2 {
+    groups_for_items(at_most.min(MAX_THREADS))
+}
+
 /// Workgroups for a kernel of size 16 × 8 with one thread for each pixel.
 pub(crate) fn groups_for_pixels(size: UVec2) -> UVec2 {
     UVec2::new(size.x.div_ceil(16), size.y.div_ceil(8))

@@ -10,6 +10,7 @@ pub(super) fn library() -> Library {
         "cloud/grid",
         "cloud/pieces",
         "cloud/sort",
+        "cloud/source",
         "cloud/splat",
         "composite",
         "foam/draw",
@@ -26,10 +27,16 @@ pub(super) fn library() -> Library {
         "shade/lights",
         "shade/trace",
         "shade/water",
+        "sight",
+        "still/gather",
+        "still/keep",
+        "still/record",
         "studio/backdrop",
         "studio/sky",
         "studio/tone_map",
-        "sun_map",
+        "sun/caustics",
+        "sun/fit",
+        "sun/windows",
         "surface/dye",
         "surface/layers",
         "surface/normals",
@@ -46,7 +53,11 @@ pub(super) fn library() -> Library {
 
 /// Links some entry points of `src/FILE.wgsl`, and puts them on the device.
 pub(crate) fn compile(device: &wgpu::Device, file: &str, entries: &[&str]) -> CompiledShader {
-    let shader = library().shader(file, entries, &[]);
+    compile_with(device, file, entries, &[])
+}
+
+fn compile_with(device: &wgpu::Device, file: &str, entries: &[&str], flags: &[&str]) -> CompiledShader {
+    let shader = library().shader(file, entries, flags);
     // wgpu's counter in every loop keeps drivers from unrolling them; `docs/rendering.md` has the cost.
     // All other checks stay on.
     let checks =
@@ -60,4 +71,23 @@ pub(crate) fn compile(device: &wgpu::Device, file: &str, entries: &[&str]) -> Co
 pub(crate) fn kernels<const N: usize>(device: &wgpu::Device, file: &str, entries: [&str; N]) -> [Kernel; N] {
     let shader = compile(device, file, &entries);
     entries.map(|entry| Kernel::new(device, &shader, entry))
+}
+
+/// A kernel that reads `cloud/source.wgsl`, for each kind of water.
+pub(crate) struct SourceKernel {
+    pub moving: Kernel,
+    pub still: Kernel,
+}
+
+/// As [`kernels`], for entry points that read `cloud/source.wgsl`.
+pub(crate) fn source_kernels<const N: usize>(
+    device: &wgpu::Device,
+    file: &str,
+    entries: [&str; N],
+) -> [SourceKernel; N] {
+    let (moving, still) = (compile(device, file, &entries), compile_with(device, file, &entries, &["STILL"]));
+    entries.map(|entry| SourceKernel {
+        moving: Kernel::new(device, &moving, entry),
+        still: Kernel::new(device, &still, entry),
+    })
 }

@@ -3,16 +3,17 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
-use crate::sun_map::SunView;
+use crate::gpu::{Recorder, buffer_with};
+use crate::sun::{SunView, SunWindows};
 use crate::{Environment, FogFalloff, Lighting, SunShadows};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Lights {
-    sun_map_from_point: Mat4,
+    sun_windows: SunWindows,
     sky_map_from_world: Mat4,
     to_sun: Vec3,
-    sun_map_depth: f32,
+    padding: f32,
     sun: Vec3,
     point_light_count: u32,
     ambient: Vec3,
@@ -36,6 +37,7 @@ pub(crate) struct Lights {
 impl Lights {
     pub fn new(lighting: &Lighting, eye: Vec3, sun_view: Option<SunView>, sun_share_in_alpha: bool) -> Self {
         let mut lights = Self {
+            sun_windows: sun_view.map_or(SunWindows::zeroed(), |view| view.windows(eye)),
             to_sun: lighting.to_sun.normalize(),
             sun: lighting.sun,
             point_light_count: lighting.point_lights.len() as u32,
@@ -52,10 +54,6 @@ impl Lights {
             sun_share_in_alpha: sun_share_in_alpha.into(),
             ..Self::zeroed()
         };
-        if let Some(view) = sun_view {
-            lights.sun_map_from_point = view.map_from_world * Mat4::from_translation(eye);
-            lights.sun_map_depth = view.half_depth;
-        }
         match lighting.environment {
             Environment::CubeMap { intensity, map_from_world, .. } => {
                 (lights.sky_map_intensity, lights.sky_map_from_world) =
@@ -81,6 +79,17 @@ impl Lights {
         }
         lights
     }
+
+    /// Their uniform, with the sun's windows replaced by any that the device has `fitted`.
+    pub fn upload(&self, recorder: &mut Recorder, fitted: Option<wgpu::Buffer>) -> wgpu::Buffer {
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        let buffer = buffer_with(recorder.device, "floe lights", usage, bytemuck::bytes_of(self));
+        if let Some(fitted) = fitted {
+            let offset = std::mem::offset_of!(Self, sun_windows) as u64;
+            recorder.encoder.copy_buffer_to_buffer(&fitted, 0, &buffer, offset, fitted.size());
+        }
+        buffer
+    }
 }
 
 #[cfg(test)]
@@ -90,10 +99,9 @@ fn layout_matches_the_shader() {
         "shade/lights",
         "Lights",
         Lights {
-            sun_map_from_point,
+            sun_windows,
             sky_map_from_world,
             to_sun,
-            sun_map_depth,
             sun,
             point_light_count,
             ambient,

@@ -3,6 +3,7 @@
 import package::liquid::liquid;
 import package::math::{is_finite, luminance, unit_or};
 import package::samplers::bilinear;
+import package::sun::windows::{SunWindows, Window, share_inside};
 
 struct PointLight {
     position: vec4<f32>,
@@ -10,11 +11,10 @@ struct PointLight {
 }
 
 struct Lights {
-    sun_map_from_point: mat4x4<f32>,
+    // Not a uniform of its own: lavapipe 22 crashes on a kernel that branches on a fourth.
+    sun_windows: SunWindows,
     sky_map_from_world: mat4x4<f32>,
     to_sun: vec3<f32>,
-    // The metres in one unit of the sun map's depth; 0 when there is no map.
-    sun_map_depth: f32,
     sun: vec3<f32>,
     point_light_count: u32,
     ambient: vec3<f32>,
@@ -43,6 +43,7 @@ var<uniform> lights: Lights;
 var sky_map: texture_cube<f32>;
 // Along each sunbeam: the depth at which it meets water or ice, the metres of each, and the caustics' strength.
 var sun_map: texture_2d<f32>;
+var far_sun_map: texture_2d<f32>;
 var host_shadows: texture_depth_2d_array;
 
 // The light that ice takes from a beam, in each spacing of its length.
@@ -100,19 +101,33 @@ struct Sunbeam {
     caustics: f32,
 }
 
+// A texel of a map, with its depth replaced by how far `place` is beneath that, m.
+fn beam_in(map: texture_2d<f32>, window: Window, place: vec3<f32>) -> vec4<f32> {
+    let within = place - window.centre;
+    let beam = textureSampleLevel(map, bilinear, within.xy * window.per_width + 0.5, 0.0);
+    return vec4(max(within.z - beam.x * window.half_depth, 0.0), beam.yzw);
+}
+
 fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
-    let place = (lights.sun_map_from_point * vec4(point, 1.0)).xyz;
-    let inside = saturate(40.0 * (0.5 - max(abs(place.x - 0.5), abs(place.y - 0.5))));
-    if lights.sun_map_depth == 0.0 || inside == 0.0 {
+    let place = lights.sun_windows.axes * point;
+    let inside = share_inside(lights.sun_windows.area, place);
+    let near = share_inside(lights.sun_windows.near, place);
+    let is_far = near < 1.0 && share_inside(lights.sun_windows.far, place) > 0.0;
+    if inside == 0.0 || (near == 0.0 && !is_far) {
         return Sunbeam(vec3(1.0), 1.0);
     }
-    let beam = textureSampleLevel(sun_map, bilinear, place.xy, 0.0);
-    let beneath = max(place.z - beam.x, 0.0) * lights.sun_map_depth * inside;
-    let crossed = beam.yz * min(beneath / max(beam.y + beam.z, 1e-6), 1.0);
+    var beam = beam_in(sun_map, lights.sun_windows.near, place);
+    if is_far {
+        beam = mix(beam_in(far_sun_map, lights.sun_windows.far, place), beam, near);
+    }
+    // A shadow fades out before its water is so far away that it may be culled.
+    let fade = saturate(4.0 - 4.0 * (beam.x - beam.y - beam.z) / lights.sun_windows.reach);
+    let beneath = beam.x * inside;
+    let crossed = beam.yz * min(beneath / max(beam.y + beam.z, 1e-6), 1.0) * fade;
     let loss = (liquid.absorption + 0.5 * liquid.scattering) * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
     // The surface itself reflects a little; and cloudy water and ice blur the caustics away.
     let entered = 1.0 - 0.22 * saturate((crossed.x + crossed.y) / liquid.spacing);
-    let sharp = 0.9 * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
+    let sharp = 0.9 * fade * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
         * exp(-2.0 * luminance(liquid.scattering) * crossed.x - crossed.y / liquid.spacing);
     return Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp));
 }

@@ -41,6 +41,7 @@ use self::wetness::Wetness;
 use crate::error::{Error, require_amount};
 use crate::frame::check_size;
 use crate::gpu::Recorder;
+use crate::sun::{MAX_ROOM_RADIUS, sun_axes};
 use crate::{Canvas, Environment, Frame, Lighting, Renderer, ShadowArea, View};
 
 const TO_SUN: Vec3 = Vec3::new(-0.5, 0.74, -0.45);
@@ -108,12 +109,15 @@ impl Studio {
     }
 
     /// Moves foam, spray and ripples on by `seconds`, to the shot's particles. It neither draws nor waits.
-    /// Without it, pictures have no foam.
+    /// Without it, pictures have no foam. Foam is made only where the shot's camera looks.
     pub fn advance(&mut self, shot: &Shot, seconds: f32) -> Result<(), Error> {
         require_amount("the time step", seconds)?;
         // Time is saved up for the next picture, which has to go through the particles anyway.
         self.pending_seconds += seconds;
         if self.pending_seconds > MAX_PENDING_SECONDS {
+            let rays = self.camera_of(shot)?.uniform(UVec2::ZERO, self.size)?;
+            self.renderer.expect(&rays, None, &shot.look, shot.spacing);
+            self.renderer.set_still(shot.still);
             let mut encoder = self.device.create_command_encoder(&Default::default());
             let mut recorder = Recorder { device: &self.device, encoder: &mut encoder, timer: None };
             let seconds = std::mem::take(&mut self.pending_seconds);
@@ -134,15 +138,21 @@ impl Studio {
         self.render(shot, false).map(drop)
     }
 
+    fn camera_of(&self, shot: &Shot) -> Result<crate::Camera, Error> {
+        shot.camera.matrices(self.size.x as f32 / self.size.y as f32)
+    }
+
     fn render(&mut self, shot: &Shot, keep: bool) -> Result<Vec<u8>, Error> {
-        let camera = shot.camera.matrices(self.size.x as f32 / self.size.y as f32)?;
+        let camera = self.camera_of(shot)?;
         let rays = camera.uniform(UVec2::ZERO, self.size)?;
         self.scenery = Scenery::arrange(&self.device, shot.solids, &self.scenery)?;
         let area = self.shadow_area(shot);
-        self.lighting.shadow_area = Some(area);
+        self.lighting.shadow_area = Some(self.water_shadow_area(area, shot.spacing));
         self.lighting.reflected_height = 0.2 * area.radius;
         self.lighting.check()?;
         let wetness = Wetness::new(&self.device, &self.queue, shot.wetness, shot.spacing)?;
+        self.renderer.expect(&rays, Some(&self.lighting), &shot.look, shot.spacing);
+        self.renderer.set_still(shot.still);
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if let Some(timer) = &mut self.timer {
@@ -164,7 +174,11 @@ impl Studio {
         let frame =
             Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth).sun_share_in_alpha(true);
         let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));
-        self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame)?;
+        if let Err(error) = self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame) {
+            // The update may have moved still water that later pictures need.
+            self.queue.submit([encoder.finish()]);
+            return Err(error);
+        }
         let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
         self.tone_mapper.record(&mut recorder, &backdrop.color, data, keep);
         let passes = self.tone_mapper.resolve_times(&mut recorder);
@@ -192,7 +206,21 @@ impl Studio {
             Some(bounds) if bounds.radius() < 2.0 * seen.radius => {
                 ShadowArea::new(bounds.centre(), bounds.radius())
             }
-            _ => seen,
+            None => seen,
+            Some(_) => {
+                // It moves by whole texels of every map, so that shadows do not shimmer.
+                let (axes, step) = (sun_axes(self.lighting.to_sun.normalize_or(Vec3::Y)), seen.radius / 8.0);
+                ShadowArea::new(axes.transpose() * (axes * seen.centre / step).round() * step, seen.radius)
+            }
         }
+    }
+
+    /// In a level, `area` grows to hold all the solids, and the renderer fits the sun's view to the water in it.
+    fn water_shadow_area(&self, area: ShadowArea, spacing: f32) -> ShadowArea {
+        let level = self.scenery.bounds.filter(|bounds| bounds.radius() > MAX_ROOM_RADIUS * spacing);
+        level.map_or(area, |bounds| {
+            let radius = bounds.radius().max(bounds.centre().distance(area.centre) + area.radius);
+            ShadowArea::new(bounds.centre(), radius)
+        })
     }
 }

@@ -3,7 +3,7 @@
 use floe::{Pose, Shape, custom::Map};
 
 use super::Camera;
-use crate::{Look, Material, ParticleColor, ParticleSource, Quality, View};
+use crate::{Look, Material, ParticleColor, ParticleSource, Quality, StillWater, View};
 use glam::Vec3;
 
 /// A solid thing in the backdrop.
@@ -43,6 +43,7 @@ impl Solid {
 pub struct Shot<'a> {
     pub(super) camera: Camera,
     pub(super) particles: ParticleSource<'a>,
+    pub(super) still: &'a [StillWater],
     pub(super) spacing: f32,
     pub(super) solids: &'a [Solid],
     pub(super) wetness: Option<&'a Map>,
@@ -52,7 +53,12 @@ pub struct Shot<'a> {
 impl<'a> Shot<'a> {
     /// Clear water with no solids. `spacing` is the distance between particles at rest, m.
     pub fn new(camera: Camera, particles: ParticleSource<'a>, spacing: f32) -> Self {
-        Self { camera, particles, spacing, solids: &[], wetness: None, look: Look::default() }
+        Self { camera, particles, still: &[], spacing, solids: &[], wetness: None, look: Look::default() }
+    }
+
+    /// Sets the water that does not move, which is drawn with the particles.
+    pub fn still(self, still: &'a [StillWater]) -> Self {
+        Self { still, ..self }
     }
 
     /// Sets the solids around and in the water.

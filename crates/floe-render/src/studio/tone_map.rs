@@ -9,7 +9,7 @@ use crate::Error;
 use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels};
 
 /// Later passes of a picture go untimed.
-pub(super) const MAX_TIMED_PASSES: u32 = 48;
+pub(super) const MAX_TIMED_PASSES: u32 = 96;
 const TIMESTAMP_BYTES: u64 = MAX_TIMED_PASSES as u64 * PassTimer::BYTES_PER_PASS;
 
 pub(super) struct ToneMapper {

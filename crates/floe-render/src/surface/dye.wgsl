@@ -2,12 +2,11 @@
 // blue times strength, and of strength, in spacings.
 
 import package::camera::{camera, project};
-import package::cloud::grid::{buckets, drawn, motions, points};
-import package::draw_particle::drawn_tint;
+import package::cloud::source::{index_of, particle_at, particle_items, tint_at};
 import package::surface::pyramid::{UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
 
 fn add_tint(index: u32, seen: vec3<f32>) {
-    let tint = drawn_tint(drawn.particles[motions[index].source]);
+    let tint = tint_at(index);
     let footprint = footprint_of(seen);
     if tint.a == 0.0 || footprint.amount == 0.0 {
         return;
@@ -22,11 +21,12 @@ fn add_tint(index: u32, seen: vec3<f32>) {
 }
 
 @compute @workgroup_size(128)
-fn add_tints(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < buckets.total {
-        let seen = project(camera, points[id.x].position - camera.eye);
+fn add_tints(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
+        let index = index_of(item);
+        let seen = project(camera, particle_at(index).position - camera.eye);
         if is_in_view(seen) {
-            add_tint(id.x, seen);
+            add_tint(index, seen);
         }
     }
 }

@@ -14,20 +14,23 @@ use self::raster::Raster;
 use self::smooth::Smooth;
 use self::thickness::Thickness;
 use crate::gpu::{Bindings, Recorder, Scratch};
+use crate::still::Batch;
 
 /// A camera or the sun.
-pub(crate) struct Viewpoint {
+pub(crate) struct Viewpoint<'a> {
     pub size: UVec2,
     /// Whether it sees the host's scene, as a camera does.
     pub in_scene: bool,
     pub sees_tints: bool,
     /// The most pixels that one spacing can span.
     pub max_spacing_pixels: f32,
+    /// An upper bound of the moving particles.
     pub particles: u32,
+    pub still: &'a [Batch],
     pub smoothing_rounds: u32,
 }
 
-impl Viewpoint {
+impl Viewpoint<'_> {
     fn pass_name(&self, name: &'static str) -> &'static str {
         if self.in_scene { name } else { "sun's view" }
     }

@@ -10,16 +10,20 @@ pub(crate) struct Prepare {
     read_depth: Kernel,
     read_depth_samples: Kernel,
     find_submersion: Kernel,
+    add_submersion: Kernel,
 }
 
 impl Prepare {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [read_depth, read_depth_samples, find_submersion] =
-            kernels(device, "surface/prepare", ["read_depth", "read_depth_samples", "find_submersion"]);
-        Self { read_depth, read_depth_samples, find_submersion }
+        let [read_depth, read_depth_samples, find_submersion, add_submersion] = kernels(
+            device,
+            "surface/prepare",
+            ["read_depth", "read_depth_samples", "find_submersion", "add_submersion"],
+        );
+        Self { read_depth, read_depth_samples, find_submersion, add_submersion }
     }
 
-    /// Makes `scene_depth` and `submersion`.
+    /// Makes `scene_depth` and `submersion`. `still` is a grid of the still water around the near plane.
     pub fn record(
         &self,
         recorder: &mut Recorder,
@@ -27,10 +31,11 @@ impl Prepare {
         bindings: &mut Bindings,
         host_depth: &wgpu::TextureView,
         size: UVec2,
+        still: Option<Bindings>,
     ) {
-        let submersion_size = (size + 7) / 8;
-        let depth = scratch.image(recorder.device, ("floe scene depth", 0), size, Rg32Float);
-        let submersion = scratch.image(recorder.device, ("floe submersion", 0), submersion_size, Rgba16Float);
+        let (device, submersion_size) = (recorder.device, (size + 7) / 8);
+        let depth = scratch.image(device, ("floe scene depth", 0), size, Rg32Float);
+        let submersion = scratch.image(device, ("floe submersion", 0), submersion_size, Rgba16Float);
         bindings.set("host_depth", host_depth).set("host_depth_samples", host_depth);
         bindings
             .set("new_scene_depth", &depth)
@@ -42,5 +47,12 @@ impl Prepare {
         let mut pass = recorder.compute("read scene");
         pass.run(read, groups_for_pixels(size), bindings);
         pass.run(&self.find_submersion, groups_for_pixels(submersion_size), bindings);
+        if let Some(still) = still {
+            let both = scratch.image(device, ("floe submersion", 1), submersion_size, Rgba16Float);
+            let mut own = bindings.clone();
+            own.set_all(still).set("new_submersion", &both);
+            pass.run(&self.add_submersion, groups_for_pixels(submersion_size), &own);
+            bindings.set("submersion", &both);
+        }
     }
 }

@@ -3,7 +3,7 @@
 import package::camera::{camera, centre_of, depth_from_clip, point_at};
 import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, around, cell_of, kernel_weight, points, points_in};
 import package::liquid::liquid;
-import package::surface::scene::SUBMERSION_TEXEL;
+import package::surface::scene::{SUBMERSION_TEXEL, submersion};
 
 var host_depth: texture_depth_2d;
 var host_depth_samples: texture_depth_multisampled_2d;
@@ -32,12 +32,8 @@ fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
     textureStore(new_scene_depth, id.xy, vec4(min(ends.x, ends.y), max(ends.x, ends.y), 0.0, 0.0));
 }
 
-@compute @workgroup_size(16, 8)
-fn find_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= textureDimensions(new_submersion)) {
-        return;
-    }
-    let position = camera.eye + point_at(camera, centre_of(id.xy) * SUBMERSION_TEXEL, camera.near);
+fn fill_at(texel: vec2<u32>) -> f32 {
+    let position = camera.eye + point_at(camera, centre_of(texel) * SUBMERSION_TEXEL, camera.near);
     let home = cell_of(position);
     var fill = 0.0;
     // Well inside the water the sum can stop early.
@@ -47,5 +43,20 @@ fn find_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
             fill += kernel_weight((points[index].position - position) / liquid.spacing, KERNEL_RADIUS);
         }
     }
-    textureStore(new_submersion, id.xy, vec4(min(fill / FULL_WEIGHT, 0.9)));
+    return min(fill / FULL_WEIGHT, 0.9);
+}
+
+@compute @workgroup_size(16, 8)
+fn find_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
+    if all(id.xy < textureDimensions(new_submersion)) {
+        textureStore(new_submersion, id.xy, vec4(fill_at(id.xy)));
+    }
+}
+
+// For a second grid of particles.
+@compute @workgroup_size(16, 8)
+fn add_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
+    if all(id.xy < textureDimensions(new_submersion)) {
+        textureStore(new_submersion, id.xy, vec4(min(textureLoad(submersion, id.xy, 0).r + fill_at(id.xy), 0.9)));
+    }
 }

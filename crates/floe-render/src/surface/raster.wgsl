@@ -2,7 +2,8 @@
 // screen is shared out as evenly as a thousand small ones.
 
 import package::camera::{camera, centre_of, pixel_size, project, ray_through, spread_at};
-import package::cloud::splat::{DROP, FROZEN, Splat, Splats, TOP_SURFACE, shape_of};
+import package::cloud::source::{index_of, splat_at, splat_items};
+import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, Splat, TOP_SURFACE, shape_of};
 import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
 import package::surface::scene::{is_submerged, scene_depth_at};
@@ -25,7 +26,6 @@ struct Jobs {
     @align(16) list: array<Job>,
 }
 
-var<storage> splats: Splats;
 var<storage, read_write> jobs: Jobs;
 // For each pixel, water and then ice: the inverted bits of the nearest depth, so that zero is empty.
 var<storage, read_write> nearest: array<atomic<u32>>;
@@ -67,8 +67,18 @@ fn plane_bounds(body: Ellipsoid, depth: f32, half_depth: f32) -> vec4<f32> {
     return vec4(min(close.xy, distant.xy), max(close.zw, distant.zw));
 }
 
-fn add_jobs(index: u32, stretch: f32) {
-    let body = ellipsoid_of(splats.list[index], stretch);
+// The list has no room set aside for still water. Splats that overflow it are many and so small, and the thread
+// that finds one draws it.
+fn draws_overflow(job: Job) -> bool {
+    @if(STILL) if liquid.spheres == 0u {
+        rasterise_job(job, 0u, 1u, SURFACE);
+        return true;
+    }
+    return false;
+}
+
+fn add_jobs(index: u32, splat: Splat, stretch: f32) {
+    let body = ellipsoid_of(splat, stretch);
     let depth = dot(body.centre, camera.forward);
     let half_depth = length(body.shape * camera.forward);
     if depth + half_depth < camera.near || depth - half_depth > camera.far {
@@ -84,10 +94,15 @@ fn add_jobs(index: u32, stretch: f32) {
         return;
     }
     let first = atomicAdd(&jobs.count, count);
-    for (var block = 0u; block < count && first + block < arrayLength(&jobs.list); block++) {
+    for (var block = 0u; block < count; block++) {
         let corner = min_pixel + BLOCK * vec2(block % blocks.x, block / blocks.x);
         let size = min(max_pixel - corner, vec2(BLOCK));
-        jobs.list[first + block] = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+        let job = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+        if first + block < arrayLength(&jobs.list) {
+            jobs.list[first + block] = job;
+        } else if !draws_overflow(job) {
+            return;
+        }
     }
 }
 
@@ -105,19 +120,22 @@ fn meets_solid(centre: vec3<f32>, step: vec3<f32>) -> f32 {
 }
 
 @compute @workgroup_size(128)
-fn bin_all(@builtin(global_invocation_id) id: vec3<u32>) {
-    // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
-    if id.x < splats.count && (splats.list[id.x].tag & DROP) == 0u {
-        add_jobs(id.x, 0.0);
+fn bin_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < splat_items(); item += 128u * groups.x) {
+        let index = index_of(item);
+        let splat = splat_at(index);
+        // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
+        if (splat.tag & (NO_SPLAT | DROP)) == 0u {
+            add_jobs(index, splat, 0.0);
+        }
     }
 }
 
-@compute @workgroup_size(128)
-fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= splats.count {
+fn add_jobs_in_scene(index: u32) {
+    let splat = splat_at(index);
+    if (splat.tag & NO_SPLAT) != 0u {
         return;
     }
-    let splat = splats.list[id.x];
     let centre = splat.centre - camera.eye;
     var stretch = 0.0;
     if (splat.tag & FROZEN) == 0u {
@@ -128,7 +146,14 @@ fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
         let onward = unit_or(unpack4x8snorm(splat.edge).xyz, vec3(0.0));
         stretch = meets_solid(centre, liquid.spacing * onward);
     }
-    add_jobs(id.x, stretch);
+    add_jobs(index, splat, stretch);
+}
+
+@compute @workgroup_size(128)
+fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < splat_items(); item += 128u * groups.x) {
+        add_jobs_in_scene(index_of(item));
+    }
 }
 
 // Blue through white to red.
@@ -144,8 +169,8 @@ const SURFACE = 0u;
 const SPHERE_DEPTH = 1u;
 const SPHERE_COLOR = 2u;
 
-fn rasterise_job(job: Job, lane: u32, mode: u32) {
-    let splat = splats.list[job.splat];
+fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
+    let splat = splat_at(job.splat);
     let body = ellipsoid_of(splat, job.stretch);
     let m = body.shape * (1.0 / liquid.spacing);
     let to_unit_sphere = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))
@@ -153,7 +178,7 @@ fn rasterise_job(job: Job, lane: u32, mode: u32) {
     let corner = vec2(job.corner & 0xffffu, job.corner >> 16u);
     let width = job.size & 0xffffu;
     let frozen = mode == SURFACE && (splat.tag & FROZEN) != 0u;
-    for (var item = lane; item < width * (job.size >> 16u); item += THREADS_PER_JOB) {
+    for (var item = lane; item < width * (job.size >> 16u); item += lanes) {
         let row = u32((f32(item) + 0.5) / f32(width));
         let pixel = corner + vec2(item - row * width, row);
         let ray = ray_through(camera, centre_of(pixel));
@@ -183,7 +208,7 @@ fn rasterise_job(job: Job, lane: u32, mode: u32) {
 fn work(thread: u32, threads: u32, mode: u32) {
     let count = min(atomicLoad(&jobs.count), arrayLength(&jobs.list));
     for (var index = thread / THREADS_PER_JOB; index < count; index += threads / THREADS_PER_JOB) {
-        rasterise_job(jobs.list[index], thread % THREADS_PER_JOB, mode);
+        rasterise_job(jobs.list[index], thread % THREADS_PER_JOB, THREADS_PER_JOB, mode);
     }
 }
 

@@ -5,7 +5,10 @@ use floe_gpu::Kernel;
 use glam::UVec2;
 
 use super::Viewpoint;
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_items, groups_for_pixels, kernels, uniform};
+use crate::gpu::{
+    Bindings, Recorder, Scratch, SourceKernel, groups_for_many, groups_for_pixels, kernels, source_kernels,
+    uniform,
+};
 
 const MAX_LEVELS: usize = 16;
 
@@ -18,11 +21,11 @@ struct Level {
 }
 
 pub(super) struct Thickness {
-    add_all: Kernel,
-    add_visible: Kernel,
+    add_all: SourceKernel,
+    add_visible: SourceKernel,
     upsample: Kernel,
     finish: Kernel,
-    add_tints: Kernel,
+    add_tints: SourceKernel,
     upsample_tints: Kernel,
 }
 
@@ -32,14 +35,15 @@ struct Pyramid<'a> {
     label: &'static str,
     bytes_per_texel: u64,
     /// For the particles, for each level but the last, and for the last.
-    kernels: [&'a Kernel; 3],
+    kernels: (&'a SourceKernel, &'a Kernel, &'a Kernel),
 }
 
 impl Thickness {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [add_all, add_visible, upsample, finish] =
-            kernels(device, "surface/thickness", ["add_all", "add_visible", "upsample", "finish"]);
-        let [add_tints, upsample_tints] = kernels(device, "surface/dye", ["add_tints", "upsample_tints"]);
+        let [add_all, add_visible] = source_kernels(device, "surface/thickness", ["add_all", "add_visible"]);
+        let [upsample, finish] = kernels(device, "surface/thickness", ["upsample", "finish"]);
+        let [add_tints] = source_kernels(device, "surface/dye", ["add_tints"]);
+        let [upsample_tints] = kernels(device, "surface/dye", ["upsample_tints"]);
         Self { add_all, add_visible, upsample, finish, add_tints, upsample_tints }
     }
 
@@ -52,13 +56,13 @@ impl Thickness {
         from: &Viewpoint,
     ) -> wgpu::TextureView {
         if from.sees_tints {
-            let kernels = [&self.add_tints, &self.upsample_tints, &self.upsample_tints];
+            let kernels = (&self.add_tints, &self.upsample_tints, &self.upsample_tints);
             let dyes = Pyramid { name: "dye", label: "floe dye", bytes_per_texel: 16, kernels };
             let dyes = dyes.record(recorder, scratch, bindings, from);
             bindings.set("dyes", &dyes);
         }
         let add = if from.in_scene { &self.add_visible } else { &self.add_all };
-        let kernels = [add, &self.upsample, &self.finish];
+        let kernels = (add, &self.upsample, &self.finish);
         let water = Pyramid { name: "thickness", label: "floe thickness", bytes_per_texel: 12, kernels };
         let columns = water.record(recorder, scratch, bindings, from);
         bindings.set("columns", &columns);
@@ -75,7 +79,7 @@ impl Pyramid<'_> {
         bindings: &mut Bindings,
         from: &Viewpoint,
     ) -> wgpu::TextureView {
-        let [add, upsample, finish] = self.kernels;
+        let (add, upsample, finish) = self.kernels;
         let device = recorder.device;
         // A level of no size takes no particles.
         let mut levels = [Level::zeroed(); MAX_LEVELS];
@@ -91,7 +95,10 @@ impl Pyramid<'_> {
         bindings.set("atomic_sums", &sums).set("sums", &sums).set("levels", &uniform(device, &levels));
 
         let mut pass = recorder.compute(from.pass_name(self.name));
-        pass.run(add, groups_for_items(from.particles), bindings);
+        pass.run(&add.moving, groups_for_many(from.particles), bindings);
+        for batch in from.still {
+            pass.run(&add.still, groups_for_many(batch.count), batch.bind(bindings));
+        }
         let mut image = |rank: usize| {
             scratch.image(
                 device,

@@ -1,17 +1,17 @@
 // Adds up the water along each ray. The sums are of water, water times its liveliness, and ice, in spacings.
 
 import package::camera::{camera, centre_of, project, ray_through};
-import package::cloud::grid::{buckets, motions, points};
+import package::cloud::source::{Particle, index_of, particle_at, particle_items};
 import package::liquid::{liquid, lively_speed};
 import package::surface::pyramid::{UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
 
-fn add_particle(index: u32, seen: vec3<f32>) {
+fn add_particle(particle: Particle, seen: vec3<f32>) {
     let footprint = footprint_of(seen);
     if footprint.amount == 0.0 {
         return;
     }
-    let frozen = points[index].piece != 0u;
-    let speed = length(motions[index].velocity) / lively_speed();
+    let frozen = particle.frozen;
+    let speed = particle.speed / lively_speed();
     let liveliness = select(sqrt(saturate(speed - 0.04)), 0.0, frozen);
     for (var tap = 0; tap < 16; tap++) {
         let part = tap_of(footprint, tap);
@@ -25,20 +25,21 @@ fn add_particle(index: u32, seen: vec3<f32>) {
 }
 
 @compute @workgroup_size(128)
-fn add_all(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x < buckets.total {
-        add_particle(id.x, project(camera, points[id.x].position - camera.eye));
+fn add_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
+        let particle = particle_at(index_of(item));
+        add_particle(particle, project(camera, particle.position - camera.eye));
     }
 }
 
 @compute @workgroup_size(128)
-fn add_visible(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= buckets.total {
-        return;
-    }
-    let seen = project(camera, points[id.x].position - camera.eye);
-    if is_in_view(seen) {
-        add_particle(id.x, seen);
+fn add_visible(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
+        let particle = particle_at(index_of(item));
+        let seen = project(camera, particle.position - camera.eye);
+        if is_in_view(seen) {
+            add_particle(particle, seen);
+        }
     }
 }
 

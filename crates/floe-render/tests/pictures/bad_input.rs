@@ -2,13 +2,13 @@
 
 use floe::{DrawParticle, Shape};
 use floe_render::studio::{self, Shot, Solid, Studio};
-use floe_render::{Camera, Error, Frame, Look, ParticleSource, Renderer};
+use floe_render::{Camera, Error, Frame, Look, ParticleSource, Renderer, StillWater};
 use glam::{Mat4, UVec2, Vec3};
 use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
 use wgpu::util::DeviceExt;
 
 use crate::host::{Eye, GPU, Host, SIZE, attachment};
-use crate::water::{SPACING, pool};
+use crate::water::{SPACING, bounds, island, pool};
 
 fn eye() -> Eye {
     Eye::perspective(Vec3::splat(1.5), Vec3::ZERO)
@@ -107,4 +107,32 @@ fn the_studio_names_what_is_wrong() {
     assert_names(studio.draw(&shot(Vec3::ZERO, 180.0)), "field of view");
     let solids = [Solid::new(Shape::Sphere { radius: -1.0 }, Vec3::ZERO.into())];
     assert_names(studio.draw(&shot(Vec3::ZERO, 45.0).solids(&solids)), "radius");
+}
+
+#[test]
+fn bad_still_water_is_named_and_its_bad_particles_are_left_out() {
+    let mut host = Host::new();
+    let (bounds, count) = (bounds(&pool()), pool().len() as u32);
+    let encoder = &mut GPU.0.create_command_encoder(&Default::default());
+    let frame = Frame::new(eye().camera(), &host.lighting, &host.color, &host.depth);
+    for (still, cause) in [
+        (vec![island(1, &pool()), island(1, &pool())], "id of still water"),
+        (vec![StillWater::new(2, (bounds.0, Vec3::NAN), count, pool)], "bounds"),
+        (vec![StillWater::new(3, (bounds.1, bounds.0), count, pool)], "bounds"),
+        (vec![StillWater::new(4, bounds, u32::MAX, pool)], "at most"),
+        (vec![StillWater::new(5, bounds, count + 1, pool)], "its count"),
+    ] {
+        host.renderer.set_still(&still);
+        assert_names(host.renderer.draw(encoder, &mut host.canvas, &frame), cause);
+    }
+
+    host.renderer.set_still(&[]);
+    let clean = host.picture(&pool(), eye());
+    let bad = || [Vec3::NAN, Vec3::INFINITY, Vec3::MAX].map(|at| DrawParticle::new(at, Vec3::ZERO)).to_vec();
+    host.renderer.set_still(&[
+        StillWater::new(6, bounds, count + 3, move || [bad(), pool()].concat()),
+        StillWater::new(7, bounds, 3, bad),
+        island(8, &[]),
+    ]);
+    assert!(host.picture(&[], eye()).difference(&clean) < 5e-4);
 }

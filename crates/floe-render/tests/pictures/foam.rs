@@ -4,7 +4,7 @@ use floe::DrawParticle;
 use glam::Vec3;
 
 use crate::host::{Eye, Host, Image, pixels};
-use crate::water::{clash, pool};
+use crate::water::{clash, island, pool};
 
 const STEP: f32 = 0.05;
 
@@ -55,4 +55,56 @@ fn calm_water_makes_none_and_nor_does_a_liquid_without_foam() {
     assert_eq!(foam_after(&mut host, &pool(), 0.3), []);
     host.look.material.foam = 0.0;
     assert_eq!(foam_after(&mut host, &clash(), 0.3), []);
+}
+
+/// A host whose pool has calmed down, with foam on it.
+fn foamy() -> Host {
+    let mut host = inky();
+    foam_after(&mut host, &clash(), 0.3);
+    foam_after(&mut host, &pool(), 0.4);
+    host
+}
+
+#[test]
+fn foam_outlasts_a_glance_away() {
+    let watched = foam_after(&mut foamy(), &pool(), 0.3).len();
+    let mut host = foamy();
+    for _ in 0..6 {
+        host.draw(Eye::perspective(Vec3::X * 3.0, Vec3::new(9.0, 1.0, 0.0)));
+        host.update(&pool(), STEP);
+    }
+    let left = foam_after(&mut host, &pool(), 0.0).len();
+    assert!(watched > 100 && left.abs_diff(watched) < watched / 3, "{left} pixels, and {watched} if watched");
+}
+
+#[test]
+fn foam_fades_in_its_own_time_on_water_that_falls_asleep_but_not_where_water_has_gone() {
+    let awake = foam_after(&mut foamy(), &pool(), 0.3).len();
+    let mut host = foamy();
+    host.renderer.set_still(&[island(1, &pool())]);
+    let asleep = foam_after(&mut host, &[], 0.3).len();
+    assert!(awake > 100 && asleep.abs_diff(awake) < awake / 3, "{asleep} pixels asleep, and {awake} awake");
+    assert_eq!(foam_after(&mut host, &[], 4.0), []);
+    drop(host);
+
+    let mut host = foamy();
+    foam_after(&mut host, &[], 0.3);
+    assert_eq!(foam_after(&mut host, &pool(), STEP).len(), 0);
+}
+
+#[test]
+fn the_cut_around_a_stream_makes_no_foam() {
+    let mut host = inky();
+    let river = crate::water::block(Vec3::new(-2.5, 0.0, -0.3), Vec3::new(2.5, 0.2, 0.3));
+    let river: Vec<_> = river.iter().map(|it| DrawParticle::new(it.position, Vec3::X * 3.0)).collect();
+    for _ in 0..4 {
+        host.draw(overhead());
+        host.update(&river, STEP);
+    }
+    // The cut is 1.6 m downstream.
+    let beside = Eye::orthographic(Vec3::new(1.6, 3.0, 0.0), Vec3::X * 1.6, 0.4);
+    host.draw(beside);
+    let glanced = Image::read(&host.color);
+    host.renderer.clear_foam();
+    assert_eq!(glanced.pixels_off(&host.picture(&river, beside), 0.02), 0);
 }

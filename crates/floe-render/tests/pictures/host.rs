@@ -139,6 +139,12 @@ impl Image {
         let pairs = self.texels.iter().zip(&other.texels);
         pairs.map(|(a, b)| (*a - *b).truncate().abs().max_element()).sum::<f32>() / self.texels.len() as f32
     }
+
+    /// The number of pixels in which a colour channel differs by more than `tolerance`.
+    pub fn pixels_off(&self, other: &Self, tolerance: f32) -> usize {
+        let pairs = self.texels.iter().zip(&other.texels);
+        pairs.filter(|(a, b)| (**a - **b).truncate().abs().max_element() > tolerance).count()
+    }
 }
 
 pub fn attachment(size: UVec2, format: wgpu::TextureFormat, sample_count: u32) -> wgpu::TextureView {
@@ -174,7 +180,8 @@ impl Host {
     pub fn new() -> Self {
         let mut renderer = RENDERER.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         renderer.clear_foam();
-        Self {
+        renderer.set_still(&[]);
+        let mut host = Self {
             renderer,
             canvas: Canvas::default(),
             look: Look::default(),
@@ -183,7 +190,9 @@ impl Host {
             color: attachment(SIZE, Rgba16Float, 1),
             depth: attachment(SIZE, Depth32Float, 1),
             samples: None,
-        }
+        };
+        host.forget_cameras();
+        host
     }
 
     pub fn update(&mut self, particles: &[DrawParticle], seconds: f32) {
@@ -192,6 +201,11 @@ impl Host {
             .update(&mut encoder, ParticleSource::Slice(particles), SPACING, seconds, &self.look)
             .unwrap();
         GPU.1.submit([encoder.finish()]);
+    }
+
+    /// An update that no camera draws, so that the next culls nothing. It frees still water that has gone.
+    pub fn forget_cameras(&mut self) {
+        self.update(&[], 0.0);
     }
 
     /// Draws the scene and the water of the last update.
@@ -208,6 +222,12 @@ impl Host {
         self.update(particles, 0.0);
         self.draw(eye);
         Image::read(&self.color)
+    }
+
+    /// As [`picture`](Self::picture), with nothing culled.
+    pub fn whole_picture(&mut self, particles: &[DrawParticle], eye: Eye) -> Image {
+        self.forget_cameras();
+        self.picture(particles, eye)
     }
 
     pub fn textures(&self) -> &SurfaceTextures {

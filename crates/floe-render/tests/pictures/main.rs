@@ -2,12 +2,15 @@
 
 mod bad_input;
 mod cameras;
+mod culling;
 mod dye;
 mod foam;
 mod host;
 mod ice;
 mod light;
 mod references;
+mod still;
+mod sun;
 mod surface;
 mod timing;
 mod water;

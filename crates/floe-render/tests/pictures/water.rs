@@ -1,6 +1,7 @@
 //! Made-up bodies of water.
 
 use floe::DrawParticle;
+use floe_render::StillWater;
 use glam::{IVec3, Vec3};
 
 pub const SPACING: f32 = 0.05;
@@ -48,4 +49,23 @@ pub fn waves() -> Vec<DrawParticle> {
     let lifted =
         |it: DrawParticle| it.position.with_y(it.position.y * (1.0 + 0.12 * (12.0 * it.position.x).sin()));
     pool().into_iter().map(|it| DrawParticle::new(lifted(it), Vec3::ZERO)).collect()
+}
+
+/// The same particles, `offset` metres away.
+pub fn moved(particles: &[DrawParticle], offset: Vec3) -> Vec<DrawParticle> {
+    let mut particles = particles.to_vec();
+    particles.iter_mut().for_each(|it| it.position += offset);
+    particles
+}
+
+pub fn bounds(particles: &[DrawParticle]) -> (Vec3, Vec3) {
+    particles
+        .iter()
+        .fold((Vec3::MAX, Vec3::MIN), |(min, max), it| (min.min(it.position), max.max(it.position)))
+}
+
+/// The same particles, asleep.
+pub fn island(id: u64, particles: &[DrawParticle]) -> StillWater {
+    let copy = particles.to_vec();
+    StillWater::new(id, bounds(particles), particles.len() as u32, move || copy.clone())
 }

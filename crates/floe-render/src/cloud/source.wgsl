@@ -1,0 +1,49 @@
+// The particles and splats that a pass draws: those that move or, with STILL, one page of those that sleep.
+// A pass counts items, and `index_of` gives an item's place in the buffers.
+
+import package::cloud::grid::{buckets, drawn, motions, points};
+import package::cloud::splat::{Splat, Splats};
+import package::draw_particle::drawn_tint;
+import package::still::record::{
+    drawn_from_still, still_count, still_index, still_particles, still_speed, still_splat, is_still_frozen,
+};
+
+var<storage> splats: Splats;
+
+struct Particle {
+    position: vec3<f32>,
+    frozen: bool,
+    // m/s.
+    speed: f32,
+}
+
+fn particle_items() -> u32 {
+    @if(STILL) return still_count();
+    @else return buckets.total;
+}
+
+fn splat_items() -> u32 {
+    @if(STILL) return still_count();
+    @else return splats.count;
+}
+
+fn index_of(item: u32) -> u32 {
+    @if(STILL) return still_index(item);
+    @else return item;
+}
+
+fn particle_at(index: u32) -> Particle {
+    @if(STILL) return Particle(still_particles[index].position, is_still_frozen(index), still_speed(index));
+    @else return Particle(points[index].position, points[index].piece != 0u, length(motions[index].velocity));
+}
+
+fn tint_at(index: u32) -> vec4<f32> {
+    @if(STILL) return drawn_tint(drawn_from_still(index));
+    @else return drawn_tint(drawn.particles[motions[index].source]);
+}
+
+// Its tag may be NO_SPLAT.
+fn splat_at(index: u32) -> Splat {
+    @if(STILL) return still_splat(index);
+    @else return splats.list[index];
+}
