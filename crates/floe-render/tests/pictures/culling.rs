@@ -65,7 +65,11 @@ fn a_second_camera_and_one_that_jumps_see_their_water_at_once() {
             host.update(&level, 0.0);
             for &camera in cameras {
                 host.draw(eyes[camera]);
-                assert_same(&Image::read(&host.color), &whole[camera], &format!("{camera} of {cameras:?}, {view:?}"));
+                assert_same(
+                    &Image::read(&host.color),
+                    &whole[camera],
+                    &format!("{camera} of {cameras:?}, {view:?}"),
+                );
             }
         }
     }
