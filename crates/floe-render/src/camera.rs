@@ -35,6 +35,7 @@ pub(crate) struct CameraUniform {
     pub plane_offset: Vec2,
     pub size: UVec2,
     pub corner: UVec2,
+    pub hole: Vec4,
 }
 
 impl CameraUniform {
@@ -106,6 +107,7 @@ impl Camera {
             plane_offset: offset + scale * Vec2::new(-1.0, 1.0),
             size,
             corner,
+            hole: Vec4::ZERO,
         })
     }
 }
@@ -134,6 +136,7 @@ mod tests {
                 plane_offset,
                 size,
                 corner,
+                hole,
             }
         );
     }

@@ -17,6 +17,8 @@ struct Camera {
     plane_offset: vec2<f32>,
     size: vec2<u32>,
     corner: vec2<u32>,
+    // The min and max pixel of a part that the sun need not draw, since a sharper map has it.
+    hole: vec4<f32>,
 }
 
 var<uniform> camera: Camera;
@@ -63,6 +65,10 @@ fn project(view: Camera, point: vec3<f32>) -> vec3<f32> {
 
 fn on_screen(view: Camera, projected: vec3<f32>) -> bool {
     return all(projected.xy >= vec2(0.0)) && all(projected.xy < vec2<f32>(view.size)) && projected.z > view.near;
+}
+
+fn in_hole(view: Camera, pixel: vec2<f32>) -> bool {
+    return all(pixel > view.hole.xy) && all(pixel < view.hole.zw);
 }
 
 fn clamp_pixel(view: Camera, pixel: vec2<i32>) -> vec2<i32> {

@@ -3,7 +3,7 @@
 use floe::DrawParticle;
 
 use crate::error::{Error, require, require_within};
-use crate::gpu::{buffer_with, largest_buffer};
+use crate::gpu::largest_buffer;
 
 /// The particles to draw. Their order may change from frame to frame; any that are not finite are skipped.
 #[derive(Clone, Copy, Debug)]
@@ -31,11 +31,20 @@ pub(crate) fn max_particles(device: &wgpu::Device) -> u32 {
 
 /// A draw buffer that holds `particles`.
 pub(crate) fn upload(device: &wgpu::Device, particles: &[DrawParticle]) -> wgpu::Buffer {
-    let mut bytes = bytemuck::bytes_of(&[particles.len() as u32, 0, 0, 0]).to_vec();
-    // A binding must hold at least one element.
-    let filler = [DrawParticle::default()];
-    bytes.extend(bytemuck::cast_slice::<_, u8>(if particles.is_empty() { &filler } else { particles }));
-    buffer_with(device, "floe particles", wgpu::BufferUsages::STORAGE, &bytes)
+    let (header, bytes) = (DrawParticle::HEADER_BYTES as usize, bytemuck::cast_slice::<_, u8>(particles));
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("floe particles"),
+        // A binding must hold at least one element.
+        size: (header + bytes.len().max(size_of::<DrawParticle>())) as u64,
+        usage: wgpu::BufferUsages::STORAGE,
+        mapped_at_creation: true,
+    });
+    let mut mapped = buffer.get_mapped_range_mut(..);
+    mapped.slice(..4).copy_from_slice(&(particles.len() as u32).to_le_bytes());
+    mapped.slice(header..header + bytes.len()).copy_from_slice(bytes);
+    drop(mapped);
+    buffer.unmap();
+    buffer
 }
 
 impl ParticleSource<'_> {

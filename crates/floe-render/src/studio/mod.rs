@@ -41,7 +41,7 @@ use self::wetness::Wetness;
 use crate::error::{Error, require_amount};
 use crate::frame::check_size;
 use crate::gpu::Recorder;
-use crate::sun::{MAX_ROOM_RADIUS, sun_axes};
+use crate::sun::{is_level, sun_axes};
 use crate::{Canvas, Environment, Frame, Lighting, Renderer, ShadowArea, View};
 
 const TO_SUN: Vec3 = Vec3::new(-0.5, 0.74, -0.45);
@@ -217,7 +217,7 @@ impl Studio {
 
     /// In a level, `area` grows to hold all the solids, and the renderer fits the sun's view to the water in it.
     fn water_shadow_area(&self, area: ShadowArea, spacing: f32) -> ShadowArea {
-        let level = self.scenery.bounds.filter(|bounds| bounds.radius() > MAX_ROOM_RADIUS * spacing);
+        let level = self.scenery.bounds.filter(|bounds| is_level(bounds.radius(), spacing));
         level.map_or(area, |bounds| {
             let radius = bounds.radius().max(bounds.centre().distance(area.centre) + area.radius);
             ShadowArea::new(bounds.centre(), radius)

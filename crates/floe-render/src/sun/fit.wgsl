@@ -122,6 +122,14 @@ fn camera_for(window: Window) -> Camera {
     return sun;
 }
 
+// In the far map's texels: the part of the near map whose water cannot reach its border.
+fn hole_for(near: Window, far: Window) -> vec4<f32> {
+    let side = f32(sun_windows.side);
+    let centre = ((near.centre.xy - far.centre.xy) * far.per_width + 0.5) * side;
+    let half = ((0.5 - BORDER) / near.per_width - MARGIN * liquid.spacing) * far.per_width * side - SNAP;
+    return vec4(centre - half, centre + half);
+}
+
 @compute @workgroup_size(GROUPS)
 fn place_windows(@builtin(local_invocation_index) thread: u32) {
     let water = joined_in_group(thread, surveys[thread]);
@@ -147,4 +155,7 @@ fn place_windows(@builtin(local_invocation_index) thread: u32) {
     sun_windows = windows;
     near_camera = camera_for(windows.near);
     far_camera = camera_for(windows.far);
+    if windows.far.per_width > 0.0 {
+        far_camera.hole = hole_for(windows.near, windows.far);
+    }
 }

@@ -7,7 +7,7 @@ use floe_gpu::Kernel;
 use glam::UVec2;
 
 use self::fit::{Fit, MAX_TEXELS_PER_SPACING};
-pub(crate) use self::view::{Casters, MAX_ROOM_RADIUS, SunView, SunWindows, sun_axes};
+pub(crate) use self::view::{Casters, SunView, SunWindows, is_level, sun_axes};
 use crate::Error;
 use crate::camera::CameraUniform;
 use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels, uniform};

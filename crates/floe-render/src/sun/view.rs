@@ -10,8 +10,9 @@ use crate::{Camera, Lighting, Look, ShadowArea, View};
 const TEXELS_PER_SPACING: f32 = 5.0;
 /// The map takes in water up to this many radii of the area towards and away from the sun.
 const DEPTH_IN_RADII: f32 = 2.0;
-/// An area with a radius of up to this many spacings is sharp enough in one map of the whole.
-pub(crate) const MAX_ROOM_RADIUS: f32 = 128.0;
+/// One map does for an area with up to this radius, in spacings or in metres, whichever is more. With less, a room
+/// pays for a second map; with more, its caustics blur.
+const ROOM_RADIUS: (f32, f32) = (128.0, 4.0);
 /// A shadow falls this far beyond the water, in spacings or in metres, whichever is more. With less, the shadows
 /// of high water fade; with more, water is drawn whose shadow would only come into view under the ground.
 const SHADOW_REACH: (f32, f32) = (400.0, 20.0);
@@ -54,6 +55,11 @@ pub(crate) fn sun_axes(to_sun: Vec3) -> Mat3 {
     Mat3::from_diagonal(Vec3::new(1.0, -1.0, -1.0)) * Mat3::from_mat4(view)
 }
 
+/// Whether an area of `radius` metres is more than a room.
+pub(crate) fn is_level(radius: f32, spacing: f32) -> bool {
+    radius > (ROOM_RADIUS.0 * spacing).max(ROOM_RADIUS.1)
+}
+
 /// The sun's view of a host's whole area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct SunView {
@@ -80,7 +86,7 @@ impl SunView {
         let ShadowArea { centre, radius } = self.area;
         let nearest = ((centre - camera.eye).dot(camera.forward) - radius).max(camera.near);
         let pixel = camera.plane_scale.y.abs() * if camera.perspective > 0.0 { nearest } else { 1.0 };
-        radius > MAX_ROOM_RADIUS * self.spacing && 2.0 * radius / self.side as f32 > pixel
+        is_level(radius, self.spacing) && 2.0 * radius / self.side as f32 > pixel
     }
 
     fn reach(&self) -> f32 {

@@ -1,7 +1,7 @@
 // Draws the ellipsoids' depth in compute. Each is cut into jobs of bounded size, so that one that fills the
 // screen is shared out as evenly as a thousand small ones.
 
-import package::camera::{camera, centre_of, pixel_size, project, ray_through, spread_at};
+import package::camera::{camera, centre_of, in_hole, pixel_size, project, ray_through, spread_at};
 import package::cloud::source::{index_of, splat_at, splat_items};
 import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, Splat, TOP_SURFACE, shape_of};
 import package::liquid::liquid;
@@ -125,7 +125,7 @@ fn bin_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups
         let index = index_of(item);
         let splat = splat_at(index);
         // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
-        if (splat.tag & (NO_SPLAT | DROP)) == 0u {
+        if (splat.tag & (NO_SPLAT | DROP)) == 0u && !in_hole(camera, project(camera, splat.centre - camera.eye).xy) {
             add_jobs(index, splat, 0.0);
         }
     }

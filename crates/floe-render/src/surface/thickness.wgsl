@@ -1,6 +1,6 @@
 // Adds up the water along each ray. The sums are of water, water times its liveliness, and ice, in spacings.
 
-import package::camera::{camera, centre_of, project, ray_through};
+import package::camera::{camera, centre_of, in_hole, project, ray_through};
 import package::cloud::source::{Particle, index_of, particle_at, particle_items};
 import package::liquid::{liquid, lively_speed};
 import package::surface::pyramid::{UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
@@ -28,7 +28,10 @@ fn add_particle(particle: Particle, seen: vec3<f32>) {
 fn add_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
         let particle = particle_at(index_of(item));
-        add_particle(particle, project(camera, particle.position - camera.eye));
+        let seen = project(camera, particle.position - camera.eye);
+        if !in_hole(camera, seen.xy) {
+            add_particle(particle, seen);
+        }
     }
 }
 

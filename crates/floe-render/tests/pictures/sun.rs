@@ -1,10 +1,10 @@
 //! The sun's view of a whole level is fitted to what the camera sees.
 
 use floe_render::ShadowArea;
-use glam::{UVec2, Vec3, vec3};
+use glam::{Mat4, UVec2, Vec3, vec3};
 
 use crate::host::{Eye, Host, Image, SIZE, pixels};
-use crate::water::{island, moved, pool, waves};
+use crate::water::{block, island, moved, pool, waves};
 
 const LEVEL_CENTRE: Vec3 = vec3(60.0, 0.0, -40.0);
 
@@ -44,6 +44,23 @@ fn water_beyond_the_sharp_map_still_casts_its_shadow() {
     host.renderer.set_still(&[island(1, &far)]);
     let still = shade(host.picture(&near, eye));
     assert!(moving < 0.5 * open && (still - moving).abs() < 0.01, "{moving} and {still} of {open}");
+}
+
+#[test]
+fn a_shadow_runs_unbroken_from_the_sharp_map_into_the_wide_one() {
+    let mut host = sunny(ShadowArea::new(LEVEL_CENTRE, 100.0));
+    host.look.material.absorption = Vec3::splat(8.0);
+    let canal = block(vec3(-0.6, 1.5, -14.0), vec3(0.6, 1.7, 0.0));
+    // A long lens keeps the sharp map at its finest, and sees the floor from 2 to 13 m.
+    let view = Mat4::look_at_rh(Vec3::Y * 0.4, vec3(0.0, 0.0, -3.5), Vec3::Y);
+    let eye = Eye { view, projection: Mat4::perspective_infinite_reverse_rh(0.2, 4.0 / 3.0, 0.02) };
+    let (dry, wet) = (host.picture(&[], eye), host.picture(&canal, eye));
+    let light = |step: u32| {
+        let pixel = eye.pixel_of(vec3(-0.15, 0.0, -2.2 - 0.1 * step as f32));
+        wet.at(pixel).x / dry.at(pixel).x
+    };
+    let light: Vec<_> = (0..108).map(light).collect();
+    assert!(light[0] < 0.5 && light.iter().all(|it| (it - light[0]).abs() < 0.06), "{light:?}");
 }
 
 #[test]
