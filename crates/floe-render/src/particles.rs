@@ -24,9 +24,10 @@ pub enum ParticleSource<'a> {
 /// The most bytes that any one buffer of the renderer spends on a particle.
 const MAX_BYTES_PER_PARTICLE: u64 = 64;
 
-/// The most particles in one draw buffer. `cloud/fit.wgsl` packs an index into 24 bits.
+/// The most particles in one draw buffer.
 pub(crate) fn max_particles(device: &wgpu::Device) -> u32 {
-    (largest_buffer(device) / MAX_BYTES_PER_PARTICLE).min(1 << 24) as u32
+    let threads = device.limits().max_compute_workgroups_per_dimension.saturating_mul(128);
+    (largest_buffer(device) / MAX_BYTES_PER_PARTICLE).min(threads.into()) as u32
 }
 
 /// A draw buffer that holds `particles`.

@@ -1,13 +1,14 @@
 // Anisotropic kernels: fits an ellipsoid to each surface particle's neighbours, after Yu and Turk 2013.
-// Lengths are in spacings.
+// Lengths are in spacings. With STILL, the results go into a page of still water.
 
 import package::cloud::grid::{
     FULL_WEIGHT, KERNEL_RADIUS, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight, motions, points,
     points_in, surface_samples,
 };
-import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
+import package::cloud::splat::{DROP, FROZEN, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
+import package::still::keep::{keep, keep_without_splat};
 
 struct AtomicSplats {
     count: atomic<u32>,
@@ -126,29 +127,39 @@ fn aeration_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     return mix(saturate(trapped + 0.3 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
 }
 
-struct Fit {
-    splat: Splat,
-    surface: SurfaceSample,
-    // Of its neighbourhood.
-    weight: f32,
+fn add_splat(index: u32, splat: Splat) {
+    @if(STILL) keep(index, splat);
+    @else atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
 }
 
-fn fit_of(index: u32) -> Fit {
-    var fit = Fit();
-    fit.splat.tag = NO_SPLAT;
-    let own = points[index];
-    if is_interior(own) {
-        return fit;
+fn splat_from(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, edge: vec3<f32>) -> Splat {
+    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
+    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
+    return Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge, 0.0)), skew);
+}
+
+// It leaves early, with one thread for each point. In a loop, or in a function that returns the splat, it is a
+// quarter slower on an H200.
+@compute @workgroup_size(128)
+fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= buckets.total {
+        return;
     }
-    let velocity = motions[index].velocity;
+    @if(STILL) keep_without_splat(id.x);
+    let own = points[id.x];
+    if is_interior(own) {
+        @if(!STILL) surface_samples[id.x] = SurfaceSample();
+        return;
+    }
+    let velocity = motions[id.x].velocity;
     let near = neighbourhood_of(own, velocity);
     let frozen = own.piece != 0u;
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
-    fit.surface =
+    @if(!STILL) surface_samples[id.x] =
         SurfaceSample(outward * min(offset / FLAT_OFFSET, 1.0), select(aeration_of(near, velocity), 0.0, frozen));
     if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
-        return fit;
+        return;
     }
 
     let axes = principal_axes(near.covariance);
@@ -158,7 +169,9 @@ fn fit_of(index: u32) -> Fit {
     if frozen {
         // Ice stands a little proud, so that level water meets it in a clear line.
         radii += 0.12 * smoothstep(1.0, 4.0, near.weight);
-        tag = FROZEN | (own.piece % PIECE_SLOTS);
+        let slot = own.piece % PIECE_SLOTS;
+        tag = FROZEN | slot;
+        @if(!STILL) atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
@@ -167,34 +180,14 @@ fn fit_of(index: u32) -> Fit {
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
     let edge = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
-    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
-    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
-    let splat = Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge * smoothstep(0.1, 0.3, offset), 0.0)), skew);
-    return Fit(splat, fit.surface, near.weight);
-}
-
-fn add_splat(splat: Splat) {
-    atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
+    add_splat(id.x, splat_from(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset)));
 }
 
 @compute @workgroup_size(128)
-fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
-        let fit = fit_of(index);
-        surface_samples[index] = fit.surface;
-        if fit.splat.tag != NO_SPLAT {
-            add_splat(fit.splat);
-        }
-        if (fit.splat.tag & FROZEN) != 0u {
-            let anchor = (u32(min(fit.weight, 15.0) * 16.0) << 24u) | index;
-            atomicMax(&piece_anchors[fit.splat.tag % PIECE_SLOTS], anchor);
-        }
+fn fit_spheres(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= buckets.total {
+        return;
     }
-}
-
-@compute @workgroup_size(128)
-fn fit_spheres(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
-        add_splat(sphere_of(drawn.particles[motions[index].source], length(motions[index].velocity)));
-    }
+    let motion = motions[id.x];
+    add_splat(id.x, sphere_of(drawn.particles[motion.source], length(motion.velocity)));
 }

@@ -46,9 +46,8 @@ fn cell_of(position: vec3<f32>) -> vec3<i32> {
 }
 
 fn bucket_of(cell: vec3<i32>) -> u32 {
-    // Each repeat of the table is lifted at random, or the pools of a flat level would pile up in one layer of it.
-    let repeat = vec2<u32>(cell.xz) & ~(liquid.grid_size.xz - 1u);
-    let lift = (repeat.x * 0x9e3779b1u + repeat.y * 0x85ebca77u) >> 24u;
+    // Columns of cells are lifted by different amounts, or the pools of a flat level would share one layer of buckets.
+    let lift = u32(7 * (cell.x >> 6u) + 13 * (cell.z >> 6u));
     let wrapped = (vec3<u32>(cell) + vec3(0u, lift, 0u)) & (liquid.grid_size - 1u);
     return wrapped.x + liquid.grid_size.x * (wrapped.y + liquid.grid_size.y * wrapped.z);
 }

@@ -113,9 +113,9 @@ impl Cloud {
 
         let mut pass = recorder.compute("fit");
         if liquid.spheres != 0 {
-            pass.run(&self.fit_spheres, groups_for_many(liquid.max_particles), bindings);
+            pass.run(&self.fit_spheres, groups_for_items(liquid.max_particles), bindings);
         } else {
-            pass.run(&self.fit_ellipsoids, groups_for_many(liquid.max_particles), bindings);
+            pass.run(&self.fit_ellipsoids, groups_for_items(liquid.max_particles), bindings);
             pass.run(&self.pose_pieces, groups_for_items(PIECE_SLOTS), bindings);
         }
     }

@@ -73,6 +73,16 @@ pub(crate) fn kernels<const N: usize>(device: &wgpu::Device, file: &str, entries
     entries.map(|entry| Kernel::new(device, &shader, entry))
 }
 
+/// As [`kernels`], with the flag `STILL`.
+pub(crate) fn still_kernels<const N: usize>(
+    device: &wgpu::Device,
+    file: &str,
+    entries: [&str; N],
+) -> [Kernel; N] {
+    let shader = compile_with(device, file, &entries, &["STILL"]);
+    entries.map(|entry| Kernel::new(device, &shader, entry))
+}
+
 /// A kernel that reads `cloud/source.wgsl`, for each kind of water.
 pub(crate) struct SourceKernel {
     pub moving: Kernel,

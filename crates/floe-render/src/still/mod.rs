@@ -16,7 +16,10 @@ pub use self::water::StillWater;
 use crate::camera::CameraUniform;
 use crate::cloud::{Cloud, KERNEL_RADIUS, PieceFrame};
 use crate::error::{Error, require};
-use crate::gpu::{Bindings, Recorder, Scratch, buffer_with, groups_for_many, kernels, uniform};
+use crate::gpu::{
+    Bindings, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels, still_kernels,
+    uniform,
+};
 use crate::liquid::Liquid;
 use crate::particles::{max_particles, upload};
 use crate::sight::{MARGIN, Sight, Sights};
@@ -39,7 +42,7 @@ pub(crate) struct Needed {
 }
 
 pub(crate) struct Still {
-    keep: Kernel,
+    fit_ellipsoids: Kernel,
     gather: Kernel,
     islands: Vec<StillWater>,
     /// What is wrong with `islands`.
@@ -54,10 +57,10 @@ pub(crate) struct Still {
 
 impl Still {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [keep] = kernels(device, "still/keep", ["keep"]);
+        let [fit_ellipsoids] = still_kernels(device, "cloud/fit", ["fit_ellipsoids"]);
         let [gather] = kernels(device, "still/gather", ["gather"]);
         Self {
-            keep,
+            fit_ellipsoids,
             gather,
             islands: Vec::new(),
             fault: None,
@@ -173,7 +176,7 @@ impl Still {
         let mut bindings =
             cloud.sort_apart(recorder, &mut Scratch::default(), &drawn, &liquid.sized_for(count));
         bindings.set("new_still_particles", &page).set("destination", &uniform(device, &[first, 0, 0, 0]));
-        recorder.compute("fit").run(&self.keep, groups_for_many(count), &bindings);
+        recorder.compute("fit").run(&self.fit_ellipsoids, groups_for_items(count), &bindings);
     }
 
     /// The frames of the needed pieces of ice, each with its piece's number.

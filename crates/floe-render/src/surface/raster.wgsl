@@ -11,6 +11,8 @@ import package::surface::scene::{is_submerged, scene_depth_at};
 const BLOCK = 32u;
 // The threads that share a job.
 const THREADS_PER_JOB = 16u;
+// One thread can draw this many pixels without holding up its pass.
+const SMALL_PIXELS = 64u;
 
 struct Job {
     splat: u32,
@@ -67,9 +69,16 @@ fn plane_bounds(body: Ellipsoid, depth: f32, half_depth: f32) -> vec4<f32> {
     return vec4(min(close.xy, distant.xy), max(close.zw, distant.zw));
 }
 
-// The list has no room set aside for still water. Splats that overflow it are many and so small, and the thread
-// that finds one draws it.
-fn draws_overflow(job: Job) -> bool {
+// The list has no room set aside for still water. Once it is half full, a small splat is drawn by the thread that
+// finds it, which leaves the rest to large ones.
+fn gives_way(size: vec2<u32>) -> bool {
+    @if(STILL) return liquid.spheres == 0u && size.x * size.y <= SMALL_PIXELS
+        && atomicLoad(&jobs.count) > arrayLength(&jobs.list) / 2u;
+    @else return false;
+}
+
+// Whether a job that is not in the list is drawn all the same.
+fn draws_unlisted(job: Job) -> bool {
     @if(STILL) if liquid.spheres == 0u {
         rasterise_job(job, 0u, 1u, SURFACE);
         return true;
@@ -93,14 +102,17 @@ fn add_jobs(index: u32, splat: Splat, stretch: f32) {
     if count == 0u {
         return;
     }
-    let first = atomicAdd(&jobs.count, count);
+    var first = arrayLength(&jobs.list);
+    if !gives_way(max_pixel - min_pixel) {
+        first = atomicAdd(&jobs.count, count);
+    }
     for (var block = 0u; block < count; block++) {
         let corner = min_pixel + BLOCK * vec2(block % blocks.x, block / blocks.x);
         let size = min(max_pixel - corner, vec2(BLOCK));
         let job = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
         if first + block < arrayLength(&jobs.list) {
             jobs.list[first + block] = job;
-        } else if !draws_overflow(job) {
+        } else if !draws_unlisted(job) {
             return;
         }
     }

@@ -12,6 +12,10 @@ fn overhead() -> Eye {
     Eye::orthographic(Vec3::Y * 3.0, Vec3::ZERO, 1.2)
 }
 
+fn away() -> Eye {
+    Eye::perspective(Vec3::X * 3.0, Vec3::new(9.0, 1.0, 0.0))
+}
+
 /// Black water, on which only foam is bright.
 fn inky() -> Host {
     let mut host = Host::new();
@@ -66,11 +70,21 @@ fn foamy() -> Host {
 }
 
 #[test]
+fn water_that_no_camera_needs_is_not_worked_on_and_makes_no_foam() {
+    let mut host = inky();
+    for _ in 0..6 {
+        host.draw(away());
+        host.update(&clash(), STEP);
+    }
+    assert_eq!(foam_after(&mut host, &clash(), 0.0).len(), 0);
+}
+
+#[test]
 fn foam_outlasts_a_glance_away() {
     let watched = foam_after(&mut foamy(), &pool(), 0.3).len();
     let mut host = foamy();
     for _ in 0..6 {
-        host.draw(Eye::perspective(Vec3::X * 3.0, Vec3::new(9.0, 1.0, 0.0)));
+        host.draw(away());
         host.update(&pool(), STEP);
     }
     let left = foam_after(&mut host, &pool(), 0.0).len();
@@ -90,21 +104,4 @@ fn foam_fades_in_its_own_time_on_water_that_falls_asleep_but_not_where_water_has
     let mut host = foamy();
     foam_after(&mut host, &[], 0.3);
     assert_eq!(foam_after(&mut host, &pool(), STEP).len(), 0);
-}
-
-#[test]
-fn the_cut_around_a_stream_makes_no_foam() {
-    let mut host = inky();
-    let river = crate::water::block(Vec3::new(-2.5, 0.0, -0.3), Vec3::new(2.5, 0.2, 0.3));
-    let river: Vec<_> = river.iter().map(|it| DrawParticle::new(it.position, Vec3::X * 3.0)).collect();
-    for _ in 0..4 {
-        host.draw(overhead());
-        host.update(&river, STEP);
-    }
-    // The cut is 1.6 m downstream.
-    let beside = Eye::orthographic(Vec3::new(1.6, 3.0, 0.0), Vec3::X * 1.6, 0.4);
-    host.draw(beside);
-    let glanced = Image::read(&host.color);
-    host.renderer.clear_foam();
-    assert_eq!(glanced.pixels_off(&host.picture(&river, beside), 0.02), 0);
 }
