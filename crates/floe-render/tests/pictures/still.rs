@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use floe::DrawParticle;
 use floe_render::studio::{Camera, Shot, Studio};
-use floe_render::{ParticleColor, ParticleSource, ShadowArea, StillWater, View};
+use floe_render::{ParticleColor, ParticleSource, Quality, ShadowArea, StillWater, View};
 use glam::{Quat, Vec3, vec3, vec4};
 
 use crate::host::{Eye, GPU, Host, Image};
@@ -139,4 +139,21 @@ fn a_shot_draws_its_still_water() {
         picture.iter().zip(&awake).filter(|(a, b)| a.abs_diff(**b) > 4).count()
     });
     assert!(asleep < 20 && gone > 2000, "{asleep} channels differ asleep, and {gone} without the water");
+}
+
+#[test]
+fn islands_that_fill_several_buffers_are_all_drawn() {
+    // A buffer of this device has room for one pool, and not for two.
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 1 << 19, ..Default::default() };
+    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
+    let pools = [-2.0, 0.0, 2.0].map(|x| moved(&waves(), Vec3::X * x));
+    let (all, still) = (pools.concat(), [0, 1, 2].map(|id| island(id, &pools[id as usize])));
+    let camera = Camera::perspective(vec3(0.0, 3.0, 4.0), Vec3::ZERO, 45.0);
+    let shot = |particles| Shot::new(camera, ParticleSource::Slice(particles), SPACING).quality(Quality::Low);
+    let awake = Studio::new(&GPU.0, &GPU.1, 96, 64).unwrap().draw(&shot(&all)).unwrap();
+    let asleep = Studio::new(&device, &queue, 96, 64).unwrap().draw(&shot(&[]).still(&still)).unwrap();
+    let off = asleep.iter().zip(&awake).filter(|(a, b)| a.abs_diff(**b) > 4).count();
+    assert!(off < 20, "{off} channels differ");
 }
