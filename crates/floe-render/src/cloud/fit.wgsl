@@ -1,14 +1,14 @@
 // Anisotropic kernels: fits an ellipsoid to each surface particle's neighbours, after Yu and Turk 2013.
-// Lengths are in spacings.
+// Lengths are in spacings. With STILL, the results go into a page of still water.
 
 import package::cloud::grid::{
     FULL_WEIGHT, KERNEL_RADIUS, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight, motions, points,
     points_in, surface_samples,
 };
-import package::cloud::splat::{DROP, FROZEN, PIECE_SLOTS, Splat, TOP_SURFACE};
-import package::draw_particle::{drawn_density, drawn_temperature};
+import package::cloud::splat::{DROP, FROZEN, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
+import package::still::keep::{keep, keep_without_splat};
 
 struct AtomicSplats {
     count: atomic<u32>,
@@ -19,7 +19,6 @@ var<storage, read_write> atomic_splats: AtomicSplats;
 var<storage, read_write> piece_anchors: array<atomic<u32>, PIECE_SLOTS>;
 
 const DROP_RADIUS = 0.32;
-const SPHERE_RADIUS = 0.5;
 // How far below a particle on a flat surface the mean of its neighbours lies.
 const FLAT_OFFSET = 0.35;
 
@@ -128,21 +127,28 @@ fn aeration_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     return mix(saturate(trapped + 0.3 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
 }
 
-fn add_splat(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, edge: vec3<f32>) {
-    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
-    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
-    let splat = Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge, 0.0)), skew);
-    atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
+fn add_splat(index: u32, splat: Splat) {
+    @if(STILL) keep(index, splat);
+    @else atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
 }
 
+fn splat_from(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, edge: vec3<f32>) -> Splat {
+    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
+    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
+    return Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge, 0.0)), skew);
+}
+
+// It leaves early, with one thread for each point. In a loop, or in a function that returns the splat, it is a
+// quarter slower on an H200.
 @compute @workgroup_size(128)
 fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= buckets.total {
         return;
     }
+    @if(STILL) keep_without_splat(id.x);
     let own = points[id.x];
     if is_interior(own) {
-        surface_samples[id.x] = SurfaceSample();
+        @if(!STILL) surface_samples[id.x] = SurfaceSample();
         return;
     }
     let velocity = motions[id.x].velocity;
@@ -150,7 +156,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let frozen = own.piece != 0u;
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
-    surface_samples[id.x] =
+    @if(!STILL) surface_samples[id.x] =
         SurfaceSample(outward * min(offset / FLAT_OFFSET, 1.0), select(aeration_of(near, velocity), 0.0, frozen));
     if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
         return;
@@ -165,7 +171,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
         radii += 0.12 * smoothstep(1.0, 4.0, near.weight);
         let slot = own.piece % PIECE_SLOTS;
         tag = FROZEN | slot;
-        atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
+        @if(!STILL) atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
@@ -174,7 +180,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
     let edge = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
-    add_splat(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset));
+    add_splat(id.x, splat_from(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset)));
 }
 
 @compute @workgroup_size(128)
@@ -183,9 +189,5 @@ fn fit_spheres(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let motion = motions[id.x];
-    let particle = drawn.particles[motion.source];
-    let value = vec3(length(motion.velocity), drawn_density(particle), drawn_temperature(particle))[liquid.color_by];
-    let share = saturate((value - liquid.color_min) / (liquid.color_max - liquid.color_min));
-    let tag = (u32(share * 255.0) & 255u) | select(0u, FROZEN, particle.piece != 0u);
-    add_splat(particle.position, scaling(SPHERE_RADIUS), tag, vec3(0.0));
+    add_splat(id.x, sphere_of(drawn.particles[motion.source], length(motion.velocity)));
 }

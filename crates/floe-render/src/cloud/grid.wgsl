@@ -46,7 +46,9 @@ fn cell_of(position: vec3<f32>) -> vec3<i32> {
 }
 
 fn bucket_of(cell: vec3<i32>) -> u32 {
-    let wrapped = vec3<u32>(cell) & (liquid.grid_size - 1u);
+    // Columns of cells are lifted by different amounts, or the pools of a flat level would share one layer of buckets.
+    let lift = u32(7 * (cell.x >> 6u) + 13 * (cell.z >> 6u));
+    let wrapped = (vec3<u32>(cell) + vec3(0u, lift, 0u)) & (liquid.grid_size - 1u);
     return wrapped.x + liquid.grid_size.x * (wrapped.y + liquid.grid_size.y * wrapped.z);
 }
 

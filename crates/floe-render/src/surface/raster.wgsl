@@ -1,8 +1,9 @@
 // Draws the ellipsoids' depth in compute. Each is cut into jobs of bounded size, so that one that fills the
 // screen is shared out as evenly as a thousand small ones.
 
-import package::camera::{camera, centre_of, pixel_size, project, ray_through, spread_at};
-import package::cloud::splat::{DROP, FROZEN, Splat, Splats, TOP_SURFACE, shape_of};
+import package::camera::{camera, centre_of, in_hole, pixel_size, project, ray_through, spread_at};
+import package::cloud::source::{index_of, splat_at, splat_items};
+import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, Splat, TOP_SURFACE, shape_of};
 import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
 import package::surface::scene::{is_submerged, scene_depth_at};
@@ -10,6 +11,8 @@ import package::surface::scene::{is_submerged, scene_depth_at};
 const BLOCK = 32u;
 // The threads that share a job.
 const THREADS_PER_JOB = 16u;
+// One thread can draw this many pixels without holding up its pass.
+const SMALL_PIXELS = 64u;
 
 struct Job {
     splat: u32,
@@ -25,7 +28,6 @@ struct Jobs {
     @align(16) list: array<Job>,
 }
 
-var<storage> splats: Splats;
 var<storage, read_write> jobs: Jobs;
 // For each pixel, water and then ice: the inverted bits of the nearest depth, so that zero is empty.
 var<storage, read_write> nearest: array<atomic<u32>>;
@@ -67,8 +69,25 @@ fn plane_bounds(body: Ellipsoid, depth: f32, half_depth: f32) -> vec4<f32> {
     return vec4(min(close.xy, distant.xy), max(close.zw, distant.zw));
 }
 
-fn add_jobs(index: u32, stretch: f32) {
-    let body = ellipsoid_of(splats.list[index], stretch);
+// The list has no room set aside for still water. Once it is half full, a small splat is drawn by the thread that
+// finds it, which leaves the rest to large ones.
+fn gives_way(size: vec2<u32>) -> bool {
+    @if(STILL) return liquid.spheres == 0u && size.x * size.y <= SMALL_PIXELS
+        && atomicLoad(&jobs.count) > arrayLength(&jobs.list) / 2u;
+    @else return false;
+}
+
+// Whether a job that is not in the list is drawn all the same.
+fn draws_unlisted(job: Job) -> bool {
+    @if(STILL) if liquid.spheres == 0u {
+        rasterise_job(job, 0u, 1u, SURFACE);
+        return true;
+    }
+    return false;
+}
+
+fn add_jobs(index: u32, splat: Splat, stretch: f32) {
+    let body = ellipsoid_of(splat, stretch);
     let depth = dot(body.centre, camera.forward);
     let half_depth = length(body.shape * camera.forward);
     if depth + half_depth < camera.near || depth - half_depth > camera.far {
@@ -83,11 +102,19 @@ fn add_jobs(index: u32, stretch: f32) {
     if count == 0u {
         return;
     }
-    let first = atomicAdd(&jobs.count, count);
-    for (var block = 0u; block < count && first + block < arrayLength(&jobs.list); block++) {
+    var first = arrayLength(&jobs.list);
+    if !gives_way(max_pixel - min_pixel) {
+        first = atomicAdd(&jobs.count, count);
+    }
+    for (var block = 0u; block < count; block++) {
         let corner = min_pixel + BLOCK * vec2(block % blocks.x, block / blocks.x);
         let size = min(max_pixel - corner, vec2(BLOCK));
-        jobs.list[first + block] = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+        let job = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+        if first + block < arrayLength(&jobs.list) {
+            jobs.list[first + block] = job;
+        } else if !draws_unlisted(job) {
+            return;
+        }
     }
 }
 
@@ -105,19 +132,22 @@ fn meets_solid(centre: vec3<f32>, step: vec3<f32>) -> f32 {
 }
 
 @compute @workgroup_size(128)
-fn bin_all(@builtin(global_invocation_id) id: vec3<u32>) {
-    // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
-    if id.x < splats.count && (splats.list[id.x].tag & DROP) == 0u {
-        add_jobs(id.x, 0.0);
+fn bin_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < splat_items(); item += 128u * groups.x) {
+        let index = index_of(item);
+        let splat = splat_at(index);
+        // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
+        if (splat.tag & (NO_SPLAT | DROP)) == 0u && !in_hole(camera, project(camera, splat.centre - camera.eye).xy) {
+            add_jobs(index, splat, 0.0);
+        }
     }
 }
 
-@compute @workgroup_size(128)
-fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= splats.count {
+fn add_jobs_in_scene(index: u32) {
+    let splat = splat_at(index);
+    if (splat.tag & NO_SPLAT) != 0u {
         return;
     }
-    let splat = splats.list[id.x];
     let centre = splat.centre - camera.eye;
     var stretch = 0.0;
     if (splat.tag & FROZEN) == 0u {
@@ -128,7 +158,14 @@ fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>) {
         let onward = unit_or(unpack4x8snorm(splat.edge).xyz, vec3(0.0));
         stretch = meets_solid(centre, liquid.spacing * onward);
     }
-    add_jobs(id.x, stretch);
+    add_jobs(index, splat, stretch);
+}
+
+@compute @workgroup_size(128)
+fn bin_in_scene(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < splat_items(); item += 128u * groups.x) {
+        add_jobs_in_scene(index_of(item));
+    }
 }
 
 // Blue through white to red.
@@ -144,8 +181,8 @@ const SURFACE = 0u;
 const SPHERE_DEPTH = 1u;
 const SPHERE_COLOR = 2u;
 
-fn rasterise_job(job: Job, lane: u32, mode: u32) {
-    let splat = splats.list[job.splat];
+fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
+    let splat = splat_at(job.splat);
     let body = ellipsoid_of(splat, job.stretch);
     let m = body.shape * (1.0 / liquid.spacing);
     let to_unit_sphere = mat3x3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]))
@@ -153,7 +190,7 @@ fn rasterise_job(job: Job, lane: u32, mode: u32) {
     let corner = vec2(job.corner & 0xffffu, job.corner >> 16u);
     let width = job.size & 0xffffu;
     let frozen = mode == SURFACE && (splat.tag & FROZEN) != 0u;
-    for (var item = lane; item < width * (job.size >> 16u); item += THREADS_PER_JOB) {
+    for (var item = lane; item < width * (job.size >> 16u); item += lanes) {
         let row = u32((f32(item) + 0.5) / f32(width));
         let pixel = corner + vec2(item - row * width, row);
         let ray = ray_through(camera, centre_of(pixel));
@@ -183,7 +220,7 @@ fn rasterise_job(job: Job, lane: u32, mode: u32) {
 fn work(thread: u32, threads: u32, mode: u32) {
     let count = min(atomicLoad(&jobs.count), arrayLength(&jobs.list));
     for (var index = thread / THREADS_PER_JOB; index < count; index += threads / THREADS_PER_JOB) {
-        rasterise_job(jobs.list[index], thread % THREADS_PER_JOB, mode);
+        rasterise_job(jobs.list[index], thread % THREADS_PER_JOB, THREADS_PER_JOB, mode);
     }
 }
 
