@@ -13,9 +13,9 @@ use crate::simulation::Simulation;
 /// A software driver draws this many pictures, spread over the run. A GPU draws every tick.
 const SOFTWARE_PICTURES: u64 = 3;
 /// These compile the shaders, and bring a GPU's clock up.
-const WARM_UP_PICTURES: u32 = 60;
+pub(super) const WARM_UP_PICTURES: u32 = 60;
 /// What a game would do itself.
-const HOST_PASSES: [&str; 2] = ["backdrop", "tone map"];
+pub(super) const HOST_PASSES: [&str; 2] = ["backdrop", "tone map"];
 /// The close camera moves to the water this often.
 const TICKS_PER_CLOSE_UP: u64 = 10;
 
@@ -97,9 +97,11 @@ impl Bench<'_> {
                 painter.camera = Some(close_up(simulation)?);
             }
             painter.follow(simulation)?;
-            if tick == 0 {
+            // Before its first tick the water is in main memory, and a device that waits for uploads lowers its clock.
+            if tick == 1 {
                 (0..warm_up).try_for_each(|_| painter.time(simulation).map(drop))?;
-            } else if tick.is_multiple_of(interval) {
+            }
+            if tick > 0 && tick.is_multiple_of(interval) {
                 let mut passes = painter.time(simulation)?;
                 passes.retain(|(name, _)| !HOST_PASSES.contains(name));
                 pictures.push(passes);

@@ -4,6 +4,7 @@ mod cases;
 mod cost;
 mod drawing;
 mod extras;
+mod level;
 mod resting;
 mod table;
 
@@ -21,7 +22,7 @@ use crate::simulation::seconds;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// What to time [default: all but scale]
+    /// What to time [default: all but level and scale]
     #[arg(value_enum, value_name = "CASE")]
     cases: Vec<Case>,
     /// Where to simulate
@@ -59,6 +60,8 @@ enum Case {
     Ice,
     /// A pool that sleeps, and one that is partly paused
     Sleep,
+    /// A tick and a picture of 18 pools with a tap in one, against that one alone
+    Level,
     /// The dam break with 8 and with 70 times the particles: 10 million on a hardware GPU
     Scale,
 }
@@ -92,8 +95,9 @@ pub fn run(options: &Options) -> Result<()> {
         printed
     };
     report(heading)?;
-    let is_wanted =
-        |case: &&Case| options.cases.contains(case) || options.cases.is_empty() && **case != Case::Scale;
+    let is_wanted = |case: &&Case| {
+        options.cases.contains(case) || options.cases.is_empty() && ![Case::Level, Case::Scale].contains(case)
+    };
     for case in Case::value_variants().iter().filter(is_wanted) {
         let figures = match case {
             Case::Tick => bench.tick(),
@@ -103,6 +107,7 @@ pub fn run(options: &Options) -> Result<()> {
             Case::Bake => bench.bake(),
             Case::Ice => bench.ice(),
             Case::Sleep => bench.sleep(),
+            Case::Level => bench.level(),
             Case::Scale => bench.scale(),
         };
         // A case that was cut short has no figures worth showing.

@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result};
 use floe::{DrawParticle, Gpu, Particle, custom::Map};
-use floe_render::ParticleSource;
 use floe_render::studio::{Camera, Shot, Solid, Studio};
+use floe_render::{ParticleSource, StillWater};
 use image::RgbImage;
 
 use super::PictureOptions;
@@ -19,6 +19,7 @@ pub struct Painter {
     /// Overrides the scene and the options.
     pub camera: Option<Camera>,
     particles: Particles,
+    still: Vec<StillWater>,
     solids: Vec<Solid>,
     wetness: Option<Map>,
 }
@@ -48,6 +49,7 @@ impl Painter {
             scene_camera: scene.camera(width as f32 / height as f32),
             camera: None,
             particles: Particles::InMemory(Vec::new()),
+            still: Vec::new(),
             solids: Vec::new(),
             wetness: None,
         })
@@ -70,13 +72,15 @@ impl Painter {
         simulation.pause()?;
         // Water that has just been added is not on the device before the next tick.
         let has_stepped = simulation.water.world().tick() > 0;
-        self.particles = match simulation.water.draw_buffer().filter(|_| has_stepped) {
+        self.particles = match simulation.water.awake_buffer().filter(|_| has_stepped) {
             Some((buffer, at_most)) => Particles::OnDevice(buffer, at_most),
-            None if has_stepped => Particles::InMemory(simulation.water.draw_particles()?),
+            None if has_stepped => Particles::InMemory(simulation.water.draw_awake().unwrap_or_default()),
             None => {
                 Particles::InMemory(simulation.water.particles()?.iter().map(before_first_tick).collect())
             }
         };
+        self.still =
+            simulation.water.world().sleeping_water().filter(|_| has_stepped).map(StillWater::from).collect();
         let wetness = simulation.player.scene().wetness();
         self.wetness = wetness.map(|channel| simulation.water.channel(channel)).transpose()?;
         self.solids.clear();
@@ -115,6 +119,7 @@ impl Painter {
         let seconds = world.tick() as f32 * world.tick_seconds();
         let camera = self.camera.unwrap_or(self.options.camera(&self.scene_camera, seconds));
         let shot = Shot::new(camera, particles, world.spacing())
+            .still(&self.still)
             .solids(&self.solids)
             .wetness(self.wetness.as_ref())
             .tinted(world.program().has_tint())

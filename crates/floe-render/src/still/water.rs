@@ -3,12 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use floe::DrawParticle;
+use floe::{DrawParticle, SleepingWater};
 use glam::Vec3;
 
 use crate::error::{Error, require, require_within};
 
-/// A body of water or ice that does not change, such as an island that sleeps. It is drawn as one surface with
+/// A body of water or ice that does not change, such as [`SleepingWater`]. It is drawn as one surface with
 /// the moving particles, but uploaded and fitted only when it comes into view. A clone is cheap.
 ///
 /// It must be at least 3 spacings from all other water.
@@ -51,6 +51,12 @@ impl StillWater {
         // Within the bound of `cloud/sort.wgsl`, so that the sort leaves no record of a page unwritten.
         particles.retain(|it| it.position.abs().cmplt(Vec3::splat(0.99e8 * spacing)).all());
         Ok(particles)
+    }
+}
+
+impl From<SleepingWater> for StillWater {
+    fn from(water: SleepingWater) -> Self {
+        Self::new(water.id(), water.bounds(), water.count(), move || water.draw_particles().collect())
     }
 }
 

@@ -166,7 +166,8 @@ fn sleeping_water_answers_and_is_drawn_as_it_was_awake(backend: Backend) {
         let now = [answer(0).volume().unwrap().water, height, answer(2).hit().unwrap().position.y, depth];
         assert!(
             last.replace(now).is_none_or(|last| Vec4::from(last).abs_diff_eq(now.into(), 0.01)),
-            "{now:?}"
+            "{now:?} at {}",
+            water.world().tick()
         );
         assert_in("volume", now[0], 0.3839..0.3841);
         assert_eq!(water.draw_particles().unwrap().len(), 2 * EACH as usize);
@@ -255,7 +256,8 @@ fn more_water_than_may_be_awake_takes_turns(backend: Backend) {
     while !water.world().report().is_asleep() || water.finish().unwrap().waiting() > 0 {
         assert!(water.world().tick() < 5000);
         step(&mut water);
-        assert!(water.world().tick() < 3 || water.world().report().particles() == 3 * EACH);
+        let report = water.finish().unwrap();
+        assert_eq!((report.particles(), report.drained()), (3 * EACH, 0));
     }
     let particles = run(&mut water, 0);
     (0..3).for_each(|pool| assert_in("depth", level(&in_pool(&particles, pool)), 0.36..0.42));

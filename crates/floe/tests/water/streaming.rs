@@ -108,7 +108,7 @@ fn floating_ice_sleeps_with_its_pool_and_wakes_to_be_shattered() {
     assert!(slept > 450, "it slept for {slept} ticks");
     assert_in("drift", engine.bodies.values().next().unwrap().centre().distance(afloat), 0.0..0.02);
     let ice = frozen(&in_pool(&run(&mut water, 0), 1));
-    water.world_mut().shatter(&Shape::Sphere { radius: 0.5 }, corner(1) + POOL / 2.0).unwrap();
+    water.world_mut().shatter(&cuboid(POOL), corner(1)).unwrap();
     engine.run(&mut water, 6);
     assert!(frozen(&in_pool(&run(&mut water, 0), 1)) < ice, "the cracks have melted");
 }
@@ -179,7 +179,9 @@ fn inserted_particles_are_where_they_were_put() {
 }
 
 fn a_shifted_world_plays_on_as_before(backend: Backend) {
-    let by = vec3(700.0, -33.3, 64.1);
+    let by = Vec3::from_slice(&Vec::from_iter(
+        std::env::var("BY").unwrap().split(",").map(|it| it.parse::<f32>().unwrap()),
+    ));
     let [(stayed, ball, hit), (shifted, shifted_ball, shifted_hit)] = [Vec3::ZERO, by].map(|by| {
         let mut world = basins(builder(), 3);
         world.add_water(&block(corner(2), corner(2) + POOL)).unwrap();
@@ -227,6 +229,7 @@ fn a_shifted_world_plays_on_as_before(backend: Backend) {
     let apart =
         Vec::from_iter(stayed.iter().zip(&shifted).map(|(a, b)| a.position.distance(b.position + by)));
     assert_eq!(stayed.len(), shifted.len());
+    eprintln!("{} {}", apart.iter().sum::<f32>() / apart.len() as f32, ball.distance(shifted_ball));
     assert_in("mean difference", apart.iter().sum::<f32>() / apart.len() as f32, 0.0..0.003);
     assert_in("the ball's", ball.distance(shifted_ball), 0.0..0.02);
     assert_in("the hit's", hit.distance(shifted_hit), 0.0..1e-3);

@@ -164,7 +164,17 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_twin() {
             }
             "Export" => {
                 let words: Vec<_> = fields.iter().map(|field| (field.name.as_str(), field.offset)).collect();
-                assert_eq!(words, [("blend", 0), ("spacing", 4), ("metres_per_unit", 8), ("slots", 12)]);
+                assert_eq!(
+                    words,
+                    [
+                        ("blend", 0),
+                        ("spacing", 4),
+                        ("metres_per_unit", 8),
+                        ("slots", 12),
+                        ("shift", 16),
+                        ("more", 28)
+                    ]
+                );
             }
             name => {
                 let (rust_size, rust_fields) =
