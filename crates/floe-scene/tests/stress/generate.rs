@@ -13,7 +13,7 @@ pub struct Generator {
     pub rng: Rng,
     pub spacing: f32,
     /// The container's middle in m, and half the size of a box that fits inside it however it turns.
-    origin: Vec3,
+    pub origin: Vec3,
     room: Vec3,
     /// Whether the scene may have mesh and open containers, wedges, debris and blocks of ice.
     has_hazards: bool,

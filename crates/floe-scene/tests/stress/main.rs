@@ -2,6 +2,7 @@
 //!
 //! - `FLOE_SEEDS=0..1000` for the scenes on the CPU, and `FLOE_GPU_SEEDS` for those on the GPU.
 //!   `FLOE_HAZARDS=0` leaves out mesh and open containers, wedges, debris and blocks of ice.
+//! - `FLOE_LEVEL_SEEDS` and `FLOE_GPU_LEVEL_SEEDS` for the levels of several pools.
 //! - `FLOE_FUZZ_ROUNDS=100000`.
 
 mod case;
@@ -9,6 +10,7 @@ mod case;
 mod common;
 mod fuzz;
 mod generate;
+mod levels;
 mod random;
 mod regressions;
 mod released;

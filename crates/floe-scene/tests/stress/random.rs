@@ -12,7 +12,7 @@ use crate::{
     variable,
 };
 
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_at_default_limits().unwrap());
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_at_default_limits().unwrap());
 
 const TICKS: u32 = (SECONDS * TICKS_PER_SECOND as f32) as u32;
 const QUIET_TICK: u32 = (QUIET_FROM * TICKS_PER_SECOND as f32) as u32 + 1;

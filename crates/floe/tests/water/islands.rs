@@ -157,18 +157,18 @@ fn sleeping_water_answers_and_is_drawn_as_it_was_awake(backend: Backend) {
     let mut water = backend.start(world);
     run(&mut water, 40);
     water.world_mut().take_events();
-    let mut last = None::<[f32; 4]>;
+    let (mut last, mut changes) = ((0, [0.0; 4]), 0);
     let mut turn = |water: &mut Headless| {
         step(water);
         let answer = |key: u64| water.world().answer(key).unwrap();
         let (height, depth) =
             (answer(1).heights()[3].water.unwrap(), answer(3).immersion().unwrap().full_depth);
         let now = [answer(0).volume().unwrap().water, height, answer(2).hit().unwrap().position.y, depth];
-        assert!(
-            last.replace(now).is_none_or(|last| Vec4::from(last).abs_diff_eq(now.into(), 0.01)),
-            "{now:?} at {}",
-            water.world().tick()
-        );
+        let (slept, before) = std::mem::replace(&mut last, (water.world().report().sleeping(), now));
+        if slept != last.0 {
+            changes += 1;
+            assert!(Vec4::from(before).abs_diff_eq(now.into(), 0.002), "{before:?}, then {now:?}");
+        }
         assert_in("volume", now[0], 0.3839..0.3841);
         assert_eq!(water.draw_particles().unwrap().len(), 2 * EACH as usize);
     };
@@ -176,7 +176,7 @@ fn sleeping_water_answers_and_is_drawn_as_it_was_awake(backend: Backend) {
     (0..5).for_each(|_| turn(&mut water));
     water.world_mut().wake(&Shape::Sphere { radius: 0.1 }, middle).unwrap();
     (0..8).for_each(|_| turn(&mut water));
-    assert_eq!(sleeping(&mut water), EACH);
+    assert!(sleeping(&mut water) == EACH && changes >= 2);
     assert_eq!(water.world_mut().take_events(), []);
     let sleepers = Vec::from_iter(water.world().sleeping_water());
     assert!(matches!(&sleepers[..], [only] if only.count() == EACH && only.bounds().1.x < 1.0));
@@ -248,12 +248,12 @@ fn more_water_than_may_be_awake_takes_turns(backend: Backend) {
         world.add_water(&block(Vec3::Y, Vec3::Y + 0.7)).unwrap_err().to_string().contains("awake capacity")
     );
     for pool in 0..3 {
-        world.add_water(&block(corner(pool), corner(pool) + vec3(0.4, 0.8, 0.6))).unwrap();
+        world.add_water(&block(corner(pool), corner(pool) + vec3(0.8, 0.6, 0.4))).unwrap();
     }
     let mut water = backend.start(world);
     step(&mut water);
     assert_eq!(water.finish().unwrap().waiting(), 2 * EACH);
-    while !water.world().report().is_asleep() || water.finish().unwrap().waiting() > 0 {
+    while !water.finish().is_ok_and(|report| report.is_asleep() && report.waiting() == 0) {
         assert!(water.world().tick() < 5000);
         step(&mut water);
         let report = water.finish().unwrap();

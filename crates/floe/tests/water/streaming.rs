@@ -179,19 +179,24 @@ fn inserted_particles_are_where_they_were_put() {
 }
 
 fn a_shifted_world_plays_on_as_before(backend: Backend) {
-    let by = Vec3::from_slice(&Vec::from_iter(
-        std::env::var("BY").unwrap().split(",").map(|it| it.parse::<f32>().unwrap()),
-    ));
+    let by = vec3(700.0, -33.3, 64.1);
+    let sleeps = |water: &Headless| {
+        water
+            .world()
+            .sleeping_water()
+            .any(|it| (it.bounds().0.x + water.world().origin().x as f32 - 8.0).abs() < 1.0)
+    };
     let [(stayed, ball, hit), (shifted, shifted_ball, shifted_hit)] = [Vec3::ZERO, by].map(|by| {
-        let mut world = basins(builder(), 3);
-        world.add_water(&block(corner(2), corner(2) + POOL)).unwrap();
+        let mut world = basins(builder(), 4);
+        (2..4).for_each(|pool| _ = world.add_water(&block(corner(pool), corner(pool) + POOL)).unwrap());
         world.set_query(0, Query::ray(Vec3::NEG_Y, 5.0).at(corner(2) + vec3(0.4, 2.0, 0.3))).unwrap();
         let (mut water, mut engine) = wintry(backend, world);
-        while water.world().sleeping_water().all(|it| it.bounds().0.x < 7.0) {
+        while !sleeps(&water) {
             engine.run(&mut water, 1);
         }
         engine.bodies.extend(
-            Engine::with_ball(water.world_mut(), 0.1, 500.0, vec3(0.12, 0.7, 0.3), Vec3::ZERO).bodies,
+            Engine::with_ball(water.world_mut(), 0.2, 500.0, corner(3) + vec3(0.4, 0.7, 0.3), Vec3::ZERO)
+                .bodies,
         );
         water
             .world_mut()
@@ -210,10 +215,7 @@ fn a_shifted_world_plays_on_as_before(backend: Backend) {
         for _ in 0..10 {
             engine.run(&mut water, 1);
             assert!(water.world().answer(0).unwrap().hit().unwrap().position.distance(hit) < 1e-3);
-            assert!(
-                water.world().sleeping_water().any(|it| it.bounds().0.x + by.x > 7.0),
-                "the shift woke it"
-            );
+            assert!(sleeps(&water), "the shift woke it");
         }
         assert_eq!(
             (anchored(&water), engine.events.len(), water.world().origin().as_vec3()),
@@ -229,7 +231,6 @@ fn a_shifted_world_plays_on_as_before(backend: Backend) {
     let apart =
         Vec::from_iter(stayed.iter().zip(&shifted).map(|(a, b)| a.position.distance(b.position + by)));
     assert_eq!(stayed.len(), shifted.len());
-    eprintln!("{} {}", apart.iter().sum::<f32>() / apart.len() as f32, ball.distance(shifted_ball));
     assert_in("mean difference", apart.iter().sum::<f32>() / apart.len() as f32, 0.0..0.003);
     assert_in("the ball's", ball.distance(shifted_ball), 0.0..0.02);
     assert_in("the hit's", hit.distance(shifted_hit), 0.0..1e-3);
