@@ -57,6 +57,16 @@ fn neither_output_nor_a_save_and_resume_changes_the_water() {
 }
 
 #[test]
+fn a_state_resumes_at_another_spacing_with_its_volume() {
+    let desk = Desk::new();
+    desk.succeed("run scene.toml --backend cpu --seconds 0.25 --save half.floe --out half");
+    desk.succeed("run scene.toml --backend cpu --seconds 0.25 --spacing 0.05 --resume half.floe --out fine");
+    let particles = |folder: &str| summary(&desk, folder)["particles"].as_u64().unwrap();
+    assert_eq!(particles("fine"), 8 * particles("half"));
+    desk.succeed("run scene.toml --backend cpu --spacing 0.05 --resume half.floe");
+}
+
+#[test]
 fn bad_arguments_are_refused_by_name() {
     let desk = Desk::new();
     desk.succeed("run scene.toml --backend cpu --save end.floe");
@@ -72,7 +82,6 @@ fn bad_arguments_are_refused_by_name() {
         ("scene.toml --save .", "not a regular file"),
         ("scene.toml --resume short.floe", "short.floe"),
         ("scene.toml --resume scene.toml", "snapshot"),
-        ("scene.toml --resume end.floe --spacing 0.05", "--spacing 0.1"),
         ("scene.toml --resume end.floe --seconds 0.1", "time to stop at"),
     ] {
         desk.refuse(&format!("run {arguments} --backend cpu"), words);

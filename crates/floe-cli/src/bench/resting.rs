@@ -15,6 +15,9 @@ const POOL: &str = "spacing = 0.05
 
 const MAX_SETTLING_SECONDS: f64 = 60.0;
 
+/// Water leaves the backend within this many ticks before a report says so.
+const FALLING_TICKS: usize = 8;
+
 impl Bench<'_> {
     pub fn sleep(&self) -> Result<Table> {
         let scene = |text: &str| Scene::parse(text).map(|scene| scene.with_spacing(self.scene.spacing()));
@@ -37,9 +40,10 @@ impl Bench<'_> {
     fn asleep(&self, scene: Scene, moving_ms: f64) -> Result<Table> {
         let mut simulation = Simulation::start(scene, self.backend.clone(), MAX_SETTLING_SECONDS)?;
         let is_asleep = |simulation: &Simulation| simulation.water.world().report().is_asleep();
+        let mut falling = [0.0_f64; FALLING_TICKS];
         while !is_asleep(&simulation) && simulation.tick() < simulation.last_tick() && !interrupt::has_come()
         {
-            simulation.step()?;
+            falling[simulation.tick() as usize % FALLING_TICKS] = whole_tick_ms(&mut simulation)?;
         }
         let mut table = Table::default();
         match is_asleep(&simulation) {
@@ -52,6 +56,17 @@ impl Bench<'_> {
         simulation.pause()?;
         let ms = 1e3 * start.elapsed().as_secs_f64() / ticks;
         table.number("ms_per_tick", ms).number("percent_of_dam_break", 100.0 * ms / moving_ms);
+        simulation.water.world_mut().wake_all();
+        table.number("longest_tick_falling_asleep_ms", falling.into_iter().fold(0.0, f64::max));
+        table.number("tick_waking_ms", whole_tick_ms(&mut simulation)?);
         Ok(table)
     }
+}
+
+/// From its start until its report is back.
+fn whole_tick_ms(simulation: &mut Simulation) -> Result<f64> {
+    let start = Instant::now();
+    simulation.step()?;
+    simulation.pause()?;
+    Ok(1e3 * start.elapsed().as_secs_f64())
 }

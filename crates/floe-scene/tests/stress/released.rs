@@ -43,3 +43,18 @@ fn a_version_1_snapshot_opens_whole_and_goes_on_like_its_scene() {
         assert!(fresh.pose("vane").rotation.angle_between(resumed.pose("vane").rotation) < 0.05);
     }
 }
+
+#[test]
+fn water_that_slept_in_version_1_opens_whole_and_falls_asleep_again() {
+    let scene = Scene::parse(include_str!("../fixtures/version_1_asleep.toml")).unwrap();
+    let snapshot = Snapshot::from_bytes(include_bytes!("../fixtures/version_1_asleep.floe")).unwrap();
+    let mut water = Headless::cpu(scene.world(2).unwrap());
+    water.restore(&snapshot).unwrap();
+    assert!(water.world().report().is_asleep());
+    Player::resume(scene, water.world_mut(), &snapshot).unwrap();
+    for _ in 0..600 {
+        water.step().unwrap();
+        assert_eq!((water.world().report().particles(), water.particles().unwrap().len()), (72, 72));
+    }
+    assert_eq!(water.world().report().sleeping(), 72);
+}

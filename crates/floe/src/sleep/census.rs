@@ -49,6 +49,10 @@ impl Cell {
         cell_of(self.bounds.min, bits)
     }
 
+    pub fn is_sound(&self, bits: u32) -> bool {
+        self.max_speed.is_finite() && !self.bounds.is_empty() && self.bounds.size().max_element() >> bits == 0
+    }
+
     #[inline(always)]
     pub fn add(&mut self, other: &Self) {
         self.bounds = self.bounds.join(other.bounds);

@@ -28,8 +28,6 @@ const BALANCED: f32 = 0.002;
 pub struct Dozing {
     /// Their islands are outlines.
     pub pools: Vec<Sleeper>,
-    /// The tick that copies them.
-    pub tick: u64,
     /// Once it has come. It is empty if the backend had no room for it.
     pub copy: Option<Arc<Collected>>,
 }
@@ -107,7 +105,7 @@ impl Sleep {
     /// Has the pools of a new census doze that are calm and alone, and lists the `boxes` that they are in.
     pub fn start_dozing(
         &mut self,
-        (tick, stiffness): (u64, [f32; 2]),
+        stiffness: [f32; 2],
         bodies: &[FreeBody],
         rules: &Rules,
         boxes: &mut Vec<CellBox>,
@@ -116,7 +114,9 @@ impl Sleep {
         let nap = |pool: usize| nap_for(pools.list[pool].sum.warming / rules.tick_seconds, rules);
         let is_sleepy =
             |pool: usize| pools.is_sleepy(pool, rules) && nap(pool).is_none_or(|nap| nap >= MIN_NAP);
-        if !(0..pools.list.len()).any(is_sleepy) {
+        let sleepy =
+            (0..pools.list.len()).filter(|&pool| is_sleepy(pool)).map(|pool| pools.list[pool].sum.particles);
+        if !sleepy.reduce(u32::saturating_add).is_some_and(|particles| pools.is_worthwhile(particles)) {
             return Doze::Nothing;
         }
         let mut cells = vec![Vec::new(); pools.list.len()];
@@ -159,7 +159,7 @@ impl Sleep {
             dozing.pools.push(sleeper);
         }
         boxes.sort_by_key(|it| cell_of(it.min, rules.bits));
-        (dozing.tick, dozing.copy) = (tick, None);
+        dozing.copy = None;
         if particles > 0 { Doze::Start(particles) } else { Doze::Nothing }
     }
 }

@@ -114,7 +114,10 @@ impl Sleep {
 
     /// The most cells of this tick's census, or zero if it takes none.
     pub fn order_census(&mut self, slots: u32, rules: &Rules) -> u32 {
-        let is_slow = |pool: &pools::Pool| pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed;
+        let is_slow = |pool: &pools::Pool| {
+            pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed
+                && self.pools.is_worthwhile(pool.sum.particles)
+        };
         let is_watchful = !self.sleepers.is_empty() || self.pools.list.iter().any(is_slow);
         self.ticks_since_census = self.ticks_since_census.saturating_add(1);
         if self.ticks_since_census < rules.census_ticks(is_watchful) {
@@ -169,8 +172,8 @@ impl Sleep {
         }
         self.sleepers.iter().try_for_each(|sleeper| sleeper.island.check(scale, pieces))?;
         self.dozing.copy.iter().try_for_each(|copy| copy.check(pieces))?;
-        let is_sound =
-            self.pools.is_sound() && self.dozing.pools.iter().all(|pool| pool.island.records.is_empty());
+        let is_sound = self.pools.is_sound(footprint::cell_bits(scale))
+            && self.dozing.pools.iter().all(|pool| pool.island.records.is_empty());
         is_sound
             .then_some(())
             .ok_or_else(|| Error::invalid("pools", "unknown or not finite", "those of a census"))

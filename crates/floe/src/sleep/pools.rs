@@ -25,6 +25,10 @@ const FEW_PARTICLES: f32 = 16.0;
 /// wave is caught as it turns; with more, still water costs its ticks for longer.
 const CALM_SECONDS: [f32; 2] = [1.0, 10.0];
 
+/// Less water than this many particles, and than this share of what is awake, is not worth calming or sending off. With less, the
+/// drops of a splash slow its ticks; with more, puddles stay awake beside a stream.
+const WORTHWHILE: (u32, u32) = (64, 64);
+
 /// Calm water has gone no further than this since its census, in spacings.
 const DRIFT: f32 = 1.0;
 
@@ -57,6 +61,7 @@ pub struct Pools {
     pub list: Vec<Pool>,
     pub arrivals: Vec<Arrival>,
     /// Of the cells.
+    particles: u32,
     footprint: Footprint,
     spare: Spare,
 }
@@ -88,15 +93,25 @@ impl Pool {
 impl Pools {
     pub fn new(seen_at: f64, cells: Vec<(Cell, u32)>, list: Vec<Pool>, arrivals: Vec<Arrival>) -> Self {
         let mut pools = Self { seen_at, cells, list, arrivals, ..Self::default() };
-        pools.footprint.refill(pools.cells.iter().map(|(cell, _)| cell.bounds));
+        pools.index();
         pools
+    }
+
+    fn index(&mut self) {
+        self.footprint.refill(self.cells.iter().map(|(cell, _)| cell.bounds));
+        self.particles = self.cells.iter().fold(0, |sum, (cell, _)| sum.saturating_add(cell.particles));
+    }
+
+    /// Whether it pays to treat so many of the particles apart.
+    pub fn is_worthwhile(&self, particles: u32) -> bool {
+        particles >= WORTHWHILE.0.min(self.particles / WORTHWHILE.1)
     }
 
     pub fn clear(&mut self) {
         self.cells.clear();
         self.list.clear();
         self.arrivals.clear();
-        self.footprint.refill([]);
+        self.index();
         self.seen_at = 0.0;
     }
 
@@ -132,9 +147,9 @@ impl Pools {
         self.arrivals.retain(|arrival| arrival.at >= seen_at);
         self.cells.clear();
         self.cells.extend(cells.iter().copied().zip(pool_of.iter().copied()));
-        std::mem::swap(&mut self.footprint, footprint);
         std::mem::swap(&mut self.list, list);
         self.seen_at = seen_at;
+        self.index();
     }
 
     /// Calls `found` for the pools in a region, any number of times each. Returns whether there was any water.
@@ -214,12 +229,12 @@ impl Pools {
     pub fn shift(&mut self, offset: IVec3, bits: u32) {
         self.cells.iter_mut().for_each(|(cell, _)| cell.bounds = cell.bounds.moved(offset));
         self.cells.sort_by_key(|(cell, _)| cell.key(bits));
-        self.footprint.refill(self.cells.iter().map(|(cell, _)| cell.bounds));
+        self.index();
         self.list.iter_mut().for_each(|pool| pool.sum.bounds = pool.sum.bounds.moved(offset));
         self.arrivals.iter_mut().for_each(|it| it.bounds = it.bounds.moved(offset));
     }
 
-    pub fn is_sound(&self) -> bool {
-        self.cells.iter().all(|(cell, pool)| (*pool as usize) < self.list.len() && cell.max_speed.is_finite())
+    pub fn is_sound(&self, bits: u32) -> bool {
+        self.cells.iter().all(|(cell, pool)| (*pool as usize) < self.list.len() && cell.is_sound(bits))
     }
 }

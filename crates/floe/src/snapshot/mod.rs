@@ -14,10 +14,11 @@ use crate::{
     boundary::colliders::Stance,
     config::{Config, MAX_CAPACITY},
     custom::{Saved, Value},
-    error::{Result, check_range},
+    error::{Error, Result, check_range},
     geometry::Scale,
     key::Key,
     particles::Record,
+    sleep::footprint::cell_bits,
     step::State,
     streaming::Streaming,
 };
@@ -134,6 +135,11 @@ impl Snapshot {
         let collected =
             self.state.in_flight.iter().filter_map(|step| step.readback.get()?.collected.as_ref());
         collected.into_iter().try_for_each(|copy| copy.check(pieces))?;
+        let mut cells =
+            self.state.in_flight.iter().filter_map(|step| step.readback.get()).flat_map(|it| &it.cells);
+        if !cells.all(|cell| cell.is_sound(cell_bits(Scale::new(self.spacing)))) {
+            return Err(Error::invalid("census", "not of cells", "of cells"));
+        }
         check_range("origin", self.origin().length(), 0.0..=Streaming::FARTHEST, "m")?;
         self.state.streaming.unloading.values().try_for_each(|it| it.region.check())?;
         self.stances.values().try_for_each(|it| it.pose.check().and(it.rest.0.check()))?;

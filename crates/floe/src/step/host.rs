@@ -119,7 +119,7 @@ impl Tick<'_> {
         if !*is_settling {
             (step.emitted, step.emitters_paused) = pour(config, level, state, plan);
         }
-        plan_sleep(config, level, state, (step.tick, reserve), plan);
+        plan_sleep(config, level, state, reserve, plan);
         let mut batch = state.spawned.hand_over(&mut plan.spawned);
         for sleeper in &plan.woken.sleepers {
             (batch.bounds, batch.max_speed) =

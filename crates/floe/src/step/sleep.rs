@@ -77,17 +77,11 @@ fn look_around(config: &Config, level: &Level, state: &mut State, bodies: &mut V
     }
 }
 
-/// Decides which sleepers come back in the tick of this number, and which pools leave.
-pub fn plan_sleep(
-    config: &Config,
-    level: &Level,
-    state: &mut State,
-    (tick, reserve): (u64, Reserve),
-    plan: &mut Plan,
-) {
+/// Decides which sleepers come back in the next tick, and which pools leave.
+pub fn plan_sleep(config: &Config, level: &Level, state: &mut State, reserve: Reserve, plan: &mut Plan) {
     let rules = &Rules::new(config, &state.settings);
     look_around(config, level, state, &mut plan.free_bodies);
-    let (awake, is_unloading) = (state.max_awake(), state.plan_unloading(tick, config.scale, plan));
+    let (awake, is_unloading) = (state.max_awake(), state.plan_unloading(config.scale, plan));
     let bodies = &plan.free_bodies;
     let State { sleep, settings, time_stepper, ice, settling_ticks, .. } = state;
     let may_sleep = settings.sleep && *settling_ticks == 0 && level.custom.program.allows_sleep();
@@ -112,7 +106,7 @@ pub fn plan_sleep(
         sleep.go_on_dozing(rules)
     } else if has_census && may_sleep {
         sleep.start_dozing(
-            (tick, [time_stepper.sound_speed, time_stepper.mean_pressure]),
+            [time_stepper.sound_speed, time_stepper.mean_pressure],
             bodies,
             rules,
             &mut plan.cell_boxes,
@@ -150,7 +144,10 @@ pub fn list_calming(
     let is_calming = |pool: u32| {
         let pool = &pools.list[pool as usize];
         let own = calm::share(ripple, pool.sum.max_speed * rules.scale.spacing(), pool.body_speed);
-        !pool.is_gone && pool.calm_since <= pools.seen_at && own - share > turn * (1.0 - share)
+        !pool.is_gone
+            && pools.is_worthwhile(pool.sum.particles)
+            && pool.calm_since <= pools.seen_at
+            && own - share > turn * (1.0 - share)
     };
     if pools.list.len() + pools.arrivals.len() > 1
         && share < 1.0

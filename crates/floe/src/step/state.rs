@@ -166,11 +166,13 @@ impl State {
             sleep.observe(cells, step.middle, &Rules::new(config, &self.settings));
         }
         sleep.note_ice_changes(&readback.changes, step.middle);
-        if step.tick == sleep.dozing.tick && !sleep.dozing.pools.is_empty() {
+        if sleep.dozing.copy.is_none()
+            && sleep.dozing.pools.first().is_some_and(|pool| pool.since < step.middle)
+        {
             sleep.dozing.copy = Some(readback.collected.clone().unwrap_or_default());
         }
         if let Some(collected) = &readback.collected {
-            self.take_in_unloaded(step.tick, collected, config.scale);
+            self.take_in_unloaded(step.middle, collected, config.scale);
         }
     }
 

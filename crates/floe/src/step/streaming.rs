@@ -89,13 +89,13 @@ impl State {
         }
     }
 
-    /// Has the tick of this number take the regions' water from the backend. Returns whether it has to.
-    pub(super) fn plan_unloading(&mut self, tick: u64, scale: Scale, plan: &mut Plan) -> bool {
+    /// Has the next tick take the regions' water from the backend. Returns whether it has to.
+    pub(super) fn plan_unloading(&mut self, scale: Scale, plan: &mut Plan) -> bool {
         let (has_water, origin) = (self.max_particles() > 0, self.streaming.origin);
         for unloading in self.streaming.unloading.values_mut() {
             if let Some((min, max)) = unloading.wanted.take().filter(|_| has_water) {
                 let (owner, bounds) = (plan.cell_boxes.len() as u32, half_open(min, max, scale));
-                unloading.awaited = Some((tick, (owner, origin)));
+                unloading.awaited = Some((self.sleep.now, (owner, origin)));
                 plan.cell_boxes.push(CellBox::new(bounds, owner));
                 self.sleep.pools.stir(bounds, self.sleep.now, cell_bits(scale));
             }
@@ -103,10 +103,11 @@ impl State {
         !plan.cell_boxes.is_empty()
     }
 
-    /// Takes in what the tick of this number collected for them.
-    pub(super) fn take_in_unloaded(&mut self, tick: u64, found: &Collected, scale: Scale) {
-        let arrived =
-            |(&key, it): (&Key, &mut Unloading)| Some((key, it.awaited.take_if(|(own, _)| *own == tick)?.1));
+    /// Takes in what a tick collected for them, whose middle was at this time.
+    pub(super) fn take_in_unloaded(&mut self, middle: f64, found: &Collected, scale: Scale) {
+        let arrived = |(&key, it): (&Key, &mut Unloading)| {
+            Some((key, it.awaited.take_if(|(start, _)| *start < middle)?.1))
+        };
         for (key, (owner, origin)) in Vec::from_iter(self.streaming.unloading.iter_mut().filter_map(arrived))
         {
             let indices = (0..).zip(&found.owners).filter(|(_, own)| **own == owner).map(|(index, _)| index);

@@ -89,8 +89,8 @@ pub struct Unloading {
     pub region: Region,
     /// The lowest and highest corners of what the next tick is to take from the backend, m.
     pub wanted: Option<(Vec3, Vec3)>,
-    /// The tick in flight that does, the owner of its box there, and the world's origin then.
-    pub awaited: Option<(u64, (u32, DVec3))>,
+    /// When the tick in flight that does began, the owner of its box there, and the world's origin then.
+    pub awaited: Option<(f64, (u32, DVec3))>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -48,7 +48,31 @@ fn any_flipped_bit_is_noticed() {
 
 #[test]
 fn damage_from_before_the_checksum_is_refused_or_runs() {
-    let whole = small_snapshot().to_bytes();
+    let sleepy = sleepy_snapshot();
+    for whole in [small_snapshot().to_bytes(), sleepy.to_bytes(), sleepy.to_compact_bytes()] {
+        damage(&whole);
+    }
+}
+
+/// Drops that sleep, doze and are being unloaded.
+fn sleepy_snapshot() -> Snapshot {
+    let mut water = Headless::cpu(tank(builder().capacity(100), Vec3::ONE));
+    let drop = |x: f32, z: f32| block(vec3(x, 0.0, z), vec3(x + 0.1, 0.1, z + 0.1));
+    water.world_mut().add_water(&drop(0.1, 0.1)).unwrap();
+    run(&mut water, 200);
+    water.world_mut().add_water(&drop(0.85, 0.1)).unwrap();
+    water.world_mut().add_water(&drop(0.85, 0.85)).unwrap();
+    water.world_mut().unload(0, Vec3::new(0.5, 0.0, 0.5), Vec3::ONE).unwrap();
+    let mut before = water.snapshot().unwrap();
+    while water.finish().unwrap().sleeping() < 2 {
+        assert!(water.world().tick() < 1000);
+        before = water.snapshot().unwrap();
+        water.step().unwrap();
+    }
+    before
+}
+
+fn damage(whole: &[u8]) {
     let body = whole.len() - 4;
     let mut refused = 0;
     for (at, flip) in (0..body).flat_map(|at| [0x01, 0x40, 0x80].map(|flip| (at, flip))) {
@@ -92,8 +116,9 @@ on_both_backends!(a_snapshot_of_another_world_is_refused_and_nothing_is_lost);
 fn a_snapshot_of_another_world_is_refused_and_nothing_is_lost(backend: Backend) {
     let [mut clean, mut offered] = [(); 2].map(|()| backend.start(small_level()));
     assert!(run(&mut clean, 10) == run(&mut offered, 10));
-    let finer = Headless::cpu(World::builder(SPACING / 2.0).build().unwrap()).snapshot().unwrap();
-    assert_names(offered.restore(&finer), "spacing");
+    let mut coarser = World::builder(4.0 * SPACING).build().unwrap();
+    coarser.add_water(&block(Vec3::ZERO, Vec3::splat(0.8))).unwrap();
+    assert_names(offered.restore(&Headless::cpu(coarser).snapshot().unwrap()), "capacity");
     let larger = Headless::cpu(busy_world(builder())).snapshot().unwrap();
     assert_names(offered.restore(&larger), "capacity");
     assert!(run(&mut clean, 10) == run(&mut offered, 10));

@@ -109,9 +109,8 @@ impl Solver {
             None => self.program.forget(),
         }
         // The host knows only a bound on the particles here.
-        let unused = params.first_woken - self.particles.len() as u32;
-        (params.first_woken, params.catch_up_end) =
-            (params.first_woken - unused, params.catch_up_end - unused);
+        let held = self.particles.len() as u32;
+        (params.first_woken, params.catch_up_end) = (held, held + (params.catch_up_end - params.first_woken));
         woken.sleepers.drain(..).for_each(|sleeper| self.particles.extend(sleeper.records()));
         self.particles.extend(spawned.iter().copied());
         (readback.statistics, readback.custom, readback.changes, readback.collected) = Default::default();

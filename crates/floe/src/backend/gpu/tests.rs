@@ -48,3 +48,55 @@ fn a_world_compiles_what_it_uses_ahead_of_the_tick_and_nothing_else() {
     after(&[Feature::Program], &|world| world.set_program(program.clone()));
     after(&[Heat], &|world| world.freeze(&Shape::Sphere { radius: 9.0 }, Vec3::ZERO));
 }
+
+#[test]
+fn the_buffers_follow_the_water_that_is_awake_and_change_no_result() {
+    let gpu = Gpu::open_at_default_limits().unwrap();
+    let [kept, resized] = [u32::MAX, 0].map(|least| {
+        let mut world = World::builder(0.1).capacity(20_000).report_lag(0).build().unwrap();
+        let mut program = crate::custom::Program::new();
+        program.attribute("age", 3.0);
+        world.set_program(program).unwrap();
+        for (key, at, height) in [(0, Vec3::ZERO, 0.2), (1_u64, Vec3::X * 3.0, 0.4)] {
+            world
+                .set_collider(
+                    key,
+                    Collider::new(Shape::Cuboid { size: Vec3::splat(0.6) }).at(at).hollow(true),
+                )
+                .unwrap();
+            world
+                .add_water(
+                    &Water::new(Shape::Cuboid { size: Vec3::new(0.6, height, 0.6) })
+                        .at(at + Vec3::Y * (height / 2.0 - 0.3)),
+                )
+                .unwrap();
+        }
+        let mut water = GpuWater::new(world, gpu.device(), gpu.queue()).unwrap();
+        water.slots.least = least.max(16);
+        let run = |water: &mut GpuWater| {
+            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            assert_eq!(water.step(&mut encoder).unwrap(), Step::Recorded);
+            let mut snapshot = water.request_snapshot(&mut encoder);
+            gpu.queue().submit([encoder.finish()]);
+            gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            snapshot.take().unwrap()
+        };
+        while !water.world().report().is_asleep() {
+            run(&mut water);
+            water.is_ready();
+        }
+        water.world_mut().set_tick_seconds(0.25).unwrap();
+        (0..90).for_each(|_| _ = run(&mut water));
+        water.world_mut().set_tick_seconds(0.02).unwrap();
+        let asleep = water.memory_bytes();
+        // The second wakes while the first is on the device.
+        let ends = [0.0, 3.0].map(|x| {
+            water.world_mut().blast(Vec3::X * x, 0.3, 1.0).unwrap();
+            (run(&mut water), run(&mut water), water.buffers.capacity())
+        });
+        (asleep, ends.each_ref().map(|end| end.2), ends[1].1.to_bytes())
+    });
+    assert!(kept.0 > 9_000_000 && resized.0 < 200_000, "{} and {} bytes", kept.0, resized.0);
+    assert!(resized.1[0] < 216 && resized.1[1] >= 216, "room for {:?}", resized.1);
+    assert!(kept.2 == resized.2);
+}

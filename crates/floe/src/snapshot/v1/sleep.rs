@@ -104,7 +104,6 @@ stored! {
 stored! {
     struct Dozing = crate::sleep::dozing::Dozing {
         pools: Vec<Sleeper> => pools,
-        tick: u64 => tick,
         copy: Option<Collected> => copy,
     }
 }
@@ -214,7 +213,7 @@ stored! {
     struct Unloading = crate::streaming::Unloading {
         region: Region => region,
         wanted: Option<(Vec3, Vec3)> => wanted,
-        awaited: Option<(u64, (u32, DVec3))> => awaited,
+        awaited: Option<(f64, (u32, DVec3))> => awaited,
     }
 }
 
