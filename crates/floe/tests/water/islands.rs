@@ -1,7 +1,7 @@
 //! A level of several pools, each of which sleeps and wakes by itself.
 
 use floe::{
-    Collider, Drain, Emitter, Headless, Particle, Query, Shape, Snapshot, World, WorldBuilder,
+    Collider, Drain, Emitter, Headless, Heat, Particle, Pause, Query, Shape, Snapshot, World, WorldBuilder,
     custom::{Program, Stage, Wgsl, When},
     glam::{UVec2, Vec3, Vec4, vec3},
 };
@@ -18,6 +18,9 @@ on_both_backends!(
     sleeping_water_answers_and_is_drawn_as_it_was_awake,
     a_stage_that_allows_sleep_finds_its_attributes_again,
     more_water_than_may_be_awake_takes_turns,
+    a_pool_that_warms_beside_a_tap_mostly_sleeps_and_gets_as_warm,
+    drops_that_are_strewn_far_apart_all_fall_asleep,
+    a_paused_wave_sleeps_and_goes_on,
 );
 
 pub const POOL: Vec3 = vec3(0.8, 0.4, 0.6);
@@ -323,4 +326,47 @@ fn sleeping_water_takes_under_128_bytes_a_particle() {
     let mut water = Headless::cpu(world);
     lull(&mut water, count, step);
     assert_in("bytes a particle", water.memory_bytes() as f32 / count as f32, 52.0..64.0);
+}
+
+fn a_pool_that_warms_beside_a_tap_mostly_sleeps_and_gets_as_warm(backend: Backend) {
+    let [slept, awake] = [true, false].map(|sleep| {
+        let mut world = with_tap(filled(basins(builder(), 2), 2));
+        change(&mut world, |settings| {
+            (settings.air_temperature, settings.conduction, settings.sleep) = (Some(14.0), 1e-3, sleep)
+        });
+        world.set_heat(0, Heat::new(Shape::Sphere { radius: 0.2 }, 40.0).rate(0.05).at(corner(1))).unwrap();
+        let mut water = if sleep { backend } else { Backend::Cpu }.start(world);
+        run(&mut water, 300);
+        let asleep =
+            (0..700).filter(|_| (step(&mut water), water.world().report().sleeping()).1 >= EACH).count();
+        assert_eq!(asleep > 600, sleep, "it slept for {asleep} ticks");
+        water.world_mut().wake_all();
+        mean(&in_pool(&run(&mut water, 1), 1), |it| it.temperature) - 10.0
+    });
+    assert!(awake > 2.0);
+    assert_in("warmth over that when awake", slept / awake, 0.93..1.07);
+}
+
+/// They have more cells than a GPU's first census has room for.
+fn drops_that_are_strewn_far_apart_all_fall_asleep(backend: Backend) {
+    let mut world = tank(builder(), vec3(30.0, 1.0, 30.0));
+    let drops = Vec::from_iter(
+        (0..900).map(|nth| Particle::new(vec3((nth % 30) as f32 + 0.5, 0.05, (nth / 30) as f32 + 0.5))),
+    );
+    world.insert_particles(&drops).unwrap();
+    let mut water = backend.start(world);
+    lull(&mut water, 900, step);
+    assert_eq!(water.world().sleeping_water().count(), 900);
+    water.world_mut().blast(drops[100].position - Vec3::X * 0.1, 0.3, 1.0).unwrap();
+    assert!(fastest(&run(&mut water, 2)) > 0.3 && sleeping(&mut water) == 899);
+}
+
+fn a_paused_wave_sleeps_and_goes_on(backend: Backend) {
+    let mut water = backend.start(pool(vec3(2.0, 1.5, 0.4), vec3(0.6, 0.8, 0.4)));
+    let before = run(&mut water, 20);
+    water.world_mut().set_pause(0, Pause::new(cuboid(Vec3::splat(9.0)))).unwrap();
+    lull(&mut water, before.len() as u32, step);
+    assert!(run(&mut water, 5) == before && water.world().report().paused() as usize == before.len());
+    water.world_mut().remove_pause(0);
+    assert_in("speed over what it was", rms_speed(&run(&mut water, 2)) / rms_speed(&before), 0.95..1.2);
 }

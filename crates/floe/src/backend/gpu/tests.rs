@@ -96,7 +96,7 @@ fn the_buffers_follow_the_water_that_is_awake_and_change_no_result() {
         });
         (asleep, ends.each_ref().map(|end| end.2), ends[1].1.to_bytes())
     });
-    assert!(kept.0 > 9_000_000 && resized.0 < 200_000, "{} and {} bytes", kept.0, resized.0);
+    assert!(kept.0 - resized.0 > 480 * 20_000, "{} and {} bytes", kept.0, resized.0);
     assert!(resized.1[0] < 216 && resized.1[1] >= 216, "room for {:?}", resized.1);
     assert!(kept.2 == resized.2);
 }
