@@ -7,7 +7,7 @@ use super::{
     collect::{CellBox, Collected},
     fixtures::FreeBody,
     footprint::cell_of,
-    pools::Arrival,
+    pools::{Arrival, UNSTIRRED},
     waking::is_approached,
 };
 use crate::geometry::Bounds;
@@ -73,7 +73,7 @@ impl Sleep {
 
     pub fn cancel(&mut self) {
         for pool in std::mem::take(&mut self.dozing).pools {
-            let calm_since = if pool.is_due { self.now } else { f64::MIN };
+            let calm_since = if pool.is_due { self.now } else { UNSTIRRED };
             self.pools.arrivals.push(Arrival { bounds: pool.bounds(), at: self.now, calm_since });
         }
     }

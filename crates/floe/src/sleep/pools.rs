@@ -17,6 +17,13 @@ use crate::{
 pub const CALM_RMS: f32 = 0.008;
 const CALM_FASTEST: f32 = 0.2;
 
+/// The [`Pool::calm_since`] of water that has woken with nothing to stir it.
+pub const UNSTIRRED: f64 = f64::MIN;
+
+/// Such water may have this many times that rms speed, since it simmers until it is calmed again. With less, each nap costs a
+/// second awake; with more, a slow flow stops.
+const SIMMERING: f32 = 3.0;
+
 /// A pool is judged as if it had this many more particles at rest. With fewer, a drop trembles for ever; with more, one
 /// that creeps stops.
 const FEW_PARTICLES: f32 = 16.0;
@@ -78,7 +85,8 @@ impl Pool {
     fn is_calm(&self, rules: &Rules) -> bool {
         let Cell { particles, still, square_displacement, max_speed, .. } = self.sum;
         let flowing = particles.saturating_sub(still).max(particles / 16) as f32 + FEW_PARTICLES;
-        (square_displacement as f32) < flowing * Statistics::DISPLACEMENT_SCALE
+        let leeway = if self.calm_since == UNSTIRRED { SIMMERING } else { 1.0 };
+        (square_displacement as f32) < flowing * Statistics::DISPLACEMENT_SCALE * leeway.powi(2)
             && max_speed * rules.scale.spacing() < CALM_FASTEST * rules.ripple_speed
     }
 
@@ -120,11 +128,8 @@ impl Pools {
         let (Spare { footprint, pool_of, list }, bits) = (&mut self.spare, rules.bits);
         footprint.refill(cells.iter().map(|cell| cell.bounds));
         list.clear();
-        list.resize(footprint.label(rules.scale, pool_of), Pool { calm_since: f64::MIN, ..Pool::default() });
+        list.resize(footprint.label(rules.scale, pool_of), Pool { calm_since: UNSTIRRED, ..Pool::default() });
         cells.iter().zip(&*pool_of).for_each(|(cell, &pool)| list[pool as usize].sum.add(cell));
-        for pool in list.iter_mut().filter(|pool| !pool.is_calm(rules)) {
-            pool.calm_since = seen_at;
-        }
         for (cell, &pool) in cells.iter().zip(&*pool_of) {
             let pool = &mut list[pool as usize];
             if pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed {
@@ -143,6 +148,9 @@ impl Pools {
                 let pool = &mut list[pool_of[index] as usize];
                 pool.calm_since = pool.calm_since.max(arrival.calm_since);
             }
+        }
+        for pool in list.iter_mut().filter(|pool| !pool.is_calm(rules)) {
+            pool.calm_since = pool.calm_since.max(seen_at);
         }
         self.arrivals.retain(|arrival| arrival.at >= seen_at);
         self.cells.clear();

@@ -1,6 +1,10 @@
 //! What wakes a sleeper.
 
-use super::{Rules, Sleep, Sleeper, Stir, fixtures::FreeBody, pools::Arrival};
+use super::{
+    Rules, Sleep, Sleeper, Stir,
+    fixtures::FreeBody,
+    pools::{Arrival, UNSTIRRED},
+};
 use crate::{geometry::Bounds, ice::PhaseChange, key::BodyId};
 
 /// A free body wakes the water once it has moved this many spacings. With less, an engine's jitter wakes
@@ -148,7 +152,7 @@ impl Sleep {
         let Some(since) = disturbed.or_else(overdue).map(|it| it.since) else { return };
         let is_over = |it: &mut Sleeper| it.since == since && has_slept(it, 0.5) && take_room(it);
         for sleeper in self.sleepers.extract_if(.., is_over) {
-            self.pools.arrivals.push(Arrival { bounds: sleeper.bounds(), at: now, calm_since: f64::MIN });
+            self.pools.arrivals.push(Arrival { bounds: sleeper.bounds(), at: now, calm_since: UNSTIRRED });
             woken.sleepers.push(sleeper);
         }
         let catches_up = |it: &Sleeper| it.nap.is_some() && it.since == since;

@@ -336,10 +336,10 @@ fn a_pool_that_warms_beside_a_tap_mostly_sleeps_and_gets_as_warm(backend: Backen
         });
         world.set_heat(0, Heat::new(Shape::Sphere { radius: 0.2 }, 40.0).rate(0.05).at(corner(1))).unwrap();
         let mut water = if sleep { backend } else { Backend::Cpu }.start(world);
-        run(&mut water, 300);
+        run(&mut water, 400);
         let asleep =
             (0..700).filter(|_| (step(&mut water), water.world().report().sleeping()).1 >= EACH).count();
-        assert_eq!(asleep > 600, sleep, "it slept for {asleep} ticks");
+        assert_eq!(asleep > 630, sleep, "it slept for {asleep} ticks");
         water.world_mut().wake_all();
         mean(&in_pool(&run(&mut water, 1), 1), |it| it.temperature) - 10.0
     });
