@@ -12,8 +12,12 @@ use bevy::prelude::*;
 pub struct WaterConfig {
     /// The distance between particles at rest, m; 0.05 by default. Halving it costs 8 to 16 times as much.
     pub spacing: f32,
-    /// The most particles at one time; 250,000 by default. It sets the memory that a GPU takes.
+    /// The most particles at one time; 250,000 by default. A GPU takes memory only for those that are awake.
     pub capacity: u32,
+    /// The most of them that are [awake](floe::WorldBuilder::awake_capacity) at one time, which bounds a tick's cost and a
+    /// GPU's memory. Water that finds no room stands still until other water sleeps. `None`, the default, is all.
+    #[reflect(default)]
+    pub awake_capacity: Option<u32>,
     /// Where the water runs.
     pub backend: Backend,
     /// How many ticks old answers and forces are, up to 16. `None` is 0 on the CPU and 2 on a GPU.
@@ -66,6 +70,7 @@ impl WaterConfig {
         Self {
             spacing,
             capacity: 250_000,
+            awake_capacity: None,
             backend: default(),
             report_lag: None,
             when_late: default(),
@@ -76,6 +81,11 @@ impl WaterConfig {
     /// Sets the most particles at one time.
     pub fn capacity(self, capacity: u32) -> Self {
         Self { capacity, ..self }
+    }
+
+    /// Sets the most particles that are awake at one time.
+    pub fn awake_capacity(self, particles: u32) -> Self {
+        Self { awake_capacity: Some(particles), ..self }
     }
 
     /// Sets where the water runs.

@@ -7,6 +7,7 @@ pub(crate) struct SceneOverrides {
     /// m.
     pub spacing: f32,
     pub min_capacity: u32,
+    pub awake_capacity: Option<u32>,
     /// If it is empty, the game's runs.
     pub program: Program,
     /// Whether the scene's own physics engine takes the water's impulses and ice.

@@ -72,6 +72,7 @@ fn blueprint(
     Blueprint {
         spacing_bits: overrides.scene().map_or(config.spacing, |scene| scene.spacing).to_bits(),
         capacity: overrides.scene().map_or(0, |scene| scene.min_capacity).max(config.capacity),
+        awake_capacity: overrides.scene().and_then(|scene| scene.awake_capacity).or(config.awake_capacity),
         is_on_gpu,
         report_lag: config.report_lag.unwrap_or(if is_on_gpu { GPU_REPORT_LAG } else { 0 }),
     }

@@ -103,6 +103,11 @@ impl Scene {
         self.spacing
     }
 
+    /// The most particles that are awake at one time, if the scene sets a limit.
+    pub fn awake_capacity(&self) -> Option<u32> {
+        self.awake_capacity
+    }
+
     /// The files that it was read from: its own, its models and its stages.
     pub fn files(&self) -> &[PathBuf] {
         &self.files

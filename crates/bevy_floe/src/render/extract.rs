@@ -7,6 +7,7 @@ use bevy::{
     prelude::*,
     render::{Extract, sync_world::RenderEntity},
 };
+use floe_render::StillWater;
 
 use super::{look::WaterLook, sorting::Bounds};
 use crate::config::{WaterConfig, WhenLate};
@@ -30,8 +31,8 @@ pub(super) struct Shown {
     pub id: WaterId,
     /// That of an extra water.
     entity: Option<Entity>,
-    /// `None` when there is no water.
-    pub particles: Option<Particles>,
+    pub awake: Particles,
+    pub sleeping: Vec<StillWater>,
     /// Whether there is any, or will be once its kernels are compiled.
     pub has_water: bool,
     pub submitter: Option<Submitter>,
@@ -64,16 +65,18 @@ pub(super) fn show(
 fn show_one(floe: &mut Floe, blend: f32, is_patient: bool, before: Option<&Shown>) -> Shown {
     let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
     let blend = if is_running { blend } else { 1.0 };
-    let (particles, submitter) = output::particles(floe, blend);
+    let (awake, submitter) = output::awake(floe, blend);
     let (world, generation) = (floe.world(), floe.lifecycle().generation());
     let kept = before.filter(|before| before.generation == generation).and_then(|before| before.extent);
+    let sleeping = Vec::from_iter(world.sleeping_water().map(StillWater::from));
     let mut look = WaterLook::default();
     (look.gravity, look.tinted) = (world.settings().gravity, world.program().has_tint());
     Shown {
         id: floe.id().clone(),
         entity: floe.entity(),
-        has_water: particles.is_some() || floe.owes_tick(),
-        particles,
+        has_water: !awake.is_empty() || !sleeping.is_empty() || floe.owes_tick(),
+        awake,
+        sleeping,
         submitter,
         look,
         spacing: world.spacing(),

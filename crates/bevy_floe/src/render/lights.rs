@@ -15,9 +15,6 @@ use floe_render::{Environment, FogFalloff as Falloff, Lighting, ShadowArea, SunS
 
 use super::extract::{Shown, Surrounding};
 
-/// Water that is strewn further than this many spacings casts shadows only around what the camera sees.
-const MAX_SHADOW_RADIUS: f32 = 250.0;
-
 #[derive(SystemParam)]
 pub(super) struct Lights<'w, 's> {
     suns: Query<'w, 's, (Entity, &'static ExtractedDirectionalLight, &'static RenderLayers)>,
@@ -63,16 +60,15 @@ impl Lights<'_, '_> {
         lighting.sun *= gain;
         lighting.ambient *= gain;
 
-        let water = shown.extent.map(|extent| seen_part(extent, eye, MAX_SHADOW_RADIUS * shown.spacing));
         lighting.point_lights = self.lamps_near(
-            water.unwrap_or((eye.translation(), 0.0)),
+            shown.extent.unwrap_or((eye.translation(), 0.0)),
             (eye.translation(), &around.layers),
             camera.exposure * gain,
         );
         lighting.shadow_area = shown
             .look
             .shadow_area
-            .or(water)
+            .or(shown.extent)
             .filter(|_| sun.is_some())
             .map(|(centre, radius)| ShadowArea::new(centre, radius));
         lighting.reflected_height = shown.look.reflected_height;
@@ -144,19 +140,6 @@ impl Lights<'_, '_> {
             shown.look.sky.map_or(guess, |sky| sky.map(|color| color.to_linear().to_vec3()));
         lighting.environment = Environment::Gradient { zenith, horizon, ground };
     }
-}
-
-/// The ball itself, or if that is larger than `max_radius`, a part of it in front of the eye.
-fn seen_part((centre, radius): (Vec3, f32), eye: &GlobalTransform, max_radius: f32) -> (Vec3, f32) {
-    if radius <= max_radius {
-        return (centre, radius);
-    }
-    let ahead = (centre - eye.translation()).dot(*eye.forward()).clamp(0.0, max_radius);
-    let looked_at =
-        centre + (eye.translation() + eye.forward() * ahead - centre).clamp_length_max(radius - max_radius);
-    // In steps, so that the caustics do not shimmer as the camera moves.
-    let step = max_radius / 8.0;
-    ((looked_at / step).round() * step, max_radius)
 }
 
 fn add_fog(lighting: &mut Lighting, fog: &DistanceFog) {

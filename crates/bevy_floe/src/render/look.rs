@@ -19,8 +19,8 @@ pub struct WaterLook {
     /// Things more than about this high above the water, m, give way to the sky in its reflection.
     /// The default is true to life; less keeps water bright between tall, dark walls.
     pub reflected_height: f32,
-    /// The centre and radius of the ball in which the water casts shadow and caustics, m. The smaller
-    /// it is, the sharper they are. `None` follows the water.
+    /// The centre and radius of the ball in which the water casts shadow and caustics, m. `None` follows
+    /// the water. In a large ball they are fitted to what each camera sees.
     pub shadow_area: Option<(Vec3, f32)>,
     /// A camera draws the water if they share a layer.
     pub layers: RenderLayers,

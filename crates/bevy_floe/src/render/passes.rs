@@ -89,13 +89,17 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
         let task = painter.compiling.get_or_insert_with(start);
         painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
     }
-    let Some(particles) = shown.particles.as_ref().filter(|_| is_seen) else { return };
     let Some(renderer) = painter.renderer.as_mut() else { return };
+    // Also when nothing is drawn, which frees the memory of water that has gone.
+    renderer.set_still(&shown.sleeping);
+    if !is_seen || shown.awake.is_empty() && shown.sleeping.is_empty() {
+        return;
+    }
     if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
         renderer.clear_foam();
     }
     let outcome =
-        renderer.update(context.command_encoder(), particles.source(), shown.spacing, seconds, &shown.look);
+        renderer.update(context.command_encoder(), shown.awake.source(), shown.spacing, seconds, &shown.look);
     painter.is_updated = painter.check(outcome);
 }
 

@@ -168,6 +168,7 @@ fn choose(
     overrides.set(Some(SceneOverrides {
         spacing: scene.spacing(),
         min_capacity: trial.capacity(),
+        awake_capacity: scene.awake_capacity(),
         program: scene.program().clone(),
         moves_bodies: !playing.is_hosted,
         #[cfg(feature = "avian")]

@@ -20,13 +20,15 @@ pub(crate) struct Blueprint {
     /// As bits, so that NaN is refused once and not at every frame.
     pub spacing_bits: u32,
     pub capacity: u32,
+    pub awake_capacity: Option<u32>,
     pub is_on_gpu: bool,
     pub report_lag: u32,
 }
 
 impl Blueprint {
     pub(super) fn build(self, device: &Device) -> floe::Result<Engine> {
-        let builder = floe::World::builder(f32::from_bits(self.spacing_bits));
+        let builder = floe::World::builder(f32::from_bits(self.spacing_bits))
+            .awake_capacity(self.awake_capacity.unwrap_or(self.capacity));
         let mut world = builder.capacity(self.capacity).report_lag(self.report_lag).build()?;
         world.listen_for_splashes(true);
         match device {

@@ -16,7 +16,7 @@ pub(crate) struct Engine {
     /// There is one on a GPU. The main thread only records.
     #[cfg(feature = "render")]
     pub submitter: Option<Submitter>,
-    /// Copies of the draw buffer. The render thread draws one while the next frame's ticks fill the other.
+    /// Copies of the awake water's draw buffer. The render thread draws one while the next frame's ticks fill the other.
     #[cfg(feature = "render")]
     pub shown: [Option<wgpu::Buffer>; 2],
 }

@@ -20,6 +20,13 @@ pub(crate) enum Particles {
 }
 
 impl Particles {
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::InMemory(particles) => particles.is_empty(),
+            Self::OnDevice(_, at_most) => *at_most == 0,
+        }
+    }
+
     pub fn source(&self) -> ParticleSource<'_> {
         match self {
             Self::InMemory(particles) => ParticleSource::Slice(particles),
@@ -34,17 +41,18 @@ pub(crate) enum Texels {
     OnDevice(wgpu::Texture),
 }
 
-/// The particles at `blend` between the last two ticks, if there are any, and on a GPU what submits them.
-pub(crate) fn particles(floe: &mut Floe, blend: f32) -> (Option<Particles>, Option<Submitter>) {
+/// The particles that are awake, at `blend` between the last two ticks, and on a GPU what submits them.
+pub(crate) fn awake(floe: &mut Floe, blend: f32) -> (Particles, Option<Submitter>) {
     let engine = floe.engine_mut();
     let Some(submitter) = engine.submitter.clone() else {
-        let particles = engine.request_draw_particles(blend).take().filter(|particles| !particles.is_empty());
-        return (particles.map(|particles| Particles::InMemory(Arc::new(particles))), None);
+        let mut particles = Vec::new();
+        engine.as_cpu().expect("water with no submitter is on the CPU").draw_awake(blend, &mut particles);
+        return (Particles::InMemory(Arc::new(particles)), None);
     };
     let copy = engine.shown[1].take();
     let (water, encoder) = engine.as_gpu().expect("only water on a GPU has a submitter");
-    let (drawn, at_most) = water.draw_buffer(encoder, blend);
-    let copy = copy.unwrap_or_else(|| {
+    let (drawn, at_most) = water.awake_buffer(encoder, blend);
+    let copy = copy.filter(|copy| copy.size() == drawn.size()).unwrap_or_else(|| {
         submitter.device().create_buffer(&wgpu::BufferDescriptor {
             label: Some("floe shown"),
             size: drawn.size(),
@@ -55,7 +63,7 @@ pub(crate) fn particles(floe: &mut Floe, blend: f32) -> (Option<Particles>, Opti
     let bytes = DrawParticle::HEADER_BYTES + u64::from(at_most) * size_of::<DrawParticle>() as u64;
     encoder.copy_buffer_to_buffer(drawn, 0, &copy, 0, bytes);
     engine.shown[1] = engine.shown[0].replace(copy.clone());
-    ((at_most > 0).then_some(Particles::OnDevice(copy, at_most)), Some(submitter))
+    (Particles::OnDevice(copy, at_most), Some(submitter))
 }
 
 /// A channel's size in cells, and its values.
