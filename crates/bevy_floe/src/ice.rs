@@ -49,6 +49,10 @@ impl IcePiece {
     pub fn water(&self) -> Option<Entity> {
         self.water
     }
+
+    pub(crate) fn renew(&mut self, piece: Piece) {
+        self.piece = piece;
+    }
 }
 
 /// On a piece whose collider is being built.
@@ -59,7 +63,7 @@ pub(crate) struct Unbuilt;
 /// What is left of an anchored piece that has gone, with its age in ticks. It stays solid until other
 /// pieces have their new colliders, so that nothing falls through where two pieces join.
 #[derive(Component)]
-struct Thawed(u32);
+pub(crate) struct Thawed(u32);
 
 /// Those of one water.
 #[derive(Default)]
@@ -85,6 +89,23 @@ impl Pieces {
         };
         self.entities.insert(id, (entity, is_anchored));
         if known.is_some() { IceMessage::Changed(entity) } else { IceMessage::Formed(entity) }
+    }
+
+    /// Replaces the entities with those of the pieces that the world has now.
+    pub fn respawn(
+        &mut self,
+        floe: &mut Floe,
+        overrides: &Overrides,
+        commands: &mut Commands,
+        messages: &mut MessageWriter<IceMessage>,
+    ) {
+        let water = floe.entity();
+        self.clear(commands, messages);
+        if !overrides.of(water).scene_moves_bodies() {
+            // The pieces already show what these would tell.
+            floe.world_mut().take_ice_events();
+            messages.write_batch(floe.world().ice_pieces().map(|piece| self.set(piece, water, commands)));
+        }
     }
 
     fn clear(&mut self, commands: &mut Commands, messages: &mut MessageWriter<IceMessage>) {
@@ -116,17 +137,9 @@ pub(crate) fn start_over(
     mut messages: MessageWriter<IceMessage>,
 ) {
     for floe in waters.iter_mut() {
-        let (water, pieces, generation) =
-            (floe.entity(), pieces.of(floe.id()), floe.lifecycle().generation());
-        if std::mem::replace(&mut pieces.generation, generation) == generation {
-            continue;
-        }
-        pieces.clear(&mut commands, &mut messages);
-        if !overrides.of(water).scene_moves_bodies() {
-            // The pieces already show what these would tell.
-            floe.world_mut().take_ice_events();
-            messages
-                .write_batch(floe.world().ice_pieces().map(|piece| pieces.set(piece, water, &mut commands)));
+        let (pieces, generation) = (pieces.of(floe.id()), floe.lifecycle().generation());
+        if std::mem::replace(&mut pieces.generation, generation) != generation {
+            pieces.respawn(floe, &overrides, &mut commands, &mut messages);
         }
     }
 }

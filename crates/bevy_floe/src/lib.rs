@@ -34,7 +34,7 @@ struct Guides;
 // 1. config, dormant, extra, messages, overrides, owners, schedules: plain data and labels
 // 2. simulation: each water's `Floe` and backend, and their clock
 // 3. custom, restart: the program, and the builds that depend on it
-// 4. entities, ice, bodies, impulses, splashes, resuming, snapshots: the game's entities in the water, and back
+// 4. entities, ice, bodies, impulses, splashes, regions, resuming, snapshots, origin: the game's entities in the water, and back
 // 5. render, scene, avian: the features
 
 #[cfg(feature = "avian")]
@@ -48,8 +48,10 @@ mod extra;
 mod ice;
 mod impulses;
 mod messages;
+mod origin;
 mod overrides;
 mod owners;
+mod regions;
 #[cfg(feature = "render")]
 mod render;
 mod restart;
@@ -81,8 +83,10 @@ pub use floe_render;
 pub use floe_scene;
 pub use ice::IcePiece;
 pub use messages::{
-    IceBroke, IceMessage, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted, WaterSaved,
+    IceBroke, IceMessage, RegionId, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted,
+    WaterSaved, WaterUnloaded,
 };
+pub use origin::ShiftWaterOrigin;
 pub use owners::ForWater;
 #[cfg(feature = "render")]
 pub use render::look::WaterLook;
@@ -97,10 +101,10 @@ pub mod prelude {
     pub use crate::WaterLook;
     pub use crate::{
         Backend, Extra, Floe, FloePlugin, FloeSystems, ForWater, Heat, IceBroke, IceMessage, IcePiece,
-        IgnoresWater, Immersion, SensorMessage, Splash, Water, WaterChannel, WaterCollider, WaterConfig,
-        WaterDrain, WaterEmitter, WaterError, WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterNoise,
-        WaterPause, WaterProgram, WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings,
-        WaterShape, WhenLate,
+        IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterChannel,
+        WaterCollider, WaterConfig, WaterDrain, WaterEmitter, WaterError, WaterForce, WaterHeights,
+        WaterImpulse, WaterKey, WaterNoise, WaterPause, WaterProgram, WaterRay, WaterRestarted, WaterSaved,
+        WaterSensor, WaterSettings, WaterShape, WaterUnloaded, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};
@@ -123,6 +127,7 @@ impl Plugin for FloePlugin {
             ice::plugin,
             impulses::plugin,
             splashes::plugin,
+            regions::plugin,
             resuming::plugin,
             snapshots::plugin,
         ));

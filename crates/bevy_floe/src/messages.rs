@@ -11,6 +11,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_message::<IceBroke>()
         .add_message::<WaterImpulse>()
         .add_message::<WaterSaved>()
+        .add_message::<WaterUnloaded>()
         .add_message::<WaterRestarted>()
         .add_message::<WaterError>();
 }
@@ -83,6 +84,22 @@ pub struct WaterImpulse {
 pub struct WaterSaved {
     /// Keep it for [`Floe::restore`](crate::Floe::restore), or write it to a file.
     pub snapshot: floe::Snapshot,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
+}
+
+/// Names one call of a water's [`Floe::unload`](crate::Floe::unload).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegionId(pub(crate) u64);
+
+/// The answer to [`Floe::unload`](crate::Floe::unload). A reset, a rebuild or a restore cancels those that are on their way.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct WaterUnloaded {
+    /// What that call returned.
+    pub id: RegionId,
+    /// Keep it for [`Floe::load`](crate::Floe::load), as it is or as bytes. No later snapshot holds it.
+    pub region: floe::Region,
     /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
     pub water: Option<Entity>,
 }

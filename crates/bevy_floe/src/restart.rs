@@ -35,6 +35,8 @@ fn restart(
     mut faults: Faults,
 ) {
     let mut has_restarted = false;
+    // Regions are placed by it, so it outlasts a rebuild, and a new water takes it on.
+    let origin = waters.get(None).map(|main| main.world().origin()).unwrap_or_default();
     for floe in waters.iter_mut() {
         let (water, last_tried) = (floe.entity(), last_tried.of(floe.id()));
         let Some(config) = configs.of(water) else { continue };
@@ -45,7 +47,7 @@ fn restart(
             *last_tried = None;
         }
         let is_outdated = last_tried.replace(wanted) != Some(wanted);
-        if faults.check(water, floe.restart_if_due(wanted, is_outdated, &device)) == Some(true) {
+        if faults.check(water, floe.restart_if_due(wanted, is_outdated, origin, &device)) == Some(true) {
             restarted.write(WaterRestarted { water });
             has_restarted = true;
         }

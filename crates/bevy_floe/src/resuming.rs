@@ -13,7 +13,9 @@ use crate::{
         placement::Placement,
         water::{self, FilledIn},
     },
-    messages::Faults,
+    ice::Pieces,
+    messages::{Faults, IceMessage},
+    overrides::Overrides,
     schedules::{Phase, Run},
     simulation::{Floe, loading::Load, per_water::PerWater, waters::Waters},
 };
@@ -26,7 +28,7 @@ const SAME_PLACE: f32 = 1e-3;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<PerWater<Option<Resuming>>>()
-        .add_systems(Run::Send, look_for_levels.in_set(Phase::Fill).before(water::fill));
+        .add_systems(Run::Send, (look_for_levels, refit).chain().in_set(Phase::Fill).before(water::fill));
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -52,10 +54,43 @@ pub(crate) struct Resuming {
     /// For a scene that has yet to start, and would wipe it out.
     #[cfg_attr(not(feature = "scene"), allow(dead_code, reason = "only a scene takes it"))]
     pub snapshot: Option<Snapshot>,
+    /// One of another spacing, until it has been resampled clear of its level.
+    pub unfitted: Option<Snapshot>,
     pub generation: u32,
     pub wait: Wait,
     /// For how long the water has gone on, s.
     pub seconds: f32,
+}
+
+impl Resuming {
+    /// Follows the origin.
+    pub fn shift(&mut self, to: Vec3) {
+        let bodies = self.bodies.values_mut().map(|(body, _)| body).chain(&mut self.strangers);
+        let places =
+            bodies.map(|body| &mut body.position).chain(self.level.iter_mut().map(|(_, place)| place));
+        places.chain(&mut self.waters).for_each(|place| *place -= to);
+        // It would bring the old origin back.
+        self.unfitted = None;
+    }
+}
+
+/// A restore comes before the level is set, when new particles cannot yet be kept out of its solids.
+fn refit(
+    mut waters: Waters,
+    (mut resumings, mut pieces): (ResMut<PerWater<Option<Resuming>>>, ResMut<PerWater<Pieces>>),
+    overrides: Res<Overrides>,
+    mut commands: Commands,
+    mut messages: MessageWriter<IceMessage>,
+    mut faults: Faults,
+) {
+    for floe in waters.working().filter(|floe| !floe.is_loading()) {
+        let Some(snapshot) = resumings.of(floe.id()).as_mut().and_then(|it| it.unfitted.take()) else {
+            continue;
+        };
+        if faults.check(floe.entity(), floe.refit(&snapshot)).is_some() {
+            pieces.of(floe.id()).respawn(floe, &overrides, &mut commands, &mut messages);
+        }
+    }
 }
 
 fn look_for_levels(

@@ -18,7 +18,9 @@ use crate::{
     owners::Owners,
     resuming::{Resuming, SavedBody},
     schedules::{Phase, Run},
-    simulation::{Floe, cadence::Cadence, loading::Load, per_water::PerWater, waters::Waters},
+    simulation::{
+        Floe, actions::Unloading, cadence::Cadence, loading::Load, per_water::PerWater, waters::Waters,
+    },
 };
 
 /// Starts the plugin's part of a snapshot's host data. CBOR with named fields follows.
@@ -52,6 +54,7 @@ struct Saved {
     colliders: BTreeMap<Key, (Vec3, Quat)>,
     /// Where each `Water` stood that had filled its shape.
     waters: Vec<Vec3>,
+    unloading: Unloading,
 }
 
 fn restore(
@@ -76,7 +79,8 @@ fn restore(
         let own = placed.iter_mut().filter(|(entity, _)| owners.water_of(*entity) == water);
         own.for_each(|(_, mut filled)| filled.mark(floe));
         floe.set_loading(Load::Level, false);
-        let mut resuming = resume(floe, &snapshot, transfer.session, colliders.of(floe.id()));
+        let colliders = colliders.of(floe.id());
+        let mut resuming = resume(floe, &snapshot, transfer.session, colliders);
         if water.is_none() {
             resuming.snapshot = overrides.scene().is_none().then(|| snapshot.clone());
             transfer.restored = Some(snapshot);
@@ -90,10 +94,11 @@ fn restore(
 }
 
 /// Reads the plugin's part of a snapshot.
-fn resume(floe: &Floe, snapshot: &Snapshot, session: u64, colliders: &mut Colliders) -> Resuming {
+fn resume(floe: &mut Floe, snapshot: &Snapshot, session: u64, colliders: &mut Colliders) -> Resuming {
     // A snapshot from elsewhere opens without its bodies.
     let bytes = snapshot.host_data().strip_prefix(MAGIC);
     let mut saved: Saved = bytes.and_then(|bytes| ciborium::from_reader(bytes).ok()).unwrap_or_default();
+    floe.actions_mut().resume(saved.unloading);
     let is_known = |key: &Key| saved.session == session || !is_entity_key(*key);
     let level = saved.colliders.iter().filter(|(key, _)| !saved.bodies.contains_key(key));
     let level = level.map(|(key, (position, _))| (Some(*key).filter(is_known), *position)).collect();
@@ -111,6 +116,7 @@ fn resume(floe: &Floe, snapshot: &Snapshot, session: u64, colliders: &mut Collid
         strangers: strangers.into_values().collect(),
         level,
         waters: saved.waters,
+        unfitted: (snapshot.spacing() != floe.world().spacing()).then(|| snapshot.clone()),
         generation: floe.lifecycle().generation(),
         ..default()
     }
@@ -135,9 +141,10 @@ fn save(
             let colliders = poses.map(|(key, pose)| (key, (pose.position, pose.rotation))).collect();
             let filled = placed.iter().filter(|(_, filled)| filled.is_in(floe));
             let waters = filled.map(|(placement, _)| placement.pose.position).collect();
+            let unloading = floe.actions_mut().unloading();
             let mut bytes = MAGIC.to_vec();
             ciborium::into_writer(
-                &Saved { session: transfer.session, bodies, colliders, waters },
+                &Saved { session: transfer.session, bodies, colliders, waters, unloading },
                 &mut bytes,
             )
             .expect("plain data always fits a Vec");

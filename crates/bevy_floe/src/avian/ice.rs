@@ -2,6 +2,7 @@
 
 use avian3d::prelude::*;
 use bevy::{
+    ecs::{entity_disabling::Disabled, query::Allow},
     prelude::*,
     tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
 };
@@ -11,6 +12,7 @@ use super::welds::{Neighbours, Welds};
 use crate::{
     config::{WaterConfig, WhenLate},
     ice::{IcePiece, Unbuilt},
+    origin::IceShifted,
     overrides::Overrides,
     simulation::waters::Waters,
 };
@@ -122,6 +124,12 @@ pub(super) fn build(
         if building.task.is_none() {
             commands.entity(entity).remove::<Unbuilt>();
         }
+    }
+}
+
+pub(super) fn follow_origin(shifted: On<IceShifted>, mut pieces: Query<&mut Position, Allow<Disabled>>) {
+    if let Ok(mut position) = pieces.get_mut(shifted.piece) {
+        shifted.apply(&mut position.0);
     }
 }
 

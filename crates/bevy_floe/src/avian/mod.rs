@@ -36,7 +36,8 @@ pub(crate) fn plugin(app: &mut App) {
     Roster::watch::<bodies::Structure>(app);
     let has_frozen = once_used::<IcePiece>(app);
     let is_present = || WithAvian.run_if(resource_exists::<Time<Physics>>);
-    app.configure_sets(Run::Prepare, is_present())
+    app.add_observer(ice::follow_origin)
+        .configure_sets(Run::Prepare, is_present())
         .configure_sets(Run::Receive, is_present())
         .configure_sets(Run::Send, is_present())
         .configure_sets(FixedPostUpdate, FloeSystems::Send.after(PhysicsSystems::Last))

@@ -65,6 +65,12 @@ impl Colliders {
         self.known.values().any(|known| known.set.is_some() && is_fixed(known.solid.options))
     }
 
+    /// Follows the origin, with the very sums that the world makes.
+    pub fn shift(&mut self, to: Vec3) {
+        let set = self.known.values_mut().filter_map(|known| known.set.as_mut()).map(|(_, pose)| pose);
+        set.chain(self.resumed.values_mut()).for_each(|pose| pose.position -= to);
+    }
+
     pub fn resume_from(&mut self, poses: impl Iterator<Item = (Key, Pose)>) {
         self.resumed = poses.collect();
     }

@@ -32,6 +32,10 @@ pub(crate) struct Placement {
     /// Its parent's, in the world.
     frame: Frame,
     pub pose: Pose,
+    /// Where it was last found, m. Shifts of the origin round this and the pose apart.
+    found: Vec3,
+    /// After a shift: how far from there rounding alone may have put it, m.
+    slack: Option<f32>,
     /// What happens to its shape before the pose: a scale, and under a stretched parent a shear.
     pub stretch: Mat3,
     /// Stretched, and baked. `None` until then, and if it needs none.
@@ -58,6 +62,8 @@ impl Default for Placement {
             wanted_key: None,
             frame: Frame::default(),
             pose: Pose::IDENTITY,
+            found: Vec3::ZERO,
+            slack: None,
             stretch: Mat3::IDENTITY,
             solidity: Solidity::Nothing,
             shape: None,
@@ -131,14 +137,17 @@ pub(super) fn place(
             frame = (parent, Frame::of(parent, &ancestors));
         }
         let has_moved = transform.is_changed() || engine.as_ref().is_some_and(Ref::is_changed);
-        if !is_new && !has_moved && placement.frame == frame.1 {
+        let slack = placement.bypass_change_detection().slack.take();
+        if !is_new && !has_moved && slack.is_none() && placement.frame == frame.1 {
             continue;
         }
         placement.bypass_change_detection().frame = frame.1;
         let own = frame.1.child(&transform, engine.as_deref());
         let (pose, stretch) =
             if has_engine_shape && !has_own_shape { own.as_simulated() } else { own.as_drawn() };
-        if placement.pose != pose {
+        let last = std::mem::replace(&mut placement.bypass_change_detection().found, pose.position);
+        let stays = !is_new && last.abs_diff_eq(pose.position, slack.unwrap_or(0.0));
+        if placement.pose != pose && !(stays && placement.pose.rotation == pose.rotation) {
             placement.pose = pose;
         }
         // Rounding under a parent that turns must not have it baked again.
@@ -149,6 +158,14 @@ pub(super) fn place(
 }
 
 impl Placement {
+    /// Follows the origin, with the very sum that the world makes.
+    pub fn shift(&mut self, to: Vec3) {
+        let reach = self.found.abs() + to.abs() + Vec3::from(self.frame.drawn.translation).abs();
+        *self.slack.get_or_insert(0.0) += 4.0 * f32::EPSILON * reach.max_element();
+        self.pose.position -= to;
+        self.found -= to;
+    }
+
     /// The one water that it fills or asks about; `None` is the main one.
     pub fn water(&self) -> Option<Entity> {
         ForWater::water(self.owner)

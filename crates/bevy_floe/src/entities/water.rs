@@ -40,11 +40,15 @@ pub struct Water {
     pub velocity: Vec3,
     /// °C; 10 by default. Below 0 it is ice.
     pub temperature: f32,
+    /// Whether it has filled its shape before it was spawned, as in a chunk of a level that comes back with its
+    /// [region](crate::Floe::load). It then fills only after a reset.
+    #[reflect(default)]
+    pub has_filled: bool,
 }
 
 impl Default for Water {
     fn default() -> Self {
-        Self { velocity: Vec3::ZERO, temperature: TEMPERATURE }
+        Self { velocity: Vec3::ZERO, temperature: TEMPERATURE, has_filled: false }
     }
 }
 
@@ -57,6 +61,11 @@ impl Water {
     /// Sets its temperature, °C.
     pub fn temperature(self, celsius: f32) -> Self {
         Self { temperature: celsius, ..self }
+    }
+
+    /// Sets whether it has filled its shape before.
+    pub fn has_filled(self, has_filled: bool) -> Self {
+        Self { has_filled, ..self }
     }
 }
 
@@ -91,6 +100,10 @@ pub(crate) fn fill(
         // Where shapes overlap, the first one wins: let that not depend on archetypes.
         due.sort_by_key(|(_, _, placement, ..)| placement.key);
         for (entity, water, placement, shaping, mut filled) in due {
+            if water.has_filled && filled.0.is_none() {
+                filled.mark(floe);
+                continue;
+            }
             let Some(shape) = placement.shape_for(floe.world().spacing()).filter(|_| !shaping.is_pending())
             else {
                 continue;

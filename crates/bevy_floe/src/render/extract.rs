@@ -4,6 +4,7 @@ use bevy::{
     camera::visibility::RenderLayers,
     ecs::entity::EntityHashMap,
     light::Skybox,
+    math::DVec3,
     prelude::*,
     render::{Extract, sync_world::RenderEntity},
 };
@@ -40,7 +41,11 @@ pub(super) struct Shown {
     pub spacing: f32,
     /// Simulated seconds.
     pub time: f64,
+    /// How far through the last tick that is.
+    blend: f32,
     pub generation: u32,
+    /// m.
+    pub origin: DVec3,
     /// Whether a frame should wait for the shaders that draw it.
     pub is_patient: bool,
     /// A ball around the water, as centre and radius.
@@ -58,14 +63,33 @@ pub(super) fn show(
     let before = std::mem::take(&mut all.0);
     all.0.extend(waters.iter_mut().map(|floe| {
         let before = before.iter().find(|shown| shown.id == *floe.id());
-        show_one(floe, cadence.blend(through), config.when_late == WhenLate::Wait, before)
+        let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
+        let blend = if is_running { cadence.blend(through) } else { 1.0 };
+        let awake = output::awake(floe, blend);
+        show_one(floe, awake, blend, config.when_late == WhenLate::Wait, before)
     }));
 }
 
-fn show_one(floe: &mut Floe, blend: f32, is_patient: bool, before: Option<&Shown>) -> Shown {
-    let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
-    let blend = if is_running { blend } else { 1.0 };
-    let (awake, submitter) = output::awake(floe, blend);
+/// If the origin was shifted later in the frame, the cameras have moved already.
+pub(super) fn follow_origin(mut waters: Waters, mut all: ResMut<AllShown>) {
+    for shown in &mut all.0 {
+        let has_shifted = |floe: &Floe| *floe.id() == shown.id && floe.world().origin() != shown.origin;
+        if waters.get(shown.entity).is_some_and(has_shifted)
+            && let Some(floe) = waters.get_mut(shown.entity)
+        {
+            let awake = output::awake_again(floe, shown.blend);
+            *shown = show_one(floe, awake, shown.blend, shown.is_patient, None);
+        }
+    }
+}
+
+fn show_one(
+    floe: &Floe,
+    (awake, submitter): (Particles, Option<Submitter>),
+    blend: f32,
+    is_patient: bool,
+    before: Option<&Shown>,
+) -> Shown {
     let (world, generation) = (floe.world(), floe.lifecycle().generation());
     let kept = before.filter(|before| before.generation == generation).and_then(|before| before.extent);
     let sleeping = Vec::from_iter(world.sleeping_water().map(StillWater::from));
@@ -81,7 +105,9 @@ fn show_one(floe: &mut Floe, blend: f32, is_patient: bool, before: Option<&Shown
         look,
         spacing: world.spacing(),
         time: floe.elapsed() - f64::from((1.0 - blend) * world.tick_seconds()),
+        blend,
         generation,
+        origin: world.origin(),
         is_patient,
         extent: world.bounds().map(|bounds| follow(kept, bounds, world.spacing())).or(kept),
         bounds: world.bounds(),

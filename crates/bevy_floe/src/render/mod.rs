@@ -26,7 +26,7 @@ use look::WaterLook;
 use crate::{
     custom::channel::Paint,
     extra::Extra,
-    schedules::{Phase, Run},
+    schedules::{FloeSystems, Phase, Run},
 };
 
 pub(crate) fn plugin(app: &mut App) {
@@ -71,7 +71,9 @@ impl Plugin for Drawing {
         let backdrops = render_app.get_schedule(Core3d).map(|passes| order::backdrops(passes.graph()));
         render_app
             .add_systems(Core3d, backdrops.into_iter().flatten().fold(draw, |draw, set| draw.after(set)));
-        app.init_resource::<extract::AllShown>().add_systems(Run::Show, extract::show.in_set(Phase::Record));
+        app.init_resource::<extract::AllShown>()
+            .add_systems(Last, extract::follow_origin.after(FloeSystems::Show))
+            .add_systems(Run::Show, extract::show.in_set(Phase::Record));
     }
 }
 

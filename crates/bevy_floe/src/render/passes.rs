@@ -3,6 +3,7 @@
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     ecs::entity::EntityHashMap,
+    math::DVec3,
     prelude::*,
     render::{
         camera::{ExtractedCamera, TemporalJitter},
@@ -37,7 +38,8 @@ struct Painter {
     canvases: EntityHashMap<Canvas>,
     is_updated: bool,
     time: f64,
-    generation: u32,
+    /// The generation and the origin that the foam belongs to.
+    foam_of: (u32, DVec3),
     /// The last fault that was logged, so that it is not logged at every frame.
     logged: Option<std::mem::Discriminant<Error>>,
 }
@@ -95,7 +97,8 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
     if !is_seen || shown.awake.is_empty() && shown.sleeping.is_empty() {
         return;
     }
-    if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
+    let now = (shown.generation, shown.origin);
+    if std::mem::replace(&mut painter.foam_of, now) != now {
         renderer.clear_foam();
     }
     let outcome =

@@ -1,5 +1,6 @@
 //! Makes a backend, on Bevy's device or on the CPU.
 
+use bevy::math::DVec3;
 #[cfg(feature = "render")]
 use bevy::{
     prelude::Res,
@@ -14,6 +15,9 @@ pub(crate) type Device<'w> =
 #[cfg(not(feature = "render"))]
 pub(crate) type Device<'w> = Option<()>;
 
+/// m.
+const MAX_SHIFT: f64 = 1e5;
+
 /// All that cannot change without a rebuild.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Blueprint {
@@ -26,10 +30,14 @@ pub(crate) struct Blueprint {
 }
 
 impl Blueprint {
-    pub(super) fn build(self, device: &Device) -> floe::Result<Engine> {
+    pub(super) fn build(self, origin: DVec3, device: &Device) -> floe::Result<Engine> {
         let builder = floe::World::builder(f32::from_bits(self.spacing_bits))
             .awake_capacity(self.awake_capacity.unwrap_or(self.capacity));
         let mut world = builder.capacity(self.capacity).report_lag(self.report_lag).build()?;
+        // One shift is an `f32` of limited length, so a far origin takes several.
+        while world.origin().distance(origin) > 1e-6 {
+            world.shift_origin((origin - world.origin()).clamp_length_max(MAX_SHIFT).as_vec3())?;
+        }
         world.listen_for_splashes(true);
         match device {
             _ if !self.is_on_gpu => Ok(Engine::cpu(world)),

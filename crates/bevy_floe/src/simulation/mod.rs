@@ -1,5 +1,6 @@
 //! The running waters, and the systems that drive them. No other module knows which backend each runs on.
 
+pub(crate) mod actions;
 pub(crate) mod build;
 pub(crate) mod cadence;
 pub(crate) mod clock;

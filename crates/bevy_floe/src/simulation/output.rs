@@ -66,6 +66,15 @@ pub(crate) fn awake(floe: &mut Floe, blend: f32) -> (Particles, Option<Submitter
     (Particles::OnDevice(copy, at_most), Some(submitter))
 }
 
+/// The same for a second time in one frame, when that replaces the first.
+pub(crate) fn awake_again(floe: &mut Floe, blend: f32) -> (Particles, Option<Submitter>) {
+    // The other copy may still be in the render thread's hands.
+    floe.engine_mut().shown.swap(0, 1);
+    let awake = awake(floe, blend);
+    floe.engine_mut().send();
+    awake
+}
+
 /// A channel's size in cells, and its values.
 pub(crate) fn texels(floe: &mut Floe, channel: &str) -> floe::Result<(UVec3, Texels)> {
     let engine = floe.engine_mut();

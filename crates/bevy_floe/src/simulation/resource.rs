@@ -2,13 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 use floe::{
-    CpuWater, Particle, Pending, Pose, Shape, Snapshot,
+    CpuWater, Particle, Pending, Pose, Region, Shape, Snapshot,
     custom::{Map, Value},
 };
 
 use super::{
+    actions::{Action, Actions},
     build::{Blueprint, Device},
     engine::Engine,
     lifecycle::Lifecycle,
@@ -16,9 +17,10 @@ use super::{
     per_water::WaterId,
     rewind::Rewind,
 };
-use crate::{config::WhenLate, messages::Faults};
-
-type Action = Box<dyn FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync>;
+use crate::{
+    config::WhenLate,
+    messages::{Faults, RegionId},
+};
 
 /// The running water: one-off actions, snapshots, and the [`floe::World`] beneath the entities.
 ///
@@ -38,7 +40,7 @@ pub struct Floe {
     owes_tick: bool,
     loading: Loading,
     rewind: Rewind,
-    actions: Vec<Action>,
+    actions: Actions,
     wants_save: bool,
     single_steps: u32,
     is_profiling: bool,
@@ -60,30 +62,39 @@ impl Floe {
         self.engine.world_mut()
     }
 
-    /// Does something to the world just before the next tick, when all entities are in it.
+    /// Does something to the world just before the next tick, when all entities are in it. Positions in it do not
+    /// follow a [shift of the origin](crate::ShiftWaterOrigin) that comes between.
     pub fn queue(
         &mut self,
         action: impl FnOnce(&mut floe::World) -> floe::Result<()> + Send + Sync + 'static,
     ) {
-        self.actions.push(Box::new(action));
+        self.actions.push(Action::Do(Box::new(|world, _| action(world))));
+    }
+
+    /// Queues an action at a pose that follows the origin.
+    fn queue_at(
+        &mut self,
+        pose: Pose,
+        action: impl FnOnce(&mut floe::World, Pose) -> floe::Result<()> + Send + Sync + 'static,
+    ) {
+        self.actions.push(Action::Do(Box::new(move |world, moved| {
+            action(world, Pose::new(pose.position + moved, pose.rotation))
+        })));
     }
 
     /// Turns the water inside a shape to ice at once. A `Vec3` is a pose.
     pub fn freeze(&mut self, shape: Shape, pose: impl Into<Pose>) {
-        let pose = pose.into();
-        self.queue(move |world| world.freeze(&shape, pose));
+        self.queue_at(pose.into(), move |world, pose| world.freeze(&shape, pose));
     }
 
     /// Turns the ice inside a shape to water at once.
     pub fn melt(&mut self, shape: Shape, pose: impl Into<Pose>) {
-        let pose = pose.into();
-        self.queue(move |world| world.melt(&shape, pose));
+        self.queue_at(pose.into(), move |world, pose| world.melt(&shape, pose));
     }
 
     /// Cracks the ice inside a shape into floes.
     pub fn shatter(&mut self, shape: Shape, pose: impl Into<Pose>) {
-        let pose = pose.into();
-        self.queue(move |world| world.shatter(&shape, pose));
+        self.queue_at(pose.into(), move |world, pose| world.shatter(&shape, pose));
     }
 
     /// Turns all water to ice.
@@ -104,7 +115,40 @@ impl Floe {
 
     /// Throws water away from a position: by `speed` in m/s at the middle, fading to nothing at `radius` in m.
     pub fn blast(&mut self, position: Vec3, radius: f32, speed: f32) {
-        self.queue(move |world| world.blast(position, radius, speed));
+        self.queue_at(position.into(), move |world, pose| world.blast(pose.position, radius, speed));
+    }
+
+    /// Wakes the water in the box around a shape. All that the water meets wakes it anyway: this is for a custom stage that
+    /// [allows sleep](floe::custom::Stage::allows_sleep).
+    pub fn wake(&mut self, shape: Shape, pose: impl Into<Pose>) {
+        self.queue_at(pose.into(), move |world, pose| world.wake(&shape, pose));
+    }
+
+    /// Takes the water and ice between two corners, in m, out of the world. They arrive within a few ticks, as a
+    /// [`WaterUnloaded`](crate::WaterUnloaded) with the id that this returns. Their colliders may be despawned at once.
+    ///
+    /// Water that the box cuts off flows into the gap, so cut between pools.
+    pub fn unload(&mut self, min: Vec3, max: Vec3) -> RegionId {
+        let id = self.actions.new_region();
+        self.actions.push(Action::Unload(id, min, max));
+        id
+    }
+
+    /// Puts a region back where it was, whatever the origin and the spacing are now. Its ice comes as new pieces.
+    ///
+    /// Spawn its colliders in this frame or before. It waits while any shape [is loading](Self::is_loading), and until
+    /// then is in no snapshot and no [`unload`](Self::unload).
+    pub fn load(&mut self, region: Region) {
+        self.actions.push(Action::Pour(Box::new(move |world, _| world.load(&region).map(drop))));
+    }
+
+    /// Adds these very particles, with new ids. Like a [`load`](Self::load), they wait for shapes.
+    pub fn insert_particles(&mut self, particles: impl Into<Vec<Particle>>) {
+        let mut particles = particles.into();
+        self.actions.push(Action::Pour(Box::new(move |world, moved| {
+            particles.iter_mut().for_each(|particle| particle.position += moved);
+            world.insert_particles(&particles)
+        })));
     }
 
     /// Sets a parameter of the [program](crate::WaterProgram).
@@ -123,7 +167,7 @@ impl Floe {
     /// fills again, and a scene starts over. Other entities stay as they are.
     pub fn reset(&mut self) {
         self.rewind.reset();
-        self.actions.clear();
+        self.actions.cancel();
     }
 
     /// Runs one more fixed tick, of the game, its physics and all waters, even if `Time<Virtual>` is paused.
@@ -136,14 +180,16 @@ impl Floe {
         self.wants_save = true;
     }
 
-    /// Goes back to a snapshot of the same spacing before the next tick: the water, the ice, the
+    /// Goes back to a snapshot before the next tick: the water, the ice, the
     /// settings, and Avian's moving bodies, which it finds by their [`WaterKey`](crate::WaterKey).
     /// Each [`Water`](crate::Water) of its level counts as filled. If that level has not spawned yet, the water waits for it.
+    ///
+    /// One of another spacing is resampled, and its ice comes as new pieces. The [origin](floe::World::origin) goes back too.
     ///
     /// Only the main water's snapshots hold the bodies, so an extra water goes back alone.
     pub fn restore(&mut self, snapshot: Snapshot) {
         self.rewind.restore(snapshot);
-        self.actions.clear();
+        self.actions.cancel();
     }
 
     /// Whether the water runs on the GPU.
@@ -204,7 +250,7 @@ impl Floe {
             owes_tick: false,
             loading: default(),
             rewind: default(),
-            actions: Vec::new(),
+            actions: default(),
             wants_save: false,
             single_steps: 0,
             is_profiling: false,
@@ -252,11 +298,12 @@ impl Floe {
         &mut self,
         blueprint: Blueprint,
         is_outdated: bool,
+        origin: DVec3,
         device: &Device,
     ) -> floe::Result<bool> {
         let wants_reset = self.rewind.take_reset();
         if is_outdated || wants_reset && !self.lifecycle.is_working() {
-            self.engine = blueprint.build(device)?;
+            self.engine = blueprint.build(origin, device)?;
             self.engine.set_profiling(self.is_profiling);
             self.engine.set_spinning(self.is_spinning);
             self.lifecycle.built();
@@ -266,6 +313,7 @@ impl Floe {
         }
         if is_outdated || wants_reset {
             self.owes_tick = false;
+            self.actions.resume(default());
         }
         Ok(is_outdated || wants_reset)
     }
@@ -280,6 +328,23 @@ impl Floe {
         self.lifecycle.restored();
         self.owes_tick = false;
         Ok(Some(snapshot))
+    }
+
+    /// Resamples the snapshot that was just restored once more, clear of the colliders that have been set since.
+    pub(crate) fn refit(&mut self, snapshot: &Snapshot) -> floe::Result<()> {
+        self.engine.restore(snapshot)
+    }
+
+    pub(crate) fn actions_mut(&mut self) -> &mut Actions {
+        &mut self.actions
+    }
+
+    pub(crate) fn take_regions(&mut self) -> Vec<(RegionId, Region)> {
+        self.actions.take_regions(self.engine.world_mut())
+    }
+
+    pub(crate) fn shift_origin(&mut self, to: Vec3) -> floe::Result<()> {
+        self.world_mut().shift_origin(to).map(|()| self.actions.shift(to))
     }
 
     /// Whether a snapshot was asked for, and can be taken in this frame.
@@ -333,9 +398,8 @@ impl Floe {
         if self.is_held_back() && !self.owes_tick {
             return;
         }
-        for action in self.actions.drain(..) {
-            faults.check(self.entity, action(self.engine.world_mut()));
-        }
+        let check = |outcome| _ = faults.check(self.entity, outcome);
+        self.actions.run(self.engine.world_mut(), !self.loading.any(), check);
         self.owes_tick = !self.is_ready(when_late);
         if !self.owes_tick {
             self.step(faults);

@@ -19,7 +19,12 @@ mod rig;
 mod running;
 #[cfg(feature = "scene")]
 mod scenes;
+#[cfg(feature = "render")]
+mod sleep_drawn;
 mod stages;
+mod streaming;
+#[cfg(feature = "avian")]
+mod streaming_bodies;
 #[cfg(feature = "render")]
 mod studio;
 mod waters;

@@ -47,7 +47,7 @@ pub fn drawing_app(assets: &str) -> App {
     app
 }
 
-pub struct Picture(Image);
+pub struct Picture(pub Image);
 
 impl Rig {
     pub fn canvas(&mut self) -> RenderTarget {

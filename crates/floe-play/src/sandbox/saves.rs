@@ -87,7 +87,6 @@ fn act(
     mut commands: Commands,
     (mut floe, mut notices, mut config): (ResMut<Floe>, ResMut<Notices>, ResMut<WaterConfig>),
     (folder, open): (Res<Folder>, Res<OpenScene>),
-    mut playing: Single<&mut WaterScene>,
     crates: Query<Entity, With<Crate>>,
 ) {
     if actions.read().filter(|action| **action == Action::Load).count() == 0 {
@@ -98,11 +97,11 @@ fn act(
         Ok(loaded) => loaded,
         Err(fault) => return notices.complain(fault.context("cannot load")),
     };
-    if playing.spacing != Some(snapshot.spacing()) {
-        playing.spacing = Some(snapshot.spacing());
-    }
-    if floe.world().capacity() < snapshot.capacity() {
-        config.capacity = snapshot.capacity();
+    // The water is resampled to the detail that is set, and may be more than the scene starts with.
+    let finer = f64::from(snapshot.spacing() / floe.world().spacing()).powi(3);
+    let capacity = (f64::from(snapshot.capacity()) * finer).min(floe::World::MAX_CAPACITY.into()) as u32;
+    if floe.world().capacity() < capacity {
+        config.capacity = capacity;
     }
     crates.iter().for_each(|entity| commands.entity(entity).try_despawn());
     // The snapshot finds each by its key, and puts it in its place.

@@ -147,6 +147,13 @@ fn a_crate_floats_can_be_dragged_and_comes_back_with_a_saved_state() {
     assert!(sandbox.crates().is_empty() && sandbox.particles().len() < PARTICLES);
 
     sandbox.act(Action::Load);
+    assert_eq!((sandbox.fault(), sandbox.world().tick(), sandbox.world().spacing()), (None, tick, 0.13));
+    sandbox.act(Action::Step);
+    let share = sandbox.particles().len() as f32 * 1.3_f32.powi(3) / PARTICLES as f32;
+    assert!((0.95..1.05).contains(&share) && sandbox.crates()[0].1.distance(saved) < 0.05, "{share}");
+
+    sandbox.act(Action::Respace(0.1));
+    sandbox.act(Action::Load);
     assert_eq!((sandbox.fault(), sandbox.world().tick(), sandbox.particles().len()), (None, tick, PARTICLES));
     sandbox.act(Action::Step);
     assert!(sandbox.crates()[0].1.distance(saved) < 0.05);
