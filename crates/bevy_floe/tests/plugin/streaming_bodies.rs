@@ -12,14 +12,17 @@ use crate::{
 
 /// With ice that is fast to one wall, a floe, and a raft.
 fn wintry_pool() -> (Rig, Entity) {
-    let mut rig = walled_pool();
-    rig.run(20);
-    rig.floe().freeze(Shape::Cuboid { size: vec3(0.4, 2.0, 2.0) }, Vec3::X * -0.6);
-    rig.floe().freeze(Shape::Cuboid { size: vec3(0.3, 0.4, 0.3) }, vec3(0.25, DEPTH, 0.25));
-    rig.run(5);
+    let mut rig = Rig::new();
+    rig.insert_resource(config().capacity(10_000));
+    rig.spawn((WaterCollider::tank(), WaterShape::cuboid(2.4, 2.0, 1.6), at(0.0, 1.0, 0.0)));
+    rig.spawn((Water::default(), WaterShape::cuboid(2.4, DEPTH, 1.6), at(0.0, DEPTH / 2.0, 0.0)));
     let raft = rig.spawn((raft(400.0), WaterKey::named("raft")));
-    rig.world_mut().entity_mut(raft).insert(at(0.0, 0.7, -0.2).with_scale(Vec3::splat(0.6)));
+    rig.put(raft, vec3(0.7, 0.7, 0.0));
     rig.run(128);
+    rig.floe().freeze(Shape::Cuboid { size: vec3(0.4, 2.0, 2.0) }, Vec3::X * -1.2);
+    rig.floe().freeze(Shape::Cuboid { size: vec3(0.5, 0.4, 0.5) }, vec3(-0.3, DEPTH, 0.0));
+    rig.run(20);
+    assert_eq!(anchored(&mut rig), [false, true]);
     (rig, raft)
 }
 
@@ -34,8 +37,8 @@ fn anchored(rig: &mut Rig) -> Vec<bool> {
 fn play_goes_on_as_before_after_a_shift() {
     let places = |shift: Option<bool>| {
         let (mut rig, raft) = wintry_pool();
-        assert_eq!(anchored(&mut rig), [false, true]);
         let (pieces, messages) = (rig.all::<IcePiece>(), rig.listen::<IceMessage>());
+        let count = rig.count();
         if let Some(moves_ice_too) = shift {
             for &piece in pieces.iter().filter(|_| moves_ice_too) {
                 let place = rig.position(piece);
@@ -46,7 +49,7 @@ fn play_goes_on_as_before_after_a_shift() {
         let origin = rig.floe().world().origin().as_vec3();
         let now = Vec::from_iter(pieces.iter().map(|&it| rig.position(it) + origin));
         rig.run(20);
-        assert_eq!((messages(), rig.count()), (vec![], POOL));
+        assert_eq!((messages(), rig.count()), (vec![], count));
         let later = pieces.iter().chain([&raft]).map(|&it| rig.get::<Position>(it).0 + origin);
         Vec::from_iter(now.into_iter().chain(later))
     };
@@ -80,10 +83,10 @@ fn a_snapshot_opens_at_another_spacing_with_its_ice_and_bodies() {
         rig.floe().restore(snapshot.clone());
         rig.run(2);
         assert!(rig.position(raft).distance(floating) < 0.05);
-        let inside = |position: Vec3| position.x.abs() < 0.6 && position.z.abs() < 0.5 && position.y > 0.0;
+        let inside = |position: Vec3| position.x.abs() < 1.2 && position.z.abs() < 0.8 && position.y > 0.0;
         assert!(rig.particles().iter().all(|particle| inside(particle.position)));
         rig.run(64);
-        assert_near(rig.count() as f32 * spacing.powi(3), 1.2 * DEPTH, 0.04);
+        assert_near(rig.count() as f32 * spacing.powi(3), 2.4 * DEPTH * 1.6, 0.1);
         assert_near(rig.floe().world().report().frozen() as f32 * spacing.powi(3), ice, 0.2 * ice);
         assert_near(rig.position(raft).y, floating.y, SPACING);
         assert_eq!((anchored(&mut rig), errors()), (vec![false, true], vec![]), "{spacing}");
