@@ -72,7 +72,7 @@ fn steer(
     walker.spot =
         (walker.spot + 5.0 * Vec2::from_angle(-walker.yaw).rotate(step)).clamp(-land::HALF, land::HALF);
     if keys.just_pressed(Space) {
-        commands.run_system_cached_with(throw, (eye.translation, 8.0 * eye.forward() + 4.0 * Vec3::Y));
+        commands.run_system_cached_with(throw, (hand(eye), 8.0 * eye.forward() + 4.0 * Vec3::Y));
     }
 }
 
@@ -96,9 +96,9 @@ fn tour(
     walker.yaw = PI * (smooth(0.52, 0.64, share) + smooth(0.9, 1.0, share)) + 0.3 * (3.0 * TAU * share).sin();
     walker.pitch = -0.2 + 0.14 * smooth(0.15, 0.0, (share - 0.48).abs());
     for (_, pond) in THROWS.into_iter().filter(|(at, _)| (before..*seconds).contains(at)) {
-        let (way, flight) = (land::ground(land::PONDS[pond].0) + Vec3::Y - eye.translation, 1.8);
+        let (way, flight) = (land::ground(land::PONDS[pond].0) + Vec3::Y - hand(eye), 1.4);
         let velocity = way / flight - 0.5 * flight * Gravity::default().0;
-        commands.run_system_cached_with(throw, (eye.translation, velocity));
+        commands.run_system_cached_with(throw, (hand(eye), velocity));
     }
 }
 
@@ -108,6 +108,11 @@ fn stand(camera: Single<(&Walker, &mut Transform)>, time: Res<Time<Real>>) {
     place.y =
         eye.translation.y.lerp(place.y, 1.0 - (-1.5 * time.delta_secs()).exp()).max(place.y - 0.6 * EYE);
     (eye.translation, eye.rotation) = (place, Quat::from_euler(EulerRot::YXZ, walker.yaw, walker.pitch, 0.0));
+}
+
+/// Far enough ahead that a crate does not fill the view.
+fn hand(eye: &Transform) -> Vec3 {
+    eye.transform_point(vec3(0.0, -1.6, -3.0))
 }
 
 /// From a place in m, at a velocity in m/s. It is plain Avian: the pond that it lands in wakes by itself.
@@ -124,5 +129,5 @@ fn throw(
     let body = (RigidBody::Dynamic, Collider::from(shape), ColliderDensity(550.0), TransformInterpolation);
     let look = (Mesh3d(meshes.add(shape)), MeshMaterial3d(materials.add(Color::srgb(0.66, 0.42, 0.2))));
     let motion = (LinearVelocity(velocity), AngularVelocity(vec3(2.0, 1.0, 0.5)));
-    thrown.push_back(commands.spawn((body, look, motion, Transform::from_translation(from - Vec3::Y))).id());
+    thrown.push_back(commands.spawn((body, look, motion, Transform::from_translation(from))).id());
 }

@@ -60,8 +60,22 @@ pub fn shift(In(to): In<Vec3>, world: &mut World) {
 
 #[test]
 fn a_chunk_leaves_with_its_water_and_comes_back_at_another_origin_without_filling_twice() {
+    stream_a_chunk(Rig::new);
+}
+
+#[cfg(feature = "render")]
+#[test]
+fn a_chunk_is_streamed_on_the_gpu() {
+    stream_a_chunk(|| {
+        let mut rig = crate::studio::drawing_rig("assets");
+        rig.insert_resource(config().backend(Backend::Gpu));
+        rig
+    });
+}
+
+fn stream_a_chunk(rig: fn() -> Rig) {
     for is_asleep in [false, true] {
-        let mut rig = Rig::new().pool();
+        let mut rig = rig().pool();
         let (heard, errors) = (rig.listen::<WaterUnloaded>(), rig.listen::<WaterError>());
         let place = Vec3::X * 5.0;
         let chunk = rig.chunk(place, Water::default());
@@ -84,7 +98,7 @@ fn a_chunk_leaves_with_its_water_and_comes_back_at_another_origin_without_fillin
         assert!(top.abs_diff_eq(place + vec3(0.6, DEPTH, 0.5), 2.0 * SPACING), "{top}");
 
         rig.floe().reset();
-        rig.run(3);
+        rig.run(5);
         assert_eq!((rig.count(), errors()), (2 * POOL, vec![]));
     }
 }
@@ -161,6 +175,39 @@ fn particles_are_inserted_where_they_were_meant_and_a_pool_wakes_when_asked() {
     rig.run(2);
     assert_eq!((rig.count(), rig.sleeping()), (POOL + 1, 0));
     assert!((rig.particles()[POOL as usize].position + FAR).abs_diff_eq(vec3(9.0, 9.0, 0.0), 0.05));
+}
+
+#[test]
+fn a_restore_brings_back_the_origin_of_its_snapshot() {
+    let mut rig = Rig::new().pool();
+    rig.run(5);
+    let snapshot = rig.save();
+    rig.shift(FAR);
+    rig.run(5);
+    rig.shift(-FAR);
+    rig.floe().restore(snapshot);
+    rig.run(30);
+    assert_eq!((rig.floe().world().origin().as_vec3(), rig.count()), (Vec3::ZERO, POOL));
+    assert!(rig.bounds().1.abs_diff_eq(vec3(0.6, DEPTH, 0.5), 2.0 * SPACING));
+}
+
+#[cfg(feature = "scene")]
+#[test]
+fn a_scene_sets_the_awake_capacity_and_holds_the_origin() {
+    let mut rig = Rig::new();
+    let text = "spacing = 0.1\nawake_capacity = 100\n[[water]]\nbox = [0.4, 0.4, 0.4]";
+    let scene = bevy_floe::floe_scene::Scene::parse(&format!(
+        "{text}\n[[water]]\nbox = [0.4, 0.4, 0.4]\nposition = [5, 0, 0]"
+    ));
+    let handle = rig.resource::<Assets<WaterSceneAsset>>().add(scene.unwrap());
+    let errors = rig.listen::<WaterError>();
+    rig.spawn(WaterScene::new(handle));
+    rig.run(4);
+    assert_eq!((rig.count(), rig.floe().world().report().waiting()), (128, 64));
+    rig.shift(FAR);
+    rig.run(1);
+    assert!(matches!(&errors()[..], [error] if error.message.contains("WaterScene")));
+    assert_eq!(rig.floe().world().origin().as_vec3(), Vec3::ZERO);
 }
 
 #[test]
