@@ -3,6 +3,7 @@
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
     ecs::entity::EntityHashMap,
+    math::DVec3,
     prelude::*,
     render::{
         camera::{ExtractedCamera, TemporalJitter},
@@ -37,7 +38,8 @@ struct Painter {
     canvases: EntityHashMap<Canvas>,
     is_updated: bool,
     time: f64,
-    generation: u32,
+    /// The generation and the origin that the foam belongs to.
+    foam_of: (u32, DVec3),
     /// The last fault that was logged, so that it is not logged at every frame.
     logged: Option<std::mem::Discriminant<Error>>,
 }
@@ -89,13 +91,18 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
         let task = painter.compiling.get_or_insert_with(start);
         painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
     }
-    let Some(particles) = shown.particles.as_ref().filter(|_| is_seen) else { return };
     let Some(renderer) = painter.renderer.as_mut() else { return };
-    if std::mem::replace(&mut painter.generation, shown.generation) != shown.generation {
+    // Also when nothing is drawn, which frees the memory of water that has gone.
+    renderer.set_still(&shown.sleeping);
+    if !is_seen || shown.awake.is_empty() && shown.sleeping.is_empty() {
+        return;
+    }
+    let now = (shown.generation, shown.origin);
+    if std::mem::replace(&mut painter.foam_of, now) != now {
         renderer.clear_foam();
     }
     let outcome =
-        renderer.update(context.command_encoder(), particles.source(), shown.spacing, seconds, &shown.look);
+        renderer.update(context.command_encoder(), shown.awake.source(), shown.spacing, seconds, &shown.look);
     painter.is_updated = painter.check(outcome);
 }
 
