@@ -15,6 +15,9 @@ const POOL: &str = "spacing = 0.05
 
 const MAX_SETTLING_SECONDS: f64 = 60.0;
 
+/// Sleeping water is timed for this many times as long as the rest, so that some naps end.
+const RESTING_RUNS: f64 = 15.0;
+
 /// Water leaves the backend within this many ticks before a report says so.
 const FALLING_TICKS: usize = 8;
 
@@ -51,7 +54,7 @@ impl Bench<'_> {
             false => table.text("after_seconds", "never"),
         };
         simulation.pause()?;
-        let (start, ticks) = (Instant::now(), (self.seconds / seconds_at(1)).round());
+        let (start, ticks) = (Instant::now(), (RESTING_RUNS * self.seconds / seconds_at(1)).round());
         (0..ticks as u64).take_while(|_| !interrupt::has_come()).try_for_each(|_| simulation.step())?;
         simulation.pause()?;
         let ms = 1e3 * start.elapsed().as_secs_f64() / ticks;

@@ -147,6 +147,8 @@ impl Sleep {
     pub fn forget_pools(&mut self) {
         self.pools.clear();
         self.ice_changes.clear();
+        // Water that wakes to catch up on heat can then leave again at once.
+        self.ticks_since_census = u32::MAX;
     }
 
     /// Moves all by so many position units, which are so many metres.

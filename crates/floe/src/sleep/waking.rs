@@ -11,9 +11,6 @@ use crate::{geometry::Bounds, ice::PhaseChange, key::BodyId};
 /// it; with more, the body sinks into water that then bursts out.
 const MAX_CREEP: f32 = 0.02;
 
-/// A solid throws water at up to this many times its own speed.
-pub const THROW: f32 = 2.0;
-
 /// The sleepers that come back in a tick.
 #[derive(Debug, Default)]
 pub struct Woken {
@@ -80,7 +77,7 @@ impl Sleep {
             let speed = if body.is_flooding { f32::MAX } else { travel / rules.tick_seconds };
             self.pools.each_in(around, rules.bits, |pool| pool.body_speed = pool.body_speed.max(speed));
             if travel > creep {
-                self.stir(body.swept, THROW * travel / rules.tick_seconds);
+                self.stir(body.swept, travel / rules.tick_seconds);
             }
             let is_stranger =
                 |sleeper: &Sleeper| sleeper.bodies.binary_search_by_key(&body.id, |it| it.0).is_err();

@@ -5,7 +5,7 @@ use std::mem;
 use super::{
     InFlight, Level, Plan, State,
     pour::pour,
-    sleep::{Reserve, list_calming, plan_sleep},
+    sleep::{Reserve, list_calming, plan_sleep, serve_sleepers},
     stage::list_stages,
 };
 use crate::{
@@ -20,11 +20,7 @@ use crate::{
     particles::PressureState,
     pressure,
     queries::probe::velocity_scale,
-    sleep::{
-        Rules,
-        collect::OUTBOX_WORDS,
-        dozing::{Doze, MAX_HEAT_PASSES},
-    },
+    sleep::{Rules, dozing::Doze},
     sph::{Demand, calm, room, time_step::ripple_speed},
     thermal::{HeatZone, set_heat_params},
 };
@@ -62,7 +58,7 @@ pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &m
     tick.choose_substeps(&extent);
     tick.fill_params(&extent);
     tick.plan_coarse_pressure(&extent);
-    tick.serve_sleepers();
+    serve_sleepers(tick.level, tick.state, tick.plan, &mut tick.step, &tick.rules);
     tick.launch();
 }
 
@@ -379,46 +375,6 @@ impl Tick<'_> {
         let unsolved = woken.sleepers.iter().filter(|it| !it.island.has_pressure).map(|it| it.island.len());
         let is_new = step.spawned + unsolved.sum::<u32>() > params.first_new / 4 + 256;
         *iterations = pressure::solver::iterations(size.max_element(), is_new);
-    }
-
-    /// Plans the stages of sleep, and answers for the water that sleeps.
-    fn serve_sleepers(&mut self) {
-        let Self { level, state, plan, step, rules, .. } = self;
-        let Plan { params, woken, probes, meshes, .. } = plan;
-        let (sleep, (particles, seconds)) = (&mut state.sleep, woken.catching_up);
-        plan.heat_passes = if plan.has_heat && particles > 0 {
-            (seconds / rules.heat_step).ceil().min(MAX_HEAT_PASSES) as u32
-        } else {
-            0
-        };
-        params.catch_up_end = params.first_woken + particles;
-        params.catch_up_ticks =
-            (seconds / plan.heat_passes.max(1) as f32).min(rules.heat_step) / rules.tick_seconds;
-        let is_unloading = plan.doze == Doze::Unload;
-        (params.cell_bits, params.collect_bits) = (rules.bits, if is_unloading { 0 } else { rules.bits });
-        params.shift = mem::take(&mut state.streaming.shift);
-        params.calming_boxes = plan.cell_boxes.len() as u32 - params.collect_boxes;
-        params.drops_dozing = u32::from(step.left > 0 || is_unloading);
-        if let Some(rows) = plan.doze.most_copied() {
-            params.outbox_rows = rows.min(params.first_woken);
-            params.outbox_words =
-                OUTBOX_WORDS + plan.custom.as_ref().map_or(0, |it| it.program.row_width() as u32);
-        }
-        if state.settings.sleep && params.slots > 0 {
-            params.max_cells = sleep.order_census(params.slots, rules);
-        } else {
-            sleep.forget_pools();
-        }
-        (step.middle, step.max_cells) = (sleep.now + f64::from(rules.tick_seconds) / 2.0, params.max_cells);
-        level.sleeping_answers.measure(
-            sleep,
-            (&level.colliders, state.settings.layers),
-            (params, meshes),
-            probes,
-        );
-        sleep.now += f64::from(rules.tick_seconds);
-        plan.is_skipped = params.slots == 0 && plan.custom.is_none() && plan.bodies.list.is_empty();
-        step.is_skipped = plan.is_skipped;
     }
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.

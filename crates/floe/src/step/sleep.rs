@@ -1,6 +1,6 @@
 //! A tick's part in sleep: what wakes, what dozes off, and what is calmed.
 
-use super::{Level, Plan, State};
+use super::{InFlight, Level, Plan, State};
 use crate::{
     config::Config,
     coupling::Controller,
@@ -8,11 +8,10 @@ use crate::{
     key::BodyId,
     sleep::{
         Rules, Sleep, Stir,
-        collect::CellBox,
-        dozing::Doze,
+        collect::{CellBox, OUTBOX_WORDS},
+        dozing::{Doze, MAX_HEAT_PASSES},
         fixtures::{Fixture, FreeBody},
         footprint::cell_bounds,
-        waking::THROW,
     },
     sph::calm,
 };
@@ -65,7 +64,7 @@ fn look_around(config: &Config, level: &Level, state: &mut State, bodies: &mut V
                 free(BodyId::Collider(key), path, centre.length() + half.length(), placed.swept(scale));
             match is_free {
                 true => bodies.push(body),
-                false => sleep.stir(body.swept, THROW * body.distance_from(from) / config.tick_seconds),
+                false => sleep.stir(body.swept, body.distance_from(from) / config.tick_seconds),
             }
         }
     }
@@ -156,4 +155,49 @@ pub fn list_calming(
         let cells = pools.cells.iter().filter(|(_, pool)| is_calming(*pool));
         boxes.extend(cells.map(|(cell, _)| CellBox::new(cell_bounds(cell.key(rules.bits), rules.bits), 0)));
     }
+}
+
+/// Ends a plan with the parameters of sleep's stages, and answers for the water that sleeps.
+pub fn serve_sleepers(
+    level: &mut Level,
+    state: &mut State,
+    plan: &mut Plan,
+    step: &mut InFlight,
+    rules: &Rules,
+) {
+    let Plan { params, woken, probes, meshes, .. } = plan;
+    let (sleep, (particles, seconds)) = (&mut state.sleep, woken.catching_up);
+    plan.heat_passes = if plan.has_heat && particles > 0 {
+        (seconds / rules.heat_step).ceil().min(MAX_HEAT_PASSES) as u32
+    } else {
+        0
+    };
+    params.catch_up_end = params.first_woken + particles;
+    params.catch_up_ticks =
+        (seconds / plan.heat_passes.max(1) as f32).min(rules.heat_step) / rules.tick_seconds;
+    let is_unloading = plan.doze == Doze::Unload;
+    (params.cell_bits, params.collect_bits) = (rules.bits, if is_unloading { 0 } else { rules.bits });
+    params.shift = std::mem::take(&mut state.streaming.shift);
+    params.calming_boxes = plan.cell_boxes.len() as u32 - params.collect_boxes;
+    params.drops_dozing = u32::from(step.left > 0 || is_unloading);
+    if let Some(rows) = plan.doze.most_copied() {
+        params.outbox_rows = rows.min(params.first_woken);
+        params.outbox_words =
+            OUTBOX_WORDS + plan.custom.as_ref().map_or(0, |it| it.program.row_width() as u32);
+    }
+    if state.settings.sleep && params.slots > 0 {
+        params.max_cells = sleep.order_census(params.slots, rules);
+    } else {
+        sleep.forget_pools();
+    }
+    (step.middle, step.max_cells) = (sleep.now + f64::from(rules.tick_seconds) / 2.0, params.max_cells);
+    level.sleeping_answers.measure(
+        sleep,
+        (&level.colliders, state.settings.layers),
+        (params, meshes),
+        probes,
+    );
+    sleep.now += f64::from(rules.tick_seconds);
+    plan.is_skipped = params.slots == 0 && plan.custom.is_none() && plan.bodies.list.is_empty();
+    step.is_skipped = plan.is_skipped;
 }

@@ -170,7 +170,13 @@ impl GpuWater {
             self.world.state.spawned.is_as_sent = true;
             let records = self.world.state.spawned.records();
             self.preloaded = records.len() as u32;
-            rows::write(&self.device, encoder, &self.buffers, records.iter().copied(), 0..self.preloaded)?;
+            rows::write(
+                &self.device,
+                encoder,
+                &self.buffers,
+                (self.preloaded, |index| records[index]),
+                0..self.preloaded,
+            )?;
         }
         Ok(())
     }
@@ -269,7 +275,13 @@ impl GpuWater {
         (self.held, self.preloaded) = (0, 0);
         self.fit_slots(encoder, held)?;
         self.held = held;
-        rows::write(&self.device, encoder, &self.buffers, snapshot.records.iter().copied(), 0..self.held)?;
+        rows::write(
+            &self.device,
+            encoder,
+            &self.buffers,
+            (snapshot.records.len() as u32, |index| snapshot.records[index]),
+            0..self.held,
+        )?;
         let (program, solver, _) = self.program();
         program.restore(solver, encoder, &snapshot.custom)
     }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Particles go up this many at a time, which keeps a level's worth in the processor's cache.
-const BATCH: usize = 8192;
+const BATCH: u32 = 8192;
 
 /// Fewer particles than this are not worth another thread.
 const MIN_SHARED: usize = 32_768;
@@ -32,34 +32,32 @@ pub fn runs(buffers: &Buffers, slots: Range<u32>) -> [Read<'_>; 4] {
     ]
 }
 
-/// Puts these particles into the slots of a range, and marks any more as empty.
+/// Puts so many particles, which `record` gives by their index, into the slots of a range, and marks any more as empty.
 pub fn write(
     device: &Device,
     encoder: &mut wgpu::CommandEncoder,
     buffers: &Buffers,
-    mut records: impl Iterator<Item = Record>,
+    (count, record): (u32, impl Fn(usize) -> Record + Sync),
     Range { start, end }: Range<u32>,
 ) -> Result<()> {
-    let (mut batch, mut filled) = (Vec::new(), start);
-    loop {
-        batch.clear();
-        batch.extend(records.by_ref().take(BATCH));
-        if batch.is_empty() {
-            break;
-        }
-        let (positions, velocities, attributes): (Vec<_>, Vec<_>, Vec<_>) =
-            batch.iter().map(Record::split).collect();
-        let scalars = Vec::from_iter(batch.iter().map(|record| Scalars {
-            density: record.density,
-            pressure_state: record.pressure_state,
-            ..Scalars::default()
-        }));
+    let stage = |batch: u32| {
+        let indices = batch * BATCH..count.min((batch + 1) * BATCH);
+        let starts = runs(buffers, start + indices.start..start + indices.start);
+        let split = |record: Record| {
+            let ((position, velocity, attributes), Record { density, pressure_state, .. }) =
+                (record.split(), record);
+            (position, velocity, Scalars { density, pressure_state, ..Scalars::default() }, attributes)
+        };
+        let (positions, velocities, scalars, attributes): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) =
+            indices.map(|index| split(record(index as usize))).collect();
         let rows =
             [cast_slice(&positions), cast_slice(&velocities), cast_slice(&scalars), cast_slice(&attributes)];
-        let starts = runs(buffers, filled..filled);
-        filled += batch.len() as u32;
-        device.write_once(encoder, &[0, 1, 2, 3].map(|k| (starts[k].0, starts[k].1, rows[k])))?;
-    }
+        device.stage(&[0, 1, 2, 3].map(|k| (starts[k].0, starts[k].1, rows[k])))
+    };
+    // A pool that wakes would keep one thread for milliseconds.
+    let staged: Result<Vec<_>> = (0..count.div_ceil(BATCH)).into_par_iter().map(stage).collect();
+    staged?.iter().for_each(|batch| batch.record(encoder));
+    let filled = start + count;
     let empty =
         vec![Position { tag: Tag::EMPTY, ..Position::default() }; end.saturating_sub(filled) as usize];
     if !empty.is_empty() {

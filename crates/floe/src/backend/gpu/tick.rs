@@ -18,7 +18,7 @@ use crate::{
     ice::PhaseChange,
     params::Params,
     particles::Statistics,
-    sleep::{Cell, Sleeper, census::CENSUS_WORDS, collect::Collected},
+    sleep::{Cell, census::CENSUS_WORDS, collect::Collected},
     step::Stage,
 };
 
@@ -56,8 +56,18 @@ impl GpuWater {
         let sent = if had_generation == generation { had } else { 0 };
         let preloaded = mem::take(&mut self.preloaded) * u32::from(plan.params.first_new == 0);
         let woken = mem::take(&mut plan.woken.sleepers);
-        let arrivals =
-            woken.iter().flat_map(Sleeper::records).chain(plan.spawned[preloaded as usize..].iter().copied());
+        let ends = Vec::from_iter(woken.iter().scan(0, |end, sleeper| {
+            *end += sleeper.island.records.len();
+            Some(*end)
+        }));
+        let (spawned, woken_count) = (&plan.spawned[preloaded as usize..], ends.last().copied().unwrap_or(0));
+        let record = |index: usize| match ends.partition_point(|&end| end <= index) {
+            nth if nth < woken.len() => {
+                woken[nth].record(index + woken[nth].island.records.len() - ends[nth])
+            }
+            _ => spawned[index - woken_count],
+        };
+        let arrivals = ((woken_count + spawned.len()) as u32, record);
         rows::write(
             &self.device,
             encoder,
