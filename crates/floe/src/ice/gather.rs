@@ -182,12 +182,13 @@ impl LabellingJob {
         let anchors = bvh.walls(&meshes);
 
         let gone = IdSet::new(changes.iter().map(|change| change.id).collect());
-        let is_released = |member: &Member, frame: Frame| {
-            member.is_anchor && {
-                let position = frame.to_world(member.place);
-                self.released.holds(position) && anchors.is_clear(position, ANCHOR_RANGE)
-            }
-        };
+        let has_no_hold =
+            |position: IVec3| self.released.holds(position) && anchors.is_clear(position, ANCHOR_RANGE);
+        for newcomer in found.particles.iter_mut().filter(|it| it.is_anchor && has_no_hold(it.position)) {
+            (newcomer.is_anchor, newcomer.was_anchor) = (false, true);
+        }
+        let is_released =
+            |member: &Member, frame: Frame| member.is_anchor && has_no_hold(frame.to_world(member.place));
         let take = |member: &Member, support: Support, frame: Frame, source| {
             (!gone.has(member.id)).then(|| {
                 let was_anchor = is_released(member, frame);

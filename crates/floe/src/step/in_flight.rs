@@ -55,6 +55,8 @@ pub struct InFlight {
     pub max_cells: u32,
     /// How far the world has been moved since.
     pub shift: IVec3,
+    /// Where colliders have gone from since, that its ice may have frozen to.
+    pub released: Bounds,
     pub substeps: u32,
     /// m/s.
     pub sound_speed: f32,
@@ -98,6 +100,7 @@ impl InFlight {
             middle: 0.0,
             max_cells: 0,
             shift: IVec3::ZERO,
+            released: Bounds::default(),
             substeps: 0,
             sound_speed: 0.0,
             spawned: 0,

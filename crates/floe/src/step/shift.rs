@@ -58,6 +58,7 @@ pub fn shift_world(config: &Config, level: &mut Level, state: &mut State, offset
     }
     for step in &mut state.in_flight {
         (step.shift, step.spawn_bounds) = (step.shift.wrapping_add(offset), step.spawn_bounds.moved(offset));
+        step.released = step.released.moved(offset);
         // Its census is of another grid.
         step.max_cells = 0;
         step.layouts.iter_mut().for_each(|(_, layout)| layout.shift(metres));

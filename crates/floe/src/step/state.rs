@@ -145,6 +145,7 @@ impl State {
                 } else {
                     shift_changes(changes, step.shift).into()
                 });
+                self.ice.release(step.released);
             }
         }
         let later = self.in_flight.iter().map(|step| (&step.coupled[..], seconds_of(step)));

@@ -62,6 +62,8 @@ impl World {
             self.level.colliders.get(key).and_then(|placed| placed.anchoring(self.config.scale))
         {
             self.state.ice.release(bounds);
+            // More may have frozen to it that no report has told of yet.
+            self.state.in_flight.iter_mut().for_each(|step| step.released = step.released.join(bounds));
         }
     }
 }

@@ -370,3 +370,20 @@ fn a_paused_wave_sleeps_and_goes_on(backend: Backend) {
     water.world_mut().remove_pause(0);
     assert_in("speed over what it was", rms_speed(&run(&mut water, 2)) / rms_speed(&before), 0.95..1.2);
 }
+
+#[test]
+fn ice_falls_whose_basin_goes_before_any_report_has_told_of_it() {
+    for (lag, ticks_between) in [(0, 1), (2, 1), (2, 2), (2, 3), (8, 4)] {
+        let mut water = Headless::cpu(filled(basins(builder().report_lag(lag), 1), 1));
+        let mut engine = Engine::default();
+        engine.run(&mut water, 10);
+        water.world_mut().freeze_all();
+        engine.run(&mut water, ticks_between);
+        water.world_mut().remove_collider(0);
+        engine.run(&mut water, 50);
+        assert!(
+            max_of(&run(&mut water, 0), |it| it.position.y) < -1.0,
+            "after {ticks_between} ticks at a lag of {lag}"
+        );
+    }
+}

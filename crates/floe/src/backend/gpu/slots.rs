@@ -6,12 +6,12 @@ use crate::{device::Device, error::Result};
 /// Room for this many is kept, since making it anew takes milliseconds.
 const MIN_SLOTS: u32 = 1 << 18;
 
-/// Room is given up when twice as much as was needed has been enough for this long, s. It outlasts a nap.
+/// Room is given up when half of it has been ample for this long, s. It outlasts a nap.
 const PATIENCE: f32 = 10.0;
 
 pub struct Slots {
     pub least: u32,
-    /// The most in use, and for how long it has been counted; s.
+    /// What would have been ample since the buffers became too large, and for how long they have been; s.
     peak: (u32, f32),
     /// Larger buffers for the tick that is being planned.
     grown: Option<Buffers>,
@@ -38,15 +38,13 @@ impl GpuWater {
         let (held, mut smaller) = (self.held, None);
         let Self { slots, device, buffers, world, .. } = self;
         slots.reserve(device, buffers, wanted, world.awake_capacity())?;
-        slots.peak = (slots.peak.0.max(wanted).max(held), slots.peak.1 + world.tick_seconds());
+        let enough = slots.peak.0.max(wanted.max(held).saturating_mul(3).div_ceil(2)).max(slots.least);
+        // A host that has set an awake capacity has chosen its memory.
+        let may_shrink = world.awake_capacity() == world.capacity() && !world.state.sleep.sleepers.is_empty();
+        let is_roomy = may_shrink && 2 * u64::from(enough) <= buffers.capacity();
+        slots.peak = if is_roomy { (enough, slots.peak.1 + world.tick_seconds()) } else { (0, 0.0) };
         if slots.peak.1 > PATIENCE {
-            let enough = std::mem::take(&mut slots.peak).0.saturating_mul(3).div_ceil(2).max(slots.least);
-            // A host that has set an awake capacity has chosen its memory.
-            let may_shrink =
-                world.awake_capacity() == world.capacity() && !world.state.sleep.sleepers.is_empty();
-            if may_shrink && 2 * u64::from(enough) <= buffers.capacity() {
-                smaller = Buffers::new(device, enough).ok();
-            }
+            (slots.peak, smaller) = ((0, 0.0), Buffers::new(device, enough).ok());
         }
         let Some(mut new) = slots.grown.take().or(smaller) else { return Ok(()) };
         for ((from, start, length), (to, its_start, _)) in

@@ -49,6 +49,7 @@ stored! {
         #[serde(default)] middle: f64 => middle,
         #[serde(default)] max_cells: u32 => max_cells,
         #[serde(default)] shift: IVec3 => shift,
+        #[serde(default = "nowhere")] released: Bounds => released,
         substeps: u32 => substeps,
         sound_speed: f32 => sound_speed,
         arrived: u32 => spawned,
@@ -65,6 +66,10 @@ stored! {
         particle_mass: f32 => particle_mass,
         outcome: Outcome => readback,
     }
+}
+
+fn nowhere() -> Bounds {
+    Stores::save(&crate::geometry::Bounds::default())
 }
 
 stored! {
