@@ -13,7 +13,7 @@ use glam::{Vec3, Vec4};
 pub struct DrawParticle {
     /// World position, m.
     pub position: Vec3,
-    /// The density and the temperature, 16 bits each.
+    /// From the top: 15 bits of temperature, one for boiling, 4 of its liquid and 12 of density.
     state: u32,
     /// Velocity, m/s.
     pub velocity: Vec3,
@@ -30,7 +30,7 @@ impl DrawParticle {
     pub const HEADER_BYTES: u64 = 16;
 
     /// WGSL declarations of `DrawParticle` and `DrawBuffer`, to put in front of a shader, with the
-    /// functions `drawn_density`, `drawn_temperature` and `drawn_tint` of a particle.
+    /// functions `drawn_density`, `drawn_temperature`, `drawn_liquid`, `drawn_boiling` and `drawn_tint` of a particle.
     pub const WGSL: &'static str = include_str!("draw.wgsl");
 
     /// A particle of water at 10 °C and rest density; position in m, velocity in m/s.
@@ -39,24 +39,45 @@ impl DrawParticle {
     }
 
     /// Density over rest density: about 1 in the bulk, 0.3 for a lone drop. It is kept in steps of
-    /// 1/8192, up to 8.
+    /// 1/2048, up to 2.
     pub fn density(&self) -> f32 {
-        f32::from(self.state as u16) / 8192.0
+        (self.state & 0xfff) as f32 / 2048.0
     }
 
     /// Sets the [density](Self::density).
     pub fn with_density(self, density: f32) -> Self {
-        Self { state: self.state & !0xffff | u32::from((density * 8192.0 + 0.5) as u16), ..self }
+        Self { state: self.state & !0xfff | ((density * 2048.0 + 0.5) as u32).min(0xfff), ..self }
     }
 
-    /// Temperature, °C. It is kept in steps of 1/32, up to 1,759.
+    /// Temperature, °C. It is kept in steps of 1/8, up to 3,807.
     pub fn temperature(&self) -> f32 {
-        (self.state >> 16) as f32 / 32.0 - 288.0
+        (self.state >> 17) as f32 / 8.0 - 288.0
     }
 
     /// Sets the [temperature](Self::temperature), °C.
     pub fn with_temperature(self, celsius: f32) -> Self {
-        Self { state: self.state & 0xffff | u32::from(((celsius + 288.0) * 32.0 + 0.5) as u16) << 16, ..self }
+        let steps = (((celsius + 288.0) * 8.0 + 0.5) as u32).min(0x7fff);
+        Self { state: self.state & 0x1_ffff | steps << 17, ..self }
+    }
+
+    /// The number of its liquid, or of the liquid that it froze from: 0 to 15.
+    pub fn liquid(&self) -> u8 {
+        (self.state >> 12 & 15) as u8
+    }
+
+    /// Sets the [liquid](Self::liquid).
+    pub fn with_liquid(self, liquid: u8) -> Self {
+        Self { state: self.state & !0xf000 | u32::from(liquid & 15) << 12, ..self }
+    }
+
+    /// Whether it is turning into steam. Each particle that boils away is so for its last tick at least.
+    pub fn is_boiling(&self) -> bool {
+        self.state & 1 << 16 != 0
+    }
+
+    /// Sets whether it [is boiling](Self::is_boiling).
+    pub fn with_boiling(self, is_boiling: bool) -> Self {
+        Self { state: self.state & !(1 << 16) | u32::from(is_boiling) << 16, ..self }
     }
 
     /// The linear red, green and blue of a dye in it, and how strong that is; each from 0 to 1. It is

@@ -13,11 +13,19 @@ struct DrawBuffer {
 }
 
 fn drawn_density(particle: DrawParticle) -> f32 {
-    return f32(particle.state & 0xffffu) / 8192.0;
+    return f32(particle.state & 0xfffu) / 2048.0;
 }
 
 fn drawn_temperature(particle: DrawParticle) -> f32 {
-    return f32(particle.state >> 16u) / 32.0 - 288.0;
+    return f32(particle.state >> 17u) / 8.0 - 288.0;
+}
+
+fn drawn_liquid(particle: DrawParticle) -> u32 {
+    return (particle.state >> 12u) & 15u;
+}
+
+fn drawn_boiling(particle: DrawParticle) -> bool {
+    return (particle.state & 0x10000u) != 0u;
 }
 
 fn drawn_tint(particle: DrawParticle) -> vec4<f32> {

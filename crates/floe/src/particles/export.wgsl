@@ -37,8 +37,8 @@ fn export_drawn(@builtin(global_invocation_id) thread: vec3<u32>) {
     let velocity = load_velocity(slot).value * request.spacing;
     let in_world = select(position, vec3(0.0), own.piece == LIQUID);
     let in_piece = select(in_world, place_in_piece(own) * request.spacing, own.piece >= FIRST_FREE);
-    let state = vec2<u32>(min(vec2(load_scalars(slot).density * 8192.0, (temperature_of(own.heat) + 288.0) * 32.0) + 0.5, vec2(65535.0)));
-    drawn.particles[slot] = DrawParticle(position, state.x | (state.y << 16u), velocity, 0u, in_piece, own.piece);
+    let state = vec2<u32>(min(vec2(load_scalars(slot).density * 2048.0, (temperature_of(own.heat) + 288.0) * 8.0) + 0.5, vec2(4095.0, 32767.0)));
+    drawn.particles[slot] = DrawParticle(position, state.x | (state.y << 17u), velocity, 0u, in_piece, own.piece);
     if !is_drawn(slot + 1u) {
         drawn.count = slot + 1u + request.more;
     }
