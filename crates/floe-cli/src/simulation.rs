@@ -204,6 +204,7 @@ impl Simulation {
             capacity: self.water.world().capacity(),
             emitted: report.emitted(),
             drained: report.drained(),
+            evaporated: report.evaporated(),
             emitters_paused: totals.emitters_paused,
             mean_compression: totals.compression / reports,
             substeps: totals.substeps as f64 / reports,
@@ -253,6 +254,7 @@ pub struct Summary {
     pub capacity: u32,
     pub emitted: u64,
     pub drained: u64,
+    pub evaporated: u64,
     pub emitters_paused: bool,
     pub mean_compression: f64,
     /// The mean per tick.
@@ -279,7 +281,12 @@ impl Summary {
             (0, 0) => String::new(),
             (emitted, drained) => format!(", {} emitted, {} drained", count(emitted), count(drained)),
         };
-        say(format_args!("{verb} {time:.2} s on {}: {particles} particles{flow}.", self.adapter));
+        let steam = if self.evaporated > 0 {
+            format!(", {} boiled away", count(self.evaporated))
+        } else {
+            String::new()
+        };
+        say(format_args!("{verb} {time:.2} s on {}: {particles} particles{flow}{steam}.", self.adapter));
         if self.last_tick > self.first_tick {
             say(format_args!(
                 "{:.2} ms per tick ({:.2}× real time), {:.1} substeps, {:.2}% compression.",

@@ -13,15 +13,15 @@ pub(crate) struct Fill {
     pub shape: Shape,
     pub pose: Pose,
     pub velocity: Vec3,
-    pub temperature: f32,
+    pub temperature: Option<f32>,
+    pub liquid: Option<String>,
 }
 
 impl Fill {
     pub fn water(&self) -> floe::Water {
-        floe::Water::new(self.shape.clone())
-            .at(self.pose)
-            .velocity(self.velocity)
-            .temperature(self.temperature)
+        let water = floe::Water::new(self.shape.clone()).at(self.pose).velocity(self.velocity);
+        let water = self.temperature.into_iter().fold(water, floe::Water::temperature);
+        self.liquid.iter().fold(water, floe::Water::liquid)
     }
 }
 
@@ -51,6 +51,8 @@ pub(crate) struct Object {
     pub path: Path,
     pub shape: Shape,
     pub role: Role,
+    /// That which an emitter pours, or a drain picks.
+    pub liquid: Option<String>,
 }
 
 impl Object {
@@ -154,7 +156,7 @@ pub(crate) enum JointKind {
 pub(crate) struct Emitter {
     /// m³/s.
     pub flow: f32,
-    pub temperature: f32,
+    pub temperature: Option<f32>,
     pub outlet: Outlet,
 }
 

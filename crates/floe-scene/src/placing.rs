@@ -28,9 +28,12 @@ impl Object {
                         Emitter::volume(shape, keys.flow).velocity(pose.rotation * velocity)
                     }
                 };
-                world.set_emitter(key, emitter.at(pose).temperature(keys.temperature))
+                let emitter = keys.temperature.into_iter().fold(emitter.at(pose), Emitter::temperature);
+                world.set_emitter(key, self.liquid.iter().fold(emitter, Emitter::liquid))
             }
-            Role::Drain => world.set_drain(key, Drain::new(shape).at(pose)),
+            Role::Drain => {
+                world.set_drain(key, self.liquid.iter().fold(Drain::new(shape).at(pose), Drain::only))
+            }
             Role::Pause => world.set_pause(key, Pause::new(shape).at(pose)),
             Role::Heat(celsius, rate) => {
                 let heat = Heat::new(shape, *celsius).at(pose);

@@ -40,7 +40,8 @@ pub struct Scene {
     pub(crate) capacity: Option<u32>,
     pub(crate) awake_capacity: Option<u32>,
     pub(crate) settings: Settings,
-    pub(crate) ice_friction: f32,
+    /// By the liquids' numbers.
+    pub(crate) ice_frictions: Vec<f32>,
     pub(crate) look: Look,
     pub(crate) fills: Vec<Fill>,
     pub(crate) blasts: Vec<Blast>,
@@ -141,7 +142,12 @@ impl Scene {
 
     /// The coefficient of friction between ice and other solids.
     pub fn ice_friction(&self) -> f32 {
-        self.ice_friction
+        self.solid_friction(0)
+    }
+
+    /// The same for the solid of the liquid of this number.
+    pub fn solid_friction(&self, liquid: u8) -> f32 {
+        *self.ice_frictions.get(usize::from(liquid)).unwrap_or(&self.ice_frictions[0])
     }
 
     /// How its liquid should be drawn.

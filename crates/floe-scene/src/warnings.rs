@@ -28,7 +28,8 @@ impl Warnings {
     }
 
     pub fn hear(&mut self, report: &Report) {
-        let placed = i64::from(report.particles()) + report.drained() as i64 - report.emitted() as i64;
+        let placed = i64::from(report.particles()) + (report.drained() + report.evaporated()) as i64
+            - report.emitted() as i64;
         let is_unchanged = self.placed.replace(placed) == Some(placed);
         for (place, tick) in self.unconfirmed.extract_if(.., |(_, tick)| *tick < report.tick()) {
             // Settling reports the first water before the first tick.

@@ -2,7 +2,11 @@
 
 use glam::Vec3;
 
-use crate::{geometry::Scale, settings::Settings};
+use crate::{
+    geometry::Scale,
+    liquid::{LiquidSet, MAX_LIQUIDS},
+    settings::Settings,
+};
 
 /// A particle's origin has 24 bits.
 pub const MAX_CAPACITY: u32 = 16_000_000;
@@ -28,10 +32,21 @@ pub struct Conditions {
     pub tick_seconds: f32,
     /// From a push to the host's feeling it, s.
     pub delay: f32,
-    /// kg.
+    /// That of the main liquid, kg, and each liquid's over that.
     pub particle_mass: f32,
+    pub densities: Densities,
     /// m/s².
     pub gravity: Vec3,
+}
+
+#[derive(Clone, Copy)]
+pub struct Densities([f32; MAX_LIQUIDS]);
+
+impl Conditions {
+    /// The mass of a particle of the heaviest of some liquids, kg.
+    pub fn heaviest(&self, liquids: LiquidSet) -> f32 {
+        self.particle_mass * liquids.range(|number| self.densities.0[number])[1]
+    }
 }
 
 impl Config {
@@ -46,6 +61,7 @@ impl Config {
             tick_seconds: self.tick_seconds,
             delay: (self.report_lag + 1) as f32 * self.tick_seconds,
             particle_mass: settings.density * self.spacing().powi(3),
+            densities: Densities(settings.substances().map(|it| it.density / settings.density)),
             gravity: settings.gravity,
         }
     }

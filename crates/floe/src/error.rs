@@ -41,6 +41,15 @@ pub enum Error {
     /// Nothing of the right kind is set under this key.
     #[error("there is no {0} under {1:?}")]
     UnknownKey(&'static str, Key),
+    /// The world has no liquid of this name.
+    #[error("there is no liquid `{name}`; {advice}")]
+    #[non_exhaustive]
+    UnknownLiquid {
+        /// What was asked for.
+        name: String,
+        /// The nearest name, or else all.
+        advice: String,
+    },
     /// Something in a [program](crate::custom::Program) is declared or used wrongly.
     #[error("`{name}` {why}")]
     #[non_exhaustive]

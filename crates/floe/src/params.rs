@@ -1,7 +1,12 @@
 //! The numbers that every kernel can read.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec2, Vec3};
+
+use crate::{
+    liquid::{LiquidSet, MAX_LIQUIDS},
+    substance::Phases,
+};
 
 /// One tick's constants, in solver units. A *kick* is a change of velocity in one substep.
 #[repr(C)]
@@ -15,18 +20,10 @@ pub struct Params {
     pub spacings_per_unit: f32,
     /// The kick from a unit gradient of compression: `c² dt`.
     pub pressure_kick: f32,
-    /// `VISCOSITY_SCALE ν` times the time that one viscous substep stands for.
-    pub viscosity_kick: f32,
-    /// Zero unless surface tension acts.
-    pub tension_kick: f32,
     pub max_kick: f32,
     pub max_speed: f32,
     /// Below one while settling.
     pub speed_kept: f32,
-    /// The share of its sliding speed that explicit viscosity takes from the layer at a wall in a substep.
-    pub wall_grip: f32,
-    pub wall_friction: f32,
-    pub wall_bounce: f32,
     /// Neighbours are listed where particles will be this many seconds on: half way to the next search.
     pub sort_lead: f32,
     /// No point of any collider moves faster.
@@ -49,14 +46,10 @@ pub struct Params {
     pub probe_count: u32,
     pub heat_zone_count: u32,
     pub pause_count: u32,
-    /// [`STOKES_DRAG`](crate::coupling::proxy::STOKES_DRAG) times `ν`.
-    pub stokes_drag: f32,
     pub body_count: u32,
     pub tick_seconds: f32,
     /// Makes whole numbers of the velocities that probes add up.
     pub velocity_scale: f32,
-    /// Thermal diffusivity times the tick.
-    pub conduction: f32,
     /// °C.
     pub air_temperature: f32,
     /// The rate at which the air pulls, times the tick.
@@ -73,14 +66,6 @@ pub struct Params {
     pub list_blocks: u32,
     /// The low bits of a position that a packed pressure leaves out.
     pub coarse_bits: u32,
-    /// See [`ANTICIPATION`](crate::sph::integrator::ANTICIPATION).
-    pub anticipation: f32,
-    /// The same as `wall_grip` for a free body, which takes no part in the passes of viscosity.
-    pub body_grip: f32,
-    /// The negative compression of wholly sparse water. It is never zero.
-    pub pull: f32,
-    /// What a unit of either particle's negative compression adds to a pair's `viscosity_kick`.
-    pub sparse_viscosity_kick: f32,
     /// The speed that a wall takes from sparse water in a substep.
     pub pinning_kick: f32,
     /// Pressure grows no further.
@@ -89,8 +74,7 @@ pub struct Params {
     pub limit_growth: u32,
     /// The unit of coarse pressure: that under one spacing of water, on Earth or in stronger gravity.
     pub head: f32,
-    /// In heads: a vacuum, and the most that anything in the world could press with.
-    pub min_coarse_pressure: f32,
+    /// The most that anything in the world could press with, in a particle's own heads.
     pub max_coarse_pressure: f32,
     /// Zero if there is no coarse pressure.
     pub max_blocks: u32,
@@ -100,8 +84,6 @@ pub struct Params {
     pub has_rigid: u32,
     /// One if the coarse pressure has free bodies or ice to see to, else zero.
     pub has_displacers: u32,
-    /// A thick liquid's surface bears suction. There the coarse pressure leaks this much less.
-    pub suction_hold: f32,
     /// What wholly sparse water has on top of `wall_friction`.
     pub film_friction: f32,
     /// One if crowded water may wait to set as ice, else zero.
@@ -125,12 +107,65 @@ pub struct Params {
     pub drops_dozing: u32,
     /// The boxes to calm, which follow those to collect from.
     pub calming_boxes: u32,
-    /// What the particles in those have in place of the others.
-    pub calming_viscosity_kick: f32,
-    pub calming_wall_grip: f32,
-    pub calming_body_grip: f32,
-    pub padding: [u32; 2],
+    /// One if the world has several liquids, else zero.
+    pub is_mixed: u32,
+    /// The bounds on the coarse pressure at a node, in heads of the main liquid.
+    pub min_node_pressure: f32,
+    pub max_node_pressure: f32,
+    pub padding: [u32; 3],
     /// What the particles that the backend held are moved by, in position units.
     pub shift: IVec3,
     pub padding_b: u32,
+    pub liquids: [LiquidParams; MAX_LIQUIDS],
+}
+
+/// Those of one liquid. Its kicks are its own accelerations, so only what passes between liquids or to a body needs its density.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct LiquidParams {
+    pub phases: Phases,
+    /// Over the main liquid's.
+    pub density: f32,
+    /// The negative compression of wholly sparse water. It is never zero.
+    pub pull: f32,
+    /// `VISCOSITY_SCALE ν` times the time that one viscous substep stands for. Here and in the grips, the second is for
+    /// particles that are calming.
+    pub viscosity_kick: Vec2,
+    /// The share of its sliding speed that explicit viscosity takes from the layer at a wall in a substep.
+    pub wall_grip: Vec2,
+    /// The same for a free body, which takes no part in the passes of viscosity.
+    pub body_grip: Vec2,
+    /// What a unit of either particle's negative compression adds to a pair's `viscosity_kick`.
+    pub sparse_viscosity_kick: f32,
+    /// Its share of the diffusion of those passes.
+    pub thickness: f32,
+    /// Zero unless surface tension acts.
+    pub tension_kick: f32,
+    /// See [`ANTICIPATION`](crate::sph::integrator::ANTICIPATION).
+    pub anticipation: f32,
+    pub wall_friction: f32,
+    pub wall_bounce: f32,
+    /// [`STOKES_DRAG`](crate::coupling::proxy::STOKES_DRAG) times `ν`.
+    pub stokes_drag: f32,
+    /// A thick liquid's surface bears suction. There the coarse pressure leaks this much less.
+    pub suction_hold: f32,
+    /// A vacuum, in its own heads.
+    pub min_coarse_pressure: f32,
+    /// Thermal diffusivity times the tick.
+    pub conduction: f32,
+    /// The heat that warms a particle by a degree, over the main liquid's.
+    pub heat_capacity: f32,
+    pub padding: u32,
+}
+
+impl Params {
+    #[inline(always)]
+    pub fn liquid(&self, number: u8) -> &LiquidParams {
+        &self.liquids[usize::from(number) % MAX_LIQUIDS]
+    }
+
+    /// The densities of the lightest and the heaviest of some liquids, over the main one's.
+    pub fn densities(&self, liquids: LiquidSet) -> [f32; 2] {
+        liquids.range(|number| self.liquids[number].density)
+    }
 }

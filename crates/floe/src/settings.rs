@@ -3,9 +3,16 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{FARTHEST, Result, check_range, check_vector};
+use crate::{
+    error::{Error, FARTHEST, Result, check_range, check_vector},
+    liquid::{Liquid, MAX_LIQUIDS, number_among},
+};
+
+const MAIN_NAME: &str = "water";
 
 /// Settings that may change between any two ticks. None depends on the spacing.
+///
+/// Those that a [`Liquid`] has too describe the main liquid, which has number 0 and the name "water".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[serde(default)]
@@ -30,8 +37,24 @@ pub struct Settings {
     /// [`World::shatter`](crate::World::shatter) breaks. The default is 2,000,000, that of clear lake ice.
     pub ice_strength: f32,
     /// How fast heat spreads through water and ice, m²/s, from 0 to 1. The default of 0.0001 is far
-    /// above nature's, and lets a raft last minutes. It acts up to `spacing² / tick / 20`.
+    /// above nature's, and lets a raft last minutes. It acts up to `spacing² / tick / 20`. From 100 °C up
+    /// it grows with the cube of the absolute temperature, as radiation does.
     pub conduction: f32,
+    /// °C, from -273.15 to 10,000; 0 by default.
+    pub freezing_point: f32,
+    /// °C; 100 by default, and infinite for a liquid that never boils.
+    pub boiling_point: f32,
+    /// See [`Liquid::heat_capacity`].
+    pub heat_capacity: f32,
+    /// See [`Liquid::heat_of_fusion`].
+    pub heat_of_fusion: f32,
+    /// See [`Liquid::heat_of_vaporisation`].
+    pub heat_of_vaporisation: f32,
+    /// See [`Liquid::temperature`].
+    pub temperature: Option<f32>,
+    /// The other liquids, at most 15. They are numbered from 1 in this order, and particles keep their numbers, so add new
+    /// ones at the end.
+    pub liquids: Vec<Liquid>,
     /// The temperature that the air pulls the surface toward, °C. With `None`, the default, it does not.
     pub air_temperature: Option<f32>,
     /// The mean compression to aim for, from 0.001 to 0.1; the default is 0.01. Violent flow, which
@@ -61,47 +84,89 @@ pub struct Settings {
     pub coarse_pressure: bool,
 }
 
+/// Makes a `Liquid` or `Settings` from the fields that they share, and these others.
+macro_rules! with_liquid_of {
+    ($from:expr => $to:ident { $($rest:tt)* }) => {
+        with_liquid_of!(
+            $from, $to, [$($rest)*], density, viscosity, surface_tension, cohesion, wall_friction, wall_bounce, ice_density,
+            ice_strength, conduction, freezing_point, boiling_point, heat_capacity, heat_of_fusion, heat_of_vaporisation,
+            temperature
+        )
+    };
+    ($from:expr, $to:ident, [$($rest:tt)*], $($field:ident),+) => {
+        $to { $($field: $from.$field,)+ $($rest)* }
+    };
+}
+
 impl Default for Settings {
     fn default() -> Self {
-        Self {
+        let water = Liquid::water();
+        with_liquid_of!(water => Self {
             gravity: Vec3::new(0.0, -9.81, 0.0),
-            density: 1000.0,
-            viscosity: 0.001,
-            surface_tension: 0.072,
-            cohesion: 1.0,
-            ice_density: 917.0,
-            ice_strength: 2e6,
-            conduction: 1e-4,
+            liquids: Vec::new(),
             air_temperature: None,
             compression: 0.01,
             max_speed: 40.0,
             max_acceleration: 1e9,
-            wall_friction: 0.002,
-            wall_bounce: 0.0,
             layers: u32::MAX,
             kill_height: None,
             sleep: true,
             coarse_pressure: true,
-        }
+        })
     }
 }
 
 impl Settings {
+    /// The main liquid.
+    pub fn main_liquid(&self) -> Liquid {
+        with_liquid_of!(self => Liquid { name: MAIN_NAME.into(), mixes_with: Vec::new() })
+    }
+
+    /// Gives the main liquid the numbers of another. It keeps its name.
+    pub fn set_main_liquid(&mut self, liquid: &Liquid) {
+        *self = with_liquid_of!(liquid => Self { ..self.clone() });
+    }
+
+    /// The names of all liquids, in order of their numbers.
+    pub fn liquid_names(&self) -> impl Iterator<Item = &str> + Clone {
+        [MAIN_NAME].into_iter().chain(self.liquids.iter().map(|liquid| liquid.name.as_str()))
+    }
+
+    /// The number of the liquid of this name. "water" is the main one, unless another is called so.
+    pub fn liquid_number(&self, name: &str) -> Result<u8> {
+        number_among(name, self.liquid_names())
+    }
+
+    fn check_liquids(&self) -> Result<()> {
+        check_range("liquids", self.liquids.len(), 0..=MAX_LIQUIDS - 1, "beside the main one")?;
+        self.main_liquid().check()?;
+        for (number, liquid) in (1..).zip(&self.liquids) {
+            let name = &liquid.name;
+            if name.is_empty() || name.contains(char::is_control) || self.liquid_number(name)? != number {
+                return Err(Error::invalid(
+                    "name",
+                    format_args!("{name:?}"),
+                    "one line that no other liquid has",
+                ));
+            }
+            liquid.check().map_err(|error| match error {
+                Error::Invalid { name: key, value, wanted } => {
+                    Error::Invalid { name: key, value: format!("{value} for `{name}`"), wanted }
+                }
+                other => other,
+            })?;
+            liquid.mixes_with.iter().try_for_each(|other| self.liquid_number(other).map(drop))?;
+        }
+        Ok(())
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         check_vector("gravity", self.gravity, 1000.0, "m/s²")?;
-        check_range("density", self.density, 1.0..=1e5, "kg/m³")?;
-        check_range("viscosity", self.viscosity, 0.0..=1000.0, "Pa s")?;
-        check_range("surface_tension", self.surface_tension, 0.0..=1000.0, "N/m")?;
-        check_range("cohesion", self.cohesion, 0.0..=10.0, "")?;
-        check_range("ice_density", self.ice_density, 1.0..=1e5, "kg/m³")?;
-        check_range("ice_strength", self.ice_strength, 1e3..=f32::INFINITY, "Pa")?;
-        check_range("conduction", self.conduction, 0.0..=1.0, "m²/s")?;
+        self.check_liquids()?;
         check_range("air_temperature", self.air_temperature.unwrap_or(0.0), -273.15..=10_000.0, "°C")?;
         check_range("compression", self.compression, 0.001..=0.1, "")?;
         check_range("max_speed", self.max_speed, 0.01..=1000.0, "m/s")?;
         check_range("max_acceleration", self.max_acceleration, 1.0..=1e9, "m/s²")?;
-        check_range("wall_friction", self.wall_friction, 0.0..=1.0, "")?;
-        check_range("wall_bounce", self.wall_bounce, 0.0..=1.0, "")?;
         check_range("kill_height", self.kill_height.unwrap_or(0.0), -FARTHEST..=FARTHEST, "m")
     }
 }

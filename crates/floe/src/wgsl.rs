@@ -17,8 +17,9 @@ use crate::{
         sequence::*,
     },
     ice::{clusters::*, rigid::*},
+    liquid::MAX_LIQUIDS,
     neighbours::{grid::*, search::*, sort::SCAN_SPAN},
-    particles::{Kind, PressureState, Statistics, Tag, enthalpy::LATENT_HEAT, packing::*, piece::*},
+    particles::{Kind, PressureState, Statistics, Tag, packing::*, piece::*},
     pressure::{
         apply::*, blocks::*, cavity::*, displacers::*, equation::*, immersion::*, nodes::BLOCK_NODES,
         solver::*, suction::*, survey::*, visibility::BEHIND,
@@ -28,12 +29,14 @@ use crate::{
     sources::drain::*,
     sph::{
         cohesion::*,
+        interface::*,
         kernel::*,
         room::{BURIED, NUDGE, STACKED},
         surface_tension::NORMAL_NOISE,
         viscosity::*,
     },
-    thermal::{HeatZone, heat::*},
+    substance::{ROOM_TEMPERATURE, STEAM},
+    thermal::{HeatZone, conduction::*, heat::*},
 };
 
 /// The columns of the particles' buffer, and where those of each use of the near-wall buffer end.
@@ -80,7 +83,6 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "neighbours/sort",
         "params",
         "particles/draw",
-        "particles/enthalpy",
         "particles/export",
         "particles/near_wall",
         "particles/packing",
@@ -95,6 +97,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "pressure/displacers",
         "pressure/equation",
         "pressure/immersion",
+        "pressure/layers",
         "pressure/nodes",
         "pressure/solver",
         "pressure/storage",
@@ -112,6 +115,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "sph/density",
         "sph/forces",
         "sph/integrator",
+        "sph/interface",
         "sph/intruders",
         "sph/kernel",
         "sph/room",
@@ -123,6 +127,8 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "step/finish",
         "step/integrate",
         "step/shift",
+        "substance",
+        "thermal/conduction",
         "thermal/heat",
         "thermal/sources",
     ];
@@ -168,11 +174,11 @@ fn constants() -> String {
         // particles
         kinds.concat(),
         declare!(u32: EMPTY_TAG, Tag::ORIGIN_MASK, Tag::LIST_SHIFT, Tag::KIND_SHIFT, LIQUID, LOOSE, CRUMB, HELD, FIRST_FREE),
-        declare!(u32: REMOVED, Drift::FALLS),
+        declare!(u32: REMOVED, Drift::FALLS, MAX_LIQUIDS, LIQUID_SHIFT, GRIT, GRIT_TICKS),
         declare!(u32: PressureState::EASED, PressureState::INTRUDING, PressureState::VENTED, PressureState::FALLING, PressureState::COARSE_SHIFT),
         declare!(u32: PressureState::LIMIT_SHIFT, PressureState::LIMIT_MASK, PressureState::LOWEST_LIMIT),
         declare!(f32: PressureState::LIMIT_STEP, PressureState::COARSE_STEP, PressureState::FULL),
-        declare!(f32: MAX_PULL, COMPRESSION_STEP, LATENT_HEAT, PLACE_STEPS, DRIFT_STEPS, Statistics::MAX_TERM),
+        declare!(f32: MAX_PULL, COMPRESSION_STEP, STEAM, ROOM_TEMPERATURE, PLACE_STEPS, DRIFT_STEPS, Statistics::MAX_TERM),
         declare!(f32: Statistics::COMPRESSION_SCALE, Statistics::SQUARE_SCALE, Statistics::DISPLACEMENT_SCALE),
         // neighbours
         declare!(u32: SLICES, SCAN_SPAN),
@@ -189,7 +195,7 @@ fn constants() -> String {
         declare!(f32: CLOGGING_WIDTH, SEEN_SHARE),
         // sph
         declare!(f32: SUPPORT, OWN_DENSITY, SLOPE_SCALE, VISCOSITY_SCALE, NORMAL_NOISE, WALL_GRIP),
-        declare!(f32: SPARSE_LACK, REPULSION, BURIED, STACKED, NUDGE),
+        declare!(f32: SPARSE_LACK, REPULSION, LEFT_TO_SPH, BURIED, STACKED, NUDGE),
         polynomial("DENSITY", DENSITY),
         polynomial("GRADIENT", GRADIENT),
         // coupling
@@ -197,7 +203,8 @@ fn constants() -> String {
         declare!(f32: ADDED_PER_STABLE_MASS, ADDED_MASS_KEPT, DRY_MASS_KEPT, MAX_LURCH, ONE_AXIS, IMPULSE_SCALE, STIFFNESS_SCALE),
         declare!(f32: BALL_ADDED_MASS, DRAG_COEFFICIENT, WAVE_DAMPING, LOOKOUT_STEPS, SURFACE_LEAN, DISPLACED_SMOOTHING, MAX_DISPLACED),
         // thermal and ice
-        declare!(u32: HeatZone::FREEZES, HeatZone::MELTS, ANCHORED, RESTING, MIN_SEED_NEIGHBOURS),
+        declare!(u32: HeatZone::FREEZES, HeatZone::MELTS, ANCHORED, RESTING, BOILS, GRITTY, MIN_SEED_NEIGHBOURS),
+        declare!(f32: MAX_CONDUCTION, RADIANT_FROM, QUENCH_RATE),
         declare!(u32: BY_ITSELF, BY_PIECE, BY_HELD, BY_COLLIDER),
         declare!(i32: RESTING_VOTES, CROWDED_VOTES),
         declare!(f32: DEFAULT_RATE, CONDUCTION_SCALE, SPELL_COLD, SPELL_WARM, ANCHOR_RANGE, MIN_CLINGING_DENSITY),
@@ -212,7 +219,7 @@ fn constants() -> String {
         declare!(f32: PACKED_ABOVE, HEAVY_LOAD, FILM_NOISE, WEDGE_COSINE, WEDGE_WIDTH, HIDDEN_LOAD),
         declare!(f32: HULL_THINNESS, ICE_SLOPE, EXCESS_ALLOWED, LACK_ALLOWED, MAX_EXCESS, BEHIND),
         declare!(f32: PROJECTION_INTERVALS, EASING_RATE, LEAK, SLOPE_NOISE, DEEP_SLOPE_NOISE, DEEP, GIVE),
-        declare!(f32: TOLERANCE, FULL_EDGE, NO_EDGE, BORNE, DEAD_BAND, COMPRESSION_ALLOWED),
+        declare!(f32: THIN_EDGE, TOLERANCE, FULL_EDGE, NO_EDGE, BORNE, DEAD_BAND, COMPRESSION_ALLOWED),
         declare!(f32: MAX_CONTRAST, COVERED, AGROUND, BODY_GUESS, MAX_RELIEF, CREEPING, LACK_RATE),
         declare!(f32: FLAT_SLOPE, OPEN_SLOPE, OPEN_AIR, FREE_BELOW, SUCTION, CAVITATION, CLOSING_SPEED, CLOSING_LIMIT),
         declare!(f32: OPEN_SKY, WET, DRY),
@@ -221,7 +228,7 @@ fn constants() -> String {
         declare!(u32: CENSUS_WORDS, OUTBOX_WORDS, PressureState::DOZING, Tag::CALMING),
         // queries
         declare!(u32: Probe::VOLUME, Probe::HEIGHTS, Probe::RAY, Probe::SPLASHES, Probe::LOOKOUT),
-        declare!(u32: Probe::IMMERSION, Probe::WAKE, Probe::NOISE, RIM, RIM_WORDS),
+        declare!(u32: Probe::IMMERSION, Probe::WAKE, Probe::NOISE, Probe::VAPOUR, RIM, RIM_WORDS, LIQUID_COPIES),
         declare!(f32: HEAD_SCALE, MAX_DEPTH, MAX_FINENESS, POURING, SURFACE_DEPTH),
         declare!(u32: VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, SPLASH_WORDS),
         declare!(f32: LENGTH_SCALE, SPLASH_STEPS, MAX_SPLASH_WEIGHT, SPRAY_DENSITY, RAY_RADIUS),

@@ -1,6 +1,7 @@
 //! From the text of a scene file to a [`Scene`].
 
 mod body;
+mod liquids;
 mod motion;
 mod objects;
 mod settings;
@@ -33,7 +34,8 @@ const TOP_KEYS: &[&str] = &[
     "air_temperature",
 ];
 const TABLES: &[&str] = &[
-    "liquid", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast", "pause", "camera",
+    "liquid", "liquids", "solver", "water", "collider", "emitter", "drain", "heat", "force", "blast",
+    "pause", "camera",
 ];
 
 /// Reads a scene whose models are found from `folder`.
@@ -51,7 +53,14 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         paths.borrow_mut().push(path.to_owned());
         files(path, max_bytes).inspect(|bytes| fingerprint.borrow_mut().update(bytes))
     };
-    let mut shapes = Shapes::new(folder, files);
+    let (mut shapes, settings) = (Shapes::new(folder, files), settings::read(&root)?);
+    let others = liquids::tables(&root)?;
+    let all_liquids = || [liquid.as_ref()].into_iter().chain(others.iter().map(|(.., table)| Some(table)));
+    let friction = |table: Option<&Table>| {
+        table
+            .map_or(Ok(None), |it| it.number("ice_friction", Limits::NOT_NEGATIVE))
+            .map(|it| it.unwrap_or(0.5))
+    };
     Ok(Scene {
         stages: stages::read(&root, liquid.as_ref(), (folder, files))?,
         spacing: spacing.number(Limits::POSITIVE)?,
@@ -60,14 +69,12 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         settle_seconds: root.read("settle", settings::settle_seconds)?.unwrap_or(0.0),
         awake_capacity: root.read("awake_capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
-        settings: settings::read(&root)?,
         look: liquid.as_ref().map_or(Ok(None), settings::look)?.unwrap_or_default(),
-        ice_friction: liquid
-            .map_or(Ok(None), |it| it.number("ice_friction", Limits::NOT_NEGATIVE))?
-            .unwrap_or(0.5),
-        fills: objects::fills(&root, &mut shapes)?,
+        ice_frictions: all_liquids().map(friction).collect::<Result<_>>()?,
+        fills: objects::fills(&root, &mut shapes, &settings)?,
         blasts: objects::blasts(&root)?,
-        objects: objects::objects(&root, &mut shapes)?,
+        objects: objects::objects(&root, &mut shapes, &settings)?,
+        settings,
         camera: root.read("camera", camera)?.unwrap_or_default(),
         has_hosted_bodies: false,
         files: paths.take(),

@@ -2,17 +2,15 @@
 
 use super::body::{self, BODY_KEYS, SURFACE_KEYS};
 use super::motion::{self, MOTION_KEYS, PLACEMENT_KEYS};
-use super::settings;
 use super::shape::{SHAPE_KEYS, Shapes};
 use super::value::{Limits, Table, Value};
+use super::{liquids, settings};
 use crate::error::{Result, closest};
 use crate::object::{Blast, Collider, Emitter, Fill, Object, Outlet, Pull, Role};
 use crate::timeline::{Placement, first_tick_from};
-use floe::{Key, Shape};
+use floe::{Key, Settings, Shape};
 use glam::Vec3;
 use std::collections::HashSet;
-
-const DEFAULT_TEMPERATURE: f32 = 10.0;
 
 /// A kind of object: its table, the keys that only it has, and their reader.
 type Kind =
@@ -30,15 +28,15 @@ const KINDS: &[Kind] = &[
         ],
         collider,
     ),
-    ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature"]], emitter),
-    ("drain", &[], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
+    ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature", "liquid"]], emitter),
+    ("drain", &[&["liquid"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
     ("pause", &[], |table, shapes| Ok((shapes.read(table)?, Role::Pause))),
     ("heat", &[&["temperature", "rate"]], heat),
     ("force", &[PULLS], force),
 ];
 
-pub(super) fn fills(root: &Table, shapes: &mut Shapes) -> Result<Vec<Fill>> {
-    let keys = [SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts", "velocity", "temperature", "at"]];
+pub(super) fn fills(root: &Table, shapes: &mut Shapes, settings: &Settings) -> Result<Vec<Fill>> {
+    let keys = [SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts", "velocity", "temperature", "liquid", "at"]];
     let fill = |table: Table| {
         Ok(Fill {
             tick: tick(&table)?,
@@ -46,6 +44,7 @@ pub(super) fn fills(root: &Table, shapes: &mut Shapes) -> Result<Vec<Fill>> {
             pose: motion::placement(&table, Placement::default())?.pose(),
             velocity: table.vector("velocity")?.unwrap_or_default(),
             temperature: temperature(&table)?,
+            liquid: liquids::named(&table, settings)?,
             place: table.place,
         })
     };
@@ -70,7 +69,7 @@ fn tick(table: &Table) -> Result<u64> {
     Ok(table.read("at", |value| value.precise_number(Limits::NOT_NEGATIVE))?.map_or(0, first_tick_from))
 }
 
-pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> {
+pub(super) fn objects(root: &Table, shapes: &mut Shapes, settings: &Settings) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     let mut names = HashSet::new();
     for (kind, own_keys, read) in KINDS {
@@ -91,7 +90,16 @@ pub(super) fn objects(root: &Table, shapes: &mut Shapes) -> Result<Vec<Object>> 
                 unnamed[usize::from(is_free)] += 1;
                 format!("\n{is_free} {}", unnamed[usize::from(is_free)])
             });
-            objects.push(Object { key: key(&label), place: table.place, schedule, path, shape, role });
+            let liquid = liquids::named(&table, settings)?;
+            objects.push(Object {
+                key: key(&label),
+                place: table.place,
+                schedule,
+                path,
+                shape,
+                role,
+                liquid,
+            });
         }
     }
     objects.iter().try_for_each(|object| check_mount(object, &objects))?;
@@ -180,6 +188,6 @@ fn heat(table: &Table, shapes: &mut Shapes) -> Result<(Shape, Role)> {
     Ok((shapes.read(table)?, Role::Heat(celsius, table.number("rate", Limits::NOT_NEGATIVE)?)))
 }
 
-fn temperature(table: &Table) -> Result<f32> {
-    Ok(table.number("temperature", Limits::CELSIUS)?.unwrap_or(DEFAULT_TEMPERATURE))
+fn temperature(table: &Table) -> Result<Option<f32>> {
+    table.number("temperature", Limits::CELSIUS)
 }

@@ -2,26 +2,14 @@
 //!
 //! The simulation owns their limits, so each value is tried on a world and its verdict given a line.
 
+use super::liquids;
 use super::value::{Limits, Table, Value};
 use crate::Look;
 use crate::error::Result;
 use floe::{Settings, World};
 
-const LIQUID_KEYS: &[&str] = &[
-    "density",
-    "viscosity",
-    "surface_tension",
-    "wall_friction",
-    "wall_bounce",
-    "layers",
-    "look",
-    "tint",
-    "ice_density",
-    "ice_strength",
-    "ice_friction",
-    "conduction",
-    "cohesion",
-];
+/// The keys of `[liquid]` that hold for all liquids.
+pub(super) const SHARED_KEYS: &[&str] = &["layers", "tint"];
 pub(super) const SOLVER_KEYS: &[&str] =
     &["compression", "max_speed", "max_acceleration", "sleep", "coarse_pressure"];
 
@@ -31,17 +19,6 @@ const SETTERS: &[(&str, Setter)] = &[
     ("gravity", |s, v| v.vector(Limits::ANY).map(|x| s.gravity = x)),
     ("kill_height", |s, v| v.number(Limits::ANY).map(|x| s.kill_height = Some(x))),
     ("air_temperature", |s, v| v.number(Limits::CELSIUS).map(|x| s.air_temperature = Some(x))),
-    ("ice_density", |s, v| v.number(Limits::POSITIVE).map(|x| s.ice_density = x)),
-    ("ice_strength", |s, v| {
-        v.as_number().map(|x| s.ice_strength = x as f32).ok_or_else(|| v.must_be("a number of Pa, or inf"))
-    }),
-    ("conduction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.conduction = x)),
-    ("density", |s, v| v.number(Limits::POSITIVE).map(|x| s.density = x)),
-    ("viscosity", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.viscosity = x)),
-    ("surface_tension", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.surface_tension = x)),
-    ("cohesion", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.cohesion = x)),
-    ("wall_friction", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_friction = x)),
-    ("wall_bounce", |s, v| v.number(Limits::NOT_NEGATIVE).map(|x| s.wall_bounce = x)),
     ("layers", |s, v| layers(v).map(|x| s.layers = x)),
     ("compression", |s, v| v.number(Limits::POSITIVE).map(|x| s.compression = x)),
     ("max_speed", |s, v| v.number(Limits::POSITIVE).map(|x| s.max_speed = x)),
@@ -51,13 +28,14 @@ const SETTERS: &[(&str, Setter)] = &[
 ];
 
 pub(super) fn liquid<'a>(root: &Table<'a>) -> Result<Option<Table<'a>>> {
-    root.read("liquid", |value| value.table(&[LIQUID_KEYS]))
+    root.read("liquid", |value| value.table(&[liquids::KEYS, SHARED_KEYS]))
 }
 
 pub(super) fn read(root: &Table) -> Result<Settings> {
     let liquid = liquid(root)?;
     let solver = root.read("solver", |value| value.table(&[SOLVER_KEYS]))?;
     let mut settings = Settings::default();
+    liquids::read(root, liquid.as_ref(), &mut settings)?;
     for table in [Some(root), liquid.as_ref(), solver.as_ref()].into_iter().flatten() {
         for (key, set) in SETTERS {
             if let Some(value) = table.get(key) {
@@ -85,7 +63,7 @@ pub(super) fn layers(value: Value) -> Result<u32> {
     value.items("[0, 2]")?.try_fold(0, |mask, layer| Ok(mask | 1 << layer.whole_number(0, 31)?))
 }
 
-fn try_out(value: Value, change: impl FnOnce(&mut World) -> floe::Result<()>) -> Result<()> {
+pub(super) fn try_out(value: Value, change: impl FnOnce(&mut World) -> floe::Result<()>) -> Result<()> {
     let outcome = World::builder(0.05).capacity(1).build().and_then(|mut world| change(&mut world));
     outcome.map_err(|cause| value.place().error(cause))
 }

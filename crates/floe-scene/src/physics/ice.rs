@@ -103,8 +103,10 @@ impl Physics {
             body.set_angvel(to_vector(piece.spin()), true);
         }
         for (name, shape) in shapes {
-            let collider =
-                ColliderBuilder::new(shape).user_data(name).density(0.0).friction(scene.ice_friction);
+            let collider = ColliderBuilder::new(shape)
+                .user_data(name)
+                .density(0.0)
+                .friction(scene.solid_friction(piece.liquid()));
             let collider = collider.friction_combine_rule(CoefficientCombineRule::Min);
             self.rapier
                 .insert_collider(collider.collision_groups(rig::groups(scene.settings.layers)), Some(handle));

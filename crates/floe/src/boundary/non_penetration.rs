@@ -45,8 +45,8 @@ pub const MASS_PER_STIFFNESS: f32 = 0.3;
 /// The share of its speed with which water of this compression leaves a wall. Crushed water has none: its pressure
 /// would throw it back at the wall in each substep, and it would boil for ever.
 #[inline(always)]
-pub fn bounce_at(compression: f32, params: &Params) -> f32 {
-    if compression < params.max_compression / 2.0 { params.wall_bounce } else { 0.0 }
+pub fn bounce_at(compression: f32, params: &Params, liquid: u8) -> f32 {
+    if compression < params.max_compression / 2.0 { params.liquid(liquid).wall_bounce } else { 0.0 }
 }
 
 /// A particle in the middle of its substep. `pushed` hears of each impulse that it gives a collider: that

@@ -27,8 +27,8 @@ struct Mover {
 // The thread's particle, in the middle of its substep.
 var<private> mover: Mover;
 
-fn bounce_at(compression: f32) -> f32 {
-    return select(0.0, params.wall_bounce, compression < params.max_compression / 2.0);
+fn bounce_at(compression: f32, liquid: u32) -> f32 {
+    return select(0.0, params.liquids[liquid].wall_bounce, compression < params.max_compression / 2.0);
 }
 
 fn wall_velocity(contact: Contact) -> vec3<f32> {

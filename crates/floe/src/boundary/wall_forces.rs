@@ -7,6 +7,7 @@ use super::{
     contacts::Contact,
     non_penetration::{MASS_PER_STIFFNESS, Mover},
 };
+use crate::params::LiquidParams;
 
 /// Water on a wall is wholly a film from this share of the pull on. Cohesion packs a film until it is hardly sparse, so
 /// with more, a spill slides far.
@@ -21,15 +22,13 @@ impl<Pushed: FnMut(u32, IVec3, Vec3A, Vec3A)> Mover<'_, Pushed> {
         contacts: &[Contact],
         slopes: &[f32],
         (compression, is_calming): (f32, bool),
+        liquid: &LiquidParams,
     ) {
         let params = self.params;
-        let sparse = (-compression / (FILM_FROM * params.pull)).clamp(0.0, 1.0);
+        let sparse = (-compression / (FILM_FROM * liquid.pull)).clamp(0.0, 1.0);
         let (pinning, friction) =
-            (sparse * params.pinning_kick, params.wall_friction + sparse * params.film_friction);
-        let grips = match is_calming {
-            true => [params.calming_wall_grip, params.calming_body_grip],
-            false => [params.wall_grip, params.body_grip],
-        };
+            (sparse * params.pinning_kick, liquid.wall_friction + sparse * params.film_friction);
+        let grips = [liquid.wall_grip[usize::from(is_calming)], liquid.body_grip[usize::from(is_calming)]];
         for (contact, &slope) in contacts.iter().zip(slopes) {
             let relative = self.velocity - contact.velocity;
             let slide = relative - contact.normal * relative.dot(contact.normal);

@@ -7,11 +7,12 @@ import package::constants::{CONTACT_RANGE, FILM_FROM, FREE, MASS_PER_STIFFNESS, 
 import package::params::params;
 import package::root::on_push;
 
-fn apply_wall_forces(compression: f32, slopes: vec4<f32>, is_calming: bool) {
-    let grips = select(vec2(params.wall_grip, params.body_grip), vec2(params.calming_wall_grip, params.calming_body_grip), is_calming);
-    let sparse = saturate(-compression / (FILM_FROM * params.pull));
+fn apply_wall_forces(compression: f32, slopes: vec4<f32>, is_calming: bool, liquid: u32) {
+    let both = vec4(params.liquids[liquid].wall_grip, params.liquids[liquid].body_grip);
+    let grips = select(both.xz, both.yw, is_calming);
+    let sparse = saturate(-compression / (FILM_FROM * params.liquids[liquid].pull));
     let pinning = sparse * params.pinning_kick;
-    let friction = params.wall_friction + sparse * params.film_friction;
+    let friction = params.liquids[liquid].wall_friction + sparse * params.film_friction;
     for (var k = 0u; k < MAX_CONTACTS; k++) {
         let contact = contacts[k];
         if contact.distance < CONTACT_RANGE {

@@ -11,7 +11,12 @@ var<storage, read_write> loads: array<atomic<i32>>;
 // Atomics on one address queue up, so threads add to different copies.
 var<private> load_copy: u32;
 
-fn push(index: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32>) {
+// The liquid that pushes.
+var<private> load_liquid: u32;
+
+fn push(index: u32, at: vec3<i32>, kick: vec3<f32>, stiffness: vec3<f32>) {
+    let density = params.liquids[load_liquid].density;
+    let impulse = kick * density;
     let arm = arm_to(index, at);
     let linear = vec3<i32>(round(impulse * (params.dt * IMPULSE_SCALE)));
     let angular = vec3<i32>(round(cross(arm, impulse) * colliders[index].inverse_radius * (params.dt * IMPULSE_SCALE)));
@@ -22,5 +27,8 @@ fn push(index: u32, at: vec3<i32>, impulse: vec3<f32>, stiffness: vec3<f32>) {
         atomicAdd(&loads[first + axis], linear[axis]);
         atomicAdd(&loads[first + 3u + axis], angular[axis]);
     }
-    atomicAdd(&loads[first + 6u], max(i32(ceil(min(felt, 100.0) * STIFFNESS_SCALE)), 1));
+    atomicAdd(&loads[first + 6u], max(i32(ceil(min(felt * density, 100.0) * STIFFNESS_SCALE)), 1));
+    if params.is_mixed != 0u {
+        atomicOr(&loads[first + 7u], 1 << load_liquid);
+    }
 }

@@ -11,7 +11,7 @@ use crate::{
     geometry::{Pose, Shape},
 };
 
-/// A lookout's words: the particles in each bin along the path, and then the sum of their speeds along it, in these steps
+/// A lookout's words: the mass in each bin along the path, in the main liquid's particles, and then the sum of their speeds along it, in these steps
 /// of a spacing a tick.
 pub const LOOKOUT_BINS: u32 = 15;
 pub const LOOKOUT_WORDS: u32 = LOOKOUT_BINS + 1;

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     Body, Proxy,
-    load::{Load, Loads},
+    load::{self, Load, Loads},
 };
 use crate::{boundary::ColliderPart, geometry::Scale, params::Params};
 
@@ -43,9 +43,7 @@ impl Proxies {
         self.loads.clear();
         self.loads.resize(bodies.len(), Load::default());
         for (body, load) in loads.iter().flatten() {
-            for (sum, term) in self.loads[*body as usize].iter_mut().zip(load) {
-                *sum = sum.wrapping_add(*term);
-            }
+            load::add(&mut self.loads[*body as usize], load);
         }
         for ((body, proxy), &load) in bodies.iter().zip(&mut self.current).zip(&self.loads) {
             body.advance(proxy, load, params);

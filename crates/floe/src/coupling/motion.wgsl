@@ -53,7 +53,8 @@ fn move_bodies(
         var second = vec4(0);
         for (var copy = 0u; copy < LOAD_COPIES; copy++) {
             first += load_quads[2u * (body * LOAD_COPIES + copy)];
-            second += load_quads[2u * (body * LOAD_COPIES + copy) + 1u];
+            let last = load_quads[2u * (body * LOAD_COPIES + copy) + 1u];
+            second = vec4(second.xyz + last.xyz, second.w | last.w);
         }
         proxies[body] = advance_proxy(bodies[body], proxies[body], first, second);
         for (var half = 0u; half < 2u * LOAD_COPIES; half++) {

@@ -10,6 +10,7 @@ use super::load::{IMPULSE_SCALE, Load, STIFFNESS_SCALE};
 use crate::{
     boundary::{ColliderPart, non_penetration::MASS_PER_STIFFNESS},
     geometry::{Pose, Scale},
+    liquid::LiquidSet,
     params::Params,
 };
 
@@ -106,7 +107,7 @@ pub struct Proxy {
     /// One if water touched it in the last substep, else zero.
     pub touching: f32,
     pub spin: Vec3,
-    /// The volume of water whose weight has lately borne it.
+    /// The volume of the main liquid whose weight has lately borne it; for a slender body, its own immersed volume.
     pub displaced: f32,
     /// From the water; the angular one is about the pivot.
     pub impulse: Vec3,
@@ -128,7 +129,9 @@ pub struct Proxy {
     /// Its level cross-section if it is aground, else zero; and how much of its volume is under water.
     pub footprint: f32,
     pub immersed: f32,
-    pub padding: [u32; 2],
+    /// Those that it last touched.
+    pub liquids: LiquidSet,
+    pub padding: u32,
 }
 
 impl Proxy {
@@ -230,12 +233,14 @@ impl Body {
     /// while it creeps there, it gets what Archimedes and drag say that it lacks. Returns that as a volume.
     fn relief(&self, proxy: &mut Proxy, impulse: Vec3, params: &Params) -> f32 {
         let (velocity, ripple) = (self.velocity + proxy.velocity, params.head.sqrt());
-        let drag = velocity * (drag(proxy.footprint, velocity.length(), params) * params.dt);
-        let lack = proxy.immersed - params.borne_by(impulse + drag);
+        let drag = velocity * (drag(proxy.footprint, velocity.length(), proxy.liquids, params) * params.dt);
+        let ([lightest, heaviest], borne) =
+            (params.densities(proxy.liquids), params.borne_by(impulse + drag));
+        let lack = borne.max(lightest * proxy.immersed).min(heaviest * proxy.immersed) - borne;
         proxy.lack += (lack - proxy.lack) * (LACK_RATE * ripple * params.dt).min(1.0);
         let slow = (2.0 - velocity.length() / (CREEPING * ripple)).clamp(0.0, 1.0);
         // Far more than the most is water on one side only, as on a trapdoor.
-        let (lack, most) = (proxy.lack.abs(), MAX_RELIEF * proxy.footprint);
+        let (lack, most) = (proxy.lack.abs(), MAX_RELIEF * proxy.footprint * heaviest);
         let relief =
             lack.min(2.0 * most - lack).clamp(0.0, most).copysign(proxy.lack) * slow * proxy.touching;
         // The level is not sure enough to pull a float down by.
@@ -250,16 +255,25 @@ impl Body {
         let angular = IVec3::from_slice(&load[3..]).as_vec3() * self.radius / (dt * IMPULSE_SCALE)
             + proxy.lift_torque * dt;
         let (mut damping, mut braking) = (0.0, Vec3::ZERO);
+        if load[6] != 0 && !self.is_slender() {
+            proxy.liquids = LiquidSet(load[7] as u32);
+        }
+        let [lightest, heaviest] = params.densities(proxy.liquids);
+        let density = lightest.midpoint(heaviest);
         if self.is_slender() {
             let (through, spin) = (proxy.flow - self.velocity - proxy.velocity, self.spin + proxy.spin);
             let wet = proxy.displaced / self.volume;
-            let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * self.volume * params.head.sqrt();
-            let drag = (drag(self.area, through.length() + spin.length() * self.radius / 2.0, params)
-                + by_waves)
+            let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * self.volume * params.head.sqrt() * density;
+            let drag = (drag(
+                self.area,
+                through.length() + spin.length() * self.radius / 2.0,
+                proxy.liquids,
+                params,
+            ) + by_waves)
                 * (wet * dt);
             (impulse, damping) = (impulse + through * drag, drag * self.yielding());
             braking = spin * damping;
-            proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * self.yielding();
+            proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * density * self.yielding();
             proxy.touching = f32::from(proxy.displaced > 0.0);
         } else {
             let stable = load[6] as u32 as f32 / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
@@ -269,12 +283,15 @@ impl Body {
             let relief = self.relief(proxy, impulse, params);
             impulse -= params.gravity_kick * relief;
             let displaced = params.borne_by(impulse);
-            proxy.displaced +=
-                (displaced.clamp(0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
+            proxy.displaced += (displaced.clamp(0.0, MAX_DISPLACED * proxy.volume * heaviest)
+                - proxy.displaced)
+                * DISPLACED_SMOOTHING;
         }
 
         impulse -= params.gravity_kick
-            * (self.extra_gravity * if self.is_slender() { proxy.displaced } else { proxy.immersed });
+            * (self.extra_gravity
+                * density
+                * if self.is_slender() { proxy.displaced } else { proxy.immersed });
 
         // Drag is implicit, since it can stop a chip many times over in a substep.
         let inertia = self.inertia(proxy) + damping;
@@ -308,8 +325,11 @@ impl Body {
 }
 
 /// The force on a body of this cross-section for each unit of its speed through the water.
-fn drag(area: f32, speed: f32, params: &Params) -> f32 {
-    DRAG_COEFFICIENT / 2.0 * area * speed + params.stokes_drag * area.sqrt()
+fn drag(area: f32, speed: f32, liquids: LiquidSet, params: &Params) -> f32 {
+    let each = liquids.numbers().map(|number| &params.liquids[number]);
+    let drags =
+        each.map(|it| it.density * (DRAG_COEFFICIENT / 2.0 * area * speed + it.stokes_drag * area.sqrt()));
+    drags.sum::<f32>() / liquids.numbers().count() as f32
 }
 
 impl Params {

@@ -6,7 +6,7 @@ import package::constants::{
     ONE_AXIS, WAVE_DAMPING,
 };
 import package::geometry::math::{clamp_length, compose};
-import package::params::params;
+import package::params::{densities_of, params};
 
 struct Proxy {
     rotation: vec4<f32>,
@@ -28,6 +28,7 @@ struct Proxy {
     lack: f32,
     footprint: f32,
     immersed: f32,
+    liquids: u32,
 }
 
 struct Body {
@@ -87,8 +88,13 @@ fn begin_proxy(body: Body) -> Proxy {
     return last;
 }
 
-fn drag_on(area: f32, speed: f32) -> f32 {
-    return DRAG_COEFFICIENT / 2.0 * area * speed + params.stokes_drag * sqrt(area);
+fn drag_on(area: f32, speed: f32, liquids: u32) -> f32 {
+    var sum = 0.0;
+    for (var left = max(liquids, 1u); left != 0u; left &= left - 1u) {
+        let liquid = firstTrailingBit(left);
+        sum += params.liquids[liquid].density * (DRAG_COEFFICIENT / 2.0 * area * speed + params.liquids[liquid].stokes_drag * sqrt(area));
+    }
+    return sum / f32(countOneBits(max(liquids, 1u)));
 }
 
 fn borne_by(impulse: vec3<f32>) -> f32 {
@@ -98,10 +104,12 @@ fn borne_by(impulse: vec3<f32>) -> f32 {
 fn relief(body: Body, proxy: ptr<function, Proxy>, impulse: vec3<f32>) -> f32 {
     let velocity = body.velocity + (*proxy).velocity;
     let ripple = sqrt(params.head);
-    let lack = (*proxy).immersed - borne_by(impulse + velocity * (drag_on((*proxy).footprint, length(velocity)) * params.dt));
+    let densities = densities_of((*proxy).liquids);
+    let borne = borne_by(impulse + velocity * (drag_on((*proxy).footprint, length(velocity), (*proxy).liquids) * params.dt));
+    let lack = min(max(borne, densities.x * (*proxy).immersed), densities.y * (*proxy).immersed) - borne;
     (*proxy).lack += (lack - (*proxy).lack) * min(LACK_RATE * ripple * params.dt, 1.0);
     let slow = saturate(2.0 - length(velocity) / (CREEPING * ripple));
-    let most = MAX_RELIEF * (*proxy).footprint;
+    let most = MAX_RELIEF * (*proxy).footprint * densities.y;
     let given = clamp(min(abs((*proxy).lack), 2.0 * most - abs((*proxy).lack)), 0.0, most) * sign((*proxy).lack) * slow * (*proxy).touching;
     return select(given, max(given, 0.0), (*proxy).immersed < (*proxy).volume);
 }
@@ -114,15 +122,20 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
     var proxy = before;
     var drag = 0.0;
     var damping = 0.0;
+    if second.z != 0 && body.volume == 0.0 {
+        proxy.liquids = u32(second.w);
+    }
+    let densities = densities_of(proxy.liquids);
+    let density = (densities.x + densities.y) / 2.0;
     if body.volume > 0.0 {
         let yielding = max(length(body.inverse_mass[0]), max(length(body.inverse_mass[1]), length(body.inverse_mass[2])));
         let through = proxy.flow - body.velocity - proxy.velocity;
         let wet = proxy.displaced / body.volume;
-        let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * body.volume * sqrt(params.head);
-        drag = (drag_on(body.area, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0) + by_waves) * (wet * dt);
+        let by_waves = WAVE_DAMPING * 4.0 * (1.0 - wet) * body.volume * sqrt(params.head) * density;
+        drag = (drag_on(body.area, length(through) + length(body.spin + proxy.spin) * body.radius / 2.0, proxy.liquids) + by_waves) * (wet * dt);
         impulse += through * drag;
         damping = drag * yielding;
-        proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * yielding;
+        proxy.added_mass = BALL_ADDED_MASS * proxy.displaced * density * yielding;
         proxy.touching = f32(proxy.displaced > 0.0);
     } else {
         let stable = f32(u32(second.z)) / STIFFNESS_SCALE * MASS_PER_STIFFNESS;
@@ -130,10 +143,10 @@ fn advance_proxy(body: Body, before: Proxy, first: vec4<i32>, second: vec4<i32>)
         proxy.added_mass = max(ADDED_PER_STABLE_MASS * stable, proxy.added_mass * kept);
         proxy.touching = f32(second.z != 0);
         impulse -= params.gravity_kick * relief(body, &proxy, impulse);
-        proxy.displaced += (clamp(borne_by(impulse), 0.0, MAX_DISPLACED * proxy.volume) - proxy.displaced) * DISPLACED_SMOOTHING;
+        proxy.displaced += (clamp(borne_by(impulse), 0.0, MAX_DISPLACED * proxy.volume * densities.y) - proxy.displaced) * DISPLACED_SMOOTHING;
     }
 
-    impulse -= params.gravity_kick * (body.extra_gravity * select(proxy.immersed, proxy.displaced, body.volume > 0.0));
+    impulse -= params.gravity_kick * (body.extra_gravity * density * select(proxy.immersed, proxy.displaced, body.volume > 0.0));
 
     let inertia = inertia_of(body, proxy) + damping;
     let kick = clamp_length(body.inverse_mass * impulse / inertia, MAX_LURCH / dt) - body.inverse_mass * body.given_force * (dt / inertia);

@@ -74,7 +74,7 @@ impl Controller {
         let (g, spacing) = (conditions.gravity.length(), conditions.spacing);
         let speed = (-velocity.dot(up) / (g * spacing).sqrt().max(1e-9)).clamp(-FLOODING[1], FLOODING[1]);
         let is_hull = self.steady[0].dot(up) * self.kilograms
-            > MAX_DISPLACED * proxy.volume * conditions.particle_mass * g;
+            > MAX_DISPLACED * proxy.volume * conditions.heaviest(proxy.liquids) * g;
         let share = (seconds * (g / spacing).sqrt() / FLOODING_TIME).min(1.0);
         self.settling = if is_hull { self.settling + (speed - self.settling) * share } else { 0.0 };
     }
@@ -88,7 +88,7 @@ impl Controller {
             self.steady[0] += up * (lacking.max(0.0) * SUPPORT_LEARNT);
         }
         let loaded = (1.0 - 2.0 * self.response.yielding(0).dot(up * up)).max(0.0);
-        let buoyancy = proxy.volume * conditions.particle_mass / self.kilograms * g;
+        let buoyancy = proxy.volume * conditions.heaviest(proxy.liquids) / self.kilograms * g;
         let lacking = push.dot(up).clamp(0.0, buoyancy) - self.steady[0].dot(up);
         if lacking * proxy.translation.dot(up) > 0.0 {
             self.steady[0] += up * (lacking * loaded * LOAD_LEARNT * seconds / conditions.delay);

@@ -10,13 +10,11 @@ use glam::{IVec3, Vec3};
 use super::{Attribute, Context, Shared, Value};
 use crate::{
     geometry::bake::CONTACT_RANGE,
-    particles::{
-        Attributes, Position, PressureState, Velocity,
-        enthalpy::{heat_at, temperature_of},
-    },
+    particles::{Attributes, Position, PressureState, Velocity},
     pressure::apply::carried,
     sph::kernel::{DENSITY, GRADIENT, OWN_DENSITY, nearness, polynomial},
     sph::room::felt_compression,
+    substance::Phases,
 };
 
 /// The most that one stage accelerates a particle, m/s².
@@ -95,7 +93,15 @@ impl<'a> ParticlesBefore<'a> {
     fn state(&self, slot: usize) -> (Vec3, Vec3, f32) {
         let scale = self.shared.walls.scale;
         let velocity = self.velocities[slot].value * scale.spacing();
-        (scale.to_metres(self.positions[slot].value), velocity, temperature_of(self.attributes(slot).heat))
+        (
+            scale.to_metres(self.positions[slot].value),
+            velocity,
+            self.phases(slot).temperature_of(self.attributes(slot).heat),
+        )
+    }
+
+    fn phases(&self, slot: usize) -> &Phases {
+        &self.shared.params.liquid(self.attributes(slot).liquid()).phases
     }
 }
 
@@ -206,7 +212,7 @@ impl<'a> ParticleView<'a> {
         }
         let (shared, was, mut edit) = (before.shared, before.state(slot), Edit::default());
         if temperature != was.2 {
-            edit.heat = Some(heat_at(temperature.clamp(-273.15, 10_000.0)));
+            edit.heat = Some(before.phases(slot).heat_at(temperature.clamp(-273.15, 10_000.0)));
         }
         if before.positions[slot].tag.is_rigid() {
             self.row[0] = 0.0;

@@ -11,12 +11,12 @@ import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::clamp_length;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
-import package::particles::enthalpy::{heat_at, temperature_of};
 import package::particles::pressure_state::coarse_of;
 import package::particles::state::{
-    Position, is_dead, is_rigid, is_used, kind_of, load_position, load_scalars, load_velocity, origin_attributes,
+    liquid_in, piece_in, Position, is_dead, is_rigid, is_used, kind_of, load_position, load_scalars, load_velocity, origin_attributes,
     origin_of, set_clearance, set_velocity, set_wall_density, store_position,
 };
+import package::substance::{heat_at, temperature_of};
 import package::pressure::apply::carried;
 import package::sph::kernel::{nearness_of, polynomial};
 import package::sph::room::felt_compression;
@@ -121,10 +121,10 @@ fn enter_particle(slot: u32, stage: u32, is_spawn: bool, has_density: bool) -> b
     let own = origin_attributes[origin];
     particle.position = metres_of(own_position.value);
     particle.velocity = load_velocity(slot).value * frame.spacing;
-    particle.temperature = temperature_of(own.heat);
+    particle.temperature = temperature_of(params.liquids[liquid_in(own.matter)].phases, own.heat);
     particle.previous_position = metres_of(own.previous);
     particle.id = own.id;
-    particle.frozen = own.piece != LIQUID;
+    particle.frozen = piece_in(own.matter) != LIQUID;
     if has_density {
         particle.density = seen_density(slot).x;
         particle.pressure = seen_density(slot).y;
@@ -166,7 +166,7 @@ fn leave_particle(is_spawn: bool) {
     }
     floe_store_attributes(origin);
     if particle.temperature != before.temperature {
-        origin_attributes[origin].heat = heat_at(clamp(particle.temperature, -273.15, 10000.0));
+        origin_attributes[origin].heat = heat_at(params.liquids[liquid_in(origin_attributes[origin].matter)].phases, clamp(particle.temperature, -273.15, 10000.0));
         raise_sum(HEATED, 1u);
     }
     if is_rigid(own_position.tag) {

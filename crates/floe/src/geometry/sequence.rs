@@ -13,3 +13,12 @@ pub fn scattered(index: u32) -> Vec3 {
     let steps = UVec3::new(SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z).wrapping_mul(UVec3::splat(index));
     steps.as_ivec3().as_vec3() / 2_f32.powi(31)
 }
+
+/// A number from 0 up to 1 that follows from two others as if by chance. The mix is Wellons's `lowbias32`.
+#[inline]
+pub fn chance(one: u32, other: u32) -> f32 {
+    let mut bits = one.wrapping_mul(SEQUENCE_X) ^ other.wrapping_mul(SEQUENCE_Y);
+    bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
+    bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
+    (bits >> 8) as f32 / (1 << 24) as f32
+}

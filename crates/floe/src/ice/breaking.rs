@@ -110,7 +110,7 @@ pub struct Verdicts<'a> {
 impl LabellingJob {
     pub fn judge(&self) -> Verdicts<'_> {
         let (spacing, mut verdicts) = (self.scale.spacing(), Verdicts::default());
-        let per_newton = (self.strength * spacing * spacing).recip();
+        let per_newton = |liquid: u8| (self.solids.strength(liquid) * spacing * spacing).recip();
         for order in &self.orders {
             let (piece, Some(data)) = (order.piece(), self.table.pieces.get(&order.piece())) else {
                 continue;
@@ -122,7 +122,7 @@ impl LabellingJob {
                 Order::Load { place, force, body, .. } => {
                     let failure = Cells::new(&data.members, self.scale).under_load(
                         place / spacing,
-                        force * per_newton,
+                        force * per_newton(data.members.liquid_at(self.scale.to_units(place), self.scale)),
                         data.slot().is_some(),
                     );
                     let Some(Failure { middle, radius, overload, .. }) = failure else { continue };
@@ -138,8 +138,9 @@ impl LabellingJob {
                     )
                 }
                 Order::Weigh { .. } => {
+                    let liquid = data.members.liquid(self.scale);
                     let failure = Cells::new(&data.members, self.scale)
-                        .under_own_weight(self.gravity * self.particle_mass * per_newton);
+                        .under_own_weight(self.gravity * self.solids.mass(liquid) * per_newton(liquid));
                     verdicts.overhangs.extend(failure.map(
                         |Failure { middle, radius, thickness, .. }| {
                             (

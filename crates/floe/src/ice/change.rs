@@ -16,7 +16,8 @@ pub struct PhaseChange {
     pub piece: u32,
     /// The bond that held ice froze with: the tick, and its drift.
     pub hold: [u32; 2],
-    pub padding: [u32; 2],
+    pub liquid: u32,
+    pub padding: u32,
 }
 
 impl PhaseChange {

@@ -8,6 +8,7 @@ struct PhaseChange {
     velocity: vec3<f32>,
     piece: u32,
     hold: vec2<u32>,
+    liquid: u32,
 }
 
 // From the host, in order of id.

@@ -79,7 +79,7 @@ pub fn find_clusters(
 ) {
     let is_loose = |slot: &usize| {
         targets[*slot].piece() != LIQUID
-            && attributes[*slot].piece < HELD
+            && attributes[*slot].piece() < HELD
             && !positions[*slot].tag.is(Kind::Paused)
     };
     let loose = || (0..positions.len()).filter(is_loose);

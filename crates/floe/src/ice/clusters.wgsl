@@ -8,7 +8,7 @@ import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
-import package::particles::state::{is_used, kind_of, load_position, load_scalars, load_velocity};
+import package::particles::state::{is_used, kind_of, load_position, load_scalars, load_velocity, piece_in};
 import package::thermal::heat::{phase_targets, piece_due};
 
 struct Cluster {
@@ -27,7 +27,7 @@ var<private> sets_by: u32;
 var<private> frozen: u32;
 
 fn is_loose(slot: u32) -> bool {
-    return is_used(slot) && piece_due(slot) != LIQUID && load_scalars(slot).piece < HELD
+    return is_used(slot) && piece_due(slot) != LIQUID && piece_in(load_scalars(slot).matter) < HELD
         && kind_of(load_position(slot).tag) != KIND_PAUSED;
 }
 

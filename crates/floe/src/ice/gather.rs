@@ -10,6 +10,7 @@ use super::{
     breaking::{Fracture, Order},
     clusters::BOND_RANGE,
     members::Member,
+    solids::Solids,
     table::{PieceData, PieceMotion, PieceTable, Support},
     vicinity::Vicinity,
 };
@@ -17,6 +18,7 @@ use crate::{
     boundary::{Bvh, Collider},
     geometry::{Bounds, MeshStore, Scale},
     key::PieceId,
+    liquid::MAX_LIQUIDS,
     particles::piece::{Drift, FIRST_FREE, HELD, LIQUID, unpack_place},
     thermal::heat::{ANCHOR_RANGE, ANCHORED},
 };
@@ -36,12 +38,9 @@ pub struct LabellingJob {
     pub carriers: Vec<Collider>,
     pub preparer: Option<Preparer>,
     pub scale: Scale,
-    /// kg.
-    pub particle_mass: f32,
+    pub solids: Solids,
     /// m/s².
     pub gravity: Vec3,
-    /// Pa.
-    pub strength: f32,
     pub tick_seconds: f32,
     /// The ticks that have run, and those that will have when it takes effect.
     pub tick: u64,
@@ -54,6 +53,7 @@ pub struct LabellingJob {
 #[derive(Clone, Copy)]
 pub struct FrozenParticle {
     pub id: u32,
+    pub liquid: u8,
     pub position: IVec3,
     /// The slot of the piece that carries it now, and its place there.
     pub parent: Option<(u32, IVec3)>,
@@ -196,7 +196,7 @@ impl LabellingJob {
                     is_anchor: member.is_anchor && !was_anchor,
                     was_anchor,
                     source,
-                    ..self.particle(member.id, support, frame, member.place)
+                    ..self.particle((member.id, member.liquid), support, frame, member.place)
                 }
             })
         };
@@ -270,7 +270,12 @@ impl LabellingJob {
         let mut particle = FrozenParticle {
             is_anchor: change.piece & ANCHORED != 0,
             velocity: change.velocity * self.scale.spacing(),
-            ..self.particle(change.id, support, self.frame(support), place)
+            ..self.particle(
+                (change.id, (change.liquid % MAX_LIQUIDS as u32) as u8),
+                support,
+                self.frame(support),
+                place,
+            )
         };
         if particle.parent.is_none() {
             let (drift, ticks) =
@@ -284,7 +289,13 @@ impl LabellingJob {
         Some(particle)
     }
 
-    fn particle(&self, id: u32, support: Support, frame: Frame, place: IVec3) -> FrozenParticle {
+    fn particle(
+        &self,
+        (id, liquid): (u32, u8),
+        support: Support,
+        frame: Frame,
+        place: IVec3,
+    ) -> FrozenParticle {
         let (parent, velocity) = match support {
             Support::Anchored(_) => (None, Vec3::ZERO),
             Support::Free(slot) => {
@@ -293,6 +304,7 @@ impl LabellingJob {
         };
         FrozenParticle {
             id,
+            liquid,
             position: frame.to_world(place),
             parent,
             source: Source::New,

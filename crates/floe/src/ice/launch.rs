@@ -31,18 +31,19 @@ impl LabellingJob {
         frame: Frame,
         (slot, parent): (u32, Option<u32>),
     ) -> Launch {
-        let Self { scale, motions, particle_mass, .. } = self;
+        let Self { scale, motions, solids, .. } = self;
         let before = parent.map(|parent| motions[parent as usize]).unwrap_or_default();
         let (mut linear, mut angular) = (DVec3::ZERO, DVec3::ZERO);
         for (particle, member) in group.iter().zip(members) {
             let own = scale.between(IVec3::ZERO, member.place);
-            let extra = particle.velocity - before.velocity_at(own * scale.spacing());
+            let extra =
+                (particle.velocity - before.velocity_at(own * scale.spacing())) * solids.mass(member.liquid);
             linear += extra.as_dvec3();
             angular += (frame.rotation * (own * scale.spacing() - mass.centre())).cross(extra).as_dvec3();
         }
         let inverse_inertia: Mat3 = mass.mobility(frame.rotation).inverse_inertia;
-        let spin = inverse_inertia * (angular.as_vec3() * *particle_mass);
-        let velocity = linear.as_vec3() / group.len() as f32 - spin.cross(frame.rotation * mass.centre());
+        let spin = inverse_inertia * angular.as_vec3();
+        let velocity = linear.as_vec3() / mass.kilograms() - spin.cross(frame.rotation * mass.centre());
         let mut motion =
             PieceMotion { position: scale.to_metres(frame.origin), rotation: frame.rotation, velocity, spin };
         if parent.is_none() {

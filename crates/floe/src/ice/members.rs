@@ -8,8 +8,11 @@ use std::{
 use glam::{DMat3, DVec3, IVec3, Mat3};
 use rayon::prelude::*;
 
-use super::stress::CellBlock;
-use crate::geometry::{Bounds, Mass, Scale, moments::outer};
+use super::{solids::Solids, stress::CellBlock};
+use crate::{
+    geometry::{Bounds, Mass, Scale, moments::outer},
+    liquid::MAX_LIQUIDS,
+};
 
 /// The side of a brick, in spacings. One is centred on its piece's origin, and so holds all of a small piece.
 pub const BRICK: i32 = 16;
@@ -25,6 +28,7 @@ pub struct Member {
     pub place: IVec3,
     /// Whether it has frozen to a collider.
     pub is_anchor: bool,
+    pub liquid: u8,
 }
 
 #[derive(Debug)]
@@ -33,8 +37,8 @@ pub struct Brick {
     pub members: Vec<Member>,
     pub bounds: Bounds,
     pub anchors: usize,
-    /// The sums of the places, and of their outer products.
-    moments: (DVec3, DMat3),
+    /// For each liquid: how many it has, the sum of their places, and that of their outer products.
+    moments: BTreeMap<u8, (usize, DVec3, DMat3)>,
     pub cells: OnceLock<CellBlock>,
 }
 
@@ -69,10 +73,12 @@ pub fn bricks_between(min: IVec3, max: IVec3) -> impl Iterator<Item = BrickKey> 
 impl Brick {
     fn new(mut members: Vec<Member>) -> Self {
         members.sort_by_key(|member| member.id);
-        let (mut bounds, mut anchors, mut moments) = (Bounds::default(), 0, (DVec3::ZERO, DMat3::ZERO));
-        for &Member { place, is_anchor, .. } in &members {
+        let (mut bounds, mut anchors, mut moments) = (Bounds::default(), 0, BTreeMap::new());
+        for &Member { place, is_anchor, liquid, .. } in &members {
             (bounds, anchors) = (bounds.join(Bounds::at(place)), anchors + usize::from(is_anchor));
-            moments = (moments.0 + place.as_dvec3(), moments.1 + outer(place.as_dvec3(), place.as_dvec3()));
+            let (sums, place) =
+                (moments.entry(liquid).or_insert((0, DVec3::ZERO, DMat3::ZERO)), place.as_dvec3());
+            *sums = (sums.0 + 1, sums.1 + place, sums.2 + outer(place, place));
         }
         Self { members, bounds, anchors, moments, cells: OnceLock::new() }
     }
@@ -148,22 +154,42 @@ impl Members {
         self.bricks(scale).values().map(|brick| brick.bounds).fold(Bounds::default(), Bounds::join)
     }
 
-    /// `particle_mass` is in kg.
-    pub fn mass(&self, particle_mass: f32, scale: Scale) -> Mass {
-        let moments = self.bricks(scale).values().map(|brick| brick.moments);
-        let (sum, squares) =
-            moments.fold((DVec3::ZERO, DMat3::ZERO), |all, own| (all.0 + own.0, all.1 + own.1));
-        let (count, metres) = (self.count as f32, f64::from(scale.spacing() / scale.units_per_spacing()));
-        let centre = sum / self.count as f64;
-        let spread = ((squares - outer(centre, centre) * self.count as f64) * (metres * metres)).as_mat3();
+    pub fn mass(&self, solids: &Solids, scale: Scale) -> Mass {
+        let (mut kilograms, mut sum, mut squares) = (0.0, DVec3::ZERO, DMat3::ZERO);
+        for (&liquid, own) in self.bricks(scale).values().flat_map(|brick| &brick.moments) {
+            let each = f64::from(solids.mass(liquid));
+            (kilograms, sum, squares) =
+                (kilograms + own.0 as f64 * each, sum + own.1 * each, squares + own.2 * each);
+        }
+        let (centre, metres) = (sum / kilograms, f64::from(scale.spacing() / scale.units_per_spacing()));
+        let spread = ((squares - outer(centre, centre) * kilograms) * (metres * metres)).as_mat3();
         // Each particle is a little cube.
-        let trace =
-            spread.x_axis.x + spread.y_axis.y + spread.z_axis.z + count * scale.spacing().powi(2) / 6.0;
-        Mass::new(
-            count * particle_mass,
-            (centre * metres).as_vec3(),
-            (Mat3::IDENTITY * trace - spread) * particle_mass,
-        )
+        let trace = spread.x_axis.x
+            + spread.y_axis.y
+            + spread.z_axis.z
+            + kilograms as f32 * scale.spacing().powi(2) / 6.0;
+        Mass::new(kilograms as f32, (centre * metres).as_vec3(), Mat3::IDENTITY * trace - spread)
+    }
+
+    /// The liquid that most have frozen from.
+    pub fn liquid(&self, scale: Scale) -> u8 {
+        let mut counts = [0; MAX_LIQUIDS];
+        for (&liquid, own) in self.bricks(scale).values().flat_map(|brick| &brick.moments) {
+            counts[usize::from(liquid)] += own.0;
+        }
+        (0..).zip(counts).max_by_key(|&(_, count)| count).map_or(0, |(liquid, _)| liquid)
+    }
+
+    /// That of the nearest in the brick that is nearest to a place.
+    pub fn liquid_at(&self, place: IVec3, scale: Scale) -> u8 {
+        let distance = |to: IVec3| scale.between(place, to).length_squared().to_bits();
+        let brick = self
+            .bricks(scale)
+            .values()
+            .min_by_key(|it| distance(place.max(it.bounds.min).min(it.bounds.max)));
+        brick
+            .and_then(|brick| brick.members.iter().min_by_key(|it| distance(it.place)))
+            .map_or(0, |it| it.liquid)
     }
 
     /// Boxes around all the places that it has and an earlier version had not, and the other way round.

@@ -27,6 +27,7 @@ mod rows;
 #[cfg(test)]
 mod samples;
 mod shards;
+pub mod solids;
 pub mod streaming;
 pub mod strength;
 mod stress;

@@ -13,9 +13,9 @@ use crate::{
     params::Params,
     particles::{
         Attributes, Kind, Particles, Tag,
-        piece::{Drift, HELD, LIQUID, pack_place},
+        piece::{Drift, HELD, pack_place},
     },
-    thermal::heat::{ANCHORED, PhaseTarget},
+    thermal::heat::{ANCHORED, GRITTY, PhaseTarget},
 };
 
 /// Without `clusters` the readback has no room, and no particle joins or leaves rigid ice. Returns how many are frozen.
@@ -32,16 +32,19 @@ pub fn phase(
         for ((slot, own), velocity) in (chunk * CHUNK..).zip(&mut *attributes).zip(velocities) {
             let (position, target) = (positions[slot].value, targets[slot]);
             *own = Attributes { heat: target.heat, ..before[slot] };
-            if own.piece >= HELD {
+            if own.piece() >= HELD {
                 if target.piece() < HELD && clusters.is_some() {
-                    own.piece = target.piece();
+                    own.set_piece(target.piece());
                     changes.push(PhaseChange { id: own.id, ..PhaseChange::default() });
                 }
                 continue;
             }
-            own.piece = target.piece();
+            if target.has(GRITTY) {
+                continue;
+            }
+            own.set_piece(target.piece());
             let Some(clusters) =
-                clusters.filter(|_| own.piece != LIQUID && !positions[slot].tag.is(Kind::Paused))
+                clusters.filter(|_| own.is_frozen() && !positions[slot].tag.is(Kind::Paused))
             else {
                 continue;
             };
@@ -52,9 +55,9 @@ pub fn phase(
                 BY_COLLIDER.. => own.hold(params.tick, Drift::NONE),
                 BY_HELD.. => own.hold(params.tick, before[touched].drift_after(params)),
                 BY_PIECE.. => {
-                    own.piece = before[touched].piece;
+                    own.set_piece(before[touched].piece());
                     own.bond =
-                        pack_place(walls.frame_of(own.piece, params).shape.point_at(position, walls.scale));
+                        pack_place(walls.frame_of(own.piece(), params).shape.point_at(position, walls.scale));
                     place = PhaseChange::place_of_bond(own.bond);
                 }
                 BY_ITSELF.. => {
@@ -62,16 +65,17 @@ pub fn phase(
                 }
                 _ => continue,
             }
-            let piece = own.piece | target.piece & ANCHORED;
+            let piece = own.piece() | target.piece & ANCHORED;
             changes.push(PhaseChange {
                 place,
                 id: own.id,
                 velocity: velocity.value,
                 piece,
                 hold: own.bond,
-                padding: [0; 2],
+                liquid: own.liquid().into(),
+                padding: 0,
             });
-            if own.piece == HELD {
+            if own.piece() == HELD {
                 velocity.value = Vec3::ZERO;
             }
         }

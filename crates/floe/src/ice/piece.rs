@@ -65,7 +65,13 @@ impl Piece {
         self.motion.spin
     }
 
-    /// Its mass, by [`Settings::ice_density`](crate::Settings::ice_density) when it last changed.
+    /// The [number](crate::Settings::liquid_number) of the liquid that most of it froze from. Solids of different liquids
+    /// that freeze together are one piece.
+    pub fn liquid(&self) -> u8 {
+        self.data.members.liquid(self.scale)
+    }
+
+    /// Its mass, by its liquids' [`ice_density`](crate::Liquid::ice_density) when it last changed.
     pub fn mass(&self) -> &Mass {
         &self.data.mass
     }

@@ -11,6 +11,7 @@ use super::{
     gather::LabellingJob,
     labelling::{Labelled, label_pieces},
     loads::BLOW_SECONDS,
+    solids::Solids,
     strength::Strains,
     table::{MAX_SLOTS, PieceData, PieceMotion, PieceTable, Support},
 };
@@ -171,9 +172,8 @@ impl Ice {
             carriers: rested,
             preparer: worker.preparer.clone(),
             scale,
-            particle_mass: settings.ice_density * scale.spacing().powi(3),
+            solids: Solids::new(settings, scale),
             gravity: settings.gravity,
-            strength: settings.ice_strength,
             tick_seconds,
             tick,
             due,

@@ -12,7 +12,7 @@ use crate::{
     params::Params,
     particles::{
         Kind, Particles,
-        piece::{CRUMB, Drift, HELD, LIQUID, REMOVED},
+        piece::{CRUMB, Drift, GRIT, HELD, LIQUID, REMOVED},
     },
 };
 
@@ -31,19 +31,29 @@ pub fn assign(
 ) {
     (positions, attributes).into_par_iter().with_min_len(4 * CHUNK).for_each(|(position, own)| {
         // What has melted and frozen again since is not the ice that the labelling looked at.
-        let is_newer = own.piece == HELD && (own.held_since().wrapping_sub(params.assigned_tick) as i32) > 0;
-        if own.piece < HELD || is_newer {
+        let is_newer =
+            own.piece() == HELD && (own.held_since().wrapping_sub(params.assigned_tick) as i32) > 0;
+        if own.piece() < HELD || is_newer {
             return;
         }
         let Ok(found) = assignments.binary_search_by_key(&own.id, |change| change.id) else { return };
-        (own.piece, own.bond) = (assignments[found].piece, assignments[found].bond());
-        match own.piece {
-            LIQUID => own.heat = 0.0,
+        let phases = params.liquid(own.liquid()).phases;
+        own.set_piece(assignments[found].piece);
+        own.bond = assignments[found].bond();
+        match assignments[found].piece {
+            LIQUID if phases.thaws() => own.heat = phases.freezing_point,
+            LIQUID => {
+                own.set_piece(CRUMB);
+                own.bond = [params.tick, GRIT];
+            }
             HELD => {
                 position.value = walls.follow(params, position.value, assignments[found].place, INSTANT);
                 own.hold(params.assigned_tick, Drift::NONE);
             }
-            REMOVED => (own.piece, position.tag) = (CRUMB, position.tag.with(Kind::Removed)),
+            REMOVED => {
+                own.set_piece(CRUMB);
+                position.tag = position.tag.with(Kind::Removed);
+            }
             _ => {}
         }
     });
@@ -59,7 +69,7 @@ pub fn carry(
     rigid.for_each(|(position, velocity)| {
         let own = &attributes[position.tag.origin()];
         if position.tag.is(Kind::Carried) {
-            let frame = walls.frame_of(own.piece, params);
+            let frame = walls.frame_of(own.piece(), params);
             let goal = frame.position_of(own.place_in_piece(), walls.scale);
             position.value = walls.follow(params, position.value, goal, params.dt);
             velocity.value = frame.velocity_at(walls.scale.between(frame.shape.pivot, position.value));
@@ -76,19 +86,19 @@ pub fn carry(
 }
 
 /// What a particle passes on to its free piece: the kick from its neighbours, and what earlier stages added
-/// to its velocity.
+/// to its velocity. `liquid` is that which it touches.
 #[inline(always)]
 pub fn push_piece(
     frame: &ColliderPart,
     position: IVec3,
     velocity: Vec3,
-    kick: Vec3,
-    dt: f32,
+    (kick, liquid): (Vec3, u8),
+    params: &Params,
     scale: Scale,
 ) -> Option<(u32, Load)> {
-    let arm = scale.between(frame.shape.pivot, position);
+    let (arm, dt) = (scale.between(frame.shape.pivot, position), params.dt);
     let impulse = kick + (velocity - frame.velocity_at(arm));
     let stiffness = kick.normalize_or_zero() * ICE_STIFFNESS;
     (impulse.length() * dt * IMPULSE_SCALE > 0.25)
-        .then(|| (frame.body, load::push(frame, arm, impulse, stiffness, dt)))
+        .then(|| (frame.body, load::push(frame, arm, [impulse, stiffness], liquid, params)))
 }

@@ -8,6 +8,7 @@ use super::{
     Ice, PhaseChange,
     labelling::MIN_PIECE_PARTICLES,
     members::{Member, Members},
+    solids::Solids,
     table::{MAX_SLOTS, PieceData, PieceMotion, Support},
 };
 use crate::{
@@ -31,20 +32,20 @@ pub fn shift_changes(changes: &[PhaseChange], offset: IVec3) -> Vec<PhaseChange>
 
 impl Ice {
     /// Takes these particles out of their pieces, as if they had melted.
-    pub fn forget(&mut self, records: &[Record]) {
-        let rigid = records.iter().filter(|record| record.piece >= HELD);
+    pub fn forget<'a>(&mut self, records: impl Iterator<Item = &'a Record>) {
+        let rigid = records.filter(|record| record.piece >= HELD);
         let changes: Arc<[_]> =
             rigid.map(|record| PhaseChange { id: record.id, ..PhaseChange::default() }).collect();
         self.new_changes.extend((!changes.is_empty()).then_some(changes));
     }
 
     /// Makes a free piece of each set of [loose](crate::streaming) particles that share a `piece`. They are at `offset` from
-    /// where they say, and weigh `particle_mass` in kg. No labelling may be in flight.
+    /// where they say. No labelling may be in flight.
     pub fn adopt(
         &mut self,
         records: &mut [Record],
         offset: IVec3,
-        (particle_mass, tick): (f32, u64),
+        (solids, tick): (&Solids, u64),
         scale: Scale,
     ) {
         let mut pieces = BTreeMap::<u32, Vec<&mut Record>>::new();
@@ -68,25 +69,30 @@ impl Ice {
             slots.resize(slots.len().max(slot + 1), 0);
             slots[slot] = u64::MAX;
             let middle = bounds.min + bounds.size() / 2;
-            let member =
-                |it: &&mut Record| Member { id: it.id, place: it.position - middle, is_anchor: false };
+            let member = |it: &&mut Record| Member {
+                id: it.id,
+                place: it.position - middle,
+                is_anchor: false,
+                liquid: it.liquid,
+            };
             let data = PieceData::new(
                 Support::Free(slot as u32),
                 Members::new(records.iter().map(member).collect()),
-                particle_mass,
+                solids,
                 scale,
             );
             let (mut linear, mut angular) = (DVec3::ZERO, DVec3::ZERO);
             for record in &mut records {
-                let (place, velocity) =
-                    (scale.between(middle, record.position), record.velocity * scale.spacing());
+                let (place, momentum) = (
+                    scale.between(middle, record.position),
+                    record.velocity * (scale.spacing() * solids.mass(record.liquid)),
+                );
                 (record.piece, record.bond) = (FIRST_FREE + slot as u32, pack_place(place));
-                linear += velocity.as_dvec3();
-                angular += (place * scale.spacing() - data.mass.centre()).cross(velocity).as_dvec3();
+                linear += momentum.as_dvec3();
+                angular += (place * scale.spacing() - data.mass.centre()).cross(momentum).as_dvec3();
             }
-            let spin =
-                data.mass.mobility(Quat::IDENTITY).inverse_inertia * (angular.as_vec3() * particle_mass);
-            let velocity = linear.as_vec3() / records.len() as f32 - spin.cross(data.mass.centre());
+            let spin = data.mass.mobility(Quat::IDENTITY).inverse_inertia * angular.as_vec3();
+            let velocity = linear.as_vec3() / data.mass.kilograms() - spin.cross(data.mass.centre());
             let position = scale.to_metres(middle.wrapping_add(offset));
             self.motions.resize(self.table.slots.len(), PieceMotion::default());
             self.motions[slot] = PieceMotion { position, rotation: Quat::IDENTITY, velocity, spin };

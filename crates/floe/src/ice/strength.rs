@@ -44,10 +44,10 @@ impl Piece {
 
 impl Ice {
     pub fn blast(&mut self, (position, reach, speed): (Vec3, f32, f32), settings: &Settings, scale: Scale) {
-        let radius =
-            reach * (1.0 - settings.ice_strength / (settings.ice_density * SOUND_SPEED * speed.abs()));
         let hit = |piece: Piece| {
             let (place, bounds) = (piece.place_of(position), piece.data.bounds);
+            let solid = settings.substance(piece.data.members.liquid_at(scale.to_units(place), scale));
+            let radius = reach * (1.0 - solid.ice_strength / (solid.ice_density * SOUND_SPEED * speed.abs()));
             let nearest = place.clamp(scale.to_metres(bounds.min), scale.to_metres(bounds.max));
             (nearest.distance(place) < radius).then_some(Order::Blast {
                 piece: piece.id,
@@ -80,13 +80,15 @@ impl Ice {
     /// Orders the trials that are due in this tick.
     pub fn order_trials(&mut self, tick: u64, settings: &Settings, config: &Config) {
         let (Self { strains, orders, table, .. }, spacing) = (self, config.spacing());
+        let [weakest, _] = settings.range(settings.liquid_set(), |it| it.ice_strength);
         strains.loads.end_tick(
-            NEGLIGIBLE * settings.ice_strength * spacing * spacing,
+            NEGLIGIBLE * weakest * spacing * spacing,
             (spacing, config.tick_seconds),
             orders,
         );
-        let height =
-            (settings.ice_strength / (settings.ice_density * settings.gravity.length())).min(f32::MAX);
+        let [height, _] = settings.range(settings.liquid_set(), |it| {
+            it.ice_strength / (it.ice_density * settings.gravity.length())
+        });
         if std::mem::replace(&mut strains.weighed_at, height) != height {
             table.pieces.keys().for_each(|&piece| strains.note_change(piece, tick));
         }

@@ -210,6 +210,7 @@ mod tests {
 
     fn clamped(size: Vec3, is_anchor: impl Fn(Vec3) -> bool) -> Members {
         let member = |(id, place)| Member {
+            liquid: 0,
             id,
             place: Scale::new(1.0).to_units(place + 0.3),
             is_anchor: is_anchor(place),

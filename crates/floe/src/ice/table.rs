@@ -11,6 +11,7 @@ use super::{
     hulls,
     members::{Member, Members},
     preparer::Prepared,
+    solids::Solids,
     surface::Surface,
 };
 use crate::{
@@ -75,9 +76,9 @@ impl PieceMotion {
 }
 
 impl PieceData {
-    /// There must be a member; `particle_mass` is in kg.
-    pub fn new(support: Support, members: Members, particle_mass: f32, scale: Scale) -> Self {
-        let (bounds, mass) = (members.bounds(scale), members.mass(particle_mass, scale));
+    /// There must be a member.
+    pub fn new(support: Support, members: Members, solids: &Solids, scale: Scale) -> Self {
+        let (bounds, mass) = (members.bounds(scale), members.mass(solids, scale));
         let (surface, convex_parts, prepared) = Default::default();
         Self { support, members, bounds, mass, surface, convex_parts, prepared }
     }

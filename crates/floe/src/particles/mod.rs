@@ -1,7 +1,6 @@
 //! The layouts of a particle, and their packing. Nothing else touches raw bits of them.
 
 mod draw;
-pub mod enthalpy;
 mod export;
 mod extras;
 pub mod packing;
@@ -15,5 +14,5 @@ pub use draw::DrawParticle;
 pub use extras::Extras;
 pub use pressure_state::PressureState;
 pub use record::{Particle, Record};
-pub use state::{Attributes, Kind, Particles, PausedState, Position, Scalars, Tag, Velocity};
+pub use state::{Attributes, Kind, Particles, PausedState, Position, Scalars, Tag, Velocity, liquid_of};
 pub use statistics::Statistics;

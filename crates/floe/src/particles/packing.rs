@@ -25,7 +25,7 @@ pub const COARSE_STEPS: u32 = 8192;
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct PackedPressure {
     pub position: IVec3,
-    /// Plus [`MAX_PULL`]; then negative, or minus zero, if it is rigid.
+    /// Plus [`MAX_PULL`]; then negative, or minus zero, if it is rigid. Among several liquids, the low bits tell its own.
     signed_compression: f32,
 }
 
@@ -38,6 +38,23 @@ impl PackedPressure {
             position: position.value >> coarse_bits << coarse_bits,
             signed_compression: f32::from_bits((steps.abs() * COMPRESSION_STEP).to_bits() | sign),
         }
+    }
+
+    pub const LIQUID_MASK: u32 = 15;
+
+    /// A GPU gives up the last bit of each number for the liquid, so this rounds as coarsely.
+    #[inline(always)]
+    pub fn of_liquid(position: &Position, compression: f32, coarse_bits: u32, liquid: u8) -> Self {
+        let steps = ((compression + MAX_PULL) * (0.5 / COMPRESSION_STEP)).round_ties_even();
+        let own = Self::new(position, steps * (2.0 * COMPRESSION_STEP) - MAX_PULL, coarse_bits + 1);
+        let word = own.signed_compression.to_bits() & !Self::LIQUID_MASK | u32::from(liquid);
+        Self { signed_compression: f32::from_bits(word), ..own }
+    }
+
+    /// Only of one that is [`of_liquid`](Self::of_liquid).
+    #[inline(always)]
+    pub fn liquid(&self) -> u8 {
+        (self.signed_compression.to_bits() & Self::LIQUID_MASK) as u8
     }
 
     #[inline(always)]

@@ -42,6 +42,18 @@ fn pack_pressure(position: Position, compression: f32) -> vec2<u32> {
     return vec2(coarse.y | (coarse.x >> 16u), coarse.z | (steps << 1u) | u32(is_rigid(position.tag)));
 }
 
+// Among several liquids, the last bit of each number tells a particle's own.
+const LIQUID_BITS = vec2(0x10001u, 0x10002u);
+
+fn pack_pressure_of(position: Position, compression: f32, liquid: u32) -> vec2<u32> {
+    let packed = pack_pressure(position, compression + COMPRESSION_STEP / 2.0) & ~LIQUID_BITS;
+    return packed | vec2((liquid & 1u) | ((liquid & 4u) << 14u), (liquid & 2u) | ((liquid & 8u) << 13u));
+}
+
+fn packed_liquid(packed: vec2<u32>) -> u32 {
+    return (packed.x & 1u) | (packed.y & 2u) | ((packed.x >> 14u) & 4u) | ((packed.y >> 13u) & 8u);
+}
+
 // The spacings in a unit of a coarse position.
 fn coarse_position_unit() -> f32 {
     return params.spacings_per_unit * f32(1u << params.coarse_bits) / 65536.0;

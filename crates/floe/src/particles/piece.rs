@@ -17,6 +17,24 @@ pub const FIRST_FREE: u32 = 4;
 /// Only in an assignment: the particle leaves the world.
 pub const REMOVED: u32 = 1 << 24;
 
+pub const LIQUID_SHIFT: u32 = 28;
+
+/// A particle's liquid and its piece, in one word.
+#[inline(always)]
+pub fn matter(liquid: u8, piece: u32) -> u32 {
+    u32::from(liquid) << LIQUID_SHIFT | piece
+}
+
+#[inline(always)]
+pub fn split_matter(matter: u32) -> (u8, u32) {
+    ((matter >> LIQUID_SHIFT) as u8, matter & ((1 << LIQUID_SHIFT) - 1))
+}
+
+/// What a crack crushes of a solid that does not thaw is *grit*: crumbs that set to nothing for so many ticks. With fewer,
+/// they weld the crack shut; with more, they run far. Its bond is the tick when it broke, and [`GRIT`].
+pub const GRIT_TICKS: u32 = 45;
+pub const GRIT: u32 = u32::MAX;
+
 /// A free piece's particles keep their places in steps of this many to a spacing, in 21 bits an axis.
 pub const PLACE_STEPS: f32 = 1024.0;
 pub const MAX_PLACE: f32 = 1000.0;
@@ -61,7 +79,12 @@ impl Attributes {
     }
 
     pub fn hold(&mut self, tick: u32, drift: Drift) {
-        (self.piece, self.bond) = (HELD, [tick, drift.0]);
+        self.set_piece(HELD);
+        self.bond = [tick, drift.0];
+    }
+
+    pub fn is_grit(&self, params: &Params) -> bool {
+        self.piece() == CRUMB && self.bond[1] == GRIT && params.tick.wrapping_sub(self.bond[0]) < GRIT_TICKS
     }
 
     /// That of held ice, in spacings a tick, this share of a tick before the tick's end.

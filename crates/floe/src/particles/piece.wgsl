@@ -1,9 +1,9 @@
 // The bond of a particle of rigid ice to its piece.
 
-import package::constants::{DRIFT_STEPS, FALLS, PLACE_STEPS};
+import package::constants::{CRUMB, DRIFT_STEPS, FALLS, GRIT, GRIT_TICKS, PLACE_STEPS};
 import package::geometry::math::clamp_length;
 import package::params::params;
-import package::particles::state::Attributes;
+import package::particles::state::{Attributes, piece_in};
 
 fn pack_place(place: vec3<f32>) -> vec2<u32> {
     let steps = vec3<u32>(vec3<i32>(round(clamp(place, vec3(-1023.0), vec3(1023.0)) * PLACE_STEPS)) + (1 << 20));
@@ -36,4 +36,8 @@ fn held_bond(tick: u32, drift: u32) -> vec2<u32> {
 
 fn held_since(own: Attributes) -> u32 {
     return own.bond.x;
+}
+
+fn is_grit(own: Attributes) -> bool {
+    return piece_in(own.matter) == CRUMB && own.bond.y == GRIT && params.tick - own.bond.x < GRIT_TICKS;
 }

@@ -3,13 +3,15 @@
 use glam::{IVec3, UVec3, Vec3};
 
 use super::{
-    Attributes, Kind, Position, PressureState, Tag, Velocity, enthalpy::temperature_of, piece::LIQUID,
+    Attributes, Kind, Position, PressureState, Tag, Velocity,
+    piece::{LIQUID, matter},
 };
 use crate::error::{Result, check_range, check_vector};
 use crate::geometry::{
     Scale,
     sequence::{SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z},
 };
+use crate::{liquid::LiquidSet, substance::PhaseTable};
 
 /// One particle, read back.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,14 +25,16 @@ pub struct Particle {
     pub temperature: f32,
     /// Stays with the particle. Ids count up from 0 and wrap at 2³².
     pub id: u32,
-    /// Whether it is ice.
+    /// Whether it is ice, or the solid of another liquid.
     pub frozen: bool,
+    /// The [number](crate::Settings::liquid_number) of its liquid.
+    pub liquid: u8,
 }
 
 impl Particle {
     /// Still water of 10 °C at a position in m, to change and [insert](crate::World::insert_particles).
     pub fn new(position: Vec3) -> Self {
-        Self { position, velocity: Vec3::ZERO, temperature: 10.0, id: 0, frozen: false }
+        Self { position, velocity: Vec3::ZERO, temperature: 10.0, id: 0, frozen: false, liquid: 0 }
     }
 }
 
@@ -45,15 +49,16 @@ pub struct Record {
     pub pressure_state: PressureState,
     /// Whether it is new, and is dropped if older water already has its place.
     pub is_tentative: bool,
+    pub liquid: u8,
     pub piece: u32,
     pub bond: [u32; 2],
 }
 
 impl Record {
     pub fn split(&self) -> (Position, Velocity, Attributes) {
-        let &Self { position, id, velocity, heat, is_tentative, piece, bond, .. } = self;
+        let &Self { position, id, velocity, heat, is_tentative, liquid, piece, bond, .. } = self;
         let tag = Tag::new(if is_tentative { Kind::Tentative } else { Kind::Fluid }, 0);
-        let attributes = Attributes { previous: position, id, heat, piece, bond };
+        let attributes = Attributes { previous: position, id, heat, matter: matter(liquid, piece), bond };
         (Position { value: position, tag }, Velocity { value: velocity, clearance: 0.0 }, attributes)
     }
 
@@ -64,7 +69,7 @@ impl Record {
         attributes: &Attributes,
         (density, pressure_state): (f32, PressureState),
     ) -> Self {
-        let &Attributes { id, heat, piece, bond, .. } = attributes;
+        let &Attributes { id, heat, bond, .. } = attributes;
         Self {
             position: position.value,
             id,
@@ -73,7 +78,8 @@ impl Record {
             density,
             pressure_state,
             is_tentative: false,
-            piece,
+            liquid: attributes.liquid(),
+            piece: attributes.piece(),
             bond,
         }
     }
@@ -83,11 +89,17 @@ impl Record {
         Self { position: self.position.wrapping_add(offset), ..self }
     }
 
+    /// Its liquid, unless it is rigid.
+    #[inline(always)]
+    pub fn flowing(&self) -> LiquidSet {
+        LiquidSet(u32::from(self.piece < super::piece::HELD) << self.liquid)
+    }
+
     /// Summed over all particles, this tells two states apart in any order. `statistics.wgsl` has its twin.
     #[inline(always)]
     pub fn hash(&self) -> u32 {
         let weighed = |words: UVec3| words.wrapping_mul(UVec3::new(SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z));
-        let rest = UVec3::new(self.id, self.heat.to_bits(), self.piece);
+        let rest = UVec3::new(self.id, self.heat.to_bits(), matter(self.liquid, self.piece));
         let words = [self.position.as_uvec3(), bytemuck::cast(self.velocity)]
             .into_iter()
             .fold(weighed(rest), |hash, words| weighed((hash ^ hash >> 15_u32).wrapping_add(words)));
@@ -103,11 +115,12 @@ impl Record {
         check_range("piece", self.piece, 0..=pieces - 1, "")
     }
 
-    pub fn to_particle(self, scale: Scale) -> Particle {
+    pub fn to_particle(self, scale: Scale, phases: &PhaseTable) -> Particle {
         Particle {
             position: scale.to_metres(self.position),
             velocity: self.velocity * scale.spacing(),
-            temperature: temperature_of(self.heat),
+            temperature: phases[usize::from(self.liquid)].temperature_of(self.heat),
+            liquid: self.liquid,
             id: self.id,
             frozen: self.piece != LIQUID,
         }

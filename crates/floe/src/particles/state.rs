@@ -7,8 +7,14 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, Vec3};
 
-use super::{PressureState, Record, piece::LIQUID};
-use crate::dispatch::{bytes_held, fit};
+use super::{
+    PressureState, Record,
+    piece::{LIQUID, matter, split_matter},
+};
+use crate::{
+    dispatch::{bytes_held, fit},
+    params::Params,
+};
 
 /// What a particle is during this tick.
 #[repr(u32)]
@@ -18,7 +24,7 @@ pub enum Kind {
     Fluid,
     /// New fluid, until the first search has found it room.
     Tentative,
-    /// New fluid that found no room, or water that the host has taken over. The next sort drops it.
+    /// New fluid that found no room, steam, or water that the host has taken over. The next sort drops it.
     Rejected,
     /// A drain or a custom stage has taken it. The next sort drops it.
     Removed,
@@ -116,10 +122,10 @@ pub struct Attributes {
     /// The position at the start of the tick.
     pub previous: IVec3,
     pub id: u32,
-    /// See [`enthalpy`](super::enthalpy).
+    /// See [`substance`](crate::substance).
     pub heat: f32,
-    /// See [`piece`](super::piece).
-    pub piece: u32,
+    /// Its liquid and its [`piece`](super::piece), as [`matter`](super::piece::matter) packs them.
+    pub matter: u32,
     /// What ties rigid ice to its piece: [`place_in_piece`](Self::place_in_piece) or
     /// [`held_since`](Self::held_since), as `piece` says.
     pub bond: [u32; 2],
@@ -127,9 +133,30 @@ pub struct Attributes {
 
 impl Attributes {
     #[inline(always)]
-    pub fn is_frozen(&self) -> bool {
-        self.piece != LIQUID
+    pub fn piece(&self) -> u32 {
+        split_matter(self.matter).1
     }
+
+    #[inline(always)]
+    pub fn set_piece(&mut self, piece: u32) {
+        self.matter = matter(self.liquid(), piece);
+    }
+
+    #[inline(always)]
+    pub fn liquid(&self) -> u8 {
+        split_matter(self.matter).0
+    }
+
+    #[inline(always)]
+    pub fn is_frozen(&self) -> bool {
+        self.piece() != LIQUID
+    }
+}
+
+/// The liquid of a particle during a tick. A world of one liquid is spared the look.
+#[inline(always)]
+pub fn liquid_of(tag: Tag, attributes: &[Attributes], params: &Params) -> u8 {
+    if params.is_mixed == 0 { 0 } else { attributes[tag.origin()].liquid() }
 }
 
 /// The third column of a GPU's particles, by origin; see `state.wgsl`. The host sets only the density and the state.
@@ -138,7 +165,7 @@ impl Attributes {
 pub struct Scalars {
     pub density: f32,
     pub wall_density: f32,
-    pub piece: u32,
+    pub matter: u32,
     pub pressure_state: PressureState,
 }
 
@@ -182,6 +209,12 @@ impl Particles {
             (positions[slot], velocities[slot], attributes[slot]) = record.split();
             (densities[slot], pressure_states[slot]) = (record.density, record.pressure_state);
         }
+    }
+
+    /// During a tick.
+    #[inline(always)]
+    pub fn liquid_at(&self, slot: usize, params: &Params) -> u8 {
+        liquid_of(self.positions[slot].tag, &self.attributes, params)
     }
 
     /// Between ticks.

@@ -1,7 +1,7 @@
 // A particle's state, and the only way to it.
 
 import package::constants::{
-    EMPTY_TAG, KIND_PAUSED, KIND_REJECTED, KIND_REMOVED, KIND_SHIFT, KIND_TENTATIVE, LIST_SHIFT, ORIGIN_MASK,
+    EMPTY_TAG, KIND_PAUSED, KIND_REJECTED, KIND_REMOVED, KIND_SHIFT, KIND_TENTATIVE, LIQUID_SHIFT, LIST_SHIFT, ORIGIN_MASK,
     PARTICLE_COLUMNS,
 };
 import package::params::params;
@@ -20,7 +20,7 @@ struct Attributes {
     previous: vec3<i32>,
     id: u32,
     heat: f32,
-    piece: u32,
+    matter: u32,
     bond: vec2<u32>,
 }
 
@@ -30,7 +30,7 @@ struct Scalars {
     // What the walls add to the density in this substep. It is zero while the particle has clearance.
     wall_density: f32,
     // As in its attributes.
-    piece: u32,
+    matter: u32,
     pressure_state: u32,
 }
 
@@ -87,7 +87,7 @@ fn load_scalars(origin: u32) -> Scalars {
 
 fn store_scalars(origin: u32, scalars: Scalars) {
     let numbers = vec2(scalars.density, scalars.wall_density);
-    particles[SCALAR_COLUMN * capacity() + origin] = vec4(bitcast<vec2<u32>>(numbers), scalars.piece, scalars.pressure_state);
+    particles[SCALAR_COLUMN * capacity() + origin] = vec4(bitcast<vec2<u32>>(numbers), scalars.matter, scalars.pressure_state);
 }
 
 fn set_wall_density(origin: u32, share: f32) {
@@ -98,7 +98,27 @@ fn set_pressure_state(origin: u32, state: u32) {
     particles[SCALAR_COLUMN * capacity() + origin].w = state;
 }
 
-// During a solve of the coarse pressure, a particle's survey. After it, its kick.
+fn liquid_in(matter: u32) -> u32 {
+    return matter >> LIQUID_SHIFT;
+}
+
+fn piece_in(matter: u32) -> u32 {
+    return matter & ((1u << LIQUID_SHIFT) - 1u);
+}
+
+fn with_piece(matter: u32, piece: u32) -> u32 {
+    return (liquid_in(matter) << LIQUID_SHIFT) | piece;
+}
+
+// During a tick. A world of one liquid is spared the look.
+fn liquid_of(tag: u32) -> u32 {
+    if params.is_mixed == 0u {
+        return 0u;
+    }
+    return liquid_in(particles[SCALAR_COLUMN * capacity() + origin_of(tag)].z);
+}
+
+// During a solve of the coarse pressure, a particle's survey. After it, its kick and its pressure state.
 fn load_coarse_row(slot: u32) -> vec4<u32> {
     return particles[COARSE_COLUMN * capacity() + slot];
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::IVec3;
 
 use super::Attributes;
-use crate::{geometry::Bounds, params::Params};
+use crate::{geometry::Bounds, liquid::LiquidSet, params::Params};
 
 /// Integer sums and extremes only, so that the order of adding does not matter.
 #[repr(C)]
@@ -39,6 +39,10 @@ pub struct Statistics {
     /// On a GPU: the cells of the census, and the particles collected. Either may be more than there was room for.
     pub cells: u32,
     pub collected: u32,
+    /// Steam that has left.
+    pub evaporated: u32,
+    /// The liquids of which some is not rigid.
+    pub flowing: LiquidSet,
 }
 
 impl Default for Statistics {
@@ -74,6 +78,8 @@ impl Statistics {
         dozing: 0,
         cells: 0,
         collected: 0,
+        evaporated: 0,
+        flowing: LiquidSet(0),
     };
 
     /// Joins what is counted before the heat stage.
@@ -85,6 +91,8 @@ impl Statistics {
             max: self.max.max(other.max),
             drained: self.drained + other.drained,
             rejected: self.rejected + other.rejected,
+            evaporated: self.evaporated + other.evaporated,
+            flowing: self.flowing.join(other.flowing),
             compression: self.compression + other.compression,
             compression_squared: self.compression_squared + other.compression_squared,
             max_speed: self.max_speed.max(other.max_speed),

@@ -25,6 +25,8 @@ struct Statistics {
     dozing: atomic<u32>,
     cells: atomic<u32>,
     collected: atomic<u32>,
+    evaporated: atomic<u32>,
+    flowing: atomic<u32>,
 }
 
 var<storage, read_write> statistics: Statistics;
@@ -40,7 +42,7 @@ fn displacement_term(position: vec3<i32>, own: Attributes) -> u32 {
 
 fn hash_of(position: vec3<i32>, velocity: vec3<f32>, own: Attributes) -> u32 {
     let weights = vec3(SEQUENCE_X, SEQUENCE_Y, SEQUENCE_Z);
-    var words = vec3(own.id, bitcast<u32>(own.heat), own.piece) * weights;
+    var words = vec3(own.id, bitcast<u32>(own.heat), own.matter) * weights;
     words = ((words ^ (words >> vec3(15u))) + vec3<u32>(position)) * weights;
     words = ((words ^ (words >> vec3(15u))) + bitcast<vec3<u32>>(velocity)) * weights;
     let hash = words.x ^ (words.y << 11u) ^ (words.y >> 21u) ^ (words.z << 22u) ^ (words.z >> 10u);

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     dispatch::{CHUNK, own_lines},
     neighbours::lanes::Vectors,
-    particles::{Kind, Particles, PressureState},
+    particles::{Attributes, Kind, Particles, Position, PressureState, liquid_of},
 };
 
 /// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
@@ -50,13 +50,13 @@ pub fn apply(
     level: Level,
     scene: Scene,
     grid: (&Blocks, Nodes),
-    Particles { positions, pressure_states, .. }: &mut Particles,
+    Particles { positions, attributes, pressure_states, .. }: &mut Particles,
     (surveys, memos): (&mut [Survey], &mut [Vec<Memo>]),
 ) {
     let chunks = (positions.par_chunks(CHUNK), surveys.par_chunks_mut(CHUNK), &mut *memos).into_par_iter();
     chunks.enumerate().for_each(|(chunk, (positions, surveys, memos))| {
         own_lines(surveys);
-        dispatch!(level, simd => read(simd, scene, grid, chunk * CHUNK, surveys));
+        dispatch!(level, simd => read(simd, scene, grid, (chunk * CHUNK, positions, attributes), surveys));
         let found =
             positions.iter().zip(cast_slice::<_, Vec4>(surveys)).filter(|(own, _)| !own.tag.is(Kind::Paused));
         memos.clear();
@@ -74,12 +74,13 @@ fn read<S: Simd>(
     simd: S,
     scene: Scene,
     (blocks, nodes): (&Blocks, Nodes),
-    first: usize,
+    (first, positions, attributes): (usize, &[Position], &[Attributes]),
     surveys: &mut [Survey],
 ) {
     let (params, fall) = (scene.params, scene.fall());
     let (mut last, mut corners) = (UVec3::MAX, [Vec4::ZERO; 8]);
-    for (slot, survey) in (first..).zip(surveys) {
+    for ((slot, survey), own) in (first..).zip(surveys).zip(positions) {
+        let liquid = params.liquid(liquid_of(own.tag, attributes, params));
         let (cube, within) = scene.locate(scene.sorted.anchor(slot));
         if std::mem::replace(&mut last, cube) != cube {
             for (corner, node) in corners.iter_mut().zip(blocks.corners(cube)) {
@@ -91,6 +92,7 @@ fn read<S: Simd>(
         for (node, weight) in corners.iter().zip(weights.to_array()) {
             sum += node * weight;
         }
+        sum.w /= liquid.density;
         let mut pressure = sum.w;
         if survey.hidden != 0 {
             // The nodes that are not hidden lie to one side, and still water's gradient makes up for that.
@@ -100,7 +102,7 @@ fn read<S: Simd>(
             let (still, most) = (fall * seen, HIDDEN_LOAD * scene.pitch() * seen / (1.001 - seen));
             sum = (still + (Vec3A::from_vec4(sum) - still).clamp_length_max(most)).extend(sum.w);
         }
-        let pressure = pressure.clamp(params.min_coarse_pressure, params.max_coarse_pressure);
+        let pressure = pressure.clamp(liquid.min_coarse_pressure, params.max_coarse_pressure);
         // A share that followed each solve would make the surface flutter from one to the next.
         let steady =
             if survey.last_pressure() == 0.0 { pressure } else { (pressure + survey.last_pressure()) / 2.0 };

@@ -7,7 +7,7 @@ import package::neighbours::sort::anchors;
 import package::params::params;
 import package::particles::pressure_state::{coarse_of, with_coarse};
 import package::particles::state::{
-    kind_of, load_coarse_row, load_position, load_scalars, origin_of, set_pressure_state, store_coarse_row,
+    kind_of, liquid_in, load_coarse_row, load_position, load_scalars, origin_of, set_pressure_state, store_coarse_row,
 };
 import package::pressure::block_table::{block_count, blocks_at, node_at};
 import package::pressure::nodes::{corner_of, fall, locate_cube, pitch};
@@ -36,7 +36,8 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
     if tag == EMPTY_TAG || kind_of(tag) == KIND_PAUSED {
         return;
     }
-    let state = load_scalars(origin_of(tag)).pressure_state;
+    let scalars = load_scalars(origin_of(tag));
+    let liquid = liquid_in(scalars.matter);
     var sum: vec4<f32>;
     var seen = vec4(vec3(0.0), 1e-9);
     if block_count() > 0u {
@@ -49,14 +50,15 @@ fn apply_pressure(@builtin(global_invocation_id) thread: vec3<u32>) {
             seen += vec4(at.within - corner.upper, 1.0) * weight;
         }
     }
-    let mean = (sum.w + select(dot(fall(), seen.xyz), 0.0, hidden == 0u)) / seen.w;
+    let mean = (sum.w / params.liquids[liquid].density + select(dot(fall(), seen.xyz), 0.0, hidden == 0u)) / seen.w;
     if hidden != 0u {
         let still = fall() * seen.w;
         sum = vec4(still + clamp_length(sum.xyz - still, HIDDEN_LOAD * pitch() * seen.w / (1.001 - seen.w)), sum.w);
     }
-    let pressure = clamp(mean, params.min_coarse_pressure, params.max_coarse_pressure);
+    let pressure = clamp(mean, params.liquids[liquid].min_coarse_pressure, params.max_coarse_pressure);
     let kick = sum.xyz * (-carried_share(select((pressure + last) / 2.0, pressure, last == 0.0)) * params.head * params.dt / (pitch() * seen.w));
-    store_coarse_row(slot, vec4(bitcast<vec3<u32>>(kick), 0u));
     let falling = select(0u, FALLING, dot(sum.xyz, fall()) < BORNE * dot(fall(), fall()) * seen.w);
-    set_pressure_state(origin_of(tag), with_coarse((state & (VENTED - 1u)) | (surveyed & VENTED) | falling, pressure));
+    let state = with_coarse((scalars.pressure_state & (VENTED - 1u)) | (surveyed & VENTED) | falling, pressure);
+    store_coarse_row(slot, vec4(bitcast<vec3<u32>>(kick), state));
+    set_pressure_state(origin_of(tag), state);
 }

@@ -18,8 +18,8 @@ pub const TABLE_HEADER_QUADS: u32 = 2;
 pub const ENTRIES_PER_BLOCK: u32 = 2 + GROUP_LEVELS as u32;
 
 /// The words that a GPU keeps for each node, for each node again where there are bodies, and for a body's lift.
-pub const BLOCK_COLUMNS: u32 = 13;
-pub const BODY_SUM_COLUMNS: u32 = 18;
+pub const BLOCK_COLUMNS: u32 = 16;
+pub const BODY_SUM_COLUMNS: u32 = 19;
 pub const LIFT_WORDS: u32 = 12;
 
 /// The copies of the dot products that a GPU adds to.

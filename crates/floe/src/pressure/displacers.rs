@@ -13,6 +13,7 @@ use super::{
     apply::carried,
     blocks::Blocks,
     equation::Sums,
+    layers::Layers,
     nodes::{BLOCK_NODES, Corner, Scene},
     solver::Nodes,
     survey::Survey,
@@ -110,7 +111,7 @@ impl Displacers {
         for (position, survey) in
             particles.positions.iter().zip(surveys).filter(|(it, _)| it.tag.is(Kind::Carried))
         {
-            let piece = particles.attributes[position.tag.origin()].piece;
+            let piece = particles.attributes[position.tag.origin()].piece();
             let arm = scale.between(walls.frame_of(piece, scene.params).shape.pivot, position.value);
             add(scene.params.first_ice + piece - FIRST_FREE, arm, 1.0, survey.has(Survey::EXPOSED));
         }
@@ -132,17 +133,18 @@ impl Displacers {
             let (proxy, velocity) =
                 (&self.proxies[part.body as usize], Vec3A::from(part.velocity_at(sample.arm)));
             let depth = sample.arm.dot(scene.params.gravity_kick.normalize_or_zero()) - proxy.middle;
-            let borne = if proxy.volume > 0.0 { proxy.displaced / proxy.volume } else { 0.5 };
+            let (layers, wet) =
+                (Layers::new(proxy, scene.params), wet_share(scene, proxy, depth + proxy.middle));
             // The ground bears an unknown share of a body, so there the water's level tells what it displaces.
             let is_aground = proxy.footprint > 0.0;
-            let weight = if is_aground {
-                wet_share(scene, proxy, depth + proxy.middle)
-            } else {
-                (depth + proxy.half_height * (2.0 * borne - 1.0) + borne).clamp(0.0, 1.0)
-            };
-            let conductance = (part.inverse_mass * proxy.volume).clamp(MAX_CONTRAST.recip(), MAX_CONTRAST);
+            let lower = if is_aground && layers.upper == 0.0 { wet } else { layers.lower_share(depth) };
+            let weight = layers.upper * wet + (layers.heaviest - layers.upper) * lower;
+            let contrast = part.inverse_mass * proxy.volume * layers.heaviest;
+            let conductance = contrast.clamp(MAX_CONTRAST.recip(), MAX_CONTRAST) / layers.heaviest;
             let drive = velocity * scene.braking() + fall * (weight * conductance);
-            let guess = proxy.pressure + fall.length() / scene.pitch() * (depth + proxy.middle);
+            let (gravity, density) = (fall.length() / scene.pitch(), layers.density(depth));
+            let guess = (proxy.pressure + gravity * (depth + proxy.middle)) * layers.lightest
+                - gravity * layers.relief(depth);
             let is_covered = sample.is_skin
                 && walls.is_near_other(walls.scale.moved(part.shape.pivot, sample.arm), COVERED, part.body);
             let (cube, within) = scene.locate(sample.anchor);
@@ -150,8 +152,10 @@ impl Displacers {
                 let (sums, mut corner) = (&mut sums[node], Corner::new(index, within));
                 (corner.weight, corner.edges) = (corner.weight * sample.volume, corner.edges * sample.volume);
                 sums.motion += velocity.extend(1.0) * corner.weight;
-                sums.state += Vec4::new((guess + fall.dot(corner.upper - within)).max(0.0), 1.0, 0.0, 0.0)
-                    * (BODY_GUESS * corner.weight);
+                sums.state +=
+                    Vec4::new((guess + density * fall.dot(corner.upper - within)).max(0.0), 1.0, 0.0, 0.0)
+                        * (BODY_GUESS * corner.weight);
+                sums.mass += density * corner.weight;
                 sums.add_edges(&corner, conductance, drive);
                 sums.skin += if sample.is_skin && !(is_aground && is_covered) {
                     corner.weight * bulk(part)
@@ -171,16 +175,19 @@ impl Displacers {
         for sample in &self.samples {
             let (cube, within) = scene.locate(sample.anchor);
             let (mut pressure, mut gradient) = (0.0, Vec3A::ZERO);
+            let (part, down) =
+                (&scene.walls.parts[sample.collider as usize], scene.params.gravity_kick.normalize_or_zero());
+            let (last, depth) = (&proxies[part.body as usize], sample.arm.dot(down));
+            let layers = Layers::new(last, scene.params);
             // The exact gradient adds up to the pressure on the body's surface.
             for (index, node) in blocks.corners(cube).into_iter().enumerate() {
                 let corner = Corner::new(index, within);
-                pressure += nodes[node].w * corner.weight;
-                gradient += corner.gradient() * carried(nodes[node].w);
+                let density = layers
+                    .density(depth - last.middle + scene.pitch() * down.dot((corner.upper - within).into()));
+                pressure += nodes[node].w / layers.lightest * corner.weight;
+                gradient += corner.gradient() * (density * carried(nodes[node].w / density));
             }
-            let part = &scene.walls.parts[sample.collider as usize];
             let sums = &mut self.proxies[part.body as usize];
-            let (last, depth) =
-                (&proxies[part.body as usize], sample.arm.dot(scene.params.gravity_kick.normalize_or_zero()));
             let (is_under, is_base) = (
                 wet_share(scene, last, last.middle - last.half_height) > 0.5,
                 depth > last.middle + last.half_height - 1.0,

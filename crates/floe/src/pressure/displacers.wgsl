@@ -13,9 +13,10 @@ import package::geometry::math::{normalize_or, rotate};
 import package::geometry::mesh_store::meshes;
 import package::geometry::primitive::{Primitive, bounds_hold, depth_within};
 import package::params::params;
-import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of};
+import package::particles::state::{kind_of, list_length_of, load_position, load_scalars, origin_of, piece_in};
 import package::pressure::apply::carried;
 import package::pressure::block_table::{block_count, blocks_at, claim_blocks, node_at};
+import package::pressure::layers::{density_beside, layers_of, lower_share, relief_at};
 import package::pressure::nodes::{InCube, braking, corner_of, fall, gradient_of, locate_cube, pitch};
 import package::pressure::storage::answer_of;
 import package::pressure::sums::{Sums, add_body_sums, with_edges};
@@ -53,7 +54,7 @@ fn displacer_of(group: vec3<u32>, lane: u32) -> Displacer {
     } else if (run - params.sample_runs) * GROUP + lane < params.slots {
         let own = load_position((run - params.sample_runs) * GROUP + lane);
         if kind_of(own.tag) == KIND_CARRIED {
-            let index = frame_of(load_scalars(origin_of(own.tag)).piece);
+            let index = frame_of(piece_in(load_scalars(origin_of(own.tag)).matter));
             found = Displacer(index, arm_to(index, own.value), 1.0, list_length_of(own.tag) <= SURROUNDED / 4u);
         }
     }
@@ -124,12 +125,17 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
     let proxy = proxies[colliders[own.collider].body];
     let velocity = velocity_at(own.collider, own.arm);
     let depth = depth_of(own) - proxy.middle;
-    let borne = select(0.5, proxy.displaced / proxy.volume, proxy.volume > 0.0);
+    let layers = layers_of(colliders[own.collider].body);
+    let wet = wet_share(colliders[own.collider].body, depth_of(own));
     let is_aground = proxy.footprint > 0.0;
-    let weight = select(saturate(depth + proxy.half_height * (2.0 * borne - 1.0) + borne), wet_share(colliders[own.collider].body, depth_of(own)), is_aground);
-    let conductance = clamp(colliders[own.collider].inverse_mass * proxy.volume, 1.0 / MAX_CONTRAST, MAX_CONTRAST);
+    let lower = select(lower_share(layers, depth), wet, is_aground && layers.upper == 0.0);
+    let weight = layers.upper * wet + (layers.heaviest - layers.upper) * lower;
+    let contrast = colliders[own.collider].inverse_mass * proxy.volume * layers.heaviest;
+    let conductance = clamp(contrast, 1.0 / MAX_CONTRAST, MAX_CONTRAST) / layers.heaviest;
     let drive = velocity * braking() + fall() * (weight * conductance);
-    let guess = proxy.pressure + length(fall()) / pitch() * depth_of(own);
+    let gravity = length(fall()) / pitch();
+    let density = density_beside(layers, depth);
+    let guess = (proxy.pressure + gravity * depth_of(own)) * layers.lightest - gravity * relief_at(layers, depth);
     let at = cube_of(own);
     var blocks = blocks_at(at.cube);
     for (var index = 0u; index < 8u; index++) {
@@ -138,9 +144,10 @@ fn splat_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocati
         corner.edges *= own.volume;
         var sums = with_edges(Sums(), corner, conductance, drive);
         sums.motion = vec4(velocity, 1.0) * corner.weight;
-        sums.state = vec4(max(guess + dot(fall(), corner.upper - at.within), 0.0), 1.0, 0.0, 0.0) * corner.weight;
+        sums.state = vec4(max(guess + density * dot(fall(), corner.upper - at.within), 0.0), 1.0, 0.0, 0.0) * corner.weight;
         sums.skin = select(0.0, corner.weight * bulk(own.collider), own.is_skin && !(is_aground && is_covered));
         sums.is_covered = is_covered;
+        sums.mass = density * corner.weight * f32(params.is_mixed);
         add_body_sums(blocks[index], node_at(at.cube, index), sums);
     }
 }
@@ -154,19 +161,22 @@ fn lift_bodies(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocatio
     }
     let at = cube_of(own);
     let blocks = blocks_at(at.cube);
+    let body = colliders[own.collider].body;
+    let layers = layers_of(body);
+    let down = normalize_or(params.gravity_kick, vec3(0.0)) * pitch();
     var pressure = 0.0;
     var gradient: vec3<f32>;
     for (var index = 0u; index < 8u; index++) {
         let corner = corner_of(index, at.within);
         let theirs = answer_of(blocks[index], node_at(at.cube, index)).w;
-        pressure += theirs * corner.weight;
-        gradient += gradient_of(corner) * carried(theirs);
+        let density = density_beside(layers, depth_of(own) - proxies[body].middle + dot(down, corner.upper - at.within));
+        pressure += theirs / layers.lightest * corner.weight;
+        gradient += gradient_of(corner) * (density * carried(theirs / density));
     }
     // In heads, which are about the lift of a particle.
     let force = gradient * (-VOLUME_STEPS / pitch());
     let torque = cross(own.arm, force) * colliders[own.collider].inverse_radius;
     let depth = depth_of(own) * colliders[own.collider].inverse_radius;
-    let body = colliders[own.collider].body;
     let is_under = wet_share(body, proxies[body].middle - proxies[body].half_height) > 0.5;
     let is_base = depth_of(own) > proxies[body].middle + proxies[body].half_height - 1.0;
     let is_aground = (is_under || is_base) && is_by_other;

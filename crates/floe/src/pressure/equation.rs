@@ -3,20 +3,23 @@
 //! With `N` a node's trilinear weight, it asks that `Σ ∇N · (v + τ (g - ∇Π))` be zero. The terms in `∇Π` are lumped
 //! onto the edges of each particle's cube, which gives a stencil of seven nodes. Air adds a *leak* to zero.
 //! Pressures are in heads, and each row is multiplied by the square of the pitch.
+//!
+//! Among several liquids `Π` is in heads of the main one, and each edge divides its difference by its mean density. Particles take
+//! the mean of those accelerations, so that layers at rest are borne exactly, wherever the interface lies.
 
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
-    blocks::{ABSENT, Blocks},
+    blocks::{ABSENT, Block, Blocks},
     cavity::leak_of_opening,
     displacers::Displacers,
     nodes::{BLOCK_NODES, Corner, Scene},
     survey::Survey,
     transfer::add_particles,
 };
-use crate::particles::Velocity;
+use crate::particles::Particles;
 
 /// `τ`, in intervals. From about one down, the grid drives the sound that has twice the interval for its period.
 /// With more, it leaves more of an impact to SPH.
@@ -53,6 +56,9 @@ pub const FILM_NOISE: f32 = 0.6;
 /// Water gives this much to a change of its pressure, so that the equation of a sealed, full tank has an answer.
 pub const GIVE: f32 = 1e-4;
 
+/// An edge with less liquid than about this has the density of its node.
+pub const THIN_EDGE: f32 = 0.02;
+
 /// One number for each node of a block, in rows along x.
 pub type Values = [Vec4; BLOCK_NODES / 4];
 
@@ -88,7 +94,20 @@ pub struct Sums {
     /// Of bodies: how much of their surface is here, and whether a wall covers any.
     pub skin: f32,
     pub is_covered: bool,
+    /// Among several liquids: the density.
+    pub mass: f32,
 }
+
+/// What only several liquids need of a node's particles.
+#[derive(Clone, Copy, Default)]
+pub struct Mixture {
+    /// The weights of the edges up each axis, times density.
+    pub edge_masses: Vec3A,
+    pub suction_hold: f32,
+}
+
+/// The mean density along the edges up each axis.
+pub type EdgeDensities = [Values; 3];
 
 impl Scene<'_> {
     /// The difference of pressure from node to node that takes away a unit of speed within `τ`.
@@ -99,32 +118,59 @@ impl Scene<'_> {
     }
 }
 
+/// `densities` is empty if there is only one liquid.
 pub fn assemble(
     level: Level,
     scene: Scene,
     blocks: &Blocks,
-    water: (&[Velocity], &[Survey]),
+    water: (&Particles, &[Survey]),
     displacers: &Displacers,
-    equations: &mut [Equation],
+    (equations, densities): (&mut [Equation], &mut [EdgeDensities]),
 ) {
-    (&blocks.list, equations).into_par_iter().enumerate().with_min_len(4).for_each(
-        |(index, (block, out))| {
-            let mut sums = displacers.sums.get(index).copied().unwrap_or([Sums::default(); _]);
-            dispatch!(level, simd => add_particles(simd, scene, block.place, water, &mut sums));
+    let body_sums = |index: usize| displacers.sums.get(index).copied().unwrap_or([Sums::default(); _]);
+    let each = (&blocks.list, equations).into_par_iter().enumerate().with_min_len(4);
+    if scene.params.is_mixed == 0 {
+        return each.for_each(|(index, (block, out))| {
+            let mut sums = body_sums(index);
+            dispatch!(level, simd => add_particles::<_, false>(simd, scene, block.place, water, &mut sums, &mut []));
             for (node, sums) in sums.iter().enumerate() {
-                let (row, lane) = (node / 4, node % 4);
-                let (mut leak, source, guess) = sums.row(scene);
-                for axis in 0..3 {
-                    out.edges[axis][row][lane] = sums.edges[1][axis];
-                    // An absent block is air, and has not the edges that lead to it.
-                    if node >> (2 * axis) & 3 == 0 && block.neighbours[0][axis] == ABSENT {
-                        leak += sums.edges[0][axis];
-                    }
-                }
-                (out.leak[row][lane], out.source[row][lane], out.guess[row][lane]) = (leak, source, guess);
+                out.set_row(node, block, sums, sums.row(scene, 1.0, scene.params.liquids[0].suction_hold));
             }
-        },
-    );
+        });
+    }
+    each.zip(densities).for_each(|((index, (block, out)), densities)| {
+        let (mut sums, mut mixtures) = (body_sums(index), [Mixture::default(); BLOCK_NODES]);
+        let body_edges = sums.each_mut().map(|sums| std::mem::take(&mut sums.edges));
+        dispatch!(level, simd => add_particles::<_, true>(simd, scene, block.place, water, &mut sums, &mut mixtures));
+        for (node, ((sums, mixture), [down, up])) in sums.iter_mut().zip(mixtures).zip(body_edges).enumerate() {
+            let density = (sums.mass + 1e-6) / (sums.motion.w + 1e-6);
+            let along = (mixture.edge_masses + THIN_EDGE * density) / (sums.edges[1] + THIN_EDGE);
+            sums.edges = [down + sums.edges[0] / density, up + sums.edges[1] / along];
+            (0..3).for_each(|axis| densities[axis][node / 4][node % 4] = along[axis]);
+            out.set_row(node, block, sums, sums.row(scene, density, mixture.suction_hold / sums.motion.w.max(1e-9)));
+        }
+    });
+}
+
+impl Equation {
+    #[inline(always)]
+    fn set_row(
+        &mut self,
+        node: usize,
+        block: &Block,
+        sums: &Sums,
+        (mut leak, source, guess): (f32, f32, f32),
+    ) {
+        let (row, lane) = (node / 4, node % 4);
+        for axis in 0..3 {
+            self.edges[axis][row][lane] = sums.edges[1][axis];
+            // An absent block is air, and has not the edges that lead to it.
+            if node >> (2 * axis) & 3 == 0 && block.neighbours[0][axis] == ABSENT {
+                leak += sums.edges[0][axis];
+            }
+        }
+        (self.leak[row][lane], self.source[row][lane], self.guess[row][lane]) = (leak, source, guess);
+    }
 }
 
 impl Sums {
@@ -137,13 +183,13 @@ impl Sums {
         self.flux += corner.gradient().dot(drive);
     }
 
-    /// The node's leak, source and guess.
-    fn row(&self, scene: Scene) -> (f32, f32, f32) {
+    /// The node's leak, source and guess. It works in heads of its own liquid.
+    fn row(&self, scene: Scene, density: f32, suction_hold: f32) -> (f32, f32, f32) {
         let (fill, pitch, braking) = (self.motion.w, scene.pitch(), scene.braking());
         if fill == 0.0 && self.flux == 0.0 {
             return (GIVE, 0.0, 0.0);
         }
-        let (full, guess) = (fill / pitch.powi(3), self.state.x / self.state.y.max(1e-9));
+        let (full, guess) = (fill / pitch.powi(3), self.state.x / (self.state.y.max(1e-9) * density));
 
         // Where the water ends, `Σ ∇N` is its boundary. That moves with the water, except that a wall has its own
         // speed along its normal. Elsewhere the sum is noise, and taking it away keeps moving water from feeling it.
@@ -174,13 +220,14 @@ impl Sums {
         // Only water that hangs bears suction. A surface that faces up would climb by it.
         let upward = -Vec3A::from_vec4(self.air).normalize_or_zero().dot(scene.fall().normalize_or_zero());
         let held = (-guess - HELD_BELOW).clamp(0.0, 1.0) * (1.0 - 2.0 * upward).clamp(0.0, 1.0);
-        let by_air = (by_slope + by_film) / (1.0 + scene.params.suction_hold * held);
+        let by_air = (by_slope + by_film) / (1.0 + suction_hold * held);
         let give = GIVE * (fill + 1.0);
         let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
         (
-            LEAK * by_air + BODY_LEAK * by_body + self.opening * leak_of_opening(scene, guess) + give,
+            (LEAK * by_air + BODY_LEAK * by_body + self.opening * leak_of_opening(scene, guess) + give)
+                / density,
             source,
-            guess,
+            guess * density,
         )
     }
 }

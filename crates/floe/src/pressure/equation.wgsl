@@ -2,25 +2,27 @@
 
 import package::constants::{
     ABSENT, BARE_BELOW, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
-    BODY_LEAK, FILM_NOISE, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE,
+    BODY_LEAK, FILM_NOISE, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE, THIN_EDGE,
 };
 import package::geometry::math::normalize_or;
 import package::neighbours::sort::anchors;
 import package::params::params;
 import package::particles::pressure_state::coarse_of;
-import package::particles::state::{load_coarse_row, load_velocity};
+import package::particles::state::{liquid_of, load_coarse_row, load_velocity};
 import package::pressure::block_table::block_count;
 import package::pressure::cavity::{leak_of_opening, opening};
 import package::pressure::nodes::{
     Beside, braking, corner_of, cube_beside, fall, gathering_node, is_within, length_of_row, node_index, pitch,
     slot_in_row, within_cube,
 };
-import package::pressure::storage::{EDGES, LEAKS, NEIGHBOURS, PRESSURE, RESIDUAL, header_of, place_of, set_value};
+import package::pressure::storage::{DENSITIES, EDGES, LEAKS, NEIGHBOURS, PRESSURE, RESIDUAL, header_of, place_of, set_value};
 import package::pressure::sums::{Sums, take_body_sums, with_edges};
 import package::pressure::surveys::{excess_of, hidden_of, slope_of, thinness_of, wall_of, wall_speed_of};
 
 var<private> sums: Sums;
 var<private> into_cavities: f32;
+// With MIXED: the weights of the edges up each axis times density, and the hold on suction.
+var<private> mixture: vec4<f32>;
 
 fn add_particle(slot: u32, cube: Beside) {
     let survey = load_coarse_row(slot);
@@ -38,7 +40,14 @@ fn add_particle(slot: u32, cube: Beside) {
     let lean = select(dot(fall(), corner.upper - within), 0.0, last == 0.0 || (survey.w & EXPOSED) != 0u);
     sums.motion += vec4(velocity, 1.0) * corner.weight;
     let excess = select(excess_of(survey), max(excess_of(survey), 0.0), hidden != 0u);
-    sums.state += vec4(last + lean, f32(last != 0.0), excess, f32((survey.w & FALLING) != 0u)) * corner.weight;
+    var density = 1.0;
+    @if(MIXED) {
+        let liquid = liquid_of(anchors[slot].tag);
+        density = params.liquids[liquid].density;
+        sums.mass += density * corner.weight;
+        mixture += vec4(corner.edges * (1.0 - corner.upper) * density, params.liquids[liquid].suction_hold * corner.weight);
+    }
+    sums.state += vec4((last + lean) * density, f32(last != 0.0), excess, f32((survey.w & FALLING) != 0u)) * corner.weight;
     sums = with_edges(sums, corner, 1.0, velocity * braking() + fall());
     // Most particles have neither.
     if (survey.x | (survey.y << 8u) | u32(thinness_of(survey) > 0.0)) != 0u {
@@ -50,10 +59,10 @@ fn add_particle(slot: u32, cube: Beside) {
 }
 
 // The node's leak, source and guess.
-fn row_of_sums() -> vec3<f32> {
+fn row_of_sums(density: f32, suction_hold: f32) -> vec3<f32> {
     let fill = sums.motion.w;
     let full = fill / (pitch() * pitch() * pitch());
-    let guess = sums.state.x / max(sums.state.y, 1e-9);
+    let guess = sums.state.x / (max(sums.state.y, 1e-9) * density);
 
     let mean = sums.motion.xyz / max(fill, 1e-9);
     let wall = sums.wall.xyz;
@@ -71,10 +80,10 @@ fn row_of_sums() -> vec3<f32> {
 
     let upward = -dot(normalize_or(sums.air.xyz, vec3(0.0)), normalize_or(fall(), vec3(0.0)));
     let held = saturate(-guess - HELD_BELOW) * saturate(1.0 - 2.0 * upward);
-    let by_air = (by_slope + by_film) / (1.0 + params.suction_hold * held);
+    let by_air = (by_slope + by_film) / (1.0 + suction_hold * held);
     let give = GIVE * (fill + 1.0);
     let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
-    return vec3(LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give, source, guess);
+    return vec3((LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give) / density, source, guess * density);
 }
 
 @compute @workgroup_size(BLOCK_NODES)
@@ -92,6 +101,12 @@ fn assemble(
         if params.has_displacers != 0u {
             sums = take_body_sums(block, index);
         }
+        @if(MIXED) let of_bodies = sums;
+        @if(MIXED) {
+            sums.down = vec3(0.0);
+            sums.up = vec3(0.0);
+            mixture = vec4(0.0);
+        }
         for (var turn = 1u; turn <= 8u; turn++) {
             let cube = next;
             next = cube_beside(node, turn);
@@ -99,7 +114,19 @@ fn assemble(
                 add_particle(slot_in_row(cube.slots, at), cube);
             }
         }
-        var found = row_of_sums();
+        var density = 1.0;
+        var suction_hold = params.liquids[0].suction_hold;
+        @if(MIXED) {
+            density = (sums.mass + 1e-6) / (sums.motion.w + 1e-6);
+            suction_hold = mixture.w / max(sums.motion.w, 1e-9);
+            let along = (mixture.xyz + THIN_EDGE * density) / (sums.up + THIN_EDGE);
+            sums.down = of_bodies.down + sums.down / density;
+            sums.up = of_bodies.up + sums.up / along;
+            for (var axis = 0u; axis < 3u; axis++) {
+                set_value(block, DENSITIES + axis, index, along[axis]);
+            }
+        }
+        var found = row_of_sums(density, suction_hold);
         for (var axis = 0u; axis < 3u; axis++) {
             set_value(block, EDGES + axis, index, sums.up[axis]);
             if (node[axis] & 3u) == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {

@@ -26,6 +26,7 @@ pub mod cavity;
 pub mod displacers;
 pub mod equation;
 pub mod immersion;
+mod layers;
 pub mod nodes;
 pub mod solver;
 pub mod suction;
@@ -40,7 +41,7 @@ use glam::Vec3A;
 use self::{
     blocks::{Blocks, Claims},
     displacers::Displacers,
-    equation::Equation,
+    equation::{EdgeDensities, Equation},
     nodes::Scene,
     solver::Solver,
     survey::Survey,
@@ -51,6 +52,7 @@ use crate::{
     coupling::Proxy,
     dispatch::{PerChunk, bytes_held, fit},
     neighbours::Lists,
+    params::Params,
     particles::Particles,
 };
 
@@ -64,6 +66,7 @@ pub struct CoarseGrid {
     viewpoints: Viewpoints,
     displacers: Displacers,
     equations: Vec<Equation>,
+    densities: Vec<EdgeDensities>,
     solver: Solver,
     memos: PerChunk<Vec<apply::Memo>>,
 }
@@ -89,14 +92,15 @@ impl CoarseGrid {
     }
 
     pub fn assemble(&mut self, (level, scene): (Level, Scene), particles: &Particles) {
-        let Self { surveys, blocks, displacers, equations, .. } = self;
+        let Self { surveys, blocks, displacers, equations, densities, .. } = self;
         displacers.splat(scene, blocks);
         fit(equations, blocks.len());
-        equation::assemble(level, scene, blocks, (&particles.velocities, surveys), displacers, equations);
+        fit(densities, blocks.len() * scene.params.is_mixed as usize);
+        equation::assemble(level, scene, blocks, (particles, surveys), displacers, (equations, densities));
     }
 
     pub fn solve(&mut self, scene: Scene, iterations: u32) {
-        self.solver.solve(scene, &self.blocks, &self.equations, iterations);
+        self.solver.solve(scene, &self.blocks, (&self.equations, &self.densities), iterations);
     }
 
     pub fn apply(
@@ -111,9 +115,9 @@ impl CoarseGrid {
         self.displacers.lift(scene, grid, proxies);
     }
 
-    /// By slot, for each substep until the next search.
-    pub fn kicks(&self) -> &[Vec3A] {
-        cast_slice(&self.surveys)
+    /// By slot, for each substep until the next search. After each comes the particle's pressure state.
+    pub fn kicks(&self, params: &Params) -> &[Vec3A] {
+        if params.max_blocks > 0 { cast_slice(&self.surveys) } else { &[] }
     }
 
     pub fn bytes(&self) -> usize {
@@ -123,6 +127,7 @@ impl CoarseGrid {
             + self.viewpoints.bytes()
             + self.displacers.bytes()
             + bytes_held(&self.equations)
+            + bytes_held(&self.densities)
             + self.solver.bytes()
             + self.memos.bytes(bytes_held)
     }

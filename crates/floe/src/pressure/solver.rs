@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     blocks::{ABSENT, Block, Blocks, GROUP_LEVELS},
-    equation::{Equation, Values},
+    equation::{EdgeDensities, Equation, Values},
     nodes::{BLOCK_NODES, Scene},
 };
 use crate::dispatch::{bytes_held, fit};
@@ -32,7 +32,7 @@ pub fn iterations(extent: f32, is_new: bool) -> u32 {
     if is_new { 8 * usual } else { usual }
 }
 
-/// For each node, the gradient of the pressure from node to node, and the pressure. An absent block follows.
+/// For each node, the gradient of the pressure from node to node over the density, and the pressure. An absent block follows.
 pub type Nodes<'a> = &'a [Vec4];
 
 #[derive(Default)]
@@ -200,7 +200,13 @@ impl State {
 }
 
 impl Solver {
-    pub fn solve(&mut self, scene: Scene, blocks: &Blocks, equations: &[Equation], iterations: u32) {
+    pub fn solve(
+        &mut self,
+        scene: Scene,
+        blocks: &Blocks,
+        (equations, densities): (&[Equation], &[EdgeDensities]),
+        iterations: u32,
+    ) {
         let Self { states, shared, groups, lifts, .. } = self;
         fit(states, blocks.len());
         fit(shared, blocks.len());
@@ -252,13 +258,19 @@ impl Solver {
                 },
             );
         }
-        self.find_gradients(scene, blocks, equations);
+        self.find_gradients(scene, blocks, equations, densities);
     }
 
     /// A gradient at each node, unlike one in each cube, gives a force without steps, which would damp waves.
-    fn find_gradients(&mut self, scene: Scene, blocks: &Blocks, equations: &[Equation]) {
+    fn find_gradients(
+        &mut self,
+        scene: Scene,
+        blocks: &Blocks,
+        equations: &[Equation],
+        densities: &[EdgeDensities],
+    ) {
         let (low, high) =
-            (Vec4::splat(scene.params.min_coarse_pressure), Vec4::splat(scene.params.max_coarse_pressure));
+            (Vec4::splat(scene.params.min_node_pressure), Vec4::splat(scene.params.max_node_pressure));
         let (fall, states) = (scene.fall(), &self.states);
         let pressure = |index: usize| by_rows(|row| states[index].pressure[row].clamp(low, high));
         fit(&mut self.nodes, (blocks.len() + 1) * BLOCK_NODES);
@@ -274,11 +286,22 @@ impl Solver {
                         beside(row, &own, &[neighbours[0].each_ref(), neighbours[1].each_ref()]),
                     );
                     let [x, y, z] = [0, 1, 2].map(|axis| {
-                        let [down, up] = [0, 1].map(|side| edges[side][axis].min(Vec4::splat(FULL_EDGE)));
-                        (down * (own[row] - others[0][axis])
-                            + up * (others[1][axis] - own[row])
-                            + fall[axis] * NO_EDGE)
-                            / (down + up + NO_EDGE)
+                        let (mut weights, mut rises) = (
+                            [edges[0][axis], edges[1][axis]],
+                            [own[row] - others[0][axis], others[1][axis] - own[row]],
+                        );
+                        if let Some(own) = densities.get(index) {
+                            let below =
+                                densities.get(stencil.block.neighbours[0][axis] as usize).unwrap_or(own);
+                            let along =
+                                [beside(row, &own[axis], &[below.each_ref(); 2])[0][axis], own[axis][row]];
+                            (weights, rises) = (
+                                [0, 1].map(|side| weights[side] * along[side]),
+                                [0, 1].map(|side| rises[side] / along[side]),
+                            );
+                        }
+                        let [down, up] = weights.map(|weight| weight.min(Vec4::splat(FULL_EDGE)));
+                        (down * rises[0] + up * rises[1] + fall[axis] * NO_EDGE) / (down + up + NO_EDGE)
                     });
                     (0..4).for_each(|lane| {
                         out[lane] = Vec3A::new(x[lane], y[lane], z[lane]).extend(own[row][lane])

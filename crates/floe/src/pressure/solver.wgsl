@@ -10,7 +10,7 @@ import package::pressure::block_table::{
 };
 import package::pressure::nodes::{fall, node_offset};
 import package::pressure::storage::{
-    ANSWER, DIRECTION, DOTS, EDGES, GROUPS, HEADER, INVERSE_BLOCK, INVERSE_DIAGONAL, INVERSE_OCTANT, LAST_ERROR,
+    ANSWER, DENSITIES, DIRECTION, DOTS, EDGES, GROUPS, HEADER, INVERSE_BLOCK, INVERSE_DIAGONAL, INVERSE_OCTANT, LAST_ERROR,
     LAST_LENGTH, LEAKS, LIFT, NEIGHBOURS, PRECONDITIONED, PRESSURE, PRODUCT, RESIDUAL, STEP, TOTAL, header_of,
     set_header, set_value, value_of,
 };
@@ -255,7 +255,7 @@ fn advance(
 }
 
 fn bounded(pressure: f32) -> f32 {
-    return clamp(pressure, params.min_coarse_pressure, params.max_coarse_pressure);
+    return clamp(pressure, params.min_node_pressure, params.max_node_pressure);
 }
 
 @compute @workgroup_size(BLOCK_NODES)
@@ -269,8 +269,13 @@ fn find_gradients(
         for (var axis = 0u; axis < 3u; axis++) {
             let down = edge_of(block, lane, axis);
             let up = edge_of(block, lane, axis + 3u);
-            let weights = vec3(min(vec2(down.weight, up.weight), vec2(FULL_EDGE)), NO_EDGE);
-            let rises = vec3(own - bounded(value_across(down, PRESSURE)), bounded(value_across(up, PRESSURE)) - own, fall()[axis]);
+            var along = vec2(1.0);
+            if params.is_mixed != 0u {
+                along = vec2(value_across(down, DENSITIES + axis), value_of(block, DENSITIES + axis, lane));
+                along.x = select(along.y, along.x, down.weight > 0.0);
+            }
+            let weights = vec3(min(vec2(down.weight, up.weight) * along, vec2(FULL_EDGE)), NO_EDGE);
+            let rises = vec3(vec2(own - bounded(value_across(down, PRESSURE)), bounded(value_across(up, PRESSURE)) - own) / along, fall()[axis]);
             set_value(block, ANSWER, 4u * lane + axis, dot(weights, rises) / dot(weights, vec3(1.0)));
         }
         set_value(block, ANSWER, 4u * lane + 3u, own);

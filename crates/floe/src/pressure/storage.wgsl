@@ -20,7 +20,9 @@ const DIRECTION = 9u;
 const STEP = 10u;
 const PRODUCT = 11u;
 const PRECONDITIONED = 12u;
-const_assert PRECONDITIONED + 1u == BLOCK_COLUMNS;
+// Three columns, among several liquids: the density along each edge.
+const DENSITIES = 13u;
+const_assert DENSITIES + 3u == BLOCK_COLUMNS;
 // Before the solver runs, and four columns after it: a quad of gradient and pressure for each node.
 const VIEWPOINT = INVERSE_DIAGONAL;
 const ANSWER = DIRECTION;

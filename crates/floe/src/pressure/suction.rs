@@ -44,16 +44,21 @@ pub const CLOSING_LIMIT: f32 = 0.5;
 /// Water cavitates at this share of the lowest pressure.
 pub const CAVITATION: f32 = 0.9;
 
+/// A particle's lowest pressure, in heads.
+pub fn vacuum(scene: Scene, particles: &Particles, slot: usize) -> f32 {
+    scene.params.liquid(particles.liquid_at(slot, scene.params)).min_coarse_pressure
+}
+
 /// Whether air has come to an exposed particle, whose sum of `u²` is `nearness`.
 pub fn is_vented(
     scene: Scene,
-    Particles { positions, pressure_states, .. }: &Particles,
+    particles @ Particles { positions, pressure_states, .. }: &Particles,
     (slot, list): (usize, &[Block]),
     (survey, nearness, is_by_body): (&Survey, f32, bool),
 ) -> bool {
     let (own, scale) = (positions[slot], scene.walls.scale);
     let (state, slope) = (pressure_states[own.tag.origin()], survey.slope());
-    if state.has(PressureState::VENTED) || state.coarse() < CAVITATION * scene.params.min_coarse_pressure {
+    if state.has(PressureState::VENTED) || state.coarse() < CAVITATION * vacuum(scene, particles, slot) {
         return true;
     }
     let is_new = state.has(PressureState::INTRUDING) || state.coarse() == 0.0;
@@ -78,8 +83,8 @@ pub fn is_vented(
 }
 
 /// The excess of density that has a void's wall advance at [`CLOSING_SPEED`]. A fixed one would be a pump.
-pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A) -> f32 {
-    let spare = (1.0 - survey.last_pressure() / (CLOSING_LIMIT * scene.params.min_coarse_pressure)).max(0.0);
+pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A, vacuum: f32) -> f32 {
+    let spare = (1.0 - survey.last_pressure() / (CLOSING_LIMIT * vacuum)).max(0.0);
     let lag = survey.slope().dot(velocity)
         - survey.slope().length() * CLOSING_SPEED * spare * scene.params.head.sqrt();
     lag.min(0.0) / (FLAT_SLOPE * EASING_RATE)

@@ -11,8 +11,8 @@ import package::params::params;
 import package::particles::pressure_state::coarse_of;
 import package::pressure::surveys::{is_by_wall, slope_of, thinness_of, wall_of};
 
-fn stays_vented(state: u32) -> bool {
-    return (state & VENTED) != 0u || coarse_of(state) < CAVITATION * params.min_coarse_pressure;
+fn stays_vented(state: u32, vacuum: f32) -> bool {
+    return (state & VENTED) != 0u || coarse_of(state) < CAVITATION * vacuum;
 }
 
 // `to_vent` is the way to the nearest vented neighbour, in units; zero if there is none.
@@ -29,7 +29,7 @@ fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, nearness: f32
     return (is_open || is_spring || any(to_vent != vec3(0))) && sees(position, position + to_air);
 }
 
-fn closing(slope: vec3<f32>, pressure: f32, velocity: vec3<f32>) -> f32 {
-    let spare = max(1.0 - pressure / (CLOSING_LIMIT * params.min_coarse_pressure), 0.0);
+fn closing(slope: vec3<f32>, pressure: f32, velocity: vec3<f32>, vacuum: f32) -> f32 {
+    let spare = max(1.0 - pressure / (CLOSING_LIMIT * vacuum), 0.0);
     return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * spare * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
 }

@@ -14,6 +14,7 @@ struct Sums {
     flux: f32,
     skin: f32,
     is_covered: bool,
+    mass: f32,
 }
 
 fn with_edges(before: Sums, corner: Corner, conductance: f32, drive: vec3<f32>) -> Sums {
@@ -36,7 +37,7 @@ fn add_body_sums(block: u32, node: u32, sums: Sums) {
     var terms = array<f32, BODY_SUM_COLUMNS>(
         sums.motion.w, motion.x, motion.y, motion.z, sums.state.x, sums.state.y,
         sums.down.x, sums.down.y, sums.down.z, sums.up.x, sums.up.y, sums.up.z,
-        sums.outward.x, sums.outward.y, sums.outward.z, sums.flux, sums.skin, f32(sums.is_covered),
+        sums.outward.x, sums.outward.y, sums.outward.z, sums.flux, sums.skin, f32(sums.is_covered), sums.mass,
     );
     for (var column = 0u; column < BODY_SUM_COLUMNS; column++) {
         let term = i32(round(terms[column] * STEPS));
@@ -62,6 +63,6 @@ fn take_body_sums(block: u32, node: u32) -> Sums {
     return Sums(
         vec4(vec3(terms[1], terms[2], terms[3]) / braking(), terms[0]), vec4(0.0), vec4(0.0), vec4(guess, 0.0, 0.0),
         vec3(terms[6], terms[7], terms[8]), vec3(terms[9], terms[10], terms[11]),
-        vec3(terms[12], terms[13], terms[14]), terms[15], terms[16], terms[17] != 0.0,
+        vec3(terms[12], terms[13], terms[14]), terms[15], terms[16], terms[17] != 0.0, terms[18],
     );
 }

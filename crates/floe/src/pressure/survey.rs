@@ -228,7 +228,12 @@ fn survey_chunk<S: Simd>(
             if suction::is_vented(scene, particles, (slot, list), (out, nearness, is_by_body)) {
                 out.state.0 |= Survey::VENTED;
             } else if state.coarse() < -SUCTION {
-                out.close_void(suction::closing(scene, out, velocities[slot].value.into()));
+                out.close_void(suction::closing(
+                    scene,
+                    out,
+                    velocities[slot].value.into(),
+                    suction::vacuum(scene, particles, slot),
+                ));
             }
         }
         let is_deep = is_surrounded

@@ -18,7 +18,7 @@ import package::neighbours::sort::anchors;
 import package::params::params;
 import package::particles::pressure_state::{coarse_of, limit_of};
 import package::particles::state::{
-    is_fluid, kind_of, list_length_of, load_position, load_scalars, load_velocity, origin_of, store_coarse_row,
+    is_fluid, kind_of, liquid_of, list_length_of, load_position, load_scalars, load_velocity, origin_of, store_coarse_row,
 };
 import package::pressure::block_table::claim_blocks_together;
 import package::pressure::nodes::locate_cube;
@@ -133,7 +133,8 @@ fn survey_one() -> vec4<u32> {
     if (found.w & EXPOSED) == 0u {
         return found;
     }
-    var is_vented = stays_vented(state);
+    let vacuum = params.liquids[liquid_of(own.tag)].min_coarse_pressure;
+    var is_vented = stays_vented(state, vacuum);
     if !is_vented {
         seeks_vent = true;
         visit_neighbours(own_slot, own.tag);
@@ -146,7 +147,7 @@ fn survey_one() -> vec4<u32> {
     if is_vented || coarse_of(state) >= -SUCTION {
         return found | vec4(0u, 0u, 0u, select(0u, VENTED, is_vented));
     }
-    let excess = pack2x16snorm(vec2(0.0, closing(slope_of(found), coarse_of(state), load_velocity(own_slot).value) / MAX_EXCESS));
+    let excess = pack2x16snorm(vec2(0.0, closing(slope_of(found), coarse_of(state), load_velocity(own_slot).value, vacuum) / MAX_EXCESS));
     return vec4(found.x, 0u, (found.z & 0xffffu) | excess, found.w & ~(EXPOSED | (63u << THINNESS_SHIFT)));
 }
 

@@ -5,20 +5,23 @@ use glam::{IVec3, UVec3, Vec3, Vec3A, Vec4};
 
 use super::{
     cavity::opening,
-    equation::Sums,
+    equation::{Mixture, Sums},
     nodes::{BLOCK_NODES, Corners, Scene, corner_offset, corners_in_block},
     survey::Survey,
 };
-use crate::{geometry::bake::CONTACT_RANGE, neighbours::lanes::Vectors, particles::Velocity};
+use crate::{
+    geometry::bake::CONTACT_RANGE, neighbours::lanes::Vectors, params::LiquidParams, particles::Particles,
+};
 
-/// Adds to the sums of the block at this place.
+/// Adds to the sums of the block at this place, and to its `mixtures` if there are several liquids.
 #[inline(always)]
-pub fn add_particles<S: Simd>(
+pub fn add_particles<S: Simd, const IS_MIXED: bool>(
     simd: S,
     scene: Scene,
     place: UVec3,
-    (velocities, surveys): (&[Velocity], &[Survey]),
+    (particles, surveys): (&Particles, &[Survey]),
     sums: &mut [Sums; BLOCK_NODES],
+    mixtures: &mut [Mixture],
 ) {
     let (fall, braking) = (scene.fall(), scene.braking());
     let (mut last, mut terms) = (None, CubeSums::new(simd));
@@ -26,23 +29,29 @@ pub fn add_particles<S: Simd>(
         place,
         #[inline(always)]
         |slot, cube, within| {
-            let (own, velocity) = (&surveys[slot], Vec3A::from(velocities[slot].value));
+            let (own, velocity) = (&surveys[slot], Vec3A::from(particles.velocities[slot].value));
             if !own.has(Survey::FLOWS) {
                 return;
             }
             if let Some(done) = last.replace(cube).filter(|&last| last != cube) {
-                terms.add_to(done, sums);
+                terms.add_to::<IS_MIXED>(done, sums, mixtures);
                 terms = CubeSums::new(simd);
             }
             let corners = Corners::new(simd, within, own.hidden);
-            terms.add_water(simd, &corners, own, velocity, (fall, braking));
+            let mut density = 1.0;
+            if IS_MIXED {
+                let liquid = scene.params.liquid(particles.liquid_at(slot, scene.params));
+                terms.add_liquid(&corners, liquid);
+                density = liquid.density;
+            }
+            terms.add_water(simd, &corners, own, (velocity, density), (fall, braking));
             if !own.is_in_the_bulk() {
                 terms.add_boundary(scene, corners.weights, own, velocity);
             }
         },
     );
     if let Some(done) = last {
-        terms.add_to(done, sums);
+        terms.add_to::<IS_MIXED>(done, sums, mixtures);
     }
 }
 
@@ -55,6 +64,9 @@ struct CubeSums<S: Simd> {
     /// The edges along each axis, and the flux.
     edges: [f32x8<S>; 4],
     opening: f32x8<S>,
+    /// Of a [`Mixture`]: the edges and the weight, times density.
+    masses: [f32x8<S>; 4],
+    suction_hold: f32x8<S>,
 }
 
 #[inline(always)]
@@ -68,7 +80,25 @@ impl<S: Simd> CubeSums<S> {
     #[inline(always)]
     fn new(simd: S) -> Self {
         let zero = [f32x8::splat(simd, 0.0); 4];
-        Self { motion: zero, air: zero, wall: zero, state: zero, edges: zero, opening: zero[0] }
+        Self {
+            motion: zero,
+            air: zero,
+            wall: zero,
+            state: zero,
+            edges: zero,
+            opening: zero[0],
+            masses: zero,
+            suction_hold: zero[0],
+        }
+    }
+
+    #[inline(always)]
+    fn add_liquid(&mut self, corners: &Corners<S>, liquid: &LiquidParams) {
+        let [x, y, z] = corners.edges.0;
+        for (sum, weights) in self.masses.iter_mut().zip([x, y, z, corners.weights]) {
+            *sum = weights.mul_add(liquid.density, *sum);
+        }
+        self.suction_hold = corners.weights.mul_add(liquid.suction_hold, self.suction_hold);
     }
 
     #[inline(always)]
@@ -77,7 +107,7 @@ impl<S: Simd> CubeSums<S> {
         simd: S,
         corners: &Corners<S>,
         own: &Survey,
-        velocity: Vec3A,
+        (velocity, density): (Vec3A, f32),
         (fall, braking): (Vec3A, f32),
     ) {
         let (last, weights, drive) = (own.last_pressure(), corners.weights, velocity * braking + fall);
@@ -85,10 +115,10 @@ impl<S: Simd> CubeSums<S> {
         let falling = f32::from(own.has(Survey::FALLING));
         // Water between thin walls may be shut in, where suction would only grow.
         let excess = if own.hidden != 0 { own.excess().max(0.0) } else { own.excess() };
-        add(&mut self.state, weights, Vec4::new(last, f32::from(last != 0.0), excess, falling));
+        add(&mut self.state, weights, Vec4::new(last * density, f32::from(last != 0.0), excess, falling));
         // The pressure is carried to the node as in still water, which makes the guess exact there.
         if last != 0.0 && !own.has(Survey::EXPOSED) {
-            self.state[0] -= weights * corners.offsets.dot(Vectors::splat(simd, Vec3::from(fall)));
+            self.state[0] -= weights * corners.offsets.dot(Vectors::splat(simd, Vec3::from(fall * density)));
         }
         for axis in 0..3 {
             let (edges, side) = (corners.edges.0[axis], Corners::upper(simd).0[axis].mul_add(2.0, -1.0));
@@ -107,9 +137,15 @@ impl<S: Simd> CubeSums<S> {
     }
 
     #[inline(always)]
-    fn add_to(&self, cube: IVec3, sums: &mut [Sums; BLOCK_NODES]) {
+    fn add_to<const IS_MIXED: bool>(
+        &self,
+        cube: IVec3,
+        sums: &mut [Sums; BLOCK_NODES],
+        mixtures: &mut [Mixture],
+    ) {
         let [motion, air, wall] = [transposed(self.motion), transposed(self.air), transposed(self.wall)];
-        let [state, edges] = [transposed(self.state), transposed(self.edges)];
+        let [state, edges, masses] =
+            [transposed(self.state), transposed(self.edges), transposed(self.masses)];
         corners_in_block(
             cube,
             #[inline(always)]
@@ -125,6 +161,11 @@ impl<S: Simd> CubeSums<S> {
                 sums.outward += along * (2.0 * upper - 1.0);
                 sums.flux += edges[corner].w;
                 sums.opening += self.opening[corner];
+                if IS_MIXED {
+                    sums.mass += masses[corner].w;
+                    mixtures[node].edge_masses += Vec3A::from_vec4(masses[corner]) * (1.0 - upper);
+                    mixtures[node].suction_hold += self.suction_hold[corner];
+                }
             },
         );
     }

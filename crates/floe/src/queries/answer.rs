@@ -3,7 +3,10 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::key::{BodyId, Key};
+use crate::{
+    key::{BodyId, Key},
+    liquid::MAX_LIQUIDS,
+};
 
 /// What a query found at the end of one tick. Only the part that was asked for is there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,12 +70,18 @@ pub struct Column {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Volume {
-    /// Liquid, m³.
+    /// Liquid of all kinds, m³.
     pub water: f32,
-    /// Ice, m³.
+    /// Ice and other solids, m³.
     pub ice: f32,
     /// The liquid's mean velocity, m/s; zero if there is none.
     pub velocity: Vec3,
+    /// How much there is of each liquid, by its [number](crate::Settings::liquid_number), m³.
+    #[serde(default)]
+    pub liquids: [f32; MAX_LIQUIDS],
+    /// The same of each one's solid.
+    #[serde(default)]
+    pub solids: [f32; MAX_LIQUIDS],
 }
 
 /// Where a ray meets water or ice.
@@ -85,6 +94,9 @@ pub struct Hit {
     pub position: Vec3,
     /// Whether it met ice first.
     pub is_ice: bool,
+    /// The [number](crate::Settings::liquid_number) of the liquid that it met, or that the ice froze from.
+    #[serde(default)]
+    pub liquid: u8,
 }
 
 /// How far a collider or a shape is under the water around it.
@@ -102,6 +114,9 @@ pub struct Immersion {
     /// The mean velocity of the water around it, m/s; zero if there is none.
     #[serde(default)]
     pub current: Vec3,
+    /// The [number](crate::Settings::liquid_number) of the liquid that most of that is, if there is any.
+    #[serde(default)]
+    pub liquid: Option<u8>,
 }
 
 /// How loud the water is near a point.
@@ -144,6 +159,18 @@ pub enum Event {
         /// The moving collider or piece of ice that made it, if one did.
         #[serde(default)]
         body: Option<BodyId>,
+        /// How many ticks had run.
+        tick: u64,
+    },
+    /// Liquid boiled away. A wide patch gives several in a tick.
+    #[non_exhaustive]
+    Boiled {
+        /// The middle of where it did, m.
+        position: Vec3,
+        /// How much liquid, m³.
+        volume: f32,
+        /// Its [number](crate::Settings::liquid_number).
+        liquid: u8,
         /// How many ticks had run.
         tick: u64,
     },

@@ -6,12 +6,15 @@ use glam::{UVec3, Vec3};
 
 use super::{
     Answer, Column, Event, Hit, Volume, immersion,
-    probe::{LENGTH_SCALE, RIM, RIM_WORDS, SPLASH_WORDS, VOLUME_COPIES, VOLUME_WORDS},
+    probe::{
+        LENGTH_SCALE, LIQUID_COPIES, LIQUID_WORDS, RIM, RIM_WORDS, SPLASH_WORDS, VOLUME_COPIES, VOLUME_WORDS,
+    },
     splashes,
 };
 use crate::{
     config::Conditions,
     key::{BodyId, Key},
+    liquid::MAX_LIQUIDS,
 };
 
 /// A host that never takes events does not pay for them without end.
@@ -45,6 +48,14 @@ pub enum Layout {
         bins: UVec3,
         body: Option<BodyId>,
     },
+    Steam {
+        min: Vec3,
+        bin: Vec3,
+        bins: UVec3,
+        liquid: u8,
+    },
+    /// The words by liquid of the query before it.
+    Liquids,
 }
 
 /// What queries have found so far.
@@ -65,7 +76,7 @@ impl Answers {
             noise.iter_mut().for_each(|noise| noise.position += metres);
         }
         for event in &mut self.events {
-            if let Event::Splash { position, .. } = event {
+            if let Event::Splash { position, .. } | Event::Boiled { position, .. } = event {
                 *position += metres;
             }
         }
@@ -108,10 +119,11 @@ impl Layout {
             Self::Heights { bottom, .. } | Self::Immersion { bottom: Some(bottom), .. } => {
                 *bottom += metres.y
             }
-            Self::Ray { start: at, .. } | Self::Noise { centre: at, .. } | Self::Splashes { min: at, .. } => {
-                *at += metres
-            }
-            Self::Volume | Self::Immersion { bottom: None, .. } => {}
+            Self::Ray { start: at, .. }
+            | Self::Noise { centre: at, .. }
+            | Self::Splashes { min: at, .. }
+            | Self::Steam { min: at, .. } => *at += metres,
+            Self::Volume | Self::Liquids | Self::Immersion { bottom: None, .. } => {}
         }
     }
 
@@ -122,7 +134,8 @@ impl Layout {
             Self::Ray { .. } => 2,
             Self::Immersion { bottom, .. } => RIM * RIM * (2 + RIM_WORDS * u32::from(bottom.is_some())),
             Self::Noise { .. } => VOLUME_COPIES * SPLASH_WORDS,
-            Self::Splashes { bins, .. } => {
+            Self::Liquids => LIQUID_COPIES * LIQUID_WORDS,
+            Self::Splashes { bins, .. } | Self::Steam { bins, .. } => {
                 bins.to_array().into_iter().fold(SPLASH_WORDS, u32::saturating_mul)
             }
         }
@@ -135,6 +148,9 @@ impl Decoder<'_> {
     }
 
     fn answer(&mut self, key: Key, layout: Layout, words: &[i32], answer: &mut Answer) {
+        if let Layout::Liquids = layout {
+            return self.tell_liquids(words, answer);
+        }
         answer.heights.clear();
         let heard = answer.noise.unwrap_or_default();
         (answer.tick, answer.volume, answer.hit, answer.immersion, answer.noise) =
@@ -159,8 +175,9 @@ impl Decoder<'_> {
                 let (water, each) = (sum(0), self.conditions.spacing.powi(3));
                 let velocity = Vec3::from([2, 3, 4].map(|word| sum(word) as f32)) * self.velocity_unit
                     / water.max(1) as f32;
-                answer.volume =
-                    Some(Volume { water: water as f32 * each, ice: sum(1) as f32 * each, velocity });
+                let [mut liquids, mut solids] = [[0.0; MAX_LIQUIDS]; 2];
+                (liquids[0], solids[0]) = (water as f32 * each, sum(1) as f32 * each);
+                answer.volume = Some(Volume { water: liquids[0], ice: solids[0], velocity, liquids, solids });
                 let (is_wet, tick) = (water >= if answer.is_wet { 1 } else { 4 }, self.tick);
                 if std::mem::replace(&mut answer.is_wet, is_wet) != is_wet {
                     self.events.push(if is_wet {
@@ -173,7 +190,12 @@ impl Decoder<'_> {
             Layout::Ray { start, direction, length } => {
                 answer.hit = self.length(words[0].max(words[1])).map(|from_end| {
                     let distance = (length - from_end).max(0.0);
-                    Hit { distance, position: start + direction * distance, is_ice: words[1] > words[0] }
+                    Hit {
+                        distance,
+                        position: start + direction * distance,
+                        is_ice: words[1] > words[0],
+                        liquid: 0,
+                    }
                 });
             }
             Layout::Immersion { height, bottom } => {
@@ -189,7 +211,35 @@ impl Decoder<'_> {
             Layout::Noise { centre, radius } => {
                 answer.noise = Some(splashes::noise((centre, radius), heard, words, self.conditions))
             }
-            Layout::Splashes { .. } => {}
+            Layout::Splashes { .. } | Layout::Steam { .. } | Layout::Liquids => {}
+        }
+    }
+
+    /// Amends an answer that has taken all for the main liquid.
+    fn tell_liquids(&self, words: &[i32], answer: &mut Answer) {
+        let copies = |liquid: u8, is_ice: bool| {
+            words
+                .iter()
+                .copied()
+                .skip(2 * usize::from(liquid) + usize::from(is_ice))
+                .step_by(LIQUID_WORDS as usize)
+        };
+        let liquids = || 0..MAX_LIQUIDS as u8;
+        if let Some(volume) = &mut answer.volume {
+            let amount = |liquid: usize, is_ice| {
+                copies(liquid as u8, is_ice).map(|count| count as f32).sum::<f32>()
+                    * self.conditions.spacing.powi(3)
+            };
+            [volume.liquids, volume.solids] =
+                [false, true].map(|is_ice| std::array::from_fn(|liquid| amount(liquid, is_ice)));
+        }
+        if let Some(hit) = &mut answer.hit {
+            hit.liquid = liquids().max_by_key(|&liquid| copies(liquid, hit.is_ice).max()).unwrap_or(0);
+        }
+        if let Some(immersion) = &mut answer.immersion {
+            immersion.liquid = immersion
+                .liquid
+                .and(liquids().max_by_key(|&liquid| copies(liquid, false).map(i64::from).sum::<i64>()));
         }
     }
 }

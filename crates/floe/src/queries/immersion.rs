@@ -53,6 +53,7 @@ pub fn decode(
     let above = surface.map_or(0.0, |(mean, _)| mean - bottom - level).max(0.0);
     let trust = (2.0 * above / spacing - 0.5).clamp(0.0, covered);
     Immersion {
+        liquid: (level > 0.0).then_some(0),
         depth,
         share: depth / height,
         full_depth: level + above * trust,

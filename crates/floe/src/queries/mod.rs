@@ -7,7 +7,7 @@ pub mod decode;
 mod immersion;
 pub mod probe;
 mod query;
-mod splashes;
+pub mod splashes;
 
 pub use answer::{Answer, Column, Event, Hit, Immersion, Noise, Volume};
 pub use decode::{Answers, Layout};

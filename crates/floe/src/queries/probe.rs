@@ -10,9 +10,11 @@ use crate::{
     boundary::Walls,
     coupling::lookout::{LOOKOUT_BINS, LOOKOUT_STEPS, LOOKOUT_WORDS},
     dispatch::CHUNK,
-    geometry::{Bounds, Primitive},
+    geometry::{Bounds, Primitive, sequence::chance},
+    liquid::{LiquidSet, MAX_LIQUIDS},
     params::Params,
     particles::{Particles, Record, piece::LIQUID},
+    substance::STEAM,
 };
 
 /// Lengths are answered in whole steps of this many to a spacing.
@@ -23,6 +25,11 @@ pub const VOLUME_COPIES: u32 = 16;
 pub const VOLUME_RUN: u32 = 128;
 /// Each copy: water, ice, and the water's velocity.
 pub const VOLUME_WORDS: u32 = 5;
+
+/// Words by liquid are in this many copies, each with two for each liquid: for that, and for its solid. They count particles,
+/// or have the nearest that a ray meets.
+pub const LIQUID_COPIES: u32 = 4;
+pub const LIQUID_WORDS: u32 = 2 * MAX_LIQUIDS as u32;
 
 /// Each bin of splashes: weight, and weight times the place in the bin in these steps.
 pub const SPLASH_STEPS: f32 = 16.0;
@@ -70,7 +77,11 @@ pub struct Probe {
     pub fineness: f32,
     /// For an immersion: the mark of the collider whose it is, or zero.
     pub own: u32,
-    pub padding: u32,
+    /// The liquids that it does not see.
+    pub spared: LiquidSet,
+    /// How far after its first word those by liquid start; zero if it has none.
+    pub by_liquid: u32,
+    pub padding: [u32; 3],
 }
 
 /// The probes of one tick.
@@ -136,6 +147,8 @@ impl Probe {
     /// Splashes beside a body.
     pub const WAKE: u32 = 6;
     pub const NOISE: u32 = 7;
+    /// What has boiled away in this tick, in the bins of splashes.
+    pub const VAPOUR: u32 = 8;
 
     /// It has no zone and no words yet.
     pub fn new(kind: u32) -> Self {
@@ -155,7 +168,10 @@ impl Probe {
         Sample { slot, previous, record }: Sample,
         words: &[AtomicI32],
     ) {
-        let scale = walls.scale;
+        if self.spared.has(record.liquid) {
+            return;
+        }
+        let (scale, density) = (walls.scale, params.liquid(record.liquid).density);
         let add = |word: u32, value: i32| _ = words[word as usize].fetch_add(value, Relaxed);
         let raise = |word: u32, value: f32| _ = words[word as usize].fetch_max(value as i32, Relaxed);
         let add_vector =
@@ -172,8 +188,20 @@ impl Probe {
         let (columns, height) = (self.bins.xz(), point.y + size.y);
         let cell = (share.xz() * columns).min(columns - 1.0).as_uvec2();
         let (column, copy) = (cell.y * columns.x as u32 + cell.x, slot as u32 / VOLUME_RUN % VOLUME_COPIES);
+        let own_word = (self.by_liquid != 0).then(|| {
+            self.by_liquid + copy % LIQUID_COPIES * LIQUID_WORDS + 2 * u32::from(record.liquid) + ice
+        });
+        let add_to_bin = |share: Vec3, weight: i32| {
+            let at = (share * self.bins).clamp(Vec3::ZERO, self.bins - 1e-3);
+            let (UVec3 { x, y, z }, bins) = (at.as_uvec3(), self.bins.as_uvec3());
+            let bin = if self.kind == Self::NOISE { copy } else { (z * bins.y + y) * bins.x + x };
+            add(bin * SPLASH_WORDS, weight);
+            add_vector(bin * SPLASH_WORDS + 1, (at.fract() * SPLASH_STEPS).as_ivec3() * weight);
+        };
         match self.kind {
+            Self::VAPOUR if record.heat >= STEAM => add_to_bin(share, 1),
             Self::VOLUME => {
+                own_word.into_iter().for_each(|word| add(word, 1));
                 add(copy * VOLUME_WORDS + ice, 1);
                 if !is_ice {
                     add_vector(copy * VOLUME_WORDS + 2, scaled_velocity());
@@ -192,27 +220,38 @@ impl Probe {
                     raise(2 * column, (height + 0.5) * LENGTH_SCALE);
                     let sums = 2 * RIM * RIM + column * RIM_WORDS;
                     add(sums, 1);
+                    own_word.into_iter().for_each(|word| add(word, 1));
                     add_vector(sums + 1, scaled_velocity());
                     add(sums + 4, ((height + depth()) * HEAD_SCALE).round() as i32);
                 }
             }
             Self::RAY if !is_spray => {
                 let entry = point.y - (RAY_RADIUS * RAY_RADIUS - point.xz().length_squared()).max(0.0).sqrt();
-                raise(ice, (size.y - entry) * LENGTH_SCALE);
+                [ice]
+                    .into_iter()
+                    .chain(own_word)
+                    .for_each(|word| raise(word, (size.y - entry) * LENGTH_SCALE));
             }
             Self::LOOKOUT if !is_ice && !is_spray => {
-                add(((share.y * LOOKOUT_BINS as f32) as u32).min(LOOKOUT_BINS - 1), 1);
-                add(LOOKOUT_BINS, (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32);
+                let mass = density as i32 + i32::from(chance(record.id, 0) < density.fract());
+                add(((share.y * LOOKOUT_BINS as f32) as u32).min(LOOKOUT_BINS - 1), mass);
+                add(
+                    LOOKOUT_BINS,
+                    (travel.dot(self.zone.rotation * Vec3::Y) * LOOKOUT_STEPS).round() as i32 * mass,
+                );
             }
             Self::SPLASHES | Self::WAKE | Self::NOISE if !is_ice && travel != Vec3::ZERO => {
-                let weight = self.blow_weight(params, point, [velocity, travel / params.tick_seconds], depth);
+                let weight = self.blow_weight(
+                    params,
+                    (point, density),
+                    [velocity, travel / params.tick_seconds],
+                    depth,
+                );
                 if weight > 0 {
-                    let share = if self.kind == Self::NOISE { (point / size.x + 1.0) / 2.0 } else { share };
-                    let at = (share * self.bins).clamp(Vec3::ZERO, self.bins - 1e-3);
-                    let (UVec3 { x, y, z }, bins) = (at.as_uvec3(), self.bins.as_uvec3());
-                    let bin = if self.kind == Self::NOISE { copy } else { (z * bins.y + y) * bins.x + x };
-                    add(bin * SPLASH_WORDS, weight);
-                    add_vector(bin * SPLASH_WORDS + 1, (at.fract() * SPLASH_STEPS).as_ivec3() * weight);
+                    add_to_bin(
+                        if self.kind == Self::NOISE { (point / size.x + 1.0) / 2.0 } else { share },
+                        weight,
+                    );
                 }
             }
             _ => {}
@@ -224,7 +263,7 @@ impl Probe {
     fn blow_weight(
         &self,
         params: &Params,
-        point: Vec3,
+        (point, density): (Vec3, f32),
         [velocity, mean]: [Vec3; 2],
         depth: impl Fn() -> f32,
     ) -> i32 {
@@ -240,7 +279,7 @@ impl Probe {
             Self::WAKE => fine * f32::from(depth() < SURFACE_DEPTH + fine / params.head),
             _ => blow.length_squared(),
         };
-        (square * self.splash_scale).min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS)) as i32
+        (square * density * self.splash_scale).min(MAX_SPLASH_WEIGHT * self.fineness.min(MAX_FINENESS)) as i32
     }
 }
 

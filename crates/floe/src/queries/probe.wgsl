@@ -4,17 +4,18 @@ import package::boundary::sight::reaches;
 import package::constants::{
     EMPTY_TAG, GROUP, HEAD_SCALE, HEIGHTS, IMMERSION, LENGTH_SCALE, LIQUID, LOOKOUT, LOOKOUT_BINS, LOOKOUT_STEPS, MAX_DEPTH,
     MAX_FINENESS, MAX_SPLASH_WEIGHT, NOISE, POURING, RAY, RAY_RADIUS, RIM, RIM_WORDS, SPLASHES, SPLASH_STEPS, SPLASH_WORDS, SPRAY_DENSITY, SURFACE_DEPTH,
-    VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, WAKE,
+    VOLUME, VOLUME_COPIES, VOLUME_RUN, VOLUME_WORDS, WAKE, LIQUID_COPIES, MAX_LIQUIDS, STEAM, VAPOUR,
 };
 import package::dispatch::slot_of;
 import package::geometry::culling::{mark_nearby, next_nearby};
 import package::geometry::fixed_point::{between, to_units};
 import package::geometry::math::{clamp_length, normalize_or, unrotate};
 import package::geometry::primitive::{Primitive, point_at};
+import package::geometry::sequence::chance;
 import package::geometry::zone::zone_counts;
 import package::params::params;
 import package::particles::pressure_state::coarse_of;
-import package::particles::state::{attributes, load_position, load_scalars, load_velocity};
+import package::particles::state::{attributes, liquid_in, load_position, load_scalars, load_velocity, piece_in};
 
 struct Probe {
     zone: Primitive,
@@ -25,6 +26,8 @@ struct Probe {
     first_word: u32,
     fineness: f32,
     own: u32,
+    spared: u32,
+    by_liquid: u32,
 }
 
 var<storage, read> probes: array<Probe>;
@@ -55,7 +58,20 @@ fn raise(word: u32, value: i32) {
     }
 }
 
+fn add_to_bin(index: u32, share: vec3<f32>, weight: i32, copy: u32) {
+    let bins = probes[index].bins;
+    let at = clamp(share * bins, vec3(0.0), bins - 1e-3);
+    let bin = select((u32(at.z) * u32(bins.y) + u32(at.y)) * u32(bins.x) + u32(at.x), copy, probes[index].kind == NOISE);
+    atomicAdd(&answers[probes[index].first_word + bin * SPLASH_WORDS], weight);
+    add_vector(probes[index].first_word + bin * SPLASH_WORDS + 1u, vec3<i32>(fract(at) * SPLASH_STEPS) * weight);
+}
+
 fn measure(index: u32, slot: u32, position: vec3<i32>) {
+    let liquid = liquid_in(attributes[slot].matter);
+    if ((probes[index].spared >> liquid) & 1u) != 0u {
+        return;
+    }
+    let density = params.liquids[liquid].density;
     let kind = probes[index].kind;
     let first = probes[index].first_word;
     let size = probes[index].zone.size;
@@ -63,7 +79,7 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
     let point = point_at(probes[index].zone, position);
     let share = (point / size + 1.0) / 2.0;
     let velocity = load_velocity(slot).value;
-    let is_ice = attributes[slot].piece != LIQUID;
+    let is_ice = piece_in(attributes[slot].matter) != LIQUID;
     let ice = u32(is_ice);
     let is_spray = load_scalars(slot).density < SPRAY_DENSITY && !is_ice;
 
@@ -71,8 +87,15 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
     let cell = vec2<u32>(clamp(share.xz * bins.xz, vec2(0.0), bins.xz - 1.0));
     let column = cell.y * u32(bins.x) + cell.x;
     let copy = slot / VOLUME_RUN % VOLUME_COPIES;
+    let is_by_liquid = probes[index].by_liquid != 0u;
+    let own_word = first + probes[index].by_liquid + (copy % LIQUID_COPIES * MAX_LIQUIDS + liquid) * 2u + ice;
 
-    if kind == VOLUME {
+    if kind == VAPOUR && attributes[slot].heat >= STEAM {
+        add_to_bin(index, share, 1, copy);
+    } else if kind == VOLUME {
+        if is_by_liquid {
+            atomicAdd(&answers[own_word], 1);
+        }
         atomicAdd(&answers[first + copy * VOLUME_WORDS + ice], 1);
         if !is_ice {
             add_velocity(first + copy * VOLUME_WORDS + 2u, velocity);
@@ -89,16 +112,23 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
             raise(first + 2u * column, i32((height + 0.5) * LENGTH_SCALE));
             let sums = first + 2u * RIM * RIM + column * RIM_WORDS;
             atomicAdd(&answers[sums], 1);
+            if is_by_liquid {
+                atomicAdd(&answers[own_word], 1);
+            }
             add_velocity(sums + 1u, velocity);
             atomicAdd(&answers[sums + 4u], i32(round((height + depth_of(slot)) * HEAD_SCALE)));
         }
     } else if kind == RAY && !is_spray {
         let entry = point.y - sqrt(max(RAY_RADIUS * RAY_RADIUS - dot(point.xz, point.xz), 0.0));
         raise(first + ice, i32((size.y - entry) * LENGTH_SCALE));
+        if is_by_liquid {
+            raise(own_word, i32((size.y - entry) * LENGTH_SCALE));
+        }
     } else if kind == LOOKOUT && !is_ice && !is_spray {
         let travel = unrotate(probes[index].zone.rotation, between(attributes[slot].previous, position));
-        atomicAdd(&answers[first + min(u32(share.y * f32(LOOKOUT_BINS)), LOOKOUT_BINS - 1u)], 1);
-        atomicAdd(&answers[first + LOOKOUT_BINS], i32(round(travel.y * LOOKOUT_STEPS)));
+        let mass = i32(density) + i32(chance(attributes[slot].id, 0u) < fract(density));
+        atomicAdd(&answers[first + min(u32(share.y * f32(LOOKOUT_BINS)), LOOKOUT_BINS - 1u)], mass);
+        atomicAdd(&answers[first + LOOKOUT_BINS], i32(round(travel.y * LOOKOUT_STEPS)) * mass);
     } else if (kind == SPLASHES || kind == WAKE || kind == NOISE) && !is_ice && any(attributes[slot].previous != position) {
         let mean = between(attributes[slot].previous, position) / params.tick_seconds;
         let gained = 2.0 * (velocity - mean);
@@ -111,12 +141,9 @@ fn measure(index: u32, slot: u32, position: vec3<i32>) {
         } else if kind == NOISE {
             square *= 1.0 - length(point) / size.x;
         }
-        let weight = i32(min(square * probes[index].splash_scale, MAX_SPLASH_WEIGHT * min(probes[index].fineness, MAX_FINENESS)));
+        let weight = i32(min(square * density * probes[index].splash_scale, MAX_SPLASH_WEIGHT * min(probes[index].fineness, MAX_FINENESS)));
         if weight > 0 {
-            let at = clamp(select(share, (point / size.x + 1.0) / 2.0, kind == NOISE) * bins, vec3(0.0), bins - 1e-3);
-            let bin = select((u32(at.z) * u32(bins.y) + u32(at.y)) * u32(bins.x) + u32(at.x), copy, kind == NOISE);
-            atomicAdd(&answers[first + bin * SPLASH_WORDS], weight);
-            add_vector(first + bin * SPLASH_WORDS + 1u, vec3<i32>(fract(at) * SPLASH_STEPS) * weight);
+            add_to_bin(index, select(share, (point / size.x + 1.0) / 2.0, kind == NOISE), weight, copy);
         }
     }
 }

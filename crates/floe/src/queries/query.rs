@@ -12,6 +12,7 @@ use crate::{
     error::{Error, FARTHEST, Result, check_range},
     geometry::{Bounds, MeshStore, Pose, Shape},
     key::Key,
+    settings::Settings,
 };
 
 /// A question that the world answers at every tick.
@@ -33,6 +34,7 @@ use crate::{
 pub struct Query {
     kind: Kind,
     pose: Pose,
+    pub(crate) liquid: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,42 +50,52 @@ enum Kind {
 const MAX_COLUMNS: u64 = 1 << 16;
 
 impl Query {
+    fn new(kind: Kind) -> Self {
+        Self { kind, pose: Pose::IDENTITY, liquid: None }
+    }
+
     /// The surface in a box of this size in m, split into columns along its own x and z; at most
     /// 65,536, and each best a spacing or more wide. Spray is ignored. Turn it only about y.
     pub fn heights(size: Vec3, columns: UVec2) -> Self {
-        Self { kind: Kind::Heights { size, columns }, pose: Pose::IDENTITY }
+        Self::new(Kind::Heights { size, columns })
     }
 
     /// The volume and mean velocity inside a shape, with [events](super::Event) when water enters and leaves.
     pub fn volume(shape: Shape) -> Self {
-        Self { kind: Kind::Volume(shape), pose: Pose::IDENTITY }
+        Self::new(Kind::Volume(shape))
     }
 
     /// The first water or ice within `length` in m along a direction of its own frame. Spray and
     /// colliders do not stop it.
     pub fn ray(direction: Vec3, length: f32) -> Self {
-        Self { kind: Kind::Ray { direction, length }, pose: Pose::IDENTITY }
+        Self::new(Kind::Ray { direction, length })
     }
 
     /// How far the collider under this key is under water, wherever it goes, and the current around it. Water behind
     /// a wall does not count.
     pub fn immersion(collider: impl Into<Key>) -> Self {
-        Self { kind: Kind::Immersion(collider.into()), pose: Pose::IDENTITY }
+        Self::new(Kind::Immersion(collider.into()))
     }
 
     /// The same for a shape that is no collider.
     pub fn immersion_of(shape: Shape) -> Self {
-        Self { kind: Kind::ShapeImmersion(shape), pose: Pose::IDENTITY }
+        Self::new(Kind::ShapeImmersion(shape))
     }
 
     /// How loud the water is within this radius in m, to drive a looping sound.
     pub fn noise(radius: f32) -> Self {
-        Self { kind: Kind::Noise { radius }, pose: Pose::IDENTITY }
+        Self::new(Kind::Noise { radius })
     }
 
     /// Places it.
     pub fn at(mut self, pose: impl Into<Pose>) -> Self {
         self.pose = pose.into();
+        self
+    }
+
+    /// Has it see only the liquid of this name, and its solid.
+    pub fn only(mut self, liquid: impl Into<String>) -> Self {
+        self.liquid = Some(liquid.into());
         self
     }
 
@@ -129,50 +141,52 @@ impl Queries {
         &self,
         (region, seen): (Bounds, Bounds),
         (colliders, movers): (&Colliders, &[Mover]),
-        conditions: Conditions,
+        (settings, conditions): (&Settings, Conditions),
         meshes: &mut MeshStore,
         probes: &mut Probes,
         layouts: &mut Vec<(Option<Key>, Layout)>,
     ) {
         let (scale, spacing) = (meshes.scale, conditions.spacing);
-        let mut ask = |key, layout: Layout, shape: &Shape, pose, probe: Probe| {
-            meshes.zones(shape, pose, region, |zone| {
-                probes.list.push(Probe { zone, first_word: probes.words, ..probe })
-            });
-            probes.words += layout.words();
-            layouts.push((key, layout));
-        };
-        for (&key, Query { kind, pose }) in &self.by_key {
-            let key = Some(key);
+        for (&key, Query { kind, pose, liquid }) in &self.by_key {
+            let mut ask = |layout: Layout, shape: &Shape, pose, probe: Probe| {
+                let tells = !settings.liquids.is_empty()
+                    && !matches!(layout, Layout::Heights { .. } | Layout::Noise { .. });
+                let probe = Probe {
+                    spared: settings.all_but(liquid),
+                    by_liquid: u32::from(tells) * layout.words(),
+                    ..probe
+                };
+                meshes.zones(shape, pose, region, |zone| {
+                    probes.list.push(Probe { zone, first_word: probes.words, ..probe })
+                });
+                for layout in [layout].into_iter().chain(tells.then_some(Layout::Liquids)) {
+                    probes.words += layout.words();
+                    layouts.push((Some(key), layout));
+                }
+            };
             match *kind {
                 Kind::Heights { size, columns } => {
                     let layout = Layout::Heights {
                         bottom: pose.position.y - size.y / 2.0,
                         columns: columns.element_product(),
                     };
-                    ask(key, layout, &Shape::Cuboid { size }, *pose, Probe::heights(columns));
+                    ask(layout, &Shape::Cuboid { size }, *pose, Probe::heights(columns));
                 }
                 Kind::Immersion(collider) => {
                     let Some(placed) = colliders.get(collider) else { continue };
                     let (layout, shape, pose, probe) =
                         immersion::ask(placed.next_bounds(), mark(collider), spacing);
-                    ask(key, layout, &shape, pose, probe);
+                    ask(layout, &shape, pose, probe);
                 }
                 Kind::ShapeImmersion(ref shape) => {
                     let (layout, shape, pose, probe) = immersion::ask(shape.bounds(*pose), 0, spacing);
-                    ask(key, layout, &shape, pose, probe);
+                    ask(layout, &shape, pose, probe);
                 }
                 Kind::Noise { radius } => {
                     let (centre, probe) = (pose.position, splashes::noise_probe(conditions));
-                    ask(
-                        key,
-                        Layout::Noise { centre, radius },
-                        &Shape::Sphere { radius },
-                        centre.into(),
-                        probe,
-                    );
+                    ask(Layout::Noise { centre, radius }, &Shape::Sphere { radius }, centre.into(), probe);
                 }
-                Kind::Volume(ref shape) => ask(key, Layout::Volume, shape, *pose, Probe::new(Probe::VOLUME)),
+                Kind::Volume(ref shape) => ask(Layout::Volume, shape, *pose, Probe::new(Probe::VOLUME)),
                 Kind::Ray { direction, length } => {
                     let (start, direction) = (pose.position, (pose.rotation * direction).normalize());
                     // Beyond the water it would only lose precision.
@@ -183,7 +197,7 @@ impl Queries {
                         Quat::from_rotation_arc(Vec3::Y, direction),
                     );
                     let tube = Shape::Capsule { radius: RAY_RADIUS * spacing, height: length };
-                    ask(key, Layout::Ray { start, direction, length }, &tube, along, Probe::new(Probe::RAY));
+                    ask(Layout::Ray { start, direction, length }, &tube, along, Probe::new(Probe::RAY));
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Splashes, and the noise of the water: sums of the energy with which its particles were struck in a tick.
+//! What happens here and there in a tick: splashes and noise, which sum the energy of blows, and steam.
 
 use glam::{IVec3, UVec3, Vec3};
 
@@ -8,6 +8,7 @@ use crate::{
     coupling::bodies::Mover,
     geometry::{Bounds, MeshStore, Pose, Primitive, Shape},
     key::Key,
+    liquid::LiquidSet,
 };
 
 /// A change of velocity below this within a tick of 1/60 s is no splash, m/s. With less, waves splash; with
@@ -95,6 +96,25 @@ pub fn listen(
     }
 }
 
+/// Adds a probe for what boils away of a liquid, all of which is within `region`.
+pub fn watch_steam(
+    (liquid, region): (u8, Bounds),
+    meshes: &mut MeshStore,
+    probes: &mut Probes,
+    layouts: &mut Vec<(Option<Key>, Layout)>,
+) {
+    let scale = meshes.scale;
+    let (min, max) = (scale.to_metres(region.min), scale.to_metres(region.max));
+    let (size, spared) = (max - min, LiquidSet(LiquidSet::ALL.0 & !LiquidSet::of(liquid).0));
+    let bins = (size / (SPLASH_BIN * scale.spacing())).ceil().min(MAX_SPLASH_BINS);
+    meshes.zones(&Shape::Cuboid { size }, Pose::from(min.midpoint(max)), region, |zone| {
+        let layout = Layout::Steam { min, bin: size / bins, bins: bins.as_uvec3(), liquid };
+        probes.list.push(Probe { zone, first_word: probes.words, bins, spared, ..Probe::new(Probe::VAPOUR) });
+        probes.words += layout.words();
+        layouts.push((None, layout));
+    });
+}
+
 /// The place that a bin's sums give, in bins from its corner.
 fn within([weight, x, y, z]: [i32; 4]) -> Vec3 {
     (IVec3::new(x, y, z).as_uvec3().as_vec3() / weight as f32 + 0.5) / SPLASH_STEPS
@@ -108,14 +128,31 @@ pub fn decode(
     threshold: Option<f32>,
     events: &mut Vec<Event>,
 ) {
-    let Layout::Splashes { min, bin, bins, body } = layout else { return };
-    let (fineness, least) = if body.is_some() { (WAKE_FINENESS, MIN_BODY_SPLASH) } else { (1.0, MIN_SPLASH) };
-    let least = fineness * threshold.map_or(least, |joules| joules / unit_energy(conditions));
-    for (index, &sums) in (0..).zip(words.as_chunks().0).filter(|(_, sums)| sums[0] as f32 >= least.max(1.0))
-    {
+    let (Layout::Splashes { min, bin, bins, .. } | Layout::Steam { min, bin, bins, .. }) = layout else {
+        return;
+    };
+    let found = (0..).zip(words.as_chunks().0).filter(|(_, sums)| sums[0] > 0).map(|(index, &sums)| {
         let corner = UVec3::new(index % bins.x, index / bins.x % bins.y, index / bins.x / bins.y).as_vec3();
-        let energy = sums[0] as f32 / fineness * unit_energy(conditions);
-        events.push(Event::Splash { position: min + (corner + within(sums)) * bin, energy, body, tick });
+        (min + (corner + within(sums)) * bin, sums[0] as f32)
+    });
+    if let Layout::Steam { liquid, .. } = layout {
+        let each = conditions.spacing.powi(3);
+        events.extend(found.map(|(position, count)| Event::Boiled {
+            position,
+            volume: count * each,
+            liquid,
+            tick,
+        }));
+    } else if let Layout::Splashes { body, .. } = layout {
+        let (fineness, least) =
+            if body.is_some() { (WAKE_FINENESS, MIN_BODY_SPLASH) } else { (1.0, MIN_SPLASH) };
+        let least = fineness * threshold.map_or(least, |joules| joules / unit_energy(conditions));
+        events.extend(found.filter(|&(_, weight)| weight >= least).map(|(position, weight)| Event::Splash {
+            position,
+            energy: weight / fineness * unit_energy(conditions),
+            body,
+            tick,
+        }));
     }
 }
 

@@ -45,8 +45,8 @@ impl SleepingAnswers {
             next += parts.len();
             let region = parts.iter().map(|part| part.zone.bounds()).fold(Bounds::default(), Bounds::join);
             let near = || sleep.sleepers.iter().filter(|sleeper| sleeper.meets(region, bits));
-            // Sleeping water strikes no blows.
-            if matches!(parts[0].kind, Probe::SPLASHES | Probe::WAKE | Probe::NOISE)
+            // Sleeping water strikes no blows, and does not boil.
+            if matches!(parts[0].kind, Probe::SPLASHES | Probe::WAKE | Probe::NOISE | Probe::VAPOUR)
                 || near().next().is_none()
             {
                 continue;

@@ -88,7 +88,7 @@ pub fn census(
                     paused: u32::from(is_paused && !own.is_frozen()),
                     square_displacement: Statistics::displacement_term(position.value, own, params),
                     max_speed: if is_paused { 0.0 } else { velocities[slot].value.length() },
-                    warming: targets.get(slot).map_or(0.0, |target| (target.heat - own.heat).abs()),
+                    warming: targets.get(slot).map_or(0.0, |target| target.warming(own.heat)),
                 };
                 match part.iter_mut().rev().take(8).find(|cell| key(cell.bounds.min) == key(position.value)) {
                     Some(cell) => cell.add(&one),

@@ -3,9 +3,9 @@
 import package::constants::{CENSUS_WORDS, DOZING, GROUP, KIND_PAUSED, LIQUID};
 import package::dispatch::slot_of;
 import package::params::params;
-import package::particles::state::{attributes, is_used, kind_of, load_position, load_scalars, load_velocity};
+import package::particles::state::{attributes, is_used, kind_of, load_position, load_scalars, load_velocity, piece_in};
 import package::particles::statistics::{displacement_term, statistics};
-import package::thermal::heat::phase_targets;
+import package::thermal::heat::warming_of;
 
 var<storage, read_write> census_table: array<atomic<u32>>;
 
@@ -68,12 +68,12 @@ fn census(@builtin(global_invocation_id) thread: vec3<u32>) {
     let own = attributes[slot];
     let is_paused = kind_of(position.tag) == KIND_PAUSED;
     add(first + 1u, 1u);
-    add(first + 2u, u32(is_paused || own.piece != LIQUID));
-    add(first + 3u, u32(is_paused && own.piece == LIQUID));
+    add(first + 2u, u32(is_paused || piece_in(own.matter) != LIQUID));
+    add(first + 3u, u32(is_paused && piece_in(own.matter) == LIQUID));
     add(first + 4u, displacement_term(position.value, own));
     raise(first + 5u, bitcast<u32>(select(length(load_velocity(slot).value), 0.0, is_paused)));
     if params.max_changes > 0u {
-        raise(first + 6u, bitcast<u32>(abs(phase_targets[slot].heat - own.heat)));
+        raise(first + 6u, bitcast<u32>(warming_of(slot, own.heat)));
     }
     let corner = vec3<u32>(position.value) ^ vec3(1u << 31u);
     for (var axis = 0u; axis < 3u; axis++) {

@@ -10,7 +10,8 @@ use crate::{
     error::{Result, check_range},
     geometry::Bounds,
     params::Params,
-    particles::{Extras, Particles, Position, PressureState, Record},
+    particles::{Extras, Particles, Position, PressureState, Record, piece::split_matter},
+    substance::STEAM,
 };
 
 /// A row of a GPU's outbox has this many words, as in [`Collected::unpack`], and then the custom attributes.
@@ -76,6 +77,7 @@ impl Collected {
 
     fn unpack(row: &[u8]) -> (u32, Record) {
         let words: [u32; OUTBOX_WORDS as usize] = pod_read_unaligned(&row[..4 * OUTBOX_WORDS as usize]);
+        let (liquid, piece) = split_matter(words[12]);
         let record = Record {
             position: cast([words[2], words[3], words[4]]),
             velocity: cast([words[5], words[6], words[7]]),
@@ -84,7 +86,8 @@ impl Collected {
             density: f32::from_bits(words[10]),
             pressure_state: PressureState(words[11]),
             is_tentative: false,
-            piece: words[12],
+            liquid,
+            piece,
             bond: [words[13], words[1]],
         };
         (words[0], record)
@@ -98,11 +101,11 @@ pub fn collect(
     particles: &mut Particles,
     found: &mut Collected,
 ) -> Vec<usize> {
-    let Particles { positions, pressure_states, .. } = particles;
+    let Particles { positions, pressure_states, attributes, .. } = particles;
     let rows = (&positions[..], &mut pressure_states[..]).into_par_iter().with_min_len(4 * CHUNK);
     let picked = rows.enumerate().filter_map(|(slot, (position, state))| {
         let owner = owner_at(boxes, position.value, params.collect_bits)
-            .filter(|_| slot < params.first_woken as usize);
+            .filter(|_| slot < params.first_woken as usize && attributes[slot].heat < STEAM);
         state.0 = state.0 & !PressureState::DOZING | u32::from(owner.is_some());
         Some((slot, owner?))
     });

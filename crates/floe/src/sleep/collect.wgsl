@@ -1,6 +1,6 @@
 // Picks out particles by the boxes that they are in: to copy them to the host, or to calm them.
 
-import package::constants::{CALMING, DOZING, GROUP};
+import package::constants::{CALMING, DOZING, GROUP, STEAM};
 import package::dispatch::slot_of;
 import package::params::params;
 import package::particles::state::{
@@ -51,7 +51,7 @@ fn owner_at(first: u32, end: u32, position: vec3<i32>, bits: u32) -> u32 {
 @compute @workgroup_size(GROUP)
 fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
     let slot = slot_of(thread);
-    if !is_used(slot) || slot >= params.first_woken {
+    if !is_used(slot) || slot >= params.first_woken || attributes[slot].heat >= STEAM {
         return;
     }
     let position = load_position(slot).value;
@@ -79,7 +79,7 @@ fn collect(@builtin(global_invocation_id) thread: vec3<u32>) {
     outbox[first + 9u] = bitcast<u32>(own.heat);
     outbox[first + 10u] = bitcast<u32>(scalars.density);
     outbox[first + 11u] = state;
-    outbox[first + 12u] = own.piece;
+    outbox[first + 12u] = own.matter;
     outbox[first + 13u] = own.bond.x;
     outbox[params.outbox_rows * params.outbox_words + row] = slot;
 }

@@ -13,6 +13,7 @@ use crate::{
     dispatch::bytes_held,
     error::{Result, check_range},
     geometry::{Bounds, Scale},
+    liquid::LiquidSet,
     particles::{
         Extras, Record,
         piece::{HELD, LIQUID},
@@ -40,6 +41,7 @@ pub struct Island {
     pub max_speed: f32,
     /// Whether the particles remember a coarse pressure.
     pub has_pressure: bool,
+    pub flowing: LiquidSet,
 }
 
 impl Island {
@@ -77,6 +79,7 @@ impl Island {
                 island.frozen += u32::from(record.piece != LIQUID);
                 island.hash = island.hash.wrapping_add(record.hash());
                 island.max_speed = island.max_speed.max(record.velocity.length());
+                island.flowing = island.flowing.join(record.flowing());
                 island.has_pressure |= record.pressure_state.coarse() != 0.0;
             }
             end += cell.len();

@@ -115,7 +115,7 @@ impl Sleep {
     /// The most cells of this tick's census, or zero if it takes none.
     pub fn order_census(&mut self, slots: u32, rules: &Rules) -> u32 {
         let is_slow = |pool: &pools::Pool| {
-            pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed
+            pool.sum.max_speed * rules.scale.spacing() < rules.flattening_speed
                 && self.pools.is_worthwhile(pool.sum.particles)
         };
         let is_watchful = !self.sleepers.is_empty() || self.pools.list.iter().any(is_slow);

@@ -87,7 +87,7 @@ impl Pool {
         let flowing = particles.saturating_sub(still).max(particles / 16) as f32 + FEW_PARTICLES;
         let leeway = if self.calm_since == UNSTIRRED { SIMMERING } else { 1.0 };
         (square_displacement as f32) < flowing * Statistics::DISPLACEMENT_SCALE * leeway.powi(2)
-            && max_speed * rules.scale.spacing() < CALM_FASTEST * rules.ripple_speed
+            && max_speed * rules.scale.spacing() < CALM_FASTEST * rules.flattening_speed
     }
 
     /// A wave is slowest as it turns, and a long one takes long to turn.
@@ -132,7 +132,7 @@ impl Pools {
         cells.iter().zip(&*pool_of).for_each(|(cell, &pool)| list[pool as usize].sum.add(cell));
         for (cell, &pool) in cells.iter().zip(&*pool_of) {
             let pool = &mut list[pool as usize];
-            if pool.sum.max_speed * rules.scale.spacing() < rules.ripple_speed {
+            if pool.sum.max_speed * rules.scale.spacing() < rules.flattening_speed {
                 let around = cell.bounds.grown(rules.scale.units(DRIFT));
                 let before =
                     self.footprint.near(around, bits).map(|index| &self.list[self.cells[index].1 as usize]);

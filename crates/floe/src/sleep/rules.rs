@@ -6,6 +6,7 @@ use super::{footprint::cell_bits, pools::CALM_RMS};
 use crate::{
     config::Config,
     geometry::{Bounds, Scale},
+    liquid::LiquidSet,
     settings::Settings,
 };
 
@@ -27,13 +28,14 @@ pub struct Rules {
     pub gravity: Vec3,
     pub max_speed: f32,
     /// The speed at which a bump one spacing high flattens: as a wave, or by creeping if that is slower.
-    pub ripple_speed: f32,
+    pub flattening_speed: f32,
     /// The longest time whose heat one pass can carry.
     pub heat_step: f32,
 }
 
 impl Rules {
-    pub fn new(config: &Config, settings: &Settings) -> Self {
+    pub fn new(config: &Config, settings: &Settings, flowing: LiquidSet) -> Self {
+        let [_, viscosity] = settings.range(flowing, |it| it.viscosity.max(1e-9) / it.density);
         let (spacing, head) = (config.spacing(), settings.gravity.length() * config.spacing());
         Self {
             scale: config.scale,
@@ -42,14 +44,14 @@ impl Rules {
             report_lag: config.report_lag,
             gravity: settings.gravity,
             max_speed: settings.max_speed,
-            ripple_speed: head.sqrt().min(head * spacing * settings.density / settings.viscosity.max(1e-9)),
+            flattening_speed: head.sqrt().min(head * spacing / viscosity),
             heat_step: crate::thermal::longest_heat_step(settings, spacing),
         }
     }
 
     /// One over the square of the spacings that calm water goes in a tick.
     pub fn displacement_scale(&self) -> f32 {
-        (CALM_RMS * self.ripple_speed * self.tick_seconds / self.scale.spacing()).max(1e-9).powi(-2)
+        (CALM_RMS * self.flattening_speed * self.tick_seconds / self.scale.spacing()).max(1e-9).powi(-2)
     }
 
     /// A census is not taken before the water that dozed off by the last one has left.
@@ -69,7 +71,7 @@ impl Rules {
             .around(bounds)
             .grown(self.scale.units(speed.min(self.max_speed) * seconds / self.scale.spacing()));
         // Water that lies still is borne by something.
-        let is_borne = speed < self.ripple_speed.min(self.gravity.length() * self.tick_seconds);
+        let is_borne = speed < self.flattening_speed.min(self.gravity.length() * self.tick_seconds);
         let fall = if is_borne {
             IVec3::ZERO
         } else {

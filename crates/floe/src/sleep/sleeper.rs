@@ -13,6 +13,7 @@ use crate::{
     geometry::{Bounds, Pose, Scale},
     key::BodyId,
     particles::{DrawParticle, Record},
+    substance::PhaseTable,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -69,13 +70,18 @@ pub struct SleepingWater {
     island: Arc<Island>,
     offset: IVec3,
     scale: Scale,
+    phases: PhaseTable,
     /// The attribute that tints it, with its initial value.
     tint: Option<(Arc<str>, Vec4)>,
 }
 
 impl SleepingWater {
-    pub(crate) fn new(sleeper: &Sleeper, scale: Scale, tint: Option<(Arc<str>, Vec4)>) -> Self {
-        Self { island: sleeper.island.clone(), offset: sleeper.offset, scale, tint }
+    pub(crate) fn new(
+        sleeper: &Sleeper,
+        (scale, phases): (Scale, PhaseTable),
+        tint: Option<(Arc<str>, Vec4)>,
+    ) -> Self {
+        Self { island: sleeper.island.clone(), offset: sleeper.offset, scale, phases, tint }
     }
 
     /// A number that stays the same for as long as its particles do, so that work on them can be kept.
@@ -102,7 +108,8 @@ impl SleepingWater {
         let stored = self.tint.as_ref().and_then(|(name, _)| self.island.extras.values(name));
         let mut tints = stored.filter(|(width, _)| *width == 4).map(|(_, values)| values);
         self.island.records.iter().map(move |record| {
-            let drawn = record.moved(self.offset).drawn(Vec3::ZERO, self.scale);
+            let drawn =
+                record.moved(self.offset).drawn(Vec3::ZERO, self.scale, &self.phases).with_boiling(false);
             let stored = tints.as_mut().and_then(Iterator::next).map(Vec4::from_slice);
             self.tint.as_ref().map_or(drawn, |&(_, initial)| drawn.with_tint(stored.unwrap_or(initial)))
         })

@@ -1,6 +1,6 @@
 //! Loose water in few bytes, for a network.
 //!
-//! It is a list of islands, each a list of runs. A run has the particles that share a `piece`, cell by cell. A cell is the
+//! It is a list of islands, each a list of runs. A run has the particles that share a liquid and a `piece`, cell by cell. A cell is the
 //! distance from the last one's index in the island's box, as a varint, and then its particles:
 //!
 //! | Bytes | Content |
@@ -14,7 +14,10 @@ use glam::{I64Vec3, IVec3, UVec3, Vec3};
 use crate::{
     error::{Error, Result},
     geometry::Scale,
-    particles::{Extras, PressureState, Record},
+    particles::{
+        Extras, PressureState, Record,
+        piece::{matter, split_matter},
+    },
     sleep::{Island, footprint::cell_bits},
 };
 
@@ -63,8 +66,9 @@ pub fn pack(island: &Island, is_still: bool, bytes: &mut Vec<u8>) {
     };
     let ranges = Vec::from_iter((0..=island.extras.width()).map(range));
     let mut order = Vec::from_iter(0..records.len());
-    order.sort_by_key(|&index| records[index].piece);
-    let runs = || order.chunk_by(|&one, &other| records[one].piece == records[other].piece);
+    let kind = |index: usize| matter(records[index].liquid, records[index].piece);
+    order.sort_by_key(|&index| kind(index));
+    let runs = || order.chunk_by(|&one, &other| kind(one) == kind(other));
 
     let corner = (first + (1 << 19)).as_i64vec3().to_array();
     corner
@@ -76,7 +80,7 @@ pub fn pack(island: &Island, is_still: bool, bytes: &mut Vec<u8>) {
         ((records[index].position >> bits) - first).as_i64vec3().dot(I64Vec3::new(size.y * size.z, size.z, 1))
     };
     for run in runs() {
-        put(bytes, records[run[0]].piece.into());
+        put(bytes, kind(run[0]).into());
         put(bytes, run.len() as u64);
         let mut before = 0;
         for cell in run.chunk_by(|&one, &other| cell_of(one) == cell_of(other)) {
@@ -139,7 +143,8 @@ impl Reader<'_> {
         let ranges: Vec<_> = (0..=extras.width()).map(|_| Ok([float()?, float()?])).collect::<Result<_>>()?;
         let mut records = Vec::new();
         for _ in 0..runs {
-            let (piece, mut index, mut goes_on) = (self.number()? as u32, 0_i64, false);
+            let ((liquid, piece), mut index, mut goes_on) =
+                (split_matter(self.number()? as u32), 0_i64, false);
             for _ in 0..self.number()? {
                 index = index.saturating_add(if goes_on { 0 } else { self.number()? });
                 let cell = first.saturating_add(I64Vec3::new(
@@ -157,6 +162,7 @@ impl Reader<'_> {
                     velocity,
                     density: 1.0,
                     pressure_state: PressureState::NEW,
+                    liquid,
                     piece,
                     ..Record::default()
                 };

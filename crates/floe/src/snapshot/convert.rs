@@ -93,7 +93,7 @@ macro_rules! as_they_are {
         }
     )*};
 }
-as_they_are!(bool, u32, u64, usize, i32, f32, f64, String, Vec3, DVec3, IVec3, UVec3, Quat, Mat3);
+as_they_are!(bool, u8, u32, u64, usize, i32, f32, f64, String, Vec3, DVec3, IVec3, UVec3, Quat, Mat3);
 
 macro_rules! as_lists {
     ($($live:ty $(where L: $bound:path)?),*) => {$(
@@ -142,12 +142,12 @@ impl<A, B, First: Stores<A>, Second: Stores<B>> Stores<(A, B)> for (First, Secon
     }
 }
 
-impl<L, S: Stores<L>> Stores<[L; 2]> for [S; 2] {
-    fn save(live: &[L; 2]) -> Self {
+impl<L, S: Stores<L>, const N: usize> Stores<[L; N]> for [S; N] {
+    fn save(live: &[L; N]) -> Self {
         live.each_ref().map(S::save)
     }
 
-    fn load(self) -> [L; 2] {
+    fn load(self) -> [L; N] {
         self.map(S::load)
     }
 }

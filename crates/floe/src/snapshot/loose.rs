@@ -62,6 +62,7 @@ impl Snapshot {
                 tick: old.report.tick,
                 emitted: old.report.emitted,
                 drained: old.report.drained,
+                evaporated: old.report.evaporated,
                 ..Report::default()
             },
             ice: old.ice.without_pieces(),
@@ -84,7 +85,7 @@ impl Snapshot {
             custom: old.custom,
             ..State::default()
         };
-        state.heat.is_active = old.heat.is_active;
+        (state.heat.is_active, state.heat.hottest) = (old.heat.is_active, old.heat.hottest);
         let custom = Arc::new(Saved { attributes: Vec::new(), channels: self.custom.channels.clone() });
         let (spacing, capacity, stances, host_data) =
             (self.spacing, self.capacity, self.stances.clone(), self.host_data.clone());

@@ -1,6 +1,11 @@
 //! Places where water leaves the world.
 
-use crate::geometry::{Pose, Shape};
+use bytemuck::{Pod, Zeroable};
+
+use crate::{
+    geometry::{Pose, Primitive, Shape},
+    liquid::LiquidSet,
+};
 
 /// Particles would arch over a drain that is narrower than this, or lie on it. So it *wanders* within this width, and
 /// takes what it lands on. That keeps a smaller drain a slower one.
@@ -14,12 +19,13 @@ pub const SEEN_SHARE: f32 = 0.85;
 pub struct Drain {
     pub(crate) shape: Shape,
     pub(crate) pose: Pose,
+    pub(crate) liquid: Option<String>,
 }
 
 impl Drain {
     /// A drain of this shape at the origin.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::IDENTITY }
+        Self { shape, pose: Pose::IDENTITY, liquid: None }
     }
 
     /// Places it.
@@ -27,4 +33,19 @@ impl Drain {
         self.pose = pose.into();
         self
     }
+
+    /// Has it take only the liquid of this name, and let the others be.
+    pub fn only(mut self, liquid: impl Into<String>) -> Self {
+        self.liquid = Some(liquid.into());
+        self
+    }
+}
+
+/// One primitive of a drain, as kernels see it.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct DrainZone {
+    pub zone: Primitive,
+    pub spared: LiquidSet,
+    pub padding: [u32; 3],
 }

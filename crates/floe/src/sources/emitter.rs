@@ -26,7 +26,8 @@ pub struct Emitter {
     pub(crate) pose: Pose,
     direction: Vec3,
     velocity: Vec3,
-    pub(crate) temperature: f32,
+    pub(crate) temperature: Option<f32>,
+    pub(crate) liquid: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +50,7 @@ impl Emitter {
 
     fn new(source: Source, flow: f32) -> Self {
         let (direction, velocity) = (Vec3::NEG_Y, Vec3::ZERO);
-        Self { source, flow, pose: Pose::IDENTITY, direction, velocity, temperature: 10.0 }
+        Self { source, flow, pose: Pose::IDENTITY, direction, velocity, temperature: None, liquid: None }
     }
 
     /// Places it.
@@ -70,16 +71,22 @@ impl Emitter {
         self
     }
 
-    /// The temperature of its water, °C; 10 by default.
+    /// The temperature of its water, °C. The default is [its liquid's](crate::Liquid::temperature): 10 for water.
     pub fn temperature(mut self, celsius: f32) -> Self {
-        self.temperature = celsius;
+        self.temperature = Some(celsius);
+        self
+    }
+
+    /// The name of its [liquid](crate::Liquid); the main one by default.
+    pub fn liquid(mut self, name: impl Into<String>) -> Self {
+        self.liquid = Some(name.into());
         self
     }
 
     pub(crate) fn check(&self, spacing: f32) -> Result<()> {
         self.pose.check()?;
         check_vector("velocity", self.velocity, 1000.0, "m/s")?;
-        check_temperature(self.temperature)?;
+        self.temperature.map_or(Ok(()), check_temperature)?;
         if self.direction.try_normalize().is_none() {
             return Err(Error::invalid("direction", self.direction, "finite and not zero"));
         }

@@ -6,11 +6,13 @@ use glam::{IVec3, Vec3};
 
 use crate::{
     geometry::Bounds,
+    liquid::LiquidSet,
     particles::{
         PressureState, Record,
-        enthalpy::heat_at,
         piece::{LIQUID, LOOSE},
     },
+    settings::Settings,
+    substance::Phases,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -29,6 +31,27 @@ pub struct Batch {
     /// Spacings/s.
     pub max_speed: f32,
     pub has_tentative: bool,
+    pub flowing: LiquidSet,
+}
+
+/// What new particles are made of.
+#[derive(Clone, Copy, Debug)]
+pub struct Stuff {
+    pub liquid: u8,
+    pub heat: f32,
+    pub phases: Phases,
+}
+
+impl Stuff {
+    /// Without a temperature in °C, it has its liquid's.
+    pub fn new(settings: &Settings, liquid: u8, celsius: Option<f32>) -> Self {
+        let substance = settings.substance(liquid);
+        Self {
+            liquid,
+            heat: substance.phases.heat_at(celsius.unwrap_or(substance.temperature)),
+            phases: substance.phases,
+        }
+    }
 }
 
 impl Batch {
@@ -42,6 +65,7 @@ impl Batch {
         self.bounds = self.bounds.join(Bounds::at(record.position));
         self.max_speed = self.max_speed.max(record.velocity.length());
         self.has_tentative |= record.is_tentative;
+        self.flowing = self.flowing.join(record.flowing());
     }
 }
 
@@ -59,14 +83,21 @@ impl SpawnQueue {
     }
 
     /// Queues a new particle; its velocity is in spacings/s.
-    pub fn spawn(&mut self, position: IVec3, velocity: Vec3, celsius: f32, is_tentative: bool) {
-        let (id, piece) = (self.next_id, if celsius < 0.0 { LOOSE } else { LIQUID });
+    pub fn spawn(
+        &mut self,
+        position: IVec3,
+        velocity: Vec3,
+        Stuff { liquid, heat, phases }: Stuff,
+        is_tentative: bool,
+    ) {
+        let (id, piece) = (self.next_id, if heat < phases.freezing_point { LOOSE } else { LIQUID });
         self.next_id = id.wrapping_add(1);
         self.push(Record {
             position,
             id,
             velocity,
-            heat: heat_at(celsius),
+            heat,
+            liquid,
             density: 1.0,
             pressure_state: PressureState::NEW,
             is_tentative,

@@ -26,13 +26,14 @@ pub struct Water {
     pub(crate) shape: Shape,
     pub(crate) pose: Pose,
     pub(crate) velocity: Vec3,
-    pub(crate) temperature: f32,
+    pub(crate) temperature: Option<f32>,
+    pub(crate) liquid: Option<String>,
 }
 
 impl Water {
-    /// Still water at 10 °C in this shape, at the origin.
+    /// Still water in this shape, at the origin.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::IDENTITY, velocity: Vec3::ZERO, temperature: 10.0 }
+        Self { shape, pose: Pose::IDENTITY, velocity: Vec3::ZERO, temperature: None, liquid: None }
     }
 
     /// Places it.
@@ -47,9 +48,15 @@ impl Water {
         self
     }
 
-    /// Its temperature, °C.
+    /// Its temperature, °C. The default is [its liquid's](crate::Liquid::temperature): 10 for water.
     pub fn temperature(mut self, celsius: f32) -> Self {
-        self.temperature = celsius;
+        self.temperature = Some(celsius);
+        self
+    }
+
+    /// The name of its [liquid](crate::Liquid); the main one by default.
+    pub fn liquid(mut self, name: impl Into<String>) -> Self {
+        self.liquid = Some(name.into());
         self
     }
 
@@ -75,7 +82,7 @@ impl Water {
         self.shape.check()?;
         self.pose.check()?;
         check_vector("velocity", self.velocity, 1000.0, "m/s")?;
-        check_temperature(self.temperature)?;
+        self.temperature.map_or(Ok(()), check_temperature)?;
         let (min, max) = self.shape.bounds(self.pose);
         scale.check_holds(min, max)
     }

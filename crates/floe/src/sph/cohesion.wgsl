@@ -3,8 +3,8 @@
 import package::constants::SPARSE_LACK;
 import package::params::params;
 
-fn pull_at(density: f32) -> f32 {
-    return clamp((density - 1.0) / SPARSE_LACK, -1.0, 0.0) * params.pull;
+fn pull_at(density: f32, liquid: u32) -> f32 {
+    return clamp((density - 1.0) / SPARSE_LACK, -1.0, 0.0) * params.liquids[liquid].pull;
 }
 
 fn overlap(u: f32) -> f32 {

@@ -13,7 +13,7 @@ use crate::{
     dispatch::CHUNK,
     neighbours::Lists,
     params::Params,
-    particles::{Kind, Particles, PausedState, Position, PressureState, packing::PackedPressure},
+    particles::{Attributes, Kind, Particles, PausedState, Position, PressureState, packing::PackedPressure},
 };
 
 /// Adds the neighbours' share to each density, which starts as the walls'.
@@ -24,8 +24,8 @@ pub fn density(
     particles: &mut Particles,
     pressures: &mut [PackedPressure],
 ) {
-    let Particles { positions, densities, paused, pressure_states, .. } = particles;
-    let water = Water { params, positions, paused, pressure_states };
+    let Particles { positions, densities, attributes, paused, pressure_states, .. } = particles;
+    let water = Water { params, positions, attributes, paused, pressure_states };
     let chunks = (lists, densities.par_chunks_mut(CHUNK), pressures.par_chunks_mut(CHUNK)).into_par_iter();
     chunks.enumerate().for_each(|(chunk, (lists, densities, pressures))| {
         dispatch!(level, simd => water.sum(simd, chunk * CHUNK, lists, densities, pressures));
@@ -35,6 +35,7 @@ pub fn density(
 struct Water<'a> {
     params: &'a Params,
     positions: &'a [Position],
+    attributes: &'a [Attributes],
     paused: &'a [PausedState],
     pressure_states: &'a [PressureState],
 }
@@ -49,7 +50,7 @@ impl Water<'_> {
         densities: &mut [f32],
         pressures: &mut [PackedPressure],
     ) {
-        let Self { params, positions, paused, pressure_states } = *self;
+        let Self { params, positions, attributes, paused, pressure_states } = *self;
         let (unit, mut sums) = (params.spacings_per_unit, [f32x8::splat(simd, 0.0); CHUNK]);
         for ((own, out), (list, _)) in positions[first..].iter().zip(&mut sums).zip(lists.iter()) {
             let mut sum = f32x8::splat(simd, 0.0);
@@ -68,8 +69,13 @@ impl Water<'_> {
                 *density = OWN_DENSITY + (paused[own.tag.origin()].density - OWN_DENSITY).max(0.0);
             }
             let compression = felt_compression(*density, own.tag, pressure_states[own.tag.origin()], params);
-            *pressure =
-                PackedPressure::new(own, compression + pull_at(*density, params.pull), params.coarse_bits);
+            let pulled = |liquid: u8| compression + pull_at(*density, params.liquid(liquid).pull);
+            *pressure = if params.is_mixed == 0 {
+                PackedPressure::new(own, pulled(0), params.coarse_bits)
+            } else {
+                let liquid = attributes[own.tag.origin()].liquid();
+                PackedPressure::of_liquid(own, pulled(liquid), params.coarse_bits, liquid)
+            };
         }
     }
 }

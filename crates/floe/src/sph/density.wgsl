@@ -6,9 +6,9 @@ import package::neighbours::lists::{first_block, visit_list};
 import package::params::params;
 import package::particles::near_wall::clear_near_wall;
 import package::particles::packing::{
-    as_unpacked, pack_pressure, packed_position_unit, packed_positions, packed_pressures, unpack_position,
+    as_unpacked, pack_pressure, pack_pressure_of, packed_position_unit, packed_positions, packed_pressures, unpack_position,
 };
-import package::particles::state::{kind_of, load_position, load_scalars, load_velocity, origin_of, set_final_state};
+import package::particles::state::{kind_of, liquid_in, load_position, load_scalars, load_velocity, origin_of, set_final_state};
 import package::sph::cohesion::pull_at;
 import package::sph::kernel::{nearness_in, polynomial};
 import package::sph::room::felt_compression;
@@ -53,7 +53,12 @@ fn density(@builtin(global_invocation_id) thread: vec3<u32>) {
     // A paused particle has no list, and keeps the density that it had.
     let unlisted = select(scalars.wall_density, scalars.density - OWN_DENSITY, kind_of(own.tag) == KIND_PAUSED);
     let total = sum + max(unlisted, 0.0);
-    packed_pressures[own_slot] = pack_pressure(own, felt_compression(total, own.tag, scalars.pressure_state) + pull_at(total));
+    let felt = felt_compression(total, own.tag, scalars.pressure_state);
+    if params.is_mixed == 0u {
+        packed_pressures[own_slot] = pack_pressure(own, felt + pull_at(total, 0u));
+    } else {
+        packed_pressures[own_slot] = pack_pressure_of(own, felt + pull_at(total, liquid_in(scalars.matter)), liquid_in(scalars.matter));
+    }
     @if(VISCOUS) {
         samples[own_slot] = Sample(velocity, total);
         set_final_state(own_slot, scalars.pressure_state);

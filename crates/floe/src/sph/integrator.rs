@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use crate::params::Params;
+use crate::params::{LiquidParams, Params};
 
 /// A particle moves by its new velocity plus this share of its last kick. That damps sound and leaves
 /// waves alone. With less a pool keeps bouncing; with more the stable substep is shorter.
@@ -16,8 +16,8 @@ pub fn anticipation(diffusion: f32) -> f32 {
 
 /// The velocity by which a particle moves in a substep that took it from `before` to `velocity`.
 #[inline(always)]
-pub fn anticipated(velocity: Vec3A, before: Vec3A, params: &Params) -> Vec3A {
-    velocity + (velocity - before) * params.anticipation
+pub fn anticipated(velocity: Vec3A, before: Vec3A, liquid: &LiquidParams) -> Vec3A {
+    velocity + (velocity - before) * liquid.anticipation
 }
 
 #[inline(always)]

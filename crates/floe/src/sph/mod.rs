@@ -11,6 +11,7 @@
 //! | Its force | `aᵢ = -Σ (pᵢ + pⱼ) ∇W(r)` | [`forces`] |
 //! | Viscosity | `aᵢ = VISCOSITY_SCALE ν Σ u³ ((vⱼ - vᵢ)·r) r` | [`viscosity`] |
 //! | Surface tension | `aᵢ = ∇·(σ |n| (I - n̂ n̂))` | [`surface_tension`] |
+//! | Between liquids | Weights by density, a tension and a drift | [`interface`] |
 //! | Motion | `v += a dt`, then `x += (v + ANTICIPATION a dt) dt` | [`integrator`] |
 //!
 //! Floe's own are the [`kernel`], the anticipation, and the control of `c` in [`time_step`]. It also
@@ -21,6 +22,7 @@ pub mod cohesion;
 pub mod density;
 pub mod forces;
 pub mod integrator;
+pub mod interface;
 pub mod kernel;
 pub mod pairs;
 pub mod room;

@@ -49,6 +49,11 @@ impl SuperSteps {
         &self.weights[..self.passes]
     }
 
+    /// That of a whole substep.
+    pub fn diffusion(&self) -> f32 {
+        self.weights().iter().sum::<f32>() * self.runs as f32
+    }
+
     /// For each pass of a substep, its index into [`weights`](Self::weights).
     pub fn passes(&self) -> impl Iterator<Item = usize> {
         (0..self.runs).flat_map(|_| 0..self.passes)

@@ -17,7 +17,7 @@ use crate::{
     dispatch::CHUNK,
     neighbours::{Lists, lanes::Vectors},
     params::Params,
-    particles::{Particles, Position, Velocity},
+    particles::{Attributes, Particles, Position, Velocity, liquid_of},
 };
 
 /// Disorder alone gives slopes up to this, which are no surface. With less, the bulk feels tension; with
@@ -42,7 +42,7 @@ pub fn surface_tension(
     level: Level,
     params: &Params,
     lists: &[Lists],
-    Particles { positions, velocities, .. }: &mut Particles,
+    Particles { positions, velocities, attributes, .. }: &mut Particles,
     surfaces: &mut [Surface],
 ) {
     (surfaces.par_chunks_mut(CHUNK), lists).into_par_iter().enumerate().for_each(|(chunk, (out, lists))| {
@@ -50,7 +50,7 @@ pub fn surface_tension(
     });
     (velocities.par_chunks_mut(CHUNK), lists).into_par_iter().enumerate().for_each(
         |(chunk, (out, lists))| {
-            dispatch!(level, simd => pull(simd, params, positions, surfaces, chunk * CHUNK, lists, out));
+            dispatch!(level, simd => pull(simd, params, (positions, attributes), surfaces, chunk * CHUNK, lists, out));
         },
     );
 }
@@ -81,7 +81,7 @@ fn find_surfaces<S: Simd>(
 fn pull<S: Simd>(
     simd: S,
     params: &Params,
-    positions: &[Position],
+    (positions, attributes): (&[Position], &[Attributes]),
     surfaces: &[Surface],
     first: usize,
     lists: &Lists,
@@ -98,6 +98,7 @@ fn pull<S: Simd>(
             stress.add_scaled(pairs.apart, weight * area);
             stress.add_scaled(normal, -weight * area * normal.dot(pairs.apart));
         }
-        out[k].value -= stress.sum() * (SLOPE_SCALE * params.spacings_per_unit * params.tension_kick);
+        let liquid = params.liquid(liquid_of(positions[first + k].tag, attributes, params));
+        out[k].value -= stress.sum() * (SLOPE_SCALE * params.spacings_per_unit * liquid.tension_kick);
     }
 }

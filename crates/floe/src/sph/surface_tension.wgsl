@@ -5,7 +5,7 @@ import package::dispatch::slot_of;
 import package::geometry::math::normalize_or;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
-import package::particles::state::{Position, is_used, load_position, load_velocity, set_velocity};
+import package::particles::state::{Position, is_used, liquid_of, load_position, load_velocity, set_velocity};
 import package::sph::kernel::nearness_of;
 
 struct Surface {
@@ -39,7 +39,7 @@ fn surface_tension(@builtin(global_invocation_id) thread: vec3<u32>) {
     visit_neighbours(slot, own.tag);
     sum *= SLOPE_SCALE * params.spacings_per_unit;
     @if(PULLING) {
-        set_velocity(slot, load_velocity(slot).value - sum * params.tension_kick);
+        set_velocity(slot, load_velocity(slot).value - sum * params.liquids[liquid_of(own.tag)].tension_kick);
     } @else {
         surfaces[slot] = Surface(normalize_or(sum, vec3(0.0)), max(length(sum) - NORMAL_NOISE, 0.0));
     }

@@ -3,6 +3,8 @@
 //! Stiffness is a speed of sound. It is eased, never switched, because a sudden change would jolt
 //! a calm pool; the number of substeps is whatever that speed and the fastest motion need.
 
+use glam::Vec2;
+
 use super::{
     calm,
     cohesion::{FILM_FRICTION, MAX_SPARSE_DIFFUSION, PINNING, PULL, SPARSE_VISCOSITY, TENSION_PER_PULL},
@@ -14,12 +16,14 @@ use super::{
 use crate::{
     error::{Result, check_range},
     geometry::Scale,
-    params::Params,
+    liquid::LiquidSet,
+    params::{LiquidParams, Params},
     particles::{
         Statistics,
         packing::{COARSE_STEPS, COMPRESSION_STEP, MAX_COMPRESSION, MAX_PULL},
     },
     settings::Settings,
+    substance::Substance,
 };
 
 /// Bounds the cost of a tick. Past it, water gets softer instead.
@@ -102,19 +106,32 @@ fn head_of(settings: &Settings) -> f32 {
     settings.gravity.length().max(9.81)
 }
 
-/// What surface tension gives a drop of one particle, over density; m²/s².
-fn skin_pressure(settings: &Settings, spacing: f32) -> f32 {
-    2.0 * settings.surface_tension / (settings.density * spacing)
+impl Substance {
+    /// What surface tension gives a drop of one particle, over density; m²/s².
+    fn skin_pressure(&self, spacing: f32) -> f32 {
+        2.0 * self.surface_tension / (self.density * spacing)
+    }
+
+    /// Its kinematic viscosity, spacings²/s.
+    pub fn diffusivity(&self, spacing: f32) -> f32 {
+        self.viscosity / self.density / spacing.powi(2)
+    }
+
+    /// Its surface tension over its density, spacings³/s².
+    fn tension(&self, spacing: f32) -> f32 {
+        self.surface_tension / self.density / spacing.powi(3)
+    }
 }
 
-/// That of a wave one spacing long, m/s.
-pub fn ripple_speed(settings: &Settings, spacing: f32) -> f32 {
-    (settings.gravity.length() * spacing + skin_pressure(settings, spacing)).sqrt()
+/// That of a wave one spacing long on the quickest of some liquids, m/s.
+pub fn ripple_speed(settings: &Settings, liquids: LiquidSet, spacing: f32) -> f32 {
+    (settings.gravity.length() * spacing + settings.range(liquids, |it| it.skin_pressure(spacing))[1]).sqrt()
 }
 
-/// Whether the liquid is so thick that a tick may need [`SuperSteps`].
+/// Whether any liquid is so thick that a tick may need [`SuperSteps`].
 pub fn may_super_step(settings: &Settings, spacing: f32, tick_seconds: f32) -> bool {
-    settings.viscosity / settings.density / spacing.powi(2) > max_explicit_viscosity(tick_seconds)
+    settings.range(settings.liquid_set(), |it| it.diffusivity(spacing))[1]
+        > max_explicit_viscosity(tick_seconds)
 }
 
 fn max_explicit_viscosity(dt: f32) -> f32 {
@@ -123,7 +140,8 @@ fn max_explicit_viscosity(dt: f32) -> f32 {
 
 /// Whether surface tension is so strong that it may need its own stage.
 pub fn may_resolve_tension(settings: &Settings, spacing: f32) -> bool {
-    resolved_share(settings.surface_tension / settings.density / spacing.powi(3), settings, spacing) > 0.0
+    resolved_share(settings.range(settings.liquid_set(), |it| it.tension(spacing))[1], settings, spacing)
+        > 0.0
 }
 
 /// Particles cannot show a capillary length under a quarter of a spacing, so that costs nothing.
@@ -165,6 +183,7 @@ pub struct Demand {
     /// The water's extent times the strongest acceleration on it, m²/s².
     pub head: f32,
     pub has_tentative: bool,
+    pub flowing: LiquidSet,
     /// The [share](calm::share) of the calm viscosity that all water gets, and whether some pools get all of it.
     pub calm_share: f32,
     pub has_calming: bool,
@@ -180,7 +199,8 @@ pub struct Schedule {
     pub dt: f32,
     /// m/s.
     pub sound_speed: f32,
-    /// The viscosity that the force stage applies, in spacings²/s.
+    /// The least and the most viscosity that the force stage applies to any liquid, in spacings²/s.
+    pub least_viscosity: f32,
     pub explicit_viscosity: f32,
     /// The least that it has for being calm, and the same in the pools that are calmer than the rest.
     pub calm_viscosity: f32,
@@ -189,6 +209,8 @@ pub struct Schedule {
     pub is_viscosity_batched: bool,
     /// The rest of the viscosity.
     pub super_steps: SuperSteps,
+    /// The liquids that it is made for.
+    pub flowing: LiquidSet,
 }
 
 impl Schedule {
@@ -203,57 +225,68 @@ impl Schedule {
         (0..searches).map(move |search| (substeps + search) / searches)
     }
 
-    /// The parameters that follow from the liquid and this schedule.
+    fn interval(&self) -> f32 {
+        self.substeps as f32 / self.searches as f32
+    }
+
+    /// The parameters that follow from the liquids and this schedule.
     pub fn params(&self, settings: &Settings, scale: Scale) -> Params {
         let (spacing, dt) = (scale.spacing(), self.dt);
-        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
-        let tension = settings.surface_tension / settings.density / spacing.powi(3);
-        // Tension that pressure cannot answer would collapse the water.
-        let tension = tension.min(0.05 * (self.sound_speed / spacing).powi(2));
-        let resolved = resolved_share(tension, settings, spacing);
-        let interval = self.substeps as f32 / self.searches as f32;
-        let batched = if self.is_viscosity_batched { interval } else { 1.0 };
-        let (gravity, sound_speed) = (settings.gravity.length() / spacing, self.sound_speed / spacing);
-        let head = head_of(settings) / spacing;
-        let pull = PULL * settings.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
-        let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
-        let sparse_diffusion =
-            (SPARSE_VISCOSITY * settings.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
-        let wall_grip =
-            |calm: f32| WALL_GRIP * viscosity.min(self.explicit_viscosity).max(calm::GRIP * calm) * dt;
-        let body_grip = |calm: f32| WALL_GRIP * viscosity.max(calm::BODY_GRIP * calm) * dt;
+        let mut liquids = [self.liquid_params(settings, 0, spacing); _];
+        for number in settings.liquid_set().numbers().skip(1) {
+            liquids[number] = self.liquid_params(settings, number, spacing);
+        }
         Params {
-            head,
-            pull,
-            sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
-            suction_hold: (HOLD_PER_DIFFUSION * (viscosity * interval * dt).powi(2)).min(MAX_HOLD),
-            pinning_kick: PINNING * gravity * dt,
-            anticipation: anticipation(viscosity * dt),
+            liquids,
+            is_mixed: u32::from(!settings.liquids.is_empty()),
+            head: head_of(settings) / spacing,
+            pinning_kick: PINNING * (settings.gravity.length() / spacing) * dt,
             max_compression: (10.0 * settings.compression).clamp(MIN_CRUSHING, MAX_COMPRESSION),
             gravity_kick: settings.gravity / spacing * dt,
             dt,
             units_per_spacing: scale.units_per_spacing(),
             spacings_per_unit: scale.units_per_spacing().recip(),
             coarse_bits: (scale.units_per_spacing() as u32 / COARSE_STEPS).max(1).ilog2(),
-            pressure_kick: sound_speed.powi(2) * dt,
-            viscosity_kick: VISCOSITY_SCALE * self.explicit_viscosity * dt * batched,
-            tension_kick: TENSION_SCALE * tension * resolved * dt,
+            pressure_kick: (self.sound_speed / spacing).powi(2) * dt,
             max_kick: settings.max_acceleration / spacing * dt,
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
-            wall_grip: wall_grip(self.calm_viscosity),
-            body_grip: body_grip(self.calm_viscosity),
-            calming_viscosity_kick: VISCOSITY_SCALE
-                * self.explicit_viscosity.max(self.calming_viscosity)
-                * dt
-                * batched,
-            calming_wall_grip: wall_grip(self.calming_viscosity),
-            calming_body_grip: body_grip(self.calming_viscosity),
-            wall_friction: settings.wall_friction,
             film_friction: FILM_FRICTION,
-            wall_bounce: settings.wall_bounce,
-            sort_lead: (interval - 1.0) * dt / 2.0,
+            sort_lead: (self.interval() - 1.0) * dt / 2.0,
             ..Params::default()
+        }
+    }
+
+    fn liquid_params(&self, settings: &Settings, number: usize, spacing: f32) -> LiquidParams {
+        let (liquid, dt, sound_speed) = (settings.substance(number), self.dt, self.sound_speed / spacing);
+        let viscosity = liquid.diffusivity(spacing);
+        // Tension that pressure cannot answer would collapse the water.
+        let tension = liquid.tension(spacing).min(0.05 * sound_speed.powi(2));
+        let resolved = resolved_share(tension, settings, spacing);
+        let batched = if self.is_viscosity_batched { self.interval() } else { 1.0 };
+        let head = head_of(settings) / spacing;
+        let pull = PULL * liquid.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
+        let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
+        let sparse_diffusion =
+            (SPARSE_VISCOSITY * liquid.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
+        let (own, calm) =
+            (viscosity.min(self.explicit_viscosity), Vec2::new(self.calm_viscosity, self.calming_viscosity));
+        let explicit = own.max(self.least_viscosity);
+        LiquidParams {
+            density: liquid.density / settings.density,
+            pull,
+            viscosity_kick: VISCOSITY_SCALE * calm.max(Vec2::splat(explicit)) * dt * batched,
+            wall_grip: WALL_GRIP * (calm::GRIP * calm).max(Vec2::splat(own)) * dt,
+            body_grip: WALL_GRIP * (calm::BODY_GRIP * calm).max(Vec2::splat(viscosity)) * dt,
+            sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),
+            thickness: ((viscosity - explicit) * dt / self.super_steps.diffusion().max(1e-30))
+                .clamp(0.0, 1.0),
+            tension_kick: TENSION_SCALE * tension * resolved * dt,
+            anticipation: anticipation(viscosity * dt),
+            wall_friction: liquid.wall_friction,
+            wall_bounce: liquid.wall_bounce,
+            suction_hold: (HOLD_PER_DIFFUSION * (viscosity * self.interval() * dt).powi(2)).min(MAX_HOLD),
+            ..LiquidParams::default()
         }
     }
 }
@@ -315,8 +348,9 @@ impl TimeStepper {
         let for_speed = (riding / SPEED_CFL).max(ramming) / stride;
         let for_speed = for_speed.min(MAX_SUBSTEPS);
 
-        let puddle = PUDDLE_HEADS * settings.cohesion.max(1.0) * head_of(settings) * spacing;
-        let skin = skin_pressure(settings, spacing);
+        let most = |value: &dyn Fn(Substance) -> f32| settings.range(demand.flowing, value)[1];
+        let puddle = PUDDLE_HEADS * most(&|it| it.cohesion).max(1.0) * head_of(settings) * spacing;
+        let (skin, viscosity) = (most(&|it| it.skin_pressure(spacing)), most(&|it| it.diffusivity(spacing)));
         // Solids that crush the water compress it however stiff it is, so that must not stiffen it.
         self.mean_pressure =
             self.mean_pressure.min(MAX_HEADS * (demand.head + demand.collider_speed.powi(2)));
@@ -327,7 +361,6 @@ impl TimeStepper {
         let leeway = 1.0 + (self.square_speed / (VIOLENT * mean_pressure).max(1e-9)).min(1.0);
         let sound_allowed =
             (mean_pressure / (settings.compression * leeway).min(MAX_TARGET_COMPRESSION)).sqrt();
-        let viscosity = settings.viscosity / settings.density / spacing.powi(2);
         let cheap_sound = FEW_SUBSTEPS * SOUND_CFL * stride;
         let sound_needed = sound_allowed.max(sound_asked.min(cheap_sound));
         let longest = (SOUND_CFL * spacing / sound_needed).min(tick_seconds);
@@ -359,7 +392,7 @@ impl TimeStepper {
             .min(substeps);
 
         let dt = tick_seconds / substeps;
-        let whole = calm::VISCOSITY * ripple_speed(settings, spacing) / spacing;
+        let whole = calm::VISCOSITY * ripple_speed(settings, demand.flowing, spacing) / spacing;
         let calm_viscosity = demand.calm_share * whole;
         let calming_viscosity = if demand.has_calming { whole } else { calm_viscosity };
         let least = (MIN_VISCOSITY * self.sound_speed).max(TENSION_VISCOSITY * skin.sqrt());
@@ -371,6 +404,8 @@ impl TimeStepper {
             searches: searches as u32,
             dt,
             sound_speed: self.sound_speed,
+            flowing: demand.flowing,
+            least_viscosity: numerical,
             explicit_viscosity,
             calm_viscosity,
             calming_viscosity,

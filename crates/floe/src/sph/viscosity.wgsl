@@ -5,7 +5,8 @@ import package::constants::{GROUP, VISCOSITY_SCALE};
 import package::dispatch::slot_of;
 import package::neighbours::lists::visit_neighbours;
 import package::params::params;
-import package::particles::state::{Position, Velocity, is_used, load_position, load_velocity, store_velocity};
+import package::particles::state::{Position, Velocity, is_rigid, is_used, liquid_of, load_position, load_velocity, store_velocity};
+import package::sph::interface::pair_of;
 import package::sph::kernel::nearness_of;
 
 fn closing_rate(own: vec3<f32>, theirs: vec3<f32>, apart: vec3<f32>) -> f32 {
@@ -39,11 +40,23 @@ fn velocity_before(slot: u32) -> Velocity {
 var<private> own_position: Position;
 var<private> own_velocity: Velocity;
 var<private> kick: vec3<f32>;
+var<private> liquid: u32;
+
+// A rigid particle counts as of the liquid that it meets.
+fn thickness_with(tag: u32) -> f32 {
+    let own = select(liquid, liquid_of(tag), is_rigid(own_position.tag));
+    return pair_of(own, select(liquid_of(tag), own, is_rigid(tag))).thickness;
+}
 
 fn visit(other: u32) {
-    let apart = vec3<f32>(own_position.value - load_position(other).value);
+    let theirs = load_position(other);
+    let apart = vec3<f32>(own_position.value - theirs.value);
     let u = nearness_of(apart);
-    kick += apart * (u * u * u * closing_rate(own_velocity.value, velocity_before(other).value, apart));
+    var rate = u * u * u * closing_rate(own_velocity.value, velocity_before(other).value, apart);
+    @if(MIXED) {
+        rate *= thickness_with(theirs.tag);
+    }
+    kick += apart * rate;
 }
 
 @compute @workgroup_size(GROUP)
@@ -54,9 +67,16 @@ fn viscosity_pass(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     own_position = load_position(slot);
     own_velocity = velocity_before(slot);
-    visit_neighbours(slot, own_position.tag);
+    var thickness = 1.0;
+    @if(MIXED) {
+        liquid = liquid_of(own_position.tag);
+        thickness = params.liquids[liquid].thickness;
+    }
+    if thickness > 0.0 || is_rigid(own_position.tag) {
+        visit_neighbours(slot, own_position.tag);
+    }
     let strength = VISCOSITY_SCALE * diffusion * params.spacings_per_unit * params.spacings_per_unit;
-    let after = Velocity(own_velocity.value + kick * strength + grip_on(slot, own_velocity.value) * diffusion, own_velocity.clearance);
+    let after = Velocity(own_velocity.value + kick * strength + grip_on(slot, own_velocity.value) * (diffusion * thickness), own_velocity.clearance);
     @if(FROM_SPARE) {
         store_velocity(slot, after);
     } @else {

@@ -7,15 +7,23 @@ use crate::{
     boundary::Walls,
     dispatch::CHUNK,
     geometry::{Primitive, sequence::scattered},
-    particles::{Kind, Position},
-    sources::drain::{CLOGGING_WIDTH, SEEN_SHARE},
+    params::Params,
+    particles::{Kind, Particles, liquid_of},
+    sources::drain::{CLOGGING_WIDTH, DrainZone, SEEN_SHARE},
 };
 
 /// Marks the fluid inside any drain, for the sort to drop.
-pub fn drain(drains: &[Primitive], (walls, tick): (Walls, u32), positions: &mut [Position]) {
-    let phase = scattered(tick);
+pub fn drain(
+    drains: &[DrainZone],
+    (params, walls): (&Params, Walls),
+    Particles { positions, attributes, .. }: &mut Particles,
+) {
+    let phase = scattered(params.tick);
     positions.par_iter_mut().with_min_len(4 * CHUNK).for_each(|own| {
-        if own.tag.is_fluid() && drains.iter().any(|drain| takes(drain, walls, own.value, phase)) {
+        let liquid = liquid_of(own.tag, attributes, params);
+        if own.tag.is_fluid()
+            && drains.iter().any(|it| !it.spared.has(liquid) && takes(&it.zone, walls, own.value, phase))
+        {
             own.tag = own.tag.with(Kind::Removed);
         }
     });

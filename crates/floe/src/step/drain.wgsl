@@ -9,9 +9,14 @@ import package::geometry::primitive::{Primitive, point_at};
 import package::geometry::sequence::scattered;
 import package::geometry::zone::zone_holds;
 import package::params::params;
-import package::particles::state::{is_fluid, load_position, set_tag, with_kind};
+import package::particles::state::{is_fluid, liquid_of, load_position, set_tag, with_kind};
 
-var<storage, read> drains: array<Primitive>;
+struct DrainZone {
+    zone: Primitive,
+    spared: u32,
+}
+
+var<storage, read> drains: array<DrainZone>;
 
 fn way_into(zone: Primitive, point: vec3<f32>, phase: vec3<f32>) -> vec3<f32> {
     let half = zone.size + vec3(0.0, select(0.0, zone.size.x, zone.kind == CAPSULE), 0.0);
@@ -29,7 +34,10 @@ fn drain(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let own = load_position(slot);
     for (var index = 0u; index < params.drain_count && is_fluid(own.tag); index++) {
-        let zone = drains[index];
+        if ((drains[index].spared >> liquid_of(own.tag)) & 1u) != 0u {
+            continue;
+        }
+        let zone = drains[index].zone;
         let way = way_into(zone, point_at(zone, own.value), scattered(params.tick));
         if zone_holds(zone, own.value) || (zone_holds(zone, own.value + to_units(way)) && sees(own.value, own.value + to_units(way * SEEN_SHARE))) {
             set_tag(slot, with_kind(own.tag, KIND_REMOVED));

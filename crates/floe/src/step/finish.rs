@@ -74,7 +74,8 @@ impl Tick<'_> {
         } else {
             felt_compression(density, position.tag, before, params)
         };
-        let dither = Statistics::dither(own);
+        let (dither, record) =
+            (Statistics::dither(own), Record::join(&position, &velocity, own, (density, *state)));
         Statistics {
             min: position.value,
             max: position.value,
@@ -86,7 +87,8 @@ impl Tick<'_> {
             paused: u32::from(is_paused && !own.is_frozen()),
             square_mach: (square_mach.min(Statistics::MAX_TERM) + dither) as u32,
             dozing: u32::from(state.has(PressureState::DOZING) && !own.is_frozen()),
-            hash: Record::join(&position, &velocity, own, (density, *state)).hash(),
+            hash: record.hash(),
+            flowing: record.flowing(),
             ..Statistics::EMPTY
         }
     }

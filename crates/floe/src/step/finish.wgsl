@@ -1,14 +1,14 @@
 // Brings each particle's attributes to its new slot, and takes the tick's statistics.
 
 import package::constants::{
-    COMPRESSION_SCALE, DOZING, EASED, GROUP, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
+    COMPRESSION_SCALE, DOZING, EASED, GROUP, HELD, KIND_PAUSED, LIQUID, MAX_TERM, SQUARE_SCALE,
 };
 import package::dispatch::slot_of;
 import package::params::params;
 import package::particles::pressure_state::is_full;
 import package::particles::state::{
-    Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, load_position, load_velocity, origin_attributes,
-    origin_of, store_scalars,
+    Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, liquid_in, load_position, load_velocity,
+    origin_attributes, origin_of, piece_in, store_scalars,
 };
 import package::particles::statistics::{Statistics, dither_of, hash_of, statistics};
 import package::sph::density::samples;
@@ -24,12 +24,12 @@ fn count_in(slot: u32) {
     let speed = select(0.0, length(load_velocity(slot).value), position.value.y >= params.floor);
     if kind_of(position.tag) == KIND_PAUSED {
         own.previous = position.value;
-        atomicAdd(&part.paused, u32(own.piece == LIQUID));
-        atomicAdd(&part.dozing, u32(own.piece == LIQUID && (final_state_of(slot) & DOZING) != 0u));
+        atomicAdd(&part.paused, u32(piece_in(own.matter) == LIQUID));
+        atomicAdd(&part.dozing, u32(piece_in(own.matter) == LIQUID && (final_state_of(slot) & DOZING) != 0u));
     }
     attributes[slot] = own;
     let state = after_tick(density, position.tag, final_state_of(slot));
-    store_scalars(slot, Scalars(density, 0.0, own.piece, state));
+    store_scalars(slot, Scalars(density, 0.0, own.matter, state));
     if (state & EASED) != 0u && is_full(state) {
         atomicAdd(&part.crowded, 1u);
     }
@@ -41,6 +41,7 @@ fn count_in(slot: u32) {
         atomicMax(&part.max[axis], position.value[axis]);
     }
     atomicAdd(&part.particles, 1u);
+    atomicOr(&part.flowing, u32(piece_in(own.matter) < HELD) << liquid_in(own.matter));
     atomicAdd(&part.compression, u32(compression * COMPRESSION_SCALE + dither));
     atomicAdd(&part.compression_squared, u32(compression * compression * SQUARE_SCALE + dither));
     atomicAdd(&part.hash, hash_of(position.value, load_velocity(slot).value, own));
@@ -65,6 +66,7 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         atomicMax(&statistics.max[lane], atomicLoad(&part.max[lane]));
     }
     if lane == 0u {
+        atomicOr(&statistics.flowing, atomicLoad(&part.flowing));
         atomicAdd(&statistics.particles, atomicLoad(&part.particles));
         atomicAdd(&statistics.compression, atomicLoad(&part.compression));
         atomicAdd(&statistics.compression_squared, atomicLoad(&part.compression_squared));

@@ -19,9 +19,10 @@ use crate::{
     params::Params,
     particles::PressureState,
     pressure,
-    queries::probe::velocity_scale,
+    queries::{probe::velocity_scale, splashes::watch_steam},
     sleep::{Rules, dozing::Doze},
-    sph::{Demand, calm, room, time_step::ripple_speed},
+    sources::drain::DrainZone,
+    sph::{Demand, calm, interface::list_pairs, room, time_step::ripple_speed},
     thermal::{HeatZone, set_heat_params},
 };
 
@@ -43,7 +44,7 @@ const ATMOSPHERE: f32 = 101_325.0;
 pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &mut Plan, reserve: Reserve) {
     plan.clear();
     let step = state.spare.take().unwrap_or_default().renewed(&mut plan.readback);
-    let rules = Rules::new(config, &state.settings);
+    let rules = Rules::new(config, &state.settings, state.flowing());
     let mut tick = Tick { is_settling: state.is_settling(), rules, config, level, state, plan, step };
 
     tick.start();
@@ -52,8 +53,8 @@ pub fn plan_tick(config: &Config, level: &mut Level, state: &mut State, plan: &m
     let extent = tick.find_extent();
     tick.label_ice(&extent);
     tick.add_colliders_and_ice(&extent);
-    tick.add_probes(&extent);
     tick.add_drains_forces_and_heat(&extent);
+    tick.add_probes(&extent);
     tick.add_assignments();
     tick.choose_substeps(&extent);
     tick.fill_params(&extent);
@@ -79,8 +80,9 @@ struct Extent {
     seen: Bounds,
     /// All that it may have got to, or touch, by the end of this tick.
     reachable: Bounds,
-    /// Where the rest is.
+    /// Where the rest is, and all that any water may touch.
     asleep: Bounds,
+    all: Bounds,
     /// The lowest point of any collider, m.
     floor: Option<f32>,
     /// m.
@@ -120,6 +122,7 @@ impl Tick<'_> {
         for sleeper in &plan.woken.sleepers {
             (batch.bounds, batch.max_speed) =
                 (batch.bounds.join(sleeper.bounds()), batch.max_speed.max(sleeper.island.max_speed));
+            batch.flowing = batch.flowing.join(sleeper.island.flowing);
             if let Some(inputs) = &plan.custom {
                 inputs.program.add_rows(
                     &sleeper.island.extras,
@@ -132,7 +135,7 @@ impl Tick<'_> {
         step.left = if let Doze::Leave(particles) = plan.doze { particles } else { 0 };
         (step.spawned, step.spawn_bounds) = (plan.spawned.len() as u32, batch.bounds);
         step.spawn_speed = batch.max_speed * config.spacing();
-        plan.has_tentative = batch.has_tentative;
+        (plan.has_tentative, step.spawn_liquids) = (batch.has_tentative, batch.flowing);
     }
 
     fn find_extent(&mut self) -> Extent {
@@ -148,6 +151,7 @@ impl Tick<'_> {
             seen,
             reachable,
             asleep,
+            all: reachable.join(self.rules.around(asleep)),
             floor,
             kill_height: self.state.settings.kill_height.unwrap_or(fallen),
         }
@@ -157,7 +161,7 @@ impl Tick<'_> {
     fn label_ice(&mut self, extent: &Extent) {
         let (config, State { ice, settings, tick, report, .. }) = (self.config, &mut *self.state);
         let Level { colliders, ice_worker, .. } = self.level;
-        let region = extent.reachable.join(self.rules.around(extent.asleep));
+        let region = extent.all;
         ice.remove_fallen(extent.kill_height, config.scale);
         if !self.is_settling {
             colliders
@@ -225,31 +229,55 @@ impl Tick<'_> {
             step.sounded = Some(piece);
         }
         plan.probes.add_lookouts(&plan.bodies.lookouts);
-        let all = extent.reachable.join(self.rules.around(extent.asleep));
-        let (regions, conditions) = ((all, extent.seen), config.conditions(&state.settings));
+        let regions = (extent.all, extent.seen);
         level.queries.gather(
             regions,
             (&level.colliders, &plan.bodies.movers),
-            conditions,
+            (&state.settings, config.conditions(&state.settings)),
             &mut plan.meshes,
             &mut plan.probes,
             &mut step.layouts,
         );
+        let hottest =
+            state.heat.hottest.filter(|_| plan.has_heat && !extent.seen.is_empty()).unwrap_or(f32::MIN);
+        for liquid in state.settings.liquid_set().numbers() {
+            if hottest > state.settings.substance(liquid).phases.boiling_point {
+                watch_steam(
+                    (liquid as u8, extent.reachable),
+                    &mut plan.meshes,
+                    &mut plan.probes,
+                    &mut step.layouts,
+                );
+            }
+        }
     }
 
     fn add_drains_forces_and_heat(&mut self, &Extent { reachable, .. }: &Extent) {
         let Self { config, level, state, plan, step, is_settling, .. } = self;
         if !*is_settling {
             for drain in level.drains.values() {
-                plan.meshes.zones(&drain.shape, drain.pose, reachable, |zone| plan.drains.push(zone));
+                let spared = state.settings.all_but(&drain.liquid);
+                plan.meshes.zones(&drain.shape, drain.pose, reachable, |zone| {
+                    plan.drains.push(DrainZone { zone, spared, padding: [0; 3] })
+                });
             }
             let strongest = level.forces.gather(reachable, &mut plan.meshes, &mut plan.force_fields);
             step.speed_gained += strongest * config.tick_seconds;
             step.speed_gained += state.custom.results.strongest * config.tick_seconds;
             level.heat.gather(reachable, config.tick_seconds, &mut plan.meshes, &mut plan.heat_zones);
-            state.heat.is_active |= !plan.heat_zones.is_empty()
-                || state.settings.air_temperature.is_some()
-                || plan.bvh.nodes.iter().any(|part| part.has(ColliderPart::HEATS));
+            let walls = plan
+                .bvh
+                .nodes
+                .iter()
+                .filter(|part| part.has(ColliderPart::HEATS))
+                .map(|part| part.temperature);
+            let sources = plan
+                .heat_zones
+                .iter()
+                .map(|zone| zone.temperature)
+                .chain(walls)
+                .chain(state.settings.air_temperature);
+            sources.for_each(|celsius| state.heat.note_source(celsius));
         }
         plan.has_heat = state.heat.is_active && !*is_settling;
     }
@@ -266,8 +294,11 @@ impl Tick<'_> {
         let known_speed = self.steps().map(|step| step.spawn_speed).fold(self.state.report.fastest, f32::max);
         let speed_gained: f32 = self.steps().map(|step| step.speed_gained).sum();
         let Self { config, state, plan, step, .. } = self;
-        let (collider_speed, ripple) =
-            (plan.bodies.host_speed * config.spacing(), ripple_speed(&state.settings, config.spacing()));
+        let flowing = state.flowing().join(step.spawn_liquids);
+        let (collider_speed, ripple) = (
+            plan.bodies.host_speed * config.spacing(),
+            ripple_speed(&state.settings, flowing, config.spacing()),
+        );
         let is_flooding = plan
             .free_bodies
             .iter()
@@ -285,6 +316,7 @@ impl Tick<'_> {
             head: config.scale.to_metres(extent.seen.size()).length() * step.speed_gained
                 / config.tick_seconds,
             has_tentative: plan.has_tentative,
+            flowing,
             calm_share,
             has_calming: plan.cell_boxes.len() > collect_boxes,
         };
@@ -316,9 +348,6 @@ impl Tick<'_> {
             first_ice: plan.params.first_ice,
             collider_speed: plan.bodies.max_speed,
             body_count: plan.bodies.list.len() as u32,
-            stokes_drag: STOKES_DRAG * state.settings.viscosity
-                / state.settings.density
-                / scale.spacing().powi(2),
             drain_count: plan.drains.len() as u32,
             pause_count: plan.pauses.len() as u32,
             force_count: plan.force_fields.len() as u32,
@@ -346,12 +375,16 @@ impl Tick<'_> {
             has_rigid: u32::from(state.heat.is_active || plan.holds_particles()),
             ..liquid
         };
+        for (liquid, substance) in plan.params.liquids.iter_mut().zip(state.settings.substances()) {
+            liquid.stokes_drag = STOKES_DRAG * substance.diffusivity(scale.spacing());
+        }
         set_heat_params(&mut plan.params, &state.settings, scale.spacing(), config.tick_seconds);
+        list_pairs(&state.settings, &plan.params, &mut plan.liquid_pairs);
     }
 
     fn plan_coarse_pressure(&mut self, extent: &Extent) {
         let Self { config, state, plan, step, .. } = self;
-        let Plan { params, sample_runs, bvh, meshes, bodies, iterations, woken, .. } = plan;
+        let Plan { params, sample_runs, bvh, meshes, bodies, iterations, woken, schedule, .. } = plan;
         // Weightless water has no load to carry, and SPH alone keeps its momentum exactly.
         if !state.settings.coarse_pressure || step.speed_gained == 0.0 {
             return;
@@ -368,10 +401,16 @@ impl Tick<'_> {
         let by_weight = size.length() * step.speed_gained / config.tick_seconds / spacing;
         let by_impact =
             bodies.host_speed.powi(2) + (state.report.fastest.max(step.spawn_speed) / spacing).powi(2);
-        params.max_coarse_pressure =
-            (MAX_LOADS * (by_weight + by_impact) / params.head).min(PressureState::MAX_COARSE);
+        let (most, [lightest, heaviest]) =
+            (MAX_LOADS * (by_weight + by_impact) / params.head, params.densities(schedule.flowing));
+        params.max_coarse_pressure = (most * (heaviest / lightest)).min(PressureState::MAX_COARSE);
+        params.max_node_pressure = most.min(PressureState::MAX_COARSE) * heaviest;
         let vacuum = ATMOSPHERE / state.settings.density / spacing.powi(2) / params.head;
-        params.min_coarse_pressure = -vacuum.min(params.max_coarse_pressure);
+        params.min_node_pressure = -vacuum.min(params.max_node_pressure);
+        for liquid in &mut params.liquids {
+            liquid.min_coarse_pressure =
+                (params.min_node_pressure / liquid.density).max(-PressureState::MAX_COARSE);
+        }
         let unsolved = woken.sleepers.iter().filter(|it| !it.island.has_pressure).map(|it| it.island.len());
         let is_new = step.spawned + unsolved.sum::<u32>() > params.first_new / 4 + 256;
         *iterations = pressure::solver::iterations(size.max_element(), is_new);

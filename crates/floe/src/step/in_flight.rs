@@ -12,6 +12,7 @@ use crate::{
     geometry::Bounds,
     ice::PhaseChange,
     key::{BodyId, Key, PieceId},
+    liquid::LiquidSet,
     oneshot::OneShot,
     particles::Statistics,
     queries::Layout,
@@ -64,6 +65,8 @@ pub struct InFlight {
     pub emitted: u32,
     pub emitters_paused: bool,
     pub spawn_bounds: Bounds,
+    /// The liquids that flow among its new and woken particles.
+    pub spawn_liquids: LiquidSet,
     /// m/s.
     pub spawn_speed: f32,
     /// The most speed that gravity and forces can have given a particle in this tick, m/s.
@@ -107,6 +110,7 @@ impl InFlight {
             emitted: 0,
             emitters_paused: false,
             spawn_bounds: Bounds::default(),
+            spawn_liquids: LiquidSet::default(),
             spawn_speed: 0.0,
             speed_gained: 0.0,
             travel: 0.0,
@@ -157,6 +161,8 @@ impl InFlight {
             hash: statistics.hash.wrapping_add(asleep.hash),
             emitted: before.emitted.saturating_add(self.emitted.saturating_sub(statistics.rejected).into()),
             drained: before.drained.saturating_add(statistics.drained.into()),
+            evaporated: before.evaporated.saturating_add(statistics.evaporated.into()),
+            flowing: statistics.flowing,
             emitters_paused: emitters_paused || is_held,
             compression: if is_asleep || statistics.dozing > 0 {
                 before.compression

@@ -27,7 +27,8 @@ pub struct Found<'a> {
     pub pressures: &'a [PackedPressure],
     /// Empty if there is no coarse pressure.
     pub coarse_kicks: &'a [Vec3A],
-    pub kicks: &'a [Vec3A],
+    /// Each with a liquid: see [`forces`](crate::sph::forces::forces).
+    pub kicks: &'a [Vec4],
     pub contacts: &'a [ContactCache],
 }
 
@@ -66,7 +67,7 @@ impl Substep<'_> {
             let last = Vec3A::from(before.value);
             kicked[index] = self.kicked(first + index, position.value, last);
             let free = limit_speed(kicked[index], params);
-            let step = anticipated(free, last, params) * params.dt;
+            let step = anticipated(free, last, params.liquid(self.liquid(first + index))) * params.dt;
             let left = before.clearance - step.length() - params.collider_speed * params.dt;
             let is_clear = (before.clearance >= CONTACT_RANGE)
                 & (left >= CONTACT_RANGE / 2.0)
@@ -83,7 +84,7 @@ impl Substep<'_> {
         for index in left_over.iter() {
             let (position, before) = (&mut positions[index], &mut velocities[index]);
             if position.tag.is_rigid() {
-                self.pass_on(position, before, self.found.kicks[first + index], loads);
+                self.pass_on(position, before, first + index, loads);
                 continue;
             }
             let near = if before.clearance < CONTACT_RANGE { cached.next() } else { None };
@@ -93,7 +94,11 @@ impl Substep<'_> {
                 None => (walls.contacts(position.value, 0.0).clearance, &[][..], &[][..]),
             };
             let (at, motion) = (position.value, [before.value.into(), kicked[index]]);
-            let state = (self.found.pressures[first + index].compression(), position.tag.is_calming());
+            let state = (
+                self.found.pressures[first + index].compression(),
+                position.tag.is_calming(),
+                self.liquid(first + index),
+            );
             // Most have one contact, and a copy for that has no loops.
             (position.value, *before) = match contacts.len() {
                 1 => self.meet_walls(at, motion, state, (clearance, &contacts[..1], &slopes[..1]), loads),
@@ -102,11 +107,17 @@ impl Substep<'_> {
         }
     }
 
+    #[inline(always)]
+    fn liquid(&self, slot: usize) -> u8 {
+        if self.params.is_mixed == 0 { 0 } else { self.found.kicks[slot].w as u8 }
+    }
+
     /// A particle's velocity after all that acts on it but the walls.
     #[inline(always)]
     fn kicked(&self, slot: usize, position: IVec3, before: Vec3A) -> Vec3A {
         let Self { params, walls, .. } = *self;
-        let kick = self.found.kicks[slot] + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+        let kick = Vec3A::from_vec4(self.found.kicks[slot])
+            + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
         let mut velocity = before + kick.clamp_length_max(params.max_kick) + Vec3A::from(params.gravity_kick);
         for field in walls.meshes.holding(self.force_fields, |field| &field.zone, position) {
             velocity += Vec3A::from(field.acceleration_at(position, walls.scale) * params.dt);
@@ -116,15 +127,15 @@ impl Substep<'_> {
 
     /// A rigid particle gives its kick to its piece, if the water can move that.
     #[inline(always)]
-    fn pass_on(&self, position: &Position, velocity: &mut Velocity, kick: Vec3A, loads: &mut Loads) {
-        let frame = || self.walls.frame_of(self.attributes[position.tag.origin()].piece, self.params);
+    fn pass_on(&self, position: &Position, velocity: &mut Velocity, slot: usize, loads: &mut Loads) {
+        let frame = || self.walls.frame_of(self.attributes[position.tag.origin()].piece(), self.params);
         match position.tag.is(Kind::Carried).then(frame).filter(|frame| frame.has(ColliderPart::FREE)) {
             Some(frame) => loads.extend(push_piece(
                 frame,
                 position.value,
                 velocity.value,
-                kick.into(),
-                self.params.dt,
+                (self.found.kicks[slot].truncate(), self.liquid(slot)),
+                self.params,
                 self.walls.scale,
             )),
             None => velocity.value = Vec3::ZERO,
@@ -137,7 +148,7 @@ impl Substep<'_> {
         &self,
         position: IVec3,
         [before, velocity]: [Vec3A; 2],
-        state @ (compression, _): (f32, bool),
+        (compression, is_calming, liquid): (f32, bool, u8),
         (clearance, contacts, slopes): (f32, &[Contact], &[f32]),
         loads: &mut Loads,
     ) -> (IVec3, Velocity) {
@@ -146,7 +157,10 @@ impl Substep<'_> {
             let part = &walls.parts[collider as usize];
             if part.has(ColliderPart::FREE) {
                 let arm = walls.scale.between(part.shape.pivot, at);
-                loads.push((part.body, load::push(part, arm, impulse.into(), stiffness.into(), params.dt)));
+                loads.push((
+                    part.body,
+                    load::push(part, arm, [impulse.into(), stiffness.into()], liquid, params),
+                ));
             }
         };
         let mut mover = Mover {
@@ -154,13 +168,13 @@ impl Substep<'_> {
             walls,
             position,
             velocity,
-            bounce: bounce_at(compression, params),
+            bounce: bounce_at(compression, params, liquid),
             stopped_by: None,
             pushed,
         };
-        mover.apply_wall_forces(contacts, slopes, state);
+        mover.apply_wall_forces(contacts, slopes, (compression, is_calming), params.liquid(liquid));
         let mut velocity = limit_speed(mover.velocity, params);
-        let swept = anticipated(velocity, before, params);
+        let swept = anticipated(velocity, before, params.liquid(liquid));
         mover.velocity = swept;
         let clearance = mover.sweep(contacts, clearance);
         // The anticipation is taken off again, except where a wall has already stopped it.

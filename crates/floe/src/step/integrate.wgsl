@@ -10,7 +10,7 @@ import package::boundary::non_penetration::{Mover, bounce_at, move_once, mover};
 import package::boundary::wall_density::{WallDensity, contacts_density};
 import package::boundary::wall_forces::apply_wall_forces;
 import package::constants::{CALMING, CONTACT_RANGE, FREE, GROUP, LEAST_HALT, LOAD_COPIES};
-import package::coupling::load::{load_copy, push};
+import package::coupling::load::{load_copy, load_liquid, push};
 import package::geometry::math::{clamp_length, normalize_or};
 import package::geometry::zone::{start_counting, zone_counts};
 import package::ice::rigid::push_piece;
@@ -18,7 +18,7 @@ import package::params::{interval_seconds, params};
 import package::particles::near_wall::{near_wall_count, near_wall_entry};
 import package::particles::packing::move_to;
 import package::particles::state::{
-    Position, Velocity, is_rigid, load_position, load_scalars, load_velocity, origin_of, set_velocity,
+    Position, Velocity, is_rigid, load_position, load_scalars, load_velocity, origin_of, piece_in, set_velocity,
     set_wall_density, store_velocity,
 };
 import package::sources::force::{acceleration_at, force_fields};
@@ -54,9 +54,9 @@ fn meet_walls(slot: u32, compression: f32, is_calming: bool, before: vec3<f32>) 
             break;
         }
         if moves == 1u {
-            apply_wall_forces(compression, walls.slopes, is_calming);
+            apply_wall_forces(compression, walls.slopes, is_calming, load_liquid);
             own = limit_speed(mover.velocity);
-            swept = anticipated(own, before);
+            swept = anticipated(own, before, load_liquid);
             mover.velocity = swept;
         }
         left = move_once(moves, left);
@@ -77,7 +77,7 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
     let handed = load_velocity(slot);
     let before = handed.value;
     if !IS_PLAIN && is_rigid(position.tag) {
-        let frame = frame_of(load_scalars(origin_of(position.tag)).piece);
+        let frame = frame_of(piece_in(load_scalars(origin_of(position.tag)).matter));
         if (colliders[frame].flags & FREE) != 0u {
             push_piece(frame, position.value, before, kick);
         } else {
@@ -86,7 +86,7 @@ fn integrate_one(slot: u32, kick: vec3<f32>) {
         return;
     }
     // The force stage left the compression in place of the clearance.
-    mover = Mover(position.value, before, bounce_at(handed.clearance), 0u);
+    mover = Mover(position.value, before, bounce_at(handed.clearance, load_liquid), 0u);
     mover.velocity += clamp_length(kick, params.max_kick) + params.gravity_kick;
     start_counting();
     for (var field = 0u; !IS_PLAIN && field < params.force_count; field++) {
@@ -109,6 +109,7 @@ fn integrate(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(num_work
     let count = near_wall_count();
     for (var at = thread.x; at < count; at += groups.x * GROUP) {
         let entry = near_wall_entry(at);
+        load_liquid = entry.liquid;
         integrate_one(entry.slot, entry.kick);
     }
 }

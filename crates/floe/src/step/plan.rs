@@ -16,8 +16,8 @@ use crate::{
     particles::Record,
     queries::Probes,
     sleep::{collect::CellBox, dozing::Doze, fixtures::FreeBody, waking::Woken},
-    sources::ForceField,
-    sph::Schedule,
+    sources::{ForceField, drain::DrainZone},
+    sph::{Schedule, interface::LiquidPair},
     thermal::HeatZone,
 };
 
@@ -26,6 +26,8 @@ use crate::{
 pub struct Plan {
     pub stages: Vec<Stage>,
     pub params: Params,
+    /// Empty if there is only one liquid.
+    pub liquid_pairs: Vec<LiquidPair>,
     pub grid: Grid,
     pub schedule: Schedule,
     /// Whether nothing is awake, so that the tick has no stages.
@@ -54,7 +56,7 @@ pub struct Plan {
     pub sample_runs: Vec<[u32; 2]>,
     /// Of each solve of the coarse pressure.
     pub iterations: u32,
-    pub drains: Vec<Primitive>,
+    pub drains: Vec<DrainZone>,
     pub pauses: Vec<Primitive>,
     pub force_fields: Vec<ForceField>,
     pub heat_zones: Vec<HeatZone>,
@@ -74,6 +76,7 @@ impl Plan {
         Self {
             stages: Vec::new(),
             params: Params::default(),
+            liquid_pairs: Vec::new(),
             grid: Grid::default(),
             schedule: Schedule::default(),
             is_skipped: false,

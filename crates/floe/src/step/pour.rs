@@ -3,7 +3,10 @@
 use glam::{IVec3, Vec3};
 
 use super::{Level, Plan, State};
-use crate::{config::Config, sources::spawn_queue::Batch};
+use crate::{
+    config::Config,
+    sources::spawn_queue::{Batch, Stuff},
+};
 
 /// An emitter leaves out a particle that would be nearer to a collider than this, in spacings. With less, it
 /// may start on the wrong side of a thin wall; with more, a nozzle set into a wall loses its rim.
@@ -19,9 +22,9 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
         state.note_height(min.y);
         let own_velocity = state.emitters.entry(key).or_default().follow(emitter.pose.position, seconds);
         let origin = scale.to_units(emitter.pose.position);
-        if plan.meshes.any_holds(&plan.pauses, origin) {
-            continue;
-        }
+        let liquid = state.settings.number_of(&emitter.liquid).ok();
+        let Some(liquid) = liquid.filter(|_| !plan.meshes.any_holds(&plan.pauses, origin)) else { continue };
+        let stuff = Stuff::new(&state.settings, liquid, emitter.temperature);
         // The plan's BVH is free until the tick's colliders go in.
         let around = scale.bounds(min - spacing, max + spacing);
         level.colliders.build_still(state.settings.layers, around, &mut plan.bvh, &mut plan.meshes);
@@ -31,11 +34,11 @@ pub fn pour(config: &Config, level: &Level, state: &mut State, plan: &mut Plan) 
         let spawn = |offset: Vec3, velocity: Vec3| {
             let position = origin.wrapping_add(scale.to_units(offset));
             if is_reached(position) && walls.is_clear(position, WALL_GAP) {
-                state.heat.note_temperature(emitter.temperature);
+                state.heat.note(stuff.heat, &stuff.phases);
                 state.spawned.spawn(
                     position,
                     (velocity + own_velocity) / spacing,
-                    emitter.temperature,
+                    stuff,
                     state.report.crowded_ticks > 0,
                 );
             }

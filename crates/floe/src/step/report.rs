@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::liquid::LiquidSet;
+
 /// The state of the water at the end of one tick.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,6 +18,7 @@ pub struct Report {
     pub(crate) hash: u32,
     pub(crate) emitted: u64,
     pub(crate) drained: u64,
+    pub(crate) evaporated: u64,
     pub(crate) emitters_paused: bool,
     pub(crate) compression: f32,
     pub(crate) substeps: u32,
@@ -23,6 +26,9 @@ pub struct Report {
     /// For how much longer emitters check that the water has room for theirs.
     #[serde(skip)]
     pub(crate) crowded_ticks: u32,
+    /// The liquids of which some was awake and not rigid.
+    #[serde(skip)]
+    pub(crate) flowing: LiquidSet,
 }
 
 impl Report {
@@ -60,7 +66,7 @@ impl Report {
         self.particles.saturating_sub(self.sleeping)
     }
 
-    /// A hash of every particle's place, speed, heat and phase. Peers that simulate in lockstep compare it to find out
+    /// A hash of every particle's place, speed, heat, liquid and phase. Peers that simulate in lockstep compare it to find out
     /// that they have diverged.
     pub fn hash(&self) -> u32 {
         self.hash
@@ -79,6 +85,11 @@ impl Report {
     /// How many particles have left since the start: by a drain, or by falling out of the world.
     pub fn drained(&self) -> u64 {
         self.drained
+    }
+
+    /// How many particles have boiled away since the start.
+    pub fn evaporated(&self) -> u64 {
+        self.evaporated
     }
 
     /// Whether an emitter held back because the world was at capacity, or its water had no room.

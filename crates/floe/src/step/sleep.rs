@@ -21,7 +21,10 @@ pub type Reserve<'a> = &'a mut dyn FnMut(u32) -> bool;
 
 /// All that stands in the level, as the next tick leaves it.
 pub fn fixtures(level: &Level, layers: u32, scale: Scale) -> impl Iterator<Item = Fixture> {
-    let drains = level.drains.values().map(move |it| Fixture::zone(1, &it.shape, it.pose, [0.0; 2], scale));
+    let drains = level.drains.values().map(move |it| {
+        let picked = it.liquid.as_ref().map_or(0, |name| crc32fast::hash(name.as_bytes()) >> 8);
+        Fixture::zone(1, &it.shape, it.pose, [picked as f32, 0.0], scale)
+    });
     let pauses = level.pauses.values().map(move |it| Fixture::zone(2, &it.shape, it.pose, [0.0; 2], scale));
     let heat =
         level.heat.steady.values().map(move |it| Fixture::zone(3, &it.shape, it.pose, it.strength(), scale));
@@ -78,7 +81,7 @@ fn look_around(config: &Config, level: &Level, state: &mut State, bodies: &mut V
 
 /// Decides which sleepers come back in the next tick, and which pools leave.
 pub fn plan_sleep(config: &Config, level: &Level, state: &mut State, reserve: Reserve, plan: &mut Plan) {
-    let rules = &Rules::new(config, &state.settings);
+    let rules = &Rules::new(config, &state.settings, state.flowing());
     look_around(config, level, state, &mut plan.free_bodies);
     let (awake, is_unloading) = (state.max_awake(), state.plan_unloading(config.scale, plan));
     let bodies = &plan.free_bodies;

@@ -46,7 +46,7 @@ pub enum Stage {
     WallDensity {
         is_stale: bool,
     },
-    /// Finds how walls hold the liquid in the next passes, on a GPU: `sph/wall_grip`.
+    /// Prepares the next passes: `sph/wall_grip` on a GPU, and `sph/viscosity` on the CPU.
     GripWalls,
     /// A pass of super-stepped viscosity, by its index in a run: `sph/viscosity`.
     Viscosity {
@@ -102,6 +102,7 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
     let (schedule, has_program) = (&plan.schedule, plan.custom.is_some());
     let (has_bodies, has_pauses) = (!plan.bodies.list.is_empty(), !plan.pauses.is_empty());
     let has_slender = plan.bodies.list.iter().any(Body::is_slender);
+    let has_tension = schedule.flowing.numbers().any(|number| plan.params.liquids[number].tension_kick > 0.0);
     let custom = |when: When, substep: u32| {
         let inputs = plan.custom.iter().filter(move |inputs| inputs.runs(when));
         inputs
@@ -135,7 +136,7 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
             stages.extend((substep == 0).then_some(MakeRoom));
             stages.extend((!schedule.super_steps.weights().is_empty()).then_some(GripWalls));
             stages.extend(schedule.super_steps.passes().map(|pass| Viscosity { pass }));
-            stages.extend((plan.params.tension_kick > 0.0).then_some(SurfaceTension));
+            stages.extend(has_tension.then_some(SurfaceTension));
             if left + 1 == interval && plan.params.max_blocks > 0 {
                 stages.extend([
                     Survey,

@@ -13,6 +13,7 @@ use crate::{
     geometry::Bounds,
     ice::{Ice, streaming::shift_changes},
     key::Key,
+    liquid::LiquidSet,
     queries::Answers,
     settings::Settings,
     sleep::{Rules, Sleep},
@@ -83,6 +84,11 @@ impl State {
         woken.fold(self.bounds.join(self.sleep.bounds()), Bounds::join)
     }
 
+    /// The liquids that are awake and not rigid, as far as is known.
+    pub fn flowing(&self) -> LiquidSet {
+        self.in_flight.iter().fold(self.report.flowing, |all, step| all.join(step.spawn_liquids))
+    }
+
     pub fn note_height(&mut self, height: f32) {
         self.lowest = Some(self.lowest.map_or(height, |lowest| lowest.min(height)));
     }
@@ -137,7 +143,9 @@ impl State {
             }
             self.custom.take_in(&readback.custom);
             self.heat.changes_due = statistics.changes_due;
-            self.heat.is_active |= readback.custom.has_heated;
+            if readback.custom.has_heated {
+                self.heat.note_source(f32::MAX);
+            }
             if !readback.changes.is_empty() {
                 let changes = &readback.changes;
                 self.ice.new_changes.push(if step.shift == IVec3::ZERO {
@@ -164,7 +172,7 @@ impl State {
         let sleep = &mut self.sleep;
         if step.max_cells > 0 {
             let cells = (readback.statistics.cells <= step.max_cells).then_some(&readback.cells[..]);
-            sleep.observe(cells, step.middle, &Rules::new(config, &self.settings));
+            sleep.observe(cells, step.middle, &Rules::new(config, &self.settings, self.report.flowing));
         }
         sleep.note_ice_changes(&readback.changes, step.middle);
         if sleep.dozing.copy.is_none()

@@ -8,11 +8,9 @@ use super::{Plan, State};
 use crate::{
     config::Config,
     geometry::{Bounds, Scale},
+    ice::solids::Solids,
     key::Key,
-    particles::{
-        Extras, Record,
-        piece::{FIRST_FREE, LIQUID},
-    },
+    particles::{Extras, Record, piece::FIRST_FREE},
     sleep::{
         Island, Sleeper,
         collect::{CellBox, Collected},
@@ -55,9 +53,7 @@ impl State {
         origin: DVec3,
         scale: Scale,
     ) {
-        self.ice.forget(&Vec::from_iter(
-            indices.iter().map(|&index| records[index as usize]).filter(|it| it.piece != LIQUID),
-        ));
+        self.ice.forget(indices.iter().map(|&index| &records[index as usize]));
         let parts =
             loose_pools(records, extras, indices, scale).into_iter().map(|island| (Arc::new(island), origin));
         self.streaming.unloading.entry(key).or_default().region.parts.extend(parts);
@@ -66,7 +62,11 @@ impl State {
     /// Takes what the host holds within two corners in m, and leaves the rest for the next tick.
     pub fn unload(&mut self, key: Key, (min, max): (Vec3, Vec3), scale: Scale) {
         let (bounds, bits, origin) = (half_open(min, max, scale), cell_bits(scale), self.streaming.origin);
-        let region = Region { spacing: scale.spacing(), parts: Vec::new() };
+        let region = Region {
+            spacing: scale.spacing(),
+            liquids: Region::liquids_of(&self.settings),
+            parts: Vec::new(),
+        };
         self.streaming.unloading.insert(key, Unloading { region, wanted: Some((min, max)), awaited: None });
         let queued = self.spawned.take_if(|_, record| bounds.holds(record.position));
         self.add_to_region(
@@ -118,10 +118,11 @@ impl State {
     /// Adds a sleeper of loose water. Unless it `keeps_ids`, its particles get new ones.
     pub fn add_loose(&mut self, mut sleeper: Sleeper, keeps_ids: bool, config: &Config) {
         let (island, scale) = (sleeper.island.clone(), config.scale);
+        let phases = self.settings.phases();
         island
             .records
             .iter()
-            .for_each(|record| self.heat.note_temperature(record.to_particle(scale).temperature));
+            .for_each(|record| self.heat.note(record.heat, &phases[usize::from(record.liquid)]));
         self.heat.is_active |= island.frozen > 0;
         if !keeps_ids || !island.rigid.is_empty() {
             let mut records = island.records.clone();
@@ -131,8 +132,12 @@ impl State {
             }
             if records.iter().any(|record| record.piece >= FIRST_FREE) {
                 self.finish_labelling(config);
-                let particle_mass = self.settings.ice_density * scale.spacing().powi(3);
-                self.ice.adopt(&mut records, sleeper.offset, (particle_mass, self.tick), scale);
+                self.ice.adopt(
+                    &mut records,
+                    sleeper.offset,
+                    (&Solids::new(&self.settings, scale), self.tick),
+                    scale,
+                );
             }
             sleeper.island = Island::new(&records, &island.extras, cell_bits(scale)).into();
         }

@@ -12,11 +12,14 @@ use crate::{
     error::{Error, Result, check_range},
     geometry::{Bounds, Scale},
     key::Key,
+    liquid::{LiquidSet, MAX_LIQUIDS},
     particles::{
         Particle, PressureState, Record,
         piece::{HELD, LOOSE},
     },
+    settings::Settings,
     sleep::Island,
+    substance::Phases,
 };
 
 /// The water and ice that [`World::unload`](crate::World::unload) took out, with their heat and custom attributes.
@@ -25,6 +28,8 @@ use crate::{
 pub struct Region {
     /// m.
     pub(crate) spacing: f32,
+    /// The name and the phases of each of that world's liquids.
+    pub(crate) liquids: Vec<(String, Phases)>,
     /// Loose water, each part with the origin that its world then had, m.
     pub(crate) parts: Vec<(Arc<Island>, DVec3)>,
 }
@@ -43,10 +48,35 @@ impl Region {
     /// Its particles, where they would be in a world whose origin has never been shifted.
     pub fn particles(&self) -> impl Iterator<Item = Particle> {
         let scale = Scale::new(self.spacing);
+        let phases =
+            std::array::from_fn(|number| self.liquids.get(number).map(|it| it.1).unwrap_or_default());
         self.parts.iter().flat_map(move |(island, origin)| {
-            let particles = island.records.iter().map(move |record| record.to_particle(scale));
+            let particles = island.records.iter().map(move |record| record.to_particle(scale, &phases));
             particles.map(|particle| Particle { position: particle.position + origin.as_vec3(), ..particle })
         })
+    }
+
+    pub(crate) fn liquids_of(settings: &Settings) -> Vec<(String, Phases)> {
+        settings.liquid_names().map(String::from).zip(settings.phases()).collect()
+    }
+
+    /// One of its parts, with its liquids numbered as in these settings.
+    pub(crate) fn renumbered(&self, island: &Arc<Island>, settings: &Settings) -> Result<Arc<Island>> {
+        let held = island
+            .records
+            .iter()
+            .map(|it| LiquidSet::of(it.liquid))
+            .fold(LiquidSet::default(), LiquidSet::join);
+        let mut numbers = [0; MAX_LIQUIDS];
+        for (number, (name, _)) in (0..).zip(&self.liquids).skip(1).filter(|(number, _)| held.has(*number)) {
+            numbers[usize::from(number)] = settings.liquid_number(name)?;
+        }
+        if held.numbers().all(|number| usize::from(numbers[number]) == number) {
+            return Ok(island.clone());
+        }
+        let records =
+            island.records.iter().map(|&it| Record { liquid: numbers[usize::from(it.liquid)], ..it });
+        Ok(Island::new(&Vec::from_iter(records), &island.extras, island.bits).into())
     }
 
     /// Tells it from others.
@@ -58,6 +88,7 @@ impl Region {
     /// Refuses values that no world could have had.
     pub(crate) fn check(&self) -> Result<()> {
         check_range("spacing", self.spacing, Scale::SPACINGS, "m")?;
+        check_range("liquids", self.liquids.len(), 0..=MAX_LIQUIDS, "")?;
         self.parts.iter().try_for_each(|(island, origin)| {
             check_range("origin", origin.length(), 0.0..=Streaming::FARTHEST, "m")?;
             island.check(Scale::new(self.spacing), u32::MAX)?;

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use crate::{
     boundary::Walls,
     geometry::{Bounds, Scale},
+    liquid::MAX_LIQUIDS,
     particles::{
         PressureState, Record,
         piece::{CRUMB, LOOSE},
@@ -40,24 +41,27 @@ struct Site {
 pub fn resample<'a>(islands: impl Iterator<Item = &'a Island>, from: Scale, walls: Walls) -> Vec<Island> {
     let ratio = (f64::from(from.spacing()) / f64::from(walls.scale.spacing())).powi(3);
     // What one pool is short of a whole particle goes to the next, so that spray keeps its volume too.
-    let mut old_count = 0.0;
-    let mut count_for = |particles: usize| {
-        let before = (old_count * ratio).round();
-        old_count += particles as f64;
-        ((old_count * ratio).round() - before) as usize
+    let mut old_counts = [0.0; MAX_LIQUIDS];
+    let mut count_for = |liquid: u8, particles: usize| {
+        let old_count = &mut old_counts[usize::from(liquid)];
+        let before = (*old_count * ratio).round();
+        *old_count += particles as f64;
+        ((*old_count * ratio).round() - before) as usize
     };
     let mut pools = Vec::new();
     for island in islands {
         for indices in island.pools(from) {
-            let mut kinds = BTreeMap::<u32, Vec<u32>>::new();
+            let mut kinds = BTreeMap::<(u32, u8), Vec<u32>>::new();
             for index in indices {
-                let piece = island.records[index as usize].piece;
-                kinds.entry(if piece == CRUMB { LOOSE } else { piece }).or_default().push(index);
+                let Record { piece, liquid, .. } = island.records[index as usize];
+                kinds.entry((if piece == CRUMB { LOOSE } else { piece }, liquid)).or_default().push(index);
             }
             // Ice takes its sites first.
             pools.push((
                 island,
-                Vec::from_iter(kinds.into_values().rev().map(|kind| (count_for(kind.len()), kind))),
+                Vec::from_iter(
+                    kinds.into_iter().rev().map(|((_, liquid), kind)| (count_for(liquid, kind.len()), kind)),
+                ),
             ));
         }
     }

@@ -112,7 +112,7 @@ fn surface_tension() {
     let mut case = Case::new(cube(8, 1.0, 0.2));
     case.settings.surface_tension = 200.0;
     let params = case.check().params;
-    assert!(params.tension_kick * params.dt > 0.01);
+    assert!(params.liquids[0].tension_kick * params.dt > 0.01);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 /// Each module uses only those before it.
-const ORDER: &str = "key error oneshot pending settings constants params dispatch geometry config particles neighbours \
+const ORDER: &str = "key error oneshot pending liquid settings constants substance params dispatch geometry config particles neighbours \
     sources boundary sph coupling thermal ice pressure queries sleep streaming device wgsl custom step snapshot world backend clock";
 
 fn rank(module: &str) -> Option<usize> {

@@ -46,7 +46,7 @@ pub fn tick(plan: &Plan, has_floor: bool) -> Vec<State> {
             kick(&mut water, kicks, strength);
         }
         let kicks = tension(&water);
-        kick(&mut water, kicks, plan.params.tension_kick);
+        kick(&mut water, kicks, plan.params.liquids[0].tension_kick);
         substep(&mut water, plan, plan.schedule.is_viscous(left), has_floor);
     }
     water
@@ -105,7 +105,7 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
         state.density = density + f64::from(wall_density(height(state)).0);
     }
     let step = f64::from(COMPRESSION_STEP);
-    let pull = f64::from(params.pull);
+    let pull = f64::from(params.liquids[0].pull);
     let compression = |state: &State| {
         let (excess, most) = (state.density - 1.0, params.max_compression.into());
         let exact = excess.clamp(0.0, most) + pull * (excess / f64::from(SPARSE_LACK)).clamp(-1.0, 0.0);
@@ -123,8 +123,9 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
                 * pull
     });
     let shears = shear(&coarse, |i, j| {
-        let sparse = f64::from(params.sparse_viscosity_kick) * (tension(&water[i]) + tension(&water[j]));
-        (f64::from(params.viscosity_kick) + sparse) * f64::from(is_viscous)
+        let sparse =
+            f64::from(params.liquids[0].sparse_viscosity_kick) * (tension(&water[i]) + tension(&water[j]));
+        (f64::from(params.liquids[0].viscosity_kick.x) + sparse) * f64::from(is_viscous)
     });
     for ((state, pressure), shear) in water.iter_mut().zip(pressures).zip(shears) {
         let kick = (pressure * stiffness + shear).clamp_length_max(params.max_kick.into());
@@ -132,15 +133,16 @@ fn substep(water: &mut [State], plan: &Plan, is_viscous: bool, has_floor: bool) 
 
         let slide = velocity.with_y(0.0);
         let sparse = (tension(state) / (f64::from(FILM_FROM) * pull)).min(1.0);
-        let friction = f64::from(params.wall_friction) + sparse * f64::from(params.film_friction);
+        let friction = f64::from(params.liquids[0].wall_friction) + sparse * f64::from(params.film_friction);
         let pinning = sparse * f64::from(params.pinning_kick) / slide.length().max(1e-3);
-        let drag =
-            wetness(height(state)) * (f64::from(params.wall_grip) + friction * slide.length() * dt + pinning);
+        let drag = wetness(height(state))
+            * (f64::from(params.liquids[0].wall_grip.x) + friction * slide.length() * dt + pinning);
         velocity -= slide * drag / (1.0 + drag);
         velocity.y -= stiffness * compression(state) * f64::from(wall_density(height(state)).1);
 
         let velocity = velocity.clamp_length_max(params.max_speed.into());
-        state.position += (velocity + (velocity - state.velocity) * f64::from(params.anticipation)) * dt;
+        state.position +=
+            (velocity + (velocity - state.velocity) * f64::from(params.liquids[0].anticipation)) * dt;
         state.velocity = velocity;
     }
 }

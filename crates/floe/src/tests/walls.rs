@@ -45,7 +45,7 @@ fn force(level: &Level, point: Vec3) -> Vec3 {
     let mut mover =
         Mover { params, walls, position, velocity: Vec3A::ZERO, bounce: 0.0, stopped_by: None, pushed };
     let contacts = level.contacts(point);
-    mover.apply_wall_forces(&contacts, &contacts.density().1, (1.0, false));
+    mover.apply_wall_forces(&contacts, &contacts.density().1, (1.0, false), mover.params.liquid(0));
     mover.velocity.into()
 }
 

@@ -5,27 +5,28 @@ use std::ops::Range;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::HeatZone;
+use super::{
+    HeatZone,
+    conduction::{CONDUCTION_SCALE, MAX_CONDUCTION, conducted},
+};
 use crate::{
     boundary::{ColliderPart, Walls, contacts::Contacts},
     dispatch::CHUNK,
+    geometry::sequence::chance,
     neighbours::Lists,
     params::Params,
     particles::{
         Kind, Particles,
-        enthalpy::{LATENT_HEAT, heat_at, temperature_of},
         piece::{CRUMB, FIRST_FREE, HELD, LIQUID, LOOSE},
     },
-    sph::kernel::{SLOPE_SCALE, nearness, volume_integral},
+    sph::kernel::{SLOPE_SCALE, nearness},
+    substance::{Phases, STEAM},
 };
 
 /// The default rate of heat zones, and that of colliders with a temperature, 1/s.
 pub const DEFAULT_RATE: f32 = 24.0;
 
-/// A pair exchanges `CONDUCTION_SCALE α u² ΔT`, which is `α ∇²T` in the continuum.
-pub const CONDUCTION_SCALE: f32 = 6.0 / volume_integral(2, 2);
-
-/// The temperatures that spells leave, °C.
+/// The temperatures that spells leave, °C; or as far from a freezing point that lies beyond zero.
 pub const SPELL_COLD: f32 = -10.0;
 pub const SPELL_WARM: f32 = 4.0;
 
@@ -47,24 +48,34 @@ pub const CRUSHED_OFF: f32 = 2.0;
 /// Set beside a piece when the particle touches a collider that anchors ice, and when it lies on any floor.
 pub const ANCHORED: u32 = 1 << 31;
 pub const RESTING: u32 = 1 << 30;
+/// Set when it takes in heat at its boiling point.
+pub const BOILS: u32 = 1 << 29;
+/// Set for [grit](crate::particles::piece::GRIT), whose piece is then given as liquid, so that it joins nothing.
+pub const GRITTY: u32 = 1 << 28;
 
 /// What a particle is due. It takes effect in a stage of its own, since neighbours read the old values here.
 #[derive(Clone, Copy, Default)]
 pub struct PhaseTarget {
     pub heat: f32,
-    /// With [`ANCHORED`] and [`RESTING`].
+    /// With the flags above.
     pub piece: u32,
 }
 
 impl PhaseTarget {
     #[inline]
     pub fn piece(&self) -> u32 {
-        self.piece & !(ANCHORED | RESTING)
+        self.piece & (GRITTY - 1)
     }
 
     #[inline]
     pub fn has(&self, flag: u32) -> bool {
         self.piece & flag != 0
+    }
+
+    /// The degrees by which its heat changes. What boils is never at rest, though it gets no hotter.
+    #[inline]
+    pub fn warming(&self, before: f32) -> f32 {
+        if self.has(BOILS) { STEAM } else { (self.heat - before).abs() }
     }
 }
 
@@ -102,36 +113,60 @@ pub fn heat(
         let mut changes_due = 0;
         for ((slot, target), (list, _)) in (chunk * CHUNK..).zip(targets).zip(lists.iter()) {
             let (position, own) = (positions[slot].value, attributes[slot]);
-            if positions[slot].tag.is(Kind::Paused) || !origins.contains(&positions[slot].tag.origin()) {
-                *target = PhaseTarget { heat: own.heat, piece: own.piece };
+            let is_left_out =
+                positions[slot].tag.is(Kind::Paused) || !origins.contains(&positions[slot].tag.origin());
+            if is_left_out || own.heat >= STEAM {
+                *target = PhaseTarget { heat: own.heat, piece: own.piece() };
                 continue;
             }
-            let temperature = temperature_of(own.heat);
+            let liquid = params.liquid(own.liquid());
+            let (phases, temperature) = (&liquid.phases, liquid.phases.temperature_of(own.heat));
             let (mut flow, mut frozen, mut lopsided) = (0.0, 0, Vec3::ZERO);
             for &other in list.as_flattened() {
-                let warmer = temperature_of(attributes[other as usize].heat) - temperature;
-                frozen += u32::from(other as usize != slot && attributes[other as usize].is_frozen());
-                if warmer != 0.0 || params.air_strength > 0.0 {
+                let theirs = &attributes[other as usize];
+                let their_liquid = params.liquid(theirs.liquid());
+                let their_temperature = their_liquid.phases.temperature_of(theirs.heat);
+                frozen += u32::from(other as usize != slot && theirs.is_frozen());
+                if their_temperature != temperature || params.air_strength > 0.0 {
                     let apart = walls.scale.between(positions[other as usize].value, position);
+                    let gain = conducted(
+                        (liquid, temperature),
+                        (their_liquid, their_temperature),
+                        params.tick_seconds,
+                    );
+                    let most = MAX_CONDUCTION * (their_temperature - temperature).abs() * 2.0;
                     let weight = nearness(apart).powi(2);
-                    (flow, lopsided) = (flow + weight * warmer, lopsided + apart * weight);
+                    (flow, lopsided) =
+                        (flow + weight * (gain * ticks).max(-most).min(most), lopsided + apart * weight);
                 }
             }
             let contacts = walls.contacts(position, 0.0);
             let can_cling = densities[slot] >= MIN_CLINGING_DENSITY
                 && (!own.is_frozen() || frozen >= MIN_SEED_NEIGHBOURS);
-            let conducted = own.heat + flow * CONDUCTION_SCALE * (params.conduction * ticks);
-            let (mut heat, flags) = at_walls(conducted, &contacts, walls, can_cling, (params, ticks));
-            let exposure = exposure(densities[slot], heat, lopsided, &contacts);
-            heat = pulled(heat, params.air_temperature, params.air_strength * ticks * exposure);
+            let (mut heat, mut flags) = at_walls(
+                (own.heat + flow * CONDUCTION_SCALE, phases),
+                &contacts,
+                walls,
+                can_cling,
+                (params, ticks),
+            );
+            let exposure = exposure(densities[slot], heat < phases.freezing_point, lopsided, &contacts);
+            heat = pulled(heat, phases, params.air_temperature, params.air_strength * ticks * exposure);
             for source in walls.meshes.holding(zones, |source| &source.zone, position) {
-                heat = in_zone(heat, source, ticks);
+                heat = in_zone(heat, phases, source, ticks);
             }
-            let place = || walls.frame_of(own.piece, params).position_of(own.place_in_piece(), walls.scale);
+            if heat > phases.boiling_point && !own.is_frozen() {
+                (heat, flags) = (boiled(heat, phases, own.id, params.tick), flags | BOILS);
+            }
+            let had = own.piece();
+            let place = || walls.frame_of(had, params).position_of(own.place_in_piece(), walls.scale);
             let is_crushed =
-                own.piece >= FIRST_FREE && walls.scale.between(position, place()).length() > CRUSHED_OFF;
-            let piece = phase_at(heat, if is_crushed { CRUMB } else { own.piece });
-            changes_due += u32::from(if own.piece >= HELD { piece < HELD } else { piece != LIQUID });
+                had >= FIRST_FREE && walls.scale.between(position, place()).length() > CRUSHED_OFF;
+            let mut piece = phase_at(heat, phases, if is_crushed { CRUMB } else { had });
+            if piece == CRUMB && own.is_grit(params) {
+                (piece, flags) = (LIQUID, flags | GRITTY);
+            }
+            changes_due += u32::from(if had >= HELD { piece < HELD } else { piece != LIQUID });
             *target = PhaseTarget { heat, piece: piece | flags };
         }
         changes_due
@@ -139,26 +174,41 @@ pub fn heat(
     changes_due.sum()
 }
 
+/// Heat beyond the boiling point would turn a share of the particle to steam. It goes whole or not at all, by that chance, so a
+/// pool boils down steadily.
+#[inline]
+fn boiled(heat: f32, phases: &Phases, id: u32, tick: u32) -> f32 {
+    if chance(id, tick) * phases.vaporisation < heat - phases.boiling_point {
+        STEAM
+    } else {
+        phases.boiling_point
+    }
+}
+
 /// The heat after a source at `celsius` has acted for a tick. It never overshoots.
 #[inline]
-fn pulled(heat: f32, celsius: f32, strength: f32) -> f32 {
-    let goal = heat_at(celsius);
-    (heat + (celsius - temperature_of(heat)) * strength).clamp(heat.min(goal), heat.max(goal))
+fn pulled(heat: f32, phases: &Phases, celsius: f32, strength: f32) -> f32 {
+    let goal =
+        phases.heat_at(celsius) + if celsius > phases.boiling_point { phases.vaporisation } else { 0.0 };
+    (heat + (celsius - phases.temperature_of(heat)) * strength).clamp(heat.min(goal), heat.max(goal))
 }
 
 #[inline]
-fn in_zone(heat: f32, zone: &HeatZone, ticks: f32) -> f32 {
+fn in_zone(heat: f32, phases: &Phases, zone: &HeatZone, ticks: f32) -> f32 {
     match zone.kind {
-        HeatZone::FREEZES => heat.min(heat_at(SPELL_COLD)),
-        HeatZone::MELTS => heat.max(SPELL_WARM),
-        _ => pulled(heat, zone.temperature, zone.strength * ticks),
+        HeatZone::FREEZES => heat.min(phases.heat_at(SPELL_COLD + phases.freezing_point.min(0.0))),
+        HeatZone::MELTS if phases.thaws() => {
+            heat.max((SPELL_WARM + phases.freezing_point.max(0.0)).min(phases.boiling_point))
+        }
+        HeatZone::MELTS => heat,
+        _ => pulled(heat, phases, zone.temperature, zone.strength * ticks),
     }
 }
 
 /// The heat of a particle among these contacts, and its flags.
 #[inline]
 fn at_walls(
-    mut heat: f32,
+    (mut heat, phases): (f32, &Phases),
     contacts: &Contacts,
     walls: Walls,
     can_cling: bool,
@@ -170,6 +220,7 @@ fn at_walls(
         if part.has(ColliderPart::HEATS) {
             heat = pulled(
                 heat,
+                phases,
                 part.temperature,
                 DEFAULT_RATE * params.tick_seconds * ticks * contact.nearness(),
             );
@@ -187,21 +238,21 @@ fn at_walls(
 /// How much of a particle is open to the air, from 0 to 1. Spray has a low density. The top of a pool has
 /// not, but its neighbours lie to one side: `lopsided` is the sum of `u²` times the way from each.
 #[inline]
-fn exposure(density: f32, heat: f32, lopsided: Vec3, contacts: &Contacts) -> f32 {
+fn exposure(density: f32, is_cold: bool, lopsided: Vec3, contacts: &Contacts) -> f32 {
     let outward = contacts.iter().fold(lopsided * SLOPE_SCALE, |outward, contact| {
         outward - Vec3::from(contact.normal) * outward.dot(contact.normal.into()).min(0.0)
     });
     // Rigid ice has no wall density, so there a wall would pass for air.
-    let thinness = if heat < 0.0 && !contacts.is_empty() { 0.0 } else { (0.98 - density) * 8.0 };
+    let thinness = if is_cold && !contacts.is_empty() { 0.0 } else { (0.98 - density) * 8.0 };
     thinness.max((outward.length() - 0.2) * 4.0).clamp(0.0, 1.0)
 }
 
 /// The `piece` that a particle would have with this heat.
 #[inline]
-fn phase_at(heat: f32, piece: u32) -> u32 {
+fn phase_at(heat: f32, phases: &Phases, piece: u32) -> u32 {
     match piece {
-        LIQUID if heat <= -LATENT_HEAT => LOOSE,
-        _ if heat >= 0.0 => LIQUID,
+        LIQUID if heat <= phases.frozen_heat() => LOOSE,
+        _ if heat >= phases.freezing_point => LIQUID,
         _ => piece,
     }
 }

@@ -1,5 +1,6 @@
 //! Heat: its sources, and its conduction. `ice` acts on the phase that comes of it.
 
+pub mod conduction;
 pub mod heat;
 mod sources;
 

@@ -5,20 +5,18 @@ use std::collections::BTreeMap;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::heat::DEFAULT_RATE;
+use super::{conduction::MAX_CONDUCTION, heat::DEFAULT_RATE};
 use crate::{
     error::{FARTHEST, Result, check_range, check_temperature},
     geometry::{Bounds, MeshStore, Pose, Primitive, Shape},
     key::Key,
     params::Params,
     settings::Settings,
+    substance::Phases,
 };
 
 /// The rate at which the air pulls on the surface, 1/s. Far above nature's, so that a cold level shows.
 const AIR_RATE: f32 = 1.0;
-
-/// The most conduction times the tick, in square spacings. With more, heat overshoots in crushed ice.
-const MAX_CONDUCTION: f32 = 0.05;
 
 /// A readback has room for at least this many changes of phase, and for one in so many particles. With
 /// less, a growing frost waits for room more often; with more, every tick copies more from the GPU.
@@ -63,7 +61,7 @@ impl Heat {
     }
 
     /// The degrees of heat that flow in a second for each degree of difference, up to 1,000,000.
-    /// Freezing or melting takes 80. At the default of 24, -20 °C freezes water of 10 °C in 0.2 s.
+    /// Freezing or melting water takes 80, and boiling it 540. At the default of 24, -20 °C freezes water of 10 °C in 0.2 s.
     pub fn rate(mut self, per_second: f32) -> Self {
         self.rate = per_second;
         self
@@ -146,14 +144,25 @@ pub struct HeatState {
     pub only_temperature: Option<f32>,
     /// Whether it has. It costs nothing until then.
     pub is_active: bool,
+    /// Of all water and all sources so far, °C. Nothing boils at more than that.
+    pub hottest: Option<f32>,
     /// How many particles were due to change phase in the last tick reported.
     pub changes_due: u32,
 }
 
 impl HeatState {
-    /// Notes new water.
-    pub fn note_temperature(&mut self, celsius: f32) {
-        self.is_active |= *self.only_temperature.get_or_insert(celsius) != celsius || celsius < 0.0;
+    /// Notes new water of this heat.
+    pub fn note(&mut self, heat: f32, phases: &Phases) {
+        let celsius = phases.temperature_of(heat).max(heat);
+        self.hottest = Some(self.hottest.map_or(celsius, |hottest| hottest.max(celsius)));
+        self.is_active |= *self.only_temperature.get_or_insert(celsius) != celsius
+            || !(phases.freezing_point..=phases.boiling_point).contains(&heat);
+    }
+
+    /// Notes something that pulls the water toward a temperature in °C.
+    pub fn note_source(&mut self, celsius: f32) {
+        (self.is_active, self.hottest) =
+            (true, Some(self.hottest.map_or(celsius, |hottest| hottest.max(celsius))));
     }
 
     /// How many changes of phase a tick needs room for, with these zones and this many new particles.
@@ -170,12 +179,17 @@ impl HeatState {
 
 /// The longest time whose heat one pass can carry, s.
 pub fn longest_heat_step(settings: &Settings, spacing: f32) -> f32 {
-    (MAX_CONDUCTION * spacing.powi(2) / settings.conduction).min(AIR_RATE.recip())
+    let [_, conduction] = settings.range(settings.liquid_set(), |it| it.conduction);
+    (MAX_CONDUCTION * spacing.powi(2) / conduction).min(AIR_RATE.recip())
 }
 
 /// Fills in the parameters of a tick of so many seconds.
 pub fn set_heat_params(params: &mut Params, settings: &Settings, spacing: f32, seconds: f32) {
-    params.conduction = (settings.conduction * seconds / spacing.powi(2)).min(MAX_CONDUCTION);
+    for (liquid, substance) in params.liquids.iter_mut().zip(settings.substances()) {
+        liquid.phases = substance.phases;
+        liquid.conduction = (substance.conduction * seconds / spacing.powi(2)).min(MAX_CONDUCTION);
+        liquid.heat_capacity = liquid.density * (substance.heat_capacity / settings.heat_capacity);
+    }
     params.air_temperature = settings.air_temperature.unwrap_or(0.0);
     params.air_strength = settings.air_temperature.map_or(0.0, |_| AIR_RATE * seconds);
 }

@@ -19,6 +19,7 @@ use crate::{
     config::Config,
     error::{Result, check_range},
     geometry::{Pose, Shape},
+    liquid::Liquid,
     settings::Settings,
     step::{Level, Report, State},
 };
@@ -112,8 +113,21 @@ impl World {
                 self.config.scale.to_metres(self.state.all_bounds().join(self.state.spawned.bounds()).size());
             self.state.time_stepper.expect_head(settings.gravity.abs().dot(size));
         }
+        let moves =
+            |number| settings.substance(number).phases != self.state.settings.substance(number).phases;
+        let has_water = self.state.heat.only_temperature.is_some();
+        self.state.heat.is_active |= has_water && self.state.settings.liquid_set().numbers().any(moves);
         self.state.settings = settings;
         Ok(())
+    }
+
+    /// Adds a liquid to the [settings](Settings::liquids), or replaces that of its name. Returns its number.
+    pub fn add_liquid(&mut self, liquid: Liquid) -> Result<u8> {
+        let mut settings = self.settings().clone();
+        let index =
+            settings.liquids.iter().position(|it| it.name == liquid.name).unwrap_or(settings.liquids.len());
+        settings.liquids.splice(index..settings.liquids.len().min(index + 1), [liquid]);
+        self.set_settings(settings).map(|()| index as u8 + 1)
     }
 
     /// Makes the next steps, worth this many seconds (at most 60), calm the water instead of

@@ -12,6 +12,7 @@ impl World {
     /// after the next.
     pub fn set_query(&mut self, key: impl Into<Key>, query: Query) -> Result<()> {
         query.check(self.spacing())?;
+        self.settings().number_of(&query.liquid)?;
         self.level.queries.by_key.insert(key.into(), query);
         Ok(())
     }

@@ -27,8 +27,8 @@ impl World {
 
     /// The bodies of water that sleep, for a renderer that keeps its work on them. The rest is a backend's to draw.
     pub fn sleeping_water(&self) -> impl Iterator<Item = SleepingWater> {
-        let tint = self.program().tint_field();
+        let (tint, phases) = (self.program().tint_field(), self.settings().phases());
         let sleepers = self.state.sleep.sleepers.iter();
-        sleepers.map(move |sleeper| SleepingWater::new(sleeper, self.config.scale, tint.clone()))
+        sleepers.map(move |sleeper| SleepingWater::new(sleeper, (self.config.scale, phases), tint.clone()))
     }
 }

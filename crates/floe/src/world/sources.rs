@@ -10,7 +10,11 @@ use crate::{
     key::Key,
     particles::{Extras, Particle},
     sleep::{Island, Pause, Sleeper, footprint::cell_bits},
-    sources::{Drain, Emitter, Force, SpawnQueue, Water, hulls::drop_enclosed, spawn_queue::Batch},
+    sources::{
+        Drain, Emitter, Force, SpawnQueue, Water,
+        hulls::drop_enclosed,
+        spawn_queue::{Batch, Stuff},
+    },
 };
 
 impl World {
@@ -24,6 +28,7 @@ impl World {
         let Self { config, level, state, .. } = self;
         let scale = config.scale;
         water.check(scale)?;
+        let stuff = Stuff::new(&state.settings, state.settings.number_of(&water.liquid)?, water.temperature);
         let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(scale));
         level.colliders.build_still(state.settings.layers, water.surroundings(scale), &mut bvh, &mut meshes);
         let (walls, room) = (bvh.walls(&meshes), state.room(config).into());
@@ -40,12 +45,12 @@ impl World {
         let (velocity, is_tentative) =
             (water.velocity / scale.spacing(), state.max_particles() > 0 || !state.sleep.sleepers.is_empty());
         self.spawn(sites.len(), |queue| {
-            sites.iter().for_each(|&site| queue.spawn(site, velocity, water.temperature, is_tentative))
+            sites.iter().for_each(|&site| queue.spawn(site, velocity, stuff, is_tentative))
         })?;
         let state = &mut self.state;
         if !sites.is_empty() {
             let (min, max) = water.shape.bounds(water.pose);
-            state.heat.note_temperature(water.temperature);
+            state.heat.note(stuff.heat, &stuff.phases);
             if !state.settings.coarse_pressure {
                 state.time_stepper.expect_head(state.settings.gravity.abs().dot(max - min));
             }
@@ -55,7 +60,7 @@ impl World {
     }
 
     /// Adds these very particles in the next tick, with new ids in their order. Where they crowd each other or other water, they
-    /// are eased apart. Those that are frozen set as ice, of 0 °C or colder.
+    /// are eased apart. Those that are frozen set as ice, no warmer than their freezing point.
     pub fn insert_particles(&mut self, particles: &[Particle]) -> Result<()> {
         let (scale, wanted, room) =
             (self.config.scale, particles.len() as u64, self.state.room(&self.config).into());
@@ -67,15 +72,24 @@ impl World {
             scale.check_holds(particle.position, particle.position)?;
             check_vector("velocity", particle.velocity, 1000.0, "m/s")?;
             check_temperature(particle.temperature)?;
+            check_range("liquid", particle.liquid.into(), 0..=self.settings().liquids.len(), "")?;
         }
-        let celsius =
-            |it: &Particle| if it.frozen { it.temperature.min(-f32::MIN_POSITIVE) } else { it.temperature };
+        let table = self.settings().phases();
+        let stuff = |&Particle { liquid, temperature, frozen, .. }: &Particle| {
+            let phases = table[usize::from(liquid)];
+            Stuff {
+                liquid,
+                phases,
+                heat: if frozen { phases.solid_heat_at(temperature) } else { phases.heat_at(temperature) },
+            }
+        };
         let spawn = |queue: &mut SpawnQueue, it: &Particle| {
-            queue.spawn(scale.to_units(it.position), it.velocity / scale.spacing(), celsius(it), false)
+            queue.spawn(scale.to_units(it.position), it.velocity / scale.spacing(), stuff(it), false)
         };
         self.spawn(particles.len(), |queue| particles.iter().for_each(|particle| spawn(queue, particle)))?;
         for particle in particles {
-            self.state.heat.note_temperature(celsius(particle));
+            let Stuff { heat, phases, .. } = stuff(particle);
+            self.state.heat.note(heat, &phases);
             self.state.note_height(particle.position.y);
         }
         Ok(())
@@ -103,9 +117,11 @@ impl World {
         Ok(())
     }
 
-    /// Starts or changes an emitter. A changed one keeps its rhythm, so it can be moved every tick.
+    /// Starts or changes an emitter. A changed one keeps its rhythm, so it can be moved every tick. It rests
+    /// while the settings lack its liquid.
     pub fn set_emitter(&mut self, key: impl Into<Key>, emitter: Emitter) -> Result<()> {
         emitter.check(self.spacing())?;
+        self.settings().number_of(&emitter.liquid)?;
         let (min, max) = emitter.bounds(self.spacing(), self.tick_seconds());
         self.config.scale.check_holds(min, max)?;
         self.level.emitters.insert(key.into(), emitter);
@@ -120,6 +136,7 @@ impl World {
     /// Opens or changes a drain.
     pub fn set_drain(&mut self, key: impl Into<Key>, drain: Drain) -> Result<()> {
         self.check_zone(&drain.shape, drain.pose)?;
+        self.settings().number_of(&drain.liquid)?;
         self.level.drains.insert(key.into(), drain);
         Ok(())
     }

@@ -61,7 +61,7 @@ impl World {
     }
 
     /// Puts a region back where it was, however the origin has been shifted since, and resampled if the spacing differs.
-    /// Set its colliders first. Returns how many particles that makes.
+    /// Set its colliders first, and its liquids, which go by name. Returns how many particles that makes.
     ///
     /// Its ice comes back as new pieces. Particles keep their ids if this world unloaded them, and has not had them back yet.
     pub fn load(&mut self, region: &Region) -> Result<u32> {
@@ -82,7 +82,7 @@ impl World {
             };
             let offset =
                 streaming.offset_from(*origin, island.footprint.bounds, from).ok_or_else(out_of_reach)?;
-            sleepers.push(Sleeper::due(island.clone(), offset));
+            sleepers.push(Sleeper::due(region.renumbered(island, self.settings())?, offset));
         }
         if from != scale {
             sleepers = self.resampled(&sleepers, from)?;

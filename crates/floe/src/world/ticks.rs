@@ -34,9 +34,10 @@ impl World {
     /// The particles that no backend holds: those that sleep, and those that wait for the next tick.
     pub(crate) fn host_particles(&self) -> impl Iterator<Item = Particle> {
         let asleep = self.state.sleep.sleepers.iter().flat_map(Sleeper::records);
+        let phases = self.settings().phases();
         asleep
             .chain(self.state.spawned.records().iter().copied())
-            .map(|record| record.to_particle(self.config.scale))
+            .map(move |record| record.to_particle(self.config.scale, &phases))
     }
 
     /// A snapshot that lacks what the backend holds.

@@ -89,8 +89,9 @@ impl CpuWater {
 
     /// Every particle, in no useful order, with any water that was added since the last tick.
     pub fn particles(&self) -> Vec<Particle> {
+        let phases = self.world.settings().phases();
         let held = self.solver.particles.records().map(|record| {
-            record.moved(self.world.state.streaming.shift).to_particle(self.world.config.scale)
+            record.moved(self.world.state.streaming.shift).to_particle(self.world.config.scale, &phases)
         });
         held.chain(self.world.host_particles()).collect()
     }
@@ -104,10 +105,10 @@ impl CpuWater {
 
     /// The same without the [sleeping water](World::sleeping_water).
     pub fn draw_awake(&self, blend: f32, out: &mut Vec<DrawParticle>) {
-        let particles = &self.solver.particles;
+        let (particles, phases) = (&self.solver.particles, self.world.settings().phases());
         out.clear();
         out.extend((0..particles.len()).map(|slot| {
-            particles.drawn(slot, (blend, self.world.state.streaming.shift), self.world.config.scale)
+            particles.drawn(slot, (blend, self.world.state.streaming.shift), self.world.config.scale, &phases)
         }));
         self.solver.program.tint(&self.world.level.custom.program, out);
     }

@@ -34,8 +34,11 @@ use crate::{
         pause::{pause, resume},
     },
     sph::{
-        density::density, forces::forces, room::make_room, surface_tension::surface_tension,
-        viscosity::viscosity_pass,
+        density::density,
+        forces::forces,
+        room::make_room,
+        surface_tension::surface_tension,
+        viscosity::{Part, find_parts, viscosity_pass},
     },
     step::{
         Plan, Stage,
@@ -70,6 +73,7 @@ pub struct Solver {
     spare_velocities: Vec<Velocity>,
     spare_attributes: Vec<Attributes>,
     spare_states: Vec<PressureState>,
+    viscous_parts: Vec<Part>,
     phase_targets: Vec<PhaseTarget>,
     clusters: Vec<Cluster>,
     answers: Vec<AtomicI32>,
@@ -93,6 +97,7 @@ impl Solver {
             spare_velocities: Vec::new(),
             spare_attributes: Vec::new(),
             spare_states: Vec::new(),
+            viscous_parts: Vec::new(),
             phase_targets: Vec::new(),
             clusters: Vec::new(),
             answers: Vec::new(),
@@ -134,7 +139,7 @@ impl Solver {
             Stage::Shift => shift(params, &mut particles.positions),
             Stage::PlaceBodies => proxies.place_bodies(&bodies.list, &mut bvh.nodes, scale),
             Stage::AssignIce => rigid::assign((params, walls), &plan.assignments, particles),
-            Stage::Begin => begin((params, walls), particles),
+            Stage::Begin => statistics.evaporated = begin((params, walls), particles),
             Stage::Collect => {
                 let mut found = Collected::default();
                 let slots =
@@ -152,7 +157,7 @@ impl Solver {
                 program.begin_attributes(inputs(), &mut particles.positions, plan.spawned.len())
             }
             Stage::CarryIce => rigid::carry((params, walls), particles),
-            Stage::Drain => drain(&plan.drains, (walls, params.tick), &mut particles.positions),
+            Stage::Drain => drain(&plan.drains, (params, walls), particles),
             Stage::Sort => sort(
                 (params, grid, scale),
                 particles,
@@ -174,7 +179,8 @@ impl Solver {
                 }
             }
             // Each particle's clearance and contacts do as much here.
-            Stage::BroadPhase | Stage::GripWalls => {}
+            Stage::BroadPhase => {}
+            Stage::GripWalls => find_parts(params, lists, particles, &mut self.viscous_parts),
             Stage::Custom { index, substep } => {
                 program.run((index, substep), inputs(), (params, walls), (particles, lists))
             }
@@ -186,6 +192,7 @@ impl Solver {
                 viscosity_pass(
                     level,
                     (params, diffusion),
+                    (&plan.liquid_pairs, &self.viscous_parts),
                     (walls, lists, self.contacts.get(count)),
                     particles,
                     spare_velocities,
@@ -213,12 +220,17 @@ impl Solver {
             }
             Stage::Forces { is_viscous } => {
                 let (pressures, kicks) = (cast_slice_mut(spare_positions), cast_slice_mut(spare_velocities));
-                forces(level, (params, is_viscous), lists, particles, pressures, kicks);
+                let found = (&*pressures, coarse.kicks(params));
+                forces(level, (params, &plan.liquid_pairs, is_viscous), lists, particles, found, kicks);
             }
             Stage::Integrate => {
                 let (pressures, kicks) = (cast_slice_mut(spare_positions), cast_slice_mut(spare_velocities));
-                let coarse_kicks = if params.max_blocks > 0 { coarse.kicks() } else { &[] };
-                let found = Found { pressures, kicks, coarse_kicks, contacts: self.contacts.get(count) };
+                let found = Found {
+                    pressures,
+                    kicks,
+                    coarse_kicks: coarse.kicks(params),
+                    contacts: self.contacts.get(count),
+                };
                 integrate(
                     level,
                     (params, walls, &plan.force_fields),
@@ -312,6 +324,7 @@ impl Solver {
             + self.program.bytes()
             + self.sorted.bytes()
             + self.coarse.bytes()
+            + bytes_held(&self.viscous_parts)
             + bytes_held(&self.phase_targets)
             + bytes_held(&self.clusters)
             + spares

@@ -9,6 +9,7 @@ use crate::{
     device::{Device, NamedBuffers, STORAGE, UNIFORM, UNIFORM_STRIDE, bytes, largest_buffer},
     error::{Error, Result},
     ice::PhaseChange,
+    liquid::MAX_LIQUIDS,
     neighbours::{
         Grid,
         lists::{MAX_LIST_BLOCKS, MIN_LIST_BLOCKS},
@@ -21,8 +22,10 @@ use crate::{
         nodes::BLOCK_NODES,
     },
     sleep::census::{CENSUS_WORDS, census_entries},
+    sph::interface::LiquidPair,
     sph::super_stepping::MAX_PASSES,
     step::Plan,
+    substance::PhaseTable,
     wgsl::{CANDIDATE_COLUMNS_END, CONTACT_COLUMNS_END, ENTRY_COLUMNS_END, PARTICLE_COLUMNS},
 };
 
@@ -64,7 +67,8 @@ buffers! { slots, cells, blocks;
     params: UNIFORM, bytes::<Params>(1_u32);
     neighbour_grid: UNIFORM, bytes::<Grid>(1_u32);
     diffusion: UNIFORM, UNIFORM_STRIDE * MAX_PASSES as u64;
-    request: UNIFORM, 32;
+    liquid_pairs: UNIFORM, bytes::<[LiquidPair; MAX_LIQUIDS]>(MAX_LIQUIDS as u32);
+    request: UNIFORM, 32 + bytes::<PhaseTable>(1_u32);
     statistics: STORAGE, bytes::<Statistics>(1_u32);
 
     particles: STORAGE, 16 * u64::from(PARTICLE_COLUMNS) * slots;

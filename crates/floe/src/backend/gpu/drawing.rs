@@ -124,10 +124,11 @@ impl GpuWater {
         let numbers = [blend, scale.spacing(), scale.spacing() / scale.units_per_spacing()].map(f32::to_bits);
         let shift = self.world.state.streaming.shift.as_uvec3();
         let words = [numbers[0], numbers[1], numbers[2], self.held, shift.x, shift.y, shift.z, more];
+        let asked = [bytes_of(&words), bytes_of(&self.world.settings().phases())].concat();
         // A device that has failed draws nothing, and the next step says why.
         if self
             .device
-            .write(encoder, &[(request, 0, bytes_of(&words)), (drawn, 0, bytes_of(&[more, 0, 0, 0]))])
+            .write(encoder, &[(request, 0, &asked), (drawn, 0, bytes_of(&[more, 0, 0, 0]))])
             .is_err()
         {
             return (drawn, 0);

@@ -12,6 +12,9 @@ pub enum Feature {
     Heat,
     Drains,
     Viscosity,
+    /// Several liquids, and those with a thick one.
+    Liquids,
+    ThickLiquids,
     Tension,
     Probes,
     Sight,
@@ -50,6 +53,8 @@ impl Feature {
             Self::Viscosity => {
                 time_step::may_super_step(&state.settings, config.spacing(), config.tick_seconds)
             }
+            Self::Liquids => !state.settings.liquids.is_empty(),
+            Self::ThickLiquids => Self::Liquids.is_used(world) && Self::Viscosity.is_used(world),
             Self::Tension => time_step::may_resolve_tension(&state.settings, config.spacing()),
             Self::Probes => {
                 level.queries.listens_for_splashes

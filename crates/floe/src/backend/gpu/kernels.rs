@@ -76,5 +76,10 @@ kernels! {
     ExportDrawn: Water, "particles/export", "export_drawn", [];
     ViscosityPass: Viscosity, "sph/viscosity", "viscosity_pass", [];
     ViscosityFromSpare: Viscosity, "sph/viscosity", "viscosity_pass", ["FROM_SPARE"];
+    AssembleMixed: Liquids, "pressure/equation", "assemble", ["MIXED"];
+    ForcesMixed: Liquids, "sph/forces", "forces", ["PACKED", "MIXED"];
+    ForcesViscousMixed: Liquids, "sph/forces", "forces", ["PACKED", "VISCOUS", "MIXED"];
+    ViscosityMixed: ThickLiquids, "sph/viscosity", "viscosity_pass", ["MIXED"];
+    ViscosityFromSpareMixed: ThickLiquids, "sph/viscosity", "viscosity_pass", ["FROM_SPARE", "MIXED"];
     ProbeWithSight: Sight, "queries/probe", "probe", ["SIGHT"];
 }

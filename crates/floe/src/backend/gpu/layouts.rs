@@ -23,12 +23,13 @@ use crate::{
     geometry::Primitive,
     ice::PhaseChange,
     neighbours::Grid,
-    params::Params,
+    params::{LiquidParams, Params},
     particles::{Attributes, DrawParticle, Position, Statistics, Velocity},
     queries::probe::Probe,
     sleep::collect::CellBox,
-    sources::ForceField,
-    sph::surface_tension::Surface,
+    sources::{ForceField, drain::DrainZone},
+    sph::{interface::LiquidPair, surface_tension::Surface},
+    substance::Phases,
     thermal::HeatZone,
     wgsl::Source,
 };
@@ -93,6 +94,10 @@ fn in_rust() -> BTreeMap<&'static str, Layout> {
         layout_of::<Statistics>(),
         layout_of::<Surface>(),
         layout_of::<Velocity>(),
+        layout_of::<LiquidParams>(),
+        layout_of::<LiquidPair>(),
+        layout_of::<Phases>(),
+        layout_of::<DrainZone>(),
     ])
 }
 
@@ -172,7 +177,8 @@ fn every_struct_in_a_buffer_has_the_layout_of_its_twin() {
                         ("metres_per_unit", 8),
                         ("slots", 12),
                         ("shift", 16),
-                        ("more", 28)
+                        ("more", 28),
+                        ("phases", 32)
                     ]
                 );
             }

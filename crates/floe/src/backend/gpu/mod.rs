@@ -205,8 +205,9 @@ impl GpuWater {
     pub(super) fn request_particles(&self, encoder: &mut wgpu::CommandEncoder) -> Pending<Vec<Particle>> {
         let (scale, queued) = (self.world.config.scale, Vec::from_iter(self.world.host_particles()));
         let ((pending, deliver), shift) = (Pending::channel(), self.world.state.streaming.shift);
+        let phases = self.world.settings().phases();
         self.device.read_bulk(encoder, rows::runs(&self.buffers, 0..self.held), move |rows| {
-            let mut particles = rows::read(rows, |record| record.moved(shift).to_particle(scale));
+            let mut particles = rows::read(rows, |record| record.moved(shift).to_particle(scale, &phases));
             particles.extend(queued);
             deliver(particles);
         });

@@ -42,8 +42,8 @@ pub struct Pipelines {
     is_ordered: Vec<bool>,
     workers: Vec<JoinHandle<()>>,
     bound: Vec<OnceLock<BoundKernel>>,
-    /// For each pass of a run, since each has its own weight.
-    viscosity: [OnceLock<BoundKernel>; MAX_PASSES],
+    /// For each pass of a run, since each has its own weight; for one liquid, and for several.
+    viscosity: [[OnceLock<BoundKernel>; MAX_PASSES]; 2],
 }
 
 struct Compiled {
@@ -121,7 +121,7 @@ impl Pipelines {
 
     /// To be called when any buffer may have been replaced.
     pub fn unbind(&mut self) {
-        self.bound.iter_mut().chain(&mut self.viscosity).for_each(|bound| _ = bound.take());
+        self.bound.iter_mut().chain(self.viscosity.as_flattened_mut()).for_each(|bound| _ = bound.take());
     }
 
     pub fn get(&self, name: Name, buffers: &Buffers) -> &BoundKernel {
@@ -129,9 +129,13 @@ impl Pipelines {
     }
 
     /// Passes take turns to write the spare velocities and the particles' own.
-    pub fn viscosity(&self, pass: usize, buffers: &Buffers) -> &BoundKernel {
-        let name = [Name::ViscosityPass, Name::ViscosityFromSpare][pass % 2];
-        self.viscosity[pass].get_or_init(|| self.bind(name, buffers, pass))
+    pub fn viscosity(&self, pass: usize, is_mixed: bool, buffers: &Buffers) -> &BoundKernel {
+        let names = [
+            [Name::ViscosityPass, Name::ViscosityFromSpare],
+            [Name::ViscosityMixed, Name::ViscosityFromSpareMixed],
+        ];
+        let kind = usize::from(is_mixed);
+        self.viscosity[kind][pass].get_or_init(|| self.bind(names[kind][pass % 2], buffers, pass))
     }
 
     fn bind(&self, name: Name, buffers: &Buffers, pass: usize) -> BoundKernel {

@@ -40,6 +40,7 @@ impl Dispatcher<'_> {
         // Runs of samples, and then of slots.
         let runs = plan.params.sample_runs + if plan.has_free_ice() { slots.div_ceil(GROUP) } else { 0 };
         let displacers = (runs > 0).then(|| groups_for(runs * GROUP));
+        let is_mixed = plan.params.is_mixed != 0;
         match stage {
             Stage::Shift => run(Name::Shift, each_slot),
             Stage::PlaceBodies => run(Name::PlaceBodies, bodies),
@@ -71,7 +72,9 @@ impl Dispatcher<'_> {
             }
             Stage::WallDensity { is_stale: true } => run(Name::WallDensities, near_walls),
             Stage::WallDensity { is_stale: false } => {}
-            Stage::Viscosity { pass: index } => pipelines.viscosity(index, buffers).dispatch(pass, each_slot),
+            Stage::Viscosity { pass: index } => {
+                pipelines.viscosity(index, is_mixed, buffers).dispatch(pass, each_slot)
+            }
             Stage::MakeRoom => run(Name::MakeRoom, each_slot),
             Stage::GripWalls => run(Name::GripWalls, each_slot),
             Stage::Survey => {
@@ -89,7 +92,7 @@ impl Dispatcher<'_> {
                 if let Some(groups) = displacers {
                     run(Name::SplatBodies, groups);
                 }
-                run(Name::Assemble, blocks);
+                run(if is_mixed { Name::AssembleMixed } else { Name::Assemble }, blocks);
             }
             Stage::Solve { iterations } => {
                 run(Name::StartSolver, blocks);
@@ -114,8 +117,12 @@ impl Dispatcher<'_> {
             Stage::Density { is_viscous: false } => run(Name::Density, each_slot),
             Stage::Density { is_viscous: true } => run(Name::DensityViscous, each_slot),
             // These also integrate each particle that no wall or force field is near.
-            Stage::Forces { is_viscous: false } => run(Name::Forces, each_slot),
-            Stage::Forces { is_viscous: true } => run(Name::ForcesViscous, each_slot),
+            Stage::Forces { is_viscous: false } => {
+                run(if is_mixed { Name::ForcesMixed } else { Name::Forces }, each_slot)
+            }
+            Stage::Forces { is_viscous: true } => {
+                run(if is_mixed { Name::ForcesViscousMixed } else { Name::ForcesViscous }, each_slot)
+            }
             Stage::Integrate => {
                 run(if is_plain { Name::IntegratePlain } else { Name::Integrate }, near_walls)
             }

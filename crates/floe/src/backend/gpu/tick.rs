@@ -77,6 +77,7 @@ impl GpuWater {
         )?;
         let mut writes = vec![
             (&buffers.params, 0, bytes_of(&plan.params)),
+            (&buffers.liquid_pairs, 0, cast_slice(&plan.liquid_pairs)),
             (&buffers.neighbour_grid, 0, bytes_of(&plan.grid)),
             (&buffers.statistics, 0, bytes_of(&Statistics::EMPTY)),
             (&buffers.meshes, 16 * sent as u64, cast_slice(&words[sent..])),

@@ -7,11 +7,11 @@ import package::custom::gpu::frame::{
 };
 import package::dispatch::slot_of;
 import package::params::params;
-import package::particles::enthalpy::temperature_of;
 import package::particles::state::{
-    is_dead, is_rigid, is_used, load_position, load_velocity, origin_attributes, origin_of, set_tag,
+    liquid_in, piece_in, is_dead, is_rigid, is_used, load_position, load_velocity, origin_attributes, origin_of, set_tag,
     with_kind,
 };
+import package::substance::temperature_of;
 import package::particles::statistics::statistics;
 import package::sleep::collect::outbox;
 
@@ -79,8 +79,8 @@ fn copy_view(@builtin(global_invocation_id) thread: vec3<u32>) {
         store[word_at(frame.view, VIEW_POSITION + axis, slot)] = u32(position.value[axis]);
         set_number(word_at(frame.view, VIEW_VELOCITY + axis, slot), velocity[axis]);
     }
-    set_number(word_at(frame.view, VIEW_TEMPERATURE, slot), temperature_of(own.heat));
+    set_number(word_at(frame.view, VIEW_TEMPERATURE, slot), temperature_of(params.liquids[liquid_in(own.matter)].phases, own.heat));
     store[word_at(frame.view, VIEW_ID, slot)] = own.id;
-    let flags = select(0u, SEEN_FROZEN, own.piece != LIQUID) | select(0u, SEEN_DEAD, is_dead(position.tag));
+    let flags = select(0u, SEEN_FROZEN, piece_in(own.matter) != LIQUID) | select(0u, SEEN_DEAD, is_dead(position.tag));
     store[word_at(frame.view, VIEW_FLAGS, slot)] = flags;
 }

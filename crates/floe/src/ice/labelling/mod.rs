@@ -179,11 +179,14 @@ impl Labelling<'_> {
         if is_anchored || may_grow {
             self.found.table.has_waiting_frost |= !is_anchored;
             self.hold(group);
-            self.frost.extend(group.iter().map(|&FrozenParticle { id, position, is_anchor, .. }| Member {
-                id,
-                place: position,
-                is_anchor,
-            }));
+            self.frost.extend(group.iter().map(
+                |&FrozenParticle { id, liquid, position, is_anchor, .. }| Member {
+                    id,
+                    liquid,
+                    place: position,
+                    is_anchor,
+                },
+            ));
         } else {
             // Crumbs in a crack would weld it shut.
             let is_splinter = group.iter().any(|particle| matches!(particle.source, Source::Floe(..)));
@@ -220,11 +223,12 @@ impl Labelling<'_> {
         Vicinity { near, kept, .. }: Vicinity,
         group: &[FrozenParticle],
     ) -> Option<()> {
-        let LabellingJob { scale, table, particle_mass, .. } = self.job;
+        let LabellingJob { scale, table, solids, .. } = self.job;
         let (before, has_changed) = (&table.pieces[&id], self.unclaimed.remove(&id)?);
         let frame = self.job.frame(before.support);
         let member = |it: &FrozenParticle| Member {
             id: it.id,
+            liquid: it.liquid,
             place: frame.to_own(it.position),
             is_anchor: it.is_anchor,
         };
@@ -239,13 +243,13 @@ impl Labelling<'_> {
             self.found
                 .table
                 .pieces
-                .insert(id, PieceData::new(before.support, members, *particle_mass, *scale).into());
+                .insert(id, PieceData::new(before.support, members, solids, *scale).into());
             self.found.news.push(id);
         })
     }
 
     fn make_piece(&mut self, group: &[FrozenParticle], is_anchored: bool) {
-        let LabellingJob { scale, table, particle_mass, .. } = self.job;
+        let LabellingJob { scale, table, solids, .. } = self.job;
         let (bounds, limit) = (bounds_of(group), scale.units(MAX_PLACE));
         let middle = bounds.min / 2 + bounds.max / 2;
         if !is_anchored && bounds.size().max_element() > limit {
@@ -283,6 +287,7 @@ impl Labelling<'_> {
         };
         let members = group.iter().map(|particle| Member {
             id: particle.id,
+            liquid: particle.liquid,
             place: place(particle),
             is_anchor: particle.is_anchor,
         });
@@ -291,7 +296,7 @@ impl Labelling<'_> {
         let data = PieceData::new(
             support,
             Members::default().revised(BTreeMap::new(), &members, *scale),
-            *particle_mass,
+            solids,
             *scale,
         );
         match slot {

@@ -12,8 +12,12 @@ use crate::{
 const SPACING: f32 = 1.0 / 128.0;
 
 fn members(points: impl Iterator<Item = (u32, Vec3)>) -> Members {
-    let member =
-        |(id, point)| Member { id, place: Scale::new(SPACING).to_units(point * SPACING), is_anchor: false };
+    let member = |(id, point)| Member {
+        id,
+        place: Scale::new(SPACING).to_units(point * SPACING),
+        is_anchor: false,
+        liquid: 0,
+    };
     Members::new(points.map(member).collect())
 }
 

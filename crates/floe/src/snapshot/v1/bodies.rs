@@ -48,6 +48,7 @@ stored! {
         #[serde(default)] lack: f32 => lack,
         #[serde(default)] footprint: f32 => footprint,
         #[serde(default)] immersed: f32 => immersed,
+        #[serde(default)] liquids: u32 => liquids,
     } transient { lift, lift_torque, flow, padding }
 }
 

@@ -10,6 +10,7 @@ use crate::{
         loads::Loads,
         members::{self, Members},
     },
+    liquid::MAX_LIQUIDS,
     snapshot::convert::{Stores, stored},
 };
 
@@ -129,16 +130,17 @@ stored! {
     }
 }
 
-/// Its id, its place, and whether it is an anchor.
-type Member = (u32, IVec3, bool);
+/// Its id, its place, whether it is an anchor, and its liquid.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Member(u32, IVec3, bool, #[serde(default)] u8);
 
 impl Stores<members::Member> for Member {
-    fn save(&members::Member { id, place, is_anchor }: &members::Member) -> Self {
-        (id, place, is_anchor)
+    fn save(&members::Member { id, place, is_anchor, liquid }: &members::Member) -> Self {
+        Self(id, place, is_anchor, liquid)
     }
 
     fn load(self) -> members::Member {
-        members::Member { id: self.0, place: self.1, is_anchor: self.2 }
+        members::Member { id: self.0, place: self.1, is_anchor: self.2, liquid: self.3 % MAX_LIQUIDS as u8 }
     }
 }
 
@@ -168,6 +170,7 @@ stored! {
         velocity: Vec3 => velocity,
         piece: u32 => piece,
         #[serde(default)] hold: [u32; 2] => hold,
+        #[serde(default)] liquid: u32 => liquid,
     } transient { padding }
 }
 

@@ -1,4 +1,4 @@
-//! Versions 1 and 2 of the format. The second has sleeping water, which a reader of the first would lose.
+//! Versions 1 and 2 of the format. The second has sleeping water and several liquids, which a reader of the first would lose.
 //!
 //! They are released, so nothing on the left of a `=>` ever changes. A field may be added
 //! with a default, which is what older files get. One that no longer means anything is dropped, and its name is not used again.
@@ -10,6 +10,7 @@
 mod bodies;
 mod custom;
 mod ice;
+mod liquids;
 mod queries;
 pub mod sleep;
 mod steps;
@@ -24,7 +25,10 @@ use super::convert::{Stores, stored};
 use crate::{
     coupling::Controllers,
     key::{Key, PieceId},
-    particles::{PressureState, Record, Statistics},
+    particles::{
+        PressureState, Record, Statistics,
+        piece::{matter, split_matter},
+    },
     queries::Answers,
     sources::SpawnQueue,
     step::State,
@@ -60,13 +64,14 @@ pub struct Particle {
     density: f32,
     /// The lowest is set if it is new and tentative, or older and dozing. The others are those of a [`PressureState`].
     flags: u32,
+    /// With its liquid in the top four bits.
     piece: u32,
     place: [u32; 2],
 }
 
 impl Stores<Record> for Particle {
     fn save(
-        &Record { position, id, velocity, heat, density, pressure_state, is_tentative, piece, bond }: &Record,
+        &Record { position, id, velocity, heat, density, pressure_state, is_tentative, liquid, piece, bond }: &Record,
     ) -> Self {
         Self {
             position,
@@ -75,13 +80,14 @@ impl Stores<Record> for Particle {
             heat,
             density,
             flags: pressure_state.0 | u32::from(is_tentative),
-            piece,
+            piece: matter(liquid, piece),
             place: bond,
         }
     }
 
     fn load(self) -> Record {
         let Self { position, id, velocity, heat, density, flags, piece, place } = self;
+        let (liquid, piece) = split_matter(piece);
         Record {
             position,
             id,
@@ -90,6 +96,7 @@ impl Stores<Record> for Particle {
             density,
             pressure_state: PressureState(flags & !1),
             is_tentative: flags & 1 != 0,
+            liquid,
             piece,
             bond: place,
         }
@@ -114,6 +121,8 @@ pub struct Progress {
     bounds: Bounds,
     only_temperature: Option<f32>,
     has_heat: bool,
+    #[serde(default)]
+    hottest: Option<f32>,
     changing: u32,
     ice: ice::Ice,
     links: BTreeMap<bodies::BodyId, bodies::Link>,
@@ -139,7 +148,7 @@ impl Stores<State> for Progress {
             emitters,
             time_stepper,
             controllers: Controllers(controllers),
-            heat: HeatState { only_temperature, is_active, changes_due },
+            heat: HeatState { only_temperature, is_active, hottest, changes_due },
             ice,
             answers: Answers { by_key, events },
             sleep,
@@ -163,6 +172,7 @@ impl Stores<State> for Progress {
             bounds: Stores::save(bounds),
             only_temperature: *only_temperature,
             has_heat: *is_active,
+            hottest: *hottest,
             changing: *changes_due,
             ice: Stores::save(ice),
             links: Stores::save(controllers),
@@ -191,6 +201,7 @@ impl Stores<State> for Progress {
             heat: HeatState {
                 only_temperature: self.only_temperature,
                 is_active: self.has_heat,
+                hottest: self.hottest,
                 changes_due: self.changing,
             },
             ice: self.ice.load(),
@@ -250,8 +261,15 @@ stored! {
         kill_height: Option<f32> => kill_height,
         sleep: bool => sleep,
         #[serde(default = "one")] cohesion: f32 => cohesion,
-        #[serde(default = "unbreakable")] ice_strength: f32 => ice_strength,
+        #[serde(default = "never")] ice_strength: f32 => ice_strength,
         #[serde(default = "yes")] coarse_pressure: bool => coarse_pressure,
+        #[serde(default)] freezing_point: f32 => freezing_point,
+        #[serde(default = "never")] boiling_point: f32 => boiling_point,
+        #[serde(default = "liquids::heat_capacity")] heat_capacity: f32 => heat_capacity,
+        #[serde(default = "liquids::heat_of_fusion")] heat_of_fusion: f32 => heat_of_fusion,
+        #[serde(default = "liquids::heat_of_vaporisation")] heat_of_vaporisation: f32 => heat_of_vaporisation,
+        #[serde(default)] temperature: Option<f32> => temperature,
+        #[serde(default)] liquids: Vec<liquids::Liquid> => liquids,
     }
 }
 
@@ -259,8 +277,8 @@ fn one() -> f32 {
     1.0
 }
 
-/// So that what stood when it was saved still stands.
-fn unbreakable() -> f32 {
+/// So that what stood when it was saved still stands, and hot water stays.
+fn never() -> f32 {
     f32::INFINITY
 }
 

@@ -30,6 +30,8 @@ stored! {
         water: f32 => water,
         ice: f32 => ice,
         velocity: Vec3 => velocity,
+        #[serde(default)] liquids: [f32; 16] => liquids,
+        #[serde(default)] solids: [f32; 16] => solids,
     }
 }
 
@@ -38,6 +40,7 @@ stored! {
         distance: f32 => distance,
         position: Vec3 => position,
         is_ice: bool => is_ice,
+        #[serde(default)] liquid: u8 => liquid,
     }
 }
 
@@ -47,6 +50,7 @@ stored! {
         share: f32 => share,
         #[serde(default)] full_depth: f32 => full_depth,
         #[serde(default)] current: Vec3 => current,
+        #[serde(default)] liquid: Option<u8> => liquid,
     }
 }
 
@@ -62,6 +66,7 @@ stored! {
         Entered { key: u64 => key, tick: u64 => tick },
         Left { key: u64 => key, tick: u64 => tick },
         Splash { position: Vec3 => position, energy: f32 => energy, #[serde(default)] body: Option<BodyId> => body, tick: u64 => tick },
+        Boiled { position: Vec3 => position, volume: f32 => volume, liquid: u8 => liquid, tick: u64 => tick },
     }
 }
 
@@ -73,5 +78,7 @@ stored! {
         Immersion { height: f32 => height, #[serde(default)] bottom: Option<f32> => bottom },
         Noise { centre: Vec3 => centre, radius: f32 => radius },
         Splashes { low: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, #[serde(default)] body: Option<BodyId> => body },
+        Steam { min: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, liquid: u8 => liquid },
+        Liquids,
     }
 }

@@ -205,6 +205,7 @@ stored! {
 stored! {
     struct Region = crate::streaming::Region {
         spacing: f32 => spacing,
+        #[serde(default)] liquids: Vec<(String, super::liquids::Phases)> => liquids,
         parts: Vec<(Island, DVec3)> => parts,
     }
 }

@@ -30,6 +30,8 @@ stored! {
         #[serde(default)] hash: u32 => hash,
         emitted: u64 => emitted,
         drained: u64 => drained,
+        #[serde(default)] evaporated: u64 => evaporated,
+        #[serde(default)] flowing: u32 => flowing,
         emitters_paused: bool => emitters_paused,
         compression: f32 => compression,
         substeps: u32 => substeps,
@@ -57,6 +59,7 @@ stored! {
         #[serde(default)] sounded: Option<u32> => sounded,
         emitters_paused: bool => emitters_paused,
         arrival_bounds: Bounds => spawn_bounds,
+        #[serde(default)] arrival_liquids: u32 => spawn_liquids,
         arrival_speed: f32 => spawn_speed,
         speed_gained: f32 => speed_gained,
         travel: f32 => travel,
@@ -115,5 +118,7 @@ stored! {
         #[serde(default)] hash: u32 => hash,
         #[serde(default)] dozing: u32 => dozing,
         #[serde(default)] cells: u32 => cells,
+        #[serde(default)] evaporated: u32 => evaporated,
+        #[serde(default)] flowing: u32 => flowing,
     } transient { collected }
 }

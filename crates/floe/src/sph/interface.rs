@@ -1,0 +1,111 @@
+//! What acts between particles of two liquids.
+//!
+//! All particles have one volume, so density stays a count of neighbours, as in Solenthaler and Pajarola, "Density contrast
+//! SPH interfaces" (2008). A pair's pressure is weighted by density as in Adami, Hu and Adams (2010), which keeps momentum and
+//! the length of the substep. The background and the drift are Floe's own. With `w = 2 ρⱼ / (ρᵢ + ρⱼ)`, a pair has
+//!
+//! ```text
+//! 2 b + w (pᵢ + pⱼ - 2 b + tension)
+//! ```
+//!
+//! in place of `pᵢ + pⱼ`. The *background* `b` is what the coarse pressure leaves to the heavier particle. That only keeps
+//! particles in touch, and weighing it would open a gap.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::cohesion::REPULSION;
+use crate::{
+    liquid::{LiquidSet, MAX_LIQUIDS},
+    params::{LiquidParams, Params},
+    settings::Settings,
+};
+
+/// The heads that the coarse pressure leaves to particles in deep water.
+pub const LEFT_TO_SPH: f32 = 0.75;
+
+/// Liquids that keep apart repel each other by this many heads, and those that mix by that many. With less, an interface
+/// is ragged; with more, drops do not sink through it.
+const TENSION: f32 = 0.5;
+const MIXING_TENSION: f32 = -0.5;
+
+/// The coarse pressure sorts lumps but not particles. So those of liquids that keep apart *drift* past each other: by this share
+/// of its acceleration for each unit of `u²`, at a whole contrast. With less, drops hang in the wrong layer; with more, layers part.
+const DRIFT: f32 = 0.15;
+
+/// The contrast is whole from this Atwood number on.
+const WHOLE_CONTRAST: f32 = 0.1;
+
+pub fn knob(name: &str, usual: f32) -> f32 {
+    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
+}
+
+/// What a particle of one liquid feels of one of another, or of its own. The rest are as in [`LiquidParams`].
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub struct LiquidPair {
+    /// `w`.
+    pub weight: f32,
+    /// As a compression.
+    pub tension: f32,
+    pub drift: f32,
+    /// The repulsion of cohesion.
+    pub repulsion: f32,
+    pub viscosity_kick: Vec2,
+    pub sparse_viscosity_kick: f32,
+    pub thickness: f32,
+}
+
+/// Where the pair of a particle's liquid and its neighbour's is.
+#[inline(always)]
+pub fn pair_index(own: u8, other: u8) -> usize {
+    usize::from(own) * MAX_LIQUIDS + usize::from(other)
+}
+
+/// Fills in all pairs; none for a world of one liquid.
+pub fn list_pairs(settings: &Settings, params: &Params, pairs: &mut Vec<LiquidPair>) {
+    pairs.clear();
+    if params.is_mixed == 0 {
+        return;
+    }
+    let mut mixes: [_; MAX_LIQUIDS] = std::array::from_fn(|number| LiquidSet::of(number as u8));
+    for (number, liquid) in (1..).zip(&settings.liquids) {
+        for other in liquid.mixes_with.iter().filter_map(|name| settings.liquid_number(name).ok()) {
+            mixes[number] = mixes[number].join(LiquidSet::of(other));
+        }
+    }
+    let knobs = [knob("KT", TENSION), knob("KM", MIXING_TENSION), knob("KD", DRIFT)];
+    let head = params.head * params.dt / params.pressure_kick;
+    for (own, other) in
+        (0..MAX_LIQUIDS as u8).flat_map(|own| (0..MAX_LIQUIDS as u8).map(move |other| (own, other)))
+    {
+        let pair = LiquidPair::new(params.liquid(own), params.liquid(other));
+        pairs.push(match mixes[usize::from(own)].has(other) || mixes[usize::from(other)].has(own) {
+            _ if own == other => pair,
+            true => LiquidPair { tension: knobs[1] * head, ..pair },
+            false => {
+                let contrast = ((pair.weight - 1.0) / WHOLE_CONTRAST).clamp(-1.0, 1.0);
+                LiquidPair { tension: knobs[0] * head, drift: knobs[2] * contrast, ..pair }
+            }
+        });
+    }
+}
+
+impl LiquidPair {
+    fn new(own: &LiquidParams, other: &LiquidParams) -> Self {
+        let weight = 2.0 * other.density / (own.density + other.density);
+        // The harmonic mean of the dynamic viscosities, over its own density.
+        let mean = |ours: f32, theirs: f32| {
+            2.0 * ours * theirs * other.density / (ours * own.density + theirs * other.density).max(1e-30)
+        };
+        let (ours, theirs) = (own.viscosity_kick, other.viscosity_kick);
+        Self {
+            weight,
+            repulsion: weight * REPULSION * own.pull.min(other.pull),
+            viscosity_kick: Vec2::new(mean(ours.x, theirs.x), mean(ours.y, theirs.y)),
+            sparse_viscosity_kick: weight * own.sparse_viscosity_kick.min(other.sparse_viscosity_kick),
+            thickness: mean(own.thickness, other.thickness),
+            ..Self::default()
+        }
+    }
+}
