@@ -1,11 +1,14 @@
 //! In any scene, values stay finite, particles are accounted for, and walls hold.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
-use floe::{Headless, Snapshot, World, glam::Vec3};
+use floe::{Headless, MAX_LIQUIDS, Query, Shape, Snapshot, World, glam::Vec3};
 use floe_scene::{Player, Scene};
 
 use crate::walls::{Sides, is_wall};
+
+/// The key of a query that counts each liquid.
+const CENSUS: u64 = 0;
 
 /// All that decides a run. The scene has a closed collider named `container`.
 pub struct Case<'a> {
@@ -40,6 +43,8 @@ impl Case<'_> {
         let scene = Scene::parse(self.scene).unwrap_or_else(|error| panic!("{name}: {error}"));
         let mut water = start(scene.world(self.report_lag).unwrap());
         let mut player = Player::start(scene.clone(), water.world_mut()).unwrap();
+        let everywhere = Shape::Cuboid { size: Vec3::splat(2000.0) };
+        water.world_mut().set_query(CENSUS, Query::volume(everywhere)).unwrap();
         let mut ledger = Ledger::default();
         ledger.check(&mut water, &player, name);
         for tick in 0..self.ticks {
@@ -87,8 +92,12 @@ impl Action {
 
 #[derive(Default)]
 struct Ledger {
-    /// Of the particles that have lived through a tick. One that had no room never counts.
-    ids: HashSet<u32>,
+    /// The liquid of each particle that has lived through a tick, by its id, and whether it was at its boiling point. One that had
+    /// no room never counts.
+    ids: HashMap<u32, (u8, bool)>,
+    /// How many of each liquid there were after each tick.
+    counts: HashMap<u64, [u32; MAX_LIQUIDS]>,
+    evaporated: u64,
     emitted: u64,
     drained: u64,
     sides: Sides,
@@ -111,12 +120,30 @@ impl Ledger {
         if report.tick() == 0 {
             return;
         }
-        let ids: HashSet<u32> = particles.iter().map(|particle| particle.id).collect();
+        let settings = water.world().settings();
+        let boiling_points = Vec::from_iter([settings.boiling_point].into_iter().chain(settings.liquids.iter().map(|it| it.boiling_point)));
+        let ids = HashMap::from_iter(particles.iter().map(|it| (it.id, (it.liquid, it.temperature >= boiling_points[usize::from(it.liquid)]))));
         assert!(ids.len() == particles.len() && ids.len() == report.particles() as usize, "{at}: miscounted");
-        let (gone, drained) = (self.ids.difference(&ids).count() as u64, report.drained() - self.drained);
-        assert!(gone <= drained, "{at}: {gone} went, but {drained} were drained");
-        let (came, emitted) = (ids.difference(&self.ids).count() as u64, report.emitted() - self.emitted);
-        assert!(came + drained - gone >= emitted, "{at}: {emitted} were emitted, but {came} came");
-        (self.ids, self.emitted, self.drained) = (ids, report.emitted(), report.drained());
+        let gone = Vec::from_iter(self.ids.iter().filter(|(id, _)| !ids.contains_key(id)).map(|(_, &(_, was_boiling))| was_boiling));
+        let (drained, evaporated) = (report.drained() - self.drained, report.evaporated() - self.evaporated);
+        assert!(gone.iter().filter(|&&was_boiling| was_boiling).count() as u64 >= evaporated, "{at}: cold steam");
+        let (gone, left) = (gone.len() as u64, drained + evaporated);
+        assert!(gone <= left, "{at}: {gone} went, but {drained} were drained and {evaporated} boiled");
+        let (came, emitted) = (ids.len() as u64 + gone - self.ids.len() as u64, report.emitted() - self.emitted);
+        assert!(came + left - gone >= emitted, "{at}: {emitted} were emitted, but {came} came");
+        let is_same = |(id, (liquid, _)): (&u32, &(u8, bool))| self.ids.get(id).is_none_or(|was| was.0 == *liquid);
+        assert!(ids.iter().all(is_same), "{at}: a particle has become another liquid");
+        (self.ids, self.emitted, self.drained, self.evaporated) = (ids, report.emitted(), report.drained(), report.evaporated());
+        self.check_liquids(water.world(), &at);
+    }
+
+    /// A query finds as much of each liquid as there was.
+    fn check_liquids(&mut self, world: &World, at: &str) {
+        let counts = self.counts.entry(world.tick()).or_default();
+        self.ids.values().for_each(|&(liquid, _)| counts[usize::from(liquid)] += 1);
+        let Some((answer, counts)) = world.answer(CENSUS).and_then(|it| Some((it, self.counts.get(&it.tick())?))) else { return };
+        let volume = answer.volume().unwrap();
+        let found = std::array::from_fn(|it| ((volume.liquids[it] + volume.solids[it]) / world.spacing().powi(3)).round() as u32);
+        assert_eq!(&found, counts, "{at}: the liquids are miscounted");
     }
 }

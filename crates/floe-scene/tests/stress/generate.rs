@@ -1,7 +1,7 @@
 //! The text of a random scene inside a closed container.
 
 use fastrand::Rng;
-use floe::glam::{Vec3, vec3};
+use floe::{Liquid, glam::{Vec3, vec3}};
 
 pub const SECONDS: f32 = 2.0;
 
@@ -17,15 +17,51 @@ pub struct Generator {
     room: Vec3,
     /// Whether the scene may have mesh and open containers, wedges, debris and blocks of ice.
     has_hazards: bool,
+    /// The names of its other liquids. They have a sequence of their own, which leaves the rest of a seed's scene as it is.
+    liquids: Vec<String>,
+    mixer: Rng,
+}
+
+/// What a scene may have. Each has all that those before it have.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Scope {
+    Plain,
+    Hazards,
+    Liquids,
 }
 
 impl Generator {
-    pub fn new(seed: u64, has_hazards: bool) -> Self {
-        let mut rng = Rng::with_seed(seed);
+    pub fn new(seed: u64, scope: Scope) -> Self {
+        let (mut rng, mut mixer) = (Rng::with_seed(seed), Rng::with_seed(!seed));
+        let count = if scope == Scope::Liquids { mixer.choice([0, 0, 1, 2, 3, 15]).unwrap() } else { 0 };
+        let liquids = (1..=count).map(|number| format!("liquid{number}")).collect();
         let spacing = rng.choice([0.02, 0.05, 0.05, 0.1, 0.1, 0.4]).unwrap();
         let origin =
             rng.choice([Vec3::ZERO, Vec3::ZERO, vec3(3.3, -7.1, 0.4), vec3(300.0, 40.0, -200.0)]).unwrap();
-        Self { rng, spacing, origin, room: Vec3::ZERO, has_hazards }
+        Self { rng, spacing, origin, room: Vec3::ZERO, has_hazards: scope >= Scope::Hazards, liquids, mixer }
+    }
+
+    fn liquid_tables(&mut self) -> String {
+        let Self { liquids, mixer, .. } = self;
+        let table = |name: &String| {
+            let keys = match mixer.choice(Liquid::PRESETS).filter(|_| mixer.bool()) {
+                Some(preset) => format!("preset = '{preset}'"),
+                None => format!(
+                    "density = {}\nviscosity = {}\nfreezing_point = {}\nboiling_point = {}",
+                    700.0 * 14.0_f32.powf(mixer.f32()),
+                    1e-3 * 1e5_f32.powf(mixer.f32()),
+                    mixer.i32(-60..30),
+                    mixer.i32(45..200),
+                ),
+            };
+            format!("[liquids.{name}]\n{keys}\n{}", if mixer.f32() < 0.25 { "mixes_with = ['water']\n" } else { "" })
+        };
+        liquids.iter().map(table).collect()
+    }
+
+    /// The key that names one of the other liquids, or none.
+    fn liquid(&mut self) -> Option<String> {
+        self.liquids.get(self.mixer.usize(..=self.liquids.len())).map(|name| format!("liquid = '{name}'\n"))
     }
 
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
@@ -254,8 +290,9 @@ impl Generator {
         let later = self.sometimes(0.3, |it| format!("at = {}\n", it.between(0.0, SECONDS)));
         let celsius = if self.chance(0.15) { -10.0 } else { self.between(0.0, 40.0) };
         let size = self.metres(2.0 * share * self.room);
+        let matter = self.liquid().unwrap_or_else(|| format!("temperature = {celsius}\n"));
         format!(
-            "box = {size}\nposition = {middle}\nvelocity = {}\ntemperature = {celsius}\n{later}",
+            "box = {size}\nposition = {middle}\nvelocity = {}\n{matter}{later}",
             self.vector(2.0)
         )
     }
@@ -270,7 +307,7 @@ impl Generator {
             ),
             false => format!("sphere = {}\n", 1.2 * self.spacing),
         };
-        format!("flow = {flow}\n{outlet}position = {}\n{}", self.place(2.0), self.spell())
+        format!("flow = {flow}\n{outlet}position = {}\n{}{}", self.place(2.0), self.spell(), self.liquid().unwrap_or_default())
     }
 
     pub fn scene(&mut self) -> String {
@@ -278,6 +315,7 @@ impl Generator {
         let capacity = (16.0 * self.room.element_product()).max(4000.0) as u32;
         let tables = [
             format!("spacing = {}\nseconds = {SECONDS}\ncapacity = {capacity}\n", self.spacing),
+            self.liquid_tables(),
             container,
             self.hazard(0.3, Self::ice),
             format!("[[water]]\n{}", self.water()),
@@ -285,10 +323,11 @@ impl Generator {
             self.some(3, "collider", Self::solid),
             self.some(3, "collider", Self::body),
             self.some(2, "emitter", Self::emitter),
-            self.some(1, "drain", |it| it.placed(2.5) + &it.spell()),
+            self.some(1, "drain", |it| it.placed(2.5) + &it.spell() + &it.liquid().unwrap_or_default()),
             self.some(1, "pause", |it| it.placed(4.0) + &it.spell()),
             self.some(2, "heat", |it| {
-                let celsius = it.between(-100.0, 80.0);
+                let is_fire = !it.liquids.is_empty() && it.mixer.f32() < 0.3;
+                let celsius = it.between(-100.0, 80.0) + if is_fire { 500.0 } else { 0.0 };
                 format!(
                     "{}temperature = {celsius}\n{}{}",
                     it.placed(5.0),

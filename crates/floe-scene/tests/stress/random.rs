@@ -7,7 +7,7 @@ use floe_scene::TICKS_PER_SECOND;
 
 use crate::{
     case::{Action, Case},
-    generate::{Generator, QUIET_FROM, SECONDS},
+    generate::{Generator, QUIET_FROM, SECONDS, Scope},
     rest::comes_to_rest,
     variable,
 };
@@ -32,7 +32,7 @@ fn on_the_gpu() {
 #[test]
 fn those_that_were_hardest() {
     for seed in [744, 752, 1031, 1121, 1165, 1418, 1472, 1508, 1880, 1998] {
-        play(seed, false, Headless::cpu);
+        play(seed, Scope::Plain, Headless::cpu);
     }
 }
 
@@ -40,24 +40,24 @@ fn those_that_were_hardest() {
 #[test]
 fn those_with_hazards_that_were_hardest() {
     for seed in [191, 371, 704, 829, 917] {
-        play(seed, true, Headless::cpu);
+        play(seed, Scope::Hazards, Headless::cpu);
     }
 }
 
 fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let (first, end) = seeds.split_once("..").expect("seeds are given as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let has_hazards = variable("FLOE_HAZARDS", "1") == "1";
+    let scope = [Scope::Plain, Scope::Hazards, Scope::Liquids][variable("FLOE_SCOPE", "2").parse::<usize>().unwrap()];
     let (mut failed, mut lingering) = (Vec::<u64>::new(), Vec::new());
     for seed in seeds.clone() {
-        match panic::catch_unwind(|| play(seed, has_hazards, start)) {
+        match panic::catch_unwind(|| play(seed, scope, start)) {
             Ok(is_at_rest) => lingering.extend((!is_at_rest).then_some(seed)),
             Err(_) => failed.push(seed),
         }
     }
     println!("still in slow motion: {lingering:?}");
     if let Some(&seed) = failed.first() {
-        let (scene, report_lag, actions) = draw(seed, has_hazards);
+        let (scene, report_lag, actions) = draw(seed, scope);
         panic!(
             "seeds {failed:?} failed; the first is\n{scene}report_lag: {report_lag}, actions: {actions:?}"
         );
@@ -66,8 +66,8 @@ fn play_all(seeds: &str, start: fn(World) -> Headless) {
 }
 
 /// Returns whether the water came to rest.
-fn play(seed: u64, has_hazards: bool, start: fn(World) -> Headless) -> bool {
-    let (scene, report_lag, actions) = draw(seed, has_hazards);
+fn play(seed: u64, scope: Scope, start: fn(World) -> Headless) -> bool {
+    let (scene, report_lag, actions) = draw(seed, scope);
     let name = format!("seed {seed}");
     let (water, player) =
         Case { name: &name, scene: &scene, report_lag, ticks: QUIET_TICK, actions: &actions }.play(start);
@@ -75,8 +75,8 @@ fn play(seed: u64, has_hazards: bool, start: fn(World) -> Headless) -> bool {
 }
 
 /// The scene, report lag and actions of a seed.
-fn draw(seed: u64, has_hazards: bool) -> (String, u32, Vec<(u32, Action)>) {
-    let mut random = Generator::new(seed, has_hazards);
+fn draw(seed: u64, scope: Scope) -> (String, u32, Vec<(u32, Action)>) {
+    let mut random = Generator::new(seed, scope);
     let scene = random.scene();
     let report_lag = random.rng.choice([0, 1, 2, 2, 4, 8]).unwrap();
     let mut actions = Vec::new();

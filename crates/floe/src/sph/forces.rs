@@ -1,8 +1,8 @@
 //! The kick that each particle gets from its neighbours, by pressure, cohesion and explicit viscosity.
 
-use bytemuck::{cast, cast_slice};
+use bytemuck::{Pod, Zeroable, cast, cast_slice};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
-use glam::{Vec3A, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -22,17 +22,50 @@ use crate::{
     particles::{Kind, Particles, Position, PressureState, Velocity, packing::PackedPressure},
 };
 
-/// After each kick comes the number of the particle's liquid, or of that which it touches if it is rigid. `coarse_kicks` is
-/// empty if there is no coarse pressure, and `liquid_pairs` if there is only one liquid.
+/// A particle's kick, and what its walls need to know.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Kick {
+    value: Vec3,
+    word: u32,
+}
+
+impl Kick {
+    #[inline(always)]
+    pub fn value(&self) -> Vec3A {
+        Vec3A::from_vec4(Vec4::from(cast::<_, [f32; 4]>(*self)).with_w(0.0))
+    }
+
+    /// The particle's own, or that which it touches if it is rigid.
+    #[inline(always)]
+    pub fn liquid(&self) -> u8 {
+        (self.word & PackedPressure::LIQUID_MASK) as u8
+    }
+
+    /// The compression by which other liquids press it harder than its own would. Walls press back by as much.
+    #[inline(always)]
+    pub fn added_compression(&self) -> f32 {
+        f32::from_bits(self.word & !PackedPressure::LIQUID_MASK)
+    }
+}
+
+/// `coarse_kicks` is empty if there is no coarse pressure, and `liquid_pairs` if there is only one liquid.
 pub fn forces(
     level: Level,
     (params, liquid_pairs, is_viscous): (&Params, &[LiquidPair], bool),
     lists: &[Lists],
     Particles { positions, velocities, .. }: &Particles,
     (pressures, coarse_kicks): (&[PackedPressure], &[Vec3A]),
-    kicks: &mut [Vec4],
+    kicks: &mut [Kick],
 ) {
-    let water = Water { params, liquid_pairs, positions, pressures, velocities, coarse_kicks };
+    let water = Water {
+        params,
+        liquid_pairs,
+        positions,
+        pressures,
+        velocities,
+        coarse_kicks,
+    };
     (lists, kicks.par_chunks_mut(CHUNK)).into_par_iter().enumerate().for_each(|(chunk, (lists, kicks))| {
         let first = chunk * CHUNK;
         match (is_viscous, params.is_mixed != 0) {
@@ -67,7 +100,7 @@ impl Water<'_> {
         simd: S,
         first: usize,
         lists: &Lists,
-        kicks: &mut [Vec4],
+        kicks: &mut [Kick],
     ) {
         let Self { params, positions, pressures, velocities, .. } = *self;
         let (Params { spacings_per_unit, pressure_kick, .. }, velocities) =
@@ -112,11 +145,11 @@ impl Water<'_> {
         }
         // Apart from the pair loop, so that it does not stall that.
         for (kick, sum) in kicks.iter_mut().zip(&sums) {
-            *kick = (Vec3A::from(sum.sum()) * (pressure_kick * spacings_per_unit)).extend(0.0);
+            *kick = cast((Vec3A::from(sum.sum()) * (pressure_kick * spacings_per_unit)).extend(0.0));
         }
         if IS_MIXED {
             for (((slot, kick), &others), (list, _)) in (first..).zip(kicks).zip(&others).zip(lists.iter()) {
-                kick.w = pressures[slot].liquid().into();
+                kick.word = pressures[slot].liquid().into();
                 if (others & PackedPressure::LIQUID_MASK).simd_gt(0).any_true() {
                     *kick = self.among_others::<S, IS_VISCOUS>(simd, slot, list);
                 }
@@ -126,7 +159,7 @@ impl Water<'_> {
 
     /// The same for a particle at an [interface](super::interface). A rigid one counts as of the liquid that it touches.
     #[inline(always)]
-    fn among_others<S: Simd, const IS_VISCOUS: bool>(&self, simd: S, slot: usize, list: &[Block]) -> Vec4 {
+    fn among_others<S: Simd, const IS_VISCOUS: bool>(&self, simd: S, slot: usize, list: &[Block]) -> Kick {
         let Self { params, pressures, velocities, .. } = *self;
         let (own, zero) = (&pressures[slot], f32x8::splat(simd, 0.0));
         let number = if own.is_rigid() { self.nearest_liquid(own, list) } else { own.liquid() };
@@ -138,7 +171,9 @@ impl Water<'_> {
         );
         let (unit, is_calming) =
             (params.spacings_per_unit / params.pressure_kick, self.positions[slot].tag.is_calming());
-        let (mut sum, mut drifts) = (Vectors::zero(simd), zero);
+        let up =
+            Vectors::splat(simd, coarse.truncate().normalize_or_zero() * (params.spacings_per_unit / 2.0));
+        let (mut sum, mut drifts, mut added, mut weights) = (Vectors::zero(simd), zero, zero, zero);
         for block in list {
             let pairs = Pairs::new(simd, pressures, block, own.position, params.spacings_per_unit);
             let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
@@ -167,11 +202,16 @@ impl Water<'_> {
                 repulsion = is_rigid.select(zero, repulsion);
             }
             sum.add_scaled(pairs.apart, u * repulsion);
-            drifts = (u * u).mul_add(drift.bitcast::<f32x8<S>>(), drifts);
+            let nearness = pairs.apart.dot(pairs.apart).simd_gt(0.0).select(u * u, zero);
+            (added, weights) =
+                (nearness.mul_add(pressure - theirs - own.compression(), added), weights + nearness);
+            let (drift, height) = (drift.bitcast::<f32x8<S>>(), pairs.apart.dot(up));
+            drifts = (u * u).mul_add(drift * height.abs() - drift.abs() * height, drifts);
         }
         let kick = sum.sum() * (params.pressure_kick * params.spacings_per_unit)
             + coarse.truncate() * drifts.reduce_sum();
-        kick.extend(number.into())
+        let added = added.reduce_sum() / (2.0 * weights.reduce_sum() + 1e-6);
+        Kick { value: kick, word: added.to_bits() & !PackedPressure::LIQUID_MASK | u32::from(number) }
     }
 
     fn nearest_liquid(&self, own: &PackedPressure, list: &[Block]) -> u8 {

@@ -6,7 +6,7 @@
 import package::constants::{CALMING, CONTACT_RANGE, EMPTY_TAG, GRADIENT, GROUP, KIND_CARRIED, LEFT_TO_SPH, REPULSION};
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::to_units;
-import package::geometry::math::clamp_length;
+import package::geometry::math::{clamp_length, normalize_or};
 import package::neighbours::lists::{first_block, visit_list};
 import package::params::params;
 import package::particles::near_wall::{NearWallEntry, hand_over};
@@ -48,6 +48,10 @@ var<private> nearest: f32 = 1e30;
 // Its coarse pressure, in heads, and its share of the drift.
 var<private> depth: f32;
 var<private> drifts: f32;
+// How much harder other liquids press it than its own would, and the weight of that sum. Walls press back by as much.
+var<private> added: vec2<f32>;
+// Along its coarse kick: half of the spacings in a unit.
+var<private> up: vec3<f32>;
 
 // A rigid particle counts as of the liquid that it touches.
 fn find_nearest(theirs: vec2<u32>, apart: vec3<f32>) {
@@ -63,14 +67,16 @@ fn meet_other(other: u32, theirs: vec2<u32>, apart: vec3<f32>) {
     let heavier_depth = min((2.0 - pair.weight) / pair.weight, 1.0) * depth;
     let background = min(heavier_depth, LEFT_TO_SPH) * (2.0 * params.head * params.dt / stiffness);
     let excess = compression_of(theirs) + compression_of(own) - background + pair.tension / PACKED_COMPRESSION_UNIT;
-    var repulsion = (background + pair.weight * excess) * polynomial(GRADIENT, u) + overlap(u) * (pair.repulsion / PACKED_COMPRESSION_UNIT);
+    let pressure = background + pair.weight * excess;
+    added += vec2(pressure - compression_of(theirs) - compression_of(own), 2.0) * select(0.0, u * u, dot(apart, apart) > 0.0);
+    var repulsion = pressure * polynomial(GRADIENT, u) + overlap(u) * (pair.repulsion / PACKED_COMPRESSION_UNIT);
     @if(VISCOUS) {
         let sparse = (min(compression_of(theirs), 0.0) + min(compression_of(own), 0.0)) * PACKED_COMPRESSION_UNIT;
         let strength = select(pair.viscosity_kick.x, pair.viscosity_kick.y, is_calming) - sparse * pair.sparse_viscosity_kick;
         repulsion += closing_rate(own_velocity.value, samples[other].velocity, apart) * (u * u * strength * (unit / stiffness));
     }
     pair_kick += apart * (select(u, 0.0, are_both_rigid(own, theirs)) * repulsion);
-    drifts += u * u * pair.drift;
+    drifts += u * u * (pair.drift * abs(dot(apart, up)) - abs(pair.drift) * dot(apart, up));
 }
 
 fn visit(other: u32) {
@@ -133,6 +139,7 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
             visit_list(slot, position.tag, first);
         }
         turn = AMONG_OTHERS;
+        up = normalize_or(coarse_kick, vec3(0.0)) * (unit / 2.0);
         pair_kick = vec3(0.0);
         depth = select(0.0, max(coarse_of(final_state_of(slot)), 0.0), params.max_blocks > 0u);
         visit_list(slot, position.tag, first);
@@ -148,7 +155,11 @@ fn forces(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     if !is_ice {
         // Its clearance is spent, so that word takes its compression to the next stage.
-        store_velocity(slot, Velocity(own_velocity.value, compression_of(own) * PACKED_COMPRESSION_UNIT));
+        var compression = compression_of(own);
+        @if(MIXED) {
+            compression += added.x / (added.y + 1e-6);
+        }
+        store_velocity(slot, Velocity(own_velocity.value, compression * PACKED_COMPRESSION_UNIT));
     }
     hand_over(NearWallEntry(slot, liquid, kick));
 }

@@ -14,7 +14,11 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
-use super::cohesion::REPULSION;
+use super::{
+    Schedule,
+    cohesion::{MAX_SPARSE_DIFFUSION, REPULSION},
+    viscosity::VISCOSITY_SCALE,
+};
 use crate::{
     liquid::{LiquidSet, MAX_LIQUIDS},
     params::{LiquidParams, Params},
@@ -26,19 +30,20 @@ pub const LEFT_TO_SPH: f32 = 0.75;
 
 /// Liquids that keep apart repel each other by this many heads, and those that mix by that many. With less, an interface
 /// is ragged; with more, drops do not sink through it.
-const TENSION: f32 = 0.5;
-const MIXING_TENSION: f32 = -0.5;
+const TENSION: f32 = 0.3;
+const MIXING_TENSION: f32 = -0.08;
 
-/// The coarse pressure sorts lumps but not particles. So those of liquids that keep apart *drift* past each other: by this share
-/// of its acceleration for each unit of `u²`, at a whole contrast. With less, drops hang in the wrong layer; with more, layers part.
-const DRIFT: f32 = 0.15;
+/// The coarse pressure sorts lumps but not particles. So where a heavy one lies above a light one that it does not mix with, they *drift*
+/// past each other. The lighter gets this share of the coarse acceleration, times `u²` and the spacings of height between them. With less,
+/// drops hang in the wrong layer; with more, an interface simmers.
+const DRIFT: f32 = 1.5;
+
+/// The weights do not keep energy, so unlike pairs get this viscosity times their Atwood number, in units of the speed of sound
+/// times the spacing. With less, an interface simmers; with more, its waves die.
+const VISCOSITY: f32 = 0.05;
 
 /// The contrast is whole from this Atwood number on.
-const WHOLE_CONTRAST: f32 = 0.1;
-
-pub fn knob(name: &str, usual: f32) -> f32 {
-    std::env::var(name).map_or(usual, |it| it.parse().unwrap())
-}
+const WHOLE_CONTRAST: f32 = 0.01;
 
 /// What a particle of one liquid feels of one of another, or of its own. The rest are as in [`LiquidParams`].
 #[repr(C)]
@@ -63,7 +68,11 @@ pub fn pair_index(own: u8, other: u8) -> usize {
 }
 
 /// Fills in all pairs; none for a world of one liquid.
-pub fn list_pairs(settings: &Settings, params: &Params, pairs: &mut Vec<LiquidPair>) {
+pub fn list_pairs(
+    settings: &Settings,
+    (params, schedule): (&Params, &Schedule),
+    pairs: &mut Vec<LiquidPair>,
+) {
     pairs.clear();
     if params.is_mixed == 0 {
         return;
@@ -74,18 +83,28 @@ pub fn list_pairs(settings: &Settings, params: &Params, pairs: &mut Vec<LiquidPa
             mixes[number] = mixes[number].join(LiquidSet::of(other));
         }
     }
-    let knobs = [knob("KT", TENSION), knob("KM", MIXING_TENSION), knob("KD", DRIFT)];
+    let knobs =
+        [knob("KT", TENSION), knob("KM", MIXING_TENSION), knob("KD", DRIFT), knob("KC", WHOLE_CONTRAST)];
+    let sound_speed = (params.pressure_kick / params.dt).sqrt();
+    let damping = VISCOSITY_SCALE
+        * (VISCOSITY * sound_speed * schedule.viscous_seconds())
+            .min(MAX_SPARSE_DIFFUSION);
     let head = params.head * params.dt / params.pressure_kick;
     for (own, other) in
         (0..MAX_LIQUIDS as u8).flat_map(|own| (0..MAX_LIQUIDS as u8).map(move |other| (own, other)))
     {
-        let pair = LiquidPair::new(params.liquid(own), params.liquid(other));
+        let mut pair = LiquidPair::new(params.liquid(own), params.liquid(other));
+        pair.viscosity_kick += damping * pair.weight * (pair.weight - 1.0).abs();
         pairs.push(match mixes[usize::from(own)].has(other) || mixes[usize::from(other)].has(own) {
             _ if own == other => pair,
-            true => LiquidPair { tension: knobs[1] * head, ..pair },
+            true => LiquidPair { tension: MIXING_TENSION * head, ..pair },
             false => {
                 let contrast = ((pair.weight - 1.0) / WHOLE_CONTRAST).clamp(-1.0, 1.0);
-                LiquidPair { tension: knobs[0] * head, drift: knobs[2] * contrast, ..pair }
+                LiquidPair {
+                    tension: TENSION * head,
+                    drift: DRIFT * contrast * (pair.weight / (2.0 - pair.weight)).min(1.0),
+                    ..pair
+                }
             }
         });
     }

@@ -229,6 +229,11 @@ impl Schedule {
         self.substeps as f32 / self.searches as f32
     }
 
+    /// The time that one viscous substep stands for, s.
+    pub fn viscous_seconds(&self) -> f32 {
+        self.dt * if self.is_viscosity_batched { self.interval() } else { 1.0 }
+    }
+
     /// The parameters that follow from the liquids and this schedule.
     pub fn params(&self, settings: &Settings, scale: Scale) -> Params {
         let (spacing, dt) = (scale.spacing(), self.dt);
@@ -263,19 +268,18 @@ impl Schedule {
         // Tension that pressure cannot answer would collapse the water.
         let tension = liquid.tension(spacing).min(0.05 * sound_speed.powi(2));
         let resolved = resolved_share(tension, settings, spacing);
-        let batched = if self.is_viscosity_batched { self.interval() } else { 1.0 };
         let head = head_of(settings) / spacing;
         let pull = PULL * liquid.cohesion * head + tension * (1.0 - resolved) / TENSION_PER_PULL;
         let pull = (pull / sound_speed.powi(2)).clamp(8.0 * COMPRESSION_STEP, MAX_PULL);
-        let sparse_diffusion =
-            (SPARSE_VISCOSITY * liquid.cohesion * sound_speed * dt * batched).min(MAX_SPARSE_DIFFUSION);
+        let sparse_diffusion = (SPARSE_VISCOSITY * liquid.cohesion * sound_speed * self.viscous_seconds())
+            .min(MAX_SPARSE_DIFFUSION);
         let (own, calm) =
             (viscosity.min(self.explicit_viscosity), Vec2::new(self.calm_viscosity, self.calming_viscosity));
         let explicit = own.max(self.least_viscosity);
         LiquidParams {
             density: liquid.density / settings.density,
             pull,
-            viscosity_kick: VISCOSITY_SCALE * calm.max(Vec2::splat(explicit)) * dt * batched,
+            viscosity_kick: VISCOSITY_SCALE * calm.max(Vec2::splat(explicit)) * self.viscous_seconds(),
             wall_grip: WALL_GRIP * (calm::GRIP * calm).max(Vec2::splat(own)) * dt,
             body_grip: WALL_GRIP * (calm::BODY_GRIP * calm).max(Vec2::splat(viscosity)) * dt,
             sparse_viscosity_kick: VISCOSITY_SCALE * sparse_diffusion / (2.0 * pull),

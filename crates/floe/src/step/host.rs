@@ -379,7 +379,7 @@ impl Tick<'_> {
             liquid.stokes_drag = STOKES_DRAG * substance.diffusivity(scale.spacing());
         }
         set_heat_params(&mut plan.params, &state.settings, scale.spacing(), config.tick_seconds);
-        list_pairs(&state.settings, &plan.params, &mut plan.liquid_pairs);
+        list_pairs(&state.settings, (&plan.params, &plan.schedule), &mut plan.liquid_pairs);
     }
 
     fn plan_coarse_pressure(&mut self, extent: &Extent) {
@@ -413,7 +413,8 @@ impl Tick<'_> {
         }
         let unsolved = woken.sleepers.iter().filter(|it| !it.island.has_pressure).map(|it| it.island.len());
         let is_new = step.spawned + unsolved.sum::<u32>() > params.first_new / 4 + 256;
-        *iterations = pressure::solver::iterations(size.max_element(), is_new);
+        *iterations = pressure::solver::iterations(size.max_element(), is_new)
+           ;
     }
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.

@@ -19,7 +19,10 @@ use crate::{
     params::Params,
     particles::{Attributes, Kind, Particles, Position, Velocity, packing::PackedPressure},
     sources::ForceField,
-    sph::integrator::{anticipated, limit_speed},
+    sph::{
+        forces::Kick,
+        integrator::{anticipated, limit_speed},
+    },
 };
 
 /// What the substep's earlier stages have found.
@@ -27,8 +30,7 @@ pub struct Found<'a> {
     pub pressures: &'a [PackedPressure],
     /// Empty if there is no coarse pressure.
     pub coarse_kicks: &'a [Vec3A],
-    /// Each with a liquid: see [`forces`](crate::sph::forces::forces).
-    pub kicks: &'a [Vec4],
+    pub kicks: &'a [Kick],
     pub contacts: &'a [ContactCache],
 }
 
@@ -95,7 +97,8 @@ impl Substep<'_> {
             };
             let (at, motion) = (position.value, [before.value.into(), kicked[index]]);
             let state = (
-                self.found.pressures[first + index].compression(),
+                self.found.pressures[first + index].compression()
+                    + self.found.kicks[first + index].added_compression(),
                 position.tag.is_calming(),
                 self.liquid(first + index),
             );
@@ -109,15 +112,14 @@ impl Substep<'_> {
 
     #[inline(always)]
     fn liquid(&self, slot: usize) -> u8 {
-        if self.params.is_mixed == 0 { 0 } else { self.found.kicks[slot].w as u8 }
+        self.found.kicks[slot].liquid()
     }
 
     /// A particle's velocity after all that acts on it but the walls.
     #[inline(always)]
     fn kicked(&self, slot: usize, position: IVec3, before: Vec3A) -> Vec3A {
         let Self { params, walls, .. } = *self;
-        let kick = Vec3A::from_vec4(self.found.kicks[slot])
-            + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+        let kick = self.found.kicks[slot].value() + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
         let mut velocity = before + kick.clamp_length_max(params.max_kick) + Vec3A::from(params.gravity_kick);
         for field in walls.meshes.holding(self.force_fields, |field| &field.zone, position) {
             velocity += Vec3A::from(field.acceleration_at(position, walls.scale) * params.dt);
@@ -134,7 +136,7 @@ impl Substep<'_> {
                 frame,
                 position.value,
                 velocity.value,
-                (self.found.kicks[slot].truncate(), self.liquid(slot)),
+                (self.found.kicks[slot].value().into(), self.liquid(slot)),
                 self.params,
                 self.walls.scale,
             )),

@@ -5,7 +5,7 @@
 //! test is about state that a particle does not show, such as latent heat or the piece that it is in.
 
 use floe::{
-    Collider, Headless, Heat, Particle, Pause, Piece, Pose, Report, Shape, Water, World,
+    Collider, Headless, Heat, Liquid, Particle, Pause, Piece, Pose, Report, Shape, Water, World,
     glam::{Quat, Vec3, vec3},
 };
 
@@ -288,4 +288,22 @@ fn a_pause_holds_and_releases() {
 
     assert_eq!(pair.each(|world| world.remove_pause(0)), [true; 2]);
     assert_eq!(still(&pair.run(6)), 0);
+}
+
+#[test]
+fn several_liquids_agree() {
+    // Each backend gives up its own bits of a position for the liquid.
+    let tolerance = Tolerance { position: 1e-4, velocity: 1e-2, temperature: 0.5 };
+    let world = || {
+        let mut world = tank(builder(), TANK);
+        for (left, mut liquid) in [(0.0, Liquid::oil()), (0.4, Liquid::mercury()), (0.8, Liquid::slime())] {
+            (liquid.viscosity, liquid.temperature) = (liquid.viscosity * 90.0, Some(20.0 + 50.0 * left));
+            let water = block(Vec3::X * left, vec3(left + 0.4, 0.5, 0.6)).liquid(&liquid.name).velocity(FLOW);
+            world.add_liquid(liquid).unwrap();
+            world.add_water(&water).unwrap();
+        }
+        world.add_water(&block(Vec3::Y * 0.5, vec3(1.2, 0.8, 0.6))).unwrap();
+        world
+    };
+    Pair { tolerance, ..Pair::in_lockstep(world) }.run(6);
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use floe::{
-    Collider, Drain, Emitter, Gpu, Headless, Particle, Pose, Settings, Shape, Water, World, WorldBuilder,
+    Collider, Drain, Emitter, Gpu, Headless, Liquid, Particle, Pose, Settings, Shape, Water, World, WorldBuilder,
     glam::{Vec3, vec3},
 };
 
@@ -191,4 +191,15 @@ pub fn is_within(particles: &[Particle], min: Vec3, max: Vec3) -> bool {
 #[track_caller]
 pub fn assert_in(name: &str, value: f32, range: std::ops::Range<f32>) {
     assert!(range.contains(&value), "{name} is {value}, outside {range:?}");
+}
+
+/// A liquid that is water but for its density, kg/m³.
+pub fn of_density(name: &str, density: f32) -> Liquid {
+    let mut liquid = Liquid::water().named(name);
+    liquid.density = density;
+    liquid
+}
+
+pub fn of_liquid(particles: &[Particle], liquid: u8) -> Vec<Particle> {
+    particles.iter().copied().filter(|particle| particle.liquid == liquid).collect()
 }
