@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 
+use crate::palette::Palette;
 use crate::{Look, ParticleColor};
 
 /// The ripples repeat after this long, s, so that their phase keeps its precision.
@@ -36,6 +37,7 @@ pub(crate) struct Liquid {
     /// 1 if each particle is drawn as a sphere.
     pub spheres: u32,
     padding: [u32; 2],
+    pub palette: Palette,
 }
 
 impl Liquid {
@@ -53,6 +55,7 @@ impl Liquid {
             ParticleColor::Density { low, high } => (1, low, high),
             ParticleColor::Temperature { low, high } => (2, low, high),
         };
+        let foams = look.liquids.iter().flatten().chain([&material]).any(|it| it.foam > 0.0);
         Self {
             up: (-look.gravity).normalize_or(Vec3::Y),
             gravity: look.gravity.length(),
@@ -70,17 +73,14 @@ impl Liquid {
             dye: material.dye,
             spheres: look.view.shows_spheres().into(),
             padding: [0; 2],
+            palette: Palette::new(look),
             step,
             color_min,
             color_max,
             color_by,
             refraction_steps: budget.refraction_steps,
             reflection_steps: budget.reflection_steps,
-            specks: if material.foam > 0.0 && look.view == crate::View::Surface {
-                budget.foam_specks
-            } else {
-                0
-            },
+            specks: if foams && look.view == crate::View::Surface { budget.foam_specks } else { 0 },
         }
     }
 
@@ -126,6 +126,7 @@ fn layout_matches_the_shader() {
             specks,
             dye,
             spheres,
+            palette,
         }
     );
 }

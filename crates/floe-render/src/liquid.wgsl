@@ -1,5 +1,7 @@
 // The uniform that every water shader reads.
 
+import package::palette::{Material, Palette};
+
 struct Liquid {
     up: vec3<f32>,
     gravity: f32,
@@ -24,9 +26,23 @@ struct Liquid {
     specks: u32,
     dye: f32,
     spheres: u32,
+    palette: Palette,
 }
 
 var<uniform> liquid: Liquid;
+
+// The place in the palette of the liquid with this number.
+fn material_index(number: u32) -> u32 {
+    return (liquid.palette.indices[number >> 3u] >> (4u * (number & 7u))) & 15u;
+}
+
+fn material_at(index: u32) -> Material {
+    return liquid.palette.materials[index];
+}
+
+fn is_opaque(number: u32) -> bool {
+    return ((liquid.palette.opaque_liquids >> number) & 1u) != 0u;
+}
 
 // The speed of a wave that is a few particles long, m/s. It sets what counts as lively.
 fn lively_speed() -> f32 {

@@ -6,14 +6,15 @@ use crate::camera::CameraUniform;
 use crate::cloud::Cloud;
 use crate::composite::Composite;
 use crate::error::{require, require_amount};
-use crate::foam::Foam;
 use crate::gpu::{Bindings, Recorder, Scratch, linear_sampler, texture, uniform};
 use crate::liquid::Liquid;
-use crate::shade::{Lights, Shading};
+use crate::passes::{Passes, Variants};
+use crate::shade::Lights;
 use crate::sight::{Sight, Sights};
+use crate::steam::Puffs;
 use crate::still::Still;
-use crate::sun::{SunMap, SunView, Watched};
-use crate::surface::{Prepare, Surface, SurfaceTextures, Viewpoint};
+use crate::sun::{SunView, Watched};
+use crate::surface::{Prepare, SurfaceTextures, Viewpoint};
 use crate::{Environment, Error, Frame, Lighting, Look, ParticleSource, StillWater, View};
 
 /// Foam takes no longer step than this, s, however long a frame was.
@@ -42,15 +43,12 @@ impl Canvas {
 /// does that work again, so every picture is whole.
 pub struct Renderer {
     device: wgpu::Device,
-    cloud: Cloud,
+    variants: Variants,
     /// The memory of the moving particles.
     scratch: Scratch,
     still: Still,
-    foam: Foam,
+    puffs: Puffs,
     prepare: Prepare,
-    surface: Surface,
-    sun_map: SunMap,
-    shading: Shading,
     composite: Composite,
     /// The sampler, and stand-ins for the maps that a frame may not have.
     constants: Bindings,
@@ -78,18 +76,19 @@ impl Water {
 }
 
 impl Renderer {
+    /// The longest that steam outlasts the particles that gave it off, s. Keep updating and drawing for this long
+    /// after the last particle has gone.
+    pub const STEAM_SECONDS: f32 = 3.0;
+
     /// Compiles the shaders. The device needs no features, and no more than the default limits.
     pub fn new(device: &wgpu::Device) -> Self {
         Self {
             device: device.clone(),
-            cloud: Cloud::new(device),
+            variants: Variants::new(device),
             scratch: Scratch::default(),
             still: Still::new(device),
-            foam: Foam::new(device),
+            puffs: Puffs::new(device),
             prepare: Prepare::new(device),
-            surface: Surface::new(device),
-            sun_map: SunMap::new(device),
-            shading: Shading::new(device),
             composite: Composite::new(device),
             constants: constants(device),
             steps: 0,
@@ -99,8 +98,14 @@ impl Renderer {
         }
     }
 
-    /// Takes in this frame's particles, which are `spacing` metres apart at rest, and moves foam and ripples on
-    /// by `seconds` of the simulation's time: 0 while it is paused.
+    /// Compiles the further shaders that a look of several materials needs, or of one that is opaque or does not
+    /// freeze to ice. Otherwise the first update with such a look does.
+    pub fn compile_for(&mut self, look: &Look) {
+        self.variants.of(&self.device, look);
+    }
+
+    /// Takes in this frame's particles, which are `spacing` metres apart at rest, and moves foam, steam and
+    /// ripples on by `seconds` of the simulation's time: 0 while it is paused.
     pub fn update(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -137,9 +142,10 @@ impl Renderer {
         self.still.bytes()
     }
 
-    /// Removes all foam, spray and bubbles from the next update on, as after loading a snapshot.
+    /// Removes all foam, spray, bubbles and steam from the next update on, as after loading a snapshot.
     pub fn clear_foam(&mut self) {
-        self.foam.clear();
+        self.variants.clear_foam();
+        self.puffs.clear();
     }
 
     /// Has the next update keep what a camera needs, with the shadows of `lighting` if it will be drawn.
@@ -176,10 +182,15 @@ impl Renderer {
 
         self.still.age(recorder, &liquid);
         let sights = std::mem::take(&mut self.expected);
+        if self.water.as_ref().is_some_and(|before| before.look.is_blended() != look.is_blended()) {
+            self.variants.clear_foam();
+        }
+        let Passes { cloud, foam, sun_map, .. } = self.variants.of(&self.device, look);
         let water = self.water.insert(Water { bindings, liquid, look: *look, sights });
-        water.fit(recorder, &self.cloud, &mut self.scratch);
-        self.sun_map.invalidate();
-        self.foam.step(recorder, water.bindings.set("still_boxes", &self.still.boxes), &liquid);
+        water.fit(recorder, cloud, &mut self.scratch);
+        sun_map.invalidate();
+        foam.step(recorder, water.bindings.set("still_boxes", &self.still.boxes), &liquid);
+        self.puffs.step(recorder, &mut water.bindings, &liquid);
         Ok(())
     }
 
@@ -200,23 +211,23 @@ impl Renderer {
         let sight = Sight::new(&camera, sun_view.map(|view| view.casters()));
         let needed = self.still.needed_for(sight, liquid.spacing)?;
 
+        let Passes { cloud, foam, steam, surface, sun_map, shading } = self.variants.of(&self.device, &look);
         let widened = sight.widened(canvas.sight.replace(sight).as_ref(), liquid.spacing);
         self.expected.add(widened);
         if !water.sights.cover(&sight) {
             water.sights.add(widened);
-            water.fit(recorder, &self.cloud, &mut self.scratch);
-            self.sun_map.invalidate();
+            water.fit(recorder, cloud, &mut self.scratch);
+            sun_map.invalidate();
         }
         let (mut bindings, scratch) = (water.bindings.clone(), &mut canvas.scratch);
-        let still = &self.still.keep(recorder, &self.cloud, &liquid, &needed);
-        self.cloud.add_still_pieces(recorder, &mut bindings, self.still.pieces(&needed));
+        let still = &self.still.keep(recorder, cloud, &liquid, &needed);
+        cloud.add_still_pieces(recorder, &mut bindings, self.still.pieces(&needed));
 
         bindings.set("camera", &uniform(&self.device, &camera));
         let mut fitted = None;
         if let Some(view) = sun_view {
             let watched = Watched { camera: &camera, sight, liquid: &liquid, still, still_ids: &needed.ids };
-            fitted =
-                self.sun_map.record(recorder, (&self.surface, scratch), &mut bindings, view, &watched)?;
+            fitted = sun_map.record(recorder, (surface, scratch), &mut bindings, view, &watched)?;
         }
         if let Environment::CubeMap { view, .. } = &lighting.environment {
             bindings.set("sky_map", view);
@@ -227,7 +238,7 @@ impl Renderer {
         let lights = Lights::new(lighting, camera.eye, sun_view, frame.sun_share_in_alpha);
         bindings.set("lights", &lights.upload(recorder, fitted)).set("host_color", frame.color);
 
-        let close = self.still.around_near_plane(recorder, scratch, (&self.cloud, &liquid), &camera);
+        let close = self.still.around_near_plane(recorder, scratch, (cloud, &liquid), &camera);
         self.prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size, close);
         let from = Viewpoint {
             size,
@@ -237,15 +248,19 @@ impl Renderer {
             particles: liquid.max_particles,
             still,
             smoothing_rounds: budget.smoothing_rounds,
+            materials: liquid.palette.count,
         };
         canvas.textures = if look.view.shows_spheres() {
-            self.surface.record_spheres(recorder, scratch, &mut bindings, &from);
+            surface.record_spheres(recorder, scratch, &mut bindings, &from);
             None
         } else {
-            Some(self.surface.record(recorder, scratch, &mut bindings, &from))
+            Some(surface.record(recorder, scratch, &mut bindings, &from))
         };
-        self.foam.draw(recorder, scratch, &mut bindings, size);
-        self.shading.record(recorder, scratch, &mut bindings, size, look.view);
+        foam.draw(recorder, scratch, &mut bindings, size);
+        if look.view == View::Surface {
+            steam.draw(recorder, scratch, &mut bindings, size);
+        }
+        shading.record(recorder, scratch, &mut bindings, size, look.view);
         self.composite.record(recorder, &bindings, frame, &camera);
         Ok(())
     }
@@ -286,12 +301,16 @@ fn constants(device: &wgpu::Device) -> Bindings {
         ..Default::default()
     };
     let no_sun_map = texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty());
+    let no_sun_media = Scratch::default().layers(device, ("floe no sun media", 0), UVec2::ONE, 2);
     let mut bindings = Bindings::default();
     bindings
         .set("host_shadows", &shadows.create_view(&layers))
         .set("bilinear", &linear_sampler(device))
         .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
         .set("dyes", &texture(device, "floe no dye", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
+        .set("steam", &texture(device, "floe no steam", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
+        .set("sun_media", &no_sun_media)
+        .set("far_sun_media", &no_sun_media)
         .set("sun_map", &no_sun_map)
         .set("far_sun_map", &no_sun_map);
     bindings

@@ -5,13 +5,18 @@ use glam::Vec3;
 use crate::Material;
 use crate::error::{Error, require};
 
+/// As many as a [`floe::DrawParticle`] can tell apart.
+pub(crate) const MAX_LIQUIDS: usize = 16;
+
 /// How the water is drawn, from every camera. Start from the default and change its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct Look {
-    /// The liquid's colour and shine.
+    /// The colour and shine of the main liquid, whose [number](floe::DrawParticle::liquid) is 0.
     pub material: Material,
+    /// Those of the other liquids: `liquids[i]` is for number `i + 1`. One that has none looks like the main one.
+    pub liquids: [Option<Material>; MAX_LIQUIDS - 1],
     /// How much time to spend.
     pub quality: Quality,
     /// The surface, the particles, or the surface's data.
@@ -28,6 +33,7 @@ impl Default for Look {
     fn default() -> Self {
         Self {
             material: Material::default(),
+            liquids: [None; _],
             quality: Quality::default(),
             view: View::default(),
             particle_color: ParticleColor::default(),
@@ -38,6 +44,17 @@ impl Default for Look {
 }
 
 impl Look {
+    /// The material that the liquid of this number is drawn with.
+    pub fn material_of(&self, liquid: u8) -> Material {
+        let own = liquid.checked_sub(1).and_then(|other| *self.liquids.get(usize::from(other))?);
+        own.unwrap_or(self.material)
+    }
+
+    /// Whether it needs the shaders that are linked with the flag `BLEND`.
+    pub(crate) fn is_blended(&self) -> bool {
+        !self.material.is_plain() || self.liquids.iter().flatten().any(|other| *other != self.material)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let (ParticleColor::Speed { low, high }
         | ParticleColor::Density { low, high }
@@ -45,6 +62,7 @@ impl Look {
         let ranged = low < high && (high - low).is_finite();
         require(ranged, "the particle colour's range", "finite, with low below high", self.particle_color)?;
         require(self.gravity.length().is_finite(), "gravity", "finite", self.gravity)?;
+        self.liquids.iter().flatten().try_for_each(Material::check)?;
         self.material.check()
     }
 }

@@ -2,10 +2,10 @@
 // Lengths are in spacings. With STILL, the results go into a page of still water.
 
 import package::cloud::grid::{
-    FULL_WEIGHT, KERNEL_RADIUS, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight, motions, points,
-    points_in, surface_samples,
+    FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight,
+    motions, points, points_in, surface_samples,
 };
-import package::cloud::splat::{DROP, FROZEN, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
+import package::cloud::splat::{DROP, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
 import package::still::keep::{keep, keep_without_splat};
@@ -31,9 +31,14 @@ struct Neighbourhood {
 }
 
 // Water counts ice as a neighbour, so that it lies flat against it. Ice counts only its own piece, so that
-// its shape is still.
+// its shape is still. An opaque liquid counts all but the clear ones, so that it has a surface under them.
 fn is_neighbour(own: Point, other: Point) -> bool {
-    return (own.piece == 0u) | (own.piece == other.piece);
+    return (own.piece == 0u) | (own.piece == other.piece) | (is_opaque_point(own) & (other.piece != 0u));
+}
+
+fn is_opaque_point(point: Point) -> bool {
+    @if(BLEND) return point.piece == OPAQUE_PIECE;
+    @else return false;
 }
 
 fn is_interior(own: Point) -> bool {
@@ -153,7 +158,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let velocity = motions[id.x].velocity;
     let near = neighbourhood_of(own, velocity);
-    let frozen = own.piece != 0u;
+    let frozen = own.piece != 0u && !is_opaque_point(own);
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
     @if(!STILL) surface_samples[id.x] =
@@ -175,7 +180,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
-    tag |= select(0u, DROP, !frozen && near.weight < 2.5);
+    tag |= select(0u, DROP, !frozen && near.weight < 2.5) | select(0u, OPAQUE, is_opaque_point(own));
     let along = axes.directions;
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;

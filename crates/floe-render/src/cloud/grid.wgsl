@@ -10,8 +10,13 @@ const FULL_WEIGHT = 9.97;
 // Bounds the work when particles are piled on one spot.
 const MAX_BUCKET_POINTS = 96u;
 
+// The `piece` of a point of opaque liquid.
+const OPAQUE_PIECE = 0xffffffffu;
+
 struct Buckets {
     total: u32,
+    // The number of particles that boil, whether they are in sight or not.
+    boiling: u32,
     // The first point and the number of points.
     ranges: array<vec2<u32>>,
 }

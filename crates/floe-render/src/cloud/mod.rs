@@ -5,7 +5,8 @@ use floe_gpu::Kernel;
 use glam::{Mat3, Vec3, Vec4};
 
 use crate::gpu::{
-    Bindings, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels, uniform,
+    Bindings, Compiler, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels,
+    kernels_with, uniform,
 };
 use crate::liquid::Liquid;
 use crate::sight::Sights;
@@ -38,17 +39,20 @@ pub(crate) struct Cloud {
     sort: [Kernel; 3],
     fit_ellipsoids: Kernel,
     fit_spheres: Kernel,
+    /// Fits ellipsoids into a page of still water.
+    pub fit_still: Kernel,
     pose_pieces: Kernel,
     pose_still_pieces: Kernel,
 }
 
 impl Cloud {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let [fit_ellipsoids, fit_spheres] = kernels(device, "cloud/fit", ["fit_ellipsoids", "fit_spheres"]);
+    pub fn new(compiler: Compiler) -> Self {
+        let [fit_ellipsoids, fit_spheres] = kernels(compiler, "cloud/fit", ["fit_ellipsoids", "fit_spheres"]);
         let [pose_pieces, pose_still_pieces] =
-            kernels(device, "cloud/pieces", ["pose_pieces", "pose_still_pieces"]);
-        let sort = kernels(device, "cloud/sort", ["count", "allocate", "scatter"]);
-        Self { sort, fit_ellipsoids, fit_spheres, pose_pieces, pose_still_pieces }
+            kernels(compiler, "cloud/pieces", ["pose_pieces", "pose_still_pieces"]);
+        let [fit_still] = kernels_with(compiler, "cloud/fit", ["fit_ellipsoids"], &["STILL"]);
+        let sort = kernels(compiler, "cloud/sort", ["count", "allocate", "scatter"]);
+        Self { sort, fit_ellipsoids, fit_spheres, fit_still, pose_pieces, pose_still_pieces }
     }
 
     /// Makes `sights`, and `buckets`, `points` and `motions` from the particles of `drawn` that are in them.

@@ -3,7 +3,8 @@
 
 import package::cloud::grid::{buckets, drawn, motions, points};
 import package::cloud::splat::{Splat, Splats};
-import package::draw_particle::drawn_tint;
+import package::draw_particle::{DrawParticle, drawn_liquid, drawn_tint};
+import package::liquid::is_opaque;
 import package::still::record::{
     drawn_from_still, still_count, still_index, still_particles, still_speed, still_splat, is_still_frozen,
 };
@@ -12,6 +13,7 @@ var<storage> splats: Splats;
 
 struct Particle {
     position: vec3<f32>,
+    // Whether it is in the layer of the ice, as opaque liquids are too.
     frozen: bool,
     // m/s.
     speed: f32,
@@ -32,14 +34,28 @@ fn index_of(item: u32) -> u32 {
     @else return item;
 }
 
+fn is_still_body(index: u32) -> bool {
+    @if(BLEND) return is_still_frozen(index) || is_opaque(drawn_liquid(drawn_from_still(index)));
+    @else return is_still_frozen(index);
+}
+
 fn particle_at(index: u32) -> Particle {
-    @if(STILL) return Particle(still_particles[index].position, is_still_frozen(index), still_speed(index));
+    @if(STILL) return Particle(still_particles[index].position, is_still_body(index), still_speed(index));
     @else return Particle(points[index].position, points[index].piece != 0u, length(motions[index].velocity));
 }
 
+fn drawn_at(index: u32) -> DrawParticle {
+    @if(STILL) return drawn_from_still(index);
+    @else return drawn.particles[motions[index].source];
+}
+
+fn velocity_at(index: u32) -> vec3<f32> {
+    @if(STILL) return vec3(0.0);
+    @else return motions[index].velocity;
+}
+
 fn tint_at(index: u32) -> vec4<f32> {
-    @if(STILL) return drawn_tint(drawn_from_still(index));
-    @else return drawn_tint(drawn.particles[motions[index].source]);
+    return drawn_tint(drawn_at(index));
 }
 
 // Its tag may be NO_SPLAT.

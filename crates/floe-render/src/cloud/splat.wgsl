@@ -12,6 +12,8 @@ const TOP_SURFACE = 512u;
 const DROP = 1024u;
 // In the bulk, where there is nothing to draw.
 const NO_SPLAT = 2048u;
+// Of an opaque liquid. It is drawn into the layer of the ice, so that it shows as a body under clear liquids.
+const OPAQUE = 4096u;
 
 // In spacings.
 const SPHERE_RADIUS = 0.5;

@@ -1,10 +1,11 @@
 // Adds each speck's cover to the pixels under it.
 
-import package::camera::{camera, centre_of, on_screen, pixel_size, project, ray_through};
+import package::camera::{NOTHING, camera, centre_of, on_screen, pixel_size, project, ray_through};
 import package::foam::speck::{IN_AIR, Speck};
 import package::liquid::liquid;
 import package::math::{luminance, random3};
 import package::surface::layers::{COVER_UNIT, ICE, WATER, column_at, normals, surface_depth};
+import package::surface::medium::medium_at;
 import package::surface::scene::{is_submerged, scene_depth_at};
 
 struct Specks {
@@ -82,8 +83,13 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     let variety = fract(f32(id.x) * 0.7548777);
     let radius = SPECK_RADIUS * specks.size * (0.7 + 0.9 * variety * variety) * liquid.spacing / pixel_size(camera, seen.z);
     let fading = saturate(speck.life / 0.6) * saturate(0.3 + age / 0.08);
-    let dimming = 0.5 * exp(-1.5 * luminance(liquid.absorption + liquid.scattering) * water);
-    let strength = fading * vec2(1.0 - sunk, sunk * dimming);
+    let medium = medium_at(seen.xy);
+    let dimming = 0.5 * exp(-1.5 * luminance(medium.absorption + medium.scattering) * water);
+    var strength = fading * vec2(1.0 - sunk, sunk * dimming);
+    // Foam does not last on a liquid that makes none.
+    @if(BLEND) if place != IN_AIR && depths[WATER] < NOTHING {
+        strength.x *= smoothstep(0.0, 0.3, medium.foam);
+    }
     // From close by, a speck is a cluster of finer ones with the same area: a patch, or in the air a streak.
     let parts = select(1u, PARTS, radius > 0.45);
     for (var part = 0u; part < parts; part++) {

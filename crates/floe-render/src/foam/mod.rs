@@ -3,7 +3,7 @@
 use floe_gpu::Kernel;
 use glam::UVec2;
 
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_items, groups_for_many, kernels};
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_items, groups_for_many, kernels};
 use crate::liquid::Liquid;
 
 const SPECK_BYTES: u64 = 32;
@@ -17,9 +17,9 @@ pub(crate) struct Foam {
 }
 
 impl Foam {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let [emit, advect] = kernels(device, "foam/step", ["emit", "advect"]);
-        let [draw_specks] = kernels(device, "foam/draw", ["draw_specks"]);
+    pub fn new(compiler: Compiler) -> Self {
+        let [emit, advect] = kernels(compiler, "foam/step", ["emit", "advect"]);
+        let [draw_specks] = kernels(compiler, "foam/draw", ["draw_specks"]);
         Self { emit, advect, draw_specks, scratch: Scratch::default(), slots: 0 }
     }
 

@@ -2,10 +2,11 @@
 // particles of Ihmsen et al. 2012, "Unified Spray, Foam and Bubbles for Particle-Based Fluids".
 
 import package::cloud::grid::{
-    KERNEL_RADIUS, buckets, close_to, kernel_weight, motions, points, points_in, surface_samples,
+    KERNEL_RADIUS, buckets, close_to, drawn, kernel_weight, motions, points, points_in, surface_samples,
 };
+import package::draw_particle::drawn_liquid;
 import package::foam::speck::{AFLOAT, IN_AIR, SUNK, Speck};
-import package::liquid::{liquid, lively_speed};
+import package::liquid::{liquid, lively_speed, material_at, material_index};
 import package::math::{random3, unit_or};
 import package::sight::{WHOLE_MARGIN, is_seen};
 
@@ -27,13 +28,18 @@ const BIRTH_RATE = 75.0;
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;
 
+fn foam_of(index: u32) -> f32 {
+    @if(BLEND) return material_at(material_index(drawn_liquid(drawn.particles[motions[index].source]))).foam;
+    @else return liquid.foam;
+}
+
 fn emit_from(index: u32, room: f32) {
     // The cut around the water in sight looks like a crest.
     if surface_samples[index].aeration <= 0.0 || !is_seen(points[index].position, WHOLE_MARGIN) {
         return;
     }
     let key = bitcast<vec3<u32>>(points[index].position) + 97u * liquid.step;
-    let expected = BIRTH_RATE * liquid.foam * room * surface_samples[index].aeration * liquid.seconds;
+    let expected = BIRTH_RATE * foam_of(index) * room * surface_samples[index].aeration * liquid.seconds;
     let births = u32(min(expected + random3(key).x, 32.0));
     if births == 0u {
         return;

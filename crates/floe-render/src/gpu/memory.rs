@@ -88,6 +88,34 @@ impl Scratch {
         self.images.insert(key, view.clone());
         view
     }
+
+    /// As [`image`](Self::image), for an array of `Rgba16Float` layers.
+    pub fn layers(
+        &mut self,
+        device: &wgpu::Device,
+        key: (&'static str, u32),
+        size: UVec2,
+        count: u32,
+    ) -> wgpu::TextureView {
+        let size = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: count };
+        if let Some(view) = self.images.get(&key).filter(|view| view.texture().size() == size) {
+            return view.clone();
+        }
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(key.0),
+            size,
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba16Float,
+            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        });
+        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
+        self.images.insert(key, view.clone());
+        view
+    }
 }
 
 pub(crate) fn texture(

@@ -12,4 +12,4 @@ pub(crate) use memory::{
     Scratch, buffer_with, largest_buffer, linear_sampler, storage_buffer, texture, uniform,
 };
 pub(crate) use recorder::{MAX_THREADS, Recorder, groups_for_items, groups_for_many, groups_for_pixels};
-pub(crate) use shaders::{SourceKernel, compile, kernels, source_kernels, still_kernels};
+pub(crate) use shaders::{Compiler, SourceKernel, compile, kernels, kernels_with, source_kernels};

@@ -18,16 +18,24 @@ pub(super) fn library() -> Library {
         "foam/step",
         "liquid",
         "math",
+        "noise",
+        "palette",
         "samplers",
         "shade/antialias",
         "shade/behind",
         "shade/conditional_pass",
         "shade/debug",
+        "shade/glow",
         "shade/ice",
         "shade/lights",
+        "shade/opaque",
         "shade/trace",
         "shade/water",
         "sight",
+        "steam/draw",
+        "steam/puff",
+        "steam/step",
+        "steam/veil",
         "still/gather",
         "still/keep",
         "still/record",
@@ -37,13 +45,18 @@ pub(super) fn library() -> Library {
         "sun/caustics",
         "sun/fit",
         "sun/windows",
+        "surface/add_shares",
+        "surface/blend",
         "surface/dye",
         "surface/layers",
+        "surface/medium",
         "surface/normals",
         "surface/prepare",
         "surface/pyramid",
         "surface/raster",
+        "surface/ripples",
         "surface/scene",
+        "surface/shares",
         "surface/smooth",
         "surface/thickness",
         "tiles",
@@ -51,36 +64,55 @@ pub(super) fn library() -> Library {
     .with("draw_particle", DrawParticle::WGSL)
 }
 
-/// Links some entry points of `src/FILE.wgsl`, and puts them on the device.
-pub(crate) fn compile(device: &wgpu::Device, file: &str, entries: &[&str]) -> CompiledShader {
-    compile_with(device, file, entries, &[])
+/// A device, and which variant of the shaders to put on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'a> {
+    pub device: &'a wgpu::Device,
+    /// Sets the flag `BLEND`, for several materials or one that is not plain.
+    pub blended: bool,
 }
 
-fn compile_with(device: &wgpu::Device, file: &str, entries: &[&str], flags: &[&str]) -> CompiledShader {
-    let shader = library().shader(file, entries, flags);
+impl<'a> From<&'a wgpu::Device> for Compiler<'a> {
+    fn from(device: &'a wgpu::Device) -> Self {
+        Self { device, blended: false }
+    }
+}
+
+/// Links some entry points of `src/FILE.wgsl`, and puts them on the device.
+pub(crate) fn compile(device: &wgpu::Device, file: &str, entries: &[&str]) -> CompiledShader {
+    compile_with(device.into(), file, entries, &[])
+}
+
+fn compile_with(compiler: Compiler, file: &str, entries: &[&str], flags: &[&str]) -> CompiledShader {
+    let flags: Vec<_> = flags.iter().copied().chain(compiler.blended.then_some("BLEND")).collect();
+    let shader = library().shader(file, entries, &flags);
     // wgpu's counter in every loop keeps drivers from unrolling them; `docs/rendering.md` has the cost.
     // All other checks stay on.
     let checks =
         wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
     // SAFETY: the source is this crate's own, and each of its loops counts to a bound that is fixed before
     // the loop starts, so all of them end.
-    unsafe { shader.compile_trusted(device, checks) }
+    unsafe { shader.compile_trusted(compiler.device, checks) }
 }
 
 /// A kernel for each of some compute entry points of `src/FILE.wgsl`.
-pub(crate) fn kernels<const N: usize>(device: &wgpu::Device, file: &str, entries: [&str; N]) -> [Kernel; N] {
-    let shader = compile(device, file, &entries);
-    entries.map(|entry| Kernel::new(device, &shader, entry))
-}
-
-/// As [`kernels`], with the flag `STILL`.
-pub(crate) fn still_kernels<const N: usize>(
-    device: &wgpu::Device,
+pub(crate) fn kernels<'a, const N: usize>(
+    compiler: impl Into<Compiler<'a>>,
     file: &str,
     entries: [&str; N],
 ) -> [Kernel; N] {
-    let shader = compile_with(device, file, &entries, &["STILL"]);
-    entries.map(|entry| Kernel::new(device, &shader, entry))
+    kernels_with(compiler.into(), file, entries, &[])
+}
+
+/// As [`kernels`], with more flags.
+pub(crate) fn kernels_with<const N: usize>(
+    compiler: Compiler,
+    file: &str,
+    entries: [&str; N],
+    flags: &[&str],
+) -> [Kernel; N] {
+    let shader = compile_with(compiler, file, &entries, flags);
+    entries.map(|entry| Kernel::new(compiler.device, &shader, entry))
 }
 
 /// A kernel that reads `cloud/source.wgsl`, for each kind of water.
@@ -91,13 +123,13 @@ pub(crate) struct SourceKernel {
 
 /// As [`kernels`], for entry points that read `cloud/source.wgsl`.
 pub(crate) fn source_kernels<const N: usize>(
-    device: &wgpu::Device,
+    compiler: Compiler,
     file: &str,
     entries: [&str; N],
 ) -> [SourceKernel; N] {
-    let (moving, still) = (compile(device, file, &entries), compile_with(device, file, &entries, &["STILL"]));
+    let [moving, still] = [&[][..], &["STILL"]].map(|flags| compile_with(compiler, file, &entries, flags));
     entries.map(|entry| SourceKernel {
-        moving: Kernel::new(device, &moving, entry),
-        still: Kernel::new(device, &still, entry),
+        moving: Kernel::new(compiler.device, &moving, entry),
+        still: Kernel::new(compiler.device, &still, entry),
     })
 }

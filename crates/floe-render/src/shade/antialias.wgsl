@@ -1,8 +1,10 @@
-// Anti-aliases the water's edges, and turns the picture into a layer to blend over the host's.
+// Anti-aliases the water's edges, lays steam over it, and turns the picture into a layer to blend over the host's.
 
 import package::camera::{NOTHING, camera, centre_of};
 import package::samplers::bilinear;
 import package::shade::lights::clamp_radiance;
+import package::steam::puff::is_steaming;
+import package::steam::veil::steam_at;
 import package::surface::scene::host_color;
 import package::tiles::{OVERLAY, SURFACE, TILE, tiles_across};
 
@@ -48,7 +50,11 @@ fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let own = textureLoad(shaded, id.xy, 0);
-    let color = antialiased(centre_of(id.xy), own.rgb);
+    var color = antialiased(centre_of(id.xy), own.rgb);
+    if is_steaming() {
+        let veil = steam_at(id.xy);
+        color = color * (1.0 - veil.a) + veil.rgb;
+    }
     var layer = vec4(color, 0.0);
     if own.a == 0.0 {
         // As much as can be is kept of the host's own samples, so that its anti-aliased edges survive.

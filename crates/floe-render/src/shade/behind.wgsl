@@ -1,13 +1,17 @@
-// What the water is drawn over: the host's scene, with the water's shadow and caustics on it, and the ice.
+// What the water is drawn over: the host's scene, with the water's shadow and caustics on it, the ice
+// and all that is opaque.
 
 import package::camera::{NOTHING, camera, centre_of, clamp_pixel, point_at, project};
-import package::liquid::liquid;
+import package::liquid::{liquid, material_at};
 import package::math::luminance;
+import package::palette::SOLID_ICE;
 import package::shade::conditional_pass::request_conditional_pass;
-import package::shade::ice::shade_ice;
+import package::shade::ice::{is_frozen_at, shade_ice};
 import package::shade::lights::{ambient, clamp_radiance, fog_transmittance, lights, sun_visibility, sunbeam_at};
+import package::shade::opaque::{shade_opaque_liquid, shade_solid};
 import package::surface::layers::{ICE, column_at, normal_in, surface_depth};
 import package::surface::scene::{host_color, scene_depth};
+import package::surface::shares::body_at;
 
 var new_behind: texture_storage_2d<rgba16float, write>;
 // As `scene_depth`, with the ice.
@@ -30,7 +34,7 @@ fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
         sun_share = direct / (direct + luminance(ambient()) + 1e-9);
     }
     // The sky's light comes from all round, so it is shaded less, and only where there is much water.
-    let change = mix(mix(vec3(1.0), beam.tint, 0.55), beam.tint * beam.caustics, sun_share);
+    let change = mix(mix(vec3(1.0), beam.sky_tint, 0.55), beam.tint * beam.caustics, sun_share);
     return host.rgb * mix(vec3(1.0), change, fog_transmittance(point));
 }
 
@@ -42,6 +46,21 @@ fn scene_through_ice(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
     let moved = vec2<u32>(clamp_pixel(camera, vec2<i32>(seen)));
     let source = select(pixel, moved, textureLoad(scene_depth, moved, 0).x > depth);
     return lit_scene(source, textureLoad(scene_depth, source, 0).x);
+}
+
+fn shade_body(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
+    var color = vec3(1.0);
+    @if(BLEND) {
+        let body = body_at(centre_of(pixel));
+        if !is_frozen_at(pixel) {
+            return shade_opaque_liquid(pixel, depth, body);
+        }
+        if material_at(body.solid).solid != SOLID_ICE {
+            return shade_solid(pixel, depth, body);
+        }
+        color = material_at(body.solid).color;
+    }
+    return shade_ice(pixel, depth, color, clamp_radiance(scene_through_ice(pixel, depth)));
 }
 
 @compute @workgroup_size(16, 8)
@@ -66,7 +85,6 @@ fn add_ice(@builtin(global_invocation_id) id: vec3<u32>) {
     }
     let ice = textureLoad(surface_depth, id.xy, 0)[ICE];
     if ice < textureLoad(scene_depth, id.xy, 0).y {
-        let color = shade_ice(id.xy, ice, clamp_radiance(scene_through_ice(id.xy, ice)));
-        textureStore(new_behind, id.xy, vec4(clamp_radiance(color), 1.0));
+        textureStore(new_behind, id.xy, vec4(clamp_radiance(shade_body(id.xy, ice)), 1.0));
     }
 }

@@ -1,32 +1,19 @@
 // Ice: a cloudy body with cracks inside and frost on top. Every pattern is in the piece's own frame.
 
 import package::camera::{camera, centre_of, pixel_size, point_at, ray_through};
-import package::cloud::splat::piece_frames;
+import package::cloud::splat::{FROZEN, PieceFrame, piece_frames};
 import package::liquid::liquid;
 import package::math::random3;
+import package::noise::noise3;
 import package::shade::lights::{
     ICE_SHADE, ambient, fogged, fresnel, glints, lights, point_light_glow, sky, sun_visibility, sunbeam_at,
 };
 import package::surface::layers::{ICE, column_at, dye_at, normal_in, surface_depth};
+import package::surface::medium::medium_at;
 
 var<storage> nearest: array<vec2<u32>>;
 
 const ICE_INDEX = 1.31;
-
-// Three channels of value noise from -1 to 1.
-fn noise3(at: vec3<f32>) -> vec3<f32> {
-    let cell = vec3<u32>(vec3<i32>(floor(at)));
-    let blend = smoothstep(vec3(0.0), vec3(1.0), fract(at));
-    var sum = vec3(0.0);
-    for (var corner = 0u; corner < 8u; corner++) {
-        let side = vec3(corner & 1u, (corner >> 1u) & 1u, corner >> 2u);
-        var bits = dot(cell + side, vec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu));
-        bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-        let weights = select(1.0 - blend, blend, side == vec3(1u));
-        sum += weights.x * weights.y * weights.z * unpack4x8snorm(bits ^ (bits >> 13u)).yzw;
-    }
-    return sum;
-}
 
 // The light caught by cracks along a ray, in spacings. Cracks are patches on three families of planes, so each
 // crossing is found exactly, and slides behind the surface as the view changes.
@@ -48,11 +35,34 @@ fn cracks_along(start: vec3<f32>, direction: vec3<f32>, reach: f32, grain: f32) 
     return caught;
 }
 
-fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
+fn frame_at(pixel: vec2<u32>) -> PieceFrame {
+    return piece_frames[nearest[pixel.y * camera.size.x + pixel.x].y & 255u];
+}
+
+// With BLEND, the layer of ice also holds opaque liquids.
+fn is_frozen_at(pixel: vec2<u32>) -> bool {
+    return (nearest[pixel.y * camera.size.x + pixel.x].y & FROZEN) != 0u;
+}
+
+// In spacings.
+fn place_in(frame: PieceFrame, point: vec3<f32>) -> vec3<f32> {
+    return (frame.rotation * (point + (camera.eye - frame.anchor)) + frame.anchor_in_piece) / liquid.spacing;
+}
+
+// The ice of a coloured liquid is drawn as if it were dyed.
+fn dye_of_ice(pixel: vec2<u32>, color: vec3<f32>) -> vec4<f32> {
+    let dye = dye_at(centre_of(pixel));
+    if all(color == vec3(1.0)) {
+        return dye;
+    }
+    return vec4(mix(color, dye.rgb, dye.a), 1.0);
+}
+
+fn shade_ice(pixel: vec2<u32>, depth: f32, color: vec3<f32>, behind: vec3<f32>) -> vec3<f32> {
     let point = point_at(camera, centre_of(pixel), depth);
     let direction = normalize(ray_through(camera, centre_of(pixel)).step);
-    let frame = piece_frames[nearest[pixel.y * camera.size.x + pixel.x].y & 255u];
-    let place = (frame.rotation * (point + (camera.eye - frame.anchor)) + frame.anchor_in_piece) / liquid.spacing;
+    let frame = frame_at(pixel);
+    let place = place_in(frame, point);
     let blur = pixel_size(camera, depth) / liquid.spacing;
     let broad = noise3(place * 0.17);
     let middling = noise3(place * 0.6 + 2.0 * broad);
@@ -72,18 +82,19 @@ fn shade_ice(pixel: vec2<u32>, depth: f32, behind: vec3<f32>) -> vec3<f32> {
     let open = sun_visibility(point, plain);
     let inner_light = ambient() + point_light + 0.6 * lights.sun * open * within;
     // Light that has wandered far inside comes out blue.
-    let dye = dye_at(centre_of(pixel));
-    let dyed = 1.0 - exp(-liquid.dye * dye.a * column.ice);
+    let dye = dye_of_ice(pixel, color);
+    let medium = medium_at(centre_of(pixel));
+    let dyed = 1.0 - exp(-medium.dye * dye.a * column.ice);
     let blue = mix(vec3(0.66, 0.82, 0.92), vec3(0.09, 0.34, 0.58), 1.0 - exp(-0.08 * thickness));
     let milk = mix(blue, 0.85 * dye.rgb, dyed) * (1.0 + 0.3 * broad.y);
     let cracks = cracks_along(place, frame.rotation * inward, min(thickness, 7.0), middling.z + 0.4 * fine.z);
     let cloud = 1.0 - exp(-0.1 * thickness * (1.0 + 0.6 * broad.z) - 0.3);
     var own = inner_light * (milk * cloud + 0.5 * cracks * vec3(0.8, 0.92, 1.0));
-    var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - liquid.absorption * column.water) * mix(vec3(1.0), dye.rgb, dyed);
+    var through = (1.0 - cloud) * exp(-ICE_SHADE * thickness - medium.absorption * column.water) * mix(vec3(1.0), dye.rgb, dyed);
 
     let rime = 0.72 * frost;
     let direct = lights.sun * open * on_top * saturate(0.75 * dot(normal, lights.to_sun) + 0.25);
-    own = mix(own, vec3(0.72, 0.85, 0.95) * (ambient() + point_light + 0.7 * direct), rime);
+    own = mix(own, vec3(0.72, 0.85, 0.95) * mix(vec3(1.0), color, 0.6) * (ambient() + point_light + 0.7 * direct), rime);
     let mirror = fresnel(-dot(normal, direction), ICE_INDEX) * (1.0 - rime);
     own = mix(own, sky(reflect(direction, normal)), mirror);
     through *= (1.0 - rime) * (1.0 - mirror);

@@ -44,6 +44,10 @@ var sky_map: texture_cube<f32>;
 // Along each sunbeam: the depth at which it meets water or ice, the metres of each, and the caustics' strength.
 var sun_map: texture_2d<f32>;
 var far_sun_map: texture_2d<f32>;
+// With BLEND, two layers for each map. The first has the light lost in a metre of liquid, and that liquid's
+// cloudiness. The second has the depth of what is opaque, and how much of the texel that covers.
+var sun_media: texture_2d_array<f32>;
+var far_sun_media: texture_2d_array<f32>;
 var host_shadows: texture_depth_2d_array;
 
 // The light that ice takes from a beam, in each spacing of its length.
@@ -99,6 +103,8 @@ struct Sunbeam {
     // The share that is left after water and ice.
     tint: vec3<f32>,
     caustics: f32,
+    // As `tint`, for the sky's light, most of which gets round what is opaque.
+    sky_tint: vec3<f32>,
 }
 
 // A texel of a map, with its depth replaced by how far `place` is beneath that, m.
@@ -108,13 +114,42 @@ fn beam_in(map: texture_2d<f32>, window: Window, place: vec3<f32>) -> vec4<f32> 
     return vec4(max(within.z - beam.x * window.half_depth, 0.0), beam.yzw);
 }
 
+// What a beam passes.
+struct BeamMedia {
+    // In 1/m: the red, green and blue that are lost, and the scattering.
+    loss: vec4<f32>,
+    // The share that something opaque stops.
+    stopped: f32,
+}
+
+fn media_in(map: texture_2d_array<f32>, window: Window, place: vec3<f32>) -> BeamMedia {
+    let within = place - window.centre;
+    let uv = within.xy * window.per_width + 0.5;
+    let body = textureSampleLevel(map, bilinear, uv, 1, 0.0);
+    let beneath = (within.z - body.x * window.half_depth) / liquid.spacing;
+    return BeamMedia(textureSampleLevel(map, bilinear, uv, 0, 0.0), body.y * smoothstep(0.1, 0.9, beneath));
+}
+
+// `near` is the near map's share.
+fn media_at(place: vec3<f32>, near: f32) -> BeamMedia {
+    @if(BLEND) {
+        let own = media_in(sun_media, lights.sun_windows.near, place);
+        if near == 1.0 {
+            return own;
+        }
+        let far = media_in(far_sun_media, lights.sun_windows.far, place);
+        return BeamMedia(mix(far.loss, own.loss, near), mix(far.stopped, own.stopped, near));
+    }
+    @else return BeamMedia(vec4(liquid.absorption + 0.5 * liquid.scattering, luminance(liquid.scattering)), 0.0);
+}
+
 fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let place = lights.sun_windows.axes * point;
     let inside = share_inside(lights.sun_windows.area, place);
     let near = share_inside(lights.sun_windows.near, place);
     let is_far = near < 1.0 && share_inside(lights.sun_windows.far, place) > 0.0;
     if inside == 0.0 || (near == 0.0 && !is_far) {
-        return Sunbeam(vec3(1.0), 1.0);
+        return Sunbeam(vec3(1.0), 1.0, vec3(1.0));
     }
     var beam = beam_in(sun_map, lights.sun_windows.near, place);
     if is_far {
@@ -124,12 +159,18 @@ fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let fade = saturate(4.0 - 4.0 * (beam.x - beam.y - beam.z) / lights.sun_windows.reach);
     let beneath = beam.x * inside;
     let crossed = beam.yz * min(beneath / max(beam.y + beam.z, 1e-6), 1.0) * fade;
-    let loss = (liquid.absorption + 0.5 * liquid.scattering) * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
+    let passed = media_at(place, select(1.0, near, is_far));
+    let loss = passed.loss.rgb * crossed.x + ICE_SHADE * crossed.y / liquid.spacing;
     // The surface itself reflects a little; and cloudy water and ice blur the caustics away.
     let entered = 1.0 - 0.22 * saturate((crossed.x + crossed.y) / liquid.spacing);
     let sharp = 0.9 * fade * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
-        * exp(-2.0 * luminance(liquid.scattering) * crossed.x - crossed.y / liquid.spacing);
-    return Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp));
+        * exp(-2.0 * passed.loss.a * crossed.x - crossed.y / liquid.spacing);
+    var sunbeam = Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp), exp(-loss) * entered);
+    @if(BLEND) {
+        sunbeam.tint *= 1.0 - passed.stopped * inside * fade;
+        sunbeam.sky_tint *= 1.0 - 0.3 * passed.stopped * inside * fade;
+    }
+    return sunbeam;
 }
 
 // Light from the point lights on something that takes it from every side.

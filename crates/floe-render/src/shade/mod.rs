@@ -9,7 +9,7 @@ use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
 
 use self::debug::DebugViews;
 pub(crate) use self::lights::Lights;
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels};
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels, kernels_with};
 use crate::{View, composite};
 
 pub(crate) struct Shading {
@@ -21,13 +21,13 @@ pub(crate) struct Shading {
 }
 
 impl Shading {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let [make_layer] = kernels(device, "shade/antialias", ["make_layer"]);
+    pub fn new(compiler: Compiler) -> Self {
+        let [make_layer] = kernels(compiler, "shade/antialias", ["make_layer"]);
         Self {
-            behind: kernels(device, "shade/behind", ["light_scene", "add_ice"]),
-            water: kernels(device, "shade/water", ["shade_from_outside", "shade_from_within"]),
+            behind: kernels_with(compiler, "shade/behind", ["light_scene", "add_ice"], &["HOST_SCENE"]),
+            water: kernels(compiler, "shade/water", ["shade_from_outside", "shade_from_within"]),
             make_layer,
-            debug: DebugViews::new(device),
+            debug: DebugViews::new(compiler.device),
         }
     }
 

@@ -1,20 +1,24 @@
-// Screen-space refraction and reflection: marches rays through the depth buffer.
+// Screen-space refraction and reflection: marches rays through the depth buffer. With HOST_SCENE they meet the
+// host's own picture, for the pass that is still making `behind`.
 
 import package::camera::{NOTHING, camera, clamp_pixel, on_screen, pixel_size, project};
 import package::liquid::liquid;
 import package::samplers::bilinear;
 import package::shade::lights::{lights, sky};
 import package::surface::layers::{WATER, surface_depth};
+import package::surface::scene::{host_color, scene_depth_at};
 
 var behind: texture_2d<f32>;
 var behind_depth: texture_2d<f32>;
 
 fn behind_depth_at(pixel: vec2<f32>) -> vec2<f32> {
-    return textureLoad(behind_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0).xy;
+    @if(HOST_SCENE) return scene_depth_at(pixel);
+    @else return textureLoad(behind_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0).xy;
 }
 
 fn behind_at(pixel: vec2<f32>) -> vec3<f32> {
-    return textureSampleLevel(behind, bilinear, pixel / vec2<f32>(camera.size), 0.0).rgb;
+    @if(HOST_SCENE) return textureLoad(host_color, camera.corner + vec2<u32>(clamp_pixel(camera, vec2<i32>(pixel))), 0).rgb;
+    @else return textureSampleLevel(behind, bilinear, pixel / vec2<f32>(camera.size), 0.0).rgb;
 }
 
 // Whether what a pixel shows lies behind the water there or, where there is none, behind `depth`.
@@ -83,6 +87,11 @@ fn bisect_crossing(start: vec3<f32>, direction: vec3<f32>, between: vec2<f32>) -
 // What a ray from the surface meets on screen, with how sure that is in alpha. Past the sides of the picture
 // and behind things in front, the scene is taken to go on as it was last seen.
 fn screen_space_trace(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
+    return trace_up_to(lights.reflected_height, start, direction);
+}
+
+// What is more than `max_height` metres above the start gives way to the sky.
+fn trace_up_to(max_height: f32, start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
     let view_height = pixel_size(camera, dot(start, camera.forward)) * f32(camera.size.y);
     let reach = max(1.5 * view_height, 60.0 * liquid.spacing);
     // The pixel where the ray was last in sight, and the scene's depth there.
@@ -110,7 +119,7 @@ fn screen_space_trace(start: vec3<f32>, direction: vec3<f32>) -> vec4<f32> {
         }
         if hit || (seen.z > scene && seen.z > last.z) {
             let margin = min(last.y, f32(camera.size.y) - last.y) / f32(camera.size.y);
-            let height = max(distance * dot(direction, liquid.up), 0.0) / lights.reflected_height;
+            let height = max(distance * dot(direction, liquid.up), 0.0) / max_height;
             return vec4(behind_at(last.xy), saturate(20.0 * margin) * saturate(1.0 - 0.8 * sqrt(height)));
         }
         is_hidden = seen.z > scene;

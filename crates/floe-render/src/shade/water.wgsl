@@ -1,9 +1,10 @@
 // Shades the water, from outside or from within, and lays foam over it.
 
 import package::camera::{NOTHING, camera, centre_of, clamp_pixel, pixel_size, point_at, project, ray_through};
-import package::liquid::liquid;
+import package::liquid::{liquid, material_at};
 import package::math::{luminance, unit_or};
 import package::shade::conditional_pass::request_conditional_pass;
+import package::shade::glow::black_body;
 import package::shade::lights::{
     ambient, clamp_radiance, fog_transmittance, fogged, fresnel, glints, lights, point_light_glow, sky, sun_visibility,
     sunbeam_at,
@@ -12,7 +13,9 @@ import package::shade::trace::{
     behind, behind_at, behind_depth, distance_to_scene, reflection, refracted_color, screen_space_trace,
 };
 import package::surface::layers::{COVER_UNIT, ICE, WATER, column_at, dye_at, normals, surface_depth};
+import package::surface::medium::{Medium, medium_at};
 import package::surface::scene::is_submerged;
+import package::surface::shares::body_at;
 
 var<storage> foam_cover: array<vec2<u32>>;
 // The whole picture. Alpha is 1 on water and ice.
@@ -29,10 +32,10 @@ struct Volume {
 }
 
 // `path` metres of water from `start`, lit by the sun where that reaches: Beer-Lambert extinction.
-fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32, dye: vec4<f32>) -> Volume {
+fn body_of_water(medium: Medium, start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32, dye: vec4<f32>) -> Volume {
     // Dye scatters some light in its own colour, and absorbs the other colours.
-    let absorption = mix(liquid.absorption, liquid.dye * (1.0 - dye.rgb), dye.a);
-    let scattering = mix(liquid.scattering, 0.6 * liquid.dye * dye.rgb, dye.a);
+    let absorption = mix(medium.absorption, medium.dye * (1.0 - dye.rgb), dye.a);
+    let scattering = mix(medium.scattering, 0.6 * medium.dye * dye.rgb, dye.a);
     let extinction = absorption + scattering;
     let through = exp(-extinction * path);
     let seen = min(path, 1.5 / max(luminance(extinction), 1e-3));
@@ -50,15 +53,16 @@ fn body_of_water(start: vec3<f32>, direction: vec3<f32>, path: f32, bubbles: f32
 }
 
 // Glints widen where the normal turns quickly from pixel to pixel, or they would flicker.
-fn glint_width(pixel: vec2<u32>, normal: vec3<f32>) -> f32 {
+fn glint_width(pixel: vec2<u32>, normal: vec3<f32>, roughness: f32) -> f32 {
     let across = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(1, 0)), 0).xyz - normal;
     let down = textureLoad(normals, clamp_pixel(camera, vec2<i32>(pixel) + vec2(0, 1)), 0).xyz - normal;
-    let own = 0.005 + (0.08 + 0.6 * liquid.roughness) * liquid.roughness;
+    let own = 0.005 + (0.08 + 0.6 * roughness) * roughness;
     return sqrt(own * own + min(0.12 * (dot(across, across) + dot(down, down)), 0.1));
 }
 
 fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32> {
     let pixel = centre_of(id);
+    let medium = medium_at(pixel);
     let step = ray_through(camera, pixel).step;
     let direction = normalize(step);
     let point = point_at(camera, pixel, depth);
@@ -66,7 +70,7 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let facing = max(-dot(normal, direction), 0.0);
     let thickness = max(column_at(pixel).water, 0.5 * liquid.spacing);
 
-    let refracted = refract(direction, normal, 1.0 / liquid.refractive_index);
+    let refracted = refract(direction, normal, 1.0 / medium.refractive_index);
     let bent = unit_or(mix(direction, refracted, BEND), direction);
     let travelled = distance_to_scene(point, bent, thickness, min(scene - depth, 4.0 * thickness));
     // A ray that ends on the bottom would have got there sooner with the full bend.
@@ -85,13 +89,13 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     let surroundings = min(sky(onward), 4.0 * ambient()) + 0.3 * ambient() + point_light_glow(point)
         + 2.0 * lights.sun * pow(sunward, 12.0);
     let seen = mix(picked, surroundings * fog_transmittance(point), astray);
-    let body = body_of_water(point, refracted, path, bubbles, dye_at(pixel));
+    let body = body_of_water(medium, point, refracted, path, bubbles, dye_at(pixel));
 
     // On an outline the normal turns within the pixel, so not all of it is at a grazing angle.
-    let width = glint_width(id, normal);
-    let mirror = fresnel(facing + width, liquid.refractive_index);
+    let width = glint_width(id, normal, medium.roughness);
+    let mirror = fresnel(facing + width, medium.refractive_index);
     let sunlit = sunbeam_at(point + normal * liquid.spacing).tint;
-    let shine = sunlit * glints(point, normal, -direction, width, liquid.refractive_index);
+    let shine = sunlit * glints(point, normal, -direction, width, medium.refractive_index);
     // A ray that is mirrored downward mostly meets more water, and is mirrored up again.
     var mirrored = reflect(direction, normal);
     mirrored -= 2.0 * liquid.up * min(dot(mirrored, liquid.up), 0.0) * smoothstep(0.2, 0.6, dot(normal, liquid.up));
@@ -107,6 +111,7 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
 
 fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32> {
     let pixel = centre_of(id);
+    let medium = medium_at(pixel);
     let step = ray_through(camera, pixel).step;
     let direction = normalize(step);
     var seen = behind_at(pixel);
@@ -116,20 +121,25 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
         let normal = normalize(textureLoad(normals, id, 0).xyz);
         let mirrored = reflect(direction, normal);
         let below = screen_space_trace(point + normal * liquid.spacing, mirrored);
-        let deep = body_of_water(point, mirrored, 20.0 * liquid.spacing, 0.0, dye_at(pixel));
+        let deep = body_of_water(medium, point, mirrored, 20.0 * liquid.spacing, 0.0, dye_at(pixel));
         seen = deep.inscatter + deep.transmittance * mix(0.6 * ambient(), below.rgb, below.a);
         // Outside Snell's window nothing gets out, and the surface is a mirror.
-        let escaped = refract(direction, normal, liquid.refractive_index);
+        let escaped = refract(direction, normal, medium.refractive_index);
         if any(escaped != vec3(0.0)) {
             let sun = lights.sun * 30.0 * exp(400.0 * (dot(escaped, lights.to_sun) - 1.0));
-            let mirror = fresnel(-dot(escaped, normal), liquid.refractive_index);
+            let mirror = fresnel(-dot(escaped, normal), medium.refractive_index);
             seen = mix(reflection(point, escaped) + sun, seen, mirror);
         }
     } else {
         path = min(path, column_at(pixel).water + 4.0 * liquid.spacing);
     }
-    let body = body_of_water(point_at(camera, pixel, camera.near), direction, path, bubbles, dye_at(pixel));
-    return body.inscatter + seen * body.transmittance;
+    let body = body_of_water(medium, point_at(camera, pixel, camera.near), direction, path, bubbles, dye_at(pixel));
+    var color = body.inscatter + seen * body.transmittance;
+    @if(BLEND) if medium.opaque > 0.0 {
+        let around = body_at(pixel);
+        color += medium.opaque * material_at(around.liquid).glow * black_body(around.temperature);
+    }
+    return color;
 }
 
 fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
@@ -146,7 +156,7 @@ fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
     let relief = clamp(1.0 - 1.1 * (heaped - cover) / (heaped + cover + 1.5), 0.3, 1.3);
     let sunward = mix(0.7, saturate(0.3 + 0.7 * dot(normal.xyz, lights.to_sun)), normal.w) * relief;
     // Thin foam shows the water's colour in its shade; thick foam is white.
-    let tint = mix(exp(-liquid.absorption * 0.3), vec3(1.0), saturate(0.3 + 0.25 * cover));
+    let tint = mix(exp(-medium_at(centre_of(id)).absorption * 0.3), vec3(1.0), saturate(0.3 + 0.25 * cover));
     let own = 0.9 * tint * (1.1 * ambient() + 0.85 * lights.sun * sunward * sun_visibility(point, lights.to_sun)
         + point_light_glow(point));
     return fogged(point, own, vec3(0.0));

@@ -17,8 +17,7 @@ use crate::camera::CameraUniform;
 use crate::cloud::{Cloud, KERNEL_RADIUS, PieceFrame};
 use crate::error::{Error, require};
 use crate::gpu::{
-    Bindings, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels, still_kernels,
-    uniform,
+    Bindings, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels, uniform,
 };
 use crate::liquid::Liquid;
 use crate::particles::{max_particles, upload};
@@ -42,7 +41,6 @@ pub(crate) struct Needed {
 }
 
 pub(crate) struct Still {
-    fit_ellipsoids: Kernel,
     gather: Kernel,
     islands: Vec<StillWater>,
     /// What is wrong with `islands`.
@@ -51,23 +49,21 @@ pub(crate) struct Still {
     pub boxes: wgpu::Buffer,
     kept: HashMap<u64, Kept>,
     pages: Pages,
-    /// The spacing and the way up that the kept ellipsoids were fitted with.
-    fitted_with: (f32, Vec3),
+    /// The spacing, the way up and the opaque liquids that the kept ellipsoids were fitted with.
+    fitted_with: (f32, Vec3, u32),
 }
 
 impl Still {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [fit_ellipsoids] = still_kernels(device, "cloud/fit", ["fit_ellipsoids"]);
         let [gather] = kernels(device, "still/gather", ["gather"]);
         Self {
-            fit_ellipsoids,
             gather,
             islands: Vec::new(),
             fault: None,
             boxes: boxes_of(device, &[]),
             kept: HashMap::new(),
             pages: Pages::new(max_particles(device)),
-            fitted_with: (0.0, Vec3::ZERO),
+            fitted_with: (0.0, Vec3::ZERO, 0),
         }
     }
 
@@ -96,10 +92,13 @@ impl Still {
 
     /// Once an update: gives up what has gone, what has long been unseen, and what no longer fits `liquid`.
     pub fn age(&mut self, recorder: &mut Recorder, liquid: &Liquid) {
-        let (spacing, up) = self.fitted_with;
-        if spacing != liquid.spacing || up.distance(liquid.up) > 0.01 {
+        let (spacing, up, opaque) = self.fitted_with;
+        if spacing != liquid.spacing
+            || up.distance(liquid.up) > 0.01
+            || opaque != liquid.palette.opaque_liquids
+        {
             self.kept.clear();
-            self.fitted_with = (liquid.spacing, liquid.up);
+            self.fitted_with = (liquid.spacing, liquid.up, liquid.palette.opaque_liquids);
         }
         self.kept.retain(|_, kept| {
             kept.unseen_updates += 1;
@@ -176,7 +175,7 @@ impl Still {
         let mut bindings =
             cloud.sort_apart(recorder, &mut Scratch::default(), &drawn, &liquid.sized_for(count));
         bindings.set("new_still_particles", &page).set("destination", &uniform(device, &[first, 0, 0, 0]));
-        recorder.compute("fit").run(&self.fit_ellipsoids, groups_for_items(count), &bindings);
+        recorder.compute("fit").run(&cloud.fit_still, groups_for_items(count), &bindings);
     }
 
     /// The frames of the needed pieces of ice, each with its piece's number.

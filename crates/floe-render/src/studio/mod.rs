@@ -42,7 +42,7 @@ use crate::error::{Error, require_amount};
 use crate::frame::check_size;
 use crate::gpu::Recorder;
 use crate::sun::{is_level, sun_axes};
-use crate::{Canvas, Environment, Frame, Lighting, Renderer, ShadowArea, View};
+use crate::{Canvas, Environment, Frame, Lighting, ParticleSource, Renderer, ShadowArea, View};
 
 const TO_SUN: Vec3 = Vec3::new(-0.5, 0.74, -0.45);
 /// Foam is moved on at least this often, s.
@@ -108,13 +108,16 @@ impl Studio {
         &mut self.lighting
     }
 
-    /// Moves foam, spray and ripples on by `seconds`, to the shot's particles. It neither draws nor waits.
+    /// Moves foam, spray, steam and ripples on by `seconds`, to the shot's particles. It neither draws nor waits.
     /// Without it, pictures have no foam. Foam is made only where the shot's camera looks.
     pub fn advance(&mut self, shot: &Shot, seconds: f32) -> Result<(), Error> {
         require_amount("the time step", seconds)?;
         // Time is saved up for the next picture, which has to go through the particles anyway.
         self.pending_seconds += seconds;
-        if self.pending_seconds > MAX_PENDING_SECONDS {
+        // A particle may boil for only one tick.
+        let boils =
+            matches!(shot.particles, ParticleSource::Slice(all) if all.iter().any(|it| it.is_boiling()));
+        if boils || self.pending_seconds > MAX_PENDING_SECONDS {
             let rays = self.camera_of(shot)?.uniform(UVec2::ZERO, self.size)?;
             self.renderer.expect(&rays, None, &shot.look, shot.spacing);
             self.renderer.set_still(shot.still);

@@ -81,9 +81,15 @@ impl<'a> Shot<'a> {
         Self { look: Look { view, ..self.look }, ..self }
     }
 
-    /// Sets the look of the liquid.
+    /// Sets the look of the main liquid.
     pub fn material(self, material: Material) -> Self {
         Self { look: Look { material, ..self.look }, ..self }
+    }
+
+    /// Sets the looks of the other liquids, from number 1 on. Any beyond number 15 are ignored.
+    pub fn liquids(self, materials: impl IntoIterator<Item = Material>) -> Self {
+        let mut materials = materials.into_iter();
+        Self { look: Look { liquids: std::array::from_fn(|_| materials.next()), ..self.look }, ..self }
     }
 
     /// Sets the quality level.

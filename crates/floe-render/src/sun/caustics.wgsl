@@ -2,12 +2,16 @@
 
 import package::camera::{NOTHING, camera, centre_of, clamp_pixel, pixel_size};
 import package::liquid::liquid;
+import package::math::luminance;
 import package::surface::layers::{ICE, WATER, column_at, normals, surface_depth};
+import package::surface::medium::medium_at;
+import package::surface::shares::opaque_share_at;
 
 var<storage, read_write> atomic_photons: array<atomic<u32>>;
 var<storage> photons: array<u32>;
-// As `sun_map` in lights.wgsl.
+// As `sun_map` and `sun_media` in lights.wgsl.
 var new_sun_map: texture_storage_2d<rgba16float, write>;
+var new_sun_media: texture_storage_2d_array<rgba16float, write>;
 
 const PHOTON = 4096.0;
 
@@ -36,7 +40,7 @@ fn send_photons(@builtin(global_invocation_id) id: vec3<u32>) {
     // Only the bend that waves add to that of level water is used, so that caustics stay within the shadow.
     // Upright faces mostly lie against walls, where real water has no rounded edge to act as a lens.
     let normal = textureLoad(normals, id.xy, 0).xyz;
-    let ratio = 1.0 / liquid.refractive_index;
+    let ratio = 1.0 / medium_at(centre_of(id.xy)).refractive_index;
     let bend = (refract(camera.forward, normal, ratio) - refract(camera.forward, liquid.up, ratio))
         * smoothstep(0.2, 0.8, dot(normal, liquid.up)) * openness(id.xy);
     // Beyond the focus of the shortest ripples there is only a blur.
@@ -52,12 +56,33 @@ fn send_photons(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
+// Gives the share of the layer of ice that is opaque there.
+fn store_media(texel: vec2<u32>) -> f32 {
+    var front = NOTHING;
+    var covered = 0.0;
+    for (var tap = 0; tap < 9; tap++) {
+        let offset = vec2(tap % 3, tap / 3) - 1;
+        let depth = textureLoad(surface_depth, clamp_pixel(camera, vec2<i32>(texel) + offset), 0)[ICE];
+        covered += select(0.0, f32((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0, depth < NOTHING);
+        // The depth reaches further than the cover, or filtering would cut steps into the shadow's edge.
+        let beyond = textureLoad(surface_depth, clamp_pixel(camera, vec2<i32>(texel) + 2 * offset), 0)[ICE];
+        front = min(front, min(depth, beyond));
+    }
+    let medium = medium_at(centre_of(texel));
+    let opaque = opaque_share_at(centre_of(texel));
+    let loss = vec4(medium.absorption + 0.5 * medium.scattering, luminance(medium.scattering));
+    textureStore(new_sun_media, texel, 0, min(loss, vec4(6e4)));
+    textureStore(new_sun_media, texel, 1, vec4(min(2.0 * front / camera.far - 1.0, 1.0), covered * opaque, 0.0, 0.0));
+    return opaque;
+}
+
 @compute @workgroup_size(16, 8)
 fn make_sun_map(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) {
         return;
     }
-    let column = column_at(centre_of(id.xy));
+    var column = column_at(centre_of(id.xy));
+    @if(BLEND) { column.ice *= 1.0 - 0.999 * store_media(id.xy); }
     if column.water + column.ice == 0.0 {
         textureStore(new_sun_map, id.xy, vec4(1.0, 0.0, 0.0, 1.0));
         return;

@@ -22,7 +22,7 @@ pub(super) struct Fit {
 
 impl Fit {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [survey] = source_kernels(device, "sun/fit", ["survey"]);
+        let [survey] = source_kernels(device.into(), "sun/fit", ["survey"]);
         let [place_windows] = kernels(device, "sun/fit", ["place_windows"]);
         Self { survey, place_windows }
     }

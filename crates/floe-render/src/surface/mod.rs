@@ -1,19 +1,22 @@
 //! Turns the ellipsoids into depth, thickness and normals, as a camera or the sun sees them.
 
+mod blend;
 mod normals;
 mod prepare;
+mod pyramid;
 mod raster;
 mod smooth;
 mod thickness;
 
 use glam::UVec2;
 
+use self::blend::Blend;
 use self::normals::Normals;
 pub(crate) use self::prepare::Prepare;
 use self::raster::Raster;
 use self::smooth::Smooth;
 use self::thickness::Thickness;
-use crate::gpu::{Bindings, Recorder, Scratch};
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch};
 use crate::still::Batch;
 
 /// A camera or the sun.
@@ -28,6 +31,8 @@ pub(crate) struct Viewpoint<'a> {
     pub particles: u32,
     pub still: &'a [Batch],
     pub smoothing_rounds: u32,
+    /// The number of materials in the palette.
+    pub materials: u32,
 }
 
 impl Viewpoint<'_> {
@@ -42,7 +47,7 @@ impl Viewpoint<'_> {
 #[non_exhaustive]
 pub struct SurfaceTextures {
     /// `Rg32Float`: the depth of water (r) and ice (g) along the camera's axis, m, or
-    /// [`NOTHING`](Self::NOTHING). It is not cut by the host's scene.
+    /// [`NOTHING`](Self::NOTHING). It is not cut by the host's scene. Opaque liquids count as ice.
     pub depth: wgpu::TextureView,
     /// `Rgba16Float`: the water's unit normal in the world, facing the camera. Alpha is 1 on water, else 0.
     pub normal: wgpu::TextureView,
@@ -60,20 +65,22 @@ pub(crate) struct Surface {
     raster: Raster,
     thickness: Thickness,
     smooth: Smooth,
+    blend: Option<Blend>,
     normals: Normals,
 }
 
 impl Surface {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(compiler: Compiler) -> Self {
         Self {
-            raster: Raster::new(device),
-            thickness: Thickness::new(device),
-            smooth: Smooth::new(device),
-            normals: Normals::new(device),
+            raster: Raster::new(compiler),
+            thickness: Thickness::new(compiler),
+            smooth: Smooth::new(compiler.device),
+            blend: compiler.blended.then(|| Blend::new(compiler)),
+            normals: Normals::new(compiler),
         }
     }
 
-    /// Makes `nearest`, `surface_depth`, `columns` and `normals`.
+    /// Makes `nearest`, `surface_depth`, `columns` and `normals`, and for several materials `shares` and `media`.
     pub fn record(
         &self,
         recorder: &mut Recorder,
@@ -84,6 +91,9 @@ impl Surface {
         self.raster.record_ellipsoids(recorder, scratch, bindings, from);
         let thickness = self.thickness.record(recorder, scratch, bindings, from);
         let depth = self.smooth.record(recorder, scratch, bindings, from);
+        if let Some(blend) = &self.blend {
+            blend.record(recorder, scratch, bindings, from);
+        }
         let normal = self.normals.record(recorder, scratch, bindings, from);
         SurfaceTextures { depth, normal, thickness }
     }

@@ -4,15 +4,15 @@ use floe_gpu::Kernel;
 use wgpu::TextureFormat::Rgba16Float;
 
 use super::Viewpoint;
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels};
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels};
 
 pub(super) struct Normals {
     find_normals: Kernel,
 }
 
 impl Normals {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let [find_normals] = kernels(device, "surface/normals", ["find_normals"]);
+    pub fn new(compiler: Compiler) -> Self {
+        let [find_normals] = kernels(compiler, "surface/normals", ["find_normals"]);
         Self { find_normals }
     }
 

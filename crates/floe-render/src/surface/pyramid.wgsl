@@ -37,8 +37,13 @@ struct Footprint {
 }
 
 fn footprint_of(seen: vec3<f32>) -> Footprint {
+    return footprint_from(0.0, seen);
+}
+
+// In a pyramid whose levels start at the rank `finest`.
+fn footprint_from(finest: f32, seen: vec3<f32>) -> Footprint {
     let across = liquid.spacing / pixel_size(camera, seen.z);
-    let rank = u32(clamp(ceil(log2(0.4 * across)), 0.0, 15.0));
+    let rank = u32(clamp(ceil(log2(0.4 * across)), finest, 15.0));
     let into = levels[rank];
     let texel = f32(2u << rank);
     let at = seen.xy / texel - 0.5;

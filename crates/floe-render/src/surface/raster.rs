@@ -5,7 +5,7 @@ use wgpu::TextureFormat::Rgba16Float;
 
 use super::Viewpoint;
 use crate::gpu::{
-    Bindings, MAX_THREADS, Recorder, Scratch, SourceKernel, groups_for_items, groups_for_many,
+    Bindings, Compiler, MAX_THREADS, Recorder, Scratch, SourceKernel, groups_for_items, groups_for_many,
     largest_buffer, source_kernels,
 };
 
@@ -18,9 +18,9 @@ pub(super) struct Raster {
 }
 
 impl Raster {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(compiler: Compiler) -> Self {
         let [bin_all, bin_in_scene, draw_surface, draw_spheres, color_spheres] = source_kernels(
-            device,
+            compiler,
             "surface/raster",
             ["bin_all", "bin_in_scene", "draw_surface", "draw_spheres", "color_spheres"],
         );

@@ -3,7 +3,7 @@
 
 import package::camera::{camera, centre_of, in_hole, pixel_size, project, ray_through, spread_at};
 import package::cloud::source::{index_of, splat_at, splat_items};
-import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, Splat, TOP_SURFACE, shape_of};
+import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, OPAQUE, Splat, TOP_SURFACE, shape_of};
 import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
 import package::surface::scene::{is_submerged, scene_depth_at};
@@ -151,7 +151,7 @@ fn add_jobs_in_scene(index: u32) {
     let centre = splat.centre - camera.eye;
     var stretch = 0.0;
     if (splat.tag & FROZEN) == 0u {
-        if (splat.tag & TOP_SURFACE) == 0u && is_submerged(project(camera, centre).xy) {
+        if (splat.tag & (TOP_SURFACE | OPAQUE)) == 0u && is_submerged(project(camera, centre).xy) {
             return;
         }
         // Water that ends at a solid is stretched into it, so that it is cut off level instead of rounded.
@@ -181,6 +181,12 @@ const SURFACE = 0u;
 const SPHERE_DEPTH = 1u;
 const SPHERE_COLOR = 2u;
 
+// Ice gives up the last bits of its depth to say which piece it is, and whether it is frozen at all.
+fn labelled(bits: u32, tag: u32) -> u32 {
+    @if(BLEND) return (bits & ~(FROZEN | 255u)) | (tag & (FROZEN | 255u));
+    @else return (bits & ~255u) | (tag & 255u);
+}
+
 fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
     let splat = splat_at(job.splat);
     let body = ellipsoid_of(splat, job.stretch);
@@ -189,7 +195,7 @@ fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
         * (1.0 / (determinant(m) * liquid.spacing));
     let corner = vec2(job.corner & 0xffffu, job.corner >> 16u);
     let width = job.size & 0xffffu;
-    let frozen = mode == SURFACE && (splat.tag & FROZEN) != 0u;
+    let frozen = mode == SURFACE && (splat.tag & (FROZEN | OPAQUE)) != 0u;
     for (var item = lane; item < width * (job.size >> 16u); item += lanes) {
         let row = u32((f32(item) + 0.5) / f32(width));
         let pixel = corner + vec2(item - row * width, row);
@@ -202,9 +208,8 @@ fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
         let inside = 1.0 - dot(closest, closest);
         let depth = middle - sqrt(max(inside, 0.0) * inverse_square);
         if inside > 0.0 && depth > camera.near && depth < camera.far {
-            // Ice gives up the last bits of its depth to say which piece it is.
             let bits = ~bitcast<u32>(depth);
-            let key = select(bits, (bits & ~255u) | (splat.tag & 255u), frozen);
+            let key = select(bits, labelled(bits, splat.tag), frozen);
             let slot = 2u * (pixel.y * camera.size.x + pixel.x) + u32(frozen);
             if mode != SPHERE_COLOR {
                 atomicMax(&nearest[slot], key);

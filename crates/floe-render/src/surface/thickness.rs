@@ -1,24 +1,13 @@
 //! The length of water, of ice and of dye along each ray.
 
-use bytemuck::{Pod, Zeroable};
 use floe_gpu::Kernel;
-use glam::UVec2;
 
 use super::Viewpoint;
+use super::pyramid::Levels;
 use crate::gpu::{
-    Bindings, Recorder, Scratch, SourceKernel, groups_for_many, groups_for_pixels, kernels, source_kernels,
-    uniform,
+    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_many, groups_for_pixels, kernels,
+    source_kernels, uniform,
 };
-
-const MAX_LEVELS: usize = 16;
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Level {
-    size: UVec2,
-    first: u32,
-    is_top: u32,
-}
 
 pub(super) struct Thickness {
     add_all: SourceKernel,
@@ -39,11 +28,12 @@ struct Pyramid<'a> {
 }
 
 impl Thickness {
-    pub fn new(device: &wgpu::Device) -> Self {
-        let [add_all, add_visible] = source_kernels(device, "surface/thickness", ["add_all", "add_visible"]);
-        let [upsample, finish] = kernels(device, "surface/thickness", ["upsample", "finish"]);
-        let [add_tints] = source_kernels(device, "surface/dye", ["add_tints"]);
-        let [upsample_tints] = kernels(device, "surface/dye", ["upsample_tints"]);
+    pub fn new(compiler: Compiler) -> Self {
+        let [add_all, add_visible] =
+            source_kernels(compiler, "surface/thickness", ["add_all", "add_visible"]);
+        let [upsample, finish] = kernels(compiler, "surface/thickness", ["upsample", "finish"]);
+        let [add_tints] = source_kernels(compiler, "surface/dye", ["add_tints"]);
+        let [upsample_tints] = kernels(compiler, "surface/dye", ["upsample_tints"]);
         Self { add_all, add_visible, upsample, finish, add_tints, upsample_tints }
     }
 
@@ -81,16 +71,7 @@ impl Pyramid<'_> {
     ) -> wgpu::TextureView {
         let (add, upsample, finish) = self.kernels;
         let device = recorder.device;
-        // A level of no size takes no particles.
-        let mut levels = [Level::zeroed(); MAX_LEVELS];
-        let widest = from.max_spacing_pixels.clamp(1.0, from.size.max_element() as f32);
-        let count = (widest.log2() as usize + 1).clamp(2, MAX_LEVELS);
-        let (mut size, mut texels) = (from.size, 0);
-        for (rank, level) in levels[..count].iter_mut().enumerate() {
-            size = (size + 1) / 2;
-            *level = Level { size, first: texels, is_top: u32::from(rank + 1 == count) };
-            texels += size.element_product();
-        }
+        let Levels { levels, ranks, texels } = Levels::new(from, 0);
         let sums = scratch.zeros(recorder, self.label, self.bytes_per_texel * u64::from(texels));
         bindings.set("atomic_sums", &sums).set("sums", &sums).set("levels", &uniform(device, &levels));
 
@@ -109,7 +90,7 @@ impl Pyramid<'_> {
         };
         // The top level ignores what is above it, but something must be bound.
         let mut coarser = image(0);
-        for rank in (0..count).rev() {
+        for rank in ranks.rev() {
             let finer = image(rank);
             bindings
                 .set("level", &uniform(device, &levels[rank]))
@@ -121,10 +102,4 @@ impl Pyramid<'_> {
         }
         coarser
     }
-}
-
-#[cfg(test)]
-#[test]
-fn layout_matches_the_shader() {
-    crate::gpu::testing::assert_layout!("surface/pyramid", "Level", Level { size, first, is_top });
 }

@@ -2,7 +2,7 @@
 
 use floe::{DrawParticle, Shape};
 use floe_render::studio::{self, Shot, Solid, Studio};
-use floe_render::{Camera, Error, Frame, Look, ParticleSource, Renderer, StillWater};
+use floe_render::{Camera, Error, Frame, Look, Material, ParticleSource, Renderer, StillWater};
 use glam::{Mat4, UVec2, Vec3};
 use wgpu::TextureFormat::{Depth32Float, Rgba16Float};
 use wgpu::util::DeviceExt;
@@ -70,6 +70,17 @@ fn the_renderer_names_what_is_wrong() {
     host.renderer.update(encoder, none, SPACING, 0.0, &look).unwrap();
     look.material.absorption.x = -1.0;
     assert_names(host.renderer.update(encoder, none, SPACING, 0.0, &look), "absorption");
+    let spoilers: [(fn(&mut Material), _); 4] = [
+        (|it| it.color.y = 2.0, "colour"),
+        (|it| it.metallic = f32::NAN, "metallic"),
+        (|it| it.glow = -1.0, "glow"),
+        (|it| it.crust = Some((900.0, 900.0)), "crust"),
+    ];
+    for (spoil, cause) in spoilers {
+        let mut look = Look::default();
+        spoil(look.liquids[14].insert(Material::LAVA));
+        assert_names(host.renderer.update(encoder, none, SPACING, 0.0, &look), cause);
+    }
 
     let mut dark = host.lighting.clone();
     dark.to_sun = Vec3::ZERO;

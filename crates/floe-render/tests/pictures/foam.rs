@@ -4,7 +4,7 @@ use floe::DrawParticle;
 use glam::Vec3;
 
 use crate::host::{Eye, Host, Image, pixels};
-use crate::water::{clash, island, pool};
+use crate::water::{clash, island, partly, pool};
 
 const STEP: f32 = 0.05;
 
@@ -59,6 +59,15 @@ fn calm_water_makes_none_and_nor_does_a_liquid_without_foam() {
     assert_eq!(foam_after(&mut host, &pool(), 0.3), []);
     host.look.material.foam = 0.0;
     assert_eq!(foam_after(&mut host, &clash(), 0.3), []);
+}
+
+#[test]
+fn only_the_liquids_that_foam_make_any() {
+    let mut host = inky();
+    host.look.liquids[0] = Some(host.look.material);
+    host.look.material.foam = 0.0;
+    assert_eq!(foam_after(&mut host, &clash(), 0.3), []);
+    assert!(foam_after(&mut host, &partly(&clash(), 1, |_| true), 0.3).len() > 200);
 }
 
 /// A host whose pool has calmed down, with foam on it.

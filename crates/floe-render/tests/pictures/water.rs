@@ -51,6 +51,16 @@ pub fn waves() -> Vec<DrawParticle> {
     pool().into_iter().map(|it| DrawParticle::new(lifted(it), Vec3::ZERO)).collect()
 }
 
+/// The same particles, as the liquid of this number where `is_of` their position.
+pub fn partly(particles: &[DrawParticle], liquid: u8, is_of: impl Fn(Vec3) -> bool) -> Vec<DrawParticle> {
+    particles.iter().map(|&it| if is_of(it.position) { it.with_liquid(liquid) } else { it }).collect()
+}
+
+/// The same particles at a temperature, °C.
+pub fn heated(particles: &[DrawParticle], celsius: f32) -> Vec<DrawParticle> {
+    particles.iter().map(|it| it.with_temperature(celsius)).collect()
+}
+
 /// The same particles, `offset` metres away.
 pub fn moved(particles: &[DrawParticle], offset: Vec3) -> Vec<DrawParticle> {
     let mut particles = particles.to_vec();

@@ -1,0 +1,44 @@
+// Ripples that are finer than the particles.
+
+import package::camera::{camera, pixel_size, point_at, ray_through};
+import package::liquid::liquid;
+import package::math::PI;
+
+const WAVES = 14;
+
+// The slope of a sum of waves that run every way, each bent by those before it. `blur` is a pixel's size, m.
+fn ripple_slope(position: vec3<f32>, blur: f32) -> vec3<f32> {
+    var slope = vec3(0.0);
+    var wavelength = 11.0 * liquid.spacing;
+    var heading = vec2(0.8, 0.6);
+    var cycles = 64.0 * sqrt(9.81 / (2.0 * PI * wavelength)) * 0.6;
+    var bend = 0.0;
+    var steepness = 1.0;
+    for (var wave = 0; wave < WAVES && wavelength > 2.0 * blur; wave++) {
+        let direction = normalize(vec3(heading.x, 0.9 * heading.x * heading.y + f32(wave % 3 - 1) * 0.6, heading.y));
+        let turns = dot(position, direction) / wavelength + round(cycles) * liquid.clock + bend;
+        let swing = sin(2.0 * PI * fract(turns));
+        // Each wave comes in patches, or together they would weave a regular cloth.
+        let patches = 1.0 + 0.8 * sin(2.0 * PI * fract(0.17 * dot(position, direction.zxy) / wavelength + 0.4 * bend));
+        slope += direction * swing * patches * steepness * smoothstep(2.0, 8.0, wavelength / blur);
+        bend = 0.6 * bend + 0.11 * swing;
+        heading = mat2x2(-0.7374, 0.6755, -0.6755, -0.7374) * heading;
+        wavelength *= 0.83;
+        steepness *= 0.93;
+        cycles *= 1.098;
+    }
+    return slope;
+}
+
+// `amount` is the material's ripples times the liquid's liveliness.
+fn rippled(normal: vec3<f32>, pixel: vec2<f32>, depth: f32, amount: f32) -> vec3<f32> {
+    // Upright faces are mostly water against glass or a cut-away wall, which cannot ripple.
+    let strength = 0.03 * amount * smoothstep(0.05, 0.5, abs(dot(normal, liquid.up)));
+    if strength <= 1e-4 {
+        return normal;
+    }
+    let facing = abs(dot(normal, normalize(ray_through(camera, pixel).step)));
+    let blur = pixel_size(camera, depth) * inverseSqrt(max(facing, 0.05));
+    let slope = strength * ripple_slope(camera.eye + point_at(camera, pixel, depth), blur);
+    return normalize(normal + slope - normal * dot(slope, normal));
+}
