@@ -23,8 +23,8 @@ pub struct Material {
     pub foam: f32,
     /// How dense a tint of full strength is, 1/m; see [`Look::tinted`](crate::Look::tinted).
     pub dye: f32,
-    /// Whether the liquid hides what is in it. It then shows its [`color`](Self::color), and its absorption and
-    /// scattering are seen only from inside.
+    /// Whether the liquid hides what is in it. It then shows its [`color`](Self::color) in place of its
+    /// absorption and scattering.
     pub opaque: bool,
     /// The share of red, green and blue light that an opaque liquid or the solid gives back, each from 0 to 1.
     /// Ice takes this colour only where the look has other materials too.

@@ -7,12 +7,13 @@ use crate::gpu::Compiler;
 use crate::shade::Shading;
 use crate::steam::Steam;
 use crate::sun::SunMap;
-use crate::surface::Surface;
+use crate::surface::{Prepare, Surface};
 
 pub(crate) struct Passes {
     pub cloud: Cloud,
     pub foam: Foam,
     pub steam: Steam,
+    pub prepare: Prepare,
     pub surface: Surface,
     pub sun_map: SunMap,
     pub shading: Shading,
@@ -24,6 +25,7 @@ impl Passes {
             cloud: Cloud::new(compiler),
             foam: Foam::new(compiler),
             steam: Steam::new(compiler),
+            prepare: Prepare::new(compiler),
             surface: Surface::new(compiler),
             sun_map: SunMap::new(compiler),
             shading: Shading::new(compiler),

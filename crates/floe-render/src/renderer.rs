@@ -14,7 +14,7 @@ use crate::sight::{Sight, Sights};
 use crate::steam::Puffs;
 use crate::still::Still;
 use crate::sun::{SunView, Watched};
-use crate::surface::{Prepare, SurfaceTextures, Viewpoint};
+use crate::surface::{SurfaceTextures, Viewpoint};
 use crate::{Environment, Error, Frame, Lighting, Look, ParticleSource, StillWater, View};
 
 /// Foam takes no longer step than this, s, however long a frame was.
@@ -48,7 +48,6 @@ pub struct Renderer {
     scratch: Scratch,
     still: Still,
     puffs: Puffs,
-    prepare: Prepare,
     composite: Composite,
     /// The sampler, and stand-ins for the maps that a frame may not have.
     constants: Bindings,
@@ -88,7 +87,6 @@ impl Renderer {
             scratch: Scratch::default(),
             still: Still::new(device),
             puffs: Puffs::new(device),
-            prepare: Prepare::new(device),
             composite: Composite::new(device),
             constants: constants(device),
             steps: 0,
@@ -211,7 +209,8 @@ impl Renderer {
         let sight = Sight::new(&camera, sun_view.map(|view| view.casters()));
         let needed = self.still.needed_for(sight, liquid.spacing)?;
 
-        let Passes { cloud, foam, steam, surface, sun_map, shading } = self.variants.of(&self.device, &look);
+        let Passes { cloud, foam, steam, prepare, surface, sun_map, shading } =
+            self.variants.of(&self.device, &look);
         let widened = sight.widened(canvas.sight.replace(sight).as_ref(), liquid.spacing);
         self.expected.add(widened);
         if !water.sights.cover(&sight) {
@@ -239,7 +238,7 @@ impl Renderer {
         bindings.set("lights", &lights.upload(recorder, fitted)).set("host_color", frame.color);
 
         let close = self.still.around_near_plane(recorder, scratch, (cloud, &liquid), &camera);
-        self.prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size, close);
+        prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size, close);
         let from = Viewpoint {
             size,
             in_scene: true,

@@ -81,8 +81,11 @@ struct Crust {
 fn crust_at(place: vec3<f32>, blur: f32, closed: f32, celsius: f32) -> Crust {
     let broad = noise3(place * 0.13);
     let middling = noise3(place * 0.7 + broad);
-    let fine = noise3(place * 2.6 + middling) * (1.0 - smoothstep(0.15, 0.5, blur));
-    let cell = cells(place / PLATE + 0.3 * broad + 0.13 * middling + 0.035 * fine);
+    var fine = noise3(place * 2.6 + middling) * (1.0 - smoothstep(0.15, 0.5, blur));
+    if blur < 0.15 {
+        fine += 0.7 * noise3(place * 7.3 + fine) * (1.0 - smoothstep(0.05, 0.15, blur));
+    }
+    let cell = cells(place / PLATE + 0.3 * broad + 0.13 * middling + 0.025 * fine);
     // Some plates form before others.
     let grown = saturate(closed + (0.9 * broad.x + 0.5 * (cell.y - 0.5)) * closed * (1.0 - closed));
     let crack = 0.035 + 0.025 * middling.y + 0.9 * (1.0 - grown) * (1.0 - grown) * (1.0 - grown);

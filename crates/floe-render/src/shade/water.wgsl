@@ -14,7 +14,7 @@ import package::shade::trace::{
 };
 import package::surface::layers::{COVER_UNIT, ICE, WATER, column_at, dye_at, normals, surface_depth};
 import package::surface::medium::{Medium, medium_at};
-import package::surface::scene::is_submerged;
+import package::surface::scene::{is_in_opaque_liquid, is_submerged};
 import package::surface::shares::body_at;
 
 var<storage> foam_cover: array<vec2<u32>>;
@@ -134,12 +134,7 @@ fn from_within(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32>
         path = min(path, column_at(pixel).water + 4.0 * liquid.spacing);
     }
     let body = body_of_water(medium, point_at(camera, pixel, camera.near), direction, path, bubbles, dye_at(pixel));
-    var color = body.inscatter + seen * body.transmittance;
-    @if(BLEND) if medium.opaque > 0.0 {
-        let around = body_at(pixel);
-        color += medium.opaque * material_at(around.liquid).glow * black_body(around.temperature);
-    }
-    return color;
+    return body.inscatter + seen * body.transmittance;
 }
 
 fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
@@ -207,6 +202,14 @@ fn shade_from_outside(@builtin(global_invocation_id) id: vec3<u32>) {
 @compute @workgroup_size(16, 8)
 fn shade_from_within(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) || !is_submerged(centre_of(id.xy)) {
+        return;
+    }
+    @if(BLEND) if is_in_opaque_liquid(centre_of(id.xy)) {
+        let body = body_at(centre_of(id.xy));
+        let material = material_at(body.liquid);
+        let color = 0.05 * material.color * ambient() + material.glow * black_body(body.temperature);
+        textureStore(new_shaded, id.xy, vec4(clamp_radiance(color), 1.0));
+        textureStore(new_front, id.xy, vec4(camera.near));
         return;
     }
     let here = contents_of(id.xy);

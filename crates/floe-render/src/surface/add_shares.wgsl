@@ -7,7 +7,7 @@ import package::liquid::{liquid, lively_speed, material_index};
 import package::samplers::bilinear;
 import package::surface::layers::{ICE, WATER, surface_depth};
 import package::surface::pyramid::{Footprint, UNIT, atomic_sums, footprint_from, is_in_view, level, levels, sums, tap_of};
-import package::surface::scene::is_submerged;
+import package::surface::scene::{is_in_opaque_liquid, is_submerged};
 import package::surface::shares::{DEPTH_UNIT, HEAT_UNIT, SPEED_UNIT, shares};
 
 var new_shares: texture_storage_2d_array<rgba16float, write>;
@@ -38,7 +38,8 @@ fn depths_at(pixel: vec2<f32>) -> vec2<f32> {
     return textureLoad(surface_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0).xy;
 }
 
-fn add_particle(index: u32, seen: vec3<f32>, submerged: bool) {
+// `inside` says whether the camera is in any liquid, and in an opaque one.
+fn add_particle(index: u32, seen: vec3<f32>, inside: vec2<bool>) {
     let footprint = footprint_from(finest_rank(), seen);
     if footprint.amount == 0.0 {
         return;
@@ -48,8 +49,8 @@ fn add_particle(index: u32, seen: vec3<f32>, submerged: bool) {
     let is_solid = particle.piece != 0u;
     let layer = select(WATER, ICE, is_body);
     let depths = depths_at(seen.xy);
-    // The camera is in this liquid if no surface lies between them.
-    let surrounds = submerged && !is_solid && (!is_body || seen.z < depths[ICE] - liquid.spacing);
+    // From inside a liquid, the near plane is its surface.
+    let surrounds = !is_solid && select(inside.x, inside.y, is_body);
     let front = select(depths[layer], camera.near, surrounds);
     let behind = max(seen.z - front, 0.0);
     // From a low angle, a particle of the top layer is far behind the surface at its own pixel.
@@ -59,7 +60,7 @@ fn add_particle(index: u32, seen: vec3<f32>, submerged: bool) {
     let weight = FULL_SHARE / ((1.0 + sunk * sunk) * (1.0 + sunk * sunk));
 
     // What lies behind a body counts only where there is nothing else.
-    let amount = select(select(1.0, 0.02, seen.z > depths[ICE] + liquid.spacing), f32(surrounds), is_body);
+    let amount = select(select(1.0, 0.02, seen.z > depths[ICE] + liquid.spacing), 0.0, is_body);
     let depth = min(behind / (DEPTH_UNIT * liquid.spacing), 16.0);
     let own = vec4(amount, amount * depth, select(vec2(weight, 0.0), vec2(0.0, weight), is_solid));
     add_to_layer(footprint, material_index(drawn_liquid(particle)), own);
@@ -75,7 +76,7 @@ fn add_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups
         let index = index_of(item);
         let seen = project(camera, particle_at(index).position - camera.eye);
         if !in_hole(camera, seen.xy) {
-            add_particle(index, seen, false);
+            add_particle(index, seen, vec2(false));
         }
     }
 }
@@ -88,7 +89,7 @@ fn add_visible(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgr
         let seen = project(camera, particle.position - camera.eye);
         // A body may show beside a solid that hides all its particles' centres.
         if particle.frozen || is_in_view(seen) {
-            add_particle(index, seen, is_submerged(seen.xy));
+            add_particle(index, seen, vec2(is_submerged(seen.xy), is_in_opaque_liquid(seen.xy)));
         }
     }
 }

@@ -17,7 +17,7 @@ var<private> slabs: array<vec3<f32>, 16>;
 
 // Its thickness counts a little, for where no particle is near the surface.
 fn surface_weight(share: vec4<f32>, index: u32) -> f32 {
-    return select(share.z, share.z * saturate(share.x), material_at(index).opaque != 0u) + 1e-4 * share.x;
+    return select(share.z, 0.0, material_at(index).opaque != 0u) + 1e-4 * share.x;
 }
 
 // Gives the largest share of the surface, or 0 if there is no liquid.
@@ -36,12 +36,15 @@ fn read_slabs(pixel: vec2<f32>) -> f32 {
     return most;
 }
 
+// Two samples, since one may by chance be pure in a mixture.
+fn weight_towards(pixel: vec2<f32>, step: vec2<f32>, index: u32) -> f32 {
+    return surface_weight(share_at(pixel + step, index) + share_at(pixel + 1.8 * step, index), index);
+}
+
 fn weights_around(pixel: vec2<f32>, reach: f32, index: u32) -> vec4<f32> {
     return vec4(
-        surface_weight(share_at(pixel - vec2(reach, 0.0), index), index),
-        surface_weight(share_at(pixel - vec2(0.0, reach), index), index),
-        surface_weight(share_at(pixel + vec2(reach, 0.0), index), index),
-        surface_weight(share_at(pixel + vec2(0.0, reach), index), index),
+        weight_towards(pixel, vec2(-reach, 0.0), index), weight_towards(pixel, vec2(0.0, -reach), index),
+        weight_towards(pixel, vec2(reach, 0.0), index), weight_towards(pixel, vec2(0.0, reach), index),
     );
 }
 
@@ -57,7 +60,7 @@ fn interface_at(pixel: vec2<f32>, depth: f32) -> f32 {
         let around = (weights_around(pixel, reach, index) + 1e-3 * slabs[index].z) / (totals + 1e-3);
         contrast = max(contrast, abs(around.xy - around.zw));
     }
-    return smoothstep(0.6, 0.9, length(contrast));
+    return smoothstep(0.65, 0.95, max(contrast.x, contrast.y));
 }
 
 // The sums blur an interface over a few spacings. This undoes that, as far along the ray as the interface runs.
@@ -108,7 +111,6 @@ fn blended(metres: f32) -> Medium {
         medium.ripples += slab.z * material.ripples;
         medium.foam += slab.z * material.foam;
         medium.dye += slab.z * material.dye;
-        medium.opaque += slab.z * f32(material.opaque);
         if slab.x > 0.0 {
             let seen = slab.x * escaping(index, metres);
             thickness += slab.x;
@@ -144,5 +146,5 @@ fn blend(@builtin(global_invocation_id) id: vec3<u32>) {
     let largest = vec4(6e4);
     textureStore(new_media, id.xy, 0, min(vec4(medium.absorption, max(medium.refractive_index, 1.0)), largest));
     textureStore(new_media, id.xy, 1, min(vec4(medium.scattering, medium.roughness), largest));
-    textureStore(new_media, id.xy, 2, min(vec4(medium.ripples, medium.foam, medium.dye, medium.opaque), largest));
+    textureStore(new_media, id.xy, 2, min(vec4(medium.ripples, medium.foam, medium.dye, 0.0), largest));
 }

@@ -1,4 +1,4 @@
-// The liquid that a pixel shows: the look's only one or, with BLEND, one that stands for all along the ray.
+// The clear liquid that a pixel shows: the look's only one or, with BLEND, one that stands for all along the ray.
 
 import package::camera::{camera, clamp_pixel};
 import package::liquid::liquid;
@@ -15,8 +15,6 @@ struct Medium {
     ripples: f32,
     foam: f32,
     dye: f32,
-    // From 0 to 1: how far the ray starts inside an opaque liquid.
-    opaque: f32,
 }
 
 fn medium_at(pixel: vec2<f32>) -> Medium {
@@ -25,9 +23,9 @@ fn medium_at(pixel: vec2<f32>) -> Medium {
         let first = textureLoad(media, texel, 0, 0);
         let second = textureLoad(media, texel, 1, 0);
         let third = textureLoad(media, texel, 2, 0);
-        return Medium(first.rgb, first.a, second.rgb, second.a, third.x, third.y, third.z, third.w);
+        return Medium(first.rgb, first.a, second.rgb, second.a, third.x, third.y, third.z);
     }
     @else return Medium(
         liquid.absorption, liquid.refractive_index, liquid.scattering, liquid.roughness, liquid.ripples, liquid.foam,
-        liquid.dye, 0.0);
+        liquid.dye);
 }

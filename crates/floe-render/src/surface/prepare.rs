@@ -4,7 +4,7 @@ use floe_gpu::Kernel;
 use glam::UVec2;
 use wgpu::TextureFormat::{Rg32Float, Rgba16Float};
 
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels};
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels};
 
 pub(crate) struct Prepare {
     read_depth: Kernel,
@@ -14,9 +14,9 @@ pub(crate) struct Prepare {
 }
 
 impl Prepare {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub fn new(compiler: Compiler) -> Self {
         let [read_depth, read_depth_samples, find_submersion, add_submersion] = kernels(
-            device,
+            compiler,
             "surface/prepare",
             ["read_depth", "read_depth_samples", "find_submersion", "add_submersion"],
         );

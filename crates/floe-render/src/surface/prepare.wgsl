@@ -1,7 +1,7 @@
 // Reads the host's depth, and finds where the near plane is under water.
 
 import package::camera::{camera, centre_of, depth_from_clip, point_at};
-import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, around, cell_of, kernel_weight, points, points_in};
+import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, around, cell_of, kernel_weight, points, points_in};
 import package::liquid::liquid;
 import package::surface::scene::{SUBMERSION_TEXEL, submersion};
 
@@ -32,24 +32,28 @@ fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
     textureStore(new_scene_depth, id.xy, vec4(min(ends.x, ends.y), max(ends.x, ends.y), 0.0, 0.0));
 }
 
-fn fill_at(texel: vec2<u32>) -> f32 {
+// As `submersion`.
+fn fill_at(texel: vec2<u32>) -> vec2<f32> {
     let position = camera.eye + point_at(camera, centre_of(texel) * SUBMERSION_TEXEL, camera.near);
     let home = cell_of(position);
     var fill = 0.0;
+    var opaque = 0.0;
     // Well inside the water the sum can stop early.
     for (var which = 0; which < 27 && fill < 0.9 * FULL_WEIGHT; which++) {
         let range = points_in(around(home, which));
         for (var index = range.x; index < range.y; index++) {
-            fill += kernel_weight((points[index].position - position) / liquid.spacing, KERNEL_RADIUS);
+            let weight = kernel_weight((points[index].position - position) / liquid.spacing, KERNEL_RADIUS);
+            fill += weight;
+            @if(BLEND) { opaque += select(0.0, weight, points[index].piece == OPAQUE_PIECE); }
         }
     }
-    return min(fill / FULL_WEIGHT, 0.9);
+    return vec2(min(fill / FULL_WEIGHT, 0.9), opaque / max(fill, 1e-6));
 }
 
 @compute @workgroup_size(16, 8)
 fn find_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
     if all(id.xy < textureDimensions(new_submersion)) {
-        textureStore(new_submersion, id.xy, vec4(fill_at(id.xy)));
+        textureStore(new_submersion, id.xy, fill_at(id.xy).xyxy);
     }
 }
 
@@ -57,6 +61,6 @@ fn find_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
 @compute @workgroup_size(16, 8)
 fn add_submersion(@builtin(global_invocation_id) id: vec3<u32>) {
     if all(id.xy < textureDimensions(new_submersion)) {
-        textureStore(new_submersion, id.xy, vec4(min(textureLoad(submersion, id.xy, 0).r + fill_at(id.xy), 0.9)));
+        textureStore(new_submersion, id.xy, min(textureLoad(submersion, id.xy, 0).rg + fill_at(id.xy), vec2(0.9)).xyxy);
     }
 }

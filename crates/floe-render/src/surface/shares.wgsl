@@ -5,9 +5,9 @@ import package::liquid::{liquid, lively_speed, material_at};
 import package::palette::SOLID_ICE;
 import package::samplers::bilinear;
 
-// One layer for each material: its spacings along the ray, those times their depth under the surface, and its
-// weights at the surface as a liquid and as a solid. The last layer is of the bodies, which are all that is in
-// the layer of ice: their velocity and temperature, times their weight at the surface.
+// One layer for each material: its spacings along the ray if it is clear, those times their depth under the
+// surface, and its weights at the surface as a liquid and as a solid. The last layer is of the bodies, which
+// are all that is in the layer of ice: their velocity and temperature, times their weight at the surface.
 var shares: texture_2d_array<f32>;
 
 // The units of those: depth in spacings, speed in lively speeds, and temperature in °C.
