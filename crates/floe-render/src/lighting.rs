@@ -133,12 +133,19 @@ impl PointLight {
 pub struct ShadowArea {
     pub(crate) centre: Vec3,
     pub(crate) radius: f32,
+    pub(crate) height: f32,
 }
 
 impl ShadowArea {
     /// The ball at `centre` with `radius`, both in m.
     pub fn new(centre: Vec3, radius: f32) -> Self {
-        Self { centre, radius }
+        Self { centre, radius, height: 0.0 }
+    }
+
+    /// Says how far water may be above the ground that its shadow falls on, m. Without it, a shadow fades out
+    /// 400 spacings or 20 m beyond its water. With more than is needed, less water is culled.
+    pub fn height(self, height: f32) -> Self {
+        Self { height, ..self }
     }
 }
 
@@ -198,6 +205,7 @@ impl Lighting {
         if let Some(area) = self.shadow_area {
             require(area.centre.is_finite(), "the shadow area's centre", "finite", area.centre)?;
             require_positive("the shadow area's radius", area.radius)?;
+            require_amount("the shadow area's height", area.height)?;
         }
         self.sun_shadows.as_ref().map_or(Ok(()), SunShadows::check)?;
         match &self.environment {

@@ -188,6 +188,7 @@ impl Renderer {
         water.fit(recorder, cloud, &mut self.scratch);
         sun_map.invalidate();
         foam.step(recorder, water.bindings.set("still_boxes", &self.still.boxes), &liquid);
+        foam.catch_up(recorder, &water.bindings, &liquid, &water.sights, seconds);
         self.puffs.step(recorder, &mut water.bindings, &liquid);
         Ok(())
     }
@@ -217,6 +218,7 @@ impl Renderer {
             water.sights.add(widened);
             water.fit(recorder, cloud, &mut self.scratch);
             sun_map.invalidate();
+            foam.catch_up(recorder, &water.bindings, &liquid, &water.sights, 0.0);
         }
         let (mut bindings, scratch) = (water.bindings.clone(), &mut canvas.scratch);
         let still = &self.still.keep(recorder, cloud, &liquid, &needed);

@@ -135,7 +135,7 @@ impl Sight {
 }
 
 /// The sights that the particles are culled to. With none, all particles are kept.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Sights(Vec<Sight>);
 
 impl Sights {
@@ -149,6 +149,16 @@ impl Sights {
         }
     }
 
+    /// With as many of the `others` as there is room for. `None` if that is all the water.
+    pub fn joined(&self, others: &[Self]) -> Option<Self> {
+        if others.iter().chain([self]).any(|it| it.in_use().is_empty()) {
+            return None;
+        }
+        Some(Self(
+            self.0.iter().chain(others.iter().flat_map(|it| &it.0)).take(MAX_SIGHTS).copied().collect(),
+        ))
+    }
+
     fn in_use(&self) -> &[Sight] {
         if self.0.len() > MAX_SIGHTS { &[] } else { &self.0 }
     }
@@ -158,8 +168,15 @@ impl Sights {
     }
 
     pub fn uniform(&self) -> SightsUniform {
-        let mut uniform = SightsUniform { count: self.in_use().len() as u32, ..Zeroable::zeroed() };
-        for (slot, sight) in uniform.list.iter_mut().zip(self.in_use()) {
+        self.uniform_after(&Self::default())
+    }
+
+    /// With `earlier` sights for `was_seen`.
+    pub fn uniform_after(&self, earlier: &Self) -> SightsUniform {
+        let (own, earlier) = (self.in_use(), earlier.in_use());
+        let mut uniform =
+            SightsUniform { count: own.len() as u32, earlier: earlier.len() as u32, ..Zeroable::zeroed() };
+        for (slot, sight) in uniform.list.iter_mut().zip(own.iter().chain(earlier)) {
             (slot.planes, slot.eye) = (sight.planes, sight.eye);
             if let Some(Casters { to_sun, reach, centre, radius }) = sight.casters {
                 (slot.to_sun, slot.reach, slot.casters) = (to_sun.extend(0.0), reach, centre.extend(radius));
@@ -183,8 +200,9 @@ struct SightUniform {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct SightsUniform {
     count: u32,
-    padding: [u32; 3],
-    list: [SightUniform; MAX_SIGHTS],
+    earlier: u32,
+    padding: [u32; 2],
+    list: [SightUniform; 2 * MAX_SIGHTS],
 }
 
 #[cfg(test)]
@@ -214,7 +232,7 @@ mod tests {
     #[test]
     fn layout_matches_the_shader() {
         assert_layout!("sight", "Sight", SightUniform { planes, eye, reach, to_sun, casters });
-        assert_layout!("sight", "Sights", SightsUniform { count, list });
+        assert_layout!("sight", "Sights", SightsUniform { count, earlier, list });
     }
 
     #[test]

@@ -21,7 +21,9 @@ struct Sight {
 struct Sights {
     // With none, everything is seen.
     count: u32,
-    list: array<Sight, 16>,
+    // This many more follow those in the list: the sights of the last half second.
+    earlier: u32,
+    list: array<Sight, 32>,
 }
 
 var<uniform> sights: Sights;
@@ -49,6 +51,14 @@ fn is_seen(position: vec3<f32>, margin: f32) -> bool {
     var seen = sights.count == 0u;
     for (var index = 0u; index < sights.count && !seen; index++) {
         seen = is_in_sight(index, position, margin * liquid.spacing);
+    }
+    return seen;
+}
+
+fn was_seen(position: vec3<f32>, margin: f32) -> bool {
+    var seen = false;
+    for (var index = 0u; index < sights.earlier && !seen; index++) {
+        seen = is_in_sight(sights.count + index, position, margin * liquid.spacing);
     }
     return seen;
 }

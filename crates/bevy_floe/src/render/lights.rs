@@ -65,12 +65,14 @@ impl Lights<'_, '_> {
             (eye.translation(), &around.layers),
             camera.exposure * gain,
         );
+        let up = (-shown.look.gravity).normalize_or(Vec3::Y);
+        let height = shown.bounds.map_or(0.0, |(min, max)| (max - min).dot(up.abs()).max(0.0));
         lighting.shadow_area = shown
             .look
             .shadow_area
             .or(shown.extent)
             .filter(|_| sun.is_some())
-            .map(|(centre, radius)| ShadowArea::new(centre, radius));
+            .map(|(centre, radius)| ShadowArea::new(centre, radius).height(height));
         lighting.reflected_height = shown.look.reflected_height;
         self.surround(&mut lighting, shown, around, camera.exposure * gain);
         if let Some(fog) = &around.fog {

@@ -38,6 +38,8 @@ struct Painter {
     canvases: EntityHashMap<Canvas>,
     is_updated: bool,
     time: f64,
+    /// The simulated seconds for which steam may still outlast the water.
+    steam_seconds: f32,
     /// The generation and the origin that the foam belongs to.
     foam_of: (u32, DVec3),
     /// The last fault that was logged, so that it is not logged at every frame.
@@ -87,14 +89,23 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
     }
     if painter.renderer.is_none() && shown.has_water && is_seen {
         let device = context.render_device().wgpu_device().clone();
-        let start = || AsyncComputeTaskPool::get().spawn(async move { Renderer::new(&device) });
+        let look = shown.look.look;
+        let start = || {
+            AsyncComputeTaskPool::get().spawn(async move {
+                let mut renderer = Renderer::new(&device);
+                renderer.compile_for(&look);
+                renderer
+            })
+        };
         let task = painter.compiling.get_or_insert_with(start);
         painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
     }
     let Some(renderer) = painter.renderer.as_mut() else { return };
     // Also when nothing is drawn, which frees the memory of water that has gone.
     renderer.set_still(&shown.sleeping);
-    if !is_seen || shown.awake.is_empty() && shown.sleeping.is_empty() {
+    let is_dry = shown.awake.is_empty() && shown.sleeping.is_empty();
+    painter.steam_seconds = if is_dry { painter.steam_seconds - seconds } else { Renderer::STEAM_SECONDS };
+    if !is_seen || painter.steam_seconds <= 0.0 {
         return;
     }
     let now = (shown.generation, shown.origin);

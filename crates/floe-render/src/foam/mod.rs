@@ -1,30 +1,46 @@
 //! Foam, spray and bubbles: specks that the water makes and carries.
 
+mod watched;
+
 use floe_gpu::Kernel;
 use glam::UVec2;
 
-use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_items, groups_for_many, kernels};
+use self::watched::Watched;
+use crate::gpu::{
+    Bindings, Compiler, Recorder, Scratch, groups_for_items, groups_for_many, kernels, uniform,
+};
 use crate::liquid::Liquid;
+use crate::sight::Sights;
 
 const SPECK_BYTES: u64 = 32;
 
 pub(crate) struct Foam {
     emit: Kernel,
     advect: Kernel,
+    catch_up: Kernel,
     draw_specks: Kernel,
     scratch: Scratch,
     slots: u32,
+    watched: Watched,
 }
 
 impl Foam {
     pub fn new(compiler: Compiler) -> Self {
-        let [emit, advect] = kernels(compiler, "foam/step", ["emit", "advect"]);
+        let [emit, advect, catch_up] = kernels(compiler, "foam/step", ["emit", "advect", "catch_up"]);
         let [draw_specks] = kernels(compiler, "foam/draw", ["draw_specks"]);
-        Self { emit, advect, draw_specks, scratch: Scratch::default(), slots: 0 }
+        Self {
+            emit,
+            advect,
+            catch_up,
+            draw_specks,
+            scratch: Scratch::default(),
+            slots: 0,
+            watched: Watched::default(),
+        }
     }
 
     pub fn clear(&mut self) {
-        self.scratch = Scratch::default();
+        (self.scratch, self.watched) = Default::default();
     }
 
     /// Makes `specks`, and moves them on.
@@ -43,6 +59,23 @@ impl Foam {
             let mut pass = recorder.compute("foam step");
             pass.run(&self.advect, groups_for_items(self.slots), bindings);
             pass.run(&self.emit, groups_for_many(liquid.max_particles), bindings);
+        }
+    }
+
+    /// Gives rough water that has come into `sights` the foam that it would have by now. `seconds` have passed since
+    /// the last call.
+    pub fn catch_up(
+        &mut self,
+        recorder: &mut Recorder,
+        bindings: &Bindings,
+        liquid: &Liquid,
+        sights: &Sights,
+        seconds: f32,
+    ) {
+        if let Some(earlier) = self.watched.advance(sights, seconds).filter(|_| self.slots > 0) {
+            let mut own = bindings.clone();
+            own.set("sights", &uniform(recorder.device, &sights.uniform_after(&earlier)));
+            recorder.compute("foam step").run(&self.catch_up, groups_for_many(liquid.max_particles), &own);
         }
     }
 

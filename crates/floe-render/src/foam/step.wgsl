@@ -8,7 +8,7 @@ import package::draw_particle::drawn_liquid;
 import package::foam::speck::{AFLOAT, IN_AIR, SUNK, Speck};
 import package::liquid::{liquid, lively_speed, material_at, material_index};
 import package::math::{random3, unit_or};
-import package::sight::{WHOLE_MARGIN, is_seen};
+import package::sight::{WHOLE_MARGIN, is_seen, was_seen};
 
 // A ring buffer: when it is full, the oldest specks make way.
 struct AtomicSpecks {
@@ -27,6 +27,8 @@ const BIRTH_RATE = 75.0;
 // In spacings: how far a speck samples the water, and how far it may stray from it.
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;
+// Water that comes into sight gets the foam of this many seconds at once.
+const BACKLOG = 0.6;
 
 fn foam_of(index: u32) -> f32 {
     @if(BLEND) return material_at(material_index(drawn_liquid(drawn.particles[motions[index].source]))).foam;
@@ -57,10 +59,14 @@ fn emit_from(index: u32, room: f32) {
     }
 }
 
+// With many particles each emits fewer, so that specks live out their lives before the ring comes round.
+fn room_for_specks() -> f32 {
+    return min(f32(liquid.specks) / (4.0 * f32(buckets.total + 1u)), 1.0);
+}
+
 @compute @workgroup_size(128)
 fn emit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    // With many particles each emits fewer, so that specks live out their lives before the ring comes round.
-    let room = min(f32(liquid.specks) / (4.0 * f32(buckets.total + 1u)), 1.0);
+    let room = room_for_specks();
     if id.x == 0u {
         // The count jumps when water falls asleep or comes into sight, and the specks must not.
         let ease = select(saturate(2.0 * liquid.seconds), 1.0, atomic_specks.size == 0.0);
@@ -68,6 +74,34 @@ fn emit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) g
     }
     for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
         emit_from(index, room);
+    }
+}
+
+// Gives a point the foam that it would have made while no camera needed it.
+fn emit_backlog(index: u32) {
+    let position = points[index].position;
+    let sample = surface_samples[index];
+    if sample.aeration <= 0.0 || !is_seen(position, WHOLE_MARGIN) || was_seen(position, WHOLE_MARGIN) {
+        return;
+    }
+    let key = bitcast<vec3<u32>>(position) + 97u * liquid.step + 0x8000u;
+    let births = u32(min(BIRTH_RATE * foam_of(index) * room_for_specks() * sample.aeration * BACKLOG + random3(key).x, 64.0));
+    let first = atomicAdd(&atomic_specks.next, births);
+    let afloat = smoothstep(0.2, 0.6, dot(sample.outward, liquid.up));
+    for (var birth = 0u; birth < births; birth++) {
+        let random = random3(key + 2u * birth + 1u);
+        let scatter = 1.6 * (random3(key + 2u * birth + 2u) - 0.5);
+        let offset = scatter + afloat * liquid.up * (0.4 - dot(scatter, liquid.up));
+        let life = 0.4 + 3.6 * random.z * random.z * random.z - BACKLOG * random.y;
+        atomic_specks.list[(first + birth) % liquid.specks] = Speck(
+            position + offset * liquid.spacing, life, motions[index].velocity, pack2x16snorm(vec2(1.0, mix(SUNK, AFLOAT, afloat))));
+    }
+}
+
+@compute @workgroup_size(128)
+fn catch_up(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var index = id.x; index < buckets.total; index += 128u * groups.x) {
+        emit_backlog(index);
     }
 }
 

@@ -14,8 +14,9 @@ import package::surface::scene::{is_submerged, scene_depth_at};
 var new_steam: texture_storage_2d<rgba16float, write>;
 
 const BATCH = 128u;
+const TILE_TEXELS = vec2(16u, 8u);
 // In pixels.
-const TILE_SIZE = vec2(32.0, 16.0);
+const TILE_SIZE = 2.0 * vec2<f32>(TILE_TEXELS);
 
 // A puff as the camera sees it.
 struct Disc {
@@ -125,17 +126,10 @@ fn shaded_haze(haze: Haze, pixel: vec2<f32>) -> vec4<f32> {
     return vec4(clamp_radiance(fogged(point, 0.9 * light, vec3(0.0))) * cover, cover);
 }
 
-@compute @workgroup_size(16, 8)
-fn draw_puffs(
-    @builtin(global_invocation_id) id: vec3<u32>,
-    @builtin(workgroup_id) group: vec3<u32>,
-    @builtin(local_invocation_index) thread: u32,
-) {
-    if !is_steaming() {
-        return;
-    }
-    let pixel = 2.0 * centre_of(id.xy);
-    let middle = centre_of(group.xy) * TILE_SIZE;
+fn draw_tile(tile: vec2<u32>, thread: u32) {
+    let texel = tile * TILE_TEXELS + vec2(thread % TILE_TEXELS.x, thread / TILE_TEXELS.x);
+    let pixel = 2.0 * centre_of(texel);
+    let middle = centre_of(tile) * TILE_SIZE;
     let obstacles = obstacles_at(pixel);
     var haze = Haze();
     for (var first = 0u; first < min(puffs.next, SLOTS); first += BATCH) {
@@ -155,7 +149,22 @@ fn draw_puffs(
         }
         workgroupBarrier();
     }
-    if all(id.xy < textureDimensions(new_steam)) {
-        textureStore(new_steam, id.xy, shaded_haze(haze, pixel));
+    if all(texel < textureDimensions(new_steam)) {
+        textureStore(new_steam, texel, shaded_haze(haze, pixel));
+    }
+}
+
+@compute @workgroup_size(BATCH)
+fn draw_puffs(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+) {
+    if !is_steaming() {
+        return;
+    }
+    let tiles = (textureDimensions(new_steam) + TILE_TEXELS - 1u) / TILE_TEXELS;
+    for (var tile = group.x; tile < tiles.x * tiles.y; tile += groups.x) {
+        draw_tile(vec2(tile % tiles.x, tile / tiles.x), thread);
     }
 }

@@ -11,6 +11,8 @@ const SLOTS: u32 = 4096;
 const PUFFS_BYTES: u64 = 16 + 48 * SLOTS as u64;
 /// Few threads look for boiling particles, since mostly there are none.
 const EMITTING_THREADS: u32 = 1 << 14;
+/// With more, a picture without steam pays for them; with fewer, a large GPU idles on one with it.
+const DRAWING_GROUPS: u32 = 1021;
 
 /// The puffs, from frame to frame.
 pub(crate) struct Puffs {
@@ -57,7 +59,8 @@ impl Steam {
         let size = (size + 1) / 2;
         let steam = scratch.image(recorder.device, ("floe steam", 0), size, wgpu::TextureFormat::Rgba16Float);
         bindings.set("new_steam", &steam).set("steam", &steam);
-        recorder.compute("steam").run(&self.draw_puffs, groups_for_pixels(size), bindings);
+        let groups = groups_for_pixels(size).element_product().min(DRAWING_GROUPS);
+        recorder.compute("steam").run(&self.draw_puffs, UVec2::new(groups, 1), bindings);
     }
 }
 

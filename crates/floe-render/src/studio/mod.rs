@@ -109,7 +109,7 @@ impl Studio {
     }
 
     /// Moves foam, spray, steam and ripples on by `seconds`, to the shot's particles. It neither draws nor waits.
-    /// Without it, pictures have no foam. Foam is made only where the shot's camera looks.
+    /// Without it, pictures have no foam. Foam is made where the shot's camera looks.
     pub fn advance(&mut self, shot: &Shot, seconds: f32) -> Result<(), Error> {
         require_amount("the time step", seconds)?;
         // Time is saved up for the next picture, which has to go through the particles anyway.
@@ -223,7 +223,7 @@ impl Studio {
         let level = self.scenery.bounds.filter(|bounds| is_level(bounds.radius(), spacing));
         level.map_or(area, |bounds| {
             let radius = bounds.radius().max(bounds.centre().distance(area.centre) + area.radius);
-            ShadowArea::new(bounds.centre(), radius)
+            ShadowArea::new(bounds.centre(), radius).height(bounds.max.y - bounds.min.y)
         })
     }
 }

@@ -13,9 +13,12 @@ const DEPTH_IN_RADII: f32 = 2.0;
 /// One map does for an area with up to this radius, in spacings or in metres, whichever is more. With less, a room
 /// pays for a second map; with more, its caustics blur.
 const ROOM_RADIUS: (f32, f32) = (128.0, 4.0);
-/// A shadow falls this far beyond the water, in spacings or in metres, whichever is more. With less, the shadows
+/// A shadow falls at least this far beyond the water, in spacings or in metres, whichever is more. With less, the shadows
 /// of high water fade; with more, water is drawn whose shadow would only come into view under the ground.
 const SHADOW_REACH: (f32, f32) = (400.0, 20.0);
+
+/// The sine of the lowest sun whose shadows are drawn to their full length.
+const LOWEST_SUN: f32 = 0.1;
 
 /// The ball of water that casts shadows, and how they fall.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +69,8 @@ pub(crate) struct SunView {
     to_sun: Vec3,
     area: ShadowArea,
     spacing: f32,
+    /// How far a shadow falls, m.
+    reach: f32,
     /// The map's side, in texels.
     pub side: u32,
 }
@@ -78,28 +83,30 @@ impl SunView {
         // In coarse steps, so that an area that changes a little keeps its textures.
         let steps = (2.0 * area.radius / spacing * TEXELS_PER_SPACING / 128.0).ceil().max(1.0);
         let side = (steps * 128.0).min(max_side as f32) as u32;
-        Some(Self { to_sun: lighting.to_sun.normalize(), area, spacing, side })
+        let to_sun = lighting.to_sun.normalize();
+        let rise = to_sun.dot((-look.gravity).normalize_or(Vec3::Y));
+        // The last quarter fades. It grows by doubling, since each change has the particles sorted again.
+        let least = (SHADOW_REACH.0 * spacing).max(SHADOW_REACH.1);
+        let wanted = (area.height / rise.max(LOWEST_SUN)).min(2.0 * DEPTH_IN_RADII * area.radius) / 0.75;
+        let reach = least * (wanted / least).max(1.0).log2().ceil().exp2();
+        Some(Self { to_sun, area: area.height(0.0), spacing, reach, side })
     }
 
     /// Whether one map of the whole area is too coarse for a camera.
     pub fn needs_fitting(&self, camera: &CameraUniform) -> bool {
-        let ShadowArea { centre, radius } = self.area;
+        let ShadowArea { centre, radius, .. } = self.area;
         let nearest = ((centre - camera.eye).dot(camera.forward) - radius).max(camera.near);
         let pixel = camera.plane_scale.y.abs() * if camera.perspective > 0.0 { nearest } else { 1.0 };
         is_level(radius, self.spacing) && 2.0 * radius / self.side as f32 > pixel
     }
 
-    fn reach(&self) -> f32 {
-        (SHADOW_REACH.0 * self.spacing).max(SHADOW_REACH.1)
-    }
-
     pub fn casters(&self) -> Casters {
         let radius = self.area.radius * Vec3::new(1.0, 1.0, DEPTH_IN_RADII).length();
-        Casters { to_sun: self.to_sun, reach: self.reach(), centre: self.area.centre, radius }
+        Casters { to_sun: self.to_sun, reach: self.reach, centre: self.area.centre, radius }
     }
 
     pub(super) fn camera(&self) -> Camera {
-        let (ShadowArea { centre, radius }, to_sun) = (self.area, self.to_sun);
+        let (ShadowArea { centre, radius, .. }, to_sun) = (self.area, self.to_sun);
         let half_depth = DEPTH_IN_RADII * radius;
         let view = Mat4::look_to_rh(centre + to_sun * half_depth, -to_sun, to_sun.any_orthonormal_vector());
         Camera::new(view, Mat4::orthographic_rh(-radius, radius, -radius, radius, 0.0, 2.0 * half_depth))
@@ -115,7 +122,7 @@ impl SunView {
             padding: [0.0; 3],
         };
         let axes = [0, 1, 2].map(|axis| axes.col(axis).extend(0.0));
-        SunWindows { axes, area, near: area, reach: self.reach(), side: self.side, ..Zeroable::zeroed() }
+        SunWindows { axes, area, near: area, reach: self.reach, side: self.side, ..Zeroable::zeroed() }
     }
 }
 

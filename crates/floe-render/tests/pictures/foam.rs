@@ -78,14 +78,33 @@ fn foamy() -> Host {
     host
 }
 
-#[test]
-fn water_that_no_camera_needs_is_not_worked_on_and_makes_no_foam() {
+/// A host that has looked away from rough water for a second.
+fn turned_away() -> Host {
     let mut host = inky();
-    for _ in 0..6 {
+    for _ in 0..20 {
         host.draw(away());
         host.update(&clash(), STEP);
     }
-    assert_eq!(foam_after(&mut host, &clash(), 0.0).len(), 0);
+    host
+}
+
+#[test]
+fn water_that_no_camera_needs_is_not_worked_on_and_makes_no_foam() {
+    let mut host = turned_away();
+    host.update(&pool(), 0.0);
+    assert_eq!(foam_after(&mut host, &pool(), 0.0).len(), 0);
+}
+
+#[test]
+fn rough_water_has_foam_as_soon_as_the_camera_turns_to_it() {
+    let watched = foam_after(&mut inky(), &clash(), 0.3).len();
+    let found = foam_after(&mut turned_away(), &clash(), 0.0);
+    assert!(
+        found.len() > watched / 2 && found.len() < 2 * watched,
+        "{} pixels, and {watched} if watched",
+        found.len()
+    );
+    assert!(found.iter().all(|x| x.abs() < 0.3));
 }
 
 #[test]

@@ -64,6 +64,19 @@ fn a_shadow_runs_unbroken_from_the_sharp_map_into_the_wide_one() {
 }
 
 #[test]
+fn water_high_above_the_ground_casts_its_shadow_if_the_area_is_that_high() {
+    let area = ShadowArea::new(Vec3::Y * 30.0, 50.0);
+    let mut host = sunny(area);
+    host.look.material.absorption = Vec3::splat(8.0);
+    let (aloft, eye) = (moved(&pool(), 60.0 * host.lighting.to_sun), Eye::perspective(Vec3::ONE, Vec3::ZERO));
+    let [low, high] = [area, area.height(60.0)].map(|area| {
+        host.lighting.shadow_area = Some(area);
+        host.picture(&aloft, eye).around(SIZE / 2).x
+    });
+    assert!(high < 0.5 * low, "{high} of {low}");
+}
+
+#[test]
 fn shadows_stay_put_as_the_camera_moves() {
     let mut host = sunny(ShadowArea::new(LEVEL_CENTRE, 100.0));
     // Longer than the sharp map, which therefore follows the camera.
