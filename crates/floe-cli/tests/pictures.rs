@@ -27,6 +27,19 @@ fn a_png_is_the_last_frame_and_shows_the_water_of_either_backend() {
 }
 
 #[test]
+fn a_second_liquid_is_drawn_by_its_look_from_the_first_frame() {
+    let desk = Desk::new();
+    let scene = "spacing = 0.1\n[liquids.magma]\npreset = 'lava'\n[[water]]\nliquid = 'magma'\nsphere = 0.4";
+    std::fs::write(desk.path("scene.toml"), scene).unwrap();
+    desk.succeed(&format!("{RENDER} --seconds 0.04 --out frames"));
+    for frame in desk.list("frames") {
+        let picture = image::open(desk.path(&format!("frames/{frame}"))).unwrap().into_rgb8();
+        let glowing = picture.pixels().filter(|pixel| pixel[0] > 200 && pixel[2] < 80).count();
+        assert!(glowing > 30, "{glowing} pixels of {frame}");
+    }
+}
+
+#[test]
 fn a_gif_and_an_mp4_hold_every_frame() {
     let desk = Desk::new();
     desk.succeed(&format!("{RENDER} --seconds 0.2 --fps 20 --out films/a.GIF"));

@@ -137,8 +137,8 @@ impl Material {
         roughness: 0.4,
         opaque: true,
         color: Vec3::new(0.06, 0.053, 0.05),
-        glow: 3.0,
-        crust: Some((1250.0, 950.0)),
+        glow: 4.0,
+        crust: Some((1150.0, 800.0)),
         solid: SolidLook::Stone,
         ..Self::SLIME
     };

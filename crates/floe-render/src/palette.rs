@@ -1,9 +1,9 @@
 //! The look's materials as the shaders read them.
 
 use bytemuck::{Pod, Zeroable};
+use floe::MAX_LIQUIDS;
 use glam::{Vec2, Vec3};
 
-use crate::settings::MAX_LIQUIDS;
 use crate::{Look, Material};
 
 /// The crust of a liquid that has none: colder than any particle, °C.

@@ -1,12 +1,10 @@
 //! What to draw, and how much to spend on it.
 
+use floe::MAX_LIQUIDS;
 use glam::Vec3;
 
 use crate::Material;
 use crate::error::{Error, require};
-
-/// As many as a [`floe::DrawParticle`] can tell apart.
-pub(crate) const MAX_LIQUIDS: usize = 16;
 
 /// How the water is drawn, from every camera. Start from the default and change its fields.
 #[derive(Clone, Copy, Debug, PartialEq)]

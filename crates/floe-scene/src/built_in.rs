@@ -34,6 +34,8 @@ impl BuiltIn {
         "thin_ice",
         "wave_pool",
         "honey",
+        "oil_and_water",
+        "lava",
         "drops"
     ];
 

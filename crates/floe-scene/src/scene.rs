@@ -1,5 +1,6 @@
 //! A scene: everything that its file says.
 
+use crate::Look;
 use crate::camera::{Camera, CameraKeys};
 use crate::error::{Error, Place, Result};
 use crate::object::{Blast, Fill, Joint, Object};
@@ -11,23 +12,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
-
-/// How a scene's liquid should be drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Look {
-    /// Clear water.
-    #[default]
-    Clear,
-    /// Blue-green, with much foam.
-    Sea,
-    /// Silty river water.
-    Murky,
-    /// Green and smooth.
-    Slime,
-    /// Amber and smooth.
-    Honey,
-}
 
 /// Water, solids, taps and drains, with a timeline and a camera.
 #[derive(Clone, Debug)]
@@ -42,7 +26,8 @@ pub struct Scene {
     pub(crate) settings: Settings,
     /// By the liquids' numbers.
     pub(crate) ice_frictions: Vec<f32>,
-    pub(crate) look: Look,
+    /// By the liquids' numbers.
+    pub(crate) looks: Vec<Look>,
     pub(crate) fills: Vec<Fill>,
     pub(crate) blasts: Vec<Blast>,
     pub(crate) objects: Vec<Object>,
@@ -152,7 +137,12 @@ impl Scene {
 
     /// How its liquid should be drawn.
     pub fn look(&self) -> Look {
-        self.look
+        self.looks[0]
+    }
+
+    /// The same for each of its liquids, by number. The main one is the first.
+    pub fn looks(&self) -> &[Look] {
+        &self.looks
     }
 
     /// The scene's camera for a picture of this width over height. Keys left out frame the scene.

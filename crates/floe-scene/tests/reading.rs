@@ -4,7 +4,7 @@ mod common;
 
 use common::encodings;
 use floe::Headless;
-use floe_scene::{BuiltIn, Lens, Player, Scene};
+use floe_scene::{BuiltIn, Lens, Look, Player, Scene};
 
 const POOL: &str = "spacing = 0.1
 
@@ -125,6 +125,19 @@ fn no_cut_or_changed_byte_causes_a_panic() {
         }
     }
     assert!(refused > 100);
+}
+
+#[test]
+fn a_liquids_look_follows_its_key_then_its_preset_then_its_name() {
+    let liquids = "[liquid]\npreset = 'mercury'
+        [liquids.oil]\npreset = 'lava'\nlook = 'sea'
+        [liquids.honey]\npreset = 'lava'
+        [liquids.wax]
+        [liquids.brine]";
+    let scene = Scene::parse(&format!("{POOL}{liquids}")).unwrap();
+    assert_eq!(scene.looks(), [Look::Mercury, Look::Sea, Look::Lava, Look::Wax, Look::Clear]);
+    let refusal = Scene::parse(&format!("{POOL}[liquids.oil]\nlook = 'lave'")).unwrap_err();
+    assert!(refusal.to_string().contains("lava"), "{refusal}");
 }
 
 #[test]

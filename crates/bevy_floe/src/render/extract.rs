@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
     render::{Extract, sync_world::RenderEntity},
 };
-use floe_render::StillWater;
+use floe_render::{Material, StillWater};
 
 use super::{look::WaterLook, sorting::Bounds};
 use crate::config::{WaterConfig, WhenLate};
@@ -95,6 +95,9 @@ fn show_one(
     let sleeping = Vec::from_iter(world.sleeping_water().map(StillWater::from));
     let mut look = WaterLook::default();
     (look.gravity, look.tinted) = (world.settings().gravity, world.program().has_tint());
+    for (material, liquid) in look.liquids.iter_mut().zip(&world.settings().liquids) {
+        *material = Material::preset(&liquid.name);
+    }
     Shown {
         id: floe.id().clone(),
         entity: floe.entity(),
@@ -134,6 +137,9 @@ pub(super) fn extract_water(
         let own = shown.entity.and_then(|entity| extras.get(entity).ok());
         let mut look = own.map_or(&**main, |own| &own.0).clone();
         (look.gravity, look.tinted) = (shown.look.gravity, shown.look.tinted);
+        for (material, by_name) in look.liquids.iter_mut().zip(shown.look.liquids) {
+            *material = material.or(by_name);
+        }
         shown.look = look;
     }
 }

@@ -5,7 +5,8 @@ use floe_render::Look;
 
 /// How the main water is drawn, and each [`Extra`](crate::Extra) one that has no look of its own.
 ///
-/// It dereferences to the [`Look`]: `material`, `quality` and `view`.
+/// It dereferences to the [`Look`]: `material`, `liquids`, `quality` and `view`. A liquid that has no material there
+/// gets the preset of its name, if there is one.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Resource, Default, Debug, PartialEq)]
 #[non_exhaustive]

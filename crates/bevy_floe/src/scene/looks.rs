@@ -1,4 +1,4 @@
-//! Makes a scene visible: its liquid's material, and meshes for its solids.
+//! Makes a scene visible: its liquids' materials, and meshes for its solids.
 
 use bevy::{
     asset::RenderAssetUsages, light::NotShadowCaster, mesh::PrimitiveTopology,
@@ -6,7 +6,7 @@ use bevy::{
 };
 use floe::{Pose, Shape};
 use floe_render::Material;
-use floe_scene::{Look, Model, Solid};
+use floe_scene::{Model, Solid};
 
 use super::{
     finishes::Finish,
@@ -37,13 +37,9 @@ fn tint_water(
 ) {
     let is_new = std::mem::replace(&mut *revision, overrides.revision()) != overrides.revision();
     if let Some(scene) = playing.scene().filter(|_| is_new) {
-        look.material = match scene.look() {
-            Look::Sea => Material::SEA,
-            Look::Murky => Material::MURKY,
-            Look::Slime => Material::SLIME,
-            Look::Honey => Material::HONEY,
-            _ => Material::CLEAR,
-        };
+        let mut materials = scene.looks().iter().map(|look| Material::preset(look.name()));
+        look.material = materials.next().flatten().unwrap_or_default();
+        look.liquids = std::array::from_fn(|_| materials.next().flatten());
     }
 }
 

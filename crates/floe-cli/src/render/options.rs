@@ -1,6 +1,7 @@
 //! What a picture shows, and from where.
 
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use floe_render::studio::{Camera, Shot};
 use floe_render::{Material, ParticleColor};
 use floe_scene::{Lens, Look};
@@ -20,9 +21,9 @@ pub struct PictureOptions {
     /// Looks against time
     #[arg(long, value_enum, default_value = "high")]
     quality: Quality,
-    /// The liquid's look [default: the scene's]
-    #[arg(long, value_enum)]
-    look: Option<Liquid>,
+    /// The main liquid's look [default: the scene's]
+    #[arg(long, value_parser = look())]
+    look: Option<Look>,
     /// Where the camera is, in metres [default: the scene's]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
     camera: Option<Vec3>,
@@ -38,15 +39,6 @@ pub struct PictureOptions {
     /// Circle the target at this many degrees a second
     #[arg(long, value_name = "DEGREES", default_value_t = 0.0, value_parser = finite, allow_negative_numbers = true)]
     orbit: f32,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Liquid {
-    Clear,
-    Sea,
-    Murky,
-    Slime,
-    Honey,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -71,6 +63,11 @@ enum Quality {
     Low,
     Medium,
     High,
+}
+
+fn look() -> impl TypedValueParser<Value = Look> {
+    let names = PossibleValuesParser::new(Look::ALL.iter().map(|&(name, _)| name));
+    names.map(|name| Look::named(&name).unwrap_or_default())
 }
 
 fn size(text: &str) -> Result<(u32, u32), &'static str> {
@@ -103,41 +100,39 @@ impl PictureOptions {
         }
     }
 
-    pub(super) fn apply(self, shot: Shot, scene_look: Look) -> Shot {
-        shot.material(material(self.look.map_or(scene_look, |liquid| match liquid {
-            Liquid::Clear => Look::Clear,
-            Liquid::Sea => Look::Sea,
-            Liquid::Murky => Look::Murky,
-            Liquid::Slime => Look::Slime,
-            Liquid::Honey => Look::Honey,
-        })))
-        .view(match self.view {
-            View::Surface => floe_render::View::Surface,
-            View::Particles => floe_render::View::Particles,
-            View::Sprites => floe_render::View::Sprites,
-            View::Depth => floe_render::View::Depth,
-            View::Thickness => floe_render::View::Thickness,
-            View::Normals => floe_render::View::Normals,
-        })
-        .quality(match self.quality {
-            Quality::Low => floe_render::Quality::Low,
-            Quality::Medium => floe_render::Quality::Medium,
-            Quality::High => floe_render::Quality::High,
-        })
-        .particle_color(match self.color {
-            Color::Speed => ParticleColor::default(),
-            Color::Density => ParticleColor::Density { low: 0.95, high: 1.05 },
-            Color::Temperature => ParticleColor::Temperature { low: -20.0, high: 40.0 },
-        })
+    /// `looks` are the scene's, by the liquids' numbers.
+    pub(super) fn apply<'a>(self, shot: Shot<'a>, looks: &[Look]) -> Shot<'a> {
+        let shot = shot.material(material(self.look.unwrap_or(looks[0])));
+        shot.liquids(looks[1..].iter().copied().map(material))
+            .view(match self.view {
+                View::Surface => floe_render::View::Surface,
+                View::Particles => floe_render::View::Particles,
+                View::Sprites => floe_render::View::Sprites,
+                View::Depth => floe_render::View::Depth,
+                View::Thickness => floe_render::View::Thickness,
+                View::Normals => floe_render::View::Normals,
+            })
+            .quality(match self.quality {
+                Quality::Low => floe_render::Quality::Low,
+                Quality::Medium => floe_render::Quality::Medium,
+                Quality::High => floe_render::Quality::High,
+            })
+            .particle_color(match self.color {
+                Color::Speed => ParticleColor::default(),
+                Color::Density => ParticleColor::Density { low: 0.95, high: 1.05 },
+                Color::Temperature => ParticleColor::Temperature { low: -20.0, high: 40.0 },
+            })
     }
 }
 
 fn material(look: Look) -> Material {
-    match look {
-        Look::Sea => Material::SEA,
-        Look::Murky => Material::MURKY,
-        Look::Slime => Material::SLIME,
-        Look::Honey => Material::HONEY,
-        _ => Material::CLEAR,
+    Material::preset(look.name()).unwrap_or_default()
+}
+
+#[cfg(test)]
+#[test]
+fn each_look_and_each_preset_liquid_has_its_material() {
+    for name in Look::ALL.iter().map(|&(name, _)| name).chain(floe::Liquid::PRESETS) {
+        assert_eq!(Some(material(Look::named(name).unwrap())), Material::preset(name), "{name}");
     }
 }

@@ -30,9 +30,9 @@ enum Particles {
 }
 
 fn before_first_tick(particle: &Particle) -> DrawParticle {
-    let drawn =
-        DrawParticle::new(particle.position, particle.velocity).with_temperature(particle.temperature);
-    if particle.frozen { drawn.frozen(1, particle.position) } else { drawn }
+    let drawn = DrawParticle::new(particle.position, particle.velocity).with_liquid(particle.liquid);
+    let drawn = if particle.frozen { drawn.frozen(1, particle.position) } else { drawn };
+    drawn.with_temperature(particle.temperature)
 }
 
 impl Painter {
@@ -124,6 +124,6 @@ impl Painter {
             .wetness(self.wetness.as_ref())
             .tinted(world.program().has_tint())
             .gravity(world.settings().gravity);
-        act(&mut self.studio, &self.options.apply(shot, simulation.player.scene().look()))
+        act(&mut self.studio, &self.options.apply(shot, simulation.player.scene().looks()))
     }
 }

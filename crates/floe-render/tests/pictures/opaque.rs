@@ -33,7 +33,7 @@ fn glows(color: Vec3) -> bool {
 fn lava_glows_in_the_dark_brighter_and_yellower_as_it_is_hotter() {
     let mut host = host_of(Material::LAVA);
     (host.lighting.sun, host.lighting.ambient) = (Vec3::ZERO, Vec3::ZERO);
-    let [cold, red, orange, yellow] = [300.0, 900.0, 1200.0, 1600.0]
+    let [cold, red, orange, yellow] = [300.0, 750.0, 1200.0, 1600.0]
         .map(|celsius| mean(&host.picture(&heated(&pool(), celsius), overhead())));
     assert!(cold.max_element() < 1e-3 && red.x > 0.01 && orange.x > 1.0 && yellow.x > 2.0 * orange.x);
     assert!(
@@ -46,7 +46,7 @@ fn lava_glows_in_the_dark_brighter_and_yellower_as_it_is_hotter() {
 #[test]
 fn lava_crusts_into_dark_plates_with_glowing_cracks() {
     let mut host = host_of(Material::LAVA);
-    let [hot, cooling] = [1250.0, 1000.0].map(|celsius| host.picture(&heated(&pool(), celsius), overhead()));
+    let [hot, cooling] = [1150.0, 850.0].map(|celsius| host.picture(&heated(&pool(), celsius), overhead()));
     assert!(share_of(&hot, glows) > 0.99);
     let (cracks, plates) = (share_of(&cooling, glows), share_of(&cooling, |it| it.x < 0.15));
     assert!((0.05..0.4).contains(&cracks) && plates > 0.5, "{cracks} glows and {plates} is dark");
@@ -58,7 +58,7 @@ fn crust_drifts_with_the_lava_and_rests_with_it() {
     // One pixel is 1/120 m.
     let mut shift_at = |speed: f32| {
         let flow =
-            |it: &DrawParticle| DrawParticle::new(it.position, Vec3::X * speed).with_temperature(1050.0);
+            |it: &DrawParticle| DrawParticle::new(it.position, Vec3::X * speed).with_temperature(920.0);
         let lava: Vec<_> = pool().iter().map(flow).collect();
         let before = host.picture(&lava, overhead());
         host.update(&lava, 0.1);

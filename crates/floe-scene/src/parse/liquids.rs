@@ -2,6 +2,7 @@
 
 use super::settings::{SHARED_KEYS, try_out};
 use super::value::{Limits, Table, Value};
+use crate::Look;
 use crate::error::Result;
 use floe::{Liquid, Settings};
 
@@ -93,6 +94,13 @@ pub(super) fn read(root: &Table, main: Option<&Table>, settings: &mut Settings) 
 /// The name of the preset that a table starts from.
 pub(super) fn preset(table: &Table) -> Result<Option<&'static str>> {
     table.read("preset", |value| value.choice(&Liquid::PRESETS.map(|name| (name, name))))
+}
+
+/// That of the key `look`, or else of the preset, or else of the liquid's `name` if that is a look's.
+pub(super) fn look(name: &str, table: Option<&Table>) -> Result<Look> {
+    let Some(table) = table else { return Ok(Look::default()) };
+    let chosen = table.read("look", |value| value.choice(Look::ALL))?;
+    Ok(chosen.or(Look::named(preset(table)?.unwrap_or(name))).unwrap_or_default())
 }
 
 fn liquid(table: &Table) -> Result<Liquid> {

@@ -69,7 +69,9 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         settle_seconds: root.read("settle", settings::settle_seconds)?.unwrap_or(0.0),
         awake_capacity: root.read("awake_capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
-        look: liquid.as_ref().map_or(Ok(None), settings::look)?.unwrap_or_default(),
+        looks: (settings.liquid_names().zip(all_liquids()))
+            .map(|(name, table)| liquids::look(name, table))
+            .collect::<Result<_>>()?,
         ice_frictions: all_liquids().map(friction).collect::<Result<_>>()?,
         fills: objects::fills(&root, &mut shapes, &settings)?,
         blasts: objects::blasts(&root)?,

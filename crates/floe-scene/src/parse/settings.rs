@@ -4,7 +4,6 @@
 
 use super::liquids;
 use super::value::{Limits, Table, Value};
-use crate::Look;
 use crate::error::Result;
 use floe::{Settings, World};
 
@@ -45,12 +44,6 @@ pub(super) fn read(root: &Table) -> Result<Settings> {
         }
     }
     Ok(settings)
-}
-
-pub(super) fn look(liquid: &Table) -> Result<Option<Look>> {
-    use Look::*;
-    let looks = [("clear", Clear), ("sea", Sea), ("murky", Murky), ("slime", Slime), ("honey", Honey)];
-    liquid.read("look", |value| value.choice(&looks))
 }
 
 pub(super) fn settle_seconds(value: Value) -> Result<f32> {
