@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use crate::atomic_write::{AtomicWrite, cannot_write};
 
 /// A file that a command writes into a folder. In its name, `#` stands for a tick's or a frame's number.
+#[derive(Clone, Copy)]
 pub struct Kind {
     pub name: &'static str,
     /// Bytes near its start by which it is known as this command's work.
@@ -52,14 +53,14 @@ pub fn check_file(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 /// A folder for one run's files.
 pub struct Folder {
     pub path: PathBuf,
-    kinds: &'static [Kind],
+    kinds: Vec<Kind>,
     /// What an earlier run left, by number.
     old: Vec<(u64, PathBuf)>,
 }
 
 impl Folder {
     /// Refuses a folder in which a name of these kinds belongs to an input, or to any file but an earlier run's.
-    pub fn open(path: &Path, kinds: &'static [Kind], inputs: &[PathBuf]) -> Result<Self> {
+    pub fn open(path: &Path, kinds: &[Kind], inputs: &[PathBuf]) -> Result<Self> {
         AtomicWrite::new(&kinds[0].path(path, 0)).with_context(|| cannot_write(path))?;
         let mut old = Vec::new();
         for entry in fs::read_dir(path).with_context(|| cannot_write(path))? {
@@ -81,7 +82,7 @@ impl Folder {
             );
             old.push((number, file));
         }
-        Ok(Self { path: path.into(), kinds, old })
+        Ok(Self { path: path.into(), kinds: kinds.into(), old })
     }
 
     /// Whether another output of the run would get in this folder's way.

@@ -205,6 +205,7 @@ impl Simulation {
             emitted: report.emitted(),
             drained: report.drained(),
             evaporated: report.evaporated(),
+            liquids: self.water.world().settings().liquid_names().map(String::from).collect(),
             emitters_paused: totals.emitters_paused,
             mean_compression: totals.compression / reports,
             substeps: totals.substeps as f64 / reports,
@@ -255,6 +256,8 @@ pub struct Summary {
     pub emitted: u64,
     pub drained: u64,
     pub evaporated: u64,
+    /// Their names, in order of their numbers.
+    pub liquids: Vec<String>,
     pub emitters_paused: bool,
     pub mean_compression: f64,
     /// The mean per tick.

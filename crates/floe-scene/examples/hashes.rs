@@ -66,7 +66,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         play(name, coarse(Scene::load(format!("examples/{name}.toml"))?), gpu.as_ref(), 0)?;
     }
     for seed in 0..seeds {
-        let scene = Scene::parse(&generate::Generator::new(seed, true).scene())?;
+        let scene = Scene::parse(&generate::Generator::new(seed, generate::Scope::Liquids).scene())?;
         play(&format!("seed {seed}"), scene, gpu.as_ref(), seed)?;
     }
     play("asleep", Scene::parse(&format!("settle = 6\n{POOL}"))?, gpu.as_ref(), 0)?;

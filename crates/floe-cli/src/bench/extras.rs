@@ -1,4 +1,4 @@
-//! What colliders, bodies, queries, meshes and ice add to the cost.
+//! What colliders, bodies, queries, meshes, liquids and ice add to the cost.
 
 use std::f32::consts::TAU;
 use std::time::Instant;
@@ -44,6 +44,34 @@ impl Bench<'_> {
         table.count("threads", rayon::current_num_threads() as u64);
         table.number("memory_mib", bytes as f64 / f64::from(1 << 20));
         Ok(table)
+    }
+
+    /// The dam break's water as four layers, each lighter than the one below.
+    pub fn liquids(&self) -> Result<Table> {
+        let cost = |densities: &[u32]| {
+            let mut text =
+                "spacing = 1\n[[collider]]\nbox = [4, 3, 1.5]\nposition = [2, 1.5, 0.75]\nhollow = true\n"
+                    .to_string();
+            for (number, density) in densities.iter().enumerate().skip(1) {
+                text += &format!("[liquids.{number}]\ndensity = {density}\n");
+            }
+            for (layer, [bottom, top]) in
+                [[0.0, 0.4], [0.4, 0.8], [0.8, 1.2], [1.2, 1.5_f64]].into_iter().enumerate()
+            {
+                text += &format!(
+                    "[[water]]\nbox = [1, {}, 1.5]\nposition = [0.5, {}, 0.75]\n",
+                    top - bottom,
+                    bottom.midpoint(top)
+                );
+                text += &if (1..densities.len()).contains(&layer) {
+                    format!("liquid = '{layer}'\n")
+                } else {
+                    String::new()
+                };
+            }
+            self.cost(&Scene::parse(&text)?.with_spacing(self.scene.spacing()), |_| Ok(()))
+        };
+        Ok(cost(&[1000, 900, 800, 700])?.over(&cost(&[1000])?))
     }
 
     /// Idle, a heat shape lies far from the water. At work, frost sweeps the far end of the tank and

@@ -58,6 +58,8 @@ enum Case {
     Bake,
     /// Heat and ice, idle and at work, and freezing everything at once
     Ice,
+    /// A dam break of four thin liquids, against one
+    Liquids,
     /// A pool that sleeps, and one that is partly paused
     Sleep,
     /// A tick and a picture of 18 pools with a tap in one, against that one alone
@@ -106,6 +108,7 @@ pub fn run(options: &Options) -> Result<()> {
             Case::Bodies => bench.bodies(),
             Case::Bake => bench.bake(),
             Case::Ice => bench.ice(),
+            Case::Liquids => bench.liquids(),
             Case::Sleep => bench.sleep(),
             Case::Level => bench.level(),
             Case::Scale => bench.scale(),

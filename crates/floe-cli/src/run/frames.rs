@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
-use floe::Particle;
+use floe::{MAX_LIQUIDS, Particle};
 use floe_export::SurfaceMesh;
 
 use super::ply;
@@ -16,8 +16,19 @@ use crate::simulation::Simulation;
 
 pub const PARTICLES: Kind =
     Kind { name: "particles_#.ply", mark: b"temperature\nproperty uint id\nproperty uchar frozen" };
-pub const WATER: Kind = Kind { name: "water_#.ply", mark: b"\ncomment Floe's surface\n" };
-pub const ICE: Kind = Kind { name: "ice_#.ply", ..WATER };
+
+macro_rules! surfaces {
+    ($($number:literal)+) => {
+        [$([surface(concat!("water", $number, "_#.ply")), surface(concat!("ice", $number, "_#.ply"))]),+]
+    };
+}
+
+/// The mesh of each liquid, and of its solid.
+pub const SURFACES: [[Kind; 2]; MAX_LIQUIDS] = surfaces!("" 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+
+const fn surface(name: &'static str) -> Kind {
+    Kind { name, mark: b"\ncomment Floe's surface\n" }
+}
 
 /// A GPU that waits for the disk lowers its clocks, so this many frames are written while it goes on.
 const MAX_IN_FLIGHT: usize = 3;
@@ -102,10 +113,13 @@ impl Frame {
         let create = |kind: Kind| AtomicWrite::new(&kind.path(&self.folder, self.tick));
         create(PARTICLES)?.write(|file| Ok(ply::write(&self.particles, file)?))?;
         if self.with_meshes {
-            for (kind, frozen) in [(WATER, false), (ICE, true)] {
-                let places: Vec<_> =
-                    self.particles.iter().filter(|it| it.frozen == frozen).map(|it| it.position).collect();
-                if !(frozen && places.is_empty()) {
+            for (index, &kind) in SURFACES.as_flattened().iter().enumerate() {
+                let own = self
+                    .particles
+                    .iter()
+                    .filter(|it| 2 * usize::from(it.liquid) + usize::from(it.frozen) == index);
+                let places = Vec::from_iter(own.map(|it| it.position));
+                if index == 0 || !places.is_empty() {
                     let mesh = SurfaceMesh::around(&places, self.spacing)?;
                     create(kind)?.write(|file| Ok(mesh.write_ply(file)?))?;
                 }

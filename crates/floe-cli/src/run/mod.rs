@@ -16,7 +16,7 @@ use crate::simulation::{SceneOptions, Summary};
 use crate::{interrupt, say};
 
 const SUMMARY: Kind = Kind { name: "summary.json", mark: b"\"stepping_seconds\"" };
-const KINDS: &[Kind] = &[frames::PARTICLES, frames::WATER, frames::ICE, bodies::BODIES, SUMMARY];
+const KINDS: [&[Kind]; 2] = [&[frames::PARTICLES, bodies::BODIES, SUMMARY], frames::SURFACES.as_flattened()];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -39,7 +39,8 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let scene = options.scene.read()?;
     let inputs = options.scene.inputs(&scene);
-    let folder = options.out.as_deref().map(|path| Folder::open(path, KINDS, &inputs)).transpose()?;
+    let folder =
+        options.out.as_deref().map(|path| Folder::open(path, &KINDS.concat(), &inputs)).transpose()?;
     if let Some(path) = &options.save {
         let is_clear = folder.as_ref().is_none_or(|folder| !folder.clashes_with(path));
         ensure!(is_clear, "{}: --out needs that name; give --save another", cannot_write(path));

@@ -121,19 +121,33 @@ impl Ledger {
             return;
         }
         let settings = water.world().settings();
-        let boiling_points = Vec::from_iter([settings.boiling_point].into_iter().chain(settings.liquids.iter().map(|it| it.boiling_point)));
-        let ids = HashMap::from_iter(particles.iter().map(|it| (it.id, (it.liquid, it.temperature >= boiling_points[usize::from(it.liquid)]))));
+        let boiling_points = Vec::from_iter(
+            [settings.boiling_point].into_iter().chain(settings.liquids.iter().map(|it| it.boiling_point)),
+        );
+        let ids = HashMap::from_iter(
+            particles
+                .iter()
+                .map(|it| (it.id, (it.liquid, it.temperature >= boiling_points[usize::from(it.liquid)]))),
+        );
         assert!(ids.len() == particles.len() && ids.len() == report.particles() as usize, "{at}: miscounted");
-        let gone = Vec::from_iter(self.ids.iter().filter(|(id, _)| !ids.contains_key(id)).map(|(_, &(_, was_boiling))| was_boiling));
+        let gone = Vec::from_iter(
+            self.ids.iter().filter(|(id, _)| !ids.contains_key(id)).map(|(_, &(_, was_boiling))| was_boiling),
+        );
         let (drained, evaporated) = (report.drained() - self.drained, report.evaporated() - self.evaporated);
-        assert!(gone.iter().filter(|&&was_boiling| was_boiling).count() as u64 >= evaporated, "{at}: cold steam");
+        assert!(
+            gone.iter().filter(|&&was_boiling| was_boiling).count() as u64 >= evaporated,
+            "{at}: cold steam"
+        );
         let (gone, left) = (gone.len() as u64, drained + evaporated);
         assert!(gone <= left, "{at}: {gone} went, but {drained} were drained and {evaporated} boiled");
-        let (came, emitted) = (ids.len() as u64 + gone - self.ids.len() as u64, report.emitted() - self.emitted);
+        let (came, emitted) =
+            (ids.len() as u64 + gone - self.ids.len() as u64, report.emitted() - self.emitted);
         assert!(came + left - gone >= emitted, "{at}: {emitted} were emitted, but {came} came");
-        let is_same = |(id, (liquid, _)): (&u32, &(u8, bool))| self.ids.get(id).is_none_or(|was| was.0 == *liquid);
+        let is_same =
+            |(id, (liquid, _)): (&u32, &(u8, bool))| self.ids.get(id).is_none_or(|was| was.0 == *liquid);
         assert!(ids.iter().all(is_same), "{at}: a particle has become another liquid");
-        (self.ids, self.emitted, self.drained, self.evaporated) = (ids, report.emitted(), report.drained(), report.evaporated());
+        (self.ids, self.emitted, self.drained, self.evaporated) =
+            (ids, report.emitted(), report.drained(), report.evaporated());
         self.check_liquids(water.world(), &at);
     }
 
@@ -141,9 +155,15 @@ impl Ledger {
     fn check_liquids(&mut self, world: &World, at: &str) {
         let counts = self.counts.entry(world.tick()).or_default();
         self.ids.values().for_each(|&(liquid, _)| counts[usize::from(liquid)] += 1);
-        let Some((answer, counts)) = world.answer(CENSUS).and_then(|it| Some((it, self.counts.get(&it.tick())?))) else { return };
+        let Some((answer, counts)) =
+            world.answer(CENSUS).and_then(|it| Some((it, self.counts.get(&it.tick())?)))
+        else {
+            return;
+        };
         let volume = answer.volume().unwrap();
-        let found = std::array::from_fn(|it| ((volume.liquids[it] + volume.solids[it]) / world.spacing().powi(3)).round() as u32);
+        let found = std::array::from_fn(|it| {
+            ((volume.liquids[it] + volume.solids[it]) / world.spacing().powi(3)).round() as u32
+        });
         assert_eq!(&found, counts, "{at}: the liquids are miscounted");
     }
 }

@@ -1,7 +1,10 @@
 //! The text of a random scene inside a closed container.
 
 use fastrand::Rng;
-use floe::{Liquid, glam::{Vec3, vec3}};
+use floe::{
+    Liquid,
+    glam::{Vec3, vec3},
+};
 
 pub const SECONDS: f32 = 2.0;
 
@@ -54,7 +57,10 @@ impl Generator {
                     mixer.i32(45..200),
                 ),
             };
-            format!("[liquids.{name}]\n{keys}\n{}", if mixer.f32() < 0.25 { "mixes_with = ['water']\n" } else { "" })
+            format!(
+                "[liquids.{name}]\n{keys}\n{}",
+                if mixer.f32() < 0.25 { "mixes_with = ['water']\n" } else { "" }
+            )
         };
         liquids.iter().map(table).collect()
     }
@@ -291,10 +297,7 @@ impl Generator {
         let celsius = if self.chance(0.15) { -10.0 } else { self.between(0.0, 40.0) };
         let size = self.metres(2.0 * share * self.room);
         let matter = self.liquid().unwrap_or_else(|| format!("temperature = {celsius}\n"));
-        format!(
-            "box = {size}\nposition = {middle}\nvelocity = {}\n{matter}{later}",
-            self.vector(2.0)
-        )
+        format!("box = {size}\nposition = {middle}\nvelocity = {}\n{matter}{later}", self.vector(2.0))
     }
 
     fn emitter(&mut self) -> String {
@@ -307,7 +310,12 @@ impl Generator {
             ),
             false => format!("sphere = {}\n", 1.2 * self.spacing),
         };
-        format!("flow = {flow}\n{outlet}position = {}\n{}{}", self.place(2.0), self.spell(), self.liquid().unwrap_or_default())
+        format!(
+            "flow = {flow}\n{outlet}position = {}\n{}{}",
+            self.place(2.0),
+            self.spell(),
+            self.liquid().unwrap_or_default()
+        )
     }
 
     pub fn scene(&mut self) -> String {

@@ -7,7 +7,7 @@ use floe_scene::TICKS_PER_SECOND;
 
 use crate::{
     case::{Action, Case},
-    generate::Generator,
+    generate::{Generator, Scope},
     random::GPU,
     variable,
 };
@@ -86,7 +86,7 @@ fn play(seed: u64, start: fn(World) -> Headless) -> (usize, usize) {
 }
 
 fn draw(seed: u64) -> (String, Vec<Pool>, Generator) {
-    let mut random = Generator::new(seed, true);
+    let mut random = Generator::new(seed, Scope::Hazards);
     let (s, origin) = (random.spacing, random.origin);
     let (seconds, ripple) = (SECONDS * (s / 0.1).sqrt(), (9.81 * s).sqrt());
     let mut text = format!("spacing = {s}\nseconds = {seconds}\ncapacity = 6000\n");

@@ -47,7 +47,8 @@ fn those_with_hazards_that_were_hardest() {
 fn play_all(seeds: &str, start: fn(World) -> Headless) {
     let (first, end) = seeds.split_once("..").expect("seeds are given as 0..1000");
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let scope = [Scope::Plain, Scope::Hazards, Scope::Liquids][variable("FLOE_SCOPE", "2").parse::<usize>().unwrap()];
+    let scope =
+        [Scope::Plain, Scope::Hazards, Scope::Liquids][variable("FLOE_SCOPE", "2").parse::<usize>().unwrap()];
     let (mut failed, mut lingering) = (Vec::<u64>::new(), Vec::new());
     for seed in seeds.clone() {
         match panic::catch_unwind(|| play(seed, scope, start)) {

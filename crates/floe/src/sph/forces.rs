@@ -58,14 +58,7 @@ pub fn forces(
     (pressures, coarse_kicks): (&[PackedPressure], &[Vec3A]),
     kicks: &mut [Kick],
 ) {
-    let water = Water {
-        params,
-        liquid_pairs,
-        positions,
-        pressures,
-        velocities,
-        coarse_kicks,
-    };
+    let water = Water { params, liquid_pairs, positions, pressures, velocities, coarse_kicks };
     (lists, kicks.par_chunks_mut(CHUNK)).into_par_iter().enumerate().for_each(|(chunk, (lists, kicks))| {
         let first = chunk * CHUNK;
         match (is_viscous, params.is_mixed != 0) {

@@ -83,12 +83,9 @@ pub fn list_pairs(
             mixes[number] = mixes[number].join(LiquidSet::of(other));
         }
     }
-    let knobs =
-        [knob("KT", TENSION), knob("KM", MIXING_TENSION), knob("KD", DRIFT), knob("KC", WHOLE_CONTRAST)];
     let sound_speed = (params.pressure_kick / params.dt).sqrt();
-    let damping = VISCOSITY_SCALE
-        * (VISCOSITY * sound_speed * schedule.viscous_seconds())
-            .min(MAX_SPARSE_DIFFUSION);
+    let damping =
+        VISCOSITY_SCALE * (VISCOSITY * sound_speed * schedule.viscous_seconds()).min(MAX_SPARSE_DIFFUSION);
     let head = params.head * params.dt / params.pressure_kick;
     for (own, other) in
         (0..MAX_LIQUIDS as u8).flat_map(|own| (0..MAX_LIQUIDS as u8).map(move |other| (own, other)))

@@ -413,8 +413,7 @@ impl Tick<'_> {
         }
         let unsolved = woken.sleepers.iter().filter(|it| !it.island.has_pressure).map(|it| it.island.len());
         let is_new = step.spawned + unsolved.sum::<u32>() > params.first_new / 4 + 256;
-        *iterations = pressure::solver::iterations(size.max_element(), is_new)
-           ;
+        *iterations = pressure::solver::iterations(size.max_element(), is_new);
     }
 
     /// Lists the stages, puts the step in flight, and leaves the level as the tick will.

@@ -26,6 +26,9 @@ use crate::{
 /// The default rate of heat zones, and that of colliders with a temperature, 1/s.
 pub const DEFAULT_RATE: f32 = 24.0;
 
+/// The air pulls no harder than from this many degrees away. Its rate is far above nature's, so with more, lava sets at its spout.
+pub const MAX_AIR_CONTRAST: f32 = 100.0;
+
 /// The temperatures that spells leave, °C; or as far from a freezing point that lies beyond zero.
 pub const SPELL_COLD: f32 = -10.0;
 pub const SPELL_WARM: f32 = 4.0;
@@ -151,7 +154,8 @@ pub fn heat(
                 (params, ticks),
             );
             let exposure = exposure(densities[slot], heat < phases.freezing_point, lopsided, &contacts);
-            heat = pulled(heat, phases, params.air_temperature, params.air_strength * ticks * exposure);
+            let air = params.air_temperature.clamp(temperature - MAX_AIR_CONTRAST, temperature + MAX_AIR_CONTRAST);
+            heat = pulled(heat, phases, air, params.air_strength * ticks * exposure);
             for source in walls.meshes.holding(zones, |source| &source.zone, position) {
                 heat = in_zone(heat, phases, source, ticks);
             }

@@ -5,8 +5,8 @@ import package::boundary::contacts::{contacts, is_floor, wall_nearness};
 import package::boundary::narrow_phase::find_contacts;
 import package::constants::{
     ANCHORED, ANCHOR_RANGE, BOILS, CONDUCTION_SCALE, CONTACT_RANGE, CRUMB, CRUSHED_OFF, DEFAULT_RATE, FIRST_FREE, FIXED,
-    FREEZES, GRITTY, GROUP, HEATS, HELD, KIND_PAUSED, LIQUID, LOOSE, MAX_CONDUCTION, MAX_CONTACTS, MELTS,
-    MIN_CLINGING_DENSITY, MIN_SEED_NEIGHBOURS, RESTING, SHEDS_ICE, SLOPE_SCALE, SPELL_COLD, SPELL_WARM, STEAM,
+    FREEZES, GRITTY, GROUP, HEATS, HELD, KIND_PAUSED, LIQUID, LOOSE, MAX_AIR_CONTRAST, MAX_CONDUCTION, MAX_CONTACTS,
+    MELTS, MIN_CLINGING_DENSITY, MIN_SEED_NEIGHBOURS, RESTING, SHEDS_ICE, SLOPE_SCALE, SPELL_COLD, SPELL_WARM, STEAM,
 };
 import package::dispatch::slot_of;
 import package::geometry::fixed_point::between;
@@ -121,7 +121,8 @@ fn exchange_heat(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let thinness = select((0.98 - density) * 8.0, 0.0, contacts[0].distance < CONTACT_RANGE && own.heat < phases.freezing_point);
     let exposure = saturate(max(thinness, (length(outward) - 0.2) * 4.0));
-    own.heat = pulled(own.heat, params.air_temperature, params.air_strength * ticks_carried() * exposure);
+    let air = clamp(params.air_temperature, temperature - MAX_AIR_CONTRAST, temperature + MAX_AIR_CONTRAST);
+    own.heat = pulled(own.heat, air, params.air_strength * ticks_carried() * exposure);
     for (var index = 0u; index < params.heat_zone_count; index++) {
         if zone_counts(heat_zones[index].zone, position) {
             own.heat = in_zone(own.heat, heat_zones[index]);

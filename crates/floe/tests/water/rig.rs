@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use floe::{
-    Collider, Drain, Emitter, Gpu, Headless, Liquid, Particle, Pose, Settings, Shape, Water, World, WorldBuilder,
+    Collider, Drain, Emitter, Gpu, Headless, Liquid, Particle, Pose, Settings, Shape, Water, World,
+    WorldBuilder,
     glam::{Vec3, vec3},
 };
 
