@@ -138,7 +138,7 @@ impl Material {
         opaque: true,
         color: Vec3::new(0.06, 0.053, 0.05),
         glow: 4.0,
-        crust: Some((1150.0, 800.0)),
+        crust: Some((1300.0, 800.0)),
         solid: SolidLook::Stone,
         ..Self::SLIME
     };

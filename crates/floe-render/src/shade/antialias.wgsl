@@ -44,6 +44,10 @@ fn antialiased(pixel: vec2<f32>, own: vec3<f32>) -> vec3<f32> {
     return mix(own, 0.25 * sum.rgb, contrast);
 }
 
+fn use_tile(pixel: vec2<u32>, kind: u32) {
+    atomicStore(&tiles_in_use[2u * (pixel.y / TILE * tiles_across() + pixel.x / TILE) + kind], 1u);
+}
+
 @compute @workgroup_size(16, 8)
 fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) {
@@ -54,6 +58,9 @@ fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
     if is_steaming() {
         let veil = steam_at(id.xy);
         color = color * (1.0 - veil.a) + veil.rgb;
+        if veil.a > 0.0 {
+            use_tile(id.xy, OVERLAY);
+        }
     }
     var layer = vec4(color, 0.0);
     if own.a == 0.0 {
@@ -67,6 +74,6 @@ fn make_layer(@builtin(global_invocation_id) id: vec3<u32>) {
     textureStore(new_layer, id.xy, layer);
     if any(layer != vec4(0.0, 0.0, 0.0, 1.0)) {
         let kind = select(OVERLAY, SURFACE, textureLoad(front, id.xy, 0).x < NOTHING);
-        atomicStore(&tiles_in_use[2u * (id.y / TILE * tiles_across() + id.x / TILE) + kind], 1u);
+        use_tile(id.xy, kind);
     }
 }

@@ -45,7 +45,7 @@ fn disc_of(slot: u32) -> Disc {
     if puff.age > 0.0 {
         radius = (0.7 + 2.3 * pow(puff.age, 0.75)) * (0.7 + 0.6 * puff.variety.x);
         let left = puff.life / (puff.life + puff.age);
-        density = 0.4 * puff.strength * saturate(puff.age / 0.12) * left * smoothstep(0.0, 0.5, left) / radius;
+        density = 0.52 * puff.strength * smoothstep(0.0, 0.3, puff.age) * left * smoothstep(0.0, 0.5, left) / radius;
     }
     // It thins as the camera comes into it, and keeps its total when it is smaller than a texel.
     density *= saturate((seen.z - camera.near) / (radius * liquid.spacing)) * f32(seen.z < camera.far);
@@ -98,7 +98,7 @@ fn add_disc(haze: ptr<function, Haze>, disc: Disc, pixel: vec2<f32>, obstacles: 
         (*haze).bubble_depth += rim * disc.seen.z;
         return;
     }
-    let own = amount * inside * inside;
+    let own = amount * inside * inside * inside;
     (*haze).optical_depth += own;
     (*haze).depth += own * disc.seen.z;
     (*haze).sunward += own * dot(offset, vec2(dot(lights.to_sun, camera.right), -dot(lights.to_sun, camera.up)));
@@ -119,7 +119,7 @@ fn shaded_haze(haze: Haze, pixel: vec2<f32>) -> vec4<f32> {
         wisps += (0.7 * broad.x + 0.5 * noise3(place * 0.6 + 1.2 * broad).x) * sqrt(1.0 - abs(2.0 * phase - 1.0));
     }
     // Thick steam is thinned, so that a player can still make out what is behind it.
-    let optical_depth = 0.75 * log(1.0 + 1.3 * haze.optical_depth) * exp(1.2 * wisps);
+    let optical_depth = 0.2 * log(1.0 + 6.0 * haze.optical_depth) * exp(1.5 * wisps);
     let cover = 1.0 - exp(-optical_depth - haze.bubbles);
     let relief = clamp(0.55 + 1.1 * haze.sunward / total - 0.08 * wisps, 0.15, 0.9);
     let light = 1.1 * ambient() + lights.sun * sun_visibility(point, lights.to_sun) * relief + point_light_glow(point);

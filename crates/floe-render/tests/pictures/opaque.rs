@@ -46,7 +46,7 @@ fn lava_glows_in_the_dark_brighter_and_yellower_as_it_is_hotter() {
 #[test]
 fn lava_crusts_into_dark_plates_with_glowing_cracks() {
     let mut host = host_of(Material::LAVA);
-    let [hot, cooling] = [1150.0, 850.0].map(|celsius| host.picture(&heated(&pool(), celsius), overhead()));
+    let [hot, cooling] = [1300.0, 880.0].map(|celsius| host.picture(&heated(&pool(), celsius), overhead()));
     assert!(share_of(&hot, glows) > 0.99);
     let (cracks, plates) = (share_of(&cooling, glows), share_of(&cooling, |it| it.x < 0.15));
     assert!((0.05..0.4).contains(&cracks) && plates > 0.5, "{cracks} glows and {plates} is dark");
@@ -110,7 +110,7 @@ fn an_opaque_liquid_shows_as_a_body_under_water() {
     let mut host = Host::new();
     host.look.liquids[0] = Some(Material::LAVA);
     let lump = |at: Vec3| at.y < 0.15 && at.x.abs().max(at.z.abs()) < 0.2;
-    let particles = heated(&partly(&pool(), 1, lump), 1250.0);
+    let particles = heated(&partly(&pool(), 1, lump), 1300.0);
     let bare: Vec<_> = particles.iter().copied().filter(|it| it.liquid() == 1).collect();
     let (dry, wet) = (host.picture(&bare, overhead()), host.picture(&particles, overhead()));
     let (areas, dimming) =
