@@ -140,10 +140,12 @@ impl Renderer {
         self.still.bytes()
     }
 
-    /// Removes all foam, spray, bubbles and steam from the next update on, as after loading a snapshot.
+    /// Removes all foam, spray, bubbles and steam from the next update on, as after loading a snapshot. Ripples
+    /// and random numbers start anew, so the same particles give the same pictures again.
     pub fn clear_foam(&mut self) {
         self.variants.clear_foam();
         self.puffs.clear();
+        (self.steps, self.elapsed) = (0, 0.0);
     }
 
     /// Has the next update keep what a camera needs, with the shadows of `lighting` if it will be drawn.

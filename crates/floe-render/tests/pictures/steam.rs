@@ -59,8 +59,10 @@ fn one_tick_of_boiling_leaves_a_puff_that_rises_grows_and_fades() {
     let old = cloud(&mut host, &[], &clear);
     assert!(young.pixels > 50 && young.brightest > 0.1, "{young:?}");
     assert!(old.height > young.height + 0.3 && old.pixels > young.pixels, "{young:?} and then {old:?}");
-    assert!(old.brightest < 0.8 * young.brightest, "{young:?} and then {old:?}");
-    wait(&mut host, &[], Renderer::STEAM_SECONDS - 1.0);
+    wait(&mut host, &[], 0.8);
+    let faint = cloud(&mut host, &[], &clear);
+    assert!(faint.pixels > 0 && faint.brightest < 0.5 * young.brightest, "{young:?} and then {faint:?}");
+    wait(&mut host, &[], Renderer::STEAM_SECONDS - 1.8);
     assert_eq!(host.picture(&[], side_on()).difference(&clear), 0.0);
 }
 
