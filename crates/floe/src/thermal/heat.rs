@@ -154,7 +154,8 @@ pub fn heat(
                 (params, ticks),
             );
             let exposure = exposure(densities[slot], heat < phases.freezing_point, lopsided, &contacts);
-            let air = params.air_temperature.clamp(temperature - MAX_AIR_CONTRAST, temperature + MAX_AIR_CONTRAST);
+            let air =
+                params.air_temperature.clamp(temperature - MAX_AIR_CONTRAST, temperature + MAX_AIR_CONTRAST);
             heat = pulled(heat, phases, air, params.air_strength * ticks * exposure);
             for source in walls.meshes.holding(zones, |source| &source.zone, position) {
                 heat = in_zone(heat, phases, source, ticks);

@@ -47,7 +47,7 @@ fn liquids_layer_by_density(backend: Backend) {
         let mut water = backend.start(layered(of_density("other", 1000.0 * ratio), names));
         let particles = run(&mut water, if ratio == 14.0 { 480 } else { 1500 });
         assert_in(&format!("share misplaced at {ratio}"), misplaced(&particles, upper), 0.0..0.02);
-        assert_in("level", level(&particles), 0.7..0.78);
+        assert_in("level over that of its volume", level(&particles) * FLOOR.x * FLOOR.z / (particles.len() as f32 * SPACING.powi(3)), 0.98..1.03);
     }
 }
 

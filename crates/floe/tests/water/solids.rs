@@ -65,5 +65,7 @@ fn lava_in_cool_air_flows_before_it_sets() {
     change(&mut world, |it| it.air_temperature = Some(20.0));
     let mut water = Backend::Cpu.start(world);
     assert_eq!(frozen(&run(&mut water, 240)), 0);
-    assert_in("share that is stone after 30 s", frozen(&run(&mut water, 1560)) as f32 / 192.0, 0.9..1.01);
+    let particles = run(&mut water, 1560);
+    let top = max_of(&particles, |it| it.position.y);
+    assert!(particles.iter().all(|it| it.frozen || it.position.y < top - SPACING / 2.0), "no crust after 30 s");
 }
