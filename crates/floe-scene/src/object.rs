@@ -15,12 +15,18 @@ pub(crate) struct Fill {
     pub velocity: Vec3,
     pub temperature: Option<f32>,
     pub liquid: Option<String>,
+    pub attributes: Given,
 }
+
+/// The values of custom attributes, by name, that new water starts with.
+pub(crate) type Given = Vec<(String, Vec<f32>)>;
 
 impl Fill {
     pub fn water(&self) -> floe::Water {
         let water = floe::Water::new(self.shape.clone()).at(self.pose).velocity(self.velocity);
         let water = self.temperature.into_iter().fold(water, floe::Water::temperature);
+        let water =
+            self.attributes.iter().fold(water, |water, (name, value)| water.attribute(name, value.clone()));
         self.liquid.iter().fold(water, floe::Water::liquid)
     }
 }
@@ -53,6 +59,8 @@ pub(crate) struct Object {
     pub role: Role,
     /// That which an emitter pours, or a drain picks.
     pub liquid: Option<String>,
+    /// Those of an emitter's water.
+    pub attributes: Given,
 }
 
 impl Object {

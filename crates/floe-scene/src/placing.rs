@@ -29,6 +29,10 @@ impl Object {
                     }
                 };
                 let emitter = keys.temperature.into_iter().fold(emitter.at(pose), Emitter::temperature);
+                let emitter = self
+                    .attributes
+                    .iter()
+                    .fold(emitter, |it, (name, value)| it.attribute(name, value.clone()));
                 world.set_emitter(key, self.liquid.iter().fold(emitter, Emitter::liquid))
             }
             Role::Drain => {

@@ -112,6 +112,9 @@ impl Player {
         let player = Self { scene, steps, ticks, stride, physics, warnings: Warnings::default() };
         // What the world refuses should fail now, not when its time comes.
         let mut trial = player.scene.world(0)?;
+        if player.scene.objects.iter().any(|object| !object.attributes.is_empty()) {
+            player.scene.stages.start(&mut trial)?;
+        }
         for (index, object) in player.scene.objects.iter().enumerate() {
             match player.pose(index) {
                 Some(pose) => player.set(index, pose, world)?,

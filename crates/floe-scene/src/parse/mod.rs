@@ -61,8 +61,8 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
             .map_or(Ok(None), |it| it.number("ice_friction", Limits::NOT_NEGATIVE))
             .map(|it| it.unwrap_or(0.5))
     };
+    let stages = stages::read(&root, liquid.as_ref(), &settings, (folder, files))?;
     Ok(Scene {
-        stages: stages::read(&root, liquid.as_ref(), (folder, files))?,
         spacing: spacing.number(Limits::POSITIVE)?,
         spacing_place: spacing.place(),
         seconds: root.read("seconds", |v| v.precise_number(Limits::NOT_NEGATIVE))?.unwrap_or(DEFAULT_SECONDS),
@@ -71,9 +71,10 @@ pub(crate) fn scene(text: &str, file: Place, folder: &Path, files: crate::text::
         capacity: root.read("capacity", |value| value.whole_number(1, World::MAX_CAPACITY))?,
         look: liquid.as_ref().map_or(Ok(None), settings::look)?.unwrap_or_default(),
         ice_frictions: all_liquids().map(friction).collect::<Result<_>>()?,
-        fills: objects::fills(&root, &mut shapes, &settings)?,
+        fills: objects::fills(&root, &mut shapes, &settings, &stages.program)?,
         blasts: objects::blasts(&root)?,
-        objects: objects::objects(&root, &mut shapes, &settings)?,
+        objects: objects::objects(&root, &mut shapes, &settings, &stages.program)?,
+        stages,
         settings,
         camera: root.read("camera", camera)?.unwrap_or_default(),
         has_hosted_bodies: false,

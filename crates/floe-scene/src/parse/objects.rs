@@ -4,10 +4,11 @@ use super::body::{self, BODY_KEYS, SURFACE_KEYS};
 use super::motion::{self, MOTION_KEYS, PLACEMENT_KEYS};
 use super::shape::{SHAPE_KEYS, Shapes};
 use super::value::{Limits, Table, Value};
-use super::{liquids, settings};
+use super::{liquids, settings, stages};
 use crate::error::{Result, closest};
 use crate::object::{Blast, Collider, Emitter, Fill, Object, Outlet, Pull, Role};
 use crate::timeline::{Placement, first_tick_from};
+use floe::custom::Program;
 use floe::{Key, Settings, Shape};
 use glam::Vec3;
 use std::collections::HashSet;
@@ -28,15 +29,28 @@ const KINDS: &[Kind] = &[
         ],
         collider,
     ),
-    ("emitter", &[&["flow", "radius", "direction", "velocity", "temperature", "liquid"]], emitter),
+    (
+        "emitter",
+        &[&["flow", "radius", "direction", "velocity", "temperature", "liquid", "attributes"]],
+        emitter,
+    ),
     ("drain", &[&["liquid"]], |table, shapes| Ok((shapes.read(table)?, Role::Drain))),
     ("pause", &[], |table, shapes| Ok((shapes.read(table)?, Role::Pause))),
     ("heat", &[&["temperature", "rate"]], heat),
     ("force", &[PULLS], force),
 ];
 
-pub(super) fn fills(root: &Table, shapes: &mut Shapes, settings: &Settings) -> Result<Vec<Fill>> {
-    let keys = [SHAPE_KEYS, PLACEMENT_KEYS, &["scale", "parts", "velocity", "temperature", "liquid", "at"]];
+pub(super) fn fills(
+    root: &Table,
+    shapes: &mut Shapes,
+    settings: &Settings,
+    program: &Program,
+) -> Result<Vec<Fill>> {
+    let keys = [
+        SHAPE_KEYS,
+        PLACEMENT_KEYS,
+        &["scale", "parts", "velocity", "temperature", "liquid", "attributes", "at"],
+    ];
     let fill = |table: Table| {
         Ok(Fill {
             tick: tick(&table)?,
@@ -45,6 +59,7 @@ pub(super) fn fills(root: &Table, shapes: &mut Shapes, settings: &Settings) -> R
             velocity: table.vector("velocity")?.unwrap_or_default(),
             temperature: temperature(&table)?,
             liquid: liquids::named(&table, settings)?,
+            attributes: stages::given(&table, program)?,
             place: table.place,
         })
     };
@@ -69,7 +84,12 @@ fn tick(table: &Table) -> Result<u64> {
     Ok(table.read("at", |value| value.precise_number(Limits::NOT_NEGATIVE))?.map_or(0, first_tick_from))
 }
 
-pub(super) fn objects(root: &Table, shapes: &mut Shapes, settings: &Settings) -> Result<Vec<Object>> {
+pub(super) fn objects(
+    root: &Table,
+    shapes: &mut Shapes,
+    settings: &Settings,
+    program: &Program,
+) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     let mut names = HashSet::new();
     for (kind, own_keys, read) in KINDS {
@@ -93,6 +113,7 @@ pub(super) fn objects(root: &Table, shapes: &mut Shapes, settings: &Settings) ->
             let liquid = liquids::named(&table, settings)?;
             objects.push(Object {
                 key: key(&label),
+                attributes: stages::given(&table, program)?,
                 place: table.place,
                 schedule,
                 path,

@@ -3,9 +3,11 @@
 use super::motion::{self, PLACEMENT_KEYS};
 use super::value::{Limits, Table, Value};
 use crate::error::{Result, closest};
+use crate::object::Given;
 use crate::stages::Stages;
 use crate::text::{self, Files};
 use crate::timeline::Placement;
+use floe::Settings;
 use floe::custom::{CellStage, Grid, GridId, Program, Stage, Wgsl, When};
 use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
 use std::collections::HashMap;
@@ -15,9 +17,15 @@ pub(super) const TABLES: &[&str] = &["attributes", "parameters", "arrays", "tota
 
 const MAX_WGSL_BYTES: u64 = 1 << 20;
 
-pub(super) fn read(root: &Table, liquid: Option<&Table>, folder: (&Path, Files)) -> Result<Stages> {
+pub(super) fn read(
+    root: &Table,
+    liquid: Option<&Table>,
+    settings: &Settings,
+    folder: (&Path, Files),
+) -> Result<Stages> {
     let file = root.place.whole_file();
     let mut stages = Stages { program: Program::new(), file, places: HashMap::new(), wetness: None };
+    settings.liquid_names().for_each(|name| _ = stages.program.liquid(name));
     stages.attributes(root, liquid.and_then(|liquid| liquid.get("tint")))?;
     for (name, value) in stages.declared(root, "parameters", "{ strength = 2 }")? {
         parameter(&mut stages.program, name, value)?;
@@ -35,6 +43,25 @@ pub(super) fn read(root: &Table, liquid: Option<&Table>, folder: (&Path, Files))
     }
     stages.program.check().map_err(|cause| stages.blame(cause))?;
     Ok(stages)
+}
+
+/// The `attributes` of water or of an emitter.
+pub(super) fn given(table: &Table, program: &Program) -> Result<Given> {
+    let entries = table.read("attributes", |value| value.entries("{ age = 1 }"))?.unwrap_or_default();
+    let entry = |(name, value): (&str, Value)| {
+        let Some((_, initial)) = program.attributes().find(|(own, _)| *own == name) else {
+            let advice = closest(name, program.attributes().map(|(own, _)| own));
+            let advice =
+                advice.map_or("declare it under [attributes]".into(), |it| format!("did you mean `{it}`?"));
+            return Err(value.error(format!("is no attribute; {advice}")));
+        };
+        match numbers(value)? {
+            numbers if numbers.len() == initial.len() => Ok((name.into(), numbers)),
+            _ if initial.len() == 1 => Err(value.must_be("one number, as under [attributes]")),
+            _ => Err(value.must_be(format!("{} numbers, as under [attributes]", initial.len()))),
+        }
+    };
+    entries.into_iter().map(entry).collect()
 }
 
 /// A number, or a list of them.

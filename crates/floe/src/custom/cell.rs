@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use glam::{IVec3, Vec3};
 
-use super::{Channel, Context, GridId, Value};
+use super::{Channel, Context, GridId, NewParticle, Value};
 
 /// The cell that a [`CellStage`](super::CellStage) is running for. It is also a [`Context`].
 pub struct CellView<'a> {
@@ -15,7 +15,7 @@ pub struct CellView<'a> {
     pub(crate) values: &'a mut [f32],
 }
 
-impl CellView<'_> {
+impl<'a> CellView<'a> {
     /// Its coordinates in its grid.
     pub fn index(&self) -> IVec3 {
         self.index
@@ -35,6 +35,14 @@ impl CellView<'_> {
     pub fn set<T: Value>(&mut self, channel: Channel<T>, value: T) {
         let range = self.range(channel.0);
         self.values[range].iter_mut().zip(value.floats()).for_each(|(old, &new)| *old = new);
+    }
+
+    /// A still particle of the main liquid at its middle, with the initial attributes; to change and [add](Context::add_particle).
+    pub fn new_particle(&self) -> NewParticle<'a> {
+        let (inputs, position) = (self.context.shared.inputs, self.position());
+        let (program, temperature) = (&*inputs.program, inputs.usual_temperature);
+        let row = program.initial_row();
+        NewParticle { position, velocity: Vec3::ZERO, temperature, liquid: 0, source: position, program, row }
     }
 
     fn range(&self, channel: usize) -> std::ops::Range<usize> {

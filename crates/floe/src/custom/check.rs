@@ -175,3 +175,18 @@ pub(super) fn check_grid(name: &str, grid: &Grid) -> Result<()> {
     };
     Err(Error::program(name, why))
 }
+
+pub(super) fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str>) -> Result<usize> {
+    let names: Vec<_> = names.collect();
+    names.iter().position(|it| *it == name).ok_or_else(|| {
+        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+        Error::program(name, format!("is no {kind} of the program, which has {known}"))
+    })
+}
+
+pub(super) fn check_width(name: &str, given: usize, declared: usize) -> Result<()> {
+    if given == declared {
+        return Ok(());
+    }
+    Err(Error::program(name, format!("was declared with a width of {declared}, not {given}")))
+}

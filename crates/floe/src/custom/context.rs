@@ -7,7 +7,10 @@ use std::{
 
 use glam::{IVec3, Vec3};
 
-use super::{Array, Channel, Grid, GridId, Inputs, Parameter, Total, Value, sums::to_term};
+use super::{
+    Array, Channel, Grid, GridId, Inputs, LiquidId, Parameter, Total, Value, addition::AddedLists,
+    sums::to_term,
+};
 use crate::{
     boundary::Walls,
     geometry::{Scale, bake::MAX_CLEARANCE},
@@ -23,6 +26,9 @@ pub(crate) struct Shared<'a> {
     pub cells: &'a [f32],
     pub deposits: &'a [AtomicI64],
     pub is_touched: &'a [AtomicBool],
+    pub added: &'a AddedLists,
+    /// The substeps before the stage, and its index.
+    pub stage_at: (u32, u32),
     pub time: f32,
     pub seconds: f32,
     pub seed: u32,
@@ -43,7 +49,7 @@ impl Shared<'_> {
 }
 
 /// The PCG hash (Jarzynski and Olano 2020).
-fn scramble(bits: u32) -> u32 {
+pub(super) fn scramble(bits: u32) -> u32 {
     let state = bits.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
     let word = (state >> ((state >> 28) + 4) ^ state).wrapping_mul(277_803_737);
     word >> 22 ^ word
@@ -72,7 +78,12 @@ pub struct Context<'a> {
     /// This thread's part of the reported sums.
     sums: &'a [Cell<i64>],
     random: Cell<u32>,
-    /// Whether a number that is not finite has been dropped.
+    /// Of its particle or cell, and how many particles that has added.
+    pub(super) id: u32,
+    pub(super) added: Cell<u32>,
+    /// kg/m³.
+    pub(super) rest_density: f32,
+    /// Whether anything has been dropped as a fault.
     pub(crate) is_faulty: Cell<bool>,
 }
 
@@ -80,7 +91,16 @@ impl<'a> Context<'a> {
     /// For the particle of this id, or the cell of this number.
     pub(crate) fn new(shared: &'a Shared<'a>, sums: &'a mut [i64], id: u32) -> Self {
         let (sums, random) = (Cell::from_mut(sums).as_slice_of_cells(), scramble(shared.seed) ^ id);
-        Self { shared, sums, random: random.into(), is_faulty: false.into() }
+        let rest_density = shared.inputs.rest_density;
+        Self {
+            shared,
+            sums,
+            random: random.into(),
+            id,
+            added: 0.into(),
+            rest_density,
+            is_faulty: false.into(),
+        }
     }
 
     /// The time since the world began, s.
@@ -98,14 +118,19 @@ impl<'a> Context<'a> {
         self.shared.inputs.spacing
     }
 
-    /// The liquid's density at rest, kg/m³.
+    /// The density at rest of the liquid that the particle had before this stage, kg/m³. For a cell, the main liquid's.
     pub fn rest_density(&self) -> f32 {
-        self.shared.inputs.rest_density
+        self.rest_density
     }
 
-    /// The mass of a particle of liquid, kg.
+    /// The mass of a particle of that liquid, kg.
     pub fn particle_mass(&self) -> f32 {
         self.rest_density() * self.spacing().powi(3)
+    }
+
+    /// The [number](crate::Settings::liquid_number) of a liquid; 255 if the settings have it no longer.
+    pub fn liquid_number(&self, liquid: LiquidId) -> u8 {
+        self.shared.inputs.liquids[liquid.0]
     }
 
     /// The world's gravity, m/s².
@@ -204,9 +229,17 @@ impl<'a> Context<'a> {
 
     /// Whether these numbers are finite; it is a fault if they are not.
     pub(crate) fn check_finite(&self, numbers: &[f32]) -> bool {
-        let is_finite = numbers.iter().all(|number| number.is_finite());
-        self.is_faulty.update(|was| was || !is_finite);
-        is_finite
+        self.check(numbers.iter().all(|number| number.is_finite()))
+    }
+
+    /// The same for whether the world has this liquid.
+    pub(super) fn check_liquid(&self, liquid: u8) -> bool {
+        self.check(u32::from(liquid) < self.shared.inputs.liquid_count)
+    }
+
+    pub(super) fn check(&self, is_sound: bool) -> bool {
+        self.is_faulty.update(|was| was || !is_sound);
+        is_sound
     }
 
     fn channel(&self, channel: usize) -> (&'a Grid, &'a [f32], usize) {

@@ -4,8 +4,9 @@ import package::boundary::collider_part::{arm_to, velocity_at};
 import package::boundary::contacts::{clearance, contacts};
 import package::boundary::narrow_phase::find_contacts;
 import package::constants::{CONTACT_RANGE, EDGE, MAX_CLEARANCE};
-import package::custom::constants::{FIRST_FAULT, MAX_SUM_TERM, SUM_SCALE};
+import package::custom::constants::FIRST_FAULT;
 import package::custom::gpu::frame::frame;
+import package::custom::term::to_term;
 import package::geometry::fixed_point::to_units;
 import package::geometry::math::normalize_or;
 import package::params::params;
@@ -16,6 +17,11 @@ var<storage, read_write> custom_sums: array<atomic<u32>>;
 
 var<private> random_bits: u32;
 var<private> is_faulty: bool;
+// The stage's index, and the id of its particle or the number of its cell.
+var<private> running_stage: u32;
+var<private> running_id: u32;
+// That of the particle's liquid, over the main one's.
+var<private> relative_density: f32 = 1.0;
 
 fn scramble(bits: u32) -> u32 {
     let state = bits * 747796405u + 2891336453u;
@@ -24,6 +30,8 @@ fn scramble(bits: u32) -> u32 {
 }
 
 fn seed_random(stage: u32, id: u32) {
+    running_stage = stage;
+    running_id = id;
     random_bits = scramble(frame.seed + stage) ^ id;
 }
 
@@ -34,9 +42,12 @@ fn next_random() -> f32 {
 
 // Whether these numbers are finite; it is a fault if they are not.
 fn check_finite(numbers: vec4<f32>) -> bool {
-    let is_finite = all((bitcast<vec4<u32>>(numbers) & vec4(0x7f800000u)) != vec4(0x7f800000u));
-    is_faulty |= !is_finite;
-    return is_finite;
+    return check_sound(all((bitcast<vec4<u32>>(numbers) & vec4(0x7f800000u)) != vec4(0x7f800000u)));
+}
+
+fn check_sound(is_sound: bool) -> bool {
+    is_faulty |= !is_sound;
+    return is_sound;
 }
 
 fn report_fault(stage: u32) {
@@ -53,10 +64,7 @@ fn raise_sum(sum: u32, bits: u32) {
 }
 
 fn add_term(sum: u32, number: f32) {
-    let size = min(abs(number), MAX_SUM_TERM) * SUM_SCALE;
-    let high = floor(size / 4294967296.0);
-    var term = vec2(u32(round(size - high * 4294967296.0)), u32(high));
-    term = select(term, ~term + vec2(1u, u32(term.x == 0u)), number < 0.0);
+    var term = to_term(number);
     if term.x != 0u {
         term.y += u32(atomicAdd(&custom_sums[2u * sum], term.x) > ~term.x);
     }

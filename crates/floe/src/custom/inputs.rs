@@ -21,8 +21,12 @@ pub(crate) struct Inputs {
     pub start: f64,
     /// m.
     pub spacing: f32,
-    /// kg/m³.
+    /// Of the main liquid: kg/m³, and °C.
     pub rest_density: f32,
+    pub usual_temperature: f32,
+    /// How many liquids the world has, and the number of each that the program names. One that is gone has none of them.
+    pub liquid_count: u32,
+    pub liquids: Vec<u8>,
     /// m/s².
     pub gravity: Vec3,
 }
@@ -47,7 +51,7 @@ impl Inputs {
         ((self.start + f64::from(since)) as f32, seconds)
     }
 
-    /// The pressure at a compression of one, Pa.
+    /// The main liquid's pressure at a compression of one, Pa.
     pub fn stiffness(&self, params: &Params) -> f32 {
         self.rest_density * params.pressure_kick / params.dt * self.spacing.powi(2)
     }

@@ -34,10 +34,12 @@
 //! # Ok::<(), floe::Error>(())
 //! ```
 
+mod addition;
 mod cell;
 mod check;
 mod context;
 pub(crate) mod cpu;
+mod given;
 #[cfg(feature = "gpu")]
 pub(crate) mod gpu;
 mod grid;
@@ -51,13 +53,16 @@ mod state;
 pub(crate) mod sums;
 mod value;
 
+pub use addition::NewParticle;
+pub(crate) use addition::{Addition, Additions};
 pub use cell::CellView;
 use context::Shared;
 pub use context::{ColliderSample, Context};
 pub use grid::{Grid, Map};
 pub(crate) use inputs::Inputs;
 pub(crate) use installed::{Installed, Target};
-use particle::{Edit, MAX_ACCELERATION, ParticlesBefore, TELEPORT_DISTANCE};
+pub(crate) use particle::TELEPORT_DISTANCE;
+use particle::{Edit, MAX_ACCELERATION, ParticlesBefore};
 pub use particle::{Neighbour, ParticleView};
 use program::Field;
 pub use program::{ParameterInfo, Program};
@@ -65,7 +70,7 @@ pub(crate) use saved::{Saved, Stored};
 pub use stage::{CellStage, Stage, Wgsl, When};
 use stage::{Entry, Over};
 pub(crate) use state::ProgramState;
-pub use value::{Array, Attribute, Channel, GridId, Parameter, Total, Value};
+pub use value::{Array, Attribute, Channel, GridId, LiquidId, Parameter, Total, Value};
 
 /// A channel on its way back from a GPU.
 pub type PendingChannel = crate::pending::Pending<Map>;

@@ -7,7 +7,7 @@ use std::{
 
 use glam::{IVec3, Vec3};
 
-use super::{Attribute, Context, Shared, Value};
+use super::{Attribute, Context, NewParticle, Shared, Value};
 use crate::{
     geometry::bake::CONTACT_RANGE,
     particles::{Attributes, Position, PressureState, Velocity},
@@ -86,7 +86,17 @@ impl<'a> ParticlesBefore<'a> {
             0.0
         };
         (felt_compression(self.density(slot), self.positions[slot].tag, state, params) + coarse)
-            * self.shared.inputs.stiffness(params)
+            * (self.shared.inputs.stiffness(params) * self.relative_density(slot))
+    }
+
+    /// Its liquid's, over the main one's.
+    fn relative_density(&self, slot: usize) -> f32 {
+        self.shared.params.liquid(self.attributes(slot).liquid()).density
+    }
+
+    /// kg/m³.
+    fn rest_density(&self, slot: usize) -> f32 {
+        self.shared.inputs.rest_density * self.relative_density(slot)
     }
 
     /// The position, velocity and temperature, in SI.
@@ -111,21 +121,26 @@ pub(crate) struct Edit {
     pub position: Option<IVec3>,
     pub velocity: Option<Vec3>,
     pub heat: Option<f32>,
+    pub liquid: Option<u8>,
+    /// Whether heat has to be simulated from now on.
+    pub is_heated: bool,
     /// m/s².
     pub acceleration: f32,
 }
 
 /// The particle that a [`Stage`](super::Stage) is running for. It is also a [`Context`].
 ///
-/// If the stage leaves any of its numbers not finite, all its changes to this particle are dropped.
-/// Ice that is part of a piece cannot be moved or removed.
+/// If the stage leaves any of its numbers not finite, or a liquid that the world has not, all its changes to this particle
+/// are dropped. Ice that is part of a piece cannot be moved, removed or given another liquid.
 pub struct ParticleView<'a> {
     /// World position, m. A particle that is put somewhere else meets no collider on the way.
     pub position: Vec3,
     /// Velocity, m/s.
     pub velocity: Vec3,
-    /// Temperature, °C. Below zero the particle freezes; from zero up it melts.
+    /// Temperature, °C. Below its liquid's freezing point the particle freezes; from there up it melts.
     pub temperature: f32,
+    /// The [number](Context::liquid_number) of its liquid. With another it keeps its temperature, at which that may freeze or boil.
+    pub liquid: u8,
     acceleration: Vec3,
     pub(crate) context: Context<'a>,
     before: &'a ParticlesBefore<'a>,
@@ -142,8 +157,10 @@ impl<'a> ParticleView<'a> {
         sums: &'a mut [i64],
     ) -> Self {
         let (position, velocity, temperature) = before.state(slot);
-        let context = Context::new(before.shared, sums, before.attributes(slot).id);
-        Self { position, velocity, temperature, acceleration: Vec3::ZERO, context, before, slot, row }
+        let (mut context, liquid) =
+            (Context::new(before.shared, sums, before.attributes(slot).id), before.attributes(slot).liquid());
+        context.rest_density = before.rest_density(slot);
+        Self { position, velocity, temperature, liquid, acceleration: Vec3::ZERO, context, before, slot, row }
     }
 
     /// Its [id](crate::Particle::id).
@@ -197,6 +214,13 @@ impl<'a> ParticleView<'a> {
         self.row[0] = 1.0;
     }
 
+    /// A copy of it as it is now, to change and [add](Context::add_particle).
+    pub fn new_particle(&self) -> NewParticle<'a> {
+        let Self { position, velocity, temperature, liquid, before, .. } = *self;
+        let (program, row) = (&*before.shared.inputs.program, self.row.to_vec());
+        NewParticle { position, velocity, temperature, liquid, source: position, program, row }
+    }
+
     /// The other particles within two spacings, as they were before this stage.
     pub fn neighbours(&self) -> impl Iterator<Item = Neighbour<'a>> + use<'a> {
         let before = self.before;
@@ -205,16 +229,24 @@ impl<'a> ParticleView<'a> {
 
     /// What the stage has changed, beside the row; `None` if all must be dropped.
     pub(crate) fn finish(&mut self) -> Option<Edit> {
-        let Self { position, velocity, temperature, acceleration, before, slot, .. } = *self;
+        let Self { position, velocity, temperature, liquid, acceleration, before, slot, .. } = *self;
         let state = [position, velocity, acceleration, Vec3::splat(temperature)];
-        if !(self.context.check_finite(bytemuck::cast_slice(&state)) && self.context.check_finite(self.row)) {
+        if !(self.context.check_finite(bytemuck::cast_slice(&state))
+            && self.context.check_finite(self.row)
+            && self.context.check_liquid(liquid))
+        {
             return None;
         }
         let (shared, was, mut edit) = (before.shared, before.state(slot), Edit::default());
-        if temperature != was.2 {
-            edit.heat = Some(before.phases(slot).heat_at(temperature.clamp(-273.15, 10_000.0)));
+        let (is_rigid, had) = (before.positions[slot].tag.is_rigid(), before.attributes(slot).liquid());
+        edit.liquid = (liquid != had && !is_rigid).then_some(liquid);
+        if temperature != was.2 || edit.liquid.is_some() {
+            let phases = &shared.params.liquid(edit.liquid.unwrap_or(had)).phases;
+            edit.heat = Some(phases.heat_at(temperature.clamp(-273.15, 10_000.0)));
+            edit.is_heated = temperature != was.2
+                || !(phases.freezing_point..=phases.boiling_point).contains(&temperature);
         }
-        if before.positions[slot].tag.is_rigid() {
+        if is_rigid {
             self.row[0] = 0.0;
             return Some(edit);
         }
@@ -300,9 +332,14 @@ impl Neighbour<'_> {
         self.before.state(self.slot).2
     }
 
+    /// The [number](Context::liquid_number) of its liquid.
+    pub fn liquid(&self) -> u8 {
+        self.before.attributes(self.slot).liquid()
+    }
+
     /// Density, kg/m³.
     pub fn density(&self) -> f32 {
-        self.before.density(self.slot) * self.before.shared.inputs.rest_density
+        self.before.density(self.slot) * self.before.rest_density(self.slot)
     }
 
     /// Pressure, Pa.

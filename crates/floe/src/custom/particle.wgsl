@@ -2,9 +2,9 @@
 
 import package::constants::{DENSITY, GRADIENT, KIND_PAUSED, LIQUID};
 import package::custom::constants::{HEATED, MAX_ACCELERATION, PUSHED, TELEPORT_DISTANCE};
-import package::custom::context::{check_finite, is_within_edge, metres_of, raise_sum, seed_random};
+import package::custom::context::{check_finite, check_sound, is_within_edge, metres_of, raise_sum, relative_density, seed_random};
 import package::custom::gpu::frame::{
-    SEEN_DEAD, SEEN_FROZEN, VIEW_DENSITY, VIEW_FLAGS, VIEW_ID, VIEW_POSITION, VIEW_TEMPERATURE,
+    SEEN_DEAD, SEEN_FROZEN, SEEN_LIQUID_SHIFT, VIEW_DENSITY, VIEW_FLAGS, VIEW_ID, VIEW_POSITION, VIEW_TEMPERATURE,
     VIEW_VELOCITY, frame, set_number, store, word_at,
 };
 import package::geometry::fixed_point::{between, to_units};
@@ -14,14 +14,14 @@ import package::params::params;
 import package::particles::pressure_state::coarse_of;
 import package::particles::state::{
     liquid_in, piece_in, Position, is_dead, is_rigid, is_used, kind_of, load_position, load_scalars, load_velocity, origin_attributes,
-    origin_of, set_clearance, set_velocity, set_wall_density, store_position,
+    origin_of, set_clearance, set_liquid, set_velocity, set_wall_density, store_position,
 };
 import package::substance::{heat_at, temperature_of};
 import package::pressure::apply::carried;
 import package::sph::kernel::{nearness_of, polynomial};
 import package::sph::room::felt_compression;
 import package::root::{Neighbour, Particle, particle};
-import package::root::{floe_check_attributes, floe_load_attributes, floe_load_neighbour, floe_store_attributes};
+import package::root::{floe_check_attributes, floe_load_attributes, floe_load_neighbour, floe_own_liquid, floe_store_attributes};
 
 // The neighbours that are listed at one time. A particle with more walks its lists again for the rest.
 const AT_ONCE = 48u;
@@ -46,13 +46,14 @@ fn seen_vector(column: u32, slot: u32) -> vec3<u32> {
 }
 
 // The density and the pressure.
-fn seen_density(slot: u32) -> vec2<f32> {
+fn seen_density(slot: u32, liquid: u32) -> vec2<f32> {
     let share = bitcast<f32>(seen_word(VIEW_DENSITY, slot));
     // No stage changes a particle's origin, or whether it is ice.
     let tag = load_position(slot).tag;
     let state = load_scalars(origin_of(tag)).pressure_state;
     let coarse = select(0.0, carried(coarse_of(state)) * params.head * params.dt / params.pressure_kick, params.max_blocks > 0u);
-    return vec2(share * frame.rest_density, (felt_compression(share, tag, state) + coarse) * frame.stiffness);
+    let scales = vec2(frame.rest_density, frame.stiffness) * params.liquids[liquid].density;
+    return vec2(share, felt_compression(share, tag, state) + coarse) * scales;
 }
 
 fn visit(other: u32) {
@@ -94,15 +95,16 @@ fn find_neighbour(number: u32) -> Neighbour {
     other.position = metres_of(place);
     other.velocity = bitcast<vec3<f32>>(seen_vector(VIEW_VELOCITY, slot)) * frame.spacing;
     other.temperature = bitcast<f32>(seen_word(VIEW_TEMPERATURE, slot));
-    other.density = seen_density(slot).x;
-    other.pressure = seen_density(slot).y;
+    let liquid = seen_word(VIEW_FLAGS, slot) >> SEEN_LIQUID_SHIFT;
+    other.density = seen_density(slot, liquid).x;
+    other.pressure = seen_density(slot, liquid).y;
     other.id = seen_word(VIEW_ID, slot);
     other.frozen = (seen_word(VIEW_FLAGS, slot) & SEEN_FROZEN) != 0u;
     other.offset = apart * frame.spacing;
     other.distance = length(other.offset);
     other.weight = u * u * polynomial(DENSITY, u);
     other.gradient = apart * (u * polynomial(GRADIENT, u) / frame.spacing);
-    floe_load_neighbour(&other, slot);
+    floe_load_neighbour(&other, slot, liquid);
     return other;
 }
 
@@ -119,17 +121,19 @@ fn enter_particle(slot: u32, stage: u32, is_spawn: bool, has_density: bool) -> b
         return false;
     }
     let own = origin_attributes[origin];
+    let liquid = liquid_in(own.matter);
+    relative_density = params.liquids[liquid].density;
     particle.position = metres_of(own_position.value);
     particle.velocity = load_velocity(slot).value * frame.spacing;
-    particle.temperature = temperature_of(params.liquids[liquid_in(own.matter)].phases, own.heat);
+    particle.temperature = temperature_of(params.liquids[liquid].phases, own.heat);
     particle.previous_position = metres_of(own.previous);
     particle.id = own.id;
     particle.frozen = piece_in(own.matter) != LIQUID;
     if has_density {
-        particle.density = seen_density(slot).x;
-        particle.pressure = seen_density(slot).y;
+        particle.density = seen_density(slot, liquid).x;
+        particle.pressure = seen_density(slot, liquid).y;
     }
-    floe_load_attributes(origin);
+    floe_load_attributes(origin, liquid);
     before = particle;
     seed_random(stage, own.id);
     return true;
@@ -161,13 +165,18 @@ fn leave_particle(is_spawn: bool) {
     let origin = origin_of(own_position.tag);
     let is_finite = check_finite(vec4(particle.position, particle.temperature)) && check_finite(particle.velocity.xyzz)
         && check_finite(own_acceleration.xyzz) && floe_check_attributes();
-    if !is_finite {
+    if !is_finite || !check_sound(floe_own_liquid() < frame.liquid_count) {
         return;
     }
     floe_store_attributes(origin);
-    if particle.temperature != before.temperature {
-        origin_attributes[origin].heat = heat_at(params.liquids[liquid_in(origin_attributes[origin].matter)].phases, clamp(particle.temperature, -273.15, 10000.0));
-        raise_sum(HEATED, 1u);
+    let had = liquid_in(origin_attributes[origin].matter);
+    let liquid = select(floe_own_liquid(), had, is_rigid(own_position.tag));
+    let celsius = particle.temperature;
+    if celsius != before.temperature || liquid != had {
+        let phases = params.liquids[liquid].phases;
+        origin_attributes[origin].heat = heat_at(phases, clamp(celsius, -273.15, 10000.0));
+        set_liquid(origin, liquid);
+        raise_sum(HEATED, u32(celsius != before.temperature || celsius < phases.freezing_point || celsius > phases.boiling_point));
     }
     if is_rigid(own_position.tag) {
         return;

@@ -8,9 +8,10 @@ use std::{
 use glam::Vec4;
 
 use super::{
-    Array, Attribute, CellStage, Channel, Entry, Grid, GridId, Parameter, Stage, Total, Value, Wgsl, When,
+    Array, Attribute, CellStage, Channel, Entry, Grid, GridId, LiquidId, Parameter, Stage, Total, Value,
+    Wgsl, When, check::index_of,
 };
-use crate::particles::Extras;
+use crate::{error::Result, particles::Extras};
 
 /// A named value, and where it starts among the numbers of its kind.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +87,8 @@ pub struct Program {
     pub(crate) homes: Vec<GridId>,
     pub(crate) stages: Vec<Entry>,
     pub(crate) tint: Option<usize>,
+    /// The names of the liquids whose numbers stages may ask for.
+    pub(crate) liquids: Vec<String>,
 }
 
 impl Default for Program {
@@ -108,6 +111,7 @@ impl Program {
             homes: Vec::new(),
             stages: Vec::new(),
             tint: None,
+            liquids: Vec::new(),
         }
     }
 
@@ -156,6 +160,16 @@ impl Program {
         Total::new(Field::append(&mut self.totals, name.into(), start.floats(), 1))
     }
 
+    /// Lets stages find the [number](crate::Settings::liquid_number) of the liquid of this name, which the world must have:
+    /// as `liquid_NAME()` in WGSL, with `_` for all but ASCII letters and digits, or by [`liquid_number`](super::Context::liquid_number).
+    pub fn liquid(&mut self, name: impl Into<String>) -> LiquidId {
+        let name = name.into();
+        LiquidId(self.liquids.iter().position(|known| *known == name).unwrap_or_else(|| {
+            self.liquids.push(name);
+            self.liquids.len() - 1
+        }))
+    }
+
     /// Adds a grid, with no channels yet.
     pub fn grid(&mut self, name: impl Into<String>, grid: Grid) -> GridId {
         self.grids.push((name.into(), grid));
@@ -189,6 +203,11 @@ impl Program {
     pub fn wgsl_files(&self) -> impl Iterator<Item = &str> {
         let files = self.stages.iter().filter_map(|stage| Some(stage.wgsl.as_ref()?.file()));
         files.collect::<std::collections::BTreeSet<_>>().into_iter()
+    }
+
+    /// The names of its attributes, each with its initial value.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &[f32])> {
+        self.attributes[1..].iter().map(|it| (it.name.as_str(), &it.initial[..]))
     }
 
     /// Its parameters.
@@ -234,6 +253,11 @@ impl Program {
     /// Whether all its stages [allow sleep](Stage::allows_sleep).
     pub fn allows_sleep(&self) -> bool {
         self.stages.iter().all(|stage| stage.allows_sleep)
+    }
+
+    pub(crate) fn attribute_named(&self, name: &str) -> Result<&Field> {
+        index_of("attribute", name, self.attributes().map(|(name, _)| name))
+            .map(|index| &self.attributes[1 + index])
     }
 
     /// Its attributes, with no rows yet.

@@ -5,14 +5,14 @@ use std::{collections::BTreeMap, sync::Arc};
 use glam::{Quat, Vec3, Vec4};
 
 use super::{
-    Field, Grid, Inputs, Installed, MAX_ACCELERATION, Map, Program, Value,
-    check::{check_grid, check_items, check_value},
+    Additions, Field, Grid, Inputs, Installed, MAX_ACCELERATION, Map, Program, Value,
+    check::{check_grid, check_items, check_value, check_width, index_of},
     sums::Results,
     value::Floats,
 };
 use crate::{
     config::Config,
-    error::{Error, Result, check_range},
+    error::{Result, check_range},
     geometry::Pose,
     settings::Settings,
 };
@@ -28,6 +28,8 @@ pub(crate) struct ProgramState {
     pub seconds: f64,
     /// Its faults are those of all ticks so far.
     pub results: Results,
+    /// What stages have added, until the next tick that pours.
+    pub added: Vec<Additions>,
 }
 
 impl ProgramState {
@@ -43,13 +45,14 @@ impl ProgramState {
 
     /// What a reset leaves.
     pub fn without_history(&self) -> Self {
-        Self { seconds: 0.0, results: Results::default(), ..self.clone() }
+        Self { seconds: 0.0, results: Results::default(), added: Vec::new(), ..self.clone() }
     }
 
     /// Refuses values that no world could have had.
     pub fn check(&self) -> Result<()> {
         self.parameters.iter().try_for_each(|(name, value)| check_value(name, value, 4))?;
         self.poses.values().try_for_each(|&(position, rotation)| Pose::new(position, rotation).check())?;
+        self.added.iter().try_for_each(Additions::check)?;
         check_range("seconds", self.seconds, 0.0..=1e18, "s")?;
         check_range("acceleration", self.results.strongest, 0.0..=MAX_ACCELERATION, "m/s²")
     }
@@ -110,8 +113,9 @@ impl ProgramState {
         Ok(())
     }
 
-    /// Moves the grids by so many metres.
+    /// Moves the grids and the added particles by so many metres.
     pub fn shift(&mut self, program: &Program, metres: Vec3) {
+        self.added = self.added.drain(..).map(|added| added.moved(metres)).collect();
         for (name, grid) in &program.grids {
             self.poses.entry(name.clone()).or_insert((grid.pose().position, grid.pose().rotation)).0 +=
                 metres;
@@ -161,22 +165,14 @@ impl ProgramState {
             start,
             spacing: config.spacing(),
             rest_density: settings.density,
+            usual_temperature: settings.substance(0_u8).temperature,
+            liquid_count: settings.liquid_names().count() as u32,
+            liquids: program
+                .liquids
+                .iter()
+                .map(|name| settings.liquid_number(name).unwrap_or(u8::MAX))
+                .collect(),
             gravity: settings.gravity,
         })
     }
-}
-
-fn index_of<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str>) -> Result<usize> {
-    let names: Vec<_> = names.collect();
-    names.iter().position(|it| *it == name).ok_or_else(|| {
-        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-        Error::program(name, format!("is no {kind} of the program, which has {known}"))
-    })
-}
-
-fn check_width(name: &str, given: usize, declared: usize) -> Result<()> {
-    if given == declared {
-        return Ok(());
-    }
-    Err(Error::program(name, format!("was declared with a width of {declared}, not {given}")))
 }

@@ -2,24 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{Field, Program};
+use super::{Additions, Field, Program, addition::ADDED_LISTS};
+use crate::queries::sum::Summand;
+pub use crate::queries::sum::{MAX_SUM_TERM, SUM_SCALE, to_term};
 
-/// A sum counts in parts of one over this.
-pub const SUM_SCALE: f32 = (1 << 24) as f32;
-
-/// No one addition is larger.
-pub const MAX_SUM_TERM: f32 = 1e11;
-
-/// The first sums: whether a temperature was set, the bits of the strongest acceleration in m/s², and
-/// each stage's faults. The totals follow.
+/// The first sums: whether heat is called for, the bits of the strongest acceleration in m/s², on a GPU the length of
+/// each list of added particles, and each stage's faults. The totals follow.
 pub const HEATED: usize = 0;
 pub const PUSHED: usize = 1;
-pub const FIRST_FAULT: usize = 2;
-
-#[inline]
-pub fn to_term(number: f32) -> i64 {
-    (number.clamp(-MAX_SUM_TERM, MAX_SUM_TERM) * SUM_SCALE).round_ties_even() as i64
-}
+pub const FIRST_ADDED: usize = 2;
+pub const FIRST_FAULT: usize = FIRST_ADDED + ADDED_LISTS;
 
 /// What the stages of one tick report.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +22,7 @@ pub struct Results {
     pub has_heated: bool,
     /// m/s².
     pub strongest: f32,
+    pub added: Option<Additions>,
 }
 
 impl Program {
@@ -42,7 +35,13 @@ impl Program {
         self.first_total() + Field::end(&self.totals)
     }
 
-    pub(crate) fn results(&self, sums: &[i64]) -> Results {
+    /// The attribute of this name, for a query to sum.
+    pub(crate) fn summand(&self, name: &str) -> Option<Summand> {
+        let Field { name, initial, offset, .. } = self.attribute_named(name).ok()?;
+        Some(Summand { name: name.clone(), column: *offset as u32, initial: initial.clone() })
+    }
+
+    pub(crate) fn results(&self, sums: &[i64], added: Option<Additions>) -> Results {
         let total = |total: &Field| {
             let sums = sums[self.first_total()..][total.range()].iter().zip(&total.initial);
             let values = sums.map(|(&sum, &start)| f64::from(start) + sum as f64 / f64::from(SUM_SCALE));
@@ -54,6 +53,7 @@ impl Program {
             faults: faults.map(|(stage, &count)| (stage.name.clone(), count as u64)).collect(),
             has_heated: sums[HEATED] != 0,
             strongest: f32::from_bits(sums[PUSHED] as u32),
+            added,
         }
     }
 }

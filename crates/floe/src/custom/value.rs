@@ -114,3 +114,7 @@ handles! {
 /// A grid of a [`Program`](super::Program).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GridId(pub(crate) usize);
+
+/// A liquid that a [`Program`](super::Program) knows by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LiquidId(pub(crate) usize);

@@ -1,5 +1,7 @@
 //! The custom attributes of particles that no backend holds.
 
+use std::{collections::BTreeMap, ops::Range};
+
 use crate::error::{Error, Result};
 
 /// They go by name, so that they outlast a program.
@@ -12,6 +14,17 @@ pub struct Extras {
 }
 
 impl Extras {
+    /// The same values, by name, for so many particles.
+    pub fn repeated(values: &BTreeMap<String, Vec<f32>>, particles: usize) -> Self {
+        let fields = values.iter().map(|(name, value)| (name.clone(), value.len())).collect();
+        Self { fields, rows: Vec::from_iter(values.values().flatten().copied()).repeat(particles) }
+    }
+
+    /// How many particles have a row.
+    pub fn count(&self) -> usize {
+        self.rows.len() / self.width().max(1)
+    }
+
     pub fn width(&self) -> usize {
         self.fields.iter().map(|(_, width)| width).sum()
     }
@@ -23,10 +36,15 @@ impl Extras {
 
     /// Each particle's value of the attribute of this name, if there is one.
     pub fn values(&self, name: &str) -> Option<(usize, impl Iterator<Item = &[f32]>)> {
+        let columns = self.columns(name)?;
+        Some((columns.len(), self.rows.chunks_exact(self.width()).map(move |row| &row[columns.clone()])))
+    }
+
+    /// Where in a row that attribute is.
+    pub fn columns(&self, name: &str) -> Option<Range<usize>> {
         let index = self.fields.iter().position(|(own, _)| own == name)?;
-        let (offset, width): (usize, _) =
-            (self.fields[..index].iter().map(|(_, width)| width).sum(), self.fields[index].1);
-        Some((width, self.rows.chunks_exact(self.width()).map(move |row| &row[offset..][..width])))
+        let offset: usize = self.fields[..index].iter().map(|(_, width)| width).sum();
+        Some(offset..offset + self.fields[index].1)
     }
 
     /// Those of some of the particles.

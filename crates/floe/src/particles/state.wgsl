@@ -98,6 +98,13 @@ fn set_pressure_state(origin: u32, state: u32) {
     particles[SCALAR_COLUMN * capacity() + origin].w = state;
 }
 
+// During a tick, in both places that have it.
+fn set_liquid(origin: u32, liquid: u32) {
+    let matter = (liquid << LIQUID_SHIFT) | piece_in(origin_attributes[origin].matter);
+    origin_attributes[origin].matter = matter;
+    particles[SCALAR_COLUMN * capacity() + origin].z = matter;
+}
+
 fn liquid_in(matter: u32) -> u32 {
     return matter >> LIQUID_SHIFT;
 }

@@ -15,6 +15,7 @@ pub struct Answer {
     pub(crate) tick: u64,
     pub(crate) heights: Vec<Column>,
     pub(crate) volume: Option<Volume>,
+    pub(crate) sum: Vec<f64>,
     pub(crate) hit: Option<Hit>,
     pub(crate) immersion: Option<Immersion>,
     pub(crate) noise: Option<Noise>,
@@ -38,6 +39,12 @@ impl Answer {
     /// What is inside the shape of [`Query::volume`](super::Query::volume).
     pub fn volume(&self) -> Option<Volume> {
         self.volume
+    }
+
+    /// The sum of each number of the attribute that [`Query::sum`](super::Query::sum) names, while the program has that.
+    /// Each particle counts once, and has a volume of one spacing cubed.
+    pub fn sum(&self) -> Option<&[f64]> {
+        (!self.sum.is_empty()).then_some(&self.sum)
     }
 
     /// Where [`Query::ray`](super::Query::ray) first meets water or ice, if it does.

@@ -9,7 +9,7 @@ use super::{
     probe::{
         LENGTH_SCALE, LIQUID_COPIES, LIQUID_WORDS, RIM, RIM_WORDS, SPLASH_WORDS, VOLUME_COPIES, VOLUME_WORDS,
     },
-    splashes,
+    splashes, sum,
 };
 use crate::{
     config::Conditions,
@@ -56,6 +56,10 @@ pub enum Layout {
     },
     /// The words by liquid of the query before it.
     Liquids,
+    /// The sum of an attribute of so many numbers, for the query before it.
+    Sum {
+        width: u32,
+    },
 }
 
 /// What queries have found so far.
@@ -123,7 +127,7 @@ impl Layout {
             | Self::Noise { centre: at, .. }
             | Self::Splashes { min: at, .. }
             | Self::Steam { min: at, .. } => *at += metres,
-            Self::Volume | Self::Liquids | Self::Immersion { bottom: None, .. } => {}
+            Self::Volume | Self::Liquids | Self::Sum { .. } | Self::Immersion { bottom: None, .. } => {}
         }
     }
 
@@ -135,6 +139,7 @@ impl Layout {
             Self::Immersion { bottom, .. } => RIM * RIM * (2 + RIM_WORDS * u32::from(bottom.is_some())),
             Self::Noise { .. } => VOLUME_COPIES * SPLASH_WORDS,
             Self::Liquids => LIQUID_COPIES * LIQUID_WORDS,
+            Self::Sum { width } => sum::words(width),
             Self::Splashes { bins, .. } | Self::Steam { bins, .. } => {
                 bins.to_array().into_iter().fold(SPLASH_WORDS, u32::saturating_mul)
             }
@@ -150,6 +155,10 @@ impl Decoder<'_> {
     fn answer(&mut self, key: Key, layout: Layout, words: &[i32], answer: &mut Answer) {
         if let Layout::Liquids = layout {
             return self.tell_liquids(words, answer);
+        }
+        answer.sum.clear();
+        if let Layout::Sum { width } = layout {
+            return answer.sum.extend(sum::decode(words, width as usize));
         }
         answer.heights.clear();
         let heard = answer.noise.unwrap_or_default();
@@ -211,7 +220,7 @@ impl Decoder<'_> {
             Layout::Noise { centre, radius } => {
                 answer.noise = Some(splashes::noise((centre, radius), heard, words, self.conditions))
             }
-            Layout::Splashes { .. } | Layout::Steam { .. } | Layout::Liquids => {}
+            Layout::Splashes { .. } | Layout::Steam { .. } | Layout::Liquids | Layout::Sum { .. } => {}
         }
     }
 

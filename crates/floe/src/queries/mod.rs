@@ -8,6 +8,7 @@ mod immersion;
 pub mod probe;
 mod query;
 pub mod splashes;
+pub mod sum;
 
 pub use answer::{Answer, Column, Event, Hit, Immersion, Noise, Volume};
 pub use decode::{Answers, Layout};

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec3, UVec2, UVec3, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
+use super::sum::Summand;
 use crate::{
     boundary::Walls,
     coupling::lookout::{LOOKOUT_BINS, LOOKOUT_STEPS, LOOKOUT_WORDS},
@@ -81,7 +82,11 @@ pub struct Probe {
     pub spared: LiquidSet,
     /// How far after its first word those by liquid start; zero if it has none.
     pub by_liquid: u32,
-    pub padding: [u32; 3],
+    /// For the [sum](super::sum) of an attribute: how far after its first word that starts, and the attribute's place in a row.
+    /// The width is zero if it has none.
+    pub sum_word: u32,
+    pub sum_column: u32,
+    pub sum_width: u32,
 }
 
 /// The probes of one tick.
@@ -92,6 +97,8 @@ pub struct Probes {
     pub words: u32,
     /// What they start from, which is what sleeping water adds. It is empty if all are zero.
     pub initial: Vec<i32>,
+    /// The attributes that they sum, each with its probe's first word.
+    pub summands: Vec<(u32, Summand)>,
 }
 
 /// A particle, with where it was when the tick began.
@@ -116,6 +123,20 @@ pub fn velocity_scale(slots: u32, max_speed: f32) -> f32 {
 }
 
 pub fn probe(params: &Params, probes: &[Probe], walls: Walls, particles: &Particles, words: &[AtomicI32]) {
+    for_each_inside(probes, walls, particles, |probe, slot| {
+        let sample =
+            Sample { slot, previous: particles.attributes[slot].previous, record: particles.record(slot) };
+        probe.measure(params, walls, sample, &words[probe.first_word as usize..]);
+    });
+}
+
+/// Calls `found` with each probe and the slot of each particle in it. The parts of a compound count once.
+pub fn for_each_inside(
+    probes: &[Probe],
+    walls: Walls,
+    particles: &Particles,
+    found: impl Fn(&Probe, usize) + Sync,
+) {
     particles.positions.par_chunks(CHUNK).enumerate().for_each(|(chunk, positions)| {
         let bounds = positions.iter().map(|own| Bounds::at(own.value)).fold(Bounds::default(), Bounds::join);
         for parts in probes.chunk_by(|one, other| one.zone.group == other.zone.group) {
@@ -125,12 +146,7 @@ pub fn probe(params: &Params, probes: &[Probe], walls: Walls, particles: &Partic
             for (slot, own) in (chunk * CHUNK..).zip(positions) {
                 if let Some(probe) = parts.iter().find(|part| walls.meshes.zone_holds(&part.zone, own.value))
                 {
-                    let sample = Sample {
-                        slot,
-                        previous: particles.attributes[slot].previous,
-                        record: particles.record(slot),
-                    };
-                    probe.measure(params, walls, sample, &words[probe.first_word as usize..]);
+                    found(probe, slot);
                 }
             }
         }

@@ -28,6 +28,9 @@ struct Probe {
     own: u32,
     spared: u32,
     by_liquid: u32,
+    sum_word: u32,
+    sum_column: u32,
+    sum_width: u32,
 }
 
 var<storage, read> probes: array<Probe>;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, UVec2, Vec3};
 
-use super::{Layout, Probe, Probes, immersion, probe::RAY_RADIUS, splashes};
+use super::{Layout, Probe, Probes, immersion, probe::RAY_RADIUS, splashes, sum::Summand};
 use crate::{
     boundary::{Colliders, colliders::mark},
     config::Conditions,
@@ -35,6 +35,7 @@ pub struct Query {
     kind: Kind,
     pose: Pose,
     pub(crate) liquid: Option<String>,
+    pub(crate) summed: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,7 +52,7 @@ const MAX_COLUMNS: u64 = 1 << 16;
 
 impl Query {
     fn new(kind: Kind) -> Self {
-        Self { kind, pose: Pose::IDENTITY, liquid: None }
+        Self { kind, pose: Pose::IDENTITY, liquid: None, summed: None }
     }
 
     /// The surface in a box of this size in m, split into columns along its own x and z; at most
@@ -99,7 +100,17 @@ impl Query {
         self
     }
 
+    /// Has a [volume](Self::volume) add up a [custom attribute](crate::custom::Program::attribute) over the particles
+    /// in it, liquid and solid: see [`Answer::sum`](super::Answer::sum).
+    pub fn sum(mut self, attribute: impl Into<String>) -> Self {
+        self.summed = Some(attribute.into());
+        self
+    }
+
     pub(crate) fn check(&self, spacing: f32) -> Result<()> {
+        if let Some(name) = self.summed.as_ref().filter(|_| !matches!(self.kind, Kind::Volume(_))) {
+            return Err(Error::program(name, "can be summed only by a volume query"));
+        }
         self.pose.check()?;
         match self.kind {
             Kind::Heights { size, columns } => {
@@ -119,6 +130,9 @@ impl Query {
         }
     }
 }
+
+/// Finds an attribute by its name.
+type FindSummand<'a> = &'a dyn Fn(&str) -> Option<Summand>;
 
 /// The questions that a host has set.
 #[derive(Debug, Default)]
@@ -141,17 +155,24 @@ impl Queries {
         &self,
         (region, seen): (Bounds, Bounds),
         (colliders, movers): (&Colliders, &[Mover]),
-        (settings, conditions): (&Settings, Conditions),
+        (settings, conditions, summand): (&Settings, Conditions, FindSummand),
         meshes: &mut MeshStore,
         probes: &mut Probes,
         layouts: &mut Vec<(Option<Key>, Layout)>,
     ) {
         let (scale, spacing) = (meshes.scale, conditions.spacing);
-        for (&key, Query { kind, pose, liquid }) in &self.by_key {
+        for (&key, Query { kind, pose, liquid, summed }) in &self.by_key {
             let mut ask = |layout: Layout, shape: &Shape, pose, probe: Probe| {
                 let tells = !settings.liquids.is_empty()
                     && !matches!(layout, Layout::Heights { .. } | Layout::Noise { .. });
+                let summand = summed.as_deref().and_then(summand);
+                let (sum_column, sum_width) =
+                    summand.as_ref().map_or((0, 0), |it| (it.column, it.initial.len() as u32));
+                probes.summands.extend(summand.map(|it| (probes.words, it)));
                 let probe = Probe {
+                    sum_word: layout.words() + u32::from(tells) * Layout::Liquids.words(),
+                    sum_column,
+                    sum_width,
                     spared: settings.all_but(liquid),
                     by_liquid: u32::from(tells) * layout.words(),
                     ..probe
@@ -159,7 +180,8 @@ impl Queries {
                 meshes.zones(shape, pose, region, |zone| {
                     probes.list.push(Probe { zone, first_word: probes.words, ..probe })
                 });
-                for layout in [layout].into_iter().chain(tells.then_some(Layout::Liquids)) {
+                let sum = (sum_width > 0).then_some(Layout::Sum { width: sum_width });
+                for layout in [layout].into_iter().chain(tells.then_some(Layout::Liquids)).chain(sum) {
                     probes.words += layout.words();
                     layouts.push((Some(key), layout));
                 }

@@ -6,7 +6,7 @@ use std::{
     sync::atomic::AtomicI32,
 };
 
-use bytemuck::bytes_of;
+use bytemuck::{bytes_of, cast_slice};
 use glam::IVec3;
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::{
     geometry::{Bounds, MeshStore, Primitive, Scale},
     key::BodyId,
     params::Params,
-    queries::{Probe, Probes, probe::Sample},
+    queries::{Probe, Probes, probe::Sample, sum::Summand},
 };
 
 /// An immersion's probe is rounded to this share of a spacing, so that a body which trembles keeps its answer.
@@ -36,7 +36,7 @@ impl SleepingAnswers {
         sleep: &Sleep,
         (colliders, layers): (&Colliders, u32),
         (params, meshes): (&Params, &mut MeshStore),
-        Probes { list, words, initial }: &mut Probes,
+        Probes { list, words, initial, summands }: &mut Probes,
     ) {
         let (scale, bits) = (meshes.scale, cell_bits(meshes.scale));
         std::mem::swap(&mut self.kept, &mut self.last);
@@ -54,11 +54,13 @@ impl SleepingAnswers {
             let range =
                 parts[0].first_word as usize..list.get(next).map_or(*words, |it| it.first_word) as usize;
             let has_sight = parts[0].kind == Probe::IMMERSION;
+            let summand = summands.iter().find(|(first, _)| *first == parts[0].first_word).map(|(_, it)| it);
             let parts = Vec::from_iter(parts.iter().map(|part| plain(part, scale)));
             let (seen, mut hasher) = (parts[0].zone.bounds(), DefaultHasher::new());
             parts.iter().for_each(|part| bytes_of(part).hash(&mut hasher));
             near().for_each(|sleeper| (sleeper.island.id, sleeper.offset).hash(&mut hasher));
             (range.len(), params.velocity_scale.to_bits(), meshes.contents().1).hash(&mut hasher);
+            summand.map(|it| (&it.name, cast_slice::<_, u8>(&it.initial))).hash(&mut hasher);
             if has_sight {
                 sleep
                     .fixtures
@@ -76,7 +78,9 @@ impl SleepingAnswers {
                         Bvh::default()
                     };
                     let words = Vec::from_iter(range.clone().map(|_| AtomicI32::new(0)));
-                    near().for_each(|sleeper| probe(&parts, sleeper, (params, bvh.walls(meshes)), &words));
+                    near().for_each(|sleeper| {
+                        probe((&parts, summand), sleeper, (params, bvh.walls(meshes)), &words)
+                    });
                     words.into_iter().map(AtomicI32::into_inner).collect()
                 })
             });
@@ -125,7 +129,12 @@ fn walls_in<'a>(
     bvh
 }
 
-fn probe(parts: &[Probe], sleeper: &Sleeper, (params, walls): (&Params, Walls), words: &[AtomicI32]) {
+fn probe(
+    (parts, summand): (&[Probe], Option<&Summand>),
+    sleeper: &Sleeper,
+    (params, walls): (&Params, Walls),
+    words: &[AtomicI32],
+) {
     let (scale, island) = (walls.scale, &sleeper.island);
     let [sound_speed, _] = sleeper.stiffness;
     let params = &Params {
@@ -146,12 +155,18 @@ fn probe(parts: &[Probe], sleeper: &Sleeper, (params, walls): (&Params, Walls), 
     let cells = Vec::from_iter(
         island.footprint.near(region.moved(-sleeper.offset), cell_bits(scale)).filter(may_meet),
     );
+    let values =
+        summand.map(|it| (it, island.extras.columns(&it.name).filter(|own| own.len() == it.initial.len())));
     cells.into_par_iter().with_min_len(32).for_each(|cell| {
         for slot in island.range(cell) {
             let record = sleeper.record(slot);
             if let Some(part) = parts.iter().find(|part| walls.meshes.zone_holds(&part.zone, record.position))
             {
                 part.measure(params, walls, Sample { slot, previous: record.position, record }, words);
+                if let Some((summand, columns)) = values.clone() {
+                    let value = columns.map_or(&summand.initial[..], |own| &island.extras.row(slot)[own]);
+                    part.add_to_sum((slot, record.liquid), value, words);
+                }
             }
         }
     });

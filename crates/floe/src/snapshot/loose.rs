@@ -44,8 +44,9 @@ impl Snapshot {
         };
         let awake =
             Sleeper::due(loose(&self.records, &self.custom.extras(self.records.len())), old.streaming.shift);
-        let queued = Sleeper::due(loose(old.spawned.records(), &Extras::default()), IVec3::ZERO);
-        let mut water = Vec::from_iter([awake, queued].into_iter().filter(|it| it.island.len() > 0));
+        let queued = old.spawned.groups().into_iter();
+        let queued = queued.map(|(records, extras)| Sleeper::due(loose(&records, &extras), IVec3::ZERO));
+        let mut water = Vec::from_iter([awake].into_iter().chain(queued).filter(|it| it.island.len() > 0));
         for sleeper in &old.sleep.sleepers {
             let Island { records, extras, rigid, .. } = &*sleeper.island;
             let is_due = sleeper.is_due || !rigid.is_empty() || !sleeper.bodies.is_empty();

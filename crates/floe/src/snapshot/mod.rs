@@ -111,7 +111,11 @@ impl Snapshot {
             let (_, values) = sleeper.island.extras.values(name).filter(|(width, _)| fits(*width))?;
             Some(pairs(&sleeper.island.records, values))
         });
-        awake.into_iter().chain(asleep).reduce(|mut all, more| {
+        let queued = self.state.spawned.given.iter().filter_map(|run| {
+            let (_, values) = run.extras.values(name).filter(|(width, _)| fits(*width))?;
+            Some(pairs(&self.state.spawned.records()[run.range()], values))
+        });
+        awake.into_iter().chain(asleep).chain(queued).reduce(|mut all, more| {
             all.extend(more);
             all
         })

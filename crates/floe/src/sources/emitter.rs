@@ -1,6 +1,6 @@
 //! Taps and springs.
 
-use std::f32::consts::PI;
+use std::{collections::BTreeMap, f32::consts::PI};
 
 use glam::{Quat, Vec2, Vec3};
 
@@ -28,6 +28,7 @@ pub struct Emitter {
     velocity: Vec3,
     pub(crate) temperature: Option<f32>,
     pub(crate) liquid: Option<String>,
+    pub(crate) attributes: BTreeMap<String, Vec<f32>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +51,16 @@ impl Emitter {
 
     fn new(source: Source, flow: f32) -> Self {
         let (direction, velocity) = (Vec3::NEG_Y, Vec3::ZERO);
-        Self { source, flow, pose: Pose::IDENTITY, direction, velocity, temperature: None, liquid: None }
+        Self {
+            source,
+            flow,
+            pose: Pose::IDENTITY,
+            direction,
+            velocity,
+            temperature: None,
+            liquid: None,
+            attributes: BTreeMap::new(),
+        }
     }
 
     /// Places it.

@@ -1,6 +1,6 @@
 //! Water that is placed all at once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::{IVec3, Vec3};
 use rayon::prelude::*;
@@ -28,12 +28,20 @@ pub struct Water {
     pub(crate) velocity: Vec3,
     pub(crate) temperature: Option<f32>,
     pub(crate) liquid: Option<String>,
+    pub(crate) attributes: BTreeMap<String, Vec<f32>>,
 }
 
 impl Water {
     /// Still water in this shape, at the origin.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::IDENTITY, velocity: Vec3::ZERO, temperature: None, liquid: None }
+        Self {
+            shape,
+            pose: Pose::IDENTITY,
+            velocity: Vec3::ZERO,
+            temperature: None,
+            liquid: None,
+            attributes: BTreeMap::new(),
+        }
     }
 
     /// Places it.

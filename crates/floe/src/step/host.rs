@@ -118,7 +118,7 @@ impl Tick<'_> {
             (step.emitted, step.emitters_paused) = pour(config, level, state, plan);
         }
         plan_sleep(config, level, state, reserve, plan);
-        let mut batch = state.spawned.hand_over(&mut plan.spawned);
+        let (mut batch, given) = state.spawned.hand_over(&mut plan.spawned);
         for sleeper in &plan.woken.sleepers {
             (batch.bounds, batch.max_speed) =
                 (batch.bounds.join(sleeper.bounds()), batch.max_speed.max(sleeper.island.max_speed));
@@ -127,9 +127,12 @@ impl Tick<'_> {
                 inputs.program.add_rows(
                     &sleeper.island.extras,
                     sleeper.island.records.len(),
-                    &mut plan.woken_rows,
+                    &mut plan.arriving_rows,
                 );
             }
+        }
+        if let Some(inputs) = &plan.custom {
+            inputs.program.add_new_rows(&given, plan.spawned.len(), &mut plan.arriving_rows);
         }
         (step.woken, step.asleep) = (plan.woken.particles(), state.sleep.totals());
         step.left = if let Doze::Leave(particles) = plan.doze { particles } else { 0 };
@@ -233,7 +236,7 @@ impl Tick<'_> {
         level.queries.gather(
             regions,
             (&level.colliders, &plan.bodies.movers),
-            (&state.settings, config.conditions(&state.settings)),
+            (&state.settings, config.conditions(&state.settings), &|name| level.custom.program.summand(name)),
             &mut plan.meshes,
             &mut plan.probes,
             &mut step.layouts,

@@ -7,7 +7,7 @@ use glam::IVec3;
 use super::Report;
 use crate::{
     coupling::{CoupledBody, Proxy},
-    custom::sums::Results,
+    custom::{Additions, sums::Results},
     error::{Error, Result, check_range},
     geometry::Bounds,
     ice::PhaseChange,
@@ -177,7 +177,7 @@ impl InFlight {
     /// Refuses values that no tick could have had, after one that left at most `held` particles.
     /// Returns how many this one left.
     pub fn check(&self, held: u32) -> Result<u32> {
-        let Readback { statistics, proxies, answers, .. } =
+        let Readback { statistics, proxies, answers, custom, .. } =
             self.readback.get().ok_or(Error::invalid("readback", "missing", "there"))?;
         for speed in [
             self.seconds,
@@ -192,6 +192,7 @@ impl InFlight {
         }
         check_range("particles", statistics.particles, 0..=self.particles_after(held), "")?;
         check_range("answers", answers.len(), self.query_words()..=usize::MAX, "words")?;
+        custom.added.iter().try_for_each(Additions::check)?;
         let is_sound = |body: &CoupledBody| {
             body.index.is_none_or(|index| proxies.get(index as usize).is_some_and(Proxy::is_sound))
                 && body.lookout.is_none_or(|lookout| lookout.is_sound(answers.len()))

@@ -35,8 +35,8 @@ pub struct Plan {
     pub has_heat: bool,
 
     pub woken: Woken,
-    /// Their custom attributes, if there is a program.
-    pub woken_rows: Vec<f32>,
+    /// Their custom attributes, if there is a program; and then those of the new particles, if any is given some.
+    pub arriving_rows: Vec<f32>,
     /// How many passes of heat they catch up on.
     pub heat_passes: u32,
     pub doze: Doze,
@@ -82,7 +82,7 @@ impl Plan {
             is_skipped: false,
             has_heat: false,
             woken: Woken::default(),
-            woken_rows: Vec::new(),
+            arriving_rows: Vec::new(),
             heat_passes: 0,
             doze: Doze::Nothing,
             cell_boxes: Vec::new(),
@@ -118,9 +118,10 @@ impl Plan {
         self.heat_zones.clear();
         self.probes.list.clear();
         self.probes.words = 0;
+        self.probes.summands.clear();
         self.probes.initial.clear();
         self.cell_boxes.clear();
-        (self.woken, self.woken_rows) = Default::default();
+        (self.woken, self.arriving_rows) = Default::default();
     }
 
     pub fn walls(&self) -> Walls<'_> {

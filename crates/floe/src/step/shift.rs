@@ -41,9 +41,7 @@ pub fn shift_world(config: &Config, level: &mut Level, state: &mut State, offset
         *height += metres.y;
     }
     state.bounds = state.bounds.moved(offset);
-    for record in state.spawned.take_if(|_, _| true) {
-        state.spawned.push(record.moved(offset));
-    }
+    state.spawned.shift(offset);
     state
         .emitters
         .values_mut()

@@ -125,6 +125,7 @@ fn take_in_woken(state: &mut State, plan: &mut Plan) {
     let is_alone = state.max_particles() == 0;
     for sleeper in plan.woken.sleepers.extract_if(.., |sleeper| sleeper.is_new) {
         sleeper.records().for_each(|record| state.spawned.push(record));
+        state.spawned.give(sleeper.island.extras.clone());
     }
     let stiffness = plan.woken.sleepers.iter().map(|sleeper| sleeper.stiffness);
     if let Some(stiffness) = stiffness.reduce(|one, other| [0, 1].map(|k| one[k].max(other[k]))) {

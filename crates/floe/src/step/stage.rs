@@ -94,6 +94,8 @@ pub enum Stage {
     Phase,
     /// Answers queries: `queries/probe`.
     Probes,
+    /// Adds custom attributes to the volumes that sum them: `custom`.
+    SumAttributes,
 }
 
 /// Lists a planned tick's stages in order.
@@ -162,6 +164,7 @@ pub(super) fn list_stages(plan: &Plan, stages: &mut Vec<Stage>) {
     stages.extend((plan.params.max_cells > 0).then_some(Census));
     stages.extend(plan.has_heat.then_some(Phase));
     stages.extend((!plan.probes.list.is_empty()).then_some(Probes));
+    stages.extend((!plan.probes.summands.is_empty()).then_some(SumAttributes));
 }
 
 impl Stage {
@@ -193,7 +196,7 @@ impl Stage {
             Self::Integrate => "integrate",
             Self::Finish => "finish",
             Self::CatchUp | Self::Heat | Self::Phase => "heat",
-            Self::Probes => "probes",
+            Self::Probes | Self::SumAttributes => "probes",
         }
     }
 }

@@ -114,6 +114,8 @@ impl State {
                     Conditions { particle_mass: step.particle_mass, ..config.conditions(&self.settings) };
                 self.take_in(&step, readback, conditions, config.splash_threshold);
                 self.take_in_sleep(&step, readback, config);
+                let added = readback.custom.added.clone();
+                self.custom.added.extend(added.map(|it| it.moved(config.scale.to_metres(step.shift))));
             }
             self.spare = Some(step);
         }
@@ -197,6 +199,7 @@ impl State {
         self.settings.check()?;
         self.time_stepper.check()?;
         self.custom.check()?;
+        self.spawned.check()?;
         self.emitters.values().try_for_each(EmitterState::check)?;
         check_range("tick", self.tick, 0..=1 << 60, "")?;
         check_range("settling_ticks", self.settling_ticks, 0..=60_000, "")?;

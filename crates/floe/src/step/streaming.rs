@@ -69,12 +69,10 @@ impl State {
         };
         self.streaming.unloading.insert(key, Unloading { region, wanted: Some((min, max)), awaited: None });
         let queued = self.spawned.take_if(|_, record| bounds.holds(record.position));
-        self.add_to_region(
-            key,
-            (&queued, &Extras::default(), &Vec::from_iter(0..queued.len() as u32)),
-            origin,
-            scale,
-        );
+        for (records, extras) in queued.groups() {
+            let indices = Vec::from_iter(0..records.len() as u32);
+            self.add_to_region(key, (&records, &extras, &indices), origin, scale);
+        }
         for sleeper in Vec::from_iter(self.sleep.sleepers.extract_if(.., |it| it.meets(bounds, bits))) {
             let (records, extras) = (Vec::from_iter(sleeper.records()), &sleeper.island.extras);
             let (inside, outside): (Vec<_>, Vec<_>) =

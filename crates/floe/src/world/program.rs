@@ -14,6 +14,7 @@ impl World {
     /// parameters, arrays and grids' poses, unless they are declared with other values. If the program
     /// is refused, the last one goes on running. On a GPU this compiles each stage.
     pub fn set_program(&mut self, program: Program) -> Result<()> {
+        program.liquids.iter().try_for_each(|name| self.settings().liquid_number(name).map(drop))?;
         let last = self.level.custom.install(program, self.config.awake_capacity)?;
         self.state.custom.follow_edits(&last, &self.level.custom.program);
         Ok(())
@@ -49,8 +50,8 @@ impl World {
         self.state.custom.results.totals.get(name).map(Vec::as_slice)
     }
 
-    /// The stages that have yielded numbers that are not finite, each with how often, up to the
-    /// [report](Self::report)'s tick. Those numbers were dropped.
+    /// The stages that have yielded numbers that are not finite, a liquid that the world has not, or too many particles at
+    /// once; each with how often, up to the [report](Self::report)'s tick. All that was dropped.
     pub fn stage_faults(&self) -> impl Iterator<Item = (&str, u64)> {
         self.state.custom.results.faults.iter().map(|(stage, &count)| (stage.as_str(), count))
     }

@@ -13,6 +13,7 @@ impl World {
     pub fn set_query(&mut self, key: impl Into<Key>, query: Query) -> Result<()> {
         query.check(self.spacing())?;
         self.settings().number_of(&query.liquid)?;
+        query.summed.as_deref().map(|name| self.program().attribute_named(name)).transpose()?;
         self.level.queries.by_key.insert(key.into(), query);
         Ok(())
     }

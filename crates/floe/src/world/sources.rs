@@ -8,7 +8,7 @@ use crate::{
     error::{Error, FARTHEST, Result, check_range, check_temperature, check_vector},
     geometry::MeshStore,
     key::Key,
-    particles::{Extras, Particle},
+    particles::Particle,
     sleep::{Island, Pause, Sleeper, footprint::cell_bits},
     sources::{
         Drain, Emitter, Force, SpawnQueue, Water,
@@ -28,6 +28,7 @@ impl World {
         let Self { config, level, state, .. } = self;
         let scale = config.scale;
         water.check(scale)?;
+        level.custom.program.check_given(&water.attributes)?;
         let stuff = Stuff::new(&state.settings, state.settings.number_of(&water.liquid)?, water.temperature);
         let (mut bvh, mut meshes) = (Bvh::default(), MeshStore::new(scale));
         level.colliders.build_still(state.settings.layers, water.surroundings(scale), &mut bvh, &mut meshes);
@@ -45,7 +46,9 @@ impl World {
         let (velocity, is_tentative) =
             (water.velocity / scale.spacing(), state.max_particles() > 0 || !state.sleep.sleepers.is_empty());
         self.spawn(sites.len(), |queue| {
-            sites.iter().for_each(|&site| queue.spawn(site, velocity, stuff, is_tentative))
+            let first = queue.records().len();
+            sites.iter().for_each(|&site| queue.spawn(site, velocity, stuff, is_tentative));
+            queue.give_all(first, &water.attributes);
         })?;
         let state = &mut self.state;
         if !sites.is_empty() {
@@ -106,10 +109,12 @@ impl World {
         state.spawned.reserve(count);
         fill(&mut state.spawned);
         if must_wait {
-            let mut records = state.spawned.take_if(|index, _| index >= first);
-            records.iter_mut().for_each(|record| record.is_tentative = true);
-            let island = Island::new(&records, &Extras::default(), cell_bits(config.scale));
-            state.sleep.sleepers.push(Sleeper { is_new: true, ..Sleeper::due(island, IVec3::ZERO) });
+            let groups = state.spawned.take_if(|index, _| index >= first).groups();
+            for (mut records, extras) in groups.into_iter().filter(|(records, _)| !records.is_empty()) {
+                records.iter_mut().for_each(|record| record.is_tentative = true);
+                let island = Island::new(&records, &extras, cell_bits(config.scale));
+                state.sleep.sleepers.push(Sleeper { is_new: true, ..Sleeper::due(island, IVec3::ZERO) });
+            }
         } else {
             let batch = Batch::of(&state.spawned.records()[first..]);
             state.sleep.note_arrival(batch.bounds, batch.max_speed * config.spacing());
@@ -122,6 +127,7 @@ impl World {
     pub fn set_emitter(&mut self, key: impl Into<Key>, emitter: Emitter) -> Result<()> {
         emitter.check(self.spacing())?;
         self.settings().number_of(&emitter.liquid)?;
+        self.program().check_given(&emitter.attributes)?;
         let (min, max) = emitter.bounds(self.spacing(), self.tick_seconds());
         self.config.scale.check_holds(min, max)?;
         self.level.emitters.insert(key.into(), emitter);

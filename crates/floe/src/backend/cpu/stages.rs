@@ -107,10 +107,10 @@ impl Solver {
     /// Takes in a tick's new particles, and blanks its readback.
     pub fn start(
         &mut self,
-        Plan { params, woken, woken_rows, spawned, custom, probes, readback, .. }: &mut Plan,
+        Plan { params, woken, arriving_rows, spawned, custom, probes, readback, .. }: &mut Plan,
     ) {
         match custom {
-            Some(inputs) => self.program.start(&inputs.program, self.particles.len(), woken_rows),
+            Some(inputs) => self.program.start(&inputs.program, self.particles.len(), arriving_rows),
             None => self.program.forget(),
         }
         // The host knows only a bound on the particles here.
@@ -286,6 +286,9 @@ impl Solver {
                 statistics.changes = readback.changes.len() as u32;
             }
             Stage::Probes => probe(params, &plan.probes.list, walls, particles, &self.answers),
+            Stage::SumAttributes => {
+                program.sum_attributes(&plan.probes.list, walls, particles, &self.answers)
+            }
         }
     }
 

@@ -145,6 +145,7 @@ impl Dispatcher<'_> {
                 run(Name::ProbeWithSight, each_slot)
             }
             Stage::Probes => run(Name::Probe, each_slot),
+            Stage::SumAttributes => program.sum_attributes(pass, slots),
         }
     }
 }

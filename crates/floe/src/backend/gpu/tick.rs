@@ -40,7 +40,7 @@ impl GpuWater {
             solver,
             encoder,
             plan.custom.as_ref(),
-            (&plan.params, plan.schedule.substeps, &plan.woken_rows),
+            (&plan.params, plan.schedule.substeps, &plan.arriving_rows),
         )?;
         self.upload_plan(encoder)?;
         self.record_stages(encoder, early);
@@ -132,12 +132,14 @@ impl GpuWater {
     fn download_readback(&mut self, encoder: &mut wgpu::CommandEncoder) {
         let Self { buffers, plan, .. } = self;
         let (Some(reply), mut readback) = (plan.reply.take(), mem::take(&mut plan.readback)) else { return };
+        let [sums, added] = self.program.reported().unwrap_or([(&buffers.statistics, 0, 0); 2]);
         let reads = [
             (&buffers.statistics, 0, bytes::<Statistics>(1_u32)),
             (&buffers.proxies, 0, bytes::<Proxy>(plan.params.body_count)),
             (&buffers.answers, 0, bytes::<i32>(plan.probes.words)),
             (&buffers.phase_changes, 0, bytes::<PhaseChange>(plan.params.max_changes)),
-            self.program.reported().unwrap_or((&buffers.statistics, 0, 0)),
+            sums,
+            added,
             (
                 &buffers.census_table,
                 0,
@@ -150,7 +152,7 @@ impl GpuWater {
         self.device.read(
             encoder,
             reads,
-            move |[statistics, proxies, answers, changes, sums, census, outbox]| {
+            move |[statistics, proxies, answers, changes, sums, added, census, outbox]| {
                 readback.statistics = pod_read_unaligned(statistics);
                 readback.proxies = pod_collect_to_vec(proxies);
                 readback.answers = pod_collect_to_vec(answers);
@@ -175,7 +177,7 @@ impl GpuWater {
                 let extras = || program.as_ref().map(|it| it.blank_extras()).unwrap_or_default();
                 readback.collected = (outbox_words > 0)
                     .then(|| Collected::from_outbox(outbox, (rows, outbox_words), extras()).into());
-                readback.custom = program.map(|it| it.results(&pod_collect_to_vec(sums))).unwrap_or_default();
+                readback.custom = program.map(|it| it.read_results(sums, added)).unwrap_or_default();
                 reply.send(readback);
             },
         );

@@ -7,7 +7,7 @@ use std::{
     mem,
     sync::{
         Arc,
-        atomic::{AtomicBool, AtomicI64},
+        atomic::{AtomicBool, AtomicI32, AtomicI64},
     },
 };
 
@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 use super::{
     Field, Inputs, Over, Program, Saved, Shared, Stored, When,
+    addition::AddedLists,
     sums::{PUSHED, Results},
 };
 use crate::{
@@ -24,6 +25,7 @@ use crate::{
     neighbours::Lists,
     params::Params,
     particles::{DrawParticle, Extras, Kind, Particles, Position},
+    queries::{Probe, probe::for_each_inside},
 };
 
 #[derive(Default)]
@@ -39,6 +41,7 @@ pub(crate) struct CpuProgram {
     deposits: Vec<AtomicI64>,
     is_touched: Vec<AtomicBool>,
     sums: Vec<i64>,
+    added: AddedLists,
     scratch: particles::Scratch,
     /// The origin of this tick's first new particle.
     first_new: usize,
@@ -96,12 +99,12 @@ impl CpuProgram {
         }
     }
 
-    /// Lays out the values of the particles that it `held`, and adds the rows of those that have woken.
-    pub fn start(&mut self, program: &Arc<Program>, held: usize, woken: &[f32]) {
+    /// Lays out the values of the particles that it `held`, and adds the rows of those that arrive with any.
+    pub fn start(&mut self, program: &Arc<Program>, held: usize, arriving: &[f32]) {
         if !Arc::ptr_eq(program, &self.program) {
             self.adopt(program, held);
         }
-        self.rows.extend(woken);
+        self.rows.extend(arriving);
     }
 
     /// The attributes of the particles in these slots, between ticks.
@@ -111,11 +114,12 @@ impl CpuProgram {
         Extras { rows: rows.copied().collect(), ..self.program.blank_extras() }
     }
 
-    /// Gives the last `spawned` particles their attributes, and marks those that were removed for the sort to drop.
+    /// Gives the particles that came without attributes the initial ones, and marks those that were removed for the sort to drop.
     pub fn begin_attributes(&mut self, inputs: &Inputs, positions: &mut [Position], spawned: usize) {
         let program = &inputs.program;
         self.first_new = positions.len() - spawned;
-        self.rows.extend(program.initial_row().repeat(spawned));
+        let blank = positions.len() - self.rows.len() / program.row_width();
+        self.rows.extend(program.initial_row().repeat(blank));
         for (row, own) in self.rows.chunks_exact_mut(program.row_width()).zip(positions) {
             if mem::take(&mut row[0]) != 0.0 && !own.tag.is_rigid() && !own.tag.is_dead() {
                 own.tag = own.tag.with(Kind::Removed);
@@ -142,7 +146,20 @@ impl CpuProgram {
         let (time, seconds) = inputs.clock(stage.when, substep, params);
         let (cells, deposits, is_touched) = (&self.cells, &self.deposits, &self.is_touched);
         let seed = Shared::seed(params.tick, substep, index);
-        let shared = Shared { inputs, params, walls, cells, deposits, is_touched, time, seconds, seed };
+        let (added, stage_at) = (&self.added, (substep, index as u32));
+        let shared = Shared {
+            inputs,
+            params,
+            walls,
+            cells,
+            deposits,
+            is_touched,
+            added,
+            stage_at,
+            time,
+            seconds,
+            seed,
+        };
         let sums = match &stage.over {
             Over::Particles(Some(code)) => {
                 let first = (stage.when == When::Spawn).then_some(self.first_new);
@@ -166,7 +183,18 @@ impl CpuProgram {
         let rows = moved.par_chunks_exact_mut(width).zip(positions).with_min_len(8 * CHUNK);
         rows.for_each(|(row, own)| row.copy_from_slice(&self.rows[own.tag.origin() * width..][..width]));
         mem::swap(&mut self.rows, moved);
-        self.program.results(&self.sums)
+        self.program.results(&self.sums, self.added.take(&self.program))
+    }
+
+    /// Adds each particle to the probes that sum an attribute, once the rows are in their new slots.
+    pub fn sum_attributes(&self, probes: &[Probe], walls: Walls, particles: &Particles, words: &[AtomicI32]) {
+        let summing = Vec::from_iter(probes.iter().copied().filter(|probe| probe.sum_width > 0));
+        let width = self.program.row_width();
+        for_each_inside(&summing, walls, particles, |probe, slot| {
+            let value = &self.rows[slot * width + probe.sum_column as usize..][..probe.sum_width as usize];
+            let own = (slot, particles.attributes[slot].liquid());
+            probe.add_to_sum(own, value, &words[probe.first_word as usize..]);
+        });
     }
 
     /// The values of a channel of the world's program.

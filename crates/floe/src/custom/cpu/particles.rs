@@ -12,7 +12,7 @@ use crate::{
     },
     dispatch::{CHUNK, fit},
     neighbours::Lists,
-    particles::{Kind, Particles},
+    particles::{Kind, Particles, piece::matter},
 };
 
 /// What a stage leaves, by slot.
@@ -67,7 +67,7 @@ impl Scratch {
                 sums[FIRST_FAULT + stage] += i64::from(is_faulty);
             }
             if let Some(edit) = edit {
-                sums[HEATED] += i64::from(edit.heat.is_some());
+                sums[HEATED] += i64::from(edit.is_heated);
                 sums[PUSHED] = sums[PUSHED].max(edit.acceleration.to_bits().into());
             }
             sums
@@ -82,6 +82,9 @@ impl Scratch {
             velocity.value = edit.velocity.unwrap_or(velocity.value);
             if let Some(heat) = edit.heat {
                 attributes[origin].heat = heat;
+            }
+            if let Some(liquid) = edit.liquid {
+                attributes[origin].matter = matter(liquid, attributes[origin].piece());
             }
             if let Some(position) = edit.position {
                 if first_new.is_some()

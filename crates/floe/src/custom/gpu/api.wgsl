@@ -1,7 +1,9 @@
 // What a stage may name in any program; `docs/stages.md` is the reference. `generate.rs` adds what the
 // program declares. All that either imports is linked with `floe_` in front of its name.
 
+import package::custom::addition::{list_addition as floe_list_addition, start_addition as floe_start_addition};
 import package::custom::context::{
+    relative_density as floe_relative_density,
     add_value as floe_add_value, check_finite as floe_check_finite, next_random as floe_next_random,
     report_fault as floe_report_fault, sample_colliders as floe_sample_colliders, seed_random as floe_seed_random,
 };
@@ -44,7 +46,7 @@ fn spacing() -> f32 {
 }
 
 fn rest_density() -> f32 {
-    return floe_frame.rest_density;
+    return floe_frame.rest_density * floe_relative_density;
 }
 
 fn particle_mass() -> f32 {

@@ -2,7 +2,7 @@
 
 import package::constants::{GROUP, KIND_REMOVED, LIQUID, OUTBOX_WORDS};
 import package::custom::gpu::frame::{
-    SEEN_DEAD, SEEN_FROZEN, VIEW_FLAGS, VIEW_ID, VIEW_POSITION, VIEW_TEMPERATURE, VIEW_VELOCITY, frame,
+    SEEN_DEAD, SEEN_FROZEN, SEEN_LIQUID_SHIFT, VIEW_FLAGS, VIEW_ID, VIEW_POSITION, VIEW_TEMPERATURE, VIEW_VELOCITY, frame,
     number_at, set_number, store, word_at,
 };
 import package::dispatch::slot_of;
@@ -15,14 +15,14 @@ import package::substance::temperature_of;
 import package::particles::statistics::statistics;
 import package::sleep::collect::outbox;
 
-// Gives new particles their attributes, and marks those that were removed for the sort to drop.
+// Gives the particles that came without attributes the initial ones, and marks those that were removed for the sort to drop.
 @compute @workgroup_size(GROUP)
 fn begin_attributes(@builtin(global_invocation_id) thread: vec3<u32>) {
     let slot = slot_of(thread);
     if !is_used(slot) {
         return;
     }
-    if slot >= params.first_new {
+    if slot >= frame.first_blank {
         for (var column = 0u; column < frame.row_width; column++) {
             store[word_at(frame.rows, column, slot)] = store[column];
         }
@@ -82,5 +82,5 @@ fn copy_view(@builtin(global_invocation_id) thread: vec3<u32>) {
     set_number(word_at(frame.view, VIEW_TEMPERATURE, slot), temperature_of(params.liquids[liquid_in(own.matter)].phases, own.heat));
     store[word_at(frame.view, VIEW_ID, slot)] = own.id;
     let flags = select(0u, SEEN_FROZEN, piece_in(own.matter) != LIQUID) | select(0u, SEEN_DEAD, is_dead(position.tag));
-    store[word_at(frame.view, VIEW_FLAGS, slot)] = flags;
+    store[word_at(frame.view, VIEW_FLAGS, slot)] = flags | (liquid_in(own.matter) << SEEN_LIQUID_SHIFT);
 }

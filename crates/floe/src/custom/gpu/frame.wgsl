@@ -15,6 +15,11 @@ struct Frame {
     spare_rows: u32,
     view: u32,
     tint: u32,
+    added: u32,
+    first_blank: u32,
+    substep: u32,
+    liquid_count: u32,
+    usual_temperature: f32,
 }
 
 var<uniform> frame: Frame;
@@ -30,6 +35,7 @@ const VIEW_FLAGS = 9u;
 
 const SEEN_FROZEN = 1u;
 const SEEN_DEAD = 2u;
+const SEEN_LIQUID_SHIFT = 2u;
 
 fn word_at(region: u32, column: u32, row: u32) -> u32 {
     return region + column * frame.capacity + row;

@@ -1,5 +1,7 @@
 //! The WGSL for what a program declares, and for the entry point of one stage.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
 use super::{memory::Layout, needs::Needs};
@@ -8,10 +10,12 @@ use crate::{
     dispatch::GROUP,
 };
 
-/// All that follows `api.wgsl`, with what the entry point does before and after the stage.
-pub fn declarations(program: &Program, stage: usize, needs: &Needs) -> String {
+/// All that follows `api.wgsl`, with what the entry point does before and after the stage. The functions for
+/// liquids and for adding particles are there only if they are `wanted`, so a file may use their names for its own.
+pub fn declarations(program: &Program, stage: usize, needs: &Needs, wanted: &BTreeSet<&str>) -> String {
     let layout = Layout::new(program);
-    let mut text = structs(program) + &attributes(&needs.attributes);
+    let mut text = structs(program) + &attributes(&needs.attributes, liquid_member(program));
+    text += &liquids(program, wanted);
     for (index, array) in program.arrays.iter().enumerate() {
         let (name, kind, part) = (&array.name, kind(array.width()), part(array.width()));
         let (first, width) = (layout.arrays + array.offset, array.width());
@@ -30,6 +34,7 @@ pub fn declarations(program: &Program, stage: usize, needs: &Needs) -> String {
     text.extend((0..program.grids.len()).map(|index| grid(program, index)));
     text.extend((0..program.channels.len()).map(|index| channel(program, &layout, index)));
     let Entry { when, over, .. } = &program.stages[stage];
+    text += &additions(program, over, wanted);
     let is_spawn = *when == When::Spawn;
     let [before, after] = match *over {
         Over::Particles(_) => [
@@ -81,33 +86,47 @@ fn members(fields: &[Field]) -> String {
     fields.iter().map(|field| format!("{}: {}, ", field.name, kind(field.width()))).collect()
 }
 
+/// An attribute that is called `liquid` hides the built-in member.
+fn liquid_member(program: &Program) -> &'static str {
+    if program.attributes().any(|(name, _)| name == "liquid") { "floe_liquid" } else { "liquid" }
+}
+
+/// Each number of these attributes as WGSL names it, with its column.
+fn numbers(fields: &[Field]) -> impl Iterator<Item = (String, usize)> {
+    fields.iter().flat_map(|field| {
+        let member =
+            move |k| if field.width() == 1 { field.name.clone() } else { format!("{}[{k}]", field.name) };
+        (0..field.width()).map(move |k| (member(k), field.offset + k))
+    })
+}
+
 fn structs(program: &Program) -> String {
-    let shared = "position: vec3<f32>, velocity: vec3<f32>, temperature: f32, density: f32, pressure: f32, \
-                  id: u32, frozen: bool";
+    let shared = format!(
+        "position: vec3<f32>, velocity: vec3<f32>, temperature: f32, density: f32, pressure: f32, \
+         id: u32, frozen: bool, {}: u32",
+        liquid_member(program)
+    );
     let (attributes, channels) = (members(&program.attributes[1..]), members(&program.channels));
     let parameters: String = program
         .parameters()
         .map(|it| format!("@align(16) {}: {}, ", it.name(), kind(it.initial().len())))
         .collect();
-    let (poses, lengths) = (2 * program.grids.len() + 1, program.arrays.len() + 1);
+    let (poses, lengths, liquids) =
+        (2 * program.grids.len() + 1, program.arrays.len() + 1, program.liquids.len() + 1);
     format!(
         "struct Particle {{ {shared}, previous_position: vec3<f32>, {attributes} }}
         struct Neighbour {{ {shared}, offset: vec3<f32>, distance: f32, weight: f32, gradient: vec3<f32>, {attributes} }}
         struct Cell {{ index: vec3<i32>, position: vec3<f32>, {channels} }}
         struct Parameters {{
             {parameters} floe_poses: array<vec4<f32>, {poses}>, floe_lengths: array<vec4<f32>, {lengths}>,
+            floe_liquids: array<vec4<f32>, {liquids}>,
         }}\nvar<uniform> parameters: Parameters;\n"
     )
 }
 
-fn attributes(used: &[Field]) -> String {
-    let numbers = used.iter().flat_map(|field| {
-        let member =
-            move |k| if field.width() == 1 { field.name.clone() } else { format!("{}[{k}]", field.name) };
-        (0..field.width()).map(move |k| (member(k), field.offset + k))
-    });
+fn attributes(used: &[Field], liquid: &str) -> String {
     let [mut load, mut seen, mut check, mut store] = [const { String::new() }; 4];
-    for (member, column) in numbers {
+    for (member, column) in numbers(used) {
         let own = format!("floe_word_at(floe_frame.rows, {column}u, row)");
         load += &format!("particle.{member} = floe_number_at({own});\n");
         seen += &format!(
@@ -117,11 +136,60 @@ fn attributes(used: &[Field]) -> String {
         store += &format!("floe_set_number({own}, particle.{member});\n");
     }
     format!(
-        "fn floe_load_attributes(row: u32) {{ {load} }}
-        fn floe_load_neighbour(other: ptr<function, Neighbour>, row: u32) {{ {seen} }}
+        "fn floe_load_attributes(row: u32, liquid: u32) {{ particle.{liquid} = liquid; {load} }}
+        fn floe_load_neighbour(other: ptr<function, Neighbour>, row: u32, liquid: u32) {{ (*other).{liquid} = liquid; {seen} }}
+        fn floe_own_liquid() -> u32 {{ return particle.{liquid}; }}
         fn floe_check_attributes() -> bool {{ var is_finite = true; {check} return is_finite; }}
         fn floe_store_attributes(row: u32) {{ {store} }}\n"
     )
+}
+
+fn liquids(program: &Program, wanted: &BTreeSet<&str>) -> String {
+    let (mut text, mut left) = (String::new(), wanted.clone());
+    for (index, name) in program.liquids.iter().enumerate() {
+        let name = format!("liquid_{}", name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"));
+        if left.remove(name.as_str()) {
+            text += &format!("fn {name}() -> u32 {{ return u32(parameters.floe_liquids[{index}].x); }}\n");
+        }
+    }
+    text
+}
+
+fn additions(program: &Program, over: &Over, wanted: &BTreeSet<&str>) -> String {
+    let [mut text, mut blank, mut check, mut store] = [const { String::new() }; 4];
+    for (member, column) in numbers(&program.attributes[1..]) {
+        blank += &format!("made.{member} = floe_number_at({column}u);\n");
+        check += &format!("is_finite &= floe_check_finite(vec4(made.{member}));\n");
+        store += &format!("floe_set_number(row + {column}u, made.{member});\n");
+    }
+    let (source, new) = match over {
+        Over::Particles(_) => ("particle", "return particle;".into()),
+        Over::Cells(..) => (
+            "cell",
+            format!(
+                "var made: Particle; made.position = cell.position; made.temperature = floe_frame.usual_temperature;
+                {blank} return made;"
+            ),
+        ),
+    };
+    if wanted.contains("new_particle") {
+        text += &format!("fn new_particle() -> Particle {{ {new} }}\n");
+    }
+    if wanted.contains("add_particle") {
+        let liquid = liquid_member(program);
+        text += &format!(
+            "fn add_particle(made: Particle) {{
+                var is_finite = true; {check}
+                if !is_finite {{ return; }}
+                let lists = floe_start_addition(made.position, {source}.position, made.velocity, made.temperature, made.{liquid});
+                for (var list = 0u; list < lists; list++) {{
+                    let row = floe_list_addition(list);
+                    if row != 0u {{ {store} }}
+                }}
+            }}\n"
+        );
+    }
+    text
 }
 
 fn grid(program: &Program, index: usize) -> String {

@@ -11,7 +11,7 @@ use super::{
     tokens::HIDDEN,
 };
 use crate::{
-    custom::{MAX_ACCELERATION, TELEPORT_DISTANCE, sums::*},
+    custom::{MAX_ACCELERATION, TELEPORT_DISTANCE, addition::*, sums::*},
     device::{NamedBuffers, UNIFORM_STRIDE, uniform_at},
     wgsl::{self, Source, declare},
 };
@@ -19,6 +19,7 @@ use crate::{
 /// The solver's files, and those of custom stages.
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     let files = library![
+        "custom/addition",
         "custom/context",
         "custom/gpu/attributes",
         "custom/gpu/commit",
@@ -26,16 +27,19 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         "custom/gpu/frame",
         "custom/gpu/moved",
         "custom/gpu/paint",
+        "custom/gpu/sum",
         "custom/gpu/tint",
         "custom/grid",
         "custom/particle",
+        "custom/term",
     ];
     let constants = declare!(f32: SUM_SCALE, MAX_SUM_TERM, MAX_ACCELERATION, TELEPORT_DISTANCE)
-        + &declare!(u32: HEATED, PUSHED, FIRST_FAULT);
+        + &declare!(u32: HEATED, PUSHED, FIRST_ADDED, FIRST_FAULT)
+        + &declare!(u32: ADDED_LISTS, ADDED_WORDS, MAX_ADDED, MAX_ADDED_AT_ONCE, SAMPLE_ROWS, SAMPLE_BITS);
     files.with("custom/constants", constants).with_all(&wgsl::LIBRARY)
 });
 
-pub const SOURCES: [Source; 8] = [
+pub const SOURCES: [Source; 9] = [
     Source::new("custom/gpu/attributes", "collect_attributes", &[]),
     Source::new("custom/gpu/attributes", "begin_attributes", &[]),
     Source::new("custom/gpu/attributes", "gather_attributes", &[]),
@@ -43,6 +47,7 @@ pub const SOURCES: [Source; 8] = [
     Source::new("custom/gpu/density", "view_density", &[]),
     Source::new("custom/gpu/moved", "refresh_moved", &[]),
     Source::new("custom/gpu/tint", "tint_drawn", &[]),
+    Source::new("custom/gpu/sum", "sum_attributes", &[]),
     Source::new("custom/gpu/commit", "commit_channel", &[]),
 ];
 
@@ -57,6 +62,7 @@ pub struct Bindings {
     pub view_density: BoundKernel,
     pub refresh_moved: BoundKernel,
     pub tint_drawn: BoundKernel,
+    pub sum_attributes: BoundKernel,
     /// One for each [`Commit`].
     pub commits: Vec<BoundKernel>,
     pub pipelines: Arc<[Pipeline]>,
@@ -95,6 +101,7 @@ impl Kernels {
             view_density,
             refresh_moved,
             tint_drawn,
+            sum_attributes,
         ] = plain.each_ref().map(|kernel| bind(kernel, 0, 0));
         let commits = 0..memory::Source::Itself.index(memory.program.channels.len());
         let frames = (memory.frames.size() / UNIFORM_STRIDE) as usize;
@@ -109,6 +116,7 @@ impl Kernels {
             view_density,
             refresh_moved,
             tint_drawn,
+            sum_attributes,
             commits: commits.map(|commit| bind(commit_channel, 0, commit)).collect(),
             pipelines: pipelines.clone(),
             stages: stages.collect(),

@@ -1,8 +1,8 @@
 //! The device memory of one program.
 //!
 //! A stage has few bindings to spare, so one *store* holds, in words: a new particle's attributes,
-//! the channels, their mirror for cell stages to write, the arrays, two sets of attribute rows, and the
-//! view. Rows and the view are columns as long as the capacity, one for each number.
+//! the channels, their mirror for cell stages to write, the arrays, two sets of attribute rows, the
+//! view, and the lists of added particles. Rows and the view are columns as long as the capacity, one for each number.
 
 use std::sync::Arc;
 
@@ -12,7 +12,10 @@ use wgpu::BufferUsages as Usage;
 
 use super::Pipeline;
 use crate::{
-    custom::{Field, Program, Saved, Stored},
+    custom::{
+        Field, Program, Saved, Stored,
+        addition::{ADDED_LISTS, rows_of},
+    },
     device::{Device, STORAGE, UNIFORM, UNIFORM_STRIDE},
     error::{Error, Result},
 };
@@ -40,6 +43,14 @@ pub struct Frame {
     pub view: u32,
     /// The first column of the tint.
     pub tint: u32,
+    /// Where the lists of added particles start in the store.
+    pub added: u32,
+    /// The first slot whose particle has come without attributes.
+    pub first_blank: u32,
+    pub substep: u32,
+    pub liquid_count: u32,
+    pub usual_temperature: f32,
+    pub padding: [u32; 3],
 }
 
 /// One channel, for the kernel that ends a stage for it.
@@ -81,20 +92,33 @@ pub struct Layout {
     pub mirror: usize,
     pub arrays: usize,
     rows: usize,
+    /// The size of the lists of added particles.
+    added_words: usize,
 }
 
 impl Layout {
     pub fn new(program: &Program) -> Self {
         let (channels, cells) = (program.row_width(), Field::end(&program.channels));
         let arrays = channels + 2 * cells;
-        Self { channels, mirror: channels + cells, arrays, rows: arrays + Field::end(&program.arrays) }
+        let added_words = rows_of(ADDED_LISTS - 1).end * program.added_words();
+        Self {
+            channels,
+            mirror: channels + cells,
+            arrays,
+            rows: arrays + Field::end(&program.arrays),
+            added_words,
+        }
     }
 
     /// The size of the store.
     pub fn bytes(&self, capacity: u32, pipelines: &[Pipeline]) -> u64 {
         let viewed = |it: &Pipeline| if it.needs.neighbours { VIEW_COLUMNS } else { it.needs.density.into() };
         let columns = 2 * self.channels as u64 + pipelines.iter().map(viewed).max().unwrap_or(0);
-        4 * (self.rows as u64 + columns * u64::from(capacity))
+        4 * (self.rows as u64 + columns * u64::from(capacity)) + self.added_bytes(pipelines)
+    }
+
+    fn added_bytes(&self, pipelines: &[Pipeline]) -> u64 {
+        4 * self.added_words as u64 * u64::from(pipelines.iter().any(|it| it.needs.adds))
     }
 }
 
@@ -103,6 +127,8 @@ pub struct Memory {
     pub layout: Layout,
     /// With only its sizes and places filled in.
     pub frame: Frame,
+    /// Zero unless a stage adds particles.
+    pub added_bytes: u64,
     pub store: wgpu::Buffer,
     pub sums: wgpu::Buffer,
     pub frames: wgpu::Buffer,
@@ -121,13 +147,19 @@ impl Memory {
         let [rows, spare_rows, view] = [0, 1, 2].map(|sets| layout.rows as u32 + sets * row_width * capacity);
         let tint = program.tint.map_or(0, |tint| program.attributes[tint].offset as u32);
         let sums = program.reported_sums() + Field::end(&program.channels);
-        let vectors = program.parameters.len() + 2 * program.grids.len() + program.arrays.len() + 2;
+        let vectors = program.parameters.len()
+            + 2 * program.grids.len()
+            + program.arrays.len()
+            + program.liquids.len()
+            + 3;
         let commits = Source::Itself.index(program.channels.len() + 1) as u64;
-        let bytes = layout.bytes(capacity, pipelines);
+        let (bytes, added_bytes) = (layout.bytes(capacity, pipelines), layout.added_bytes(pipelines));
+        let added = ((bytes - added_bytes) / 4) as u32;
         let allocate = || Self {
             program: program.clone(),
             layout,
-            frame: Frame { capacity, row_width, rows, spare_rows, view, tint, ..Frame::default() },
+            frame: Frame { capacity, row_width, rows, spare_rows, view, tint, added, ..Frame::default() },
+            added_bytes,
             store: device.buffer("store", STORAGE, bytes),
             sums: device.buffer("custom sums", STORAGE, 8 * sums as u64),
             frames: device.buffer("frames", UNIFORM, 2 * UNIFORM_STRIDE),
@@ -296,5 +328,7 @@ pub fn parameters(inputs: &crate::custom::Inputs) -> Vec<Vec4> {
     let arrays = inputs.program.arrays.iter().enumerate();
     let lengths =
         arrays.map(|(index, array)| Vec4::splat((inputs.items(index).len() / array.width()) as f32));
-    inputs.parameters.iter().copied().chain(poses).chain([Vec4::ZERO]).chain(lengths).collect()
+    let liquids = inputs.liquids.iter().map(|&number| Vec4::splat(number.into()));
+    let own = poses.chain([Vec4::ZERO]).chain(lengths).chain([Vec4::ZERO]).chain(liquids);
+    inputs.parameters.iter().copied().chain(own).collect()
 }

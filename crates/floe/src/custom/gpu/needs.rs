@@ -2,6 +2,8 @@
 //!
 //! WGSL reaches a member only by its name, so a name that the stage never spells is not used.
 
+use std::collections::BTreeSet;
+
 use super::tokens::Token;
 use crate::custom::{Field, Program};
 
@@ -11,14 +13,16 @@ pub struct Needs {
     pub density: bool,
     /// Whether it may move its particle, or look for colliders.
     pub roams: bool,
+    /// Whether it may add particles.
+    pub adds: bool,
     pub attributes: Vec<Field>,
     /// The channels that it may add to.
     pub deposits: Vec<usize>,
 }
 
 impl Needs {
-    /// From the tokens that a stage reaches.
-    pub fn new(program: &Program, tokens: &[Token]) -> Self {
+    /// From the tokens that a stage reaches, and the names that its file uses without declaring them.
+    pub fn new(program: &Program, tokens: &[Token], wanted: &BTreeSet<&str>) -> Self {
         let words: Vec<_> = tokens.iter().map(|token| token.text).collect();
         let has = |word: &str| words.contains(&word);
         let uses = |at: usize| words[at] == "particle";
@@ -30,13 +34,15 @@ impl Needs {
         };
         let adds_to =
             |channel: &Field| ["_add", "_splat"].iter().any(|verb| has(&format!("{}{verb}", channel.name)));
+        let calls = |name: &str| has(name) && wanted.contains(name);
         Self {
+            adds: calls("add_particle"),
             neighbours: has("neighbour") || has("neighbour_count"),
             density: has("density") || has("pressure"),
             roams: has("collider_at") || is_taken_whole || (1..words.len()).any(moves),
             attributes: program.attributes[1..]
                 .iter()
-                .filter(|it| is_taken_whole || has(&it.name))
+                .filter(|it| is_taken_whole || calls("new_particle") || has(&it.name))
                 .cloned()
                 .collect(),
             deposits: (0..program.channels.len())

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     custom::{Entry, Over, Program, Wgsl},
     error::{Error, Result},
+    liquid::number_among,
 };
 
 /// What every device gives a thread for its variables, by the WGSL standard.
@@ -35,9 +36,10 @@ pub fn link(program: &Program, index: usize, wgsl: &Wgsl) -> Result<(Shader, Nee
     let Some(reached) = tokens::reached(&own, &stage.name) else {
         return Err(wgsl.error(0, format!("the stage `{0}` needs a function `fn {0}()`", stage.name)));
     };
-    let needs = Needs::new(program, &reached);
+    let wanted = tokens::undeclared(&own);
+    let needs = Needs::new(program, &reached, &wanted);
     // Floe's kernels trust the buffers, so a stage must not be able to name them.
-    let root = include_str!("api.wgsl").to_owned() + &generate::declarations(program, index, &needs);
+    let root = include_str!("api.wgsl").to_owned() + &generate::declarations(program, index, &needs, &wanted);
     let prelude = LIBRARY
         .prelude(&root, HIDDEN)
         .map_err(|why| Error::program(&stage.name, format!("cannot be linked: {why}")))?;
@@ -51,7 +53,10 @@ pub fn link(program: &Program, index: usize, wgsl: &Wgsl) -> Result<(Shader, Nee
             .map(|(_, note)| note)
             .filter(|note| note.split_whitespace().any(|word| !error.message().contains(word)));
         let message = note.map_or(error.message().into(), |note| format!("{} ({note})", error.message()));
-        blame.at(label.map(|(span, _)| span), message)
+        let span = label.map(|(span, _)| span);
+        let word =
+            span.and_then(|span| text.get(span.to_range()?)).filter(|_| message.starts_with("no definition"));
+        blame.at(span, word.and_then(|word| unknown_liquid(program, word)).unwrap_or(message))
     })?;
     check_resources(&module, &blame)?;
     let shader = Shader::new(&stage.name, module).map_err(|error| {
@@ -63,6 +68,17 @@ pub fn link(program: &Program, index: usize, wgsl: &Wgsl) -> Result<(Shader, Nee
     check_size(shader.module(), &blame)?;
     check_kind(wgsl, stage, &reached)?;
     Ok((shader, needs))
+}
+
+/// What is wrong with a name that nothing declares, if it seems to ask for the number of a liquid.
+fn unknown_liquid(program: &Program, word: &str) -> Option<String> {
+    let (name, known) = (word.strip_prefix("liquid_")?, program.liquids.iter().map(String::as_str));
+    if program.liquids.is_empty() {
+        return Some(format!(
+            "`{word}` is not declared; for a liquid's number, call `Program::liquid(\"{name}\")`"
+        ));
+    }
+    number_among(name, known).err().map(|why| format!("`{word}` names no liquid of the program: {why}"))
 }
 
 /// Turns places in the whole text into places in the stage's.

@@ -2,7 +2,7 @@
 
 use std::{mem, ops::Range, sync::Arc};
 
-use bytemuck::{bytes_of, cast_slice};
+use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec};
 
 use super::{
     GpuProgram, Solver,
@@ -10,7 +10,11 @@ use super::{
     memory::{self, Frame, Source},
 };
 use crate::{
-    custom::{Inputs, Over, Shared, When},
+    custom::{
+        Additions, Inputs, Over, Program, Shared, When,
+        addition::rows_of,
+        sums::{FIRST_ADDED, Results},
+    },
     device::UNIFORM_STRIDE,
     dispatch::groups_for,
     error::Result,
@@ -32,7 +36,8 @@ fn frames(frame: Frame, inputs: &Inputs, params: &Params, substeps: u32) -> Vec<
     let moments = [(When::Spawn, 0), (When::Tick, substeps)]
         .into_iter()
         .chain((0..stepped).map(|n| (When::Substep, n)));
-    let (&Inputs { gravity, spacing, rest_density, .. }, stiffness) = (inputs, inputs.stiffness(params));
+    let (&Inputs { gravity, spacing, rest_density, liquid_count, usual_temperature, .. }, stiffness) =
+        (inputs, inputs.stiffness(params));
     let mut bytes = Vec::new();
     for (when, substep) in moments {
         let ((time, seconds), seed) =
@@ -45,6 +50,9 @@ fn frames(frame: Frame, inputs: &Inputs, params: &Params, substeps: u32) -> Vec<
             spacing,
             rest_density,
             stiffness,
+            substep,
+            liquid_count,
+            usual_temperature,
             ..frame
         }));
         bytes.resize(bytes.len().next_multiple_of(UNIFORM_STRIDE as usize), 0);
@@ -53,19 +61,20 @@ fn frames(frame: Frame, inputs: &Inputs, params: &Params, substeps: u32) -> Vec<
 }
 
 impl GpuProgram {
-    /// Makes room for a tick's stages, and sends them their inputs and the rows of the particles that have woken.
+    /// Makes room for a tick's stages, and sends them their inputs and the rows of the particles that arrive with any.
     pub fn prepare(
         &mut self,
         solver: Solver,
         encoder: &mut wgpu::CommandEncoder,
         inputs: Option<&Inputs>,
-        (params, substeps, woken): (&Params, u32, &[f32]),
+        (params, substeps, arriving): (&Params, u32, &[f32]),
     ) -> Result<()> {
         self.adopt(solver, encoder)?;
         self.restored = None;
         let (Some(memory), Some(inputs)) = (&mut self.memory, inputs) else { return Ok(()) };
-        memory.write_rows(solver.device, encoder, params.first_woken, woken)?;
-        let frames = frames(memory.frame, inputs, params, substeps);
+        memory.write_rows(solver.device, encoder, params.first_woken, arriving)?;
+        let first_blank = params.first_woken + arriving.len() as u32 / memory.frame.row_width;
+        let frames = frames(Frame { first_blank, ..memory.frame }, inputs, params, substeps);
         let has_grown = solver.device.reserve(encoder, &mut memory.frames, frames.len() as u64)?;
         let parameters = memory::parameters(inputs);
         let mut writes =
@@ -148,13 +157,32 @@ impl GpuProgram {
         self.bindings().gather_attributes.dispatch(pass, groups_for(slots));
     }
 
+    pub fn sum_attributes(&self, pass: &mut wgpu::ComputePass, slots: u32) {
+        self.bindings().sum_attributes.dispatch(pass, groups_for(slots));
+    }
+
     fn commit(&self, pass: &mut wgpu::ComputePass, inputs: &Inputs, channel: usize, source: Source) {
         let numbers = inputs.program.channels[channel].range().len() as u32;
         self.bindings().commits[source.index(channel)].dispatch(pass, groups_for(numbers));
     }
 
-    /// The sums that a tick reports.
-    pub fn reported(&self) -> Option<crate::device::Read<'_>> {
-        self.memory.as_ref().map(|memory| (&memory.sums, 0, 8 * memory.program.reported_sums() as u64))
+    /// The sums that a tick reports, and its lists of added particles.
+    pub fn reported(&self) -> Option<[crate::device::Read<'_>; 2]> {
+        let memory = self.memory.as_ref()?;
+        let sums = (&memory.sums, 0, 8 * memory.program.reported_sums() as u64);
+        Some([sums, (&memory.store, 4 * u64::from(memory.frame.added), memory.added_bytes)])
+    }
+}
+
+impl Program {
+    /// From the bytes that were [reported](GpuProgram::reported).
+    pub(crate) fn read_results(&self, sums: &[u8], added: &[u8]) -> Results {
+        let (sums, row_bytes): (Vec<i64>, _) = (pod_collect_to_vec(sums), 4 * self.added_words());
+        let list = |list: usize| {
+            let (room, length) = (rows_of(list), sums[FIRST_ADDED + list] as usize);
+            let bytes = added.get(room.start * row_bytes..room.end * row_bytes)?;
+            bytes.get(..length * row_bytes).map(pod_collect_to_vec)
+        };
+        self.results(&sums, (sums[FIRST_ADDED] > 0).then(|| Additions::from_lists(self, list)))
     }
 }

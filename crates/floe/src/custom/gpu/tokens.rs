@@ -1,6 +1,6 @@
 //! Just enough reading of WGSL to see what a stage declares and uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Floe's own names get this in front, and a stage may not use any name that has it.
 pub const HIDDEN: &str = "floe_";
@@ -61,6 +61,12 @@ pub fn declared(tokens: &[Token]) -> Vec<usize> {
         _ => Some(keyword + 1),
     };
     (0..tokens.len()).filter(|&at| is_keyword(&tokens[at])).filter_map(name_after).collect()
+}
+
+/// The words that a text uses, less those that it declares outside functions.
+pub fn undeclared<'a>(tokens: &[Token<'a>]) -> BTreeSet<&'a str> {
+    let own = BTreeSet::from_iter(declared(tokens).into_iter().map(|at| tokens[at].text));
+    tokens.iter().map(|token| token.text).filter(|word| !own.contains(word)).collect()
 }
 
 /// The tokens of a function, and of each that it may call; `None` if there is no such function.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, UVec3, Vec3};
 
+use super::sleep::Extras;
 use crate::snapshot::convert::{Stores, stored};
 
 stored! {
@@ -13,6 +14,7 @@ stored! {
         poses: BTreeMap<String, (Vec3, Quat)> => poses,
         seconds: f64 => seconds,
         results: Results => results,
+        #[serde(default)] added: Vec<Additions> => added,
     }
 }
 
@@ -22,6 +24,32 @@ stored! {
         faults: BTreeMap<String, u64> => faults,
         has_heated: bool => has_heated,
         strongest: f32 => strongest,
+        #[serde(default)] added: Option<Additions> => added,
+    }
+}
+
+stored! {
+    struct Additions = crate::custom::Additions {
+        particles: Vec<Addition> => particles,
+        extras: Extras => extras,
+        is_thinned: bool => is_thinned,
+    }
+}
+
+stored! {
+    struct Addition = crate::custom::Addition {
+        position: Vec3 => position,
+        source: Vec3 => source,
+        velocity: Vec3 => velocity,
+        temperature: f32 => temperature,
+        liquid: u8 => liquid,
+    }
+}
+
+stored! {
+    struct Given = crate::sources::spawn_queue::Given {
+        first: usize => first,
+        extras: Extras => extras,
     }
 }
 

@@ -107,6 +107,8 @@ impl Stores<Record> for Particle {
 pub struct Progress {
     tick: u64,
     next_id: u32,
+    #[serde(default)]
+    given: Vec<custom::Given>,
     settings: Settings,
     pace: Pace,
     /// Version 1 has none, so its water opens awake.
@@ -161,6 +163,7 @@ impl Stores<State> for Progress {
         Self {
             tick: *tick,
             next_id: spawned.next_id,
+            given: Stores::save(&spawned.given),
             settings: Stores::save(settings),
             pace: Stores::save(time_stepper),
             islands: Some(Stores::save(sleep)),
@@ -186,7 +189,7 @@ impl Stores<State> for Progress {
 
     fn load(self) -> State {
         let mut spawned = SpawnQueue::default();
-        spawned.next_id = self.next_id;
+        (spawned.next_id, spawned.given) = (self.next_id, self.given.load());
         State {
             tick: self.tick,
             settings: self.settings.load(),

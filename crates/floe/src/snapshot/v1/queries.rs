@@ -10,6 +10,7 @@ stored! {
         tick: u64 => tick,
         heights: Vec<Column> => heights,
         volume: Option<Volume> => volume,
+        #[serde(default)] sum: Vec<f64> => sum,
         hit: Option<Hit> => hit,
         immersion: Option<Immersion> => immersion,
         #[serde(default)] noise: Option<Noise> => noise,
@@ -80,5 +81,6 @@ stored! {
         Splashes { low: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, #[serde(default)] body: Option<BodyId> => body },
         Steam { min: Vec3 => min, bin: Vec3 => bin, bins: UVec3 => bins, liquid: u8 => liquid },
         Liquids,
+        Sum { width: u32 => width },
     }
 }
