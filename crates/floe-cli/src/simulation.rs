@@ -299,7 +299,7 @@ impl Summary {
         for (stage, &faults) in &self.stage_faults {
             let faults = count(faults);
             say(format_args!(
-                "The stage `{stage}` yielded NaN or infinity {faults} times; those results were dropped."
+                "The stage `{stage}` yielded NaN or infinity, an unknown liquid or too many particles {faults} times; those results were dropped."
             ));
         }
         if self.emitters_paused {

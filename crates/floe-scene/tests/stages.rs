@@ -4,7 +4,7 @@ mod common;
 
 use std::path::Path;
 
-use common::encodings;
+use common::{Show, encodings};
 use floe::Headless;
 use floe_scene::{Player, Scene};
 
@@ -74,6 +74,47 @@ fn faults_have_their_line() {
         let fault = Scene::parse(&SCENE.replace(right, wrong)).unwrap_err();
         assert!(fault.line() == Some(line) && fault.message().contains(words), "{wrong}: {fault}");
     }
+}
+
+#[test]
+fn water_and_emitters_set_attributes() {
+    const SOURCES: &str = "spacing = 0.1
+        [attributes]
+        salt = 0
+        dye = [0, 0]
+        [[water]]
+        box = [0.2, 0.2, 0.2]
+        attributes = { salt = 2 }
+        [[emitter]]
+        position = [0, 2, 0]
+        radius = 0.1
+        flow = 0.2
+        on = [[0.02, 1]]
+        attributes = { dye = [1, 3] }";
+    let mut show = Show::parse(SOURCES);
+    show.play_to(0.1);
+    let snapshot = show.water.snapshot().unwrap();
+    let (salt, dye) =
+        (snapshot.attribute::<f32>("salt").unwrap(), snapshot.attribute::<[f32; 2]>("dye").unwrap());
+    assert!(salt.len() > 8);
+    for ((id, salt), (_, dye)) in salt.into_iter().zip(dye) {
+        assert_eq!((salt, dye), if id < 8 { (2.0, [0.0; 2]) } else { (0.0, [1.0, 3.0]) });
+    }
+    for (right, wrong, line, words) in [
+        ("{ salt", "{ salts", 7, "`salts` is no attribute; did you mean `salt`?"),
+        ("[1, 3]", "1", 13, "2 numbers"),
+    ] {
+        let fault = Scene::parse(&SOURCES.replace(right, wrong)).unwrap_err();
+        assert!(fault.line() == Some(line) && fault.message().contains(words), "{wrong}: {fault}");
+    }
+}
+
+#[test]
+fn stages_know_the_scenes_liquids_by_name() {
+    let scene = "spacing = 0.1\n[liquids.oil]\n[[stage]]\nname = 'a'\nwgsl = 'fn a() { particle.liquid = liquid_oil(); }'";
+    Scene::parse(scene).unwrap();
+    let fault = Scene::parse(&scene.replace("liquid_oil", "liquid_oill")).unwrap_err();
+    assert!(fault.line() == Some(5) && fault.message().contains("did you mean `oil`?"), "{fault}");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn with_text(text: &str) -> Program {
 }
 
 #[track_caller]
-fn assert_says<T>(result: floe::Result<T>, start: &str, words: &str) {
+pub fn assert_says<T>(result: floe::Result<T>, start: &str, words: &str) {
     let message = result.err().expect("it is refused").to_string();
     assert!(message.starts_with(start) && message.contains(words), "{message}");
 }

@@ -1,7 +1,10 @@
 //! Custom stages. Each is written twice, as WGSL and as a closure, and must pass the same test.
 
+mod adding;
+mod given;
 mod grids;
 mod keeping;
+mod liquids;
 mod mistakes;
 mod particles;
 
