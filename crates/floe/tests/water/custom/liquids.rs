@@ -9,7 +9,11 @@ use floe::{
 use super::{function, mistakes::assert_says, stage, start, values};
 use crate::rig::*;
 
-on_both_backends!(a_stage_sees_each_particles_own_liquid, a_changed_particle_keeps_its_temperature);
+on_both_backends!(
+    a_stage_sees_each_particles_own_liquid,
+    pressure_is_that_of_the_liquids_weight,
+    a_changed_particle_keeps_its_temperature
+);
 
 /// 128 particles of water, in a world that has these liquids too.
 fn pool_with(liquids: impl IntoIterator<Item = Liquid>) -> World {
@@ -71,6 +75,20 @@ fn a_stage_sees_each_particles_own_liquid(backend: Backend) {
         let own = Vec::from_iter(particles.iter().copied().filter(|it| it.liquid == liquid));
         assert_in("momentum", mean(&own, |it| it.velocity.z) * densities[usize::from(liquid)], 950.0..1050.0);
     }
+}
+
+fn pressure_is_that_of_the_liquids_weight(backend: Backend) {
+    let mut world = tank(builder(), vec3(0.4, 1.0, 0.4));
+    world.add_liquid(Liquid::mercury()).unwrap();
+    let count = world.add_water(&block(Vec3::ZERO, vec3(0.4, 0.6, 0.4)).liquid("mercury")).unwrap();
+    let mut program = Program::new();
+    let load = program.total("load", 0.0);
+    let body = "load_add(particle.pressure);";
+    program.add_stage(stage("weigh", When::Tick, body, move |p| p.add_to_total(load, p.pressure())));
+    let mut water = start(backend, world, program);
+    run(&mut water, 40);
+    let mean = water.world().total("load").unwrap()[0] as f32 / count as f32;
+    assert_in("pressure", mean / (Liquid::mercury().density * G * 0.3), 0.7..1.3);
 }
 
 fn a_changed_particle_keeps_its_temperature(backend: Backend) {
