@@ -109,7 +109,25 @@ impl WaterConfig {
     }
 }
 
-/// The liquid's properties, which may change at any time. Its gravity and Avian's follow each other.
+/// The main liquid's properties and the other `liquids`, which may change at any time. Its gravity and Avian's follow
+/// each other.
 #[derive(Resource, Reflect, Clone, Debug, Default, PartialEq, Deref, DerefMut)]
 #[reflect(Resource, Default, Debug, PartialEq)]
 pub struct WaterSettings(pub floe::Settings);
+
+impl WaterSettings {
+    /// Adds a liquid for a [`WaterLiquid`](crate::WaterLiquid) to name, or replaces that of its name. Returns its number.
+    pub fn add_liquid(&mut self, liquid: floe::Liquid) -> u8 {
+        let index = self.liquids.iter().position(|own| own.name == liquid.name).unwrap_or(self.liquids.len());
+        match self.liquids.get_mut(index) {
+            Some(own) => *own = liquid,
+            None => self.liquids.push(liquid),
+        }
+        u8::try_from(index + 1).unwrap_or(u8::MAX)
+    }
+
+    /// The name of the liquid of this number, as answers, messages and pieces of ice give it. The main one is 0.
+    pub fn liquid_name(&self, number: u8) -> Option<&str> {
+        self.liquid_names().nth(number.into())
+    }
+}

@@ -31,8 +31,8 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(Run::Send, move_pieces.in_set(Phase::Set).run_if(has_frozen));
 }
 
-/// Connected ice. The plugin spawns and despawns these entities, and keeps what a game adds to them. If the game
-/// despawns one, its ice leaves the world.
+/// Connected ice, or another solid such as stone or wax: [`liquid`](Piece::liquid) tells which. The plugin spawns and
+/// despawns these entities, and keeps what a game adds to them. If the game despawns one, its ice leaves the world.
 ///
 /// With Avian, each has a `Collider` and is a static or a dynamic body. A free piece follows its
 /// `Transform`, so without a physics engine it stays where it froze.

@@ -69,6 +69,7 @@ pub use custom::{channel::WaterChannel, program::WaterProgram};
 pub use entities::{
     colliders::{IgnoresWater, WaterCollider},
     key::WaterKey,
+    liquid::WaterLiquid,
     queries::{Immersion, WaterHeights, WaterNoise, WaterRay},
     sensor::WaterSensor,
     shape::WaterShape,
@@ -83,8 +84,8 @@ pub use floe_render;
 pub use floe_scene;
 pub use ice::IcePiece;
 pub use messages::{
-    IceBroke, IceMessage, RegionId, SensorMessage, Splash, WaterError, WaterImpulse, WaterRestarted,
-    WaterSaved, WaterUnloaded,
+    IceBroke, IceMessage, RegionId, SensorMessage, Splash, WaterBoiled, WaterError, WaterImpulse,
+    WaterRestarted, WaterSaved, WaterUnloaded,
 };
 pub use origin::ShiftWaterOrigin;
 pub use owners::ForWater;
@@ -97,14 +98,16 @@ pub use simulation::Floe;
 
 /// All that a game usually needs. No name clashes with Bevy's or Avian's prelude.
 pub mod prelude {
+    pub use floe::Liquid;
+
     #[cfg(feature = "render")]
     pub use crate::WaterLook;
     pub use crate::{
         Backend, Extra, Floe, FloePlugin, FloeSystems, ForWater, Heat, IceBroke, IceMessage, IcePiece,
-        IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterChannel,
-        WaterCollider, WaterConfig, WaterDrain, WaterEmitter, WaterError, WaterForce, WaterHeights,
-        WaterImpulse, WaterKey, WaterNoise, WaterPause, WaterProgram, WaterRay, WaterRestarted, WaterSaved,
-        WaterSensor, WaterSettings, WaterShape, WaterUnloaded, WhenLate,
+        IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterBoiled,
+        WaterChannel, WaterCollider, WaterConfig, WaterDrain, WaterEmitter, WaterError, WaterForce,
+        WaterHeights, WaterImpulse, WaterKey, WaterLiquid, WaterNoise, WaterPause, WaterProgram, WaterRay,
+        WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WaterUnloaded, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};

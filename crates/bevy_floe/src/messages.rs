@@ -6,6 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_message::<Splash>()
+        .add_message::<WaterBoiled>()
         .add_message::<SensorMessage>()
         .add_message::<IceMessage>()
         .add_message::<IceBroke>()
@@ -26,6 +27,20 @@ pub struct Splash {
     pub energy: f32,
     /// The moving collider, body or piece of ice that made it, if one did.
     pub body: Option<Entity>,
+    /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
+    pub water: Option<Entity>,
+}
+
+/// Liquid boiled away as steam. A patch gives one in each tick that it loses some, and a wide one several.
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WaterBoiled {
+    /// The middle of where it did, m.
+    pub position: Vec3,
+    /// How much liquid, m³.
+    pub volume: f32,
+    /// Its [number](crate::WaterSettings::liquid_name).
+    pub liquid: u8,
     /// The [`Extra`](crate::Extra) water that it comes from, or `None` for the main one.
     pub water: Option<Entity>,
 }

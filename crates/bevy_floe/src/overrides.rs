@@ -12,8 +12,9 @@ pub(crate) struct SceneOverrides {
     pub program: Program,
     /// Whether the scene's own physics engine takes the water's impulses and ice.
     pub moves_bodies: bool,
+    /// Of each liquid's solid, by its number.
     #[cfg(feature = "avian")]
-    pub ice_friction: f32,
+    pub solid_frictions: [f32; floe::MAX_LIQUIDS],
 }
 
 #[derive(Resource, Default)]

@@ -1,4 +1,4 @@
-//! Turns the water's splashes into messages.
+//! Turns the water's splashes and boiling into messages.
 
 use bevy::prelude::*;
 use floe::Event;
@@ -7,7 +7,7 @@ use crate::{
     bodies::Bodies,
     config::WaterConfig,
     extra::Each,
-    messages::{Faults, Splash},
+    messages::{Faults, Splash, WaterBoiled},
     schedules::{Phase, Run},
     simulation::{per_water::PerWater, waters::Waters},
 };
@@ -21,6 +21,7 @@ fn announce(
     mut configs: Each<WaterConfig>,
     bodies: Bodies,
     mut splashes: MessageWriter<Splash>,
+    mut boiled: MessageWriter<WaterBoiled>,
     mut faults: Faults,
     mut is_faulty: Local<PerWater<bool>>,
 ) {
@@ -29,13 +30,15 @@ fn announce(
         let threshold = configs.of(water).and_then(|config| config.splash_threshold);
         faults.check_once(water, floe.world_mut().set_splash_threshold(threshold), is_faulty.of(floe.id()));
         for event in floe.world_mut().take_events() {
-            if let Event::Splash { position, energy, body, .. } = event {
-                splashes.write(Splash {
-                    position,
-                    energy,
-                    body: body.and_then(|body| bodies.entity(body, floe)),
-                    water,
-                });
+            match event {
+                Event::Splash { position, energy, body, .. } => {
+                    let body = body.and_then(|body| bodies.entity(body, floe));
+                    splashes.write(Splash { position, energy, body, water });
+                }
+                Event::Boiled { position, volume, liquid, .. } => {
+                    boiled.write(WaterBoiled { position, volume, liquid, water });
+                }
+                _ => {}
             }
         }
     }

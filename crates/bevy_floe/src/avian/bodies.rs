@@ -28,7 +28,7 @@ use crate::{
     simulation::{cadence::Cadence, waters::Waters},
 };
 
-/// A body under this share of the liquid's density has most likely been left at Avian's default density.
+/// A body under this share of the lightest liquid's density has most likely been left at Avian's default density.
 const SUSPECT_DENSITY: f32 = 0.005;
 
 #[derive(QueryData)]
@@ -294,7 +294,10 @@ pub(super) fn push(
         let Ok((mut forces, solid, name)) = bodies.get_mut(impulse.entity) else { continue };
         forces.apply_force(impulse.linear / seconds);
         forces.apply_torque(impulse.angular / seconds);
-        let liquid = waters.get(impulse.water).map_or(0.0, |floe| floe.world().settings().density);
+        let liquid = waters.get(impulse.water).map_or(0.0, |floe| {
+            let settings = floe.world().settings();
+            settings.liquids.iter().map(|liquid| liquid.density).fold(settings.density, f32::min)
+        });
         let density = solid.and_then(|(solid, shape)| Some(solid.options.mass?.kilograms() / shape.volume));
         if let Some(density) = density.filter(|&density| density < SUSPECT_DENSITY * liquid)
             && !std::mem::replace(&mut *has_warned, true)

@@ -55,7 +55,6 @@ pub(super) fn embody(
     overrides: Res<Overrides>,
     mut commands: Commands,
 ) {
-    let friction = Friction::new(overrides.scene().map_or(FRICTION, |scene| scene.ice_friction));
     for (entity, piece, body, building) in &mut pieces {
         let (mut entity, Pose { position, rotation }) = (commands.entity(entity), piece.pose());
         let kind = if piece.is_anchored() { RigidBody::Static } else { RigidBody::Dynamic };
@@ -70,7 +69,10 @@ pub(super) fn embody(
             _ => {
                 entity.despawn_related::<Welds>().remove::<Collider>();
                 entity.insert((kind, Building { is_stale: true, ..default() }));
-                entity.insert_if_new(friction.with_combine_rule(CoefficientCombine::Min));
+                // A scene numbers only the main water's liquids.
+                let liquid = if piece.water().is_none() { usize::from(piece.liquid()) } else { 0 };
+                let friction = overrides.scene().map_or(FRICTION, |scene| scene.solid_frictions[liquid]);
+                entity.insert_if_new(Friction::new(friction).with_combine_rule(CoefficientCombine::Min));
             }
         }
     }

@@ -8,6 +8,7 @@ pub(crate) mod collider_sync;
 pub(crate) mod colliders;
 pub(crate) mod frames;
 pub(crate) mod key;
+pub(crate) mod liquid;
 mod meshes;
 mod models;
 mod needs;
@@ -45,6 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_plugins((
             baking::plugin,
             collider_sync::plugin,
+            liquid::plugin,
             water::plugin,
             zones::plugin,
             queries::plugin,

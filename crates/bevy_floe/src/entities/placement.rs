@@ -44,6 +44,14 @@ pub(crate) struct Placement {
     pub baked_for: Option<Vec<f32>>,
     /// Only for an entity that asks about the water around it.
     pub solidity: Solidity,
+    pub liquid: Option<NamedLiquid>,
+}
+
+/// An entity's [`WaterLiquid`](crate::WaterLiquid).
+pub(crate) struct NamedLiquid {
+    pub name: String,
+    /// How many of the waters that it may act on have that liquid.
+    pub known_in: usize,
 }
 
 /// What an entity is to the water.
@@ -68,6 +76,7 @@ impl Default for Placement {
             solidity: Solidity::Nothing,
             shape: None,
             baked_for: None,
+            liquid: None,
         }
     }
 }
@@ -174,6 +183,11 @@ impl Placement {
     /// Whether one of its components stands in a water. One that `is_shared` is in all, unless the entity has an owner.
     pub fn is_in(&self, water: Option<Entity>, is_shared: bool) -> bool {
         self.water() == water || is_shared && self.owner.is_none()
+    }
+
+    /// The name of the liquid that it gives or picks.
+    pub fn liquid(&self) -> Option<&str> {
+        self.liquid.as_ref().map(|liquid| liquid.name.as_str())
     }
 
     /// Its shape, if water of this spacing in m can take that without a bake.

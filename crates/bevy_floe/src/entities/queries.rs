@@ -36,7 +36,8 @@ pub(super) trait Question: Component<Mutability = Mutable> + Clone + PartialEq {
 
 impl<Q: Question> Role for Q {
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        Some(world.set_query(nth_key(at.key, Q::NTH), self.query(at, world.spacing())?.at(at.pose)))
+        let query = self.query(at, world.spacing())?.at(at.pose);
+        Some(world.set_query(nth_key(at.key, Q::NTH), at.liquid().into_iter().fold(query, floe::Query::only)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {
@@ -141,7 +142,7 @@ impl WaterRay {
         Self { direction, length, hit: None }
     }
 
-    /// What it met.
+    /// What it met, and of which liquid.
     pub fn hit(&self) -> Option<Hit> {
         self.hit
     }
@@ -171,6 +172,8 @@ pub struct Immersion {
     full_depth: f32,
     #[reflect(default)]
     current: Vec3,
+    #[reflect(default)]
+    liquid: Option<u8>,
 }
 
 impl Immersion {
@@ -193,6 +196,11 @@ impl Immersion {
     pub fn current(&self) -> Vec3 {
         self.current
     }
+
+    /// The [number](crate::WaterSettings::liquid_name) of the liquid that most of that is, if there is any.
+    pub fn liquid(&self) -> Option<u8> {
+        self.liquid
+    }
 }
 
 impl Question for Immersion {
@@ -206,9 +214,9 @@ impl Question for Immersion {
     }
 
     fn answered(&self, answer: &Answer) -> Self {
-        let floe::Immersion { depth, share, full_depth, current, .. } =
+        let floe::Immersion { depth, share, full_depth, current, liquid, .. } =
             answer.immersion().unwrap_or_default();
-        Self { depth, share, full_depth, current }
+        Self { depth, share, full_depth, current, liquid }
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) trait Role: Component {
     /// Whether it acts on every water unless its entity belongs to one. If not, it is then the main water's.
     const IS_SHARED: bool = false;
 
-    /// `None` if it needs a shape, and has none yet.
+    /// `None` if it has nothing to set, as while it waits for its shape.
     fn set(&self, placement: &Placement, world: &mut floe::World) -> Option<floe::Result<()>>;
 
     fn remove(key: Key, world: &mut floe::World);

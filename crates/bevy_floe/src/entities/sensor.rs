@@ -1,7 +1,7 @@
 //! The component that measures the water in a shape, and tells when it comes and goes.
 
 use bevy::prelude::*;
-use floe::{Answer, Shape};
+use floe::{Answer, MAX_LIQUIDS, Shape};
 
 use super::{
     placement::{Placement, Solidity},
@@ -63,20 +63,35 @@ pub struct WaterSensor {
     ice: f32,
     velocity: Vec3,
     is_wet: bool,
+    #[reflect(default)]
+    liquids: [f32; MAX_LIQUIDS],
+    #[reflect(default)]
+    solids: [f32; MAX_LIQUIDS],
     /// The volume of the entity, if it is a solid.
     #[reflect(ignore)]
     bulk: f32,
 }
 
 impl WaterSensor {
-    /// The liquid inside, m³.
+    /// The liquid of all kinds inside, m³.
     pub fn water(&self) -> f32 {
         self.water
     }
 
-    /// The ice inside, m³.
+    /// The ice and other solids inside, m³.
     pub fn ice(&self) -> f32 {
         self.ice
+    }
+
+    /// How much of the liquid of this [number](floe::Settings::liquid_number) is inside, m³. On a solid, all that it
+    /// displaces counts as the liquid that most of it is in.
+    pub fn liquid(&self, number: u8) -> f32 {
+        self.liquids.get(usize::from(number)).copied().unwrap_or(0.0)
+    }
+
+    /// How much of that liquid's solid is inside, m³.
+    pub fn solid(&self, number: u8) -> f32 {
+        self.solids.get(usize::from(number)).copied().unwrap_or(0.0)
     }
 
     /// The liquid's mean velocity, m/s.
@@ -101,9 +116,13 @@ impl Question for WaterSensor {
     }
 
     fn answered(&self, answer: &Answer) -> Self {
-        let displaced = answer.immersion().map(|it| (it.share * self.bulk, 0.0, it.current));
-        let (water, ice, velocity) =
-            answer.volume().map(|it| (it.water, it.ice, it.velocity)).or(displaced).unwrap_or_default();
-        Self { water, ice, velocity, ..*self }
+        let mut next = Self { is_wet: self.is_wet, bulk: self.bulk, ..default() };
+        if let Some(floe::Volume { water, ice, velocity, liquids, solids, .. }) = answer.volume() {
+            next = Self { water, ice, velocity, liquids, solids, ..next };
+        } else if let Some(immersion) = answer.immersion() {
+            (next.water, next.velocity) = (immersion.share * self.bulk, immersion.current);
+            next.liquids[usize::from(immersion.liquid.unwrap_or(0))] = next.water;
+        }
+        next
     }
 }

@@ -17,7 +17,13 @@ use crate::{
     simulation::{Floe, per_water::WaterId, waters::Waters},
 };
 
+/// What a `temperature` field holds until it is set, °C.
 const TEMPERATURE: f32 = 10.0;
+
+/// `None` for one that has been set neither by its method nor through its field.
+fn chosen(celsius: f32, is_set: bool) -> Option<f32> {
+    (is_set || celsius != TEMPERATURE).then_some(celsius)
+}
 
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<Water>()
@@ -26,7 +32,8 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Run::Send, (ask_for_shapes.in_set(Phase::Describe), fill.in_set(Phase::Fill)));
 }
 
-/// Fills the entity's [shape](crate::WaterShape) with water, except where solids or other water are.
+/// Fills the entity's [shape](crate::WaterShape) with water or its [`WaterLiquid`](crate::WaterLiquid), except where solids
+/// or other water are.
 ///
 /// It does so once, and again after a reset or when it is inserted anew. The water then belongs to the
 /// world: it neither follows the entity nor goes with it.
@@ -38,8 +45,11 @@ pub(super) fn plugin(app: &mut App) {
 pub struct Water {
     /// In the world, m/s.
     pub velocity: Vec3,
-    /// °C; 10 by default. Below 0 it is ice.
+    /// °C. Below its freezing point it is solid. Left at its default of 10, it stands for the
+    /// [liquid's own](floe::Liquid::temperature).
     pub temperature: f32,
+    #[reflect(default)]
+    is_temperature_set: bool,
     /// Whether it has filled its shape before it was spawned, as in a chunk of a level that comes back with its
     /// [region](crate::Floe::load). It then fills only after a reset.
     #[reflect(default)]
@@ -48,7 +58,7 @@ pub struct Water {
 
 impl Default for Water {
     fn default() -> Self {
-        Self { velocity: Vec3::ZERO, temperature: TEMPERATURE, has_filled: false }
+        Self { velocity: Vec3::ZERO, temperature: TEMPERATURE, is_temperature_set: false, has_filled: false }
     }
 }
 
@@ -60,7 +70,7 @@ impl Water {
 
     /// Sets its temperature, °C.
     pub fn temperature(self, celsius: f32) -> Self {
-        Self { temperature: celsius, ..self }
+        Self { temperature: celsius, is_temperature_set: true, ..self }
     }
 
     /// Sets whether it has filled its shape before.
@@ -69,23 +79,28 @@ impl Water {
     }
 }
 
-/// The water that a `Water` last filled its shape with, and that water's epoch then.
 #[derive(Component, Default)]
-pub(crate) struct FilledIn(Option<(WaterId, u32)>);
+pub(crate) struct FilledIn {
+    /// The water that a `Water` last filled its shape with, and that water's epoch then.
+    last: Option<(WaterId, u32)>,
+    lacks_liquid: bool,
+}
 
 impl FilledIn {
     pub fn is_in(&self, floe: &Floe) -> bool {
-        self.0.as_ref().is_some_and(|(water, epoch)| water == floe.id() && *epoch == floe.lifecycle().epoch())
+        self.last
+            .as_ref()
+            .is_some_and(|(water, epoch)| water == floe.id() && *epoch == floe.lifecycle().epoch())
     }
 
     pub fn mark(&mut self, floe: &Floe) {
-        self.0 = Some((floe.id().clone(), floe.lifecycle().epoch()));
+        self.last = Some((floe.id().clone(), floe.lifecycle().epoch()));
     }
 }
 
 fn forget_filling(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut filled) = world.get_mut::<FilledIn>(context.entity) {
-        filled.0 = None;
+        *filled = default();
     }
 }
 
@@ -100,7 +115,7 @@ pub(crate) fn fill(
         // Where shapes overlap, the first one wins: let that not depend on archetypes.
         due.sort_by_key(|(_, _, placement, ..)| placement.key);
         for (entity, water, placement, shaping, mut filled) in due {
-            if water.has_filled && filled.0.is_none() {
+            if water.has_filled && filled.last.is_none() {
                 filled.mark(floe);
                 continue;
             }
@@ -108,15 +123,23 @@ pub(crate) fn fill(
             else {
                 continue;
             };
-            let water =
-                floe::Water::new(shape.clone()).velocity(water.velocity).temperature(water.temperature);
+            let found = placement.liquid().map_or(Ok(0), |name| floe.world().settings().liquid_number(name));
+            faults.check_once(Some(entity), found.map(drop), &mut filled.lacks_liquid);
+            if filled.lacks_liquid {
+                continue;
+            }
+            let celsius = chosen(water.temperature, water.is_temperature_set);
+            let water = floe::Water::new(shape.clone()).velocity(water.velocity);
+            let water = celsius.into_iter().fold(water, floe::Water::temperature);
+            let water = placement.liquid().into_iter().fold(water, floe::Water::liquid);
             faults.check(Some(entity), floe.world_mut().add_water(&water.at(placement.pose)));
             filled.mark(floe);
         }
     }
 }
 
-/// A steady source of water: a jet, or a spring that fills the entity's [shape](crate::WaterShape).
+/// A steady source of water or of its [`WaterLiquid`](crate::WaterLiquid): a jet, or a spring that fills the entity's
+/// [shape](crate::WaterShape).
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Debug, PartialEq)]
 #[require(Placement)]
@@ -130,8 +153,10 @@ pub struct WaterEmitter {
     pub direction: Vec3,
     /// A velocity in the world that the water gets on top of any jet and of the entity's own motion, m/s.
     pub velocity: Vec3,
-    /// °C; 10 by default.
+    /// °C. Left at its default of 10, it stands for the [liquid's own](floe::Liquid::temperature).
     pub temperature: f32,
+    #[reflect(default)]
+    is_temperature_set: bool,
 }
 
 impl WaterEmitter {
@@ -142,7 +167,14 @@ impl WaterEmitter {
 
     /// Up to `flow` m³/s, wherever the entity's shape is free of solids. Water that is there makes room.
     pub fn volume(flow: f32) -> Self {
-        Self { flow, nozzle: None, direction: Vec3::NEG_Y, velocity: Vec3::ZERO, temperature: TEMPERATURE }
+        Self {
+            flow,
+            nozzle: None,
+            direction: Vec3::NEG_Y,
+            velocity: Vec3::ZERO,
+            temperature: TEMPERATURE,
+            is_temperature_set: false,
+        }
     }
 
     /// Aims the jet.
@@ -157,7 +189,7 @@ impl WaterEmitter {
 
     /// Sets the temperature, °C.
     pub fn temperature(self, celsius: f32) -> Self {
-        Self { temperature: celsius, ..self }
+        Self { temperature: celsius, is_temperature_set: true, ..self }
     }
 }
 
@@ -173,12 +205,9 @@ impl Role for WaterEmitter {
             Some(radius) => Emitter::nozzle(radius, self.flow).toward(at.direction(self.direction)),
             None => Emitter::volume(at.shape_for(world.spacing())?.clone(), self.flow),
         };
-        Some(
-            world.set_emitter(
-                at.key,
-                emitter.velocity(self.velocity).temperature(self.temperature).at(at.pose),
-            ),
-        )
+        let celsius = chosen(self.temperature, self.is_temperature_set);
+        let emitter = celsius.into_iter().fold(emitter.velocity(self.velocity), Emitter::temperature);
+        Some(world.set_emitter(at.key, at.liquid().into_iter().fold(emitter.at(at.pose), Emitter::liquid)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {

@@ -19,7 +19,7 @@ pub(super) fn plugin(app: &mut App) {
     ));
 }
 
-/// Removes the water inside the entity's [shape](crate::WaterShape).
+/// Removes the water inside the entity's [shape](crate::WaterShape), or only its [`WaterLiquid`](crate::WaterLiquid).
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq)]
 #[reflect(Component, Default, Debug, PartialEq)]
 #[require(Shaping)]
@@ -29,7 +29,15 @@ impl Role for WaterDrain {
     const IS_SHARED: bool = true;
 
     fn set(&self, at: &Placement, world: &mut floe::World) -> Option<floe::Result<()>> {
-        Some(world.set_drain(at.key, floe::Drain::new(at.shape_for(world.spacing())?.clone()).at(at.pose)))
+        // A drain that acts on every water has nothing to take from one that lacks its liquid.
+        if let Some(liquid) = &at.liquid
+            && liquid.known_in > 0
+            && world.settings().liquid_number(&liquid.name).is_err()
+        {
+            return None;
+        }
+        let drain = floe::Drain::new(at.shape_for(world.spacing())?.clone()).at(at.pose);
+        Some(world.set_drain(at.key, at.liquid().into_iter().fold(drain, floe::Drain::only)))
     }
 
     fn remove(key: Key, world: &mut floe::World) {

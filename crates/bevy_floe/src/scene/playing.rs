@@ -51,8 +51,8 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Plays a scene in the main water, in the world's own coordinates. Only one plays at a time.
 ///
-/// It sets the spacing, the [`WaterSettings`] and the look's material. The water is reset when the
-/// scene starts, when its asset changes, and when this component goes.
+/// It sets the spacing, the [`WaterSettings`] and the look's materials. Liquids that the game has added are kept, and numbered
+/// after the scene's. The water is reset when the scene starts, when its asset changes, and when this component goes.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Debug, PartialEq)]
 // Reflection names it by this path in saved files, whichever file it is in.
@@ -172,7 +172,7 @@ fn choose(
         program: scene.program().clone(),
         moves_bodies: !playing.is_hosted,
         #[cfg(feature = "avian")]
-        ice_friction: scene.ice_friction(),
+        solid_frictions: std::array::from_fn(|liquid| scene.solid_friction(liquid as u8)),
     }));
     // A snapshot that came before its scene.
     if let Some(snapshot) = resumings
@@ -184,7 +184,12 @@ fn choose(
         floe.restore(snapshot);
     }
     floe.start_over();
-    settings.0 = scene.settings().clone();
+    // The game's own liquids stay, after the scene's.
+    let mut own = std::mem::replace(&mut settings.0, scene.settings().clone()).liquids;
+    for scene in playing.scene.iter().chain([&scene]) {
+        own.retain(|liquid| scene.settings().liquids.iter().all(|it| it.name != liquid.name));
+    }
+    settings.liquids.extend(own);
     playing.scene = Some(scene);
 }
 
