@@ -9,6 +9,7 @@ mod components;
 mod ice;
 #[cfg(feature = "avian")]
 mod levels;
+mod liquids;
 #[cfg(feature = "render")]
 mod on_gpu;
 #[cfg(feature = "avian")]

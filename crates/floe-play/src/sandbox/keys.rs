@@ -11,7 +11,7 @@ use bevy_egui::input::egui_wants_any_keyboard_input;
 use bevy_floe::prelude::*;
 
 use super::{
-    Action, Hand, Notices, Tool, Turn, panel::Overlay, saves::Folder, scene::OpenScene, sliders::VIEWS,
+    Action, Hand, Notices, Tool, Turn, liquids, panel::Overlay, saves::Folder, scene::OpenScene, sliders::VIEWS,
 };
 
 /// Each action that has a key and a button: the key, its name, and the button's.
@@ -27,7 +27,7 @@ pub const ACTIONS: [(KeyCode, &str, &str, Action); 8] = [
 ];
 
 pub const OTHER_KEYS: &str = "Left mouse: use the tool     Right: orbit     Middle or Shift+right: pan     Wheel: zoom     \
-                              Q, E: tool size     V: view     F: frame     H: hide";
+                              Q, E: tool size     L: liquid     V: view     F: frame     H: hide";
 
 pub fn plugin(app: &mut App) {
     app.add_systems(
@@ -41,18 +41,24 @@ fn press(
     keys: Res<ButtonInput<KeyCode>>,
     mut actions: MessageWriter<Action>,
     (mut hand, mut look, mut overlay): (ResMut<Hand>, ResMut<WaterLook>, ResMut<Overlay>),
+    settings: Res<WaterSettings>,
 ) {
     use KeyCode::*;
     actions.write_batch(
         ACTIONS.into_iter().filter(|(key, ..)| keys.just_pressed(*key)).map(|(.., action)| action),
     );
-    for (key, tool) in [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7].into_iter().zip(Tool::ALL) {
+    for (key, tool) in [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8].into_iter().zip(Tool::ALL) {
         if keys.just_pressed(key) {
             (hand.tool, hand.is_pressed) = (tool, false);
         }
     }
     for (_, factor) in [(KeyQ, 0.8), (KeyE, 1.25)].into_iter().filter(|(key, _)| keys.just_pressed(*key)) {
         hand.radius = (hand.radius * factor).clamp(0.001, 100.0);
+    }
+    if keys.just_pressed(KeyL) {
+        let choices = liquids::choices(&settings);
+        let next = choices.iter().position(|(choice, _)| *choice == hand.liquid).map_or(0, |at| at + 1);
+        hand.liquid.clone_from(&choices[next % choices.len()].0);
     }
     if keys.just_pressed(KeyV) {
         let next = VIEWS.iter().position(|(view, _)| *view == look.view).map_or(0, |shown| shown + 1);

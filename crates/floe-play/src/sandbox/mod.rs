@@ -1,4 +1,4 @@
-//! A window in which to try any scene: stir it, pour into it, freeze it, and tune it while it runs.
+//! A window in which to try any scene: stir it, pour into it, freeze it, boil it, and tune it while it runs.
 //!
 //! The [`Workings`] need no renderer, so the tests drive them headless. [`open_window`] adds the rest.
 
@@ -7,6 +7,7 @@ mod camera;
 mod crates;
 mod detail;
 mod keys;
+mod liquids;
 mod panel;
 mod pointer;
 mod props;
@@ -84,7 +85,7 @@ impl Plugin for Workings {
             .insert_resource(self.detail)
             .insert_resource(Folder(self.folder.clone()))
             .configure_sets(Update, (Turn::Listen, Turn::Act, Turn::Show).chain())
-            .add_plugins((actions::plugin, crates::plugin, saves::plugin, scene::plugin, tools::plugin));
+            .add_plugins((actions::plugin, crates::plugin, liquids::plugin, saves::plugin, scene::plugin, tools::plugin));
         // On a slow machine the water slows down, rather than each frame taking longer than the last.
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_millis(100));
     }

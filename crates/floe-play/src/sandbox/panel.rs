@@ -11,7 +11,7 @@ use floe_scene::BuiltIn;
 use super::{
     Action, Hand, Notices, Tool, Turn, detail,
     keys::{ACTIONS, OTHER_KEYS},
-    props,
+    liquids, props,
     scene::OpenScene,
     sliders::{self, ratio_slider},
     times::{self, Times},
@@ -29,7 +29,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(EguiPlugin::default())
         .init_resource::<Overlay>()
         .init_resource::<Times>()
-        .add_systems(Update, times::measure.in_set(Turn::Show))
+        .add_systems(Update, (times::measure, liquids::follow_numbers).in_set(Turn::Show))
         .add_systems(EguiPrimaryContextPass, draw);
 }
 
@@ -106,6 +106,32 @@ fn section(ui: &mut Ui, name: &str, is_open: bool, contents: impl FnOnce(&mut Ui
     header.show_unindented(ui, contents).body_returned.is_some()
 }
 
+/// Editing a preset brings it into the world.
+fn chosen_liquid(
+    ui: &mut Ui,
+    choice: Option<&str>,
+    settings: &mut WaterSettings,
+    look: &mut WaterLook,
+) -> Result<(), String> {
+    let before = (liquids::properties(settings, choice), liquids::material(look, settings, choice));
+    let (mut liquid, mut material) = before.clone();
+    section(ui, "Liquid", false, |ui| {
+        sliders::liquid(ui, &mut liquid);
+        if let Some(number) = liquids::number(settings, choice) {
+            sliders::mixing(ui, settings, number);
+        }
+    });
+    section(ui, "Look", false, |ui| sliders::material(ui, &mut material));
+    if liquid != before.0 {
+        let number = liquids::bring_in(settings, choice)?;
+        liquids::set_properties(settings, number, liquid);
+    }
+    if material != before.1 {
+        look.set_material(liquids::bring_in(settings, choice)? as u8, material);
+    }
+    Ok(())
+}
+
 impl Panel<'_, '_> {
     fn sections(&mut self, ui: &mut Ui) {
         self.scene(ui);
@@ -113,6 +139,12 @@ impl Panel<'_, '_> {
             let spacing = self.floe.world().spacing();
             ui.add(ratio_slider(&mut self.hand.radius, spacing..=20.0 * spacing).text("Radius, m"));
             ui.add(ratio_slider(&mut self.hand.crate_density, 50.0..=8000.0).text("Crates, kg/m³"));
+            ui.horizontal_wrapped(|ui| {
+                for (choice, name) in liquids::choices(&self.settings) {
+                    ui.selectable_value(&mut self.hand.liquid, choice, name);
+                }
+            });
+            ui.checkbox(&mut self.hand.drains_only_liquid, "Drain only this liquid");
         });
         if !self.floe.world().program().is_empty() {
             section(ui, "Stages", true, |ui| {
@@ -123,10 +155,14 @@ impl Panel<'_, '_> {
         }
         // Copies, so that the resources count as changed only when they are.
         let (mut settings, mut look) = (self.settings.clone(), self.look.clone());
-        section(ui, "View", true, |ui| sliders::view(ui, &mut look));
-        section(ui, "Liquid", false, |ui| sliders::liquid(ui, &mut settings));
-        section(ui, "Solver", false, |ui| sliders::solver(ui, &mut settings));
-        section(ui, "Look", false, |ui| sliders::look(ui, &mut look));
+        section(ui, "View", true, |ui| {
+ sliders::view(ui, &mut look);
+ sliders::quality(ui, &mut look);
+});
+        if let Err(fault) = chosen_liquid(ui, self.hand.liquid.as_deref(), &mut settings, &mut look) {
+            self.notices.complain(fault);
+        }
+        section(ui, "World", false, |ui| sliders::world(ui, &mut settings));
         self.settings.set_if_neq(settings);
         self.look.set_if_neq(look);
         self.times.is_wanted = section(ui, "Times per stage", false, |ui| self.stage_times(ui));
@@ -148,7 +184,8 @@ impl Panel<'_, '_> {
             });
         let (world, Times { frame_ms, pace, .. }) = (self.floe.world(), &*self.times);
         let (report, backend) = (world.report(), if self.floe.is_on_gpu() { "GPU" } else { "CPU" });
-        ui.label(format!("{} particles on the {backend}, {} frozen", report.particles(), report.frozen()));
+        ui.label(format!("{} particles on the {backend}", report.particles()));
+        ui.label(format!("{} frozen, {} boiled away", report.frozen(), report.evaporated()));
         ui.label(format!(
             "Tick {}, {} substeps, {:.1}% compression",
             world.tick(),

@@ -95,7 +95,8 @@ pub fn colour(tool: Tool) -> Srgba {
         Tool::Pour => Srgba::rgb(0.3, 0.65, 1.0),
         Tool::Crate => Srgba::rgb(1.0, 0.8, 0.4),
         Tool::Freeze => Srgba::rgb(0.6, 1.0, 1.0),
-        Tool::Melt => Srgba::rgb(1.0, 0.45, 0.2),
+        Tool::Melt => Srgba::rgb(1.0, 0.65, 0.5),
+        Tool::Fire => Srgba::rgb(1.0, 0.35, 0.1),
         Tool::Drain => Srgba::rgb(0.8, 0.55, 1.0),
     }
 }
@@ -113,6 +114,6 @@ fn outline(mut gizmos: Gizmos, hand: Res<Hand>, overlay: Res<Overlay>) {
             gizmos.circle(Isometry3d::new(spout, level), 0.6 * radius, colour);
             gizmos.line(spout, point, colour);
         }
-        Tool::Freeze | Tool::Melt | Tool::Drain => _ = gizmos.sphere(point, radius, colour),
+        Tool::Freeze | Tool::Melt | Tool::Drain | Tool::Fire => _ = gizmos.sphere(point, radius, colour),
     }
 }

@@ -58,6 +58,7 @@ struct Stage<'w, 's> {
     open: ResMut<'w, OpenScene>,
     floe: ResMut<'w, Floe>,
     config: ResMut<'w, WaterConfig>,
+    settings: ResMut<'w, WaterSettings>,
     assets: ResMut<'w, Assets<WaterSceneAsset>>,
     notices: ResMut<'w, Notices>,
     opened: MessageWriter<'w, Opened>,
@@ -81,6 +82,9 @@ impl Stage<'_, '_> {
         self.config.capacity = detail::capacity(scene, spacing, suited);
         let scene = WaterScene::new(self.assets.add(scene.clone())).spacing(spacing);
         self.open.has_new_stages = false;
+        // The presets that were poured into the last one.
+        let last = self.playing.iter().find_map(|(_, last)| self.assets.get(&last.handle));
+        self.settings.liquids.truncate(last.map_or(0, |last| last.settings().liquids.len()));
         self.playing.iter().for_each(|(entity, _)| self.commands.entity(entity).despawn());
         self.commands.spawn(scene);
         self.clear_crates();

@@ -124,6 +124,44 @@ fn the_tools_act_where_the_hand_is() {
 }
 
 #[test]
+fn presets_join_the_world_when_poured_and_come_back_with_a_saved_state() {
+    let mut sandbox = Sandbox::pool();
+    let names = |sandbox: &Sandbox| Vec::from_iter(sandbox.world().settings().liquid_names()).join(" ");
+    let oil = |sandbox: &Sandbox| sandbox.particles().iter().filter(|it| it.liquid == 1).count();
+    sandbox.hand().liquid = Some("oil".into());
+    sandbox.stroke(Tool::Stir, [SURFACE; 2], 2);
+    assert_eq!(names(&sandbox), "water");
+    sandbox.stroke(Tool::Pour, [SURFACE; 2], 16);
+    let poured = oil(&sandbox);
+    assert!(poured > 20 && sandbox.particles().len() == PARTICLES + poured, "{poured}");
+    sandbox.act(Action::Save);
+
+    sandbox.hand().drains_only_liquid = true;
+    sandbox.stroke(Tool::Drain, [SURFACE; 2], 20);
+    assert!(oil(&sandbox) < poured / 2 && sandbox.particles().len() == PARTICLES + oil(&sandbox));
+
+    sandbox.act(Action::Open(sandbox.folder.path().join("pool.toml")));
+    assert_eq!((&*names(&sandbox), oil(&sandbox)), ("water", 0));
+    sandbox.act(Action::Load);
+    assert_eq!((sandbox.fault(), &*names(&sandbox), oil(&sandbox)), (None, "water oil", poured));
+}
+
+#[test]
+fn fire_melts_wax_and_boils_water() {
+    let mut sandbox = Sandbox::pool();
+    sandbox.stroke(Tool::Fire, [SURFACE; 2], 100);
+    let boiled = sandbox.world().report().evaporated() as usize;
+    assert!(boiled > 5 && sandbox.particles().len() + boiled == PARTICLES, "{boiled}");
+
+    let (scene, _) = POOL.split_once("[[water]]").unwrap();
+    let lump = "box = [0.3, 0.3, 0.3]\nposition = [0, 0.15, 0]\nliquid = 'wax'\ntemperature = 20";
+    sandbox.edit(&format!("{scene}[liquids.wax]\npreset = 'wax'\n[[water]]\n{lump}"));
+    assert_eq!((sandbox.fault(), sandbox.world().report().frozen()), (None, 27));
+    sandbox.stroke(Tool::Fire, [Vec3::Y * 0.15; 2], 20);
+    assert_eq!((sandbox.world().report().frozen(), sandbox.particles().len()), (0, 27));
+}
+
+#[test]
 fn a_crate_floats_can_be_dragged_and_comes_back_with_a_saved_state() {
     let mut sandbox = Sandbox::pool();
     sandbox.act(Action::Load);
