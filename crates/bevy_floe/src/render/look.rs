@@ -1,7 +1,7 @@
 //! The resource that says how the water is drawn.
 
 use bevy::{camera::visibility::RenderLayers, prelude::*};
-use floe_render::Look;
+use floe_render::{Look, Material};
 
 /// How the main water is drawn, and each [`Extra`](crate::Extra) one that has no look of its own.
 ///
@@ -30,5 +30,15 @@ pub struct WaterLook {
 impl Default for WaterLook {
     fn default() -> Self {
         Self { look: default(), sky: None, reflected_height: 1e6, shadow_area: None, layers: default() }
+    }
+}
+
+impl WaterLook {
+    /// Sets the material of the liquid of this [number](crate::WaterSettings::add_liquid). The main one is 0.
+    pub fn set_material(&mut self, liquid: u8, material: Material) {
+        match usize::from(liquid).checked_sub(1) {
+            None => self.material = material,
+            Some(index) => self.liquids.get_mut(index).into_iter().for_each(|own| *own = Some(material)),
+        }
     }
 }

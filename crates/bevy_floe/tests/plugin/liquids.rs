@@ -56,7 +56,11 @@ fn a_source_has_its_liquids_temperature_unless_it_is_given_one() {
     assert!(rig.count() > 24);
     for particle in rig.particles() {
         assert_eq!(particle.liquid, 1);
-        assert_near(particle.temperature, [150.0, 10.0, 30.0, 150.0][particle.position.x.round() as usize], 0.5);
+        assert_near(
+            particle.temperature,
+            [150.0, 10.0, 30.0, 150.0][particle.position.x.round() as usize],
+            0.5,
+        );
     }
 }
 
@@ -83,7 +87,8 @@ fn an_unknown_liquid_is_reported_once_and_waited_for() {
 #[test]
 fn a_drain_for_every_water_skips_those_that_lack_its_liquid() {
     let mut rig = Rig::new();
-    let (errors, block) = (rig.listen::<WaterError>(), || (Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
+    let (errors, block) =
+        (rig.listen::<WaterError>(), || (Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
     add(&mut rig, Liquid::oil());
     rig.spawn((block(), WaterLiquid::new("oil")));
     let other = rig.spawn((Extra(config()), block()));

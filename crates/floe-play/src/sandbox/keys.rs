@@ -11,7 +11,8 @@ use bevy_egui::input::egui_wants_any_keyboard_input;
 use bevy_floe::prelude::*;
 
 use super::{
-    Action, Hand, Notices, Tool, Turn, liquids, panel::Overlay, saves::Folder, scene::OpenScene, sliders::VIEWS,
+    Action, Hand, Notices, Tool, Turn, liquids, panel::Overlay, saves::Folder, scene::OpenScene,
+    sliders::VIEWS,
 };
 
 /// Each action that has a key and a button: the key, its name, and the button's.
@@ -47,7 +48,9 @@ fn press(
     actions.write_batch(
         ACTIONS.into_iter().filter(|(key, ..)| keys.just_pressed(*key)).map(|(.., action)| action),
     );
-    for (key, tool) in [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8].into_iter().zip(Tool::ALL) {
+    for (key, tool) in
+        [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8].into_iter().zip(Tool::ALL)
+    {
         if keys.just_pressed(key) {
             (hand.tool, hand.is_pressed) = (tool, false);
         }

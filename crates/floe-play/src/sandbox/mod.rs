@@ -85,7 +85,14 @@ impl Plugin for Workings {
             .insert_resource(self.detail)
             .insert_resource(Folder(self.folder.clone()))
             .configure_sets(Update, (Turn::Listen, Turn::Act, Turn::Show).chain())
-            .add_plugins((actions::plugin, crates::plugin, liquids::plugin, saves::plugin, scene::plugin, tools::plugin));
+            .add_plugins((
+                actions::plugin,
+                crates::plugin,
+                liquids::plugin,
+                saves::plugin,
+                scene::plugin,
+                tools::plugin,
+            ));
         // On a slow machine the water slows down, rather than each frame taking longer than the last.
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_millis(100));
     }

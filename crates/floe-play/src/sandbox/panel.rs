@@ -156,9 +156,9 @@ impl Panel<'_, '_> {
         // Copies, so that the resources count as changed only when they are.
         let (mut settings, mut look) = (self.settings.clone(), self.look.clone());
         section(ui, "View", true, |ui| {
- sliders::view(ui, &mut look);
- sliders::quality(ui, &mut look);
-});
+            sliders::view(ui, &mut look);
+            sliders::quality(ui, &mut look);
+        });
         if let Err(fault) = chosen_liquid(ui, self.hand.liquid.as_deref(), &mut settings, &mut look) {
             self.notices.complain(fault);
         }

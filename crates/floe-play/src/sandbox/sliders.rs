@@ -79,7 +79,8 @@ pub fn mixing(ui: &mut Ui, settings: &mut Settings, number: usize) {
     for other in (0..names.len()).filter(|&other| other != number && names[other] != names[number]) {
         // Either of two may name the other, but the main one has no list.
         let pairs = [(number.max(other), number.min(other)), (number.min(other), number.max(other))];
-        let lists = || pairs.into_iter().filter_map(|(own, named)| Some((own.checked_sub(1)?, &names[named])));
+        let lists =
+            || pairs.into_iter().filter_map(|(own, named)| Some((own.checked_sub(1)?, &names[named])));
         let mut mixes = lists().any(|(own, name)| settings.liquids[own].mixes_with.contains(name));
         if ui.checkbox(&mut mixes, format!("Mixes with {}", names[other])).changed() {
             for (own, name) in lists() {
@@ -165,7 +166,11 @@ pub fn material(ui: &mut Ui, material: &mut Material) {
     ui.add(slider(&mut material.metallic, 0.0..=1.0).text("Metallic"));
     ui.add(slider(&mut material.glow, 0.0..=20.0).text("Glow"));
     let solids = [SolidLook::Ice, SolidLook::Stone, SolidLook::Wax, SolidLook::Metal];
-    choice(ui, &mut material.solid, &Vec::from_iter(solids.into_iter().zip(["Sets to ice", "stone", "wax", "metal"])));
+    choice(
+        ui,
+        &mut material.solid,
+        &Vec::from_iter(solids.into_iter().zip(["Sets to ice", "stone", "wax", "metal"])),
+    );
 }
 
 /// Also shows the program's totals and faults.
