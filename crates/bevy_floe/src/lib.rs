@@ -67,6 +67,7 @@ use bevy::prelude::*;
 pub use config::{Backend, WaterConfig, WaterSettings, WhenLate};
 pub use custom::{channel::WaterChannel, program::WaterProgram};
 pub use entities::{
+    attributes::{WaterAttributes, WaterSum},
     colliders::{IgnoresWater, WaterCollider},
     key::WaterKey,
     liquid::WaterLiquid,
@@ -104,10 +105,11 @@ pub mod prelude {
     pub use crate::WaterLook;
     pub use crate::{
         Backend, Extra, Floe, FloePlugin, FloeSystems, ForWater, Heat, IceBroke, IceMessage, IcePiece,
-        IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterBoiled,
-        WaterChannel, WaterCollider, WaterConfig, WaterDrain, WaterEmitter, WaterError, WaterForce,
-        WaterHeights, WaterImpulse, WaterKey, WaterLiquid, WaterNoise, WaterPause, WaterProgram, WaterRay,
-        WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WaterUnloaded, WhenLate,
+        IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterAttributes,
+        WaterBoiled, WaterChannel, WaterCollider, WaterConfig, WaterDrain, WaterEmitter, WaterError,
+        WaterForce, WaterHeights, WaterImpulse, WaterKey, WaterLiquid, WaterNoise, WaterPause, WaterProgram,
+        WaterRay, WaterRestarted, WaterSaved, WaterSensor, WaterSettings, WaterShape, WaterSum,
+        WaterUnloaded, WhenLate,
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};

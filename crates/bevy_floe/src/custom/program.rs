@@ -7,6 +7,7 @@ use bevy::{
 use floe::custom::{Program, Wgsl};
 
 use crate::{
+    config::WaterSettings,
     extra::Each,
     messages::Faults,
     overrides::Overrides,
@@ -128,14 +129,21 @@ fn read_files(
 fn install(
     mut waters: Waters,
     mut programs: Each<WaterProgram>,
+    mut settings: Each<WaterSettings>,
     overrides: Res<Overrides>,
     mut installed: Local<PerWater<(u32, u32, bool)>>,
+    mut missing_liquid: Local<PerWater<Option<String>>>,
     mut faults: Faults,
 ) {
     for floe in waters.iter_mut().filter(|floe| floe.lifecycle().builds() > 0) {
         let (own, overrides) = (programs.of(floe.entity()), overrides.of(floe.entity()));
         let now = (floe.lifecycle().builds(), overrides.revision(), own.is_some());
-        let is_outdated = std::mem::replace(installed.of(floe.id()), now) != now;
+        let (Some(settings), missing) = (settings.of(floe.entity()), missing_liquid.of(floe.id())) else {
+            continue;
+        };
+        let has_come = |name: &mut String| floe.world().settings().liquid_names().any(|own| own == name);
+        let is_outdated =
+            (std::mem::replace(installed.of(floe.id()), now) != now) | missing.take_if(has_come).is_some();
         let program = match (overrides.program(), own) {
             (Some(scene), _) if is_outdated => scene.clone(),
             (None, Some(own)) if (is_outdated || own.is_changed()) && own.is_complete() => {
@@ -144,6 +152,15 @@ fn install(
             (None, None) if is_outdated => Program::default(),
             _ => continue,
         };
-        faults.check(floe.entity(), floe.world_mut().set_program(program));
+        if settings.liquid_names().ne(floe.world().settings().liquid_names()) {
+            // The program may name them. A fault in the settings is reported at the next tick.
+            _ = floe.world_mut().set_settings(settings.0.clone());
+        }
+        let outcome = floe.world_mut().set_program(program);
+        *missing = match &outcome {
+            Err(floe::Error::UnknownLiquid { name, .. }) => Some(name.clone()),
+            _ => None,
+        };
+        faults.check(floe.entity(), outcome);
     }
 }

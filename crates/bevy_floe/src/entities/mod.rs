@@ -3,6 +3,7 @@
 //! Each tick, `placement` finds every entity's water, key and pose, and `baking` its shape. Then each kind of
 //! component sets what has changed, and removes what has gone.
 
+pub(crate) mod attributes;
 mod baking;
 pub(crate) mod collider_sync;
 pub(crate) mod colliders;
@@ -44,6 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<colliders::WaterCollider>()
         .register_type::<colliders::IgnoresWater>()
         .add_plugins((
+            attributes::plugin,
             baking::plugin,
             collider_sync::plugin,
             liquid::plugin,

@@ -3,6 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
+    attributes::WaterSum,
     colliders::{Solid, WaterCollider},
     placement::Placement,
     queries::Surrounded,
@@ -15,7 +16,7 @@ use crate::simulation::Floe;
 pub(super) struct Needs<'w, 's> {
     solids: Query<'w, 's, AnyOf<(&'static Solid, &'static WaterCollider)>>,
     zones: Query<'w, 's, (), Or<(With<WaterDrain>, With<Heat>, With<WaterForce>, With<WaterPause>)>>,
-    owned: Query<'w, 's, (), Or<(With<Water>, With<WaterEmitter>, With<Surrounded>)>>,
+    owned: Query<'w, 's, (), Or<(With<Water>, With<WaterEmitter>, With<Surrounded>, With<WaterSum>)>>,
 }
 
 impl Needs<'_, '_> {

@@ -45,6 +45,8 @@ pub(crate) struct Placement {
     /// Only for an entity that asks about the water around it.
     pub solidity: Solidity,
     pub liquid: Option<NamedLiquid>,
+    /// Its [`WaterAttributes`](crate::WaterAttributes).
+    pub attributes: Vec<(String, Vec<f32>)>,
 }
 
 /// An entity's [`WaterLiquid`](crate::WaterLiquid).
@@ -77,6 +79,7 @@ impl Default for Placement {
             shape: None,
             baked_for: None,
             liquid: None,
+            attributes: Vec::new(),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     dormant::once_used,
     messages::Faults,
     schedules::{Phase, Run},
-    simulation::{per_water::PerWater, waters::Waters},
+    simulation::{loading::Load, per_water::PerWater, waters::Waters},
 };
 
 /// A component that stands in the water's world under its entity's key.
@@ -31,6 +31,8 @@ struct Known {
     key: Key,
     generation: u32,
     is_faulty: bool,
+    /// Whether it names an attribute that the program lacks. It is then tried at every tick.
+    is_waiting: bool,
 }
 
 /// Removals are found by comparing, since a frame may pass without a tick to read their messages.
@@ -42,6 +44,7 @@ fn sync<R: Role>(
 ) {
     for floe in waters.working() {
         let (water, known) = (floe.entity(), known.of(floe.id()));
+        let awaits_program = floe.awaits(Load::Stages);
         let (generation, world) = (floe.lifecycle().generation(), floe.world_mut());
         known.retain(|&entity, known| {
             let stays = roles.get(entity).is_ok_and(|(_, _, placement)| {
@@ -55,14 +58,20 @@ fn sync<R: Role>(
         for (entity, role, placement) in
             roles.iter().filter(|(.., placement)| placement.is_in(water, R::IS_SHARED))
         {
-            let known =
-                known.entry(entity).or_insert(Known { key: placement.key, generation: 0, is_faulty: false });
+            let known = known.entry(entity).or_insert(Known {
+                key: placement.key,
+                generation: 0,
+                is_faulty: false,
+                is_waiting: false,
+            });
             let is_new = std::mem::replace(&mut known.generation, generation) != generation;
-            if is_new || role.is_changed() || placement.is_changed() {
+            if is_new || known.is_waiting || role.is_changed() || placement.is_changed() {
                 let outcome = role.set(&placement, world);
                 if !matches!(outcome, Some(Ok(()))) {
                     R::remove(known.key, world);
                 }
+                known.is_waiting = matches!(outcome, Some(Err(floe::Error::Program { .. })));
+                let outcome = outcome.filter(|_| !(known.is_waiting && awaits_program));
                 faults.check_once(Some(entity), outcome.unwrap_or(Ok(())), &mut known.is_faulty);
             }
         }

@@ -4,7 +4,7 @@ use bevy::{
     ecs::{lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use floe::{Emitter, Key};
+use floe::{Emitter, Error, Key};
 
 use super::{
     placement::Placement,
@@ -83,7 +83,8 @@ impl Water {
 pub(crate) struct FilledIn {
     /// The water that a `Water` last filled its shape with, and that water's epoch then.
     last: Option<(WaterId, u32)>,
-    lacks_liquid: bool,
+    /// Whether it waits for its liquid or an attribute.
+    is_waiting: bool,
 }
 
 impl FilledIn {
@@ -94,6 +95,7 @@ impl FilledIn {
     }
 
     pub fn mark(&mut self, floe: &Floe) {
+        self.is_waiting = false;
         self.last = Some((floe.id().clone(), floe.lifecycle().epoch()));
     }
 }
@@ -123,17 +125,19 @@ pub(crate) fn fill(
             else {
                 continue;
             };
-            let found = placement.liquid().map_or(Ok(0), |name| floe.world().settings().liquid_number(name));
-            faults.check_once(Some(entity), found.map(drop), &mut filled.lacks_liquid);
-            if filled.lacks_liquid {
-                continue;
-            }
             let celsius = chosen(water.temperature, water.is_temperature_set);
             let water = floe::Water::new(shape.clone()).velocity(water.velocity);
             let water = celsius.into_iter().fold(water, floe::Water::temperature);
             let water = placement.liquid().into_iter().fold(water, floe::Water::liquid);
-            faults.check(Some(entity), floe.world_mut().add_water(&water.at(placement.pose)));
-            filled.mark(floe);
+            let given = placement.attributes.iter();
+            let water = given.fold(water, |water, (name, value)| water.attribute(name, value.clone()));
+            let outcome = floe.world_mut().add_water(&water.at(placement.pose)).map(drop);
+            if matches!(outcome, Err(Error::UnknownLiquid { .. } | Error::Program { .. })) {
+                faults.check_once(Some(entity), outcome, &mut filled.is_waiting);
+            } else {
+                faults.check(Some(entity), outcome);
+                filled.mark(floe);
+            }
         }
     }
 }
@@ -207,6 +211,8 @@ impl Role for WaterEmitter {
         };
         let celsius = chosen(self.temperature, self.is_temperature_set);
         let emitter = celsius.into_iter().fold(emitter.velocity(self.velocity), Emitter::temperature);
+        let given = at.attributes.iter();
+        let emitter = given.fold(emitter, |emitter, (name, value)| emitter.attribute(name, value.clone()));
         Some(world.set_emitter(at.key, at.liquid().into_iter().fold(emitter.at(at.pose), Emitter::liquid)))
     }
 

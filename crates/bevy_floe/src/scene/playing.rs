@@ -218,7 +218,10 @@ pub(super) fn follow_water(
     if let Some((snapshot, scene)) = transfer.restored.as_ref().zip(playing.scene.clone()) {
         playing.stop(floe.world_mut());
         playing.is_due = false;
+        // The snapshot may have more liquids than the scene, and no tick need come before it is drawn or saved again.
+        let settings = floe.world().settings().clone();
         let player = Player::resume(scene, floe.world_mut(), snapshot);
+        faults.check(None, floe.world_mut().set_settings(settings));
         let outcome = player.map(|player| playing.player = Some(player));
         playing.check(outcome, floe.world_mut(), &mut faults);
     }

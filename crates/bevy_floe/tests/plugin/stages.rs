@@ -34,6 +34,44 @@ fn closures_take_parameters_fill_channels_and_outlast_a_rebuild() {
     assert_eq!(counted(&rig), (POOL / 8) as f32);
 }
 
+#[test]
+fn sources_give_attributes_and_a_sum_adds_them_up() {
+    let mut rig = Rig::new();
+    let errors = rig.listen::<WaterError>();
+    let salty = |salt: f32| WaterAttributes::default().with("salt", salt);
+    rig.spawn((Water::default(), salty(2.0), WaterShape::cuboid(0.2, 0.2, 0.2)));
+    rig.spawn((WaterEmitter::nozzle(0.15, 0.2), salty(3.0), at(3.0, 0.0, 0.0)));
+    let sum = |x| (WaterSum::new("salt"), WaterShape::cuboid(2.0, 8.0, 2.0), at(x, 0.0, 0.0));
+    let [filled, poured] = [0.0, 3.0].map(|x| rig.spawn(sum(x)));
+    rig.run(3);
+    let heard = errors();
+    assert!(heard.len() == 4 && heard.iter().all(|error| error.message.contains("salt")), "{heard:?}");
+
+    rig.resource::<WaterProgram>().attribute("salt", 0.0);
+    rig.run(6);
+    assert_eq!((rig.get::<WaterSum>(filled).sum(), errors()), (&[16.0][..], vec![]));
+    let poured = rig.get::<WaterSum>(poured).sum()[0];
+    assert!(poured > 0.0 && poured % 3.0 == 0.0, "{poured}");
+}
+
+#[test]
+fn a_program_waits_for_the_liquid_that_it_names() {
+    for is_late in [false, true] {
+        let mut rig = Rig::new();
+        let errors = rig.listen::<WaterError>();
+        let mut program = rig.resource::<WaterProgram>();
+        let oil = program.liquid("oil");
+        let stage = Stage::new("press", When::Tick).rust(move |it| it.liquid = it.liquid_number(oil));
+        program.add_stage(stage);
+        rig.spawn((Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
+        rig.run(if is_late { 2 } else { 0 });
+        let number = rig.resource::<WaterSettings>().add_liquid(Liquid::oil());
+        rig.run(4);
+        assert_eq!(rig.particles().iter().filter(|it| it.liquid == number).count(), 8);
+        assert_eq!(errors().len(), usize::from(is_late));
+    }
+}
+
 #[cfg(feature = "render")]
 #[test]
 fn wgsl_assets_choose_the_gpu_reload_and_paint_an_image() {

@@ -60,7 +60,12 @@ pub fn liquid(ui: &mut Ui, liquid: &mut Liquid) {
     if liquid.boiling_point < liquid.freezing_point + 1.0 {
         liquid.freezing_point = (liquid.boiling_point - 1.0).floor();
     }
-    optional(ui, &mut liquid.temperature, (liquid.freezing_point + 10.0, -200.0..=3000.0), "Poured at, °C");
+    let usual = match 10.0_f32 {
+        usual if usual <= liquid.freezing_point => liquid.freezing_point + usual,
+        usual if usual >= liquid.boiling_point => liquid.boiling_point - usual,
+        usual => usual,
+    };
+    optional(ui, &mut liquid.temperature, (usual, -200.0..=3000.0), "Poured at, °C");
     for (value, range, name) in [
         (&mut liquid.conduction, 0.0..=1.0, "Conduction, m²/s"),
         (&mut liquid.heat_capacity, 100.0..=1e5, "Warms, J/(kg K)"),

@@ -11,7 +11,7 @@ use super::{Notices, Turn, liquids};
 const FROST: f32 = -60.0;
 const THAW: f32 = 90.0;
 
-/// Hot enough to melt stone, °C, and so slow, 1/s, that wax runs off before it boils. Water lasts about a second.
+/// Hot enough to melt stone, °C, and so slow, 1/s, that wax runs off before it boils.
 const FIRE: f32 = 1300.0;
 const FIRE_RATE: f32 = 0.6;
 

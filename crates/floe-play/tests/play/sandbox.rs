@@ -142,6 +142,7 @@ fn presets_join_the_world_when_poured_and_come_back_with_a_saved_state() {
 
     sandbox.act(Action::Open(sandbox.folder.path().join("pool.toml")));
     assert_eq!((&*names(&sandbox), oil(&sandbox)), ("water", 0));
+    sandbox.act(Action::Pause);
     sandbox.act(Action::Load);
     assert_eq!((sandbox.fault(), &*names(&sandbox), oil(&sandbox)), (None, "water oil", poured));
 }
