@@ -1,8 +1,11 @@
 //! Makes a scene visible: its liquids' materials, and meshes for its solids.
 
 use bevy::{
-    asset::RenderAssetUsages, light::NotShadowCaster, mesh::PrimitiveTopology,
-    platform::collections::HashMap, prelude::*,
+    asset::RenderAssetUsages,
+    light::NotShadowCaster,
+    mesh::{Indices, PrimitiveTopology},
+    platform::collections::HashMap,
+    prelude::*,
 };
 use floe::{Pose, Shape};
 use floe_render::Material;
@@ -108,6 +111,8 @@ fn mesh(solid: &Solid, finish: Finish, tile: f32) -> Mesh {
         }
     });
     Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+        // `Mesh::triangles` gives none without them.
+        .with_inserted_indices(Indices::U32((0..positions.len() as u32).collect()))
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, positions)
         .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
