@@ -3,11 +3,13 @@
 //! Each tick, `placement` finds every entity's water, key and pose, and `baking` its shape. Then each kind of
 //! component sets what has changed, and removes what has gone.
 
+pub(crate) mod attributes;
 mod baking;
 pub(crate) mod collider_sync;
 pub(crate) mod colliders;
 pub(crate) mod frames;
 pub(crate) mod key;
+pub(crate) mod liquid;
 mod meshes;
 mod models;
 mod needs;
@@ -43,8 +45,10 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<colliders::WaterCollider>()
         .register_type::<colliders::IgnoresWater>()
         .add_plugins((
+            attributes::plugin,
             baking::plugin,
             collider_sync::plugin,
+            liquid::plugin,
             water::plugin,
             zones::plugin,
             queries::plugin,

@@ -51,8 +51,8 @@ pub(super) fn plugin(app: &mut App) {
 
 /// Plays a scene in the main water, in the world's own coordinates. Only one plays at a time.
 ///
-/// It sets the spacing, the [`WaterSettings`] and the look's material. The water is reset when the
-/// scene starts, when its asset changes, and when this component goes.
+/// It sets the spacing, the [`WaterSettings`] and the look's materials. Liquids that the game has added are kept, and numbered
+/// after the scene's. The water is reset when the scene starts, when its asset changes, and when this component goes.
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Debug, PartialEq)]
 // Reflection names it by this path in saved files, whichever file it is in.
@@ -172,7 +172,7 @@ fn choose(
         program: scene.program().clone(),
         moves_bodies: !playing.is_hosted,
         #[cfg(feature = "avian")]
-        ice_friction: scene.ice_friction(),
+        solid_frictions: std::array::from_fn(|liquid| scene.solid_friction(liquid as u8)),
     }));
     // A snapshot that came before its scene.
     if let Some(snapshot) = resumings
@@ -184,7 +184,12 @@ fn choose(
         floe.restore(snapshot);
     }
     floe.start_over();
-    settings.0 = scene.settings().clone();
+    // The game's own liquids stay, after the scene's.
+    let mut own = std::mem::replace(&mut settings.0, scene.settings().clone()).liquids;
+    for scene in playing.scene.iter().chain([&scene]) {
+        own.retain(|liquid| scene.settings().liquids.iter().all(|it| it.name != liquid.name));
+    }
+    settings.liquids.extend(own);
     playing.scene = Some(scene);
 }
 
@@ -213,7 +218,10 @@ pub(super) fn follow_water(
     if let Some((snapshot, scene)) = transfer.restored.as_ref().zip(playing.scene.clone()) {
         playing.stop(floe.world_mut());
         playing.is_due = false;
+        // The snapshot may have more liquids than the scene, and no tick need come before it is drawn or saved again.
+        let settings = floe.world().settings().clone();
         let player = Player::resume(scene, floe.world_mut(), snapshot);
+        faults.check(None, floe.world_mut().set_settings(settings));
         let outcome = player.map(|player| playing.player = Some(player));
         playing.check(outcome, floe.world_mut(), &mut faults);
     }
