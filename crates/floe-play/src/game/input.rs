@@ -8,7 +8,9 @@ use bevy::{
 use super::{
     hero::Controls,
     level::LANE,
+    loading::is_loading,
     progress::{Campaign, Jump, Phase},
+    sound::speaker::Muted,
     spells::Spell,
 };
 
@@ -17,7 +19,7 @@ const RIGHT: [KeyCode; 2] = [KeyCode::KeyD, KeyCode::ArrowRight];
 const JUMP: [KeyCode; 3] = [KeyCode::Space, KeyCode::KeyW, KeyCode::ArrowUp];
 
 pub fn plugin(app: &mut App) {
-    let systems = (command, control.run_if(in_state(Phase::Playing)));
+    let systems = (command, control.run_if(in_state(Phase::Playing)).run_if(not(is_loading)));
     app.add_systems(RunFixedMainLoop, systems.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop))
         .add_systems(OnExit(Phase::Playing), |mut controls: ResMut<Controls>| *controls = default())
         // The click that closes a menu is not a spell.
@@ -53,6 +55,7 @@ fn command(
     phase: Res<State<Phase>>,
     mut next: ResMut<NextState<Phase>>,
     mut campaign: ResMut<Campaign>,
+    mut muted: ResMut<Muted>,
     mut window: Single<&mut Window>,
 ) {
     for key in keys.get_just_pressed() {
@@ -64,6 +67,7 @@ fn command(
                 campaign.jump =
                     Some(if whole_level { Jump::Level(campaign.current) } else { Jump::Checkpoint });
             }
+            (_, KeyCode::KeyM) => muted.0 = !muted.0,
             (_, KeyCode::F11) if window.mode == WindowMode::Windowed => {
                 window.mode = WindowMode::BorderlessFullscreen(MonitorSelection::Current);
             }

@@ -32,6 +32,13 @@ pub struct Drive {
     turned: f32,
 }
 
+impl Drive {
+    /// Whether the taps, drains and heat that it works are on.
+    pub fn is_on(&self) -> bool {
+        self.travel > 0.5
+    }
+}
+
 /// In the order of [`Level::drives`].
 #[derive(Clone, Default, Deref, DerefMut, Resource)]
 pub struct Drives(Vec<Drive>);
@@ -40,6 +47,12 @@ pub struct Drives(Vec<Drive>);
 #[derive(Clone, Copy, Component)]
 #[require(OnStage)]
 pub struct Linked(pub usize);
+
+impl Linked {
+    pub fn to(name: &str, level: &Level) -> Self {
+        Self(level.drive(name).expect("names are checked when a level is read"))
+    }
+}
 
 #[derive(Component)]
 pub struct Lever;
@@ -85,7 +98,7 @@ pub fn is_within_reach(hero: &Hero, lever: Vec2) -> bool {
 
 pub fn spawn(commands: &mut Commands, level: &Level) {
     commands.insert_resource(Drives(level.drives().map(|_| default()).collect()));
-    let link = |name: &str| Linked(level.drive(name).expect("names are checked when a level is read"));
+    let link = |name: &str| Linked::to(name, level);
     for lever in &level.levers {
         commands.spawn((Lever, link(&lever.name), Transform::from_translation(lever.at.extend(0.0))));
     }
@@ -176,6 +189,6 @@ fn run_taps(
         let held = basins.get(tap.basin).map_or(0.0, |basin| basin.water() + basin.ice());
         // Once shut, the valve waits for the level to fall a little, so that it does not dribble.
         let enough = tap.full * if emitter.flow > 0.0 { 0.96 } else { 0.85 };
-        emitter.flow = if drives[link.0].travel > 0.5 && held < enough { tap.flow } else { 0.0 };
+        emitter.flow = if drives[link.0].is_on() && held < enough { tap.flow } else { 0.0 };
     }
 }

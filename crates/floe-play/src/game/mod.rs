@@ -1,19 +1,26 @@
 //! A side-scrolling puzzle of water and frost.
 //!
-//! The rules need no renderer, so the tests play them headless. `art`, `input` and `ui` add the rest.
+//! The rules need no renderer, so the tests play them headless. `art`, `input`, `loading`, `sound` and `ui` add the rest.
 
 mod art;
+mod changes;
+mod conditions;
 mod hero;
+mod hints;
 mod input;
 mod level;
+mod loading;
 mod machines;
 mod progress;
 mod rehearsal;
+mod reload;
 mod script;
 mod showreel;
+pub mod sound;
 mod spells;
 mod stage;
 mod ui;
+mod zones;
 
 use avian3d::prelude::*;
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, render::renderer::RenderAdapterInfo};
@@ -31,7 +38,8 @@ use crate::{quality::Quality, window};
 pub fn play(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow::Result<()> {
     anyhow::ensure!(!levels.is_empty(), "there are no levels");
     let exit = window::app("Floe", size)?
-        .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin, one_thread))
+        .add_plugins((Rules { levels, quality }, art::plugin, ui::plugin, input::plugin))
+        .add_plugins((loading::plugin, sound::listening::plugin, sound::speaker::plugin, one_thread))
         .run();
     anyhow::ensure!(exit.is_success(), "the game stopped on an error");
     Ok(())
@@ -54,6 +62,8 @@ enum Turn {
     Decide,
     Move,
     React,
+    /// Takes note of what has happened.
+    Notice,
 }
 
 /// Everything that decides what happens.
@@ -68,9 +78,10 @@ impl Plugin for Rules {
         app.add_plugins((PhysicsPlugins::default(), FloePlugin))
             .insert_resource(Campaign::new(self.levels.clone(), self.quality.is_none()))
             .init_state::<Phase>()
-            .configure_sets(FixedUpdate, (Turn::Decide, Turn::Move, Turn::React).chain())
+            .configure_sets(FixedUpdate, (Turn::Decide, Turn::Move, Turn::React, Turn::Notice).chain())
             .add_plugins((hero::plugin, machines::plugin, progress::plugin, script::plugin))
-            .add_plugins((spells::plugin, stage::plugin));
+            .add_plugins((spells::plugin, stage::plugin, zones::plugin, reload::plugin))
+            .add_plugins((changes::plugin, conditions::plugin, hints::plugin));
     }
 
     fn finish(&self, app: &mut App) {

@@ -5,6 +5,8 @@ use bevy_floe::prelude::*;
 
 use super::{
     Turn,
+    changes::Changes,
+    conditions::{Deed, Deeds},
     hero::{Controls, Hero},
     level::Level,
     machines::Drives,
@@ -31,6 +33,8 @@ pub enum Jump {
     /// To the start of the level with this index.
     Level(usize),
     Checkpoint,
+    /// Into a new version of the present level, at the last checkpoint if it still has that.
+    Revision,
 }
 
 #[derive(Resource)]
@@ -93,6 +97,7 @@ fn watch_hero(
     mut attempt: ResMut<Attempt>,
     mut campaign: ResMut<Campaign>,
     mut floe: ResMut<Floe>,
+    mut deeds: ResMut<Deeds>,
     mut phase: ResMut<NextState<Phase>>,
 ) {
     let passes =
@@ -102,6 +107,7 @@ fn watch_hero(
     {
         attempt.checkpoint = Some(Checkpoint { index, drives: drives.clone(), snapshot: None });
         floe.save();
+        *deeds = default();
     }
     if passes(*level.exit) {
         phase.set(Phase::Leaving);
@@ -137,11 +143,39 @@ fn leave(
 fn jump(world: &mut World) {
     match world.resource_mut::<Campaign>().jump.take() {
         Some(Jump::Level(index)) => start(world, index),
-        Some(Jump::Checkpoint) if !return_to_checkpoint(world) => {
-            start(world, world.resource::<Campaign>().current)
+        Some(Jump::Checkpoint) => {
+            if !return_to_checkpoint(world) {
+                start(world, world.resource::<Campaign>().current);
+            }
+            world.resource_mut::<Deeds>().note(Deed::Retried);
         }
-        _ => {}
+        Some(Jump::Revision) => revise(world),
+        None => {}
     }
+}
+
+fn revise(world: &mut World) {
+    let passed = world.resource::<Attempt>().checkpoint.as_ref().map(|checkpoint| checkpoint.index);
+    let campaign = world.resource::<Campaign>();
+    let (index, level) = (campaign.current, campaign.levels[campaign.current].clone());
+    let place = passed.and_then(|passed| level.checkpoints.get(passed).copied());
+    world.insert_resource(level);
+    start(world, index);
+    if let Some(place) = place {
+        move_hero(world, *place);
+    }
+}
+
+fn move_hero(world: &mut World, feet: Vec2) {
+    for mut hero in world.query::<&mut Hero>().iter_mut(world) {
+        *hero = Hero::at(feet);
+    }
+}
+
+/// A jump in time is nothing that the player or the water did.
+fn forget_events(world: &mut World) {
+    world.insert_resource(Changes::default());
+    world.insert_resource(Deeds::default());
 }
 
 fn start(world: &mut World, index: usize) {
@@ -157,6 +191,7 @@ fn start(world: &mut World, index: usize) {
         world.insert_resource(world.resource::<Quality>().lower());
     }
     world.insert_resource(Controls::default());
+    forget_events(world);
     if let Err(error) = world.run_system_cached(stage::set) {
         error!("the level could not be set up: {error}");
     }
@@ -173,9 +208,7 @@ fn return_to_checkpoint(world: &mut World) -> bool {
     attempt.returns += 1;
     world.resource_mut::<Floe>().restore(snapshot);
     world.insert_resource(drives);
-    let place = *world.resource::<Level>().checkpoints[index];
-    for mut hero in world.query::<&mut Hero>().iter_mut(world) {
-        *hero = Hero::at(place);
-    }
+    forget_events(world);
+    move_hero(world, *world.resource::<Level>().checkpoints[index]);
     true
 }

@@ -8,10 +8,14 @@ use bevy_floe::prelude::*;
 use super::{
     Rules,
     hero::Hero,
+    hints::Advice,
     level::Level,
     machines::Drives,
     progress::{Attempt, Campaign, Jump, Phase},
+    reload::Fault,
     script::Script,
+    sound::{Ambience, Cue, Synth, listening},
+    stage::Cargo,
 };
 use crate::quality::Quality;
 
@@ -24,7 +28,8 @@ impl Rehearsal {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin, AssetPlugin::default(), MeshPlugin, StatesPlugin))
             .insert_resource(Script::new(level.solution.clone()))
-            .add_plugins((Rules { levels: vec![level], quality: Some(quality) }, super::one_thread))
+            .add_plugins((Rules { levels: vec![level], quality: Some(quality) }, listening::plugin))
+            .add_plugins(super::one_thread)
             .insert_resource(WaterConfig::new(0.1).backend(Backend::Cpu).when_late(WhenLate::Wait))
             .insert_resource(TimeUpdateStrategy::FixedTimesteps(1))
             .insert_resource(NextState::Pending(Phase::Playing));
@@ -46,6 +51,21 @@ impl Rehearsal {
         for _ in 0..(seconds / tick).round() as u32 {
             self.0.update();
         }
+    }
+
+    /// Plays on as [`Self::advance`] does, and returns what `synth` makes of it: left and right samples.
+    pub fn listen(&mut self, seconds: f32, synth: &mut Synth) -> Vec<[f32; 2]> {
+        let tick = self.0.world().resource::<Time<Fixed>>().timestep().as_secs_f32();
+        let mut samples = Vec::new();
+        self.0.world_mut().resource_mut::<Messages<Cue>>().clear();
+        for _ in 0..(seconds / tick).round() as u32 {
+            self.0.update();
+            self.0.world_mut().resource_mut::<Messages<Cue>>().drain().for_each(|cue| synth.play(cue));
+            synth.set_ambience(*self.0.world().resource::<Ambience>());
+            let count = (synth.sample_rate() * tick) as usize;
+            samples.extend(synth.take(count));
+        }
+        samples
     }
 
     /// Plays until the hero leaves or the script ends.
@@ -81,6 +101,30 @@ impl Rehearsal {
         self.0.world().resource::<Attempt>().returns
     }
 
+    /// The hint on the screen.
+    pub fn hint(&self) -> Option<&str> {
+        self.0.world().resource::<Advice>().text()
+    }
+
+    /// Why the level's file could not be read again.
+    pub fn fault(&self) -> Option<&str> {
+        self.0.world().resource::<Fault>().0.as_deref()
+    }
+
+    /// Where the crates, rafts and boulders are, from left to right.
+    pub fn cargo(&self) -> Vec<Isometry2d> {
+        let world = self.0.world();
+        let Some(mut cargo) = world.try_query_filtered::<&Transform, With<Cargo>>() else {
+            return Vec::new();
+        };
+        let flat = |place: &Transform| {
+            Isometry2d::new(place.translation.xy(), Rot2::radians(place.right().xy().to_angle()))
+        };
+        let mut places: Vec<_> = cargo.iter(world).map(flat).collect();
+        places.sort_by(|a, b| a.translation.x.total_cmp(&b.translation.x));
+        places
+    }
+
     /// The particles of water and ice.
     pub fn particles(&self) -> Vec<floe::Particle> {
         self.0.world().resource::<Floe>().particles().unwrap_or_default()
@@ -101,6 +145,9 @@ impl fmt::Display for Rehearsal {
         write!(out, "  {} particles, {frozen} frozen", particles.len())?;
         for (name, drive) in world.resource::<Level>().drives().zip(world.resource::<Drives>().iter()) {
             write!(out, "  {name} {:.0}%", drive.travel * 100.0)?;
+        }
+        for place in self.cargo() {
+            write!(out, "  body at {:.2}", place.translation)?;
         }
         write!(out, "  {} steps done", world.resource::<Script>().done)
     }

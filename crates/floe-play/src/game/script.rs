@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{
     Turn,
+    conditions::{Condition, Facts},
     hero::{Controls, Hero, Stance},
     level::{Point, Size},
     spells::Spell,
@@ -17,7 +18,7 @@ const PATIENCE: f32 = 8.0;
 /// The box in which a script looks for water, in metres.
 const GAUGE: Vec3 = vec3(0.3, 0.2, 1.0);
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Step {
     /// To an x, pushing what is in the way.
@@ -27,6 +28,7 @@ pub(super) enum Step {
     Pull,
     Wait(Size),
     WaitForWater(Point),
+    WaitUntil(Condition),
     Frost(Sweep),
     Fire(Sweep),
 }
@@ -54,7 +56,7 @@ impl Script {
     }
 
     pub fn step(&self) -> Option<Step> {
-        self.steps.get(self.done).copied()
+        self.steps.get(self.done).cloned()
     }
 }
 
@@ -67,7 +69,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn follow(
     mut commands: Commands,
-    (time, hero, space): (Res<Time>, Single<&Hero>, SpatialQuery),
+    (time, hero, space, facts): (Res<Time>, Single<&Hero>, SpatialQuery, Facts),
     mut script: ResMut<Script>,
     mut controls: ResMut<Controls>,
     gauge: Query<(Entity, &WaterSensor), With<Gauge>>,
@@ -101,6 +103,7 @@ fn follow(
             }
             gauge.iter().any(|(_, sensor)| sensor.water() > GAUGE.element_product() * 0.4) || out_of_patience
         }
+        Step::WaitUntil(ref condition) => facts.hold(condition) || out_of_patience,
         Step::Frost(sweep) | Step::Fire(sweep) => {
             let spell = if matches!(step, Step::Frost(_)) { Spell::Frost } else { Spell::Fire };
             controls.spell = script.casts_spells.then_some(spell);

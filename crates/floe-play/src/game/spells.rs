@@ -5,11 +5,12 @@ use std::f32::consts::FRAC_PI_2;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_floe::prelude::*;
+use serde::Deserialize;
 
 use super::{
     Turn,
     hero::{Controls, Hero},
-    level::LANE,
+    level::{LANE, Level},
     stage::OnStage,
 };
 
@@ -19,11 +20,16 @@ const REACH: f32 = 3.8;
 pub const RADIUS: f32 = 0.68;
 const CHEST: Vec2 = vec2(0.0, 0.6);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
 pub enum Spell {
     Frost,
     Fire,
 }
+
+/// The spell at work: the one that the player asks for, if the level allows it.
+#[derive(Default, Deref, Resource)]
+pub struct Casting(Option<Spell>);
 
 #[derive(Component)]
 struct Focus;
@@ -33,7 +39,7 @@ struct Focus;
 pub struct Warmth(pub f32);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
+    app.init_resource::<Casting>().add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
 }
 
 pub fn spawn(commands: &mut Commands) {
@@ -49,13 +55,15 @@ pub fn target(feet: Vec2, aim: Vec2) -> Vec2 {
 
 fn cast(
     mut commands: Commands,
-    controls: Res<Controls>,
+    (controls, level): (Res<Controls>, Res<Level>),
+    mut casting: ResMut<Casting>,
     hero: Single<&Hero>,
     focus: Single<(Entity, &mut Transform), With<Focus>>,
 ) {
     let (focus, mut place) = focus.into_inner();
     place.translation = target(hero.feet, controls.aim).extend(0.0);
-    match controls.spell {
+    casting.0 = controls.spell.filter(|spell| level.spells.contains(spell));
+    match casting.0 {
         Some(Spell::Frost) => commands.entity(focus).insert(Heat::new(-35.0)),
         Some(Spell::Fire) => commands.entity(focus).insert(Heat::new(50.0).rate(8.0)),
         None => commands.entity(focus).remove::<Heat>(),

@@ -5,9 +5,9 @@ use bevy::prelude::*;
 use bevy_floe::prelude::*;
 
 use super::{
-    hero,
-    level::{LANE, Level, Raft},
-    machines, spells,
+    conditions, hero,
+    level::{LANE, Level, Raft, Slope},
+    machines, spells, zones,
 };
 use crate::quality::Quality;
 
@@ -18,12 +18,13 @@ pub const IN_PLANE: LockedAxes = LockedAxes::new().lock_translation_z().lock_rot
 #[derive(Component, Default)]
 pub struct OnStage;
 
-/// A loose wooden thing, with its size in metres.
+/// A loose thing, with its size or radius in metres.
 #[derive(Component)]
 #[require(OnStage, RigidBody::Dynamic, LockedAxes = IN_PLANE, TransformInterpolation)]
 pub enum Cargo {
     Crate(Vec3),
     Raft(Vec3),
+    Boulder(f32),
 }
 
 pub fn plugin(app: &mut App) {
@@ -56,6 +57,14 @@ pub fn barrier(area: Rect) -> (Collider, Transform) {
     (Collider::cuboid(area.width(), area.height(), 2.0 * LANE + 0.4), placed(area))
 }
 
+/// A slope as such a solid.
+fn ramp(slope: Slope) -> Option<(Collider, Transform)> {
+    let middle = slope.incline().bounds().center();
+    let ends = |corner: Vec2| [-1.0, 1.0].map(|side| (corner - middle).extend(side * (LANE + 0.2)));
+    let hull = Collider::convex_hull(slope.outline().into_iter().flat_map(ends).collect())?;
+    Some((hull, Transform::from_translation(middle.extend(0.0))))
+}
+
 /// Clears the stage, and sets it for the start of the level.
 pub fn set(
     mut commands: Commands,
@@ -73,6 +82,9 @@ pub fn set(
 
     for ground in &level.ground {
         commands.spawn((OnStage, RigidBody::Static, barrier(ground.area())));
+    }
+    for ramp in level.slopes.iter().copied().filter_map(ramp) {
+        commands.spawn((OnStage, RigidBody::Static, ramp));
     }
     // Unseen panes keep the water in the lane. Ice freezes to them, so a bridge needs no piers.
     let pane = level.bounds.inflate(8.0);
@@ -118,7 +130,19 @@ pub fn set(
             placed(**area),
         ));
     }
+    for boulder in &level.boulders {
+        commands.spawn((
+            Cargo::Boulder(*boulder.radius),
+            Collider::sphere(*boulder.radius),
+            ColliderDensity(2700.0),
+            // Rolling resistance.
+            AngularDamping(0.3),
+            Transform::from_translation(boulder.at.extend(0.0)),
+        ));
+    }
     machines::spawn(&mut commands, &level);
+    zones::spawn(&mut commands, &level);
+    conditions::spawn(&mut commands, &level);
     hero::spawn(&mut commands, *level.start);
     spells::spawn(&mut commands);
 }

@@ -105,7 +105,10 @@ pub fn follow(
     let half_height = *level.view_height / 2.0 * (1.6 / lens.aspect_ratio).clamp(1.0, 1.4);
     let (feet, centre) = (drawn_feet(&hero, &fixed), level.bounds.center());
     let ahead = (level.exit.x - feet.x).clamp(-1.2, 1.2);
-    let wanted = vec2(feet.x + ahead, (centre.y - 0.3).lerp(feet.y + 0.3, 0.2));
+    // The camera rises and falls only a little, unless the hero would leave the picture.
+    let slack = (half_height - 1.2).max(0.0);
+    let height = (centre.y - 0.3).lerp(feet.y + 0.3, 0.2).clamp(feet.y + 0.3 - slack, feet.y + 0.3 + slack);
+    let wanted = vec2(feet.x + ahead, height);
     let room = (level.bounds.half_size() - vec2(lens.aspect_ratio, 1.0) * half_height).max(Vec2::ZERO);
     let wanted = wanted.clamp(centre - room, centre + room);
     if attempt.life < 0.1 {

@@ -18,7 +18,8 @@ use crate::game::{
     hero::{Controls, Hero},
     level::{LANE, Level},
     progress::{Attempt, Phase},
-    spells::{self, RADIUS, Spell, Warmth},
+    spells::{self, Casting, RADIUS, Spell, Warmth},
+    zones::{Effect, Zone},
 };
 
 /// Spells are drawn just before the water, which would hide what is inside it.
@@ -91,6 +92,15 @@ impl Sparks {
         });
     }
 
+    /// Flames of some radius, all along the bottom of an area.
+    fn blaze(&mut self, area: Rect, radius: f32) {
+        let count = (area.width() / radius / 1.5).ceil();
+        for flame in 0..count as u32 {
+            let x = area.min.x.lerp(area.max.x, (flame as f32 + 0.5) / count);
+            self.flames(vec3(x, area.min.y + radius * 0.6, 0.2), radius, 35.0);
+        }
+    }
+
     fn blizzard(&mut self, at: Vec3) {
         let cold = [rgb(0xe0f6ff) * 3.0, rgb(0x4090ff) * 1.5];
         self.pour(60.0, |dice| {
@@ -159,14 +169,14 @@ pub fn spawn(mut commands: Commands, meshes: Res<Assets<Mesh>>, materials: Res<M
 
 pub fn emit(
     (time, controls, palette): (Res<Time>, Res<Controls>, Res<Palette>),
-    (level, attempt): (Res<Level>, Res<Attempt>),
+    (level, attempt, casting): (Res<Level>, Res<Attempt>, Res<Casting>),
     (hero, warmth, gaze): (Single<&Hero>, Single<&Warmth>, Single<&Gaze>),
     staff: Single<&GlobalTransform, With<StaffTip>>,
     mut sparks: ResMut<Sparks>,
 ) {
     sparks.dt = time.delta_secs();
     let (tip, target) = (staff.translation(), spells::target(hero.feet, controls.aim).extend(FACE));
-    match controls.spell {
+    match **casting {
         Some(Spell::Frost) => {
             sparks.hue = rgb(FROST);
             sparks.stream(tip, target, Sprite::Flake, rgb(0xb0e4ff) * 2.5);
@@ -179,7 +189,7 @@ pub fn emit(
         }
         None => {}
     }
-    sparks.power.smooth_nudge(&f32::from(controls.spell.is_some()), 14.0, time.delta_secs());
+    sparks.power.smooth_nudge(&f32::from(casting.is_some()), 14.0, time.delta_secs());
     if warmth.0 > 0.0 {
         sparks.flames(hero.feet.extend(FACE) + Vec3::Y * 0.5, 0.35, 25.0);
     }
@@ -199,6 +209,26 @@ pub fn emit(
         let spark = Spark::new(Sprite::Glow, at, [size; 2], [palette.motes * 2.0; 2], 5.0);
         Spark { velocity: drift + dice.in_cube() * 0.12, ..spark }
     });
+}
+
+/// Flames over what heats, and flakes in what chills.
+pub fn emit_from_zones(zones: Query<&Zone>, gaze: Single<&Gaze>, mut sparks: ResMut<Sparks>) {
+    for zone in zones.iter().filter(|zone| zone.is_on) {
+        let Effect::Heat(heat) = zone.effect else { continue };
+        let seen = zone.area.intersect(Rect::from_center_half_size(gaze.0, vec2(9.0, 6.0)));
+        if seen.is_empty() {
+            continue;
+        }
+        if heat.temperature > 0.0 {
+            sparks.blaze(seen, 0.16);
+        } else {
+            sparks.pour(25.0 * seen.size().element_product(), |dice| {
+                let at = seen.center().extend(0.2) + dice.in_cube() * seen.half_size().extend(LANE);
+                let (size, cold) = (dice.between(0.04, 0.1), [rgb(0xe0f6ff) * 2.0, rgb(0x4090ff)]);
+                Spark { lift: -0.1, ..Spark::new(Sprite::Flake, at, [size; 2], cold, 1.5) }
+            });
+        }
+    }
 }
 
 pub fn draw(

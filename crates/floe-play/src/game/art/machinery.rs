@@ -1,6 +1,6 @@
-//! How levers, taps, gates, wheels, crates and rafts look.
+//! How levers, taps, gates, wheels, crates, rafts and boulders look.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 
@@ -115,6 +115,7 @@ pub fn dress(
         let model = match *cargo {
             Cargo::Crate(size) => wooden_crate(size),
             Cargo::Raft(size) => raft(size),
+            Cargo::Boulder(radius) => boulder(radius),
         };
         attach(entity, model);
     }
@@ -227,6 +228,23 @@ fn wooden_crate(size: Vec3) -> Model {
         model.metal.block(Transform::from_translation(corner), Vec3::splat(0.085), 0.008, plain(rgb(BRASS)));
     }
     model.wood.beam(corners[0], corners[2], vec2(0.07, 0.055), timber(DARK_OAK, half));
+    model
+}
+
+/// A ball of stone in iron hoops, which show it roll.
+fn boulder(radius: f32) -> Model {
+    let mut model = Model::default();
+    let shape = |at: Vec2| {
+        let ((sin, cos), (ring, down)) = ((at.x * TAU).sin_cos(), (at.y * PI).sin_cos());
+        let out = vec3(-ring * sin, -down, -ring * cos);
+        out * radius * (0.95 + 0.07 * mottle(out * 3.0))
+    };
+    let paint = |point: Vec3, _| rgb(0x6f6a68).lerp(rgb(0xb8a88e), mottle(point * 6.0));
+    model.stone.surface(uvec2(32, 20), vec2(TAU, PI) * radius, shape, paint);
+    for axis in [Vec3::X, Vec3::Y] {
+        model.metal.ring(Vec3::ZERO, axis, radius * 0.98, radius * 0.06, rgb(IRON));
+    }
+    model.metal.ball(Vec3::Z * radius, vec3(0.2, 0.2, 0.1) * radius, plain(rgb(BRASS)));
     model
 }
 

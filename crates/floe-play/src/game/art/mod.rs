@@ -12,9 +12,11 @@ mod palette;
 mod plants;
 mod props;
 mod sculpt;
+mod slopes;
 mod surface;
 mod terrain;
 mod textures;
+mod zones;
 
 use bevy::{asset::AssetEventSystems, light::NotShadowCaster, prelude::*};
 
@@ -25,7 +27,10 @@ use self::{
     surface::{Finish, Surface},
     terrain::Terrain,
 };
-use super::level::{Level, Mood};
+use super::{
+    level::{Level, Mood},
+    loading::may_build,
+};
 use crate::quality::Quality;
 
 #[derive(Component)]
@@ -39,7 +44,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
         (
-            build_scenery.run_if(resource_changed::<Level>),
+            build_scenery.run_if(may_build.and_then(resource_changed::<Level>)),
             (
                 camera::light.run_if(resource_changed::<Palette>),
                 camera::apply_quality.run_if(resource_changed::<Quality>),
@@ -53,7 +58,10 @@ pub fn plugin(app: &mut App) {
     // Spells leave the staff where it is in this frame.
     app.add_systems(
         PostUpdate,
-        (effects::emit, effects::draw).chain().after(TransformSystems::Propagate).before(AssetEventSystems),
+        (effects::emit, effects::emit_from_zones, effects::draw)
+            .chain()
+            .after(TransformSystems::Propagate)
+            .before(AssetEventSystems),
     );
 }
 
@@ -74,6 +82,7 @@ fn build_scenery(
     let mut model = Model::default();
     Terrain { model: &mut model, palette, level }.build();
     machinery::fixtures(&mut model, palette, level);
+    zones::fixtures(&mut model, palette, level);
     for &prop in &level.props {
         props::prop(&mut model, palette, prop);
     }

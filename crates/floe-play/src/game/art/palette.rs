@@ -121,6 +121,24 @@ impl Palette {
                 lamps: 1.4,
                 ..morning
             },
+            Mood::Embers => Self {
+                zenith: rgb(0x1c1230),
+                horizon: rgb(0x9a3c34),
+                valley: rgb(0x4a1c28),
+                glow: rgb(0xff7a38) * 1.1,
+                orb: vec2(-0.14, 0.04),
+                sun: rgb(0xffb898) * 1.05,
+                to_sun: vec3(-0.45, 0.55, 0.7).normalize(),
+                shade: rgb(0x9484c0) * 0.52,
+                stone: [rgb(0x77706f), rgb(0xb49c88)],
+                rock: [rgb(0x45424e), rgb(0x7a6660)],
+                cover: [rgb(0x4a3c2c), rgb(0x8c7038)],
+                leaves: [rgb(0x40181c), rgb(0xb8482a)],
+                blossom: rgb(0xffa040),
+                motes: rgb(0xff7020) * 3.0,
+                lamps: 1.3,
+                ..morning
+            },
         }
     }
 

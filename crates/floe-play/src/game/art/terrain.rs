@@ -14,10 +14,10 @@ use super::{
 use crate::game::level::{Ground, LANE, Level, Wall};
 
 /// The z of the ground's face, just before the water's.
-const FRONT: f32 = LANE + 0.07;
+pub const FRONT: f32 = LANE + 0.07;
 /// How far a bank of rock reaches behind the lane.
-const BANK: f32 = -2.3;
-const COURSE: f32 = 0.27;
+pub const BANK: f32 = -2.3;
+pub const COURSE: f32 = 0.27;
 
 pub struct Terrain<'a> {
     pub model: &'a mut Model,
@@ -67,7 +67,7 @@ pub fn arch(model: &mut Model, palette: &Palette, opening: Rect, front: f32) {
 }
 
 /// The stones of `area`, in courses about `course` high.
-fn bond(area: Rect, course: f32, length: f32) -> Vec<Rect> {
+pub fn bond(area: Rect, course: f32, length: f32) -> Vec<Rect> {
     let mut dice = Dice::at(area.min);
     let courses = (area.height() / course).round().max(1.0);
     let mut stones = Vec::new();
@@ -90,6 +90,9 @@ impl Terrain<'_> {
                 Ground::Timber(area) => self.timber(*area),
             }
         }
+        for &slope in &self.level.slopes {
+            self.slope(slope);
+        }
         for wall in &self.level.walls {
             self.wall(wall);
         }
@@ -97,6 +100,7 @@ impl Terrain<'_> {
 
     fn is_buried(&self, point: Vec2) -> bool {
         self.level.ground.iter().any(|ground| ground.area().contains(point))
+            || self.level.slopes.iter().any(|slope| slope.buries(point))
     }
 
     fn is_walled(&self, point: Vec2) -> bool {
@@ -108,7 +112,7 @@ impl Terrain<'_> {
     }
 
     /// The dark behind the joints.
-    fn core(&mut self, area: Rect, back: f32, front: f32) {
+    pub fn core(&mut self, area: Rect, back: f32, front: f32) {
         let place = Transform::from_translation(area.center().extend(back.midpoint(front)));
         let size = area.size().max(Vec2::splat(0.02)).extend(front - back);
         self.model.unlit.block(place, size, 0.002, plain(self.palette.shade * 0.03));
@@ -155,7 +159,7 @@ impl Terrain<'_> {
     }
 
     /// The top of a bank: a level path, a lip that hangs over the face, and a thicket behind.
-    fn turf(&mut self, area: Rect) {
+    pub fn turf(&mut self, area: Rect) {
         let (palette, top) = (*self.palette, area.max.y);
         let open = |x: f32| !self.is_buried(vec2(x, top + 0.05));
         let mut dice = Dice::at(area.min);
@@ -317,6 +321,14 @@ impl Terrain<'_> {
         } else {
             (vec2(area.min.x, area.center().y), vec2(area.max.x, area.center().y), area.height())
         };
+        self.planking(from, to, thick);
+        if !standing {
+            self.trestle(vec2(area.min.x, area.max.y), area.max, area.height());
+        }
+    }
+
+    /// Boards on two beams, whose middle line runs between two points.
+    pub fn planking(&mut self, from: Vec2, to: Vec2, thick: f32) {
         let (along, planks) = ((to - from).normalize(), (from.distance(to) / 0.2).round().max(1.0));
         let wood = &mut self.model.wood;
         for plank in 0..planks as u32 {
@@ -341,19 +353,17 @@ impl Terrain<'_> {
             let bolt = (end - along.perp() * 0.025).extend(FRONT + 0.025);
             self.model.metal.ball(bolt, Vec3::splat(0.026), plain(rgb(IRON)));
         }
-        if !standing {
-            self.trestle(area);
-        }
     }
 
-    /// The posts, braces and hand rope behind a deck.
-    fn trestle(&mut self, deck: Rect) {
-        let ends = [deck.min.x + 0.14, deck.max.x - 0.14].map(|x| vec3(x, deck.max.y, -LANE + 0.02));
+    /// The posts, braces and hand rope behind a deck, whose top runs between two points.
+    pub fn trestle(&mut self, left: Vec2, right: Vec2, thick: f32) {
+        let along = (right - left).normalize();
+        let ends = [left + along * 0.14, right - along * 0.14].map(|end| end.extend(-LANE + 0.02));
         for (end, inward) in ends.into_iter().zip([1.0, -1.0]) {
             let foot = end.with_y(self.level.bounds.min.y - 1.5);
             let wood = &mut self.model.wood;
             wood.beam(foot, end + Vec3::Y * 0.5, Vec2::splat(0.12), timber(DARK_OAK, end));
-            let brace = end + vec3(inward * 0.5, -deck.height(), 0.0);
+            let brace = end + (along * inward * 0.5 - Vec2::Y * thick).extend(0.0);
             wood.beam(end - Vec3::Y * 0.7, brace, Vec2::splat(0.08), timber(DARK_OAK, brace));
         }
         let rope = |t: f32| (ends[0].lerp(ends[1], t) + vec3(0.0, 0.43 - 0.6 * t * (1.0 - t), 0.06), 0.014);

@@ -1,0 +1,168 @@
+//! What hints and solutions can ask: what the player has done, and how the level stands.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_floe::prelude::*;
+use serde::Deserialize;
+
+use super::{
+    Turn,
+    changes::Changes,
+    hero::{Controls, Hero, Stance},
+    level::{Area, LANE, Level, Size},
+    machines::Drives,
+    spells::Spell,
+    stage::{Cargo, OnStage, across_lane},
+};
+
+/// An area is wet or solid when this share of it is.
+const FULL: f32 = 0.4;
+/// A change of phase counts from this rate up, in m³/s.
+const NOTICEABLE: f32 = 0.05;
+/// The hero has got on after coming this much nearer to the exit, in metres.
+const HEADWAY: f32 = 0.5;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    /// It has happened since the last checkpoint.
+    Did(Deed),
+    /// This lever or wheel has moved.
+    Worked(String),
+    /// The hero's feet are there.
+    Hero(Area),
+    /// The centre of a crate, raft or boulder is there.
+    Body(Area),
+    Wet(Area),
+    Solid(Area),
+    /// For so many seconds the hero has got no further, and done nothing new.
+    Stuck(Size),
+}
+
+impl Condition {
+    /// The lever or wheel that it names.
+    pub fn drive(&self) -> Option<&String> {
+        if let Self::Worked(name) = self { Some(name) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    /// Tried the spell, whether or not it worked.
+    Frost,
+    Fire,
+    Froze,
+    Melted,
+    Broke,
+    Swam,
+    Retried,
+}
+
+/// Since the last checkpoint was passed or gone back to.
+#[derive(Default, Resource)]
+pub struct Deeds {
+    done: Vec<Deed>,
+    /// Seconds since the last headway.
+    stuck: f32,
+    /// The hero's least distance from the exit, in metres.
+    nearest: Option<f32>,
+    /// The sum of the drives' travel.
+    travel: f32,
+}
+
+impl Deeds {
+    pub fn note(&mut self, deed: Deed) {
+        if !self.done.contains(&deed) {
+            self.done.push(deed);
+            self.stuck = 0.0;
+        }
+    }
+}
+
+/// The sensor over an area that a condition asks about.
+#[derive(Component)]
+#[require(OnStage, WaterSensor)]
+pub struct Watch(Area);
+
+#[derive(SystemParam)]
+pub struct Facts<'w, 's> {
+    level: Res<'w, Level>,
+    drives: Res<'w, Drives>,
+    deeds: Res<'w, Deeds>,
+    heroes: Query<'w, 's, &'static Hero>,
+    cargo: Query<'w, 's, &'static Transform, With<Cargo>>,
+    watches: Query<'w, 's, (&'static Watch, &'static WaterSensor)>,
+}
+
+impl Facts<'_, '_> {
+    pub fn hold(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::Did(deed) => self.deeds.done.contains(deed),
+            Condition::Worked(name) => self.is_worked(name),
+            Condition::Hero(area) => self.heroes.iter().any(|hero| area.contains(hero.feet)),
+            Condition::Body(area) => self.cargo.iter().any(|place| area.contains(place.translation.xy())),
+            Condition::Wet(area) => self.is_full(*area, WaterSensor::water),
+            Condition::Solid(area) => self.is_full(*area, WaterSensor::ice),
+            Condition::Stuck(seconds) => self.deeds.stuck >= **seconds,
+        }
+    }
+
+    pub fn is_worked(&self, name: &str) -> bool {
+        self.level.drive(name).is_some_and(|index| self.drives[index].travel > 0.2)
+    }
+
+    fn is_full(&self, area: Area, volume: fn(&WaterSensor) -> f32) -> bool {
+        let enough = FULL * area.size().element_product() * 2.0 * LANE;
+        self.watches.iter().any(|(watch, sensor)| watch.0 == area && volume(sensor) >= enough)
+    }
+}
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Deeds>().add_systems(FixedUpdate, (note_deeds, note_headway).in_set(Turn::Notice));
+}
+
+pub fn spawn(commands: &mut Commands, level: &Level) {
+    let mut areas = Vec::new();
+    for condition in level.conditions() {
+        if let Condition::Wet(area) | Condition::Solid(area) = *condition
+            && !areas.contains(&area)
+        {
+            areas.push(area);
+            commands.spawn((Watch(area), across_lane(*area)));
+        }
+    }
+}
+
+fn note_deeds(
+    (controls, changes, hero): (Res<Controls>, Res<Changes>, Single<&Hero>),
+    mut breaks: MessageReader<IceBroke>,
+    mut deeds: ResMut<Deeds>,
+) {
+    for (deed, happens) in [
+        (Deed::Frost, controls.spell == Some(Spell::Frost)),
+        (Deed::Fire, controls.spell == Some(Spell::Fire)),
+        (Deed::Froze, changes.freezing > NOTICEABLE),
+        (Deed::Melted, changes.melting > NOTICEABLE),
+        (Deed::Broke, breaks.read().count() > 0),
+        (Deed::Swam, hero.stance == Stance::Swimming),
+    ] {
+        if happens {
+            deeds.note(deed);
+        }
+    }
+}
+
+fn note_headway(
+    (time, level, drives, hero): (Res<Time>, Res<Level>, Res<Drives>, Single<&Hero>),
+    mut deeds: ResMut<Deeds>,
+) {
+    deeds.stuck += time.delta_secs();
+    let distance = (level.exit.x - hero.feet.x).abs();
+    if deeds.nearest.is_none_or(|nearest| distance < nearest - HEADWAY) {
+        (deeds.nearest, deeds.stuck) = (Some(distance), 0.0);
+    }
+    let travel = drives.iter().map(|drive| drive.travel).sum();
+    if deeds.travel != travel {
+        (deeds.travel, deeds.stuck) = (travel, 0.0);
+    }
+}
