@@ -63,6 +63,12 @@ need_window_libraries() {
     done
 }
 
+# The game's sound links to ALSA.
+need_alsa() {
+    [ "$(uname)" = Linux ] || return 0
+    pkg-config --exists alsa 2>/dev/null || install_packages "ALSA's library" libasound2-dev pkg-config
+}
+
 need_ffmpeg() {
     have ffmpeg || install_packages "the video encoder" ffmpeg
 }

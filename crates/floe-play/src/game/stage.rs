@@ -78,6 +78,7 @@ pub fn set(
     config.spacing = spacing(*quality);
     config.capacity = (level.max_water() * 1.5 / config.spacing.powi(3)) as u32 + 1000;
     settings.kill_height = Some(level.bounds.min.y - 2.0);
+    settings.ice_strength = level.ice_strength.unwrap_or(floe::Settings::default().ice_strength);
     floe.reset();
 
     for ground in &level.ground {
@@ -137,6 +138,8 @@ pub fn set(
             ColliderDensity(2700.0),
             // Rolling resistance.
             AngularDamping(0.3),
+            // A floe that is crushed under it can kick it out of the level.
+            MaxLinearSpeed(7.0),
             Transform::from_translation(boulder.at.extend(0.0)),
         ));
     }

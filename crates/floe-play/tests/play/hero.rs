@@ -1,30 +1,6 @@
 //! What the hero can do, each in a small level of its own.
 
-use floe_play::{
-    game::{Level, Rehearsal},
-    quality::Quality,
-};
-
-/// A basin from x = 0 to 3 whose floor is at y = 0, between banks `bank` high.
-fn basin(bank: f32, rest: &str) -> Rehearsal {
-    let text = format!(
-        "name = 'Basin'
-        exit = [9, 5]
-        bounds = [-3, -1, 10, 6]
-        ground = [{{ rock = [-3, -1, 0, {bank}] }}, {{ rock = [0, -1, 3, 0] }}, {{ rock = [3, -1, 5, {bank}] }}]
-        {rest}"
-    );
-    Rehearsal::new(Level::parse(&text).unwrap(), Quality::Low)
-}
-
-fn played(mut game: Rehearsal) -> Rehearsal {
-    game.finish();
-    game
-}
-
-fn frozen(game: &Rehearsal) -> usize {
-    game.particles().iter().filter(|particle| particle.frozen).count()
-}
+use crate::rig::{basin, frozen, played};
 
 #[test]
 fn the_hero_steps_and_jumps_only_so_high() {

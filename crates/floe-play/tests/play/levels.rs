@@ -1,9 +1,12 @@
-//! Each level's solution, played headless, and the level format's refusals.
+//! Each level's solution, played headless.
 
+use bevy::prelude::*;
 use floe_play::{
     game::{Level, Rehearsal},
     quality::Quality,
 };
+
+use crate::rig::played;
 
 fn rehearsal(number: usize, quality: Quality) -> Rehearsal {
     Rehearsal::new(Level::built_in().remove(number - 1), quality)
@@ -45,26 +48,35 @@ macro_rules! level_tests {
     )*};
 }
 
-level_tests!(dry_well: 1, sluice: 2, ice_dam: 3, mill: 4);
+level_tests!(dry_well: 1, sluice: 2, ice_dam: 3, mill: 4, thin_ice: 5);
+
+/// A level's solution, played after one edit of its file.
+fn altered(text: &str, from: &str, to: &str) -> Rehearsal {
+    assert!(text.contains(from), "the level has no `{from}`");
+    played(Rehearsal::new(Level::parse(&text.replace(from, to)).unwrap(), Quality::Low))
+}
 
 #[test]
-fn a_bad_level_is_refused_with_its_cause() {
-    let head = "name = 'Test'\nstart = [0, 0]\nexit = [3, 0]\n";
-    for (rest, cause) in [
-        ("bounds = [-1, -1, 2, 2]", "`exit` lies outside"),
-        ("bounds = [5, -1, -1, 2]", "[left, bottom, right, top]"),
-        ("bounds = [-1, -1, nan, 2]", "within 200 m"),
-        ("bounds = [-1, -1, 5, 2]\nlava = []", "unknown field `lava`"),
-        ("bounds = [-1, -1, 5, 2]\nview_height = 0", "line 5"),
-        ("bounds = [-1, -1, 5, 2]\nwater = [{ area = [0, 0, 50, 50] }]", "the most is 40"),
-        ("bounds = [-1, -1, 5, 2]\nground = [{ rock = [0, -90, 90, 0] }]", "the most is 2000"),
-        ("bounds = [-1, -1, 5, 2]\nsolution = [{ run = nan }]", "x = NaN"),
-        (
-            "bounds = [-1, -1, 5, 2]\ngates = [{ area = [1, 0, 2, 1], lift = 1, worked_by = 'crank' }]",
-            "named `crank`",
-        ),
-    ] {
-        let error = Level::parse(&format!("{head}{rest}")).unwrap_err().to_string();
-        assert!(error.contains(cause), "{rest}: {error}");
+fn thin_ice_is_not_solved_if_ice_never_breaks() {
+    let game =
+        altered(include_str!("../../levels/5_thin_ice.toml"), "ice_strength = 5e5", "ice_strength = inf");
+    assert!(!game.reached_exit() && game.feet().y > 1.3, "{game}");
+}
+
+#[test]
+fn the_raft_rides_the_flood() {
+    let mut game = rehearsal(3, Quality::Low);
+    let mut highest: f32 = 0.0;
+    while game.is_running() {
+        game.advance(0.25);
+        let raft = game.cargo()[1];
+        let deck = Rect::new(-1.0, 0.16, 1.0, 0.6);
+        let particles = game.particles();
+        let awash =
+            particles.iter().filter(|it| deck.contains(raft.inverse_transform_point(it.position.xy())));
+        // One layer of particles over the deck would be 180.
+        assert!(awash.count() < 40, "{game}");
+        highest = highest.max(raft.translation.y);
     }
+    assert!(highest > 1.25, "{highest}");
 }

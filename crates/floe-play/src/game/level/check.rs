@@ -29,6 +29,8 @@ impl Level {
         let built = built.chain(self.slopes.iter().map(|slope| slope.incline().bounds()));
         let built: f32 = built.map(|area| area.size().element_product()).sum();
         ensure!(built <= 2000.0, "the ground and the walls cover {built:.0} m², and the most is 2000");
+        let strength = self.ice_strength.unwrap_or(f32::INFINITY);
+        ensure!(strength >= 1000.0, "`ice_strength` is {strength} Pa, and the least is 1000");
         for boulder in &self.boulders {
             let radius = *boulder.radius;
             ensure!(

@@ -21,11 +21,12 @@ use super::{
 /// How far the world reaches to each side of the plane that the hero walks in, in metres.
 pub(super) const LANE: f32 = 0.6;
 
-const BUILT_IN: [&str; 4] = [
+const BUILT_IN: [&str; 5] = [
     include_str!("../../../levels/1_dry_well.toml"),
     include_str!("../../../levels/2_sluice.toml"),
     include_str!("../../../levels/3_ice_dam.toml"),
     include_str!("../../../levels/4_mill.toml"),
+    include_str!("../../../levels/5_thin_ice.toml"),
 ];
 
 /// One level, as read from its file.
@@ -53,6 +54,8 @@ pub struct Level {
     pub(super) heat: Vec<HeatSource>,
     #[serde(default)]
     pub(super) boulders: Vec<Boulder>,
+    /// The bending stress at which ice breaks, in Pa.
+    pub(super) ice_strength: Option<f32>,
     /// Those that work here.
     #[serde(default = "all_spells")]
     pub(super) spells: Vec<Spell>,
