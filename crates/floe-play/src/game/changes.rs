@@ -15,6 +15,7 @@ const MEMORY: f32 = 0.1;
 pub struct Changes {
     pub freezing: f32,
     pub melting: f32,
+    pub boiling: f32,
     last: floe::Report,
     /// How many reports in a row have followed on from each other.
     reports: u32,
@@ -41,4 +42,5 @@ fn measure(time: Res<Time>, floe: Res<Floe>, mut changes: ResMut<Changes>) {
     let gain = report.frozen() as f32 - last.frozen() as f32;
     follow(&mut changes.freezing, gain.max(0.0));
     follow(&mut changes.melting, (-gain).max(0.0));
+    follow(&mut changes.boiling, report.evaporated().saturating_sub(last.evaporated()) as f32);
 }

@@ -9,7 +9,8 @@ use super::{
     changes::Changes,
     hero::{Controls, Hero, Stance},
     level::{Area, LANE, Level, Size},
-    machines::Drives,
+    machines::{Drives, Linked},
+    lamps::Lamp,
     spells::Spell,
     stage::{Cargo, OnStage, across_lane},
 };
@@ -26,8 +27,10 @@ const HEADWAY: f32 = 0.5;
 pub enum Condition {
     /// It has happened since the last checkpoint.
     Did(Deed),
-    /// This lever or wheel has moved.
+    /// This lever or wheel has moved, or this lamp burns.
     Worked(String),
+    /// This lamp holds enough to be lit.
+    Fuelled(String),
     /// The hero's feet are there.
     Hero(Area),
     /// The centre of a crate, raft or boulder is there.
@@ -39,7 +42,7 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// The lever or wheel that it names.
+    /// The lever, wheel or lamp that it names.
     pub fn drive(&self) -> Option<&String> {
         if let Self::Worked(name) = self { Some(name) } else { None }
     }
@@ -54,7 +57,9 @@ pub enum Deed {
     Froze,
     Melted,
     Broke,
+    Boiled,
     Swam,
+    Burned,
     Retried,
 }
 
@@ -91,6 +96,7 @@ pub struct Facts<'w, 's> {
     deeds: Res<'w, Deeds>,
     heroes: Query<'w, 's, &'static Hero>,
     cargo: Query<'w, 's, &'static Transform, With<Cargo>>,
+    lamps: Query<'w, 's, (&'static Lamp, &'static Linked)>,
     watches: Query<'w, 's, (&'static Watch, &'static WaterSensor)>,
 }
 
@@ -99,6 +105,9 @@ impl Facts<'_, '_> {
         match condition {
             Condition::Did(deed) => self.deeds.done.contains(deed),
             Condition::Worked(name) => self.is_worked(name),
+            Condition::Fuelled(name) => {
+ self.lamps.iter().any(|(lamp, link)| lamp.is_fuelled && Some(link.0) == self.level.drive(name))
+}
             Condition::Hero(area) => self.heroes.iter().any(|hero| area.contains(hero.feet)),
             Condition::Body(area) => self.cargo.iter().any(|place| area.contains(place.translation.xy())),
             Condition::Wet(area) => self.is_full(*area, WaterSensor::water),
@@ -143,6 +152,7 @@ fn note_deeds(
         (Deed::Fire, controls.spell == Some(Spell::Fire)),
         (Deed::Froze, changes.freezing > NOTICEABLE),
         (Deed::Melted, changes.melting > NOTICEABLE),
+        (Deed::Boiled, changes.boiling > NOTICEABLE / 10.0),
         (Deed::Broke, breaks.read().count() > 0),
         (Deed::Swam, hero.stance == Stance::Swimming),
     ] {

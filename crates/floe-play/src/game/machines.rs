@@ -22,11 +22,12 @@ pub const WHEEL_WIDTH: f32 = 2.0 * LANE - 0.06;
 /// The radius of a wheel's drum, over the wheel's.
 pub const DRUM: f32 = 0.45;
 
-/// The state of a lever or a wheel.
+/// The state of a lever, a wheel or a lamp.
 #[derive(Clone, Copy, Default)]
 pub struct Drive {
     /// How far it has worked its machines, from 0 to 1.
     pub travel: f32,
+    /// Whether a lever is thrown, or a lamp lit.
     pub pulled: bool,
     /// Radians.
     turned: f32,
@@ -108,7 +109,7 @@ pub fn spawn(commands: &mut Commands, level: &Level) {
         let basin = commands.spawn((OnStage, WaterSensor::default(), across_lane(watched))).id();
         commands.spawn((
             Tap { flow: *tap.flow, basin, full: tap.fills.size().element_product() * 2.0 * LANE },
-            WaterEmitter::nozzle(bore(*tap.flow), 0.0),
+            WaterEmitter::nozzle(bore(*tap.flow), 0.0).liquid(&tap.liquid),
             link(&tap.worked_by),
             Transform::from_translation(tap.at.extend(0.0)),
         ));

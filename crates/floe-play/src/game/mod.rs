@@ -1,13 +1,15 @@
-//! A side-scrolling puzzle of water and frost.
+//! A side-scrolling puzzle of water, ice, oil and lava.
 //!
 //! The rules need no renderer, so the tests play them headless. `art`, `input`, `loading`, `sound` and `ui` add the rest.
 
 mod art;
+mod burns;
 mod changes;
 mod conditions;
 mod hero;
 mod hints;
 mod input;
+mod lamps;
 mod level;
 mod loading;
 mod machines;
@@ -81,7 +83,7 @@ impl Plugin for Rules {
             .configure_sets(FixedUpdate, (Turn::Decide, Turn::Move, Turn::React, Turn::Notice).chain())
             .add_plugins((hero::plugin, machines::plugin, progress::plugin, script::plugin))
             .add_plugins((spells::plugin, stage::plugin, zones::plugin, reload::plugin))
-            .add_plugins((changes::plugin, conditions::plugin, hints::plugin));
+            .add_plugins((changes::plugin, conditions::plugin, hints::plugin, lamps::plugin, burns::plugin));
     }
 
     fn finish(&self, app: &mut App) {

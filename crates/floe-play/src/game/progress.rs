@@ -62,6 +62,8 @@ pub struct Attempt {
     pub life: f32,
     /// Seconds since the hero reached the exit.
     pub leaving: f32,
+    /// Seconds since the hero touched lava.
+    pub burning: f32,
     /// How often the hero has gone back to a checkpoint.
     pub returns: u32,
     pub checkpoint: Option<Checkpoint>,
@@ -144,10 +146,15 @@ fn jump(world: &mut World) {
     match world.resource_mut::<Campaign>().jump.take() {
         Some(Jump::Level(index)) => start(world, index),
         Some(Jump::Checkpoint) => {
+            let has_burned = std::mem::take(&mut world.resource_mut::<Attempt>().burning) > 0.0;
             if !return_to_checkpoint(world) {
                 start(world, world.resource::<Campaign>().current);
             }
-            world.resource_mut::<Deeds>().note(Deed::Retried);
+            let mut deeds = world.resource_mut::<Deeds>();
+            deeds.note(Deed::Retried);
+            if has_burned {
+                deeds.note(Deed::Burned);
+            }
         }
         Some(Jump::Revision) => revise(world),
         None => {}

@@ -53,7 +53,13 @@ pub fn target(feet: Vec2, aim: Vec2) -> Vec2 {
     feet + CHEST + (aim - feet - CHEST).clamp_length_max(REACH)
 }
 
-fn cast(
+/// Fire is as hot as the level's lava, which it would otherwise chill. It melts ice as fast either way.
+fn fire(level: &Level) -> Heat {
+    let celsius = level.scalding_liquids().map(|(_, celsius)| celsius).fold(50.0, f32::max);
+    Heat::new(celsius).rate(400.0 / celsius)
+}
+
+pub fn cast(
     mut commands: Commands,
     (controls, level): (Res<Controls>, Res<Level>),
     mut casting: ResMut<Casting>,
@@ -65,7 +71,7 @@ fn cast(
     casting.0 = controls.spell.filter(|spell| level.spells.contains(spell));
     match casting.0 {
         Some(Spell::Frost) => commands.entity(focus).insert(Heat::new(-35.0)),
-        Some(Spell::Fire) => commands.entity(focus).insert(Heat::new(50.0).rate(8.0)),
+        Some(Spell::Fire) => commands.entity(focus).insert(fire(&level)),
         None => commands.entity(focus).remove::<Heat>(),
     };
 }

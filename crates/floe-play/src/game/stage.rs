@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy_floe::prelude::*;
 
 use super::{
-    conditions, hero,
+    conditions, hero, lamps,
     level::{LANE, Level, Raft, Slope},
     machines, spells, zones,
 };
@@ -79,6 +79,7 @@ pub fn set(
     config.capacity = (level.max_water() * 1.5 / config.spacing.powi(3)) as u32 + 1000;
     settings.kill_height = Some(level.bounds.min.y - 2.0);
     settings.ice_strength = level.ice_strength.unwrap_or(floe::Settings::default().ice_strength);
+    settings.liquids.clone_from(&level.other_liquids);
     floe.reset();
 
     for ground in &level.ground {
@@ -99,7 +100,12 @@ pub fn set(
         ));
     }
     for pool in &level.water {
-        let water = Water::default().temperature(if pool.frozen { -10.0 } else { 5.0 });
+        let water = Water::default().liquid(&pool.liquid);
+        let water = match level.liquid(&pool.liquid) {
+            Some(liquid) if pool.frozen => water.temperature((liquid.freezing_point - 10.0).clamp(-273.0, 10.0)),
+            Some(_) => water,
+            None => water.temperature(if pool.frozen { -10.0 } else { 5.0 }),
+        };
         let mut area = *pool.area;
         if pool.frozen {
             // Rows are centred in their shape, and a dam whose lowest is off the floor would leak.
@@ -144,6 +150,7 @@ pub fn set(
         ));
     }
     machines::spawn(&mut commands, &level);
+    lamps::spawn(&mut commands, &level);
     zones::spawn(&mut commands, &level);
     conditions::spawn(&mut commands, &level);
     hero::spawn(&mut commands, *level.start);

@@ -12,7 +12,8 @@ use super::{
 
 #[derive(Clone)]
 pub enum Effect {
-    Drain,
+    /// Of one liquid, or of all.
+    Drain(Option<String>),
     Heat(Heat),
 }
 
@@ -29,7 +30,7 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn spawn(commands: &mut Commands, level: &Level) {
-    let drains = level.drains.iter().map(|drain| (*drain.area, Effect::Drain, &drain.worked_by));
+    let drains = level.drains.iter().map(|drain| (*drain.area, Effect::Drain(drain.only.clone()), &drain.worked_by));
     let heat = level.heat.iter().map(|source| {
         let heat = Heat::new(*source.temperature);
         (*source.area, Effect::Heat(source.rate.map_or(heat, |rate| heat.rate(*rate))), &source.worked_by)
@@ -57,7 +58,8 @@ fn switch(
         let mut entity = commands.entity(entity);
         match &zone.effect {
             _ if !is_on => entity.remove::<(WaterDrain, Heat)>(),
-            Effect::Drain => entity.insert(WaterDrain),
+            Effect::Drain(None) => entity.insert(WaterDrain),
+            Effect::Drain(Some(liquid)) => entity.insert((WaterDrain, OnlyLiquid::new(liquid))),
             Effect::Heat(heat) => entity.insert(*heat),
         };
     }

@@ -16,6 +16,8 @@ use super::{
 };
 use crate::game::{
     hero::{Controls, Hero},
+    lamps::Lamp,
+    machines::{Drives, Linked},
     level::{LANE, Level},
     progress::{Attempt, Phase},
     spells::{self, Casting, RADIUS, Spell, Warmth},
@@ -190,8 +192,9 @@ pub fn emit(
         None => {}
     }
     sparks.power.smooth_nudge(&f32::from(casting.is_some()), 14.0, time.delta_secs());
-    if warmth.0 > 0.0 {
-        sparks.flames(hero.feet.extend(FACE) + Vec3::Y * 0.5, 0.35, 25.0);
+    if warmth.0 > 0.0 || attempt.burning > 0.0 {
+        let rate = if attempt.burning > 0.0 { 120.0 } else { 25.0 };
+        sparks.flames(hero.feet.extend(FACE) + Vec3::Y * 0.5, 0.35, rate);
     }
     for place in level.checkpoints.iter().take(attempt.checkpoint.as_ref().map_or(0, |last| last.index + 1)) {
         sparks.flames(place.extend(0.0) + SHRINE_FLAME, 0.13, 60.0);
@@ -228,6 +231,13 @@ pub fn emit_from_zones(zones: Query<&Zone>, gaze: Single<&Gaze>, mut sparks: Res
                 Spark { lift: -0.1, ..Spark::new(Sprite::Flake, at, [size; 2], cold, 1.5) }
             });
         }
+    }
+}
+
+pub fn emit_from_lamps(lamps: Query<(&Lamp, &Linked)>, drives: Res<Drives>, mut sparks: ResMut<Sparks>) {
+    for (lamp, link) in lamps.iter().filter(|(_, link)| drives[link.0].pulled) {
+        let wick = Rect::new(lamp.area.min.x + 0.15, lamp.area.max.y - 0.1, lamp.area.max.x - 0.15, lamp.area.max.y);
+        sparks.blaze(wick, 0.12 + 0.14 * drives[link.0].travel);
     }
 }
 

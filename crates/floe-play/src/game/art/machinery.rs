@@ -46,7 +46,8 @@ pub fn fixtures(model: &mut Model, palette: &Palette, level: &Level) {
         // A rope shows what works the gate.
         let levers = level.levers.iter().map(|lever| (&lever.name, lever.at.extend(0.0) + PIVOT));
         let wheels = level.wheels.iter().map(|wheel| (&wheel.name, wheel.at.extend(-LANE + 0.05)));
-        for (_, drive) in levers.chain(wheels).filter(|(name, _)| **name == gate.worked_by) {
+        let lamps = level.lamps.iter().map(|lamp| (&lamp.name, lamp_boss(*lamp.area)));
+        for (_, drive) in levers.chain(wheels).chain(lamps).filter(|(name, _)| **name == gate.worked_by) {
             let rope = |t: f32| (drive.lerp(head + Vec3::Z * 0.12, t) - Vec3::Y * 0.8 * t * (1.0 - t), 0.017);
             model.soft.tube(uvec2(16, 5), rope, plain(rgb(ROPE)));
         }
@@ -58,8 +59,35 @@ pub fn fixtures(model: &mut Model, palette: &Palette, level: &Level) {
             model.metal.ball(foot + Vec3::Y * 2.8, Vec3::splat(0.07), plain(rgb(BRASS)));
         }
     }
+    for lamp in &level.lamps {
+        cresset(model, *lamp.area);
+    }
     for wheel in &level.wheels {
         model.metal.rod(wheel.at.extend(-LANE - 0.4), wheel.at.extend(LANE), 0.06, rgb(IRON));
+    }
+}
+
+/// The middle of the emblem behind a lamp.
+fn lamp_boss(basin: Rect) -> Vec3 {
+    vec3(basin.center().x, basin.max.y + 0.45, -LANE + 0.08)
+}
+
+/// A brass rim round a lamp's basin, and a brass sun behind it.
+fn cresset(model: &mut Model, basin: Rect) {
+    let (brass, boss) = (rgb(BRASS), lamp_boss(basin));
+    let rim = [basin.min.with_y(basin.max.y + 0.1), basin.min, basin.max.with_y(basin.min.y), basin.max + Vec2::Y * 0.1]
+        .map(|corner| corner.extend(LANE + 0.13));
+    for ends in rim.windows(2) {
+        model.metal.beam(ends[0], ends[1], Vec2::splat(0.07), plain(brass));
+    }
+    for corner in rim {
+        model.metal.ball(corner, Vec3::splat(0.065), plain(brass));
+    }
+    model.metal.ball(boss, vec3(0.13, 0.13, 0.05), plain(brass));
+    for ray in 0..12 {
+        let place = Transform::from_translation(boss).with_rotation(Quat::from_rotation_z(ray as f32 * TAU / 12.0));
+        let tip = if ray % 2 == 0 { 0.33 } else { 0.26 };
+        model.metal.lathe(place, 4, &[(0.0, 0.14), (0.035, 0.17), (0.0, tip)], plain(brass));
     }
 }
 

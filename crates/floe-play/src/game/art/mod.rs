@@ -5,6 +5,7 @@ mod camera;
 mod effects;
 mod figure;
 mod film;
+mod glow;
 mod machinery;
 mod model;
 mod noise;
@@ -50,6 +51,7 @@ pub fn plugin(app: &mut App) {
                 camera::apply_quality.run_if(resource_changed::<Quality>),
                 camera::follow,
             ),
+            (glow::spawn, glow::shine),
             (machinery::dress, machinery::throw_handles),
             (figure::animate, figure::trail_scarf).chain(),
         )
@@ -58,7 +60,7 @@ pub fn plugin(app: &mut App) {
     // Spells leave the staff where it is in this frame.
     app.add_systems(
         PostUpdate,
-        (effects::emit, effects::emit_from_zones, effects::draw)
+        (effects::emit, effects::emit_from_zones, effects::emit_from_lamps, effects::draw)
             .chain()
             .after(TransformSystems::Propagate)
             .before(AssetEventSystems),

@@ -11,7 +11,7 @@ impl Level {
         ensure!(self.bounds.contains(*self.exit), "`exit` lies outside `bounds`");
         let names: Vec<_> = self.drives().collect();
         for (index, name) in names.iter().enumerate() {
-            ensure!(!names[..index].contains(name), "two levers or wheels are named `{name}`");
+            ensure!(!names[..index].contains(name), "two levers, wheels or lamps are named `{name}`");
         }
         let wanted = (self.taps.iter().map(|tap| &tap.worked_by))
             .chain(self.gates.iter().map(|gate| &gate.worked_by))
@@ -21,7 +21,12 @@ impl Level {
             .chain(self.hints.iter().filter_map(|hint| hint.after.as_ref()));
         for name in wanted {
             if self.drive(name).is_none() {
-                bail!("no lever or wheel is named `{name}`");
+                bail!("no lever, wheel or lamp is named `{name}`");
+            }
+        }
+        for condition in self.conditions() {
+            if let Condition::Fuelled(name) = condition {
+                ensure!(self.lamps.iter().any(|lamp| lamp.name == *name), "no lamp is named `{name}`");
             }
         }
         let built =

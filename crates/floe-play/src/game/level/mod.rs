@@ -1,10 +1,11 @@
 //! The level format. `docs/game.md` describes every key.
 
 mod check;
+mod liquids;
 mod parts;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::{collections::BTreeMap, path::{Path, PathBuf}};
 
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
@@ -21,12 +22,14 @@ use super::{
 /// How far the world reaches to each side of the plane that the hero walks in, in metres.
 pub(super) const LANE: f32 = 0.6;
 
-const BUILT_IN: [&str; 5] = [
+const BUILT_IN: [&str; 7] = [
     include_str!("../../../levels/1_dry_well.toml"),
     include_str!("../../../levels/2_sluice.toml"),
     include_str!("../../../levels/3_ice_dam.toml"),
     include_str!("../../../levels/4_mill.toml"),
     include_str!("../../../levels/5_thin_ice.toml"),
+    include_str!("../../../levels/6_lamplighter.toml"),
+    include_str!("../../../levels/7_ember_road.toml"),
 ];
 
 /// One level, as read from its file.
@@ -54,6 +57,13 @@ pub struct Level {
     pub(super) heat: Vec<HeatSource>,
     #[serde(default)]
     pub(super) boulders: Vec<Boulder>,
+    #[serde(default)]
+    pub(super) lamps: Vec<Lamp>,
+    #[serde(default)]
+    liquids: BTreeMap<String, liquids::Recipe>,
+    /// All but water, in the order of their numbers.
+    #[serde(skip)]
+    pub(super) other_liquids: Vec<floe::Liquid>,
     /// The bending stress at which ice breaks, in Pa.
     pub(super) ice_strength: Option<f32>,
     /// Those that work here.
@@ -113,8 +123,9 @@ impl Level {
 
     /// Reads a level from TOML.
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let level: Self = toml::from_str(text.trim_start_matches('\u{feff}'))?;
+        let mut level: Self = toml::from_str(text.trim_start_matches('\u{feff}'))?;
         level.check()?;
+        level.mix_liquids()?;
         Ok(level)
     }
 
@@ -132,10 +143,11 @@ impl Level {
         self.hints.iter().flat_map(|hint| hint.when.iter().chain(&hint.unless)).chain(awaited)
     }
 
-    /// The names of the levers, then of the wheels.
+    /// The names of the levers, the wheels and the lamps.
     pub(super) fn drives(&self) -> impl Iterator<Item = &str> {
         let levers = self.levers.iter().map(|lever| lever.name.as_str());
-        levers.chain(self.wheels.iter().map(|wheel| wheel.name.as_str()))
+        let wheels = self.wheels.iter().map(|wheel| wheel.name.as_str());
+        levers.chain(wheels).chain(self.lamps.iter().map(|lamp| lamp.name.as_str()))
     }
 
     /// The place of a name among [`Self::drives`].

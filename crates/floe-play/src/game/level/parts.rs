@@ -72,6 +72,8 @@ impl Slope {
 #[serde(deny_unknown_fields)]
 pub struct Drain {
     pub area: Area,
+    /// The one liquid that it takes.
+    pub only: Option<String>,
     /// With none, it is always open.
     pub worked_by: Option<String>,
 }
@@ -100,8 +102,28 @@ pub struct Boulder {
 #[serde(deny_unknown_fields)]
 pub struct Pool {
     pub area: Area,
+    #[serde(default = "water")]
+    pub liquid: String,
     #[serde(default)]
     pub frozen: bool,
+}
+
+fn water() -> String {
+    "water".into()
+}
+
+fn oil() -> String {
+    "oil".into()
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Lamp {
+    pub name: String,
+    /// Its basin.
+    pub area: Area,
+    #[serde(default = "oil")]
+    pub fuel: String,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -126,6 +148,8 @@ pub struct Tap {
     pub at: Point,
     /// m³/s.
     pub flow: Size,
+    #[serde(default = "water")]
+    pub liquid: String,
     pub worked_by: String,
     /// The tap rests while this basin is full.
     pub fills: Area,
@@ -178,7 +202,7 @@ pub struct Hint {
     pub text: String,
     /// Shown once the hero is past this x.
     pub past: Option<f32>,
-    /// Shown once this lever or wheel has been worked.
+    /// Shown once this lever, wheel or lamp has been worked.
     pub after: Option<String>,
     /// Shown while all of these hold,
     #[serde(default)]

@@ -57,7 +57,9 @@ fn ambience(
     (changes, casting, controls): (Res<Changes>, Res<Casting>, Res<Controls>),
     hero: Single<(&Hero, &WaterNoise)>,
     mut ambience: ResMut<Ambience>,
+    (mut boils, mut boiling_at): (MessageReader<Boiled>, Local<Vec2>),
 ) {
+    *boiling_at = boils.read().last().map_or(*boiling_at, |boiled| boiled.position.xy());
     let (hero, noise) = *hero;
     let (water, aim) = (noise.position().xy(), spells::target(hero.feet, controls.aim));
     let spell = |spell| heard(hero, aim, f32::from(**casting == Some(spell)));
@@ -69,7 +71,7 @@ fn ambience(
         pouring: Heard { level: loudness(noise.power(), 2.0, 10_000.0), ..heard(hero, water, 1.0) },
         freezing: change(changes.freezing),
         melting: change(changes.melting),
-        steam: default(),
+        steam: heard(hero, *boiling_at, loudness(changes.boiling, 0.0003, 0.3)),
         fire: spell(Spell::Fire),
         frost: spell(Spell::Frost),
     };

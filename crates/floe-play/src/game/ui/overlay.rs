@@ -8,6 +8,7 @@ use bevy_egui::{
 
 use super::page::{CREAM, GOLD, INK, Page};
 use crate::game::{
+    burns::AGONY,
     hero::Hero,
     hints::Advice,
     level::Level,
@@ -58,7 +59,7 @@ pub fn draw(
             page.plaque(pos2(at.x, at.y), "E", 3.0, GOLD);
         }
     }
-    page.veil((1.0 - attempt.life * 4.0).max(attempt.leaving / FAREWELL));
+    page.veil((1.0 - attempt.life * 4.0).max(attempt.leaving / FAREWELL).max((attempt.burning / AGONY).powi(3)));
     Ok(())
 }
 
