@@ -57,6 +57,38 @@ fn a_drain_and_a_heater_wait_for_their_lever() {
 }
 
 #[test]
+fn a_drain_can_take_one_liquid_and_leave_the_other() {
+    let mut game = basin(
+        1.0,
+        "start = [4, 1]
+        liquids.spirit.density = 700
+        water = [{ area = [0, 0, 3, 0.2] }, { area = [0, 0.2, 3, 0.4], liquid = 'spirit' }]
+        drains = [{ area = [0, 0, 3, 1], only = 'water' }]",
+    );
+    game.advance(0.2);
+    let particles = game.particles();
+    assert!(particles.len() == 720 && particles.iter().all(|particle| particle.liquid == 1), "{game}");
+}
+
+#[test]
+fn only_a_lamp_with_its_fuel_is_lit_and_only_by_fire() {
+    let lights = |liquid: &str, spell: &str| {
+        let game = played(basin(
+            0.5,
+            &format!(
+                "start = [-0.5, 0.5]
+                water = [{{ area = [0, 0, 3, 0.2], liquid = '{liquid}' }}]
+                lamps = [{{ name = 'lamp', area = [0, 0, 3, 0.3] }}]
+                hints = [{{ after = 'lamp', text = 'lit' }}]
+                solution = [{{ {spell} = {{ from = [1, 0.4], to = [1, 0.4], seconds = 0.9 }} }}]"
+            ),
+        ));
+        game.hint().is_some()
+    };
+    assert!(lights("oil", "fire") && !lights("water", "fire") && !lights("oil", "frost"));
+}
+
+#[test]
 fn cold_freezes_at_its_rate() {
     let frozen_at = |rate: f32| {
         let cold = format!("heat = [{{ area = [0, 0, 1, 1], temperature = -20, rate = {rate} }}]");
@@ -119,6 +151,10 @@ fn a_bad_level_is_refused_with_its_cause() {
         ("bounds = [-1, -1, 5, 2]\nheat = [{ area = [0, 0, 1, 1], temperature = nan }]", "from -200 to 2000"),
         ("bounds = [-1, -1, 5, 2]\ndrains = [{ area = [0, 0, 1, 1], worked_by = 'plug' }]", "named `plug`"),
         ("bounds = [-1, -1, 5, 2]\nboulders = [{ at = [0, 0], radius = 2 }]", "fits the lane"),
+        ("bounds = [-1, -1, 5, 2]\nwater = [{ area = [0, 0, 1, 1], liquid = 'larva' }]", "did you mean `lava`"),
+        ("bounds = [-1, -1, 5, 2]\nliquids.tar.preset = 'pitch'", "`pitch` is no preset"),
+        ("bounds = [-1, -1, 5, 2]\nliquids.tar.density = 0", "the liquid `tar`"),
+        ("bounds = [-1, -1, 5, 2]\nsolution = [{ wait_until = { fuelled = 'wick' } }]", "no lamp is named `wick`"),
         ("bounds = [-1, -1, 5, 2]\nice_strength = nan", "`ice_strength` is NaN"),
         ("bounds = [-1, -1, 5, 2]\nhints = [{ text = '', unless = [{ worked = 'tap' }] }]", "named `tap`"),
         (

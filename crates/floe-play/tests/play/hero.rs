@@ -127,6 +127,18 @@ fn a_fall_brings_back_the_checkpoint_with_its_ice() {
 }
 
 #[test]
+fn lava_sends_the_hero_back_but_its_stone_does_not() {
+    let returns = |frozen: bool| {
+        let lava = format!("water = [{{ area = [0, 0, 3, 0.3], liquid = 'lava', frozen = {frozen} }}]");
+        let walk = "checkpoints = [[-1, 0.5]]\nsolution = [{ walk = 1.5 }]";
+        let mut game = basin(0.5, &format!("start = [-1, 0.5]\n{lava}\n{walk}"));
+        game.advance(1.8);
+        game.returns()
+    };
+    assert_eq!((returns(false), returns(true)), (1, 0));
+}
+
+#[test]
 fn a_retry_before_any_checkpoint_starts_the_level_again() {
     let frost = "{ frost = { from = [1, 0.2], to = [2, 0.2], seconds = 0.5 } }";
     let level = format!(

@@ -48,7 +48,7 @@ macro_rules! level_tests {
     )*};
 }
 
-level_tests!(dry_well: 1, sluice: 2, ice_dam: 3, mill: 4, thin_ice: 5);
+level_tests!(dry_well: 1, sluice: 2, ice_dam: 3, mill: 4, thin_ice: 5, lamplighter: 6, ember_road: 7);
 
 /// A level's solution, played after one edit of its file.
 fn altered(text: &str, from: &str, to: &str) -> Rehearsal {
@@ -61,6 +61,20 @@ fn thin_ice_is_not_solved_if_ice_never_breaks() {
     let game =
         altered(include_str!("../../levels/5_thin_ice.toml"), "ice_strength = 5e5", "ice_strength = inf");
     assert!(!game.reached_exit() && game.feet().y > 1.3, "{game}");
+}
+
+#[test]
+fn the_lamplighter_is_not_solved_if_oil_sinks() {
+    let text = include_str!("../../levels/6_lamplighter.toml");
+    let game = altered(text, "\nlamps =", "\nliquids.oil.density = 1500\nlamps =");
+    assert!(!game.reached_exit() && game.feet().x < 6.5, "{game}");
+}
+
+#[test]
+fn the_ember_road_is_not_solved_if_lava_never_sets() {
+    let text = include_str!("../../levels/7_ember_road.toml");
+    let game = altered(text, "\ntaps =", "\nliquids.lava.freezing_point = -100\ntaps =");
+    assert!(!game.reached_exit() && game.feet().x < 13.0, "{game}");
 }
 
 #[test]

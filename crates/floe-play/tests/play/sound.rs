@@ -102,6 +102,7 @@ fn the_water_is_heard_when_something_happens_to_it() {
     let tap = "taps = [{ at = [1.5, 1.5], flow = 0.3, worked_by = 'tap', fills = [0, 0, 3, 1] }]";
     for (name, level) in [
         ("splash", format!("{pool}\nsolution = [{{ wait = 0.3 }}, {{ walk = 1.5 }}]")),
+        ("steam", format!("{pool}\nheat = [{{ area = [0, 0, 3, 1], temperature = 300, rate = 0.4 }}]")),
         ("pouring", format!("{pool}\n{lever}\n{tap}")),
         ("freezing", format!("{pool}\nheat = [{{ area = [0, 0, 3, 1], temperature = -20, rate = 5 }}]")),
         ("melting", format!("{ice}\nheat = [{{ area = [1, 0, 1.1, 1], temperature = 20, rate = 6 }}]")),
