@@ -24,7 +24,13 @@ pub fn plugin(app: &mut App) {
         |hero: On<Add, Hero>, level: Res<Level>, mut commands: Commands| {
             if level.scalding_liquids().next().is_some() {
                 let shape = WaterShape::cuboid(0.6, HEIGHT - 0.1, 0.7);
-                commands.spawn((Skin, ChildOf(hero.entity), WaterSensor::default(), shape, Transform::default()));
+                commands.spawn((
+                    Skin,
+                    ChildOf(hero.entity),
+                    WaterSensor::default(),
+                    shape,
+                    Transform::default(),
+                ));
             }
         },
     );

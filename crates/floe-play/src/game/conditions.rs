@@ -8,9 +8,9 @@ use super::{
     Turn,
     changes::Changes,
     hero::{Controls, Hero, Stance},
+    lamps::Lamp,
     level::{Area, LANE, Level, Size},
     machines::{Drives, Linked},
-    lamps::Lamp,
     spells::Spell,
     stage::{Cargo, OnStage, across_lane},
 };
@@ -105,9 +105,10 @@ impl Facts<'_, '_> {
         match condition {
             Condition::Did(deed) => self.deeds.done.contains(deed),
             Condition::Worked(name) => self.is_worked(name),
-            Condition::Fuelled(name) => {
- self.lamps.iter().any(|(lamp, link)| lamp.is_fuelled && Some(link.0) == self.level.drive(name))
-}
+            Condition::Fuelled(name) => self
+                .lamps
+                .iter()
+                .any(|(lamp, link)| lamp.is_fuelled && Some(link.0) == self.level.drive(name)),
             Condition::Hero(area) => self.heroes.iter().any(|hero| area.contains(hero.feet)),
             Condition::Body(area) => self.cargo.iter().any(|place| area.contains(place.translation.xy())),
             Condition::Wet(area) => self.is_full(*area, WaterSensor::water),

@@ -109,7 +109,8 @@ pub fn spawn(commands: &mut Commands, level: &Level) {
         let basin = commands.spawn((OnStage, WaterSensor::default(), across_lane(watched))).id();
         commands.spawn((
             Tap { flow: *tap.flow, basin, full: tap.fills.size().element_product() * 2.0 * LANE },
-            WaterEmitter::nozzle(bore(*tap.flow), 0.0).liquid(&tap.liquid),
+            WaterEmitter::nozzle(bore(*tap.flow), 0.0),
+            WaterLiquid::new(tap.liquid.clone()),
             link(&tap.worked_by),
             Transform::from_translation(tap.at.extend(0.0)),
         ));

@@ -32,7 +32,7 @@ pub enum Spell {
 pub struct Casting(Option<Spell>);
 
 #[derive(Component)]
-struct Focus;
+pub struct Focus;
 
 /// Melts the ice round a trapped hero, for this many more seconds.
 #[derive(Component)]

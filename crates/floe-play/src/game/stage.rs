@@ -100,9 +100,11 @@ pub fn set(
         ));
     }
     for pool in &level.water {
-        let water = Water::default().liquid(&pool.liquid);
+        let water = Water::default();
         let water = match level.liquid(&pool.liquid) {
-            Some(liquid) if pool.frozen => water.temperature((liquid.freezing_point - 10.0).clamp(-273.0, 10.0)),
+            Some(liquid) if pool.frozen => {
+                water.temperature((liquid.freezing_point - 10.0).clamp(-273.0, 10.0))
+            }
             Some(_) => water,
             None => water.temperature(if pool.frozen { -10.0 } else { 5.0 }),
         };
@@ -112,7 +114,7 @@ pub fn set(
             area.max.y =
                 area.min.y + (area.height() / config.spacing + 0.01).floor().max(1.0) * config.spacing;
         }
-        commands.spawn((OnStage, water, across_lane(area)));
+        commands.spawn((OnStage, water, WaterLiquid::new(pool.liquid.clone()), across_lane(area)));
     }
     for area in &level.crates {
         let size = area.size().extend(area.width().min(LANE * 1.5));

@@ -30,7 +30,8 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn spawn(commands: &mut Commands, level: &Level) {
-    let drains = level.drains.iter().map(|drain| (*drain.area, Effect::Drain(drain.only.clone()), &drain.worked_by));
+    let drains =
+        level.drains.iter().map(|drain| (*drain.area, Effect::Drain(drain.only.clone()), &drain.worked_by));
     let heat = level.heat.iter().map(|source| {
         let heat = Heat::new(*source.temperature);
         (*source.area, Effect::Heat(source.rate.map_or(heat, |rate| heat.rate(*rate))), &source.worked_by)
@@ -59,7 +60,7 @@ fn switch(
         match &zone.effect {
             _ if !is_on => entity.remove::<(WaterDrain, Heat)>(),
             Effect::Drain(None) => entity.insert(WaterDrain),
-            Effect::Drain(Some(liquid)) => entity.insert((WaterDrain, OnlyLiquid::new(liquid))),
+            Effect::Drain(Some(liquid)) => entity.insert((WaterDrain, WaterLiquid::new(liquid.clone()))),
             Effect::Heat(heat) => entity.insert(*heat),
         };
     }

@@ -151,10 +151,16 @@ fn a_bad_level_is_refused_with_its_cause() {
         ("bounds = [-1, -1, 5, 2]\nheat = [{ area = [0, 0, 1, 1], temperature = nan }]", "from -200 to 2000"),
         ("bounds = [-1, -1, 5, 2]\ndrains = [{ area = [0, 0, 1, 1], worked_by = 'plug' }]", "named `plug`"),
         ("bounds = [-1, -1, 5, 2]\nboulders = [{ at = [0, 0], radius = 2 }]", "fits the lane"),
-        ("bounds = [-1, -1, 5, 2]\nwater = [{ area = [0, 0, 1, 1], liquid = 'larva' }]", "did you mean `lava`"),
+        (
+            "bounds = [-1, -1, 5, 2]\nwater = [{ area = [0, 0, 1, 1], liquid = 'larva' }]",
+            "did you mean `lava`",
+        ),
         ("bounds = [-1, -1, 5, 2]\nliquids.tar.preset = 'pitch'", "`pitch` is no preset"),
         ("bounds = [-1, -1, 5, 2]\nliquids.tar.density = 0", "the liquid `tar`"),
-        ("bounds = [-1, -1, 5, 2]\nsolution = [{ wait_until = { fuelled = 'wick' } }]", "no lamp is named `wick`"),
+        (
+            "bounds = [-1, -1, 5, 2]\nsolution = [{ wait_until = { fuelled = 'wick' } }]",
+            "no lamp is named `wick`",
+        ),
         ("bounds = [-1, -1, 5, 2]\nice_strength = nan", "`ice_strength` is NaN"),
         ("bounds = [-1, -1, 5, 2]\nhints = [{ text = '', unless = [{ worked = 'tap' }] }]", "named `tap`"),
         (

@@ -69,7 +69,7 @@ pub fn spawn(
 }
 
 pub fn light(
-    palette: Res<Palette>,
+    (palette, level): (Res<Palette>, Res<Level>),
     mut ambient: ResMut<GlobalAmbientLight>,
     mut water: ResMut<WaterLook>,
     sun: Single<(&mut DirectionalLight, &mut Transform)>,
@@ -82,6 +82,8 @@ pub fn light(
     // A little cloudy, so that it stands out from the stone, and not so foamy that it hides the ice.
     water.material.scattering = vec3(0.035, 0.2, 0.26);
     water.material.foam = 0.4;
+    let preset = |liquid: &floe::Liquid| floe_render::Material::preset(level.preset_of(&liquid.name));
+    water.liquids = std::array::from_fn(|index| level.other_liquids.get(index).and_then(preset));
 }
 
 pub fn apply_quality(

@@ -17,8 +17,8 @@ use super::{
 use crate::game::{
     hero::{Controls, Hero},
     lamps::Lamp,
-    machines::{Drives, Linked},
     level::{LANE, Level},
+    machines::{Drives, Linked},
     progress::{Attempt, Phase},
     spells::{self, Casting, RADIUS, Spell, Warmth},
     zones::{Effect, Zone},
@@ -236,7 +236,8 @@ pub fn emit_from_zones(zones: Query<&Zone>, gaze: Single<&Gaze>, mut sparks: Res
 
 pub fn emit_from_lamps(lamps: Query<(&Lamp, &Linked)>, drives: Res<Drives>, mut sparks: ResMut<Sparks>) {
     for (lamp, link) in lamps.iter().filter(|(_, link)| drives[link.0].pulled) {
-        let wick = Rect::new(lamp.area.min.x + 0.15, lamp.area.max.y - 0.1, lamp.area.max.x - 0.15, lamp.area.max.y);
+        let wick =
+            Rect::new(lamp.area.min.x + 0.15, lamp.area.max.y - 0.1, lamp.area.max.x - 0.15, lamp.area.max.y);
         sparks.blaze(wick, 0.12 + 0.14 * drives[link.0].travel);
     }
 }

@@ -75,8 +75,13 @@ fn lamp_boss(basin: Rect) -> Vec3 {
 /// A brass rim round a lamp's basin, and a brass sun behind it.
 fn cresset(model: &mut Model, basin: Rect) {
     let (brass, boss) = (rgb(BRASS), lamp_boss(basin));
-    let rim = [basin.min.with_y(basin.max.y + 0.1), basin.min, basin.max.with_y(basin.min.y), basin.max + Vec2::Y * 0.1]
-        .map(|corner| corner.extend(LANE + 0.13));
+    let rim = [
+        basin.min.with_y(basin.max.y + 0.1),
+        basin.min,
+        basin.max.with_y(basin.min.y),
+        basin.max + Vec2::Y * 0.1,
+    ]
+    .map(|corner| corner.extend(LANE + 0.13));
     for ends in rim.windows(2) {
         model.metal.beam(ends[0], ends[1], Vec2::splat(0.07), plain(brass));
     }
@@ -85,7 +90,8 @@ fn cresset(model: &mut Model, basin: Rect) {
     }
     model.metal.ball(boss, vec3(0.13, 0.13, 0.05), plain(brass));
     for ray in 0..12 {
-        let place = Transform::from_translation(boss).with_rotation(Quat::from_rotation_z(ray as f32 * TAU / 12.0));
+        let place =
+            Transform::from_translation(boss).with_rotation(Quat::from_rotation_z(ray as f32 * TAU / 12.0));
         let tip = if ray % 2 == 0 { 0.33 } else { 0.26 };
         model.metal.lathe(place, 4, &[(0.0, 0.14), (0.035, 0.17), (0.0, tip)], plain(brass));
     }

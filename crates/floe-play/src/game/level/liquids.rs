@@ -49,7 +49,10 @@ impl Recipe {
 impl Level {
     /// Works out its settings. A preset needs no recipe to be named.
     pub(super) fn mix_liquids(&mut self) -> anyhow::Result<()> {
-        ensure!(!self.liquids.contains_key("water"), "`water` cannot be changed: give your liquid another name");
+        ensure!(
+            !self.liquids.contains_key("water"),
+            "`water` cannot be changed: give your liquid another name"
+        );
         let named = (self.water.iter().map(|pool| &pool.liquid))
             .chain(self.taps.iter().map(|tap| &tap.liquid))
             .chain(self.drains.iter().filter_map(|drain| drain.only.as_ref()))

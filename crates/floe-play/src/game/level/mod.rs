@@ -5,7 +5,10 @@ mod liquids;
 mod parts;
 mod values;
 
-use std::{collections::BTreeMap, path::{Path, PathBuf}};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, ensure};
 use bevy::prelude::*;

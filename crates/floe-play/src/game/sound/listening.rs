@@ -57,7 +57,7 @@ fn ambience(
     (changes, casting, controls): (Res<Changes>, Res<Casting>, Res<Controls>),
     hero: Single<(&Hero, &WaterNoise)>,
     mut ambience: ResMut<Ambience>,
-    (mut boils, mut boiling_at): (MessageReader<Boiled>, Local<Vec2>),
+    (mut boils, mut boiling_at): (MessageReader<WaterBoiled>, Local<Vec2>),
 ) {
     *boiling_at = boils.read().last().map_or(*boiling_at, |boiled| boiled.position.xy());
     let (hero, noise) = *hero;

@@ -59,7 +59,9 @@ pub fn draw(
             page.plaque(pos2(at.x, at.y), "E", 3.0, GOLD);
         }
     }
-    page.veil((1.0 - attempt.life * 4.0).max(attempt.leaving / FAREWELL).max((attempt.burning / AGONY).powi(3)));
+    page.veil(
+        (1.0 - attempt.life * 4.0).max(attempt.leaving / FAREWELL).max((attempt.burning / AGONY).powi(3)),
+    );
     Ok(())
 }
 
