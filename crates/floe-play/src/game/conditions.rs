@@ -12,11 +12,13 @@ use super::{
     level::{Area, LANE, Level, Size},
     machines::{Drives, Linked},
     spells::Spell,
-    stage::{Cargo, OnStage, across_lane},
+    stage::{Cargo, OnStage, across_lane, placed},
 };
 
 /// An area is wet or solid when this share of it is.
 const FULL: f32 = 0.4;
+/// A crust is looked for in columns about this wide, in metres: less than a stride.
+const COLUMN: f32 = 0.3;
 /// A change of phase counts from this rate up, in m³/s.
 const NOTICEABLE: f32 = 0.05;
 /// The hero has got on after coming this much nearer to the exit, in metres.
@@ -37,11 +39,25 @@ pub enum Condition {
     Body(Area),
     Wet(Area),
     Solid(Area),
+    Crusted(Stretch),
     /// For so many seconds the hero has got no further, and done nothing new.
     Stuck(Size),
 }
 
+/// A stretch of some liquid, whose solid may cover it from end to end.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub struct Stretch {
+    area: Area,
+    liquid: String,
+}
+
 impl Condition {
+    /// The liquid that it names.
+    pub fn liquid(&self) -> Option<&String> {
+        if let Self::Crusted(stretch) = self { Some(&stretch.liquid) } else { None }
+    }
+
     /// The lever, wheel or lamp that it names.
     pub fn drive(&self) -> Option<&String> {
         if let Self::Worked(name) = self { Some(name) } else { None }
@@ -89,6 +105,11 @@ impl Deeds {
 #[require(OnStage, WaterSensor)]
 pub struct Watch(Area);
 
+/// The same, for the heights of a stretch.
+#[derive(Component)]
+#[require(OnStage)]
+pub struct Survey(Stretch);
+
 #[derive(SystemParam)]
 pub struct Facts<'w, 's> {
     level: Res<'w, Level>,
@@ -97,6 +118,7 @@ pub struct Facts<'w, 's> {
     heroes: Query<'w, 's, &'static Hero>,
     cargo: Query<'w, 's, &'static Transform, With<Cargo>>,
     lamps: Query<'w, 's, (&'static Lamp, &'static Linked)>,
+    surveys: Query<'w, 's, (&'static Survey, &'static WaterHeights)>,
     watches: Query<'w, 's, (&'static Watch, &'static WaterSensor)>,
 }
 
@@ -113,12 +135,20 @@ impl Facts<'_, '_> {
             Condition::Body(area) => self.cargo.iter().any(|place| area.contains(place.translation.xy())),
             Condition::Wet(area) => self.is_full(*area, WaterSensor::water),
             Condition::Solid(area) => self.is_full(*area, WaterSensor::ice),
+            Condition::Crusted(stretch) => self.is_crusted(stretch),
             Condition::Stuck(seconds) => self.deeds.stuck >= **seconds,
         }
     }
 
     pub fn is_worked(&self, name: &str) -> bool {
         self.level.drive(name).is_some_and(|index| self.drives[index].travel > 0.2)
+    }
+
+    fn is_crusted(&self, stretch: &Stretch) -> bool {
+        let is_covered = |column: &floe::Column| column.ice.is_some() && column.ice >= column.water;
+        self.surveys.iter().any(|(survey, heights)| {
+            survey.0 == *stretch && !heights.columns().is_empty() && heights.columns().iter().all(is_covered)
+        })
     }
 
     fn is_full(&self, area: Area, volume: fn(&WaterSensor) -> f32) -> bool {
@@ -132,13 +162,25 @@ pub fn plugin(app: &mut App) {
 }
 
 pub fn spawn(commands: &mut Commands, level: &Level) {
-    let mut areas = Vec::new();
+    let (mut areas, mut stretches) = (Vec::new(), Vec::new());
     for condition in level.conditions() {
         if let Condition::Wet(area) | Condition::Solid(area) = *condition
             && !areas.contains(&area)
         {
             areas.push(area);
             commands.spawn((Watch(area), across_lane(*area)));
+        } else if let Condition::Crusted(stretch @ Stretch { area, liquid }) = condition
+            && !stretches.contains(&stretch)
+        {
+            stretches.push(stretch);
+            let counts = uvec2((area.width() / COLUMN).ceil() as u32, 1);
+            let heights = WaterHeights::new(area.size().extend(COLUMN), counts);
+            commands.spawn((
+                Survey(stretch.clone()),
+                heights,
+                WaterLiquid::new(liquid.clone()),
+                placed(**area),
+            ));
         }
     }
 }

@@ -74,7 +74,7 @@ fn the_lamplighter_is_not_solved_if_oil_sinks() {
 fn the_ember_road_is_not_solved_if_lava_never_sets() {
     let text = include_str!("../../levels/7_ember_road.toml");
     let game = altered(text, "\ntaps =", "\nliquids.lava.freezing_point = -100\ntaps =");
-    assert!(!game.reached_exit() && game.feet().x < 13.0, "{game}");
+    assert!(!game.reached_exit() && game.feet().x < 5.3, "{game}");
 }
 
 #[test]

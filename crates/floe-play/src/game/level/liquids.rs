@@ -6,6 +6,7 @@ use floe::Liquid;
 use serde::Deserialize;
 
 use super::Level;
+use crate::game::conditions::Condition;
 
 /// A liquid that is poured hotter than this burns the hero, in °C.
 const SCALDING: f32 = 100.0;
@@ -56,8 +57,10 @@ impl Level {
         let named = (self.water.iter().map(|pool| &pool.liquid))
             .chain(self.taps.iter().map(|tap| &tap.liquid))
             .chain(self.drains.iter().filter_map(|drain| drain.only.as_ref()))
-            .chain(self.lamps.iter().map(|lamp| &lamp.fuel));
-        for name in named.clone().filter(|name| *name != "water" && Liquid::preset(name).is_some()) {
+            .chain(self.lamps.iter().map(|lamp| &lamp.fuel))
+            .chain(self.conditions().filter_map(Condition::liquid));
+        let named = Vec::from_iter(named.cloned());
+        for name in named.iter().filter(|name| *name != "water" && Liquid::preset(name).is_some()) {
             self.liquids.entry(name.clone()).or_default();
         }
         // The world refuses what it would refuse in the game.
@@ -69,7 +72,7 @@ impl Level {
         // A slip in a preset's name should get that name as its suggestion.
         let mut known = world.settings().clone();
         known.liquids.extend(Liquid::PRESETS.into_iter().filter_map(Liquid::preset));
-        for name in named {
+        for name in &named {
             known.liquid_number(name)?;
         }
         self.other_liquids.clone_from(&world.settings().liquids);
