@@ -34,6 +34,11 @@ pub struct Casting(Option<Spell>);
 #[derive(Component)]
 pub struct Focus;
 
+/// Feels for lava round the focus, far enough out that a sweep is warned of it in time.
+#[derive(Component)]
+#[require(WaterSensor, Transform)]
+pub struct Surroundings;
+
 /// Melts the ice round a trapped hero, for this many more seconds.
 #[derive(Component)]
 pub struct Warmth(pub f32);
@@ -42,9 +47,12 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Casting>().add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
 }
 
-pub fn spawn(commands: &mut Commands) {
+pub fn spawn(commands: &mut Commands, level: &Level) {
     let across = Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2));
-    commands.spawn((OnStage, Focus, WaterShape::cylinder(RADIUS, 2.0 * LANE + 0.2), across));
+    let mut focus = commands.spawn((OnStage, Focus, WaterShape::cylinder(RADIUS, 2.0 * LANE + 0.2), across));
+    if level.scalding_liquids().next().is_some() {
+        focus.with_child((Surroundings, WaterShape::cylinder(RADIUS + 0.5, 2.0 * LANE)));
+    }
     commands.spawn((OnStage, Warmth(0.0), WaterShape::cylinder(0.5, 2.0 * LANE + 0.2), across));
 }
 
@@ -53,15 +61,19 @@ pub fn target(feet: Vec2, aim: Vec2) -> Vec2 {
     feet + CHEST + (aim - feet - CHEST).clamp_length_max(REACH)
 }
 
-/// Fire is as hot as the level's lava, which it would otherwise chill. It melts ice as fast either way.
-fn fire(level: &Level) -> Heat {
-    let celsius = level.scalding_liquids().map(|(_, celsius)| celsius).fold(50.0, f32::max);
+/// Near lava, fire is as hot as that, or it would chill it. Elsewhere it is too mild to boil the player's water away.
+fn fire(level: &Level, settings: &WaterSettings, near: Option<&WaterSensor>) -> Heat {
+    let is_near =
+        |name| settings.liquid_number(name).is_ok_and(|it| near.is_some_and(|near| near.liquid(it) > 0.0));
+    let scalding = level.scalding_liquids().filter(|&(name, _)| is_near(name));
+    let celsius = scalding.map(|(_, celsius)| celsius).fold(50.0, f32::max);
     Heat::new(celsius).rate(400.0 / celsius)
 }
 
 pub fn cast(
     mut commands: Commands,
-    (controls, level): (Res<Controls>, Res<Level>),
+    (controls, level, settings): (Res<Controls>, Res<Level>, Res<WaterSettings>),
+    surroundings: Query<&WaterSensor, With<Surroundings>>,
     mut casting: ResMut<Casting>,
     hero: Single<&Hero>,
     focus: Single<(Entity, &mut Transform), With<Focus>>,
@@ -69,9 +81,10 @@ pub fn cast(
     let (focus, mut place) = focus.into_inner();
     place.translation = target(hero.feet, controls.aim).extend(0.0);
     casting.0 = controls.spell.filter(|spell| level.spells.contains(spell));
+    let fire = fire(&level, &settings, surroundings.single().ok());
     match casting.0 {
         Some(Spell::Frost) => commands.entity(focus).insert(Heat::new(-35.0)),
-        Some(Spell::Fire) => commands.entity(focus).insert(fire(&level)),
+        Some(Spell::Fire) => commands.entity(focus).insert(fire),
         None => commands.entity(focus).remove::<Heat>(),
     };
 }

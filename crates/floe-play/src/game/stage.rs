@@ -156,5 +156,5 @@ pub fn set(
     zones::spawn(&mut commands, &level);
     conditions::spawn(&mut commands, &level);
     hero::spawn(&mut commands, *level.start);
-    spells::spawn(&mut commands);
+    spells::spawn(&mut commands, &level);
 }

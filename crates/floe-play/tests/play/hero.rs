@@ -139,6 +139,22 @@ fn lava_sends_the_hero_back_but_its_stone_does_not() {
 }
 
 #[test]
+fn fire_neither_sets_lava_nor_boils_water_far_from_it() {
+    let game = played(basin(
+        0.5,
+        "start = [-0.5, 0.5]
+        slopes = [{ masonry = [[1, 1], [2, 0]] }]
+        water = [{ area = [0, 0, 0.8, 0.3] }, { area = [2.2, 0, 3, 0.3], liquid = 'lava' }]
+        solution = [
+            { fire = { from = [0.2, 0.2], to = [0.2, 0.2], seconds = 1 } },
+            { fire = { from = [0.8, 2.2], to = [2.6, 1.8], seconds = 0.2 } },
+            { fire = { from = [2.6, 1.8], to = [2.6, 0.2], seconds = 1 } },
+        ]",
+    ));
+    assert_eq!((game.particles().len(), frozen(&game)), (576, 0));
+}
+
+#[test]
 fn a_retry_before_any_checkpoint_starts_the_level_again() {
     let frost = "{ frost = { from = [1, 0.2], to = [2, 0.2], seconds = 0.5 } }";
     let level = format!(
