@@ -22,14 +22,22 @@ pub const WHEEL_WIDTH: f32 = 2.0 * LANE - 0.06;
 /// The radius of a wheel's drum, over the wheel's.
 pub const DRUM: f32 = 0.45;
 
-/// The state of a lever or a wheel.
+/// The state of a lever, a wheel or a lamp.
 #[derive(Clone, Copy, Default)]
 pub struct Drive {
     /// How far it has worked its machines, from 0 to 1.
     pub travel: f32,
+    /// Whether a lever is thrown, or a lamp lit.
     pub pulled: bool,
     /// Radians.
     turned: f32,
+}
+
+impl Drive {
+    /// Whether the taps, drains and heat that it works are on.
+    pub fn is_on(&self) -> bool {
+        self.travel > 0.5
+    }
 }
 
 /// In the order of [`Level::drives`].
@@ -40,6 +48,12 @@ pub struct Drives(Vec<Drive>);
 #[derive(Clone, Copy, Component)]
 #[require(OnStage)]
 pub struct Linked(pub usize);
+
+impl Linked {
+    pub fn to(name: &str, level: &Level) -> Self {
+        Self(level.drive(name).expect("names are checked when a level is read"))
+    }
+}
 
 #[derive(Component)]
 pub struct Lever;
@@ -85,7 +99,7 @@ pub fn is_within_reach(hero: &Hero, lever: Vec2) -> bool {
 
 pub fn spawn(commands: &mut Commands, level: &Level) {
     commands.insert_resource(Drives(level.drives().map(|_| default()).collect()));
-    let link = |name: &str| Linked(level.drive(name).expect("names are checked when a level is read"));
+    let link = |name: &str| Linked::to(name, level);
     for lever in &level.levers {
         commands.spawn((Lever, link(&lever.name), Transform::from_translation(lever.at.extend(0.0))));
     }
@@ -96,6 +110,7 @@ pub fn spawn(commands: &mut Commands, level: &Level) {
         commands.spawn((
             Tap { flow: *tap.flow, basin, full: tap.fills.size().element_product() * 2.0 * LANE },
             WaterEmitter::nozzle(bore(*tap.flow), 0.0),
+            WaterLiquid::new(tap.liquid.clone()),
             link(&tap.worked_by),
             Transform::from_translation(tap.at.extend(0.0)),
         ));
@@ -176,6 +191,6 @@ fn run_taps(
         let held = basins.get(tap.basin).map_or(0.0, |basin| basin.water() + basin.ice());
         // Once shut, the valve waits for the level to fall a little, so that it does not dribble.
         let enough = tap.full * if emitter.flow > 0.0 { 0.96 } else { 0.85 };
-        emitter.flow = if drives[link.0].travel > 0.5 && held < enough { tap.flow } else { 0.0 };
+        emitter.flow = if drives[link.0].is_on() && held < enough { tap.flow } else { 0.0 };
     }
 }

@@ -5,11 +5,12 @@ use std::f32::consts::FRAC_PI_2;
 use avian3d::prelude::*;
 use bevy::prelude::*;
 use bevy_floe::prelude::*;
+use serde::Deserialize;
 
 use super::{
     Turn,
     hero::{Controls, Hero},
-    level::LANE,
+    level::{LANE, Level},
     stage::OnStage,
 };
 
@@ -19,26 +20,39 @@ const REACH: f32 = 3.8;
 pub const RADIUS: f32 = 0.68;
 const CHEST: Vec2 = vec2(0.0, 0.6);
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
 pub enum Spell {
     Frost,
     Fire,
 }
 
+/// The spell at work: the one that the player asks for, if the level allows it.
+#[derive(Default, Deref, Resource)]
+pub struct Casting(Option<Spell>);
+
 #[derive(Component)]
-struct Focus;
+pub struct Focus;
+
+/// Feels for lava round the focus, far enough out that a sweep is warned of it in time.
+#[derive(Component)]
+#[require(WaterSensor, Transform)]
+pub struct Surroundings;
 
 /// Melts the ice round a trapped hero, for this many more seconds.
 #[derive(Component)]
 pub struct Warmth(pub f32);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
+    app.init_resource::<Casting>().add_systems(FixedUpdate, (cast, thaw).in_set(Turn::React));
 }
 
-pub fn spawn(commands: &mut Commands) {
+pub fn spawn(commands: &mut Commands, level: &Level) {
     let across = Transform::from_rotation(Quat::from_rotation_x(FRAC_PI_2));
-    commands.spawn((OnStage, Focus, WaterShape::cylinder(RADIUS, 2.0 * LANE + 0.2), across));
+    let mut focus = commands.spawn((OnStage, Focus, WaterShape::cylinder(RADIUS, 2.0 * LANE + 0.2), across));
+    if level.scalding_liquids().next().is_some() {
+        focus.with_child((Surroundings, WaterShape::cylinder(RADIUS + 0.5, 2.0 * LANE)));
+    }
     commands.spawn((OnStage, Warmth(0.0), WaterShape::cylinder(0.5, 2.0 * LANE + 0.2), across));
 }
 
@@ -47,17 +61,30 @@ pub fn target(feet: Vec2, aim: Vec2) -> Vec2 {
     feet + CHEST + (aim - feet - CHEST).clamp_length_max(REACH)
 }
 
-fn cast(
+/// Near lava, fire is as hot as that, or it would chill it. Elsewhere it is too mild to boil the player's water away.
+fn fire(level: &Level, settings: &WaterSettings, near: Option<&WaterSensor>) -> Heat {
+    let is_near =
+        |name| settings.liquid_number(name).is_ok_and(|it| near.is_some_and(|near| near.liquid(it) > 0.0));
+    let scalding = level.scalding_liquids().filter(|&(name, _)| is_near(name));
+    let celsius = scalding.map(|(_, celsius)| celsius).fold(50.0, f32::max);
+    Heat::new(celsius).rate(400.0 / celsius)
+}
+
+pub fn cast(
     mut commands: Commands,
-    controls: Res<Controls>,
+    (controls, level, settings): (Res<Controls>, Res<Level>, Res<WaterSettings>),
+    surroundings: Query<&WaterSensor, With<Surroundings>>,
+    mut casting: ResMut<Casting>,
     hero: Single<&Hero>,
     focus: Single<(Entity, &mut Transform), With<Focus>>,
 ) {
     let (focus, mut place) = focus.into_inner();
     place.translation = target(hero.feet, controls.aim).extend(0.0);
-    match controls.spell {
+    casting.0 = controls.spell.filter(|spell| level.spells.contains(spell));
+    let fire = fire(&level, &settings, surroundings.single().ok());
+    match casting.0 {
         Some(Spell::Frost) => commands.entity(focus).insert(Heat::new(-35.0)),
-        Some(Spell::Fire) => commands.entity(focus).insert(Heat::new(50.0).rate(8.0)),
+        Some(Spell::Fire) => commands.entity(focus).insert(fire),
         None => commands.entity(focus).remove::<Heat>(),
     };
 }

@@ -1,30 +1,6 @@
 //! What the hero can do, each in a small level of its own.
 
-use floe_play::{
-    game::{Level, Rehearsal},
-    quality::Quality,
-};
-
-/// A basin from x = 0 to 3 whose floor is at y = 0, between banks `bank` high.
-fn basin(bank: f32, rest: &str) -> Rehearsal {
-    let text = format!(
-        "name = 'Basin'
-        exit = [9, 5]
-        bounds = [-3, -1, 10, 6]
-        ground = [{{ rock = [-3, -1, 0, {bank}] }}, {{ rock = [0, -1, 3, 0] }}, {{ rock = [3, -1, 5, {bank}] }}]
-        {rest}"
-    );
-    Rehearsal::new(Level::parse(&text).unwrap(), Quality::Low)
-}
-
-fn played(mut game: Rehearsal) -> Rehearsal {
-    game.finish();
-    game
-}
-
-fn frozen(game: &Rehearsal) -> usize {
-    game.particles().iter().filter(|particle| particle.frozen).count()
-}
+use crate::rig::{basin, frozen, played};
 
 #[test]
 fn the_hero_steps_and_jumps_only_so_high() {
@@ -148,6 +124,34 @@ fn a_fall_brings_back_the_checkpoint_with_its_ice() {
     }
     assert_eq!((game.returns(), frozen(&game)), (1, bridge), "{game}");
     assert!((game.feet().x - 3.6).abs() < 0.3, "{game}");
+}
+
+#[test]
+fn lava_sends_the_hero_back_but_its_stone_does_not() {
+    let returns = |frozen: bool| {
+        let lava = format!("water = [{{ area = [0, 0, 3, 0.3], liquid = 'lava', frozen = {frozen} }}]");
+        let walk = "checkpoints = [[-1, 0.5]]\nsolution = [{ walk = 1.5 }]";
+        let mut game = basin(0.5, &format!("start = [-1, 0.5]\n{lava}\n{walk}"));
+        game.advance(1.8);
+        game.returns()
+    };
+    assert_eq!((returns(false), returns(true)), (1, 0));
+}
+
+#[test]
+fn fire_neither_sets_lava_nor_boils_water_far_from_it() {
+    let game = played(basin(
+        0.5,
+        "start = [-0.5, 0.5]
+        slopes = [{ masonry = [[1, 1], [2, 0]] }]
+        water = [{ area = [0, 0, 0.8, 0.3] }, { area = [2.2, 0, 3, 0.3], liquid = 'lava' }]
+        solution = [
+            { fire = { from = [0.2, 0.2], to = [0.2, 0.2], seconds = 1 } },
+            { fire = { from = [0.8, 2.2], to = [2.6, 1.8], seconds = 0.2 } },
+            { fire = { from = [2.6, 1.8], to = [2.6, 0.2], seconds = 1 } },
+        ]",
+    ));
+    assert_eq!((game.particles().len(), frozen(&game)), (576, 0));
 }
 
 #[test]

@@ -69,7 +69,7 @@ pub fn spawn(
 }
 
 pub fn light(
-    palette: Res<Palette>,
+    (palette, level): (Res<Palette>, Res<Level>),
     mut ambient: ResMut<GlobalAmbientLight>,
     mut water: ResMut<WaterLook>,
     sun: Single<(&mut DirectionalLight, &mut Transform)>,
@@ -82,6 +82,8 @@ pub fn light(
     // A little cloudy, so that it stands out from the stone, and not so foamy that it hides the ice.
     water.material.scattering = vec3(0.035, 0.2, 0.26);
     water.material.foam = 0.4;
+    let preset = |liquid: &floe::Liquid| floe_render::Material::preset(level.preset_of(&liquid.name));
+    water.liquids = std::array::from_fn(|index| level.other_liquids.get(index).and_then(preset));
 }
 
 pub fn apply_quality(
@@ -105,7 +107,10 @@ pub fn follow(
     let half_height = *level.view_height / 2.0 * (1.6 / lens.aspect_ratio).clamp(1.0, 1.4);
     let (feet, centre) = (drawn_feet(&hero, &fixed), level.bounds.center());
     let ahead = (level.exit.x - feet.x).clamp(-1.2, 1.2);
-    let wanted = vec2(feet.x + ahead, (centre.y - 0.3).lerp(feet.y + 0.3, 0.2));
+    // The camera rises and falls only a little, unless the hero would leave the picture.
+    let slack = (half_height - 1.2).max(0.0);
+    let height = (centre.y - 0.3).lerp(feet.y + 0.3, 0.2).clamp(feet.y + 0.3 - slack, feet.y + 0.3 + slack);
+    let wanted = vec2(feet.x + ahead, height);
     let room = (level.bounds.half_size() - vec2(lens.aspect_ratio, 1.0) * half_height).max(Vec2::ZERO);
     let wanted = wanted.clamp(centre - room, centre + room);
     if attempt.life < 0.1 {

@@ -1,6 +1,6 @@
-//! How levers, taps, gates, wheels, crates and rafts look.
+//! How levers, taps, gates, wheels, crates, rafts and boulders look.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use bevy::prelude::*;
 
@@ -46,7 +46,8 @@ pub fn fixtures(model: &mut Model, palette: &Palette, level: &Level) {
         // A rope shows what works the gate.
         let levers = level.levers.iter().map(|lever| (&lever.name, lever.at.extend(0.0) + PIVOT));
         let wheels = level.wheels.iter().map(|wheel| (&wheel.name, wheel.at.extend(-LANE + 0.05)));
-        for (_, drive) in levers.chain(wheels).filter(|(name, _)| **name == gate.worked_by) {
+        let lamps = level.lamps.iter().map(|lamp| (&lamp.name, lamp_boss(*lamp.area)));
+        for (_, drive) in levers.chain(wheels).chain(lamps).filter(|(name, _)| **name == gate.worked_by) {
             let rope = |t: f32| (drive.lerp(head + Vec3::Z * 0.12, t) - Vec3::Y * 0.8 * t * (1.0 - t), 0.017);
             model.soft.tube(uvec2(16, 5), rope, plain(rgb(ROPE)));
         }
@@ -58,8 +59,41 @@ pub fn fixtures(model: &mut Model, palette: &Palette, level: &Level) {
             model.metal.ball(foot + Vec3::Y * 2.8, Vec3::splat(0.07), plain(rgb(BRASS)));
         }
     }
+    for lamp in &level.lamps {
+        cresset(model, *lamp.area);
+    }
     for wheel in &level.wheels {
         model.metal.rod(wheel.at.extend(-LANE - 0.4), wheel.at.extend(LANE), 0.06, rgb(IRON));
+    }
+}
+
+/// The middle of the emblem behind a lamp.
+fn lamp_boss(basin: Rect) -> Vec3 {
+    vec3(basin.center().x, basin.max.y + 0.45, -LANE + 0.08)
+}
+
+/// A brass rim round a lamp's basin, and a brass sun behind it.
+fn cresset(model: &mut Model, basin: Rect) {
+    let (brass, boss) = (rgb(BRASS), lamp_boss(basin));
+    let rim = [
+        basin.min.with_y(basin.max.y + 0.1),
+        basin.min,
+        basin.max.with_y(basin.min.y),
+        basin.max + Vec2::Y * 0.1,
+    ]
+    .map(|corner| corner.extend(LANE + 0.13));
+    for ends in rim.windows(2) {
+        model.metal.beam(ends[0], ends[1], Vec2::splat(0.07), plain(brass));
+    }
+    for corner in rim {
+        model.metal.ball(corner, Vec3::splat(0.065), plain(brass));
+    }
+    model.metal.ball(boss, vec3(0.13, 0.13, 0.05), plain(brass));
+    for ray in 0..12 {
+        let place =
+            Transform::from_translation(boss).with_rotation(Quat::from_rotation_z(ray as f32 * TAU / 12.0));
+        let tip = if ray % 2 == 0 { 0.33 } else { 0.26 };
+        model.metal.lathe(place, 4, &[(0.0, 0.14), (0.035, 0.17), (0.0, tip)], plain(brass));
     }
 }
 
@@ -115,6 +149,7 @@ pub fn dress(
         let model = match *cargo {
             Cargo::Crate(size) => wooden_crate(size),
             Cargo::Raft(size) => raft(size),
+            Cargo::Boulder(radius) => boulder(radius),
         };
         attach(entity, model);
     }
@@ -227,6 +262,23 @@ fn wooden_crate(size: Vec3) -> Model {
         model.metal.block(Transform::from_translation(corner), Vec3::splat(0.085), 0.008, plain(rgb(BRASS)));
     }
     model.wood.beam(corners[0], corners[2], vec2(0.07, 0.055), timber(DARK_OAK, half));
+    model
+}
+
+/// A ball of stone in iron hoops, which show it roll.
+fn boulder(radius: f32) -> Model {
+    let mut model = Model::default();
+    let shape = |at: Vec2| {
+        let ((sin, cos), (ring, down)) = ((at.x * TAU).sin_cos(), (at.y * PI).sin_cos());
+        let out = vec3(-ring * sin, -down, -ring * cos);
+        out * radius * (0.95 + 0.07 * mottle(out * 3.0))
+    };
+    let paint = |point: Vec3, _| rgb(0x6f6a68).lerp(rgb(0xb8a88e), mottle(point * 6.0));
+    model.stone.surface(uvec2(32, 20), vec2(TAU, PI) * radius, shape, paint);
+    for axis in [Vec3::X, Vec3::Y] {
+        model.metal.ring(Vec3::ZERO, axis, radius * 0.98, radius * 0.06, rgb(IRON));
+    }
+    model.metal.ball(Vec3::Z * radius, vec3(0.2, 0.2, 0.1) * radius, plain(rgb(BRASS)));
     model
 }
 

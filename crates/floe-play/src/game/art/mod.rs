@@ -5,6 +5,7 @@ mod camera;
 mod effects;
 mod figure;
 mod film;
+mod glow;
 mod machinery;
 mod model;
 mod noise;
@@ -12,9 +13,11 @@ mod palette;
 mod plants;
 mod props;
 mod sculpt;
+mod slopes;
 mod surface;
 mod terrain;
 mod textures;
+mod zones;
 
 use bevy::{asset::AssetEventSystems, light::NotShadowCaster, prelude::*};
 
@@ -25,7 +28,10 @@ use self::{
     surface::{Finish, Surface},
     terrain::Terrain,
 };
-use super::level::{Level, Mood};
+use super::{
+    level::{Level, Mood},
+    loading::may_build,
+};
 use crate::quality::Quality;
 
 #[derive(Component)]
@@ -39,12 +45,13 @@ pub fn plugin(app: &mut App) {
     app.add_systems(
         Update,
         (
-            build_scenery.run_if(resource_changed::<Level>),
+            build_scenery.run_if(may_build.and_then(resource_changed::<Level>)),
             (
                 camera::light.run_if(resource_changed::<Palette>),
                 camera::apply_quality.run_if(resource_changed::<Quality>),
                 camera::follow,
             ),
+            (glow::spawn, glow::shine),
             (machinery::dress, machinery::throw_handles),
             (figure::animate, figure::trail_scarf).chain(),
         )
@@ -53,7 +60,10 @@ pub fn plugin(app: &mut App) {
     // Spells leave the staff where it is in this frame.
     app.add_systems(
         PostUpdate,
-        (effects::emit, effects::draw).chain().after(TransformSystems::Propagate).before(AssetEventSystems),
+        (effects::emit, effects::emit_from_zones, effects::emit_from_lamps, effects::draw)
+            .chain()
+            .after(TransformSystems::Propagate)
+            .before(AssetEventSystems),
     );
 }
 
@@ -74,6 +84,7 @@ fn build_scenery(
     let mut model = Model::default();
     Terrain { model: &mut model, palette, level }.build();
     machinery::fixtures(&mut model, palette, level);
+    zones::fixtures(&mut model, palette, level);
     for &prop in &level.props {
         props::prop(&mut model, palette, prop);
     }
