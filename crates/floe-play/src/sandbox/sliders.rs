@@ -203,7 +203,7 @@ pub fn program(ui: &mut Ui, world: &mut World) -> floe::Result<()> {
     for (stage, count) in world.stage_faults() {
         ui.colored_label(
             egui::Color32::LIGHT_RED,
-            format!("`{stage}` has yielded NaN or infinity {count} times"),
+            format!("`{stage}` has yielded NaN, an unknown liquid or too many particles {count} times"),
         );
     }
     Ok(())

@@ -28,10 +28,13 @@ use crate::{
 /// The heads that the coarse pressure leaves to particles in deep water.
 pub const LEFT_TO_SPH: f32 = 0.75;
 
-/// Liquids that keep apart repel each other by this many heads, and those that mix by that many. With less, an interface
-/// is ragged; with more, drops do not sink through it.
+/// Liquids that keep apart repel each other by this many heads. With less, an interface is ragged; with more, drops do not
+/// sink through it.
 const TENSION: f32 = 0.3;
-const MIXING_TENSION: f32 = -0.08;
+
+/// Liquids that mix draw each other by this many heads, and so diffuse. With less, a heavy one stays on top of a light one;
+/// with more, a mixture clings more than its parts.
+const ATTRACTION: f32 = 1.2;
 
 /// The coarse pressure sorts lumps but not particles. So where a heavy one lies above a light one that it does not mix with, they *drift*
 /// past each other. The lighter gets this share of the coarse acceleration, times `u²` and the spacings of height between them. With less,
@@ -94,7 +97,7 @@ pub fn list_pairs(
         pair.viscosity_kick += damping * pair.weight * (pair.weight - 1.0).abs();
         pairs.push(match mixes[usize::from(own)].has(other) || mixes[usize::from(other)].has(own) {
             _ if own == other => pair,
-            true => LiquidPair { tension: MIXING_TENSION * head, ..pair },
+            true => LiquidPair { tension: -ATTRACTION * head, ..pair },
             false => {
                 let contrast = ((pair.weight - 1.0) / WHOLE_CONTRAST).clamp(-1.0, 1.0);
                 LiquidPair {

@@ -296,7 +296,7 @@ fn several_liquids_agree() {
     let tolerance = Tolerance { position: 1e-4, velocity: 1e-2, temperature: 0.5 };
     let world = || {
         let mut world = tank(builder(), TANK);
-        for (left, mut liquid) in [(0.0, Liquid::oil()), (0.4, Liquid::mercury()), (0.8, Liquid::slime())] {
+        for (left, mut liquid) in [(0.0, Liquid::oil()), (0.4, Liquid::slime()), (0.8, Liquid::mercury())] {
             (liquid.viscosity, liquid.temperature) = (liquid.viscosity * 90.0, Some(20.0 + 50.0 * left));
             let water = block(Vec3::X * left, vec3(left + 0.4, 0.5, 0.6)).liquid(&liquid.name).velocity(FLOW);
             world.add_liquid(liquid).unwrap();

@@ -47,17 +47,23 @@ fn liquids_layer_by_density(backend: Backend) {
         let mut water = backend.start(layered(of_density("other", 1000.0 * ratio), names));
         let particles = run(&mut water, if ratio == 14.0 { 480 } else { 1500 });
         assert_in(&format!("share misplaced at {ratio}"), misplaced(&particles, upper), 0.0..0.02);
-        assert_in("level over that of its volume", level(&particles) * FLOOR.x * FLOOR.z / (particles.len() as f32 * SPACING.powi(3)), 0.98..1.03);
+        assert_in(
+            "level over that of its volume",
+            level(&particles) * FLOOR.x * FLOOR.z / (particles.len() as f32 * SPACING.powi(3)),
+            0.98..1.03,
+        );
     }
 }
 
 #[test]
-fn liquids_that_mix_stay_mixed() {
-    for (brine, expected) in [
-        (of_density("brine", 1200.0), 0.0..0.02),
-        (of_density("brine", 1200.0).mixing_with("water"), 0.2..0.5),
+fn liquids_mix_only_where_the_game_says_so() {
+    let brine = of_density("brine", 1200.0);
+    for (brine, names, expected) in [
+        (brine.clone(), ["water", "brine"], 0.0..0.02),
+        (brine.clone().mixing_with("water"), ["water", "brine"], 0.2..0.5),
+        (brine.mixing_with("water"), ["brine", "water"], 0.2..0.5),
     ] {
-        let particles = run(&mut Backend::Cpu.start(layered(brine, ["water", "brine"])), 1200);
+        let particles = run(&mut Backend::Cpu.start(layered(brine, names)), 2400);
         assert_in("share in the other's layer", misplaced(&particles, 0), expected);
     }
 }

@@ -67,5 +67,8 @@ fn lava_in_cool_air_flows_before_it_sets() {
     assert_eq!(frozen(&run(&mut water, 240)), 0);
     let particles = run(&mut water, 1560);
     let top = max_of(&particles, |it| it.position.y);
-    assert!(particles.iter().all(|it| it.frozen || it.position.y < top - SPACING / 2.0), "no crust after 30 s");
+    assert!(
+        particles.iter().all(|it| it.frozen || it.position.y < top - SPACING / 2.0),
+        "no crust after 30 s"
+    );
 }
