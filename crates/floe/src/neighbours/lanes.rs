@@ -1,6 +1,6 @@
 //! Eight neighbours at a time.
 
-use fearless_simd::{f32x8, i32x8, prelude::*};
+use fearless_simd::{f32x8, i32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 pub const LANES: usize = 8;
@@ -64,6 +64,16 @@ pub fn gather<S: Simd>(simd: S, rows: &[[i32; 4]], block: &Block) -> [i32x8<S>; 
     ]
 }
 
+/// Eight entries of a table, by the low four bits of each word.
+#[inline(always)]
+pub fn pick<S: Simd>(simd: S, table: &[f32; 16], words: u32x8<S>) -> f32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return avx2::pick(avx2, table, words.to_array()).simd_into(simd);
+    }
+    words.to_array().map(|word| table[word as usize % 16]).simd_into(simd)
+}
+
 /// The portable shuffles cross AVX2's two halves, which is slow; these stay within them.
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
@@ -83,6 +93,17 @@ mod avx2 {
                 _mm256_unpacklo_epi64(zw_ab, zw_cd),
                 _mm256_unpackhi_epi64(zw_ab, zw_cd),
             ])
+        }
+    );
+
+    fearless_simd::kernel!(
+        #[inline]
+        pub fn pick(avx2: Avx2, table: &[f32; 16], words: [u32; 8]) -> [f32; 8] {
+            let ([low, high], words): ([__m256; 2], __m256i) =
+                (bytemuck::cast(*table), bytemuck::cast(words));
+            let (low, high) = (_mm256_permutevar8x32_ps(low, words), _mm256_permutevar8x32_ps(high, words));
+            let picked = _mm256_blendv_ps(low, high, _mm256_castsi256_ps(_mm256_slli_epi32::<28>(words)));
+            bytemuck::cast(picked)
         }
     );
 }

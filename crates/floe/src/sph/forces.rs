@@ -1,22 +1,23 @@
 //! The kick that each particle gets from its neighbours, by pressure, cohesion and explicit viscosity.
 
-use bytemuck::{Pod, Zeroable, cast, cast_slice};
+use bytemuck::{Pod, Zeroable, cast};
 use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
 use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
     cohesion::{REPULSION, overlap},
-    interface::{LEFT_TO_SPH, LiquidPair, pair_index},
+    interface::{LiquidPair, PairTable},
     kernel::GRADIENT,
     pairs::{Pairs, polynomial},
     viscosity,
 };
 use crate::{
     dispatch::CHUNK,
+    liquid::MAX_LIQUIDS,
     neighbours::{
         Lists,
-        lanes::{Block, Vectors, gather},
+        lanes::{Block, Vectors, pick},
     },
     params::Params,
     particles::{Kind, Particles, Position, PressureState, Velocity, packing::PackedPressure},
@@ -58,19 +59,19 @@ pub fn forces(
     (pressures, coarse_kicks): (&[PackedPressure], &[Vec3A]),
     kicks: &mut [Kick],
 ) {
-    let water = Water { params, liquid_pairs, positions, pressures, velocities, coarse_kicks };
+    let water = Water { params, positions, pressures, velocities };
+    let tables = (params.is_mixed != 0).then(|| PairTable::of_all(liquid_pairs, params));
+    let mixture = tables.as_ref().map(|tables| (tables, coarse_kicks));
     (lists, kicks.par_chunks_mut(CHUNK)).into_par_iter().enumerate().for_each(|(chunk, (lists, kicks))| {
         let first = chunk * CHUNK;
-        match (is_viscous, params.is_mixed != 0) {
-            (true, false) => {
-                dispatch!(level, simd => water.kicks::<_, true, false>(simd, first, lists, kicks))
+        match (is_viscous, mixture) {
+            (true, None) => dispatch!(level, simd => water.kicks::<_, true>(simd, first, lists, kicks)),
+            (false, None) => dispatch!(level, simd => water.kicks::<_, false>(simd, first, lists, kicks)),
+            (true, Some(mixture)) => {
+                dispatch!(level, simd => water.mixed_kicks::<_, true>(simd, mixture, (first, lists), kicks))
             }
-            (false, false) => {
-                dispatch!(level, simd => water.kicks::<_, false, false>(simd, first, lists, kicks))
-            }
-            (true, true) => dispatch!(level, simd => water.kicks::<_, true, true>(simd, first, lists, kicks)),
-            (false, true) => {
-                dispatch!(level, simd => water.kicks::<_, false, true>(simd, first, lists, kicks))
+            (false, Some(mixture)) => {
+                dispatch!(level, simd => water.mixed_kicks::<_, false>(simd, mixture, (first, lists), kicks))
             }
         }
     });
@@ -78,39 +79,34 @@ pub fn forces(
 
 struct Water<'a> {
     params: &'a Params,
-    liquid_pairs: &'a [LiquidPair],
     positions: &'a [Position],
     pressures: &'a [PackedPressure],
     velocities: &'a [Velocity],
-    coarse_kicks: &'a [Vec3A],
 }
 
 impl Water<'_> {
     /// `Σ ((pᵢ + pⱼ) GRADIENT(u) + repulsion + viscosity) u r`. Ice feels only the liquid.
     #[inline(always)]
-    fn kicks<S: Simd, const IS_VISCOUS: bool, const IS_MIXED: bool>(
+    fn kicks<S: Simd, const IS_VISCOUS: bool>(
         &self,
         simd: S,
         first: usize,
         lists: &Lists,
         kicks: &mut [Kick],
     ) {
-        let Self { params, positions, pressures, velocities, .. } = *self;
+        let Self { params, positions, pressures, velocities } = *self;
         let (Params { spacings_per_unit, pressure_kick, .. }, velocities) =
             (*params, &velocities[..pressures.len()]);
         // The sum is scaled for pressure at the end.
-        let unit = spacings_per_unit / pressure_kick;
-        let (mut sums, mut others) = ([Vectors::zero(simd); CHUNK], [u32x8::splat(simd, 0); CHUNK]);
+        let (unit, liquid) = (spacings_per_unit / pressure_kick, params.liquid(0));
+        let (repelling, per_sparse) = (REPULSION * liquid.pull, liquid.sparse_viscosity_kick * unit);
+        let mut sums = [Vectors::zero(simd); CHUNK];
         let own = pressures[first..].iter().zip(&velocities[first..]).zip(&positions[first..]);
-        let outs = sums.iter_mut().zip(&mut others);
-        for ((((own, velocity), position), (out, others)), (list, _)) in own.zip(outs).zip(lists.iter()) {
+        for ((((own, velocity), position), out), (list, _)) in own.zip(&mut sums).zip(lists.iter()) {
             if position.tag.is(Kind::Held) {
                 continue;
             }
-            let number = if IS_MIXED { own.liquid() } else { 0 };
-            let liquid = params.liquid(number);
-            let (repelling, per_sparse) = (REPULSION * liquid.pull, liquid.sparse_viscosity_kick * unit);
-            let (compression, mut sum, mut differing) = (own.compression(), Vectors::zero(simd), *others);
+            let (compression, mut sum) = (own.compression(), Vectors::zero(simd));
             let strength = liquid.viscosity_kick[usize::from(position.tag.is_calming())] * unit
                 - compression.min(0.0) * per_sparse;
             for block in list {
@@ -126,96 +122,90 @@ impl Water<'_> {
                 if own.is_rigid() {
                     repulsion = is_rigid.select(f32x8::splat(simd, 0.0), repulsion);
                 }
-                if IS_MIXED {
-                    differing |= pairs.last_words.bitcast::<u32x8<S>>() ^ u32::from(number);
-                }
                 sum.add_scaled(pairs.apart, u * repulsion);
             }
             *out = sum;
-            if IS_MIXED {
-                *others = differing;
-            }
         }
         // Apart from the pair loop, so that it does not stall that.
         for (kick, sum) in kicks.iter_mut().zip(&sums) {
             *kick = cast((Vec3A::from(sum.sum()) * (pressure_kick * spacings_per_unit)).extend(0.0));
         }
-        if IS_MIXED {
-            for (((slot, kick), &others), (list, _)) in (first..).zip(kicks).zip(&others).zip(lists.iter()) {
-                kick.word = pressures[slot].liquid().into();
-                if (others & PackedPressure::LIQUID_MASK).simd_gt(0).any_true() {
-                    *kick = self.among_others::<S, IS_VISCOUS>(simd, slot, list);
-                }
-            }
-        }
     }
 
-    /// The same for a particle at an [interface](super::interface). A rigid one counts as of the liquid that it touches.
+    /// The same among several liquids, with the terms of their [interfaces](super::interface).
     #[inline(always)]
-    fn among_others<S: Simd, const IS_VISCOUS: bool>(&self, simd: S, slot: usize, list: &[Block]) -> Kick {
-        let Self { params, pressures, velocities, .. } = *self;
-        let (own, zero) = (&pressures[slot], f32x8::splat(simd, 0.0));
-        let number = if own.is_rigid() { self.nearest_liquid(own, list) } else { own.liquid() };
-        let rows: &[[i32; 4]] = cast_slice(&self.liquid_pairs[pair_index(number, 0)..]);
-        let coarse: Vec4 = cast(self.coarse_kicks.get(slot).copied().unwrap_or_default());
-        let (depth, head) = (
-            PressureState(coarse.w.to_bits()).coarse().max(0.0),
-            params.head * params.dt / params.pressure_kick,
-        );
-        let (unit, is_calming) =
-            (params.spacings_per_unit / params.pressure_kick, self.positions[slot].tag.is_calming());
-        let up =
-            Vectors::splat(simd, coarse.truncate().normalize_or_zero() * (params.spacings_per_unit / 2.0));
-        let (mut sum, mut drifts, mut added, mut weights) = (Vectors::zero(simd), zero, zero, zero);
-        for block in list {
-            let pairs = Pairs::new(simd, pressures, block, own.position, params.spacings_per_unit);
-            let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
-            let (like, liquids) = (
-                u32x8::splat(simd, number.into()),
-                pairs.last_words.bitcast::<u32x8<S>>() & PackedPressure::LIQUID_MASK,
-            );
-            let row = if own.is_rigid() { like } else { is_rigid.select(like, liquids) } << 1;
-            let [weight, tension, drift, repelling] = gather(simd, rows, &row.to_array());
-            let weight: f32x8<S> = weight.bitcast();
-            let heavier_depth = ((-weight + 2.0) / weight).min(1.0) * depth;
-            let background = heavier_depth.min(LEFT_TO_SPH) * (2.0 * head);
-            let pressure = weight
-                .mul_add(theirs + own.compression() - background + tension.bitcast::<f32x8<S>>(), background);
-            let mut repulsion =
-                pressure.mul_add(polynomial(GRADIENT, u), overlap(u) * repelling.bitcast::<f32x8<S>>());
-            if IS_VISCOUS {
-                let [usual, calming, per_sparse, _] = gather(simd, rows, &(row + 1).to_array());
-                let sparse = theirs.min(0.0) + own.compression().min(0.0);
-                let strength = if is_calming { calming } else { usual }.bitcast::<f32x8<S>>()
-                    - sparse * per_sparse.bitcast::<f32x8<S>>();
-                let closing = viscosity::closing(simd, &pairs, velocities, block, velocities[slot].value);
-                repulsion = closing.mul_add(u * u * strength * unit, repulsion);
+    fn mixed_kicks<S: Simd, const IS_VISCOUS: bool>(
+        &self,
+        simd: S,
+        (tables, coarse_kicks): (&[PairTable; MAX_LIQUIDS], &[Vec3A]),
+        (first, lists): (usize, &Lists),
+        kicks: &mut [Kick],
+    ) {
+        let Self { params, positions, pressures, velocities } = *self;
+        let (Params { spacings_per_unit, pressure_kick, .. }, velocities) =
+            (*params, &velocities[..pressures.len()]);
+        let (unit, zero) = (spacings_per_unit / pressure_kick, f32x8::splat(simd, 0.0));
+        let coarse_kick = |slot: usize| cast::<_, Vec4>(coarse_kicks.get(slot).copied().unwrap_or_default());
+        let mut sums = [[Vectors::zero(simd); 2]; CHUNK];
+        for (((slot, kick), out), (list, _)) in (first..).zip(&mut *kicks).zip(&mut sums).zip(lists.iter()) {
+            let (own, tag, coarse) = (&pressures[slot], positions[slot].tag, coarse_kick(slot));
+            kick.word = own.liquid().into();
+            if tag.is(Kind::Held) {
+                continue;
+            } else if own.is_rigid() {
+                kick.word = self.nearest_liquid(own, list).into();
             }
-            if own.is_rigid() {
-                repulsion = is_rigid.select(zero, repulsion);
+            let (table, like) = (&tables[usize::from(kick.liquid())], u32x8::splat(simd, kick.word));
+            let offsets = table.offsets(PressureState(coarse.w.to_bits()).coarse());
+            let (compression, up) = (own.compression(), Vectors::splat(simd, coarse.truncate()));
+            let (mut sum, mut drifts, mut added, mut weights) = (Vectors::zero(simd), zero, zero, zero);
+            for block in list {
+                let pairs = Pairs::new(simd, pressures, block, own.position, spacings_per_unit);
+                let (u, (theirs, is_rigid)) = (pairs.nearness, PackedPressure::unpack(pairs.last_words));
+                // A rigid particle counts as of the liquid that it touches.
+                let liquids =
+                    if own.is_rigid() { like } else { is_rigid.select(like, pairs.last_words.bitcast()) };
+                let both = theirs + compression;
+                let pressure =
+                    pick(simd, &table.weight, liquids).mul_add(both, pick(simd, &offsets, liquids));
+                let mut repulsion = pressure
+                    .mul_add(polynomial(GRADIENT, u), overlap(u) * pick(simd, &table.repulsion, liquids));
+                if IS_VISCOUS {
+                    let sparse = theirs.min(0.0) + compression.min(0.0);
+                    let strength = pick(simd, &table.viscosity_kick[usize::from(tag.is_calming())], liquids)
+                        - sparse * pick(simd, &table.sparse_viscosity_kick, liquids);
+                    let closing = viscosity::closing(simd, &pairs, velocities, block, velocities[slot].value);
+                    repulsion = closing.mul_add(u * u * strength * unit, repulsion);
+                }
+                if own.is_rigid() {
+                    repulsion = is_rigid.select(zero, repulsion);
+                }
+                sum.add_scaled(pairs.apart, u * repulsion);
+                let nearness = pairs.apart.dot(pairs.apart).simd_gt(0.0).select(u * u, zero);
+                (added, weights) = (nearness.mul_add(pressure - both, added), weights + nearness);
+                let (drift, height) = (pick(simd, &table.drift, liquids), pairs.apart.dot(up));
+                drifts = nearness.mul_add(drift.mul_sub(height.abs(), drift.abs() * height), drifts);
             }
-            sum.add_scaled(pairs.apart, u * repulsion);
-            let nearness = pairs.apart.dot(pairs.apart).simd_gt(0.0).select(u * u, zero);
-            (added, weights) =
-                (nearness.mul_add(pressure - theirs - own.compression(), added), weights + nearness);
-            let (drift, height) = (drift.bitcast::<f32x8<S>>(), pairs.apart.dot(up));
-            drifts = (u * u).mul_add(drift * height.abs() - drift.abs() * height, drifts);
+            *out = [sum, Vectors([drifts, added, weights])];
         }
-        let kick = sum.sum() * (params.pressure_kick * params.spacings_per_unit)
-            + coarse.truncate() * drifts.reduce_sum();
-        let added = added.reduce_sum() / (2.0 * weights.reduce_sum() + 1e-6);
-        Kick { value: kick, word: added.to_bits() & !PackedPressure::LIQUID_MASK | u32::from(number) }
+        for ((slot, kick), [sum, rest]) in (first..).zip(kicks).zip(&sums) {
+            let ([drifts, added, weights], up) =
+                (rest.sum().to_array(), Vec3A::from_vec4(coarse_kick(slot)).normalize_or_zero());
+            // The heights were measured along the whole coarse kick, which gives the drift its size.
+            let value = (Vec3A::from(sum.sum()) * pressure_kick + up * (drifts / 2.0)) * spacings_per_unit;
+            let added = (added / (2.0 * weights + 1e-6)).to_bits() & !PackedPressure::LIQUID_MASK;
+            *kick = Kick { value: value.into(), word: added | kick.word };
+        }
     }
 
     fn nearest_liquid(&self, own: &PackedPressure, list: &[Block]) -> u8 {
-        let fluid = list
-            .as_flattened()
-            .iter()
-            .map(|&other| &self.pressures[other as usize])
-            .filter(|it| !it.is_rigid());
+        let others = list.as_flattened().iter().map(|&other| &self.pressures[other as usize]);
+        if others.clone().all(|it| it.liquid() == own.liquid()) {
+            return own.liquid();
+        }
         let distance = |other: &&PackedPressure| {
             other.position.wrapping_sub(own.position).as_vec3().length_squared().to_bits()
         };
-        fluid.min_by_key(distance).unwrap_or(own).liquid()
+        others.filter(|it| !it.is_rigid()).min_by_key(distance).unwrap_or(own).liquid()
     }
 }

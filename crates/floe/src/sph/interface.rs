@@ -128,3 +128,51 @@ impl LiquidPair {
         }
     }
 }
+
+/// The pairs of one liquid with each, by columns, from which the CPU picks for eight neighbours at once.
+pub struct PairTable {
+    pub weight: Column,
+    pub drift: Column,
+    pub repulsion: Column,
+    pub viscosity_kick: [Column; 2],
+    pub sparse_viscosity_kick: Column,
+    /// `w` times the tension; the heavier's depth over its own; and `2 (1 - w)` heads.
+    tension: Column,
+    depth_share: Column,
+    per_background: Column,
+}
+
+type Column = [f32; MAX_LIQUIDS];
+
+impl PairTable {
+    pub fn of_all(pairs: &[LiquidPair], params: &Params) -> [Self; MAX_LIQUIDS] {
+        let head = params.head * params.dt / params.pressure_kick;
+        std::array::from_fn(|own| {
+            let column = |value: &dyn Fn(&LiquidPair) -> f32| {
+                std::array::from_fn(|other| value(&pairs[own * MAX_LIQUIDS + other]))
+            };
+            Self {
+                weight: column(&|it| it.weight),
+                drift: column(&|it| it.drift),
+                repulsion: column(&|it| it.repulsion),
+                viscosity_kick: [0, 1].map(|calm| column(&|it| it.viscosity_kick[calm])),
+                sparse_viscosity_kick: column(&|it| it.sparse_viscosity_kick),
+                tension: column(&|it| it.weight * it.tension),
+                depth_share: column(&|it| ((2.0 - it.weight) / it.weight).min(1.0)),
+                per_background: column(&|it| 2.0 * (1.0 - it.weight) * head),
+            }
+        })
+    }
+
+    /// What each pair has beside `w (pᵢ + pⱼ)`, for a particle under this coarse pressure, in heads.
+    #[inline(always)]
+    pub fn offsets(&self, depth: f32) -> Column {
+        let mut offsets = self.tension;
+        for ((offset, share), per_background) in
+            offsets.iter_mut().zip(self.depth_share).zip(self.per_background)
+        {
+            *offset += (share * depth).clamp(0.0, LEFT_TO_SPH) * per_background;
+        }
+        offsets
+    }
+}
