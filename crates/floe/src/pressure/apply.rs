@@ -3,9 +3,9 @@
 //! The grid may carry too little, since SPH takes the rest, but never too much, since SPH cannot pull. So it leaves
 //! a little to the particles. What it carries is a function of `Π` alone, which keeps the force free of curl.
 
-use bytemuck::{cast, cast_slice};
+use bytemuck::{Pod, Zeroable, cast, cast_slice};
 use fearless_simd::{Level, dispatch, prelude::*};
-use glam::{UVec3, Vec3A, Vec4};
+use glam::{UVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -42,6 +42,22 @@ pub fn carried(pressure: f32) -> f32 {
     (carried_share(pressure).powi(2) / 2.0 + (pressure.abs() - DEAD_BAND - 1.0).max(0.0)).copysign(pressure)
 }
 
+/// What the grid gives a particle in each substep until the next solve.
+#[repr(C, align(16))]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct CoarseKick {
+    value: Vec3,
+    pub state: PressureState,
+}
+
+impl CoarseKick {
+    /// The state is kept out of the fourth lane, where it would be a subnormal number and slow every product.
+    #[inline(always)]
+    pub fn value(&self) -> Vec3A {
+        Vec3A::from_vec4(cast::<_, Vec4>(*self).with_w(0.0))
+    }
+}
+
 /// What a particle is to remember, and its origin.
 pub type Memo = (u32, PressureState);
 
@@ -57,10 +73,12 @@ pub fn apply(
     chunks.enumerate().for_each(|(chunk, (positions, surveys, memos))| {
         own_lines(surveys);
         dispatch!(level, simd => read(simd, scene, grid, (chunk * CHUNK, positions, attributes), surveys));
-        let found =
-            positions.iter().zip(cast_slice::<_, Vec4>(surveys)).filter(|(own, _)| !own.tag.is(Kind::Paused));
+        let found = positions
+            .iter()
+            .zip(cast_slice::<_, CoarseKick>(surveys))
+            .filter(|(own, _)| !own.tag.is(Kind::Paused));
         memos.clear();
-        memos.extend(found.map(|(own, found)| (own.tag.origin() as u32, PressureState(found.w.to_bits()))));
+        memos.extend(found.map(|(own, found)| (own.tag.origin() as u32, found.state)));
     });
     // One thread scatters. If it read the particles, it would take them from the caches of the others.
     for &(origin, found) in memos.iter().flatten() {

@@ -36,9 +36,9 @@ pub mod visibility;
 
 use bytemuck::cast_slice;
 use fearless_simd::Level;
-use glam::Vec3A;
 
 use self::{
+    apply::CoarseKick,
     blocks::{Blocks, Claims},
     displacers::Displacers,
     equation::{EdgeDensities, Equation},
@@ -115,8 +115,8 @@ impl CoarseGrid {
         self.displacers.lift(scene, grid, proxies);
     }
 
-    /// By slot, for each substep until the next search. After each comes the particle's pressure state.
-    pub fn kicks(&self, params: &Params) -> &[Vec3A] {
+    /// By slot; empty if there is no grid.
+    pub fn kicks(&self, params: &Params) -> &[CoarseKick] {
         if params.max_blocks > 0 { cast_slice(&self.surveys) } else { &[] }
     }
 

@@ -20,7 +20,8 @@ use crate::{
         lanes::{Block, Vectors, pick},
     },
     params::Params,
-    particles::{Kind, Particles, Position, PressureState, Velocity, packing::PackedPressure},
+    particles::{Kind, Particles, Position, Velocity, packing::PackedPressure},
+    pressure::apply::CoarseKick,
 };
 
 /// A particle's kick, and what its walls need to know.
@@ -56,7 +57,7 @@ pub fn forces(
     (params, liquid_pairs, is_viscous): (&Params, &[LiquidPair], bool),
     lists: &[Lists],
     Particles { positions, velocities, .. }: &Particles,
-    (pressures, coarse_kicks): (&[PackedPressure], &[Vec3A]),
+    (pressures, coarse_kicks): (&[PackedPressure], &[CoarseKick]),
     kicks: &mut [Kick],
 ) {
     let water = Water { params, positions, pressures, velocities };
@@ -137,7 +138,7 @@ impl Water<'_> {
     fn mixed_kicks<S: Simd, const IS_VISCOUS: bool>(
         &self,
         simd: S,
-        (tables, coarse_kicks): (&[PairTable; MAX_LIQUIDS], &[Vec3A]),
+        (tables, coarse_kicks): (&[PairTable; MAX_LIQUIDS], &[CoarseKick]),
         (first, lists): (usize, &Lists),
         kicks: &mut [Kick],
     ) {
@@ -145,7 +146,7 @@ impl Water<'_> {
         let (Params { spacings_per_unit, pressure_kick, .. }, velocities) =
             (*params, &velocities[..pressures.len()]);
         let (unit, zero) = (spacings_per_unit / pressure_kick, f32x8::splat(simd, 0.0));
-        let coarse_kick = |slot: usize| cast::<_, Vec4>(coarse_kicks.get(slot).copied().unwrap_or_default());
+        let coarse_kick = |slot: usize| coarse_kicks.get(slot).copied().unwrap_or_default();
         let mut sums = [[Vectors::zero(simd); 2]; CHUNK];
         for (((slot, kick), out), (list, _)) in (first..).zip(&mut *kicks).zip(&mut sums).zip(lists.iter()) {
             let (own, tag, coarse) = (&pressures[slot], positions[slot].tag, coarse_kick(slot));
@@ -156,8 +157,8 @@ impl Water<'_> {
                 kick.word = self.nearest_liquid(own, list).into();
             }
             let (table, like) = (&tables[usize::from(kick.liquid())], u32x8::splat(simd, kick.word));
-            let offsets = table.offsets(PressureState(coarse.w.to_bits()).coarse());
-            let (compression, up) = (own.compression(), Vectors::splat(simd, coarse.truncate()));
+            let offsets = table.offsets(coarse.state.coarse());
+            let (compression, up) = (own.compression(), Vectors::splat(simd, coarse.value().into()));
             let (mut sum, mut drifts, mut added, mut weights) = (Vectors::zero(simd), zero, zero, zero);
             for block in list {
                 let pairs = Pairs::new(simd, pressures, block, own.position, spacings_per_unit);
@@ -190,7 +191,7 @@ impl Water<'_> {
         }
         for ((slot, kick), [sum, rest]) in (first..).zip(kicks).zip(&sums) {
             let ([drifts, added, weights], up) =
-                (rest.sum().to_array(), Vec3A::from_vec4(coarse_kick(slot)).normalize_or_zero());
+                (rest.sum().to_array(), coarse_kick(slot).value().normalize_or_zero());
             // The heights were measured along the whole coarse kick, which gives the drift its size.
             let value = (Vec3A::from(sum.sum()) * pressure_kick + up * (drifts / 2.0)) * spacings_per_unit;
             let added = (added / (2.0 * weights + 1e-6)).to_bits() & !PackedPressure::LIQUID_MASK;

@@ -18,6 +18,7 @@ use crate::{
     ice::rigid::push_piece,
     params::Params,
     particles::{Attributes, Kind, Particles, Position, Velocity, packing::PackedPressure},
+    pressure::apply::CoarseKick,
     sources::ForceField,
     sph::{
         forces::Kick,
@@ -29,7 +30,7 @@ use crate::{
 pub struct Found<'a> {
     pub pressures: &'a [PackedPressure],
     /// Empty if there is no coarse pressure.
-    pub coarse_kicks: &'a [Vec3A],
+    pub coarse_kicks: &'a [CoarseKick],
     pub kicks: &'a [Kick],
     pub contacts: &'a [ContactCache],
 }
@@ -119,7 +120,8 @@ impl Substep<'_> {
     #[inline(always)]
     fn kicked(&self, slot: usize, position: IVec3, before: Vec3A) -> Vec3A {
         let Self { params, walls, .. } = *self;
-        let kick = self.found.kicks[slot].value() + self.found.coarse_kicks.get(slot).unwrap_or(&Vec3A::ZERO);
+        let kick = self.found.kicks[slot].value()
+            + self.found.coarse_kicks.get(slot).map_or(Vec3A::ZERO, CoarseKick::value);
         let mut velocity = before + kick.clamp_length_max(params.max_kick) + Vec3A::from(params.gravity_kick);
         for field in walls.meshes.holding(self.force_fields, |field| &field.zone, position) {
             velocity += Vec3A::from(field.acceleration_at(position, walls.scale) * params.dt);

@@ -6,7 +6,7 @@ use proptest::{array::uniform3, prelude::*};
 
 use super::{CpuWater, Solver};
 use crate::{
-    Collider, Settings, Shape, World,
+    Collider, Liquid, Particle, Settings, Shape, World,
     geometry::Bounds,
     neighbours::{Grid, Lists, grid::SEARCH_RADIUS},
     step::{Plan, Stage},
@@ -80,6 +80,15 @@ fn particles_on_the_edges_of_cells_or_in_one_spot_are_listed_once() {
 
 #[test]
 fn portable_instructions_agree_with_the_native_ones() {
+    assert_instructions_agree(1);
+}
+
+#[test]
+fn portable_instructions_agree_among_sixteen_liquids() {
+    assert_instructions_agree(16);
+}
+
+fn assert_instructions_agree(liquids: u8) {
     let after_a_tick = |level: Level| {
         let mut world = World::builder(SPACING).tick_seconds(0.005).build().unwrap();
         world
@@ -87,7 +96,17 @@ fn portable_instructions_agree_with_the_native_ones() {
             .unwrap();
         let tank = Collider::new(Shape::Cuboid { size: vec3(0.5, 1.0, 0.5) }).hollow(true);
         world.set_collider(0, tank.at(vec3(0.25, 0.5, 0.25))).unwrap();
-        inject(&mut world, &cube(10, 1.0, 0.1), |id| noise(id) * 20.0);
+        for number in 1..liquids {
+            let more = f32::from(number);
+            let liquid = Liquid { density: 1000.0 + 50.0 * more, viscosity: 3.0 * more, ..Liquid::water() };
+            world.add_liquid(liquid.named(number.to_string())).unwrap();
+        }
+        let particle = |(id, place): (u32, Vec3)| Particle {
+            velocity: noise(id) * 20.0 * SPACING,
+            liquid: (id % u32::from(liquids)) as u8,
+            ..Particle::new(place * SPACING)
+        };
+        world.insert_particles(&(0..).zip(cube(10, 1.0, 0.1)).map(particle).collect::<Vec<_>>()).unwrap();
         let mut water = CpuWater { solver: Solver::new(level), ..CpuWater::new(world) };
         water.step().unwrap();
         let mut particles = water.particles();
