@@ -47,14 +47,27 @@ pub fn carried(pressure: f32) -> f32 {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 pub struct CoarseKick {
     value: Vec3,
-    pub state: PressureState,
+    /// A whole number. As raw bits it would be subnormal, and slow every product that it rides along in.
+    state: f32,
 }
 
 impl CoarseKick {
-    /// The state is kept out of the fourth lane, where it would be a subnormal number and slow every product.
+    /// The bits below these are not the grid's.
+    const STATE_SHIFT: u32 = PressureState::VENTED.ilog2();
+
+    #[inline(always)]
+    fn new(value: Vec3A, state: PressureState) -> Self {
+        cast(value.extend((state.0.cast_signed() >> Self::STATE_SHIFT) as f32))
+    }
+
     #[inline(always)]
     pub fn value(&self) -> Vec3A {
-        Vec3A::from_vec4(cast::<_, Vec4>(*self).with_w(0.0))
+        cast(*self)
+    }
+
+    #[inline(always)]
+    pub fn state(&self) -> PressureState {
+        PressureState((self.state as i32).cast_unsigned() << Self::STATE_SHIFT)
     }
 }
 
@@ -78,7 +91,7 @@ pub fn apply(
             .zip(cast_slice::<_, CoarseKick>(surveys))
             .filter(|(own, _)| !own.tag.is(Kind::Paused));
         memos.clear();
-        memos.extend(found.map(|(own, found)| (own.tag.origin() as u32, found.state)));
+        memos.extend(found.map(|(own, found)| (own.tag.origin() as u32, found.state())));
     });
     // One thread scatters. If it read the particles, it would take them from the caches of the others.
     for &(origin, found) in memos.iter().flatten() {
@@ -129,6 +142,6 @@ fn read<S: Simd>(
         let flags = (u32::from(survey.has(Survey::VENTED)) * Survey::VENTED)
             | (u32::from(is_falling) * Survey::FALLING);
         let state = PressureState(flags).with_coarse(pressure);
-        *survey = cast((Vec3A::from_vec4(sum) * scale).extend(f32::from_bits(state.0)));
+        *survey = cast(CoarseKick::new(Vec3A::from_vec4(sum) * scale, state));
     }
 }

@@ -157,7 +157,7 @@ impl Water<'_> {
                 kick.word = self.nearest_liquid(own, list).into();
             }
             let (table, like) = (&tables[usize::from(kick.liquid())], u32x8::splat(simd, kick.word));
-            let offsets = table.offsets(coarse.state.coarse());
+            let offsets = table.offsets(coarse.state().coarse());
             let (compression, up) = (own.compression(), Vectors::splat(simd, coarse.value().into()));
             let (mut sum, mut drifts, mut added, mut weights) = (Vectors::zero(simd), zero, zero, zero);
             for block in list {
@@ -190,10 +190,10 @@ impl Water<'_> {
             *out = [sum, Vectors([drifts, added, weights])];
         }
         for ((slot, kick), [sum, rest]) in (first..).zip(kicks).zip(&sums) {
-            let ([drifts, added, weights], up) =
-                (rest.sum().to_array(), coarse_kick(slot).value().normalize_or_zero());
+            let ([drifts, added, weights], up) = (rest.sum().to_array(), coarse_kick(slot).value());
             // The heights were measured along the whole coarse kick, which gives the drift its size.
-            let value = (Vec3A::from(sum.sum()) * pressure_kick + up * (drifts / 2.0)) * spacings_per_unit;
+            let drift = up * (drifts / (2.0 * up.length() + 1e-12));
+            let value = (Vec3A::from(sum.sum()) * pressure_kick + drift) * spacings_per_unit;
             let added = (added / (2.0 * weights + 1e-6)).to_bits() & !PackedPressure::LIQUID_MASK;
             *kick = Kick { value: value.into(), word: added | kick.word };
         }
