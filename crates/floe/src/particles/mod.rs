@@ -1,5 +1,6 @@
 //! The layouts of a particle, and their packing. Nothing else touches raw bits of them.
 
+mod coarse_kick;
 mod draw;
 mod export;
 mod extras;
@@ -10,6 +11,7 @@ mod record;
 mod state;
 mod statistics;
 
+pub use coarse_kick::CoarseKick;
 pub use draw::DrawParticle;
 pub use extras::Extras;
 pub use pressure_state::PressureState;

@@ -3,9 +3,9 @@
 //! The grid may carry too little, since SPH takes the rest, but never too much, since SPH cannot pull. So it leaves
 //! a little to the particles. What it carries is a function of `Π` alone, which keeps the force free of curl.
 
-use bytemuck::{Pod, Zeroable, cast, cast_slice};
+use bytemuck::{cast, cast_slice};
 use fearless_simd::{Level, dispatch, prelude::*};
-use glam::{UVec3, Vec3, Vec3A, Vec4};
+use glam::{UVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     dispatch::{CHUNK, own_lines},
     neighbours::lanes::Vectors,
-    particles::{Attributes, Kind, Particles, Position, PressureState, liquid_of},
+    particles::{Attributes, CoarseKick, Kind, Particles, Position, PressureState, liquid_of},
 };
 
 /// The grid carries nothing of pressures within this many heads of zero, where the surface is too fine for it.
@@ -40,35 +40,6 @@ fn carried_share(pressure: f32) -> f32 {
 /// How much of a pressure the grid carries, in heads: the integral of its share.
 pub fn carried(pressure: f32) -> f32 {
     (carried_share(pressure).powi(2) / 2.0 + (pressure.abs() - DEAD_BAND - 1.0).max(0.0)).copysign(pressure)
-}
-
-/// What the grid gives a particle in each substep until the next solve.
-#[repr(C, align(16))]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct CoarseKick {
-    value: Vec3,
-    /// A whole number. As raw bits it would be subnormal, and slow every product that it rides along in.
-    state: f32,
-}
-
-impl CoarseKick {
-    /// The bits below these are not the grid's.
-    const STATE_SHIFT: u32 = PressureState::VENTED.ilog2();
-
-    #[inline(always)]
-    fn new(value: Vec3A, state: PressureState) -> Self {
-        cast(value.extend((state.0.cast_signed() >> Self::STATE_SHIFT) as f32))
-    }
-
-    #[inline(always)]
-    pub fn value(&self) -> Vec3A {
-        cast(*self)
-    }
-
-    #[inline(always)]
-    pub fn state(&self) -> PressureState {
-        PressureState((self.state as i32).cast_unsigned() << Self::STATE_SHIFT)
-    }
 }
 
 /// What a particle is to remember, and its origin.

@@ -38,7 +38,6 @@ use bytemuck::cast_slice;
 use fearless_simd::Level;
 
 use self::{
-    apply::CoarseKick,
     blocks::{Blocks, Claims},
     displacers::Displacers,
     equation::{EdgeDensities, Equation},
@@ -53,7 +52,7 @@ use crate::{
     dispatch::{PerChunk, bytes_held, fit},
     neighbours::Lists,
     params::Params,
-    particles::Particles,
+    particles::{CoarseKick, Particles},
 };
 
 /// The CPU backend's coarse grid.

@@ -20,8 +20,7 @@ use crate::{
         lanes::{Block, Vectors, pick},
     },
     params::Params,
-    particles::{Kind, Particles, Position, Velocity, packing::PackedPressure},
-    pressure::apply::CoarseKick,
+    particles::{CoarseKick, Kind, Particles, Position, Velocity, packing::PackedPressure},
 };
 
 /// A particle's kick, and what its walls need to know.

@@ -17,8 +17,7 @@ use crate::{
     geometry::bake::CONTACT_RANGE,
     ice::rigid::push_piece,
     params::Params,
-    particles::{Attributes, Kind, Particles, Position, Velocity, packing::PackedPressure},
-    pressure::apply::CoarseKick,
+    particles::{Attributes, CoarseKick, Kind, Particles, Position, Velocity, packing::PackedPressure},
     sources::ForceField,
     sph::{
         forces::Kick,
