@@ -60,7 +60,7 @@ def call(*command: object) -> str:
 def floe(job: Job) -> Run:
     timing = ("--backend", "cpu", "--spacing", job.spacing, "--seconds", job.seconds)
     call(job.binaries / "floe", "run", "dam_break", *timing, "--every", 6, "--out", job.folder)
-    row = np.dtype([("position", "<f4", 3), ("rest", "V21")])
+    row = np.dtype([("position", "<f4", 3), ("rest", "V22")])
     bodies = [path.read_bytes().split(b"end_header\n", 1)[1] for path in sorted(job.folder.glob("*.ply"))]
     frames = [np.frombuffer(body, row)["position"].astype(np.float64) for body in bodies[1:]]
     return summarised(job, frames)

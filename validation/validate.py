@@ -18,7 +18,7 @@ Row = tuple[str, str, str]
 G = 9.81
 TICKS_PER_SECOND = 60
 SCENES = Path(__file__).parent / "scenes"
-VERTEX = np.dtype([("at", "<f4", 3), ("velocity", "<f4", 3), ("rest", "V9")])
+VERTEX = np.dtype([("at", "<f4", 3), ("velocity", "<f4", 3), ("rest", "V10")])
 
 
 @dataclass

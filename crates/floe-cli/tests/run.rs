@@ -12,7 +12,7 @@ fn summary(desk: &Desk, folder: &str) -> Value {
 /// The ids in a PLY file, which must be as long as its header says.
 fn ids(ply: &[u8]) -> Vec<u32> {
     let body = ply.windows(11).position(|window| window == b"end_header\n").unwrap() + 11;
-    let (rows, rest) = ply[body..].as_chunks::<33>();
+    let (rows, rest) = ply[body..].as_chunks::<34>();
     assert!(rest.is_empty());
     assert!(str::from_utf8(&ply[..body]).unwrap().contains(&format!("element vertex {}\n", rows.len())));
     rows.iter().map(|row| u32::from_le_bytes(row[28..32].try_into().unwrap())).collect()
