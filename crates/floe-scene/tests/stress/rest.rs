@@ -29,6 +29,9 @@ pub fn comes_to_rest(name: &str, mut water: Headless, mut player: Player) -> boo
     let gravity = settings.gravity.normalize_or(Vec3::NEG_Y) * g;
     (settings.gravity, settings.air_temperature) = (gravity, None);
     let trembling = TREMBLING * (settings.surface_tension / (settings.density * spacing)).sqrt();
+    let others = settings.liquids.iter().map(|liquid| liquid.density);
+    let densities: Vec<f32> = [settings.density].into_iter().chain(others).collect();
+    let density = |particle: &Particle| densities[usize::from(particle.liquid)];
     water.world_mut().set_settings(settings).unwrap();
     water.world_mut().melt_all();
 
@@ -50,8 +53,10 @@ pub fn comes_to_rest(name: &str, mut water: Headless, mut player: Player) -> boo
         let Some(first) = particles.first().map(|particle| particle.position) else { return true };
         extent = particles.iter().map(|particle| particle.position.distance(first)).fold(extent, f32::max);
         let square_speed = mean(&particles, |particle| particle.velocity.length_squared());
-        let height = mean(&particles, |particle| -gravity.dot(particle.position)) / g;
-        let energy = square_speed / 2.0 + g * height;
+        // By mass: a heavy liquid that sinks pays for the rise of a light one.
+        let energy = mean(&particles, |particle| {
+            density(particle) * (particle.velocity.length_squared() / 2.0 - gravity.dot(particle.position))
+        }) / mean(&particles, density);
         // A body has energy of its own to give.
         if time > GRACE && !has_bodies {
             let gain = (energy - lowest) / g;
