@@ -1,7 +1,7 @@
 //! Turns a host's matrices into rays and linear depth.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DMat4, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::error::{Error, require};
 
@@ -39,6 +39,11 @@ pub(crate) struct CameraUniform {
 }
 
 impl CameraUniform {
+    pub fn set_viewport(&self, pass: &mut wgpu::RenderPass) {
+        let (corner, size) = (self.corner.as_vec2(), self.size.as_vec2());
+        pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+    }
+
     /// The pixels that a length in m spans on the near plane.
     pub fn max_pixels(&self, length: f32) -> f32 {
         length / (self.plane_scale.y.abs() * if self.perspective > 0.0 { self.near } else { 1.0 })
@@ -53,6 +58,12 @@ impl Camera {
 
     pub(crate) fn clip_from_world(&self) -> Mat4 {
         self.clip_from_view * self.view_from_world
+    }
+
+    /// For points that are relative to `origin`.
+    pub(crate) fn clip_from_around(&self, origin: Vec3) -> Mat4 {
+        self.clip_from_view
+            * (self.view_from_world.as_dmat4() * DMat4::from_translation(origin.into())).as_mat4()
     }
 
     /// For a picture of `size` pixels that starts at `corner` of the host's textures.

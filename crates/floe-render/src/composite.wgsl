@@ -3,19 +3,10 @@
 import package::camera::{NOTHING, camera, clip_from_depth};
 import package::steam::puff::is_steaming;
 import package::steam::veil::steam_at;
-import package::tiles::{OVERLAY, SURFACE, TILE, tiles_across};
+import package::tiles::{OVERLAY, SURFACE, tile_corner};
 
 var layer: texture_2d<f32>;
 var front: texture_2d<f32>;
-var<storage> tiles_in_use: array<u32>;
-
-// Two triangles for each tile, which shrink to nothing where there is nothing to draw.
-fn tile_corner(index: u32, kind: u32) -> vec4<f32> {
-    let tile = index / 6u;
-    let corner = (vec2(0x32u, 0x2cu) >> vec2(index % 6u)) & vec2(tiles_in_use[2u * tile + kind]);
-    let pixel = (vec2(tile % tiles_across(), tile / tiles_across()) + corner) * TILE;
-    return vec4((vec2<f32>(min(pixel, camera.size)) / vec2<f32>(camera.size) - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
-}
 
 @vertex
 fn overlay_tiles(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {

@@ -28,6 +28,9 @@ pub enum Error {
         /// The most that fits.
         limit: u64,
     },
+    /// One of the colliders is impossible.
+    #[error("a collider cannot be drawn against: {0}")]
+    Collider(String),
     /// [`Renderer::draw`](crate::Renderer::draw) came before the first update.
     #[error("there is no water to draw: call Renderer::update first")]
     NotUpdated,

@@ -4,6 +4,7 @@ use glam::UVec2;
 
 use crate::error::{Error, require, require_within};
 use crate::gpu::largest_buffer;
+use crate::motion::MotionVectors;
 use crate::{Camera, Lighting};
 
 /// The host's picture, with its opaque things drawn, for the water to be added to.
@@ -18,6 +19,7 @@ pub struct Frame<'a> {
     pub(crate) depth: &'a wgpu::TextureView,
     pub(crate) samples: Option<&'a wgpu::TextureView>,
     pub(crate) sun_share_in_alpha: bool,
+    pub(crate) motion_vectors: Option<MotionVectors<'a>>,
     viewport: Option<(UVec2, UVec2)>,
     view_format: Option<wgpu::TextureFormat>,
 }
@@ -37,6 +39,7 @@ impl<'a> Frame<'a> {
             depth,
             samples: None,
             sun_share_in_alpha: false,
+            motion_vectors: None,
             viewport: None,
             view_format: None,
         }
@@ -62,6 +65,14 @@ impl<'a> Frame<'a> {
     /// Caustics then stay out of the host's own shadows. Otherwise the share is judged from the depth.
     pub fn sun_share_in_alpha(self, sun_share_in_alpha: bool) -> Self {
         Self { sun_share_in_alpha, ..self }
+    }
+
+    /// Has the water and the ice write their motion vectors into `target`: where each pixel is, less where it was in
+    /// the last picture, in texture coordinates of the viewport. `now` and `before` are the two pictures' cameras
+    /// without jitter. The target is as large as the colour, with `RENDER_ATTACHMENT` usage and a float format such as
+    /// `Rg16Float`.
+    pub fn motion_vectors(self, target: &'a wgpu::TextureView, now: Camera, before: Camera) -> Self {
+        Self { motion_vectors: Some(MotionVectors { target, now, before }), ..self }
     }
 
     pub(crate) fn color_format(&self) -> wgpu::TextureFormat {
@@ -113,6 +124,23 @@ impl<'a> Frame<'a> {
         let expected = "equal, and above 1 only with Frame::multisampled";
         require(matched, "the sample counts of the colour and the depth", expected, counts)?;
         require(target.format() == color.format(), "the samples' format", "the colour's", target.format())?;
+
+        if let Some(motion) = self.motion_vectors {
+            use wgpu::TextureFormat::{Rg16Float, Rg32Float, Rgba16Float, Rgba32Float};
+            let it = motion.target.texture();
+            let fits = size_of(it) == whole
+                && it.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+                && matches!(it.format(), Rg16Float | Rg32Float | Rgba16Float | Rgba32Float);
+            let expected =
+                "as large as the colour, with RENDER_ATTACHMENT usage and two or four float channels";
+            require(
+                fits,
+                "the motion vectors' texture",
+                expected,
+                (size_of(it).to_array(), it.usage(), it.format()),
+            )?;
+            [motion.now, motion.before].iter().try_for_each(|it| it.uniform(UVec2::ZERO, whole).map(drop))?;
+        }
 
         let (corner, size) = self.viewport.unwrap_or((UVec2::ZERO, whole));
         let inside = corner.saturating_add(size).cmple(whole).all();

@@ -4,10 +4,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 
 use crate::palette::Palette;
-use crate::{Look, ParticleColor};
+use crate::{Look, ParticleColor, View};
 
 /// The ripples repeat after this long, s, so that their phase keeps its precision.
 const RIPPLE_LOOP: f64 = 64.0;
+/// The wetness table counts no further than this and the longest drying, s. Then all is dry at once.
+const WET_LOOP: f64 = 64_000.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -36,7 +38,14 @@ pub(crate) struct Liquid {
     dye: f32,
     /// 1 if each particle is drawn as a sphere.
     pub spheres: u32,
-    padding: [u32; 2],
+    pub crossings: u32,
+    shaft_steps: u32,
+    /// 0 if nothing looks wet.
+    pub drying_seconds: f32,
+    pub wet_clock: f32,
+    /// 1 if the host draws the liquids.
+    pub meshed: u32,
+    padding: u32,
     pub palette: Palette,
 }
 
@@ -72,7 +81,16 @@ impl Liquid {
             foam: material.foam,
             dye: material.dye,
             spheres: look.view.shows_spheres().into(),
-            padding: [0; 2],
+            crossings: if look.view.shows_spheres() || look.view == View::Mesh {
+                0
+            } else {
+                budget.crossings
+            },
+            shaft_steps: budget.shaft_steps,
+            drying_seconds: if budget.wets && look.view.is_shaded() { look.drying_seconds } else { 0.0 },
+            wet_clock: (elapsed % WET_LOOP) as f32,
+            meshed: (look.view == View::Mesh).into(),
+            padding: 0,
             palette: Palette::new(look),
             step,
             color_min,
@@ -80,8 +98,13 @@ impl Liquid {
             color_by,
             refraction_steps: budget.refraction_steps,
             reflection_steps: budget.reflection_steps,
-            specks: if foams && look.view == crate::View::Surface { budget.foam_specks } else { 0 },
+            specks: if foams && look.view.is_shaded() { budget.foam_specks } else { 0 },
         }
+    }
+
+    /// How many specks of spray may be drawn as drops. As `DROP_EVERY` in `foam/speck.wgsl`.
+    pub fn spray_drops(&self) -> u32 {
+        self.specks / 16
     }
 
     /// The same liquid, for another set of particles.
@@ -126,6 +149,11 @@ fn layout_matches_the_shader() {
             specks,
             dye,
             spheres,
+            crossings,
+            shaft_steps,
+            drying_seconds,
+            wet_clock,
+            meshed,
             palette,
         }
     );

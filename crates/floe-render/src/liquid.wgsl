@@ -26,6 +26,11 @@ struct Liquid {
     specks: u32,
     dye: f32,
     spheres: u32,
+    crossings: u32,
+    shaft_steps: u32,
+    drying_seconds: f32,
+    wet_clock: f32,
+    meshed: u32,
     palette: Palette,
 }
 

@@ -2,6 +2,7 @@
 
 use crate::Look;
 use crate::cloud::Cloud;
+use crate::field::Field;
 use crate::foam::Foam;
 use crate::gpu::Compiler;
 use crate::shade::Shading;
@@ -11,6 +12,7 @@ use crate::surface::{Prepare, Surface};
 
 pub(crate) struct Passes {
     pub cloud: Cloud,
+    pub field: Field,
     pub foam: Foam,
     pub steam: Steam,
     pub prepare: Prepare,
@@ -23,6 +25,7 @@ impl Passes {
     fn new(compiler: Compiler) -> Self {
         Self {
             cloud: Cloud::new(compiler),
+            field: Field::new(compiler),
             foam: Foam::new(compiler),
             steam: Steam::new(compiler),
             prepare: Prepare::new(compiler),

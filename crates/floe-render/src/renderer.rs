@@ -1,21 +1,29 @@
 //! The whole picture, top to bottom.
 
-use glam::UVec2;
+use floe::{Collider, Key};
+use glam::{Mat4, UVec2, Vec3};
 
 use crate::camera::CameraUniform;
 use crate::cloud::Cloud;
-use crate::composite::Composite;
-use crate::error::{require, require_amount};
-use crate::gpu::{Bindings, Recorder, Scratch, linear_sampler, texture, uniform};
+use crate::colliders::Colliders;
+use crate::error::{require, require_amount, require_positive};
+use crate::field::{self, Request};
+use crate::gpu::{Bindings, Pipelines, Recorder, Scratch, uniform};
 use crate::liquid::Liquid;
 use crate::passes::{Passes, Variants};
 use crate::shade::Lights;
 use crate::sight::{Sight, Sights};
+use crate::stand_ins::stand_ins;
 use crate::steam::Puffs;
-use crate::still::Still;
+use crate::still::{Batch, Still};
 use crate::sun::{SunView, Watched};
 use crate::surface::{SurfaceTextures, Viewpoint};
-use crate::{Environment, Error, Frame, Lighting, Look, ParticleSource, StillWater, View};
+use crate::transparent::{self, DrawTransparent};
+use crate::wetness::Wetness;
+use crate::{
+    Camera, Environment, Error, Frame, Lighting, Look, ParticleSource, StillWater, SurfaceMesh, View,
+    composite,
+};
 
 /// Foam takes no longer step than this, s, however long a frame was.
 const MAX_STEP: f32 = 0.1;
@@ -27,6 +35,8 @@ pub struct Canvas {
     textures: Option<SurfaceTextures>,
     /// Of the last picture.
     sight: Option<Sight>,
+    /// The simulated seconds at that picture.
+    drawn_at: Option<f64>,
 }
 
 impl Canvas {
@@ -48,7 +58,9 @@ pub struct Renderer {
     scratch: Scratch,
     still: Still,
     puffs: Puffs,
-    composite: Composite,
+    colliders: Colliders,
+    wetness: Wetness,
+    pipelines: Pipelines,
     /// The sampler, and stand-ins for the maps that a frame may not have.
     constants: Bindings,
     steps: u32,
@@ -65,6 +77,15 @@ struct Water {
     look: Look,
     /// What the particles were culled to.
     sights: Sights,
+}
+
+/// All the water that one sight needs.
+struct Gathered {
+    bindings: Bindings,
+    still: Vec<Batch>,
+    still_ids: Vec<u64>,
+    liquid: Liquid,
+    look: Look,
 }
 
 impl Water {
@@ -87,8 +108,10 @@ impl Renderer {
             scratch: Scratch::default(),
             still: Still::new(device),
             puffs: Puffs::new(device),
-            composite: Composite::new(device),
-            constants: constants(device),
+            colliders: Colliders::default(),
+            wetness: Wetness::new(device),
+            pipelines: Pipelines::default(),
+            constants: stand_ins(device),
             steps: 0,
             elapsed: 0.0,
             water: None,
@@ -124,7 +147,62 @@ impl Renderer {
         frame: &Frame,
     ) -> Result<(), Error> {
         let device = &self.device.clone();
-        self.record_draw(&mut Recorder { device, encoder, timer: None }, canvas, frame)
+        self.record_draw(&mut Recorder { device, encoder, timer: None }, canvas, frame, None)
+    }
+
+    /// As [`draw`](Self::draw), and the host's transparent things show in and through the water.
+    ///
+    /// `transparent` is called twice, and draws them all into the pass that it is given, as it will after the water.
+    /// The pass has the frame's formats, sample count and viewport. They must blend their alpha too, and write no depth.
+    pub fn draw_with_transparent(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        canvas: &mut Canvas,
+        frame: &Frame,
+        mut transparent: impl FnMut(wgpu::RenderPass<'_>),
+    ) -> Result<(), Error> {
+        let device = &self.device.clone();
+        self.record_draw(
+            &mut Recorder { device, encoder, timer: None },
+            canvas,
+            frame,
+            Some(&mut transparent),
+        )
+    }
+
+    /// Fills a mesh with the surface of the liquids within `radius` of `centre`, both in m, as the last update has them.
+    /// Draw with [`View::Mesh`] for all the rest.
+    pub fn mesh(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        mesh: &SurfaceMesh,
+        centre: Vec3,
+        radius: f32,
+    ) -> Result<(), Error> {
+        require(centre.is_finite(), "the mesh's centre", "finite", centre)?;
+        require_positive("the mesh's radius", radius)?;
+        let around = Mat4::orthographic_rh(-radius, radius, -radius, radius, -radius, radius);
+        let rays =
+            Camera::new(Mat4::from_translation(-centre), around).uniform(UVec2::ZERO, UVec2::splat(1024))?;
+        let (sight, device) = (Sight::new(&rays, None), &self.device.clone());
+        let recorder = &mut Recorder { device, encoder, timer: None };
+        let Gathered { mut bindings, still, liquid, look, .. } = self.gather(recorder, sight, &mut None)?;
+        let reach = radius / liquid.spacing;
+        let field = &mut self.variants.of(device, &look).field;
+        field.build(
+            recorder,
+            &mut bindings,
+            &Request { liquid: &liquid, still: &still, sight, focus: centre, reach, takes_all: true },
+        );
+        field.make_mesh(recorder, &mut bindings, mesh);
+        Ok(())
+    }
+
+    /// Sets the colliders, until they are set again; [`World::draw_colliders`](floe::World::draw_colliders) has them.
+    /// The water is cut off at them, spray and steam stop at them, and their wetness moves with them. Call it before
+    /// the [`update`](Self::update) whose particles go with them, which reports what is wrong with them.
+    pub fn set_colliders(&mut self, colliders: &[(Key, Collider)]) {
+        self.colliders.set(colliders);
     }
 
     /// Sets the water that does not move, until it is set again. Call it before the [`update`](Self::update) whose
@@ -140,11 +218,12 @@ impl Renderer {
         self.still.bytes()
     }
 
-    /// Removes all foam, spray, bubbles and steam from the next update on, as after loading a snapshot. Ripples
+    /// Removes all foam, spray, bubbles, steam and wetness from the next update on, as after loading a snapshot. Ripples
     /// and random numbers start anew, so the same particles give the same pictures again.
     pub fn clear_foam(&mut self) {
         self.variants.clear_foam();
         self.puffs.clear();
+        self.wetness.clear();
         (self.steps, self.elapsed) = (0, 0.0);
     }
 
@@ -173,12 +252,13 @@ impl Renderer {
         look.check()?;
         self.still.check()?;
         let (drawn, max_particles) = particles.on_device(&self.device)?;
+        let colliders = self.colliders.bindings(&self.device, spacing)?;
         self.steps = self.steps.wrapping_add(u32::from(seconds > 0.0));
         self.elapsed += f64::from(seconds);
         let liquid =
             Liquid::new(look, spacing, max_particles, seconds.min(MAX_STEP), (self.steps, self.elapsed));
         let mut bindings = self.constants.clone();
-        bindings.set("drawn", &drawn).set("liquid", &uniform(&self.device, &liquid));
+        bindings.set_all(colliders).set("drawn", &drawn).set("liquid", &uniform(&self.device, &liquid));
 
         self.still.age(recorder, &liquid);
         let sights = std::mem::take(&mut self.expected);
@@ -191,8 +271,36 @@ impl Renderer {
         sun_map.invalidate();
         foam.step(recorder, water.bindings.set("still_boxes", &self.still.boxes), &liquid);
         foam.catch_up(recorder, &water.bindings, &liquid, &water.sights, seconds);
+        self.wetness.mark(recorder, &mut water.bindings, &liquid);
+        foam.add_drops(recorder, &water.bindings, &liquid);
         self.puffs.step(recorder, &mut water.bindings, &liquid);
         Ok(())
+    }
+
+    /// Fits what the last update left out. `last` is the sight that the same camera had before.
+    fn gather(
+        &mut self,
+        recorder: &mut Recorder,
+        sight: Sight,
+        last: &mut Option<Sight>,
+    ) -> Result<Gathered, Error> {
+        let water = self.water.as_mut().ok_or(Error::NotUpdated)?;
+        let (liquid, look) = (water.liquid, water.look);
+        let needed = self.still.needed_for(sight, liquid.spacing)?;
+        let Passes { cloud, foam, sun_map, .. } = self.variants.of(&self.device, &look);
+        let widened = sight.widened(last.replace(sight).as_ref(), liquid.spacing);
+        self.expected.add(widened);
+        if !water.sights.cover(&sight) {
+            water.sights.add(widened);
+            water.fit(recorder, cloud, &mut self.scratch);
+            sun_map.invalidate();
+            foam.catch_up(recorder, &water.bindings, &liquid, &water.sights, 0.0);
+            foam.add_drops(recorder, &water.bindings, &liquid);
+        }
+        let mut bindings = water.bindings.clone();
+        let still = self.still.keep(recorder, cloud, &liquid, &needed);
+        cloud.add_still_pieces(recorder, &mut bindings, self.still.pieces(&needed));
+        Ok(Gathered { bindings, still, still_ids: needed.ids, liquid, look })
     }
 
     pub(crate) fn record_draw(
@@ -200,36 +308,26 @@ impl Renderer {
         recorder: &mut Recorder,
         canvas: &mut Canvas,
         frame: &Frame,
+        draw_transparent: Option<DrawTransparent>,
     ) -> Result<(), Error> {
-        let water = self.water.as_mut().ok_or(Error::NotUpdated)?;
-        let (liquid, look) = (water.liquid, water.look);
+        let water = self.water.as_ref().ok_or(Error::NotUpdated)?;
         let (corner, size) = frame.region(&self.device)?;
         let camera = frame.camera.uniform(corner, size)?;
-        let (lighting, budget) = (frame.lighting, look.quality.budget());
+        let (lighting, budget) = (frame.lighting, water.look.quality.budget());
         lighting.check()?;
 
-        let sun_view = SunView::new(lighting, &look, liquid.spacing);
+        let sun_view = SunView::new(lighting, &water.look, water.liquid.spacing);
         let sight = Sight::new(&camera, sun_view.map(|view| view.casters()));
-        let needed = self.still.needed_for(sight, liquid.spacing)?;
-
-        let Passes { cloud, foam, steam, prepare, surface, sun_map, shading } =
+        let Gathered { mut bindings, ref still, ref still_ids, liquid, look } =
+            self.gather(recorder, sight, &mut canvas.sight)?;
+        let Passes { cloud, field, foam, steam, prepare, surface, sun_map, shading } =
             self.variants.of(&self.device, &look);
-        let widened = sight.widened(canvas.sight.replace(sight).as_ref(), liquid.spacing);
-        self.expected.add(widened);
-        if !water.sights.cover(&sight) {
-            water.sights.add(widened);
-            water.fit(recorder, cloud, &mut self.scratch);
-            sun_map.invalidate();
-            foam.catch_up(recorder, &water.bindings, &liquid, &water.sights, 0.0);
-        }
-        let (mut bindings, scratch) = (water.bindings.clone(), &mut canvas.scratch);
-        let still = &self.still.keep(recorder, cloud, &liquid, &needed);
-        cloud.add_still_pieces(recorder, &mut bindings, self.still.pieces(&needed));
+        let scratch = &mut canvas.scratch;
 
         bindings.set("camera", &uniform(&self.device, &camera));
         let mut fitted = None;
         if let Some(view) = sun_view {
-            let watched = Watched { camera: &camera, sight, liquid: &liquid, still, still_ids: &needed.ids };
+            let watched = Watched { camera: &camera, sight, liquid: &liquid, still, still_ids };
             fitted = sun_map.record(recorder, (surface, scratch), &mut bindings, view, &watched)?;
         }
         if let Environment::CubeMap { view, .. } = &lighting.environment {
@@ -243,12 +341,23 @@ impl Renderer {
 
         let close = self.still.around_near_plane(recorder, scratch, (cloud, &liquid), &camera);
         prepare.record(recorder, scratch, &mut bindings, &depth_only(frame.depth), size, close);
+        let reach = if liquid.crossings > 0 { field::reach_for(&camera, liquid.spacing) } else { 0.0 };
+        if reach > 0.0 {
+            let sight = Sight::new(&camera, None);
+            field.build(
+                recorder,
+                &mut bindings,
+                &Request { liquid: &liquid, still, sight, focus: camera.eye, reach, takes_all: false },
+            );
+        }
         let from = Viewpoint {
             size,
             in_scene: true,
-            sees_tints: look.tinted && look.view == View::Surface,
+            sees_tints: look.tinted && look.view.is_shaded(),
+            sees_flow: liquid.crossings > 0 || frame.motion_vectors.is_some(),
+            field: (reach > 0.0).then_some(field),
             max_spacing_pixels: camera.max_pixels(liquid.spacing),
-            particles: liquid.max_particles,
+            particles: liquid.max_particles + liquid.spray_drops(),
             still,
             smoothing_rounds: budget.smoothing_rounds,
             materials: liquid.palette.count,
@@ -260,11 +369,30 @@ impl Renderer {
             Some(surface.record(recorder, scratch, &mut bindings, &from))
         };
         foam.draw(recorder, scratch, &mut bindings, size);
-        if look.view == View::Surface {
+        if look.view.is_shaded() {
             steam.draw(recorder, scratch, &mut bindings, size);
         }
-        shading.record(recorder, scratch, &mut bindings, size, look.view);
-        self.composite.record(recorder, &bindings, frame, &camera);
+        if liquid.drying_seconds > 0.0 {
+            self.wetness.draw(recorder, scratch, &mut bindings, size);
+        }
+        if let Some(draw) = draw_transparent.filter(|_| look.view == View::Surface) {
+            transparent::record(
+                recorder,
+                (&mut self.pipelines, scratch),
+                &mut bindings,
+                (frame, &camera),
+                draw,
+            );
+        }
+        shading.record(recorder, scratch, &mut bindings, size, &look);
+        composite::record(recorder, &mut self.pipelines, &bindings, (frame, &camera));
+        let seconds = canvas
+            .drawn_at
+            .replace(self.elapsed)
+            .map_or(liquid.seconds, |before| (self.elapsed - before).max(0.0) as f32);
+        if let Some(motion) = frame.motion_vectors {
+            motion.record(recorder, &mut self.pipelines, &mut bindings, &camera, seconds);
+        }
         Ok(())
     }
 }
@@ -277,44 +405,4 @@ fn depth_only(depth: &wgpu::TextureView) -> wgpu::TextureView {
     let aspect = wgpu::TextureAspect::DepthOnly;
     let usage = Some(wgpu::TextureUsages::TEXTURE_BINDING);
     depth.texture().create_view(&wgpu::TextureViewDescriptor { aspect, usage, ..Default::default() })
-}
-
-fn constants(device: &wgpu::Device) -> Bindings {
-    let format = wgpu::TextureFormat::Rgba8Unorm;
-    let blank = wgpu::TextureDescriptor {
-        label: Some("floe no sky map"),
-        size: wgpu::Extent3d { width: 1, height: 1, depth_or_array_layers: 6 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
-        view_formats: &[],
-    };
-    let cube = device.create_texture(&blank);
-    let dimension = Some(wgpu::TextureViewDimension::Cube);
-    let shadows = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("floe no shadows"),
-        size: wgpu::Extent3d::default(),
-        format: wgpu::TextureFormat::Depth32Float,
-        ..blank
-    });
-    let layers = wgpu::TextureViewDescriptor {
-        dimension: Some(wgpu::TextureViewDimension::D2Array),
-        ..Default::default()
-    };
-    let no_sun_map = texture(device, "floe no sun map", UVec2::ONE, format, 1, wgpu::TextureUsages::empty());
-    let no_sun_media = Scratch::default().layers(device, ("floe no sun media", 0), UVec2::ONE, 2);
-    let mut bindings = Bindings::default();
-    bindings
-        .set("host_shadows", &shadows.create_view(&layers))
-        .set("bilinear", &linear_sampler(device))
-        .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
-        .set("dyes", &texture(device, "floe no dye", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
-        .set("steam", &texture(device, "floe no steam", UVec2::ONE, format, 1, wgpu::TextureUsages::empty()))
-        .set("sun_media", &no_sun_media)
-        .set("far_sun_media", &no_sun_media)
-        .set("sun_map", &no_sun_map)
-        .set("far_sun_map", &no_sun_map);
-    bindings
 }

@@ -17,6 +17,8 @@ pub struct Look {
     pub liquids: [Option<Material>; MAX_LIQUIDS - 1],
     /// How much time to spend.
     pub quality: Quality,
+    /// Like a photograph, or like a cartoon.
+    pub style: Style,
     /// The surface, the particles, or the surface's data.
     pub view: View,
     /// What colours the particles when they are drawn one by one.
@@ -25,6 +27,8 @@ pub struct Look {
     pub gravity: Vec3,
     /// Whether the particles' [tints](floe::DrawParticle::tint) colour the water and the ice. It costs a pass.
     pub tinted: bool,
+    /// How long what the water has touched looks wet, s, up to 600. With 0, nothing does.
+    pub drying_seconds: f32,
 }
 
 impl Default for Look {
@@ -37,6 +41,8 @@ impl Default for Look {
             particle_color: ParticleColor::default(),
             gravity: Vec3::new(0.0, -9.81, 0.0),
             tinted: false,
+            style: Style::default(),
+            drying_seconds: 6.0,
         }
     }
 }
@@ -60,9 +66,27 @@ impl Look {
         let ranged = low < high && (high - low).is_finite();
         require(ranged, "the particle colour's range", "finite, with low below high", self.particle_color)?;
         require(self.gravity.length().is_finite(), "gravity", "finite", self.gravity)?;
+        require(
+            (0.0..=600.0).contains(&self.drying_seconds),
+            "the drying time",
+            "from 0 to 600 s",
+            self.drying_seconds,
+        )?;
         self.liquids.iter().flatten().try_for_each(Material::check)?;
         self.material.check()
     }
+}
+
+/// How the surface of clear liquids is shaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Style {
+    /// It refracts and reflects.
+    #[default]
+    Realistic,
+    /// Flat bands of the material's colour, an outline, and foam as shapes and lines.
+    Toon,
 }
 
 /// What a picture shows.
@@ -73,6 +97,9 @@ pub enum View {
     /// The shaded water surface.
     #[default]
     Surface,
+    /// All but the liquids themselves, which the host draws as a [mesh](crate::Renderer::mesh): ice, spray, steam,
+    /// shadows and wetness.
+    Mesh,
     /// Each particle as a lit sphere, coloured by [`ParticleColor`].
     Particles,
     /// Each particle as an unlit disc, coloured by [`ParticleColor`].
@@ -86,6 +113,10 @@ pub enum View {
 }
 
 impl View {
+    pub(crate) fn is_shaded(self) -> bool {
+        matches!(self, Self::Surface | Self::Mesh)
+    }
+
     pub(crate) fn shows_spheres(self) -> bool {
         matches!(self, Self::Particles | Self::Sprites)
     }
@@ -130,13 +161,15 @@ impl Default for ParticleColor {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Quality {
-    /// Light smoothing; no foam, shadow, caustics or reflection of the scene.
+    /// Ellipsoids alone, lightly smoothed; no foam, wetness, shadow, caustics or reflection of the scene.
     Low,
-    /// Everything, with less foam, a coarser shadow and shorter searches.
+    /// Less foam, a coarser shadow and shorter searches; no light shafts, and no water behind water.
     Medium,
     /// Everything.
     #[default]
     High,
+    /// Rays bend at twice as many surfaces, with longer searches, more foam and finer caustics.
+    Ultra,
 }
 
 /// What a [`Quality`] buys.
@@ -147,15 +180,24 @@ pub(crate) struct Budget {
     /// The largest side of the sun's map, in texels.
     pub sun_map_side: u32,
     pub foam_specks: u32,
+    /// How often a ray may meet the field's surface after it has entered. With 0 there is no field.
+    pub crossings: u32,
+    pub shaft_steps: u32,
+    pub wets: bool,
 }
 
 impl Quality {
     pub(crate) fn budget(self) -> Budget {
-        let (smoothing_rounds, refraction_steps, reflection_steps, sun_map_side, foam_specks) = match self {
-            Self::Low => (4, 3, 0, 0, 0),
-            Self::Medium => (5, 5, 10, 512, 1 << 17),
-            Self::High => (7, 8, 16, 1024, 1 << 19),
-        };
-        Budget { smoothing_rounds, refraction_steps, reflection_steps, sun_map_side, foam_specks }
+        let pick = |values: [u32; 4]| values[self as usize];
+        Budget {
+            smoothing_rounds: pick([3, 4, 5, 7]),
+            refraction_steps: pick([3, 4, 5, 12]),
+            reflection_steps: pick([0, 10, 16, 32]),
+            sun_map_side: pick([0, 512, 1024, 2048]),
+            foam_specks: pick([0, 1 << 17, 1 << 19, 1 << 20]),
+            crossings: pick([0, 2, 4, 8]),
+            shaft_steps: pick([0, 0, 8, 24]),
+            wets: self != Self::Low,
+        }
     }
 }

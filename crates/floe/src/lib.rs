@@ -96,4 +96,6 @@ pub use sources::{Drain, Emitter, Force, Water};
 pub use step::Report;
 pub use streaming::Region;
 pub use thermal::Heat;
+#[cfg(feature = "gpu")]
+pub use world::ColliderTree;
 pub use world::{World, WorldBuilder};

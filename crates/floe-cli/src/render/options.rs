@@ -21,6 +21,9 @@ pub struct PictureOptions {
     /// Looks against time
     #[arg(long, value_enum, default_value = "high")]
     quality: Quality,
+    /// Like a photograph, or like a cartoon
+    #[arg(long, value_enum, default_value = "realistic")]
+    style: Style,
     /// The main liquid's look [default: the scene's]
     #[arg(long, value_parser = look())]
     look: Option<Look>,
@@ -63,6 +66,13 @@ enum Quality {
     Low,
     Medium,
     High,
+    Ultra,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Style {
+    Realistic,
+    Toon,
 }
 
 fn look() -> impl TypedValueParser<Value = Look> {
@@ -116,6 +126,11 @@ impl PictureOptions {
                 Quality::Low => floe_render::Quality::Low,
                 Quality::Medium => floe_render::Quality::Medium,
                 Quality::High => floe_render::Quality::High,
+                Quality::Ultra => floe_render::Quality::Ultra,
+            })
+            .style(match self.style {
+                Style::Realistic => floe_render::Style::Realistic,
+                Style::Toon => floe_render::Style::Toon,
             })
             .particle_color(match self.color {
                 Color::Speed => ParticleColor::default(),

@@ -1,7 +1,7 @@
 //! Draws a simulation as it stands.
 
 use anyhow::{Context, Result};
-use floe::{DrawParticle, Gpu, Particle, custom::Map};
+use floe::{Collider, DrawParticle, Gpu, Key, Particle, custom::Map};
 use floe_render::studio::{Camera, Shot, Solid, Studio};
 use floe_render::{ParticleSource, StillWater};
 use image::RgbImage;
@@ -21,6 +21,7 @@ pub struct Painter {
     particles: Particles,
     still: Vec<StillWater>,
     solids: Vec<Solid>,
+    colliders: Vec<(Key, Collider)>,
     wetness: Option<Map>,
 }
 
@@ -51,6 +52,7 @@ impl Painter {
             particles: Particles::InMemory(Vec::new()),
             still: Vec::new(),
             solids: Vec::new(),
+            colliders: Vec::new(),
             wetness: None,
         })
     }
@@ -83,6 +85,7 @@ impl Painter {
             simulation.water.world().sleeping_water().filter(|_| has_stepped).map(StillWater::from).collect();
         let wetness = simulation.player.scene().wetness();
         self.wetness = wetness.map(|channel| simulation.water.channel(channel)).transpose()?;
+        self.colliders = simulation.water.world().draw_colliders(1.0);
         self.solids.clear();
         for solid in simulation.player.solids().filter(|solid| solid.visible) {
             solid.shape.for_each_part(solid.pose, |shape, pose| {
@@ -121,6 +124,7 @@ impl Painter {
         let shot = Shot::new(camera, particles, world.spacing())
             .still(&self.still)
             .solids(&self.solids)
+            .colliders(&self.colliders)
             .wetness(self.wetness.as_ref())
             .tinted(world.program().has_tint())
             .gravity(world.settings().gravity);

@@ -1,24 +1,30 @@
 // Anisotropic kernels: fits an ellipsoid to each surface particle's neighbours, after Yu and Turk 2013.
 // Lengths are in spacings. With STILL, the results go into a page of still water.
 
+import package::cloud::drops::{DROP_RADIUS, drop_of};
 import package::cloud::grid::{
-    FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, buckets, cell_of, drawn, kernel_weight,
-    motions, points, points_in, surface_samples,
+    FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, bucket_of, buckets, bulks, cell_of, drawn,
+    kernel_weight, motions, octant_of, points, points_in, surface_samples,
 };
-import package::cloud::splat::{DROP, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of};
+import package::cloud::splat::{
+    ALONE, AtomicSplats, DROP, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of, splat_from,
+};
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
 import package::still::keep::{keep, keep_without_splat};
 
-struct AtomicSplats {
+// The points that may be on the surface.
+struct Outermost {
     count: atomic<u32>,
-    list: array<Splat>,
+    list: array<u32>,
 }
 
+var<storage, read_write> outermost: Outermost;
 var<storage, read_write> atomic_splats: AtomicSplats;
 var<storage, read_write> piece_anchors: array<atomic<u32>, PIECE_SLOTS>;
 
-const DROP_RADIUS = 0.32;
+// With less weight than this around it, its own included, a particle is a drop.
+const ALONE_BELOW = 1.7;
 // How far below a particle on a flat surface the mean of its neighbours lies.
 const FLAT_OFFSET = 0.35;
 
@@ -41,6 +47,23 @@ fn is_opaque_point(point: Point) -> bool {
     @else return false;
 }
 
+// Whether all but two of the 27 octants at and around a point's own hold particles.
+fn is_surrounded(own: Point) -> bool {
+    let octant = octant_of(own.position);
+    let first = (octant - 1) >> vec3(1u);
+    var held = 0u;
+    for (var which = 0; which < 8; which++) {
+        let step = vec3(which & 1, (which >> 1u) & 1, which >> 2u);
+        let range = buckets.ranges[bucket_of(first + step)];
+        // Along each axis, both halves of the point's own cell count, and the near half of the other.
+        let halves = select(select(vec3(0xaau, 0xccu, 0xf0u), vec3(0x55u, 0x33u, 0x0fu), step == vec3(1)), vec3(255u), first + step == octant >> vec3(1u));
+        let is_own = range.y != 0u && all(cell_of(points[range.x].position) == first + step);
+        held += select(0u, countOneBits((range.y >> 24u) & halves.x & halves.y & halves.z), is_own);
+    }
+    return held >= 25u;
+}
+
+// The same for ice and opaque liquids, which not every particle surrounds.
 fn is_interior(own: Point) -> bool {
     for (var which = 0; which < 27; which++) {
         let cell = around(cell_of(own.position), which);
@@ -137,33 +160,47 @@ fn add_splat(index: u32, splat: Splat) {
     @else atomic_splats.list[atomicAdd(&atomic_splats.count, 1u)] = splat;
 }
 
-fn splat_from(centre: vec3<f32>, shape: mat3x3<f32>, tag: u32, edge: vec3<f32>) -> Splat {
-    let diagonal = vec3(shape[0].x, shape[1].y, shape[2].z) * liquid.spacing;
-    let skew = vec3(shape[1].z, shape[2].x, shape[0].y) * liquid.spacing;
-    return Splat(centre, tag, diagonal, pack4x8snorm(vec4(edge, 0.0)), skew);
+@compute @workgroup_size(128)
+fn find_outermost(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x >= buckets.total {
+        return;
+    }
+    @if(STILL) keep_without_splat(id.x);
+    @else {
+        surface_samples[id.x] = SurfaceSample();
+        bulks[id.x] = 1.0;
+    }
+    let own = points[id.x];
+    if !(own.piece == 0u && is_surrounded(own)) && !(own.piece != 0u && is_interior(own)) {
+        outermost.list[atomicAdd(&outermost.count, 1u)] = id.x;
+    }
 }
 
 // It leaves early, with one thread for each point. In a loop, or in a function that returns the splat, it is a
 // quarter slower on an H200.
 @compute @workgroup_size(128)
 fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= buckets.total {
+    if id.x >= atomicLoad(&outermost.count) {
         return;
     }
-    @if(STILL) keep_without_splat(id.x);
-    let own = points[id.x];
-    if is_interior(own) {
-        @if(!STILL) surface_samples[id.x] = SurfaceSample();
-        return;
-    }
-    let velocity = motions[id.x].velocity;
+    let index = outermost.list[id.x];
+    let own = points[index];
+    let velocity = motions[index].velocity;
     let near = neighbourhood_of(own, velocity);
     let frozen = own.piece != 0u && !is_opaque_point(own);
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
-    @if(!STILL) surface_samples[id.x] =
+    @if(!STILL) surface_samples[index] =
         SurfaceSample(outward * min(offset / FLAT_OFFSET, 1.0), select(aeration_of(near, velocity), 0.0, frozen));
     if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
+        return;
+    }
+
+    if !frozen && near.weight < ALONE_BELOW {
+        @if(!STILL) bulks[index] = smoothstep(1.02, 1.3, near.weight);
+        let drop = drop_of(own, velocity, near.weight - 1.0);
+        let tag = DROP | ALONE | select(0u, OPAQUE, is_opaque_point(own));
+        add_splat(index, splat_from(own.position + drop.centre * liquid.spacing, drop.shape, tag, vec3(0.0)));
         return;
     }
 
@@ -176,7 +213,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
         radii += 0.12 * smoothstep(1.0, 4.0, near.weight);
         let slot = own.piece % PIECE_SLOTS;
         tag = FROZEN | slot;
-        @if(!STILL) atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | id.x);
+        @if(!STILL) atomicMax(&piece_anchors[slot], (u32(min(near.weight, 15.0) * 16.0) << 24u) | index);
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
@@ -185,7 +222,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
     let edge = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
-    add_splat(id.x, splat_from(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset)));
+    add_splat(index, splat_from(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset)));
 }
 
 @compute @workgroup_size(128)

@@ -10,6 +10,8 @@ const FULL_WEIGHT = 9.97;
 // Bounds the work when particles are piled on one spot.
 const MAX_BUCKET_POINTS = 96u;
 
+const COUNT_MASK = 0xffffffu;
+
 // The `piece` of a point of opaque liquid.
 const OPAQUE_PIECE = 0xffffffffu;
 
@@ -17,7 +19,7 @@ struct Buckets {
     total: u32,
     // The number of particles that boil, whether they are in sight or not.
     boiling: u32,
-    // The first point and the number of points.
+    // The first point, and the number of points. Over that is a bit for each octant of the cell that has any.
     ranges: array<vec2<u32>>,
 }
 
@@ -44,10 +46,17 @@ var<storage> buckets: Buckets;
 var<storage, read_write> points: array<Point>;
 var<storage, read_write> motions: array<Motion>;
 var<storage, read_write> surface_samples: array<SurfaceSample>;
+// How much of each point goes into the field, from 0 for a drop to 1.
+var<storage, read_write> bulks: array<f32>;
 var<storage> drawn: DrawBuffer;
 
 fn cell_of(position: vec3<f32>) -> vec3<i32> {
     return vec3<i32>(floor(position / (KERNEL_RADIUS * liquid.spacing)));
+}
+
+// Counted in half cells.
+fn octant_of(position: vec3<f32>) -> vec3<i32> {
+    return vec3<i32>(floor(2.0 * (position / (KERNEL_RADIUS * liquid.spacing))));
 }
 
 fn bucket_of(cell: vec3<i32>) -> u32 {
@@ -60,7 +69,7 @@ fn bucket_of(cell: vec3<i32>) -> u32 {
 // The first point of a cell's bucket, and the one after its last.
 fn points_in(cell: vec3<i32>) -> vec2<u32> {
     let range = buckets.ranges[bucket_of(cell)];
-    return vec2(range.x, range.x + min(range.y, MAX_BUCKET_POINTS));
+    return vec2(range.x, range.x + min(range.y & COUNT_MASK, MAX_BUCKET_POINTS));
 }
 
 // One of the 27 cells around and at `cell`.

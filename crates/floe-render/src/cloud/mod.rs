@@ -37,22 +37,23 @@ impl PieceFrame {
 
 pub(crate) struct Cloud {
     sort: [Kernel; 3],
-    fit_ellipsoids: Kernel,
+    /// Each of these two first finds the outermost particles.
+    fit_ellipsoids: [Kernel; 2],
     fit_spheres: Kernel,
-    /// Fits ellipsoids into a page of still water.
-    pub fit_still: Kernel,
+    fit_still: [Kernel; 2],
     pose_pieces: Kernel,
     pose_still_pieces: Kernel,
 }
 
 impl Cloud {
     pub fn new(compiler: Compiler) -> Self {
-        let [fit_ellipsoids, fit_spheres] = kernels(compiler, "cloud/fit", ["fit_ellipsoids", "fit_spheres"]);
+        let [find, fit, fit_spheres] =
+            kernels(compiler, "cloud/fit", ["find_outermost", "fit_ellipsoids", "fit_spheres"]);
         let [pose_pieces, pose_still_pieces] =
             kernels(compiler, "cloud/pieces", ["pose_pieces", "pose_still_pieces"]);
-        let [fit_still] = kernels_with(compiler, "cloud/fit", ["fit_ellipsoids"], &["STILL"]);
+        let fit_still = kernels_with(compiler, "cloud/fit", ["find_outermost", "fit_ellipsoids"], &["STILL"]);
         let sort = kernels(compiler, "cloud/sort", ["count", "allocate", "scatter"]);
-        Self { sort, fit_ellipsoids, fit_spheres, fit_still, pose_pieces, pose_still_pieces }
+        Self { sort, fit_ellipsoids: [find, fit], fit_spheres, fit_still, pose_pieces, pose_still_pieces }
     }
 
     /// Makes `sights`, and `buckets`, `points` and `motions` from the particles of `drawn` that are in them.
@@ -69,7 +70,9 @@ impl Cloud {
         let buckets = scratch.zeros(recorder, "floe buckets", 8 + 8 * u64::from(bucket_count));
         let points = scratch.buffer(device, "floe points", 16 * slots);
         let motions = scratch.buffer(device, "floe motions", 16 * slots);
-        bindings.set("ranks", &scratch.buffer(device, "floe ranks", 4 * slots));
+        // The ranks are done with by the time the fit lists the outermost points.
+        let ranks = scratch.buffer(device, "floe ranks", 4 + 4 * slots);
+        bindings.set("ranks", &ranks).set("outermost", &ranks);
         bindings.set("atomic_buckets", &buckets).set("buckets", &buckets);
         bindings.set("points", &points).set("motions", &motions);
         bindings.set("sights", &uniform(device, &sights.uniform()));
@@ -79,6 +82,8 @@ impl Cloud {
         for (kernel, groups) in self.sort.iter().zip([particles, groups_for_items(bucket_count), particles]) {
             pass.run(kernel, groups, bindings);
         }
+        drop(pass);
+        recorder.clear(&ranks, 4);
     }
 
     /// Sorts all of a draw buffer into a grid of its own, which it gives with that `liquid`.
@@ -105,13 +110,18 @@ impl Cloud {
     ) {
         let (device, slots, pieces) =
             (recorder.device, u64::from(liquid.max_particles.max(1)), u64::from(PIECE_SLOTS));
-        let splats = scratch.buffer(device, "floe splats", 16 + SPLAT_BYTES * slots);
+        let splats = scratch.buffer(
+            device,
+            "floe splats",
+            16 + SPLAT_BYTES * (slots + u64::from(liquid.spray_drops())),
+        );
         recorder.clear(&splats, 16);
         let frames = scratch.buffer(device, "floe piece frames", size_of::<PieceFrame>() as u64 * pieces);
         bindings
             .set("atomic_splats", &splats)
             .set("splats", &splats)
             .set("surface_samples", &scratch.buffer(device, "floe surface_samples", 16 * slots))
+            .set("bulks", &scratch.buffer(device, "floe bulks", 4 * slots))
             .set("piece_anchors", &scratch.zeros(recorder, "floe piece anchors", 4 * pieces))
             .set("piece_frames", &frames);
 
@@ -119,9 +129,17 @@ impl Cloud {
         if liquid.spheres != 0 {
             pass.run(&self.fit_spheres, groups_for_items(liquid.max_particles), bindings);
         } else {
-            pass.run(&self.fit_ellipsoids, groups_for_items(liquid.max_particles), bindings);
+            self.fit_ellipsoids
+                .iter()
+                .for_each(|it| pass.run(it, groups_for_items(liquid.max_particles), bindings));
             pass.run(&self.pose_pieces, groups_for_items(PIECE_SLOTS), bindings);
         }
+    }
+
+    /// Fits `count` particles that were sorted apart into `new_still_particles`.
+    pub fn fit_still(&self, recorder: &mut Recorder, bindings: &Bindings, count: u32) {
+        let mut pass = recorder.compute("fit");
+        self.fit_still.iter().for_each(|kernel| pass.run(kernel, groups_for_items(count), bindings));
     }
 
     /// Puts the frames of still pieces, given with their numbers, into the slots that no moving piece has.

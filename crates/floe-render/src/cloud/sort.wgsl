@@ -1,6 +1,6 @@
 // A counting sort of the particles in sight. Buckets take their ranges from one counter, in any order, which saves a scan.
 
-import package::cloud::grid::{Motion, OPAQUE_PIECE, Point, bucket_of, buckets, cell_of, drawn, motions, points};
+import package::cloud::grid::{COUNT_MASK, Motion, OPAQUE_PIECE, Point, bucket_of, buckets, cell_of, drawn, motions, octant_of, points};
 import package::draw_particle::{DrawParticle, drawn_boiling, drawn_liquid};
 import package::liquid::{is_opaque, liquid};
 import package::math::is_finite;
@@ -40,7 +40,13 @@ fn count(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
         let position = particle.position;
         var rank = CULLED;
         if is_finite(position) && all(abs(position) < vec3(1e8 * liquid.spacing)) && is_seen(position, MARGIN) {
-            rank = atomicAdd(&atomic_buckets.ranges[bucket_of(cell_of(position))].count, 1u);
+            let bucket = bucket_of(cell_of(position));
+            let before = atomicAdd(&atomic_buckets.ranges[bucket].count, 1u);
+            let octant = (COUNT_MASK + 1u) << u32(dot(octant_of(position) & vec3(1), vec3(1, 2, 4)));
+            if (before & octant) == 0u {
+                atomicOr(&atomic_buckets.ranges[bucket].count, octant);
+            }
+            rank = before & COUNT_MASK;
         }
         ranks[index] = rank;
         if drawn_boiling(particle) {
@@ -51,7 +57,7 @@ fn count(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) 
 
 @compute @workgroup_size(128)
 fn allocate(@builtin(global_invocation_id) id: vec3<u32>) {
-    let wanted = atomicLoad(&atomic_buckets.ranges[id.x].count);
+    let wanted = atomicLoad(&atomic_buckets.ranges[id.x].count) & COUNT_MASK;
     if wanted > 0u {
         atomic_buckets.ranges[id.x].start = atomicAdd(&atomic_buckets.total, wanted);
     }

@@ -1,8 +1,8 @@
 // The particles and splats that a pass draws: those that move or, with STILL, one page of those that sleep.
 // A pass counts items, and `index_of` gives an item's place in the buffers.
 
-import package::cloud::grid::{buckets, drawn, motions, points};
-import package::cloud::splat::{Splat, Splats};
+import package::cloud::grid::{buckets, bulks, drawn, motions, points};
+import package::cloud::splat::{ALONE, Splat, Splats};
 import package::draw_particle::{DrawParticle, drawn_liquid, drawn_tint};
 import package::liquid::is_opaque;
 import package::still::record::{
@@ -42,6 +42,15 @@ fn is_still_body(index: u32) -> bool {
 fn particle_at(index: u32) -> Particle {
     @if(STILL) return Particle(still_particles[index].position, is_still_body(index), still_speed(index));
     @else return Particle(points[index].position, points[index].piece != 0u, length(motions[index].velocity));
+}
+
+fn is_solid_at(index: u32) -> bool {
+    return drawn_at(index).piece != 0u;
+}
+
+fn bulk_at(index: u32) -> f32 {
+    @if(STILL) return f32((still_particles[index].tag_and_speed & ALONE) == 0u);
+    @else return bulks[index];
 }
 
 fn drawn_at(index: u32) -> DrawParticle {

@@ -1,18 +1,12 @@
 // Adds each speck's cover to the pixels under it.
 
 import package::camera::{NOTHING, camera, centre_of, on_screen, pixel_size, project, ray_through};
-import package::foam::speck::{IN_AIR, Speck};
+import package::foam::speck::{DROP_EVERY, IN_AIR, Specks, is_hole, spray_radius};
 import package::liquid::liquid;
 import package::math::{luminance, random3};
 import package::surface::layers::{COVER_UNIT, ICE, WATER, column_at, normals, surface_depth};
 import package::surface::medium::medium_at;
 import package::surface::scene::{is_submerged, scene_depth_at};
-
-struct Specks {
-    next: u32,
-    size: f32,
-    list: array<Speck>,
-}
 
 var<storage, read_write> specks: Specks;
 // For each pixel, in parts of `COVER_UNIT`: the cover on or over the surface, and the cover under it.
@@ -50,7 +44,7 @@ fn add_dot(at: vec2<f32>, true_radius: f32, strength: vec2<f32>) {
 
 @compute @workgroup_size(128)
 fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
-    if specks.list[id.x].life <= 0.0 {
+    if specks.list[id.x].life <= 0.0 || is_hole(id.x) {
         return;
     }
     let speck = specks.list[id.x];
@@ -64,10 +58,13 @@ fn draw_specks(@builtin(global_invocation_id) id: vec3<u32>) {
     let slack = 0.5 * liquid.spacing;
     let hidden_by = seen.z - min(scene_depth_at(seen.xy).y, depths[ICE] + slack);
     if hidden_by > 0.0 {
-        // The picture is all that is known of the solids: spray just behind one has flown into it.
+        // Not every solid is a collider: spray just behind one has flown into it.
         if place == IN_AIR && hidden_by < 6.0 * liquid.spacing {
             specks.list[id.x].life = 0.0;
         }
+        return;
+    }
+    if place == IN_AIR && id.x % DROP_EVERY == 1u && spray_radius(id.x, speck) * liquid.spacing > pixel_size(camera, seen.z) {
         return;
     }
     var water = clamp(seen.z - depths[WATER], 0.0, column_at(seen.xy).water);

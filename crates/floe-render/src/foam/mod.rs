@@ -13,11 +13,17 @@ use crate::liquid::Liquid;
 use crate::sight::Sights;
 
 const SPECK_BYTES: u64 = 32;
+/// These two are as in `speck.wgsl` and `lace.wgsl`.
+const HOLE_EVERY: u32 = 256;
+const HOLE_CELLS: u64 = 4096;
 
 pub(crate) struct Foam {
     emit: Kernel,
     advect: Kernel,
     catch_up: Kernel,
+    list_holes: Kernel,
+    open_holes: Kernel,
+    add_drops: Kernel,
     draw_specks: Kernel,
     scratch: Scratch,
     slots: u32,
@@ -28,7 +34,12 @@ impl Foam {
     pub fn new(compiler: Compiler) -> Self {
         let [emit, advect, catch_up] = kernels(compiler, "foam/step", ["emit", "advect", "catch_up"]);
         let [draw_specks] = kernels(compiler, "foam/draw", ["draw_specks"]);
+        let [list_holes, open_holes] = kernels(compiler.device, "foam/lace", ["list_holes", "open_holes"]);
+        let [add_drops] = kernels(compiler.device, "foam/drops", ["add_drops"]);
         Self {
+            list_holes,
+            open_holes,
+            add_drops,
             emit,
             advect,
             catch_up,
@@ -56,7 +67,14 @@ impl Foam {
             self.scratch.buffer(recorder.device, "floe specks", 16 + SPECK_BYTES * u64::from(self.slots));
         bindings.set("atomic_specks", &specks).set("specks", &specks);
         if liquid.seconds > 0.0 {
+            let holes = self.slots / HOLE_EVERY;
+            bindings.set(
+                "holes",
+                &self.scratch.zeros(recorder, "floe holes", 4 * HOLE_CELLS + 16 * u64::from(holes)),
+            );
             let mut pass = recorder.compute("foam step");
+            pass.run(&self.list_holes, groups_for_items(holes), bindings);
+            pass.run(&self.open_holes, groups_for_items(self.slots), bindings);
             pass.run(&self.advect, groups_for_items(self.slots), bindings);
             pass.run(&self.emit, groups_for_many(liquid.max_particles), bindings);
         }
@@ -76,6 +94,17 @@ impl Foam {
             let mut own = bindings.clone();
             own.set("sights", &uniform(recorder.device, &sights.uniform_after(&earlier)));
             recorder.compute("foam step").run(&self.catch_up, groups_for_many(liquid.max_particles), &own);
+        }
+    }
+
+    /// Adds the largest spray to `splats`.
+    pub fn add_drops(&self, recorder: &mut Recorder, bindings: &Bindings, liquid: &Liquid) {
+        if self.slots > 0 {
+            recorder.compute("foam step").run(
+                &self.add_drops,
+                groups_for_items(liquid.spray_drops()),
+                bindings,
+            );
         }
     }
 

@@ -4,8 +4,10 @@
 import package::cloud::grid::{
     KERNEL_RADIUS, buckets, close_to, drawn, kernel_weight, motions, points, points_in, surface_samples,
 };
+import package::colliders::slid;
+import package::faces::has_colliders;
 import package::draw_particle::drawn_liquid;
-import package::foam::speck::{AFLOAT, IN_AIR, SUNK, Speck};
+import package::foam::speck::{AFLOAT, IN_AIR, SUNK, Speck, is_hole};
 import package::liquid::{liquid, lively_speed, material_at, material_index};
 import package::math::{random3, unit_or};
 import package::sight::{WHOLE_MARGIN, is_seen, was_seen};
@@ -35,6 +37,11 @@ fn foam_of(index: u32) -> f32 {
     @else return liquid.foam;
 }
 
+// Seconds. A hole outlasts the foam around it.
+fn life_of(slot: u32, random: f32) -> f32 {
+    return 0.4 + 4.6 * select(random * random * random, 1.0, is_hole(slot));
+}
+
 fn emit_from(index: u32, room: f32) {
     // The cut around the water in sight looks like a crest.
     if surface_samples[index].aeration <= 0.0 || !is_seen(points[index].position, WHOLE_MARGIN) {
@@ -48,11 +55,12 @@ fn emit_from(index: u32, room: f32) {
     }
     let first = atomicAdd(&atomic_specks.next, births);
     let velocity = motions[index].velocity;
+    let trail = slid(points[index].position, -velocity * liquid.seconds).position - points[index].position;
     for (var birth = 0u; birth < births; birth++) {
         let random = random3(key + 2u * birth + 1u);
         let scatter = unit_or(random3(key + 2u * birth + 2u) - 0.5, liquid.up) * sqrt(random.x);
-        let position = points[index].position + 0.6 * liquid.spacing * scatter - velocity * liquid.seconds * random.y;
-        let life = 0.4 + 3.6 * random.z * random.z * random.z;
+        let position = points[index].position + 0.45 * liquid.spacing * scatter + trail * random.y;
+        let life = life_of(first + birth, random.z);
         let thrown = velocity + 0.06 * length(velocity) * scatter;
         atomic_specks.list[(first + birth) % liquid.specks] =
             Speck(position, life, thrown, pack2x16snorm(vec2(0.0, SUNK)));
@@ -90,9 +98,9 @@ fn emit_backlog(index: u32) {
     let afloat = smoothstep(0.2, 0.6, dot(sample.outward, liquid.up));
     for (var birth = 0u; birth < births; birth++) {
         let random = random3(key + 2u * birth + 1u);
-        let scatter = 1.6 * (random3(key + 2u * birth + 2u) - 0.5);
+        let scatter = 0.9 * (random3(key + 2u * birth + 2u) - 0.5);
         let offset = scatter + afloat * liquid.up * (0.4 - dot(scatter, liquid.up));
-        let life = 0.4 + 3.6 * random.z * random.z * random.z - BACKLOG * random.y;
+        let life = life_of(first + birth, random.z) - BACKLOG * random.y;
         atomic_specks.list[(first + birth) % liquid.specks] = Speck(
             position + offset * liquid.spacing, life, motions[index].velocity, pack2x16snorm(vec2(1.0, mix(SUNK, AFLOAT, afloat))));
     }
@@ -139,19 +147,6 @@ fn flow_at(position: vec3<f32>) -> Flow {
     return Flow(flow.weight, flow.velocity * share, flow.outward * share, flow.inward * share, flow.frozen * share, sqrt(gap_squared));
 }
 
-// A slow drift that gathers floating foam into threads around clear patches.
-fn clustering_drift(position: vec3<f32>) -> vec3<f32> {
-    let at = position / (6.0 * liquid.spacing);
-    let level = at - liquid.up * dot(at, liquid.up);
-    var nearest = vec3(9.0);
-    for (var which = 0; which < 8; which++) {
-        let cell = floor(level - 0.5) + vec3(f32(which & 1), f32((which >> 1u) & 1), f32(which >> 2u));
-        let away = level - cell - random3(vec3<u32>(vec3<i32>(cell)));
-        nearest = select(nearest, away, dot(away, away) < dot(nearest, nearest));
-    }
-    return 0.22 * lively_speed() * unit_or(nearest - liquid.up * dot(nearest, liquid.up), vec3(0.0));
-}
-
 // The water has moved on already, so it is sampled where the speck is heading. If there is none there, a wall may
 // have turned it, and it is sampled where the speck was.
 fn flow_around(speck: Speck) -> Flow {
@@ -196,9 +191,9 @@ fn accelerated(before: Speck, rise: f32, seconds: f32) -> Speck {
         return left_alone(speck, seconds);
     }
     speck.velocity = (speck.velocity - liquid.up * liquid.gravity * seconds) / (1.0 + 0.4 * seconds);
-    // The solids are not known here, so spray that has left all water behind ends before it is far through one.
+    // A host may have given no colliders, so spray that has left all water behind ends before it is far through one.
     speck.life = select(speck.life, min(speck.life, 0.5), flow.gap > MAX_GAP);
-    var ageing = select(3.0, 20.0, flow.gap > MAX_GAP);
+    var ageing = select(3.0, select(20.0, 2.0, has_colliders()), flow.gap > MAX_GAP);
     var place = IN_AIR;
     if flow.weight > 0.002 {
         let afloat = smoothstep(0.2, 0.6, dot(flow.outward, liquid.up));
@@ -207,7 +202,7 @@ fn accelerated(before: Speck, rise: f32, seconds: f32) -> Speck {
         // Half a spacing out from the outermost particles is the surface; no bubble goes beyond it.
         let settling = mix(min(0.3 - height, 0.0) * length(flow.outward), 0.4 - height, afloat);
         let held = saturate(flow.weight * 30.0 + afloat * 0.8);
-        let drift = mix(liquid.up * rise, clustering_drift(speck.position), afloat);
+        let drift = liquid.up * rise * (1.0 - afloat);
         speck.velocity = mix(speck.velocity, flow.velocity + drift, held);
         speck.position += normal * settling * liquid.spacing * held * saturate(20.0 * seconds);
         ageing = 1.0 + 6.0 * flow.frozen;
@@ -231,6 +226,10 @@ fn advect(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) g
         let rise = lively_speed() * (0.3 + 0.7 * fract(f32(id.x) * 0.618034));
         speck = accelerated(before, rise, f32(turns) * liquid.seconds);
     }
-    speck.position += mix(before.velocity, speck.velocity, 0.75) * liquid.seconds;
+    let moved = slid(before.position, speck.position - before.position + mix(before.velocity, speck.velocity, 0.75) * liquid.seconds);
+    speck.position = moved.position;
+    if any(moved.normal != vec3(0.0)) && unpack2x16snorm(speck.age_and_place).y == IN_AIR {
+        speck.life = 0.0;
+    }
     atomic_specks.list[id.x] = speck;
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::UVec2;
+use glam::{UVec2, UVec3};
 use wgpu::util::DeviceExt;
 
 use super::Recorder;
@@ -89,6 +89,26 @@ impl Scratch {
         view
     }
 
+    /// A texture for render passes to draw into.
+    pub fn attachment(
+        &mut self,
+        device: &wgpu::Device,
+        label: &'static str,
+        size: UVec2,
+        format: wgpu::TextureFormat,
+        samples: u32,
+    ) -> wgpu::TextureView {
+        let fits = |it: &wgpu::Texture| {
+            (UVec2::new(it.width(), it.height()), it.format(), it.sample_count()) == (size, format, samples)
+        };
+        if let Some(view) = self.images.get(&(label, 0)).filter(|view| fits(view.texture())) {
+            return view.clone();
+        }
+        let view = texture(device, label, size, format, samples, wgpu::TextureUsages::RENDER_ATTACHMENT);
+        self.images.insert((label, 0), view.clone());
+        view
+    }
+
     /// As [`image`](Self::image), for an array of `Rgba16Float` layers.
     pub fn layers(
         &mut self,
@@ -97,7 +117,23 @@ impl Scratch {
         size: UVec2,
         count: u32,
     ) -> wgpu::TextureView {
-        let size = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: count };
+        self.stack(device, key, size.extend(count), wgpu::TextureViewDimension::D2Array)
+    }
+
+    /// The same for a 3D texture, which may be deeper than was asked for.
+    pub fn volume(&mut self, device: &wgpu::Device, label: &'static str, size: UVec3) -> wgpu::TextureView {
+        let depth = self.images.get(&(label, 0)).map_or(0, |view| view.texture().depth_or_array_layers());
+        self.stack(device, (label, 0), size.with_z(size.z.max(depth)), wgpu::TextureViewDimension::D3)
+    }
+
+    fn stack(
+        &mut self,
+        device: &wgpu::Device,
+        key: (&'static str, u32),
+        size: UVec3,
+        dimension: wgpu::TextureViewDimension,
+    ) -> wgpu::TextureView {
+        let size = wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: size.z };
         if let Some(view) = self.images.get(&key).filter(|view| view.texture().size() == size) {
             return view.clone();
         }
@@ -106,12 +142,12 @@ impl Scratch {
             size,
             mip_level_count: 1,
             sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
+            dimension: dimension.compatible_texture_dimension(),
             format: wgpu::TextureFormat::Rgba16Float,
             usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
         });
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
+        let dimension = Some(dimension);
         let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
         self.images.insert(key, view.clone());
         view

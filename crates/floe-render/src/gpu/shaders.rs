@@ -1,35 +1,51 @@
 //! The renderer's WGSL files, and how they are put on a device.
 
-use floe::DrawParticle;
+use floe::{ColliderTree, DrawParticle};
 use floe_gpu::{CompiledShader, Kernel, Library};
 
 pub(super) fn library() -> Library {
     floe_gpu::library![
         "camera",
+        "cloud/drops",
         "cloud/fit",
         "cloud/grid",
         "cloud/pieces",
         "cloud/sort",
         "cloud/source",
         "cloud/splat",
+        "colliders",
         "composite",
+        "field/bricks",
+        "field/cover",
+        "field/depth",
+        "field/march",
+        "field/mesh",
+        "field/resolve",
         "foam/draw",
+        "foam/drops",
+        "foam/lace",
         "foam/speck",
         "foam/step",
         "liquid",
         "math",
+        "motion",
         "noise",
         "palette",
         "samplers",
         "shade/antialias",
         "shade/behind",
         "shade/conditional_pass",
+        "shade/contents",
         "shade/debug",
         "shade/glow",
         "shade/ice",
         "shade/lights",
         "shade/opaque",
+        "shade/refraction",
+        "shade/sunken",
+        "shade/toon",
         "shade/trace",
+        "shade/volume",
         "shade/water",
         "sight",
         "steam/draw",
@@ -47,9 +63,13 @@ pub(super) fn library() -> Library {
         "sun/windows",
         "surface/add_shares",
         "surface/blend",
+        "surface/clipping",
         "surface/dye",
+        "surface/find_flow",
+        "surface/flow",
         "surface/layers",
         "surface/medium",
+        "surface/nearest",
         "surface/normals",
         "surface/prepare",
         "surface/pyramid",
@@ -60,8 +80,13 @@ pub(super) fn library() -> Library {
         "surface/smooth",
         "surface/thickness",
         "tiles",
+        "transparent",
+        "wetness/look_up",
+        "wetness/mark",
+        "wetness/table",
     ]
     .with("draw_particle", DrawParticle::WGSL)
+    .with("faces", ColliderTree::wgsl())
 }
 
 /// A device, and which variant of the shaders to put on it.

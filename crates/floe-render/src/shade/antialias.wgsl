@@ -12,7 +12,7 @@ var shaded: texture_2d<f32>;
 // The host's colour is multiplied by alpha, and the rest is added.
 var new_layer: texture_storage_2d<rgba16float, write>;
 var front: texture_2d<f32>;
-var<storage, read_write> tiles_in_use: array<atomic<u32>>;
+var<storage, read_write> atomic_tiles_in_use: array<atomic<u32>>;
 
 fn shaded_at(pixel: vec2<f32>) -> vec4<f32> {
     return textureSampleLevel(shaded, bilinear, pixel / vec2<f32>(camera.size), 0.0);
@@ -45,7 +45,7 @@ fn antialiased(pixel: vec2<f32>, own: vec3<f32>) -> vec3<f32> {
 }
 
 fn use_tile(pixel: vec2<u32>, kind: u32) {
-    atomicStore(&tiles_in_use[2u * (pixel.y / TILE * tiles_across() + pixel.x / TILE) + kind], 1u);
+    atomicStore(&atomic_tiles_in_use[2u * (pixel.y / TILE * tiles_across() + pixel.x / TILE) + kind], 1u);
 }
 
 @compute @workgroup_size(16, 8)

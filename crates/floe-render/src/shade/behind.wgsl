@@ -1,13 +1,16 @@
 // What the water is drawn over: the host's scene, with the water's shadow and caustics on it, the ice
 // and all that is opaque.
 
-import package::camera::{NOTHING, camera, centre_of, clamp_pixel, point_at, project};
+import package::camera::{NOTHING, camera, centre_of, clamp_pixel, point_at, project, ray_through};
 import package::liquid::{liquid, material_at};
 import package::math::luminance;
 import package::palette::SOLID_ICE;
+import package::samplers::bilinear;
 import package::shade::conditional_pass::request_conditional_pass;
 import package::shade::ice::{is_frozen_at, shade_ice};
-import package::shade::lights::{ambient, clamp_radiance, fog_transmittance, lights, sun_visibility, sunbeam_at};
+import package::shade::lights::{
+    ambient, clamp_radiance, fog_transmittance, fresnel, glints, lights, sky, sun_visibility, sunbeam_at,
+};
 import package::shade::opaque::{shade_opaque_liquid, shade_solid};
 import package::surface::layers::{ICE, column_at, normal_in, surface_depth};
 import package::surface::scene::{host_color, scene_depth};
@@ -17,10 +20,35 @@ var new_behind: texture_storage_2d<rgba16float, write>;
 // As `scene_depth`, with the ice.
 var new_behind_depth: texture_storage_2d<rg32float, write>;
 
+// How damp the scene is, and how much of a film is on it.
+var wetness: texture_2d<f32>;
+
+// What is damp is darker, and a film mirrors the sky and the lights.
+fn wetted(pixel: vec2<u32>, depth: f32, dry: vec3<f32>) -> vec3<f32> {
+    let wet = textureSampleLevel(wetness, bilinear, (centre_of(pixel) + 0.5) / vec2<f32>(2u * textureDimensions(wetness)), 0.0).xy;
+    if wet.x == 0.0 {
+        return dry;
+    }
+    let point = point_at(camera, centre_of(pixel), depth);
+    let richer = dry / max(max(dry.r, dry.g), max(dry.b, 1e-9));
+    var color = dry * mix(vec3(1.0), 0.3 + 0.28 * richer, wet.x);
+    if wet.y > 0.0 {
+        let normal = normal_in(scene_depth, 0u, pixel, depth);
+        let direction = normalize(ray_through(camera, centre_of(pixel)).step);
+        let mirror = 0.6 * wet.y * fresnel(-dot(normal, direction), 1.333);
+        color = mix(color, min(sky(reflect(direction, normal)), 4.0 * ambient()), mirror)
+            + 0.5 * wet.y * glints(point, normal, -direction, 0.09, 1.333);
+    }
+    return mix(dry, color, fog_transmittance(point));
+}
+
 fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
-    let host = textureLoad(host_color, camera.corner + pixel, 0);
+    var host = textureLoad(host_color, camera.corner + pixel, 0);
     if depth >= NOTHING {
         return host.rgb;
+    }
+    if liquid.drying_seconds > 0.0 {
+        host = vec4(wetted(pixel, depth, host.rgb), host.a);
     }
     let point = point_at(camera, centre_of(pixel), depth);
     let beam = sunbeam_at(point);
@@ -34,7 +62,9 @@ fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
         sun_share = direct / (direct + luminance(ambient()) + 1e-9);
     }
     // The sky's light comes from all round, so it is shaded less, and only where there is much water.
-    let change = mix(mix(vec3(1.0), beam.sky_tint, 0.55), beam.tint * beam.caustics, sun_share);
+    let skylight = mix(vec3(1.0), beam.sky_tint, 0.55);
+    // Ice scatters the sun as well, so that what stands on it casts no sharp shadow under it.
+    let change = mix(skylight * (1.0 + 0.5 * beam.diffused), beam.tint * beam.caustics * (1.0 - beam.diffused), sun_share);
     return host.rgb * mix(vec3(1.0), change, fog_transmittance(point));
 }
 

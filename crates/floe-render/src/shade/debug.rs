@@ -43,7 +43,7 @@ impl DebugViews {
         view: View,
     ) {
         let kernels: &[&Kernel] = match view {
-            View::Surface => &[],
+            View::Surface | View::Mesh => &[],
             View::Particles => &[&self.show_particles],
             View::Sprites => &[&self.show_sprites],
             View::Depth => &[&self.find_depth_range, &self.show_depth],

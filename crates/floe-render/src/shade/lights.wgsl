@@ -105,6 +105,8 @@ struct Sunbeam {
     caustics: f32,
     // As `tint`, for the sky's light, most of which gets round what is opaque.
     sky_tint: vec3<f32>,
+    // The share that ice has scattered.
+    diffused: f32,
 }
 
 // A texel of a map, with its depth replaced by how far `place` is beneath that, m.
@@ -149,7 +151,7 @@ fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let near = share_inside(lights.sun_windows.near, place);
     let is_far = near < 1.0 && share_inside(lights.sun_windows.far, place) > 0.0;
     if inside == 0.0 || (near == 0.0 && !is_far) {
-        return Sunbeam(vec3(1.0), 1.0, vec3(1.0));
+        return Sunbeam(vec3(1.0), 1.0, vec3(1.0), 0.0);
     }
     var beam = beam_in(sun_map, lights.sun_windows.near, place);
     if is_far {
@@ -165,7 +167,7 @@ fn sunbeam_at(point: vec3<f32>) -> Sunbeam {
     let entered = 1.0 - 0.22 * saturate((crossed.x + crossed.y) / liquid.spacing);
     let sharp = 0.9 * fade * saturate(beneath / (0.6 * beam.y + 2.0 * liquid.spacing))
         * exp(-2.0 * passed.loss.a * crossed.x - crossed.y / liquid.spacing);
-    var sunbeam = Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp), exp(-loss) * entered);
+    var sunbeam = Sunbeam(exp(-loss) * entered, mix(1.0, beam.w, sharp), exp(-loss) * entered, 1.0 - exp(-0.7 * crossed.y / liquid.spacing));
     @if(BLEND) {
         sunbeam.tint *= 1.0 - passed.stopped * inside * fade;
         sunbeam.sky_tint *= 1.0 - 0.3 * passed.stopped * inside * fade;

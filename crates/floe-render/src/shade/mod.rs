@@ -10,12 +10,13 @@ use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
 use self::debug::DebugViews;
 pub(crate) use self::lights::Lights;
 use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels, kernels_with};
-use crate::{View, composite};
+use crate::{Look, Style, composite};
 
 pub(crate) struct Shading {
     /// Each with its conditional pass.
     behind: [Kernel; 2],
     water: [Kernel; 2],
+    toon: Kernel,
     make_layer: Kernel,
     debug: DebugViews,
 }
@@ -23,7 +24,9 @@ pub(crate) struct Shading {
 impl Shading {
     pub fn new(compiler: Compiler) -> Self {
         let [make_layer] = kernels(compiler, "shade/antialias", ["make_layer"]);
+        let [toon] = kernels(compiler, "shade/toon", ["shade_as_toon"]);
         Self {
+            toon,
             behind: kernels_with(compiler, "shade/behind", ["light_scene", "add_ice"], &["HOST_SCENE"]),
             water: kernels(compiler, "shade/water", ["shade_from_outside", "shade_from_within"]),
             make_layer,
@@ -38,7 +41,7 @@ impl Shading {
         scratch: &mut Scratch,
         bindings: &mut Bindings,
         size: UVec2,
-        view: View,
+        look: &Look,
     ) {
         let (device, groups) = (recorder.device, groups_for_pixels(size));
         // What is behind the water is done with by the time the layer is made, so they share a texture.
@@ -58,20 +61,21 @@ impl Shading {
             .set("new_front", &front)
             .set("front", &front);
 
-        if view == View::Surface {
-            for (name, [first, conditional]) in [("shadow and ice", &self.behind), ("shade", &self.water)] {
+        if look.view.is_shaded() {
+            let outside = if look.style == Style::Toon { &self.toon } else { &self.water[0] };
+            for (name, [first, conditional]) in
+                [("shadow and ice", self.behind.each_ref()), ("shade", [outside, &self.water[1]])]
+            {
                 let conditional_groups = scratch.zeros(recorder, "floe conditional groups", 12);
                 let mut pass = recorder.compute(name);
                 pass.run(first, groups, bindings.set("conditional_groups", &conditional_groups));
                 pass.run_indirect(conditional, &conditional_groups, bindings);
             }
         } else {
-            self.debug.record(recorder, scratch, bindings, size, view);
+            self.debug.record(recorder, scratch, bindings, size, look.view);
         }
-        bindings.set(
-            "tiles_in_use",
-            &scratch.zeros(recorder, "floe tiles", 8 * u64::from(composite::tile_count(size))),
-        );
+        let tiles = scratch.zeros(recorder, "floe tiles", 8 * u64::from(composite::tile_count(size)));
+        bindings.set("atomic_tiles_in_use", &tiles).set("tiles_in_use", &tiles);
         recorder.compute("edges").run(&self.make_layer, groups, bindings);
     }
 }

@@ -1,6 +1,7 @@
 // Boiling particles give off bubbles, which rise to the surface and go on as puffs of steam.
 
 import package::cloud::grid::{KERNEL_RADIUS, buckets, close_to, drawn, kernel_weight, motions, points, points_in};
+import package::colliders::slid;
 import package::draw_particle::drawn_boiling;
 import package::liquid::{liquid, lively_speed};
 import package::math::{is_finite, random3};
@@ -60,7 +61,11 @@ fn rise(@builtin(global_invocation_id) id: vec3<u32>) {
         let wander = (0.45 * eddy + 0.4 * (fract(13.0 * puff.variety) - 0.5)) * lively_speed();
         puff.velocity = mix(lift + wander, puff.velocity, exp(-4.0 * liquid.seconds));
     }
-    puff.position += puff.velocity * liquid.seconds;
+    let moved = slid(puff.position, puff.velocity * liquid.seconds);
+    puff.position = moved.position;
+    // What cannot rise spreads.
+    let aside = fract(13.0 * puff.variety) - 0.5;
+    puff.velocity -= 4.0 * liquid.seconds * min(dot(lift, moved.normal), 0.0) * 2.0 * (aside - moved.normal * dot(aside, moved.normal));
     puff.life -= liquid.seconds;
     atomic_puffs.list[id.x] = puff;
     atomicStore(&atomic_puffs.stamp, liquid.step + 1u);

@@ -16,9 +16,7 @@ pub use self::water::StillWater;
 use crate::camera::CameraUniform;
 use crate::cloud::{Cloud, KERNEL_RADIUS, PieceFrame};
 use crate::error::{Error, require};
-use crate::gpu::{
-    Bindings, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels, uniform,
-};
+use crate::gpu::{Bindings, Recorder, Scratch, buffer_with, groups_for_many, kernels, uniform};
 use crate::liquid::Liquid;
 use crate::particles::{max_particles, upload};
 use crate::sight::{MARGIN, Sight, Sights};
@@ -175,7 +173,7 @@ impl Still {
         let mut bindings =
             cloud.sort_apart(recorder, &mut Scratch::default(), &drawn, &liquid.sized_for(count));
         bindings.set("new_still_particles", &page).set("destination", &uniform(device, &[first, 0, 0, 0]));
-        recorder.compute("fit").run(&cloud.fit_still, groups_for_items(count), &bindings);
+        cloud.fit_still(recorder, &bindings, count);
     }
 
     /// The frames of the needed pieces of ice, each with its piece's number.

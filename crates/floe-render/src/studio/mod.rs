@@ -120,7 +120,7 @@ impl Studio {
         if boils || self.pending_seconds > MAX_PENDING_SECONDS {
             let rays = self.camera_of(shot)?.uniform(UVec2::ZERO, self.size)?;
             self.renderer.expect(&rays, None, &shot.look, shot.spacing);
-            self.renderer.set_still(shot.still);
+            shot.give_to(&mut self.renderer);
             let mut encoder = self.device.create_command_encoder(&Default::default());
             let mut recorder = Recorder { device: &self.device, encoder: &mut encoder, timer: None };
             let seconds = std::mem::take(&mut self.pending_seconds);
@@ -155,7 +155,7 @@ impl Studio {
         self.lighting.check()?;
         let wetness = Wetness::new(&self.device, &self.queue, shot.wetness, shot.spacing)?;
         self.renderer.expect(&rays, Some(&self.lighting), &shot.look, shot.spacing);
-        self.renderer.set_still(shot.still);
+        shot.give_to(&mut self.renderer);
 
         let mut encoder = self.device.create_command_encoder(&Default::default());
         if let Some(timer) = &mut self.timer {
@@ -177,7 +177,7 @@ impl Studio {
         let frame =
             Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth).sun_share_in_alpha(true);
         let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));
-        if let Err(error) = self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame) {
+        if let Err(error) = self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame, None) {
             // The update may have moved still water that later pictures need.
             self.queue.submit([encoder.finish()]);
             return Err(error);

@@ -1,9 +1,9 @@
 //! What one picture holds.
 
-use floe::{Pose, Shape, custom::Map};
+use floe::{Collider, Key, Pose, Shape, custom::Map};
 
 use super::Camera;
-use crate::{Look, Material, ParticleColor, ParticleSource, Quality, StillWater, View};
+use crate::{Look, Material, ParticleColor, ParticleSource, Quality, Renderer, StillWater, Style, View};
 use glam::Vec3;
 
 /// A solid thing in the backdrop.
@@ -46,6 +46,7 @@ pub struct Shot<'a> {
     pub(super) still: &'a [StillWater],
     pub(super) spacing: f32,
     pub(super) solids: &'a [Solid],
+    colliders: Option<&'a [(Key, Collider)]>,
     pub(super) wetness: Option<&'a Map>,
     pub(super) look: Look,
 }
@@ -53,7 +54,16 @@ pub struct Shot<'a> {
 impl<'a> Shot<'a> {
     /// Clear water with no solids. `spacing` is the distance between particles at rest, m.
     pub fn new(camera: Camera, particles: ParticleSource<'a>, spacing: f32) -> Self {
-        Self { camera, particles, still: &[], spacing, solids: &[], wetness: None, look: Look::default() }
+        Self {
+            camera,
+            particles,
+            still: &[],
+            spacing,
+            solids: &[],
+            colliders: None,
+            wetness: None,
+            look: Look::default(),
+        }
     }
 
     /// Sets the water that does not move, which is drawn with the particles.
@@ -64,6 +74,22 @@ impl<'a> Shot<'a> {
     /// Sets the solids around and in the water.
     pub fn solids(self, solids: &'a [Solid]) -> Self {
         Self { solids, ..self }
+    }
+
+    /// Sets what the water is cut off at, if that is not just the solids.
+    pub fn colliders(self, colliders: &'a [(Key, Collider)]) -> Self {
+        Self { colliders: Some(colliders), ..self }
+    }
+
+    pub(super) fn give_to(&self, renderer: &mut Renderer) {
+        let of_solid = |(key, it): (u64, &Solid)| {
+            (key.into(), Collider::new(it.shape.clone()).at(it.pose).hollow(it.hollow).open_top(it.open_top))
+        };
+        match self.colliders {
+            Some(colliders) => renderer.set_colliders(colliders),
+            None => renderer.set_colliders(&Vec::from_iter((0..).zip(self.solids).map(of_solid))),
+        }
+        renderer.set_still(self.still);
     }
 
     /// Makes the solids look wet where they touch a plane whose first number, from 0 to 1, says so.
@@ -90,6 +116,11 @@ impl<'a> Shot<'a> {
     pub fn liquids(self, materials: impl IntoIterator<Item = Material>) -> Self {
         let mut materials = materials.into_iter();
         Self { look: Look { liquids: std::array::from_fn(|_| materials.next()), ..self.look }, ..self }
+    }
+
+    /// Sets how clear liquids are shaded.
+    pub fn style(self, style: Style) -> Self {
+        Self { look: Look { style, ..self.look }, ..self }
     }
 
     /// Sets the quality level.

@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3};
 
 use crate::gpu::{Bindings, Recorder, groups_for_pixels, kernels, uniform};
 
-const SIDE: u32 = 256;
+const SIDE: u32 = 512;
 
 pub(super) fn paint(device: &wgpu::Device, queue: &wgpu::Queue, to_sun: Vec3) -> wgpu::TextureView {
     let texture = device.create_texture(&wgpu::TextureDescriptor {

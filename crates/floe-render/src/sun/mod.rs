@@ -71,6 +71,8 @@ impl SunMap {
             size: UVec2::splat(view.side),
             in_scene: false,
             sees_tints: false,
+            sees_flow: false,
+            field: None,
             max_spacing_pixels: MAX_TEXELS_PER_SPACING,
             particles: watched.liquid.max_particles,
             still: watched.still,

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use crate::camera::CameraUniform;
-use crate::{Camera, Lighting, Look, ShadowArea, View};
+use crate::{Camera, Lighting, Look, ShadowArea};
 
 /// More texels than this to a spacing show nothing new.
 const TEXELS_PER_SPACING: f32 = 5.0;
@@ -79,7 +79,7 @@ impl SunView {
     /// `None` if the water casts no shadow.
     pub fn new(lighting: &Lighting, look: &Look, spacing: f32) -> Option<Self> {
         let max_side = look.quality.budget().sun_map_side;
-        let area = lighting.shadow_area.filter(|_| look.view == View::Surface && max_side > 0)?;
+        let area = lighting.shadow_area.filter(|_| look.view.is_shaded() && max_side > 0)?;
         // In coarse steps, so that an area that changes a little keeps its textures.
         let steps = (2.0 * area.radius / spacing * TEXELS_PER_SPACING / 128.0).ceil().max(1.0);
         let side = (steps * 128.0).min(max_side as f32) as u32;

@@ -16,6 +16,7 @@ pub(crate) use self::prepare::Prepare;
 use self::raster::Raster;
 use self::smooth::Smooth;
 use self::thickness::Thickness;
+use crate::field::Field;
 use crate::gpu::{Bindings, Compiler, Recorder, Scratch};
 use crate::still::Batch;
 
@@ -25,6 +26,9 @@ pub(crate) struct Viewpoint<'a> {
     /// Whether it sees the host's scene, as a camera does.
     pub in_scene: bool,
     pub sees_tints: bool,
+    pub sees_flow: bool,
+    /// The one that was built for it.
+    pub field: Option<&'a Field>,
     /// The most pixels that one spacing can span.
     pub max_spacing_pixels: f32,
     /// An upper bound of the moving particles.
@@ -47,7 +51,7 @@ impl Viewpoint<'_> {
 #[non_exhaustive]
 pub struct SurfaceTextures {
     /// `Rg32Float`: the depth of water (r) and ice (g) along the camera's axis, m, or
-    /// [`NOTHING`](Self::NOTHING). It is not cut by the host's scene. Opaque liquids count as ice.
+    /// [`NOTHING`](Self::NOTHING). Water behind the host's scene may be left out. Opaque liquids count as ice.
     pub depth: wgpu::TextureView,
     /// `Rgba16Float`: the water's unit normal in the world, facing the camera. Alpha is 1 on water, else 0.
     pub normal: wgpu::TextureView,
@@ -89,6 +93,9 @@ impl Surface {
         from: &Viewpoint,
     ) -> SurfaceTextures {
         self.raster.record_ellipsoids(recorder, scratch, bindings, from);
+        if let Some(field) = from.field {
+            field.draw(recorder, scratch, bindings, from.size);
+        }
         let thickness = self.thickness.record(recorder, scratch, bindings, from);
         let depth = self.smooth.record(recorder, scratch, bindings, from);
         if let Some(blend) = &self.blend {

@@ -74,7 +74,7 @@ fn rasterise(
 ) {
     let pixels = from.size.as_u64vec2().element_product();
     // Room for every splat in four pieces, and for large ones that cover the picture 256 times over.
-    let job_bytes = 16 * (4096 + 4 * u64::from(splats) + pixels / 4);
+    let job_bytes = 32 * (4096 + 4 * u64::from(splats) + pixels / 4);
     let jobs = scratch.buffer(recorder.device, "floe jobs", job_bytes.min(largest_buffer(recorder.device)));
     bindings.set("jobs", &jobs).set("nearest", &scratch.zeros(recorder, "floe nearest", 8 * pixels));
     for batch in std::iter::once(None).chain(from.still.iter().map(Some)) {

@@ -3,9 +3,12 @@
 
 import package::camera::{camera, centre_of, in_hole, pixel_size, project, ray_through, spread_at};
 import package::cloud::source::{index_of, splat_at, splat_items};
-import package::cloud::splat::{DROP, FROZEN, NO_SPLAT, OPAQUE, Splat, TOP_SURFACE, shape_of};
+import package::cloud::splat::{ALONE, DROP, Ellipsoid, FROZEN, NO_SPLAT, OPAQUE, SPRAY, Splat, TOP_SURFACE, shape_of};
+import package::field::bricks::is_in_field;
 import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
+import package::surface::clipping::{NO_PLANES, clipped, is_walled, planes_at};
+import package::surface::nearest::{OF_DROP, OF_ELLIPSOID, key_of, small_drop_key};
 import package::surface::scene::{is_submerged, scene_depth_at};
 
 const BLOCK = 32u;
@@ -13,6 +16,8 @@ const BLOCK = 32u;
 const THREADS_PER_JOB = 16u;
 // One thread can draw this many pixels without holding up its pass.
 const SMALL_PIXELS = 64u;
+// A drop that is fewer pixels across keeps its normal beside its depth.
+const SMALL_DROP_PIXELS = 14u;
 
 struct Job {
     splat: u32,
@@ -21,6 +26,7 @@ struct Job {
     size: u32,
     // From 0 to 1: how far the splat is stretched towards a shore.
     stretch: f32,
+    planes: vec3<u32>,
 }
 
 struct Jobs {
@@ -33,12 +39,7 @@ var<storage, read_write> jobs: Jobs;
 var<storage, read_write> nearest: array<atomic<u32>>;
 var sphere_colors: texture_storage_2d<rgba16float, write>;
 
-// The centre is relative to the eye.
-struct Ellipsoid {
-    centre: vec3<f32>,
-    shape: mat3x3<f32>,
-}
-
+// Its centre is relative to the eye.
 fn ellipsoid_of(splat: Splat, stretch: f32) -> Ellipsoid {
     let edge = unpack4x8snorm(splat.edge).xyz;
     let extra = 1.6 * stretch * liquid.spacing;
@@ -86,7 +87,7 @@ fn draws_unlisted(job: Job) -> bool {
     return false;
 }
 
-fn add_jobs(index: u32, splat: Splat, stretch: f32) {
+fn add_jobs(index: u32, splat: Splat, stretch: f32, planes: vec3<u32>) {
     let body = ellipsoid_of(splat, stretch);
     let depth = dot(body.centre, camera.forward);
     let half_depth = length(body.shape * camera.forward);
@@ -109,7 +110,7 @@ fn add_jobs(index: u32, splat: Splat, stretch: f32) {
     for (var block = 0u; block < count; block++) {
         let corner = min_pixel + BLOCK * vec2(block % blocks.x, block / blocks.x);
         let size = min(max_pixel - corner, vec2(BLOCK));
-        let job = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch);
+        let job = Job(index, corner.x | (corner.y << 16u), size.x | (size.y << 16u), stretch, planes);
         if first + block < arrayLength(&jobs.list) {
             jobs.list[first + block] = job;
         } else if !draws_unlisted(job) {
@@ -138,7 +139,7 @@ fn bin_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups
         let splat = splat_at(index);
         // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
         if (splat.tag & (NO_SPLAT | DROP)) == 0u && !in_hole(camera, project(camera, splat.centre - camera.eye).xy) {
-            add_jobs(index, splat, 0.0);
+            add_jobs(index, splat, 0.0, NO_PLANES);
         }
     }
 }
@@ -149,6 +150,14 @@ fn add_jobs_in_scene(index: u32) {
         return;
     }
     let centre = splat.centre - camera.eye;
+    let is_hosts = liquid.meshed != 0u && (splat.tag & (FROZEN | SPRAY)) == 0u;
+    let is_fields = (splat.tag & (FROZEN | OPAQUE | ALONE)) == 0u && is_in_field(centre);
+    // Smaller than a pixel, spray is drawn as specks.
+    let is_speck = (splat.tag & SPRAY) != 0u && dot(splat.diagonal, vec3(0.5)) < pixel_size(camera, dot(centre, camera.forward));
+    if is_hosts || is_fields || is_speck {
+        return;
+    }
+    let planes = planes_at(splat.centre);
     var stretch = 0.0;
     if (splat.tag & FROZEN) == 0u {
         if (splat.tag & (TOP_SURFACE | OPAQUE)) == 0u && is_submerged(project(camera, centre).xy) {
@@ -156,9 +165,9 @@ fn add_jobs_in_scene(index: u32) {
         }
         // Water that ends at a solid is stretched into it, so that it is cut off level instead of rounded.
         let onward = unit_or(unpack4x8snorm(splat.edge).xyz, vec3(0.0));
-        stretch = meets_solid(centre, liquid.spacing * onward);
+        stretch = max(meets_solid(centre, liquid.spacing * onward), is_walled(planes, onward));
     }
-    add_jobs(index, splat, stretch);
+    add_jobs(index, splat, stretch, planes);
 }
 
 @compute @workgroup_size(128)
@@ -196,6 +205,9 @@ fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
     let corner = vec2(job.corner & 0xffffu, job.corner >> 16u);
     let width = job.size & 0xffffu;
     let frozen = mode == SURFACE && (splat.tag & (FROZEN | OPAQUE)) != 0u;
+    let narrowest = 2.0 * min(splat.diagonal.x, min(splat.diagonal.y, splat.diagonal.z));
+    let is_small_drop = (splat.tag & ALONE) != 0u
+        && narrowest < f32(SMALL_DROP_PIXELS) * pixel_size(camera, dot(body.centre, camera.forward));
     for (var item = lane; item < width * (job.size >> 16u); item += lanes) {
         let row = u32((f32(item) + 0.5) / f32(width));
         let pixel = corner + vec2(item - row * width, row);
@@ -206,10 +218,22 @@ fn rasterise_job(job: Job, lane: u32, lanes: u32, mode: u32) {
         let middle = -dot(start, step) * inverse_square;
         let closest = start + middle * step;
         let inside = 1.0 - dot(closest, closest);
-        let depth = middle - sqrt(max(inside, 0.0) * inverse_square);
-        if inside > 0.0 && depth > camera.near && depth < camera.far {
-            let bits = ~bitcast<u32>(depth);
-            let key = select(bits, labelled(bits, splat.tag), frozen);
+        if inside <= 0.0 {
+            continue;
+        }
+        var depth = middle - sqrt(inside * inverse_square);
+        if job.planes.x != 0u {
+            depth = clipped(job.planes, splat.centre - camera.eye, pixel, vec2(depth, 2.0 * middle - depth));
+        }
+        if depth > camera.near && depth < camera.far {
+            var key = ~bitcast<u32>(depth);
+            if frozen {
+                key = labelled(key, splat.tag);
+            } else if mode == SURFACE && is_small_drop {
+                key = small_drop_key(depth, unit_or(to_unit_sphere * (start + depth * step), -camera.forward));
+            } else if mode == SURFACE {
+                key = key_of(depth, select(OF_ELLIPSOID, OF_DROP, (splat.tag & ALONE) != 0u));
+            }
             let slot = 2u * (pixel.y * camera.size.x + pixel.x) + u32(frozen);
             if mode != SPHERE_COLOR {
                 atomicMax(&nearest[slot], key);

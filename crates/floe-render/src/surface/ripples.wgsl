@@ -3,15 +3,19 @@
 import package::camera::{camera, pixel_size, point_at, ray_through};
 import package::liquid::liquid;
 import package::math::PI;
+import package::surface::flow::flow_at;
 
-const WAVES = 14;
+const WAVES = 12;
+// The ripples are carried along for this share of their loop, and then start anew.
+const RIDE = 1.0 / 128.0;
+const LOOP_SECONDS = 64.0;
 
 // The slope of a sum of waves that run every way, each bent by those before it. `blur` is a pixel's size, m.
 fn ripple_slope(position: vec3<f32>, blur: f32) -> vec3<f32> {
     var slope = vec3(0.0);
     var wavelength = 11.0 * liquid.spacing;
     var heading = vec2(0.8, 0.6);
-    var cycles = 64.0 * sqrt(9.81 / (2.0 * PI * wavelength)) * 0.6;
+    var cycles = LOOP_SECONDS * sqrt(9.81 / (2.0 * PI * wavelength)) * 0.6;
     var bend = 0.0;
     var steepness = 1.0;
     for (var wave = 0; wave < WAVES && wavelength > 2.0 * blur; wave++) {
@@ -39,6 +43,20 @@ fn rippled(normal: vec3<f32>, pixel: vec2<f32>, depth: f32, amount: f32) -> vec3
     }
     let facing = abs(dot(normal, normalize(ray_through(camera, pixel).step)));
     let blur = pixel_size(camera, depth) * inverseSqrt(max(facing, 0.05));
-    let slope = strength * ripple_slope(camera.eye + point_at(camera, pixel, depth), blur);
+    let position = camera.eye + point_at(camera, pixel, depth);
+    let carried = flow_at(pixel) * RIDE * LOOP_SECONDS;
+    var slope = vec3(0.0);
+    if all(carried == vec3(0.0)) {
+        slope = strength * ripple_slope(position, blur);
+    } else {
+        // A flow map (Vlachos 2010): two copies take turns, and each starts anew while it is faded out.
+        for (var copy = 0; copy < 2; copy++) {
+            let phase = fract(liquid.clock / RIDE + 0.5 * f32(copy)) - 0.5;
+            slope += (1.0 - 2.0 * abs(phase)) * ripple_slope(position - carried * phase, blur);
+        }
+        // Copies that have moved apart partly cancel.
+        let even = 1.0 - abs(4.0 * abs(fract(liquid.clock / RIDE) - 0.5) - 1.0);
+        slope *= strength * (1.0 + 0.4 * even * saturate(length(carried) / (4.0 * liquid.spacing)));
+    }
     return normalize(normal + slope - normal * dot(slope, normal));
 }

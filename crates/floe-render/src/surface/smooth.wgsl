@@ -5,6 +5,7 @@
 import package::camera::{NOTHING, camera, centre_of, pixel_size};
 import package::liquid::liquid;
 import package::surface::layers::{ICE, WATER, column_at};
+import package::surface::nearest::{OF_DROP, depth_of, kind_of};
 
 struct Ring {
     // The ring's radius in spacings, and the power that takes its radius in pixels towards 1.
@@ -22,7 +23,8 @@ var smoothed: texture_storage_2d<rg32float, write>;
 fn unpack(@builtin(global_invocation_id) id: vec3<u32>) {
     if all(id.xy < camera.size) {
         let keys = nearest[id.y * camera.size.x + id.x];
-        textureStore(smoothed, id.xy, select(bitcast<vec2<f32>>(~keys), vec2(NOTHING), keys == vec2(0u)).xyxy);
+        let depths = vec2(depth_of(keys.x), bitcast<f32>(~keys.y));
+        textureStore(smoothed, id.xy, select(depths, vec2(NOTHING), keys == vec2(0u)).xyxy);
     }
 }
 
@@ -67,7 +69,8 @@ fn narrow_range(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     var depths = textureLoad(rough, id.xy, 0).xy;
-    var layer = select(ICE, WATER, depths[WATER] < NOTHING);
+    let is_body = depths[WATER] < NOTHING && kind_of(nearest[id.y * camera.size.x + id.x].x) < OF_DROP;
+    var layer = select(ICE, WATER, is_body);
     for (; layer <= ICE && depths[min(layer, ICE)] < NOTHING; layer++) {
         let column = column_at(centre_of(id.xy));
         depths[layer] = smooth_layer(vec2<i32>(id.xy), depths[layer], layer, column.water + column.ice);

@@ -24,6 +24,8 @@ pub struct Placed {
     rest: (Pose, u32),
     /// How far it went in the last tick, m.
     travel: f32,
+    /// Where that tick found it.
+    before: Pose,
     /// Until the first tick after a restore: where the snapshot had it, if it did.
     rewound: Option<Option<Stance>>,
 }
@@ -42,12 +44,24 @@ impl Placed {
         Self {
             swept: collider.shape.bounds(collider.pose),
             rest: (collider.pose, 0),
+            before: collider.pose,
             collider,
             target: None,
             travel: 0.0,
             rewound: None,
             volume,
         }
+    }
+
+    /// As it stood `blend` of the way through the last tick.
+    pub fn blended(&self, blend: f32) -> Collider {
+        let (from, to) = (self.before, self.collider.pose);
+        if from == to || blend >= 1.0 {
+            return self.collider.clone();
+        }
+        let (position, rotation) =
+            (from.position.lerp(to.position, blend), from.rotation.slerp(to.rotation, blend));
+        self.collider.clone().at(Pose { position, rotation })
     }
 
     pub fn swept(&self, scale: Scale) -> Bounds {
@@ -218,7 +232,7 @@ impl Colliders {
         for placed in self.0.values_mut() {
             let is_known = old.binary_search(&placed.stamp(placed.collider.pose)).is_ok();
             let saved = placed.rewound.iter_mut().flatten().flat_map(|it| [&mut it.pose, &mut it.rest.0]);
-            for pose in [&mut placed.collider.pose, &mut placed.rest.0]
+            for pose in [&mut placed.collider.pose, &mut placed.rest.0, &mut placed.before]
                 .into_iter()
                 .chain(&mut placed.target)
                 .chain(saved)
@@ -234,7 +248,7 @@ impl Colliders {
     /// Leaves each moved collider at its target.
     pub fn finish_moves(&mut self) {
         for placed in self.0.values_mut() {
-            placed.rewound = None;
+            (placed.rewound, placed.before) = (None, placed.collider.pose);
             placed.travel =
                 placed.target.map_or(0.0, |target| placed.travel_between(placed.collider.pose, target));
             placed.rest = if placed.target.is_some() {

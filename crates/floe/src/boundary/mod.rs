@@ -20,5 +20,5 @@ pub mod wall_forces;
 pub use bvh::Bvh;
 pub use collider::Collider;
 pub use collider_part::ColliderPart;
-pub use colliders::Colliders;
+pub use colliders::{Colliders, mark};
 pub use narrow_phase::Walls;

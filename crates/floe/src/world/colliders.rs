@@ -46,6 +46,13 @@ impl World {
         self.level.colliders.remove(key).is_some()
     }
 
+    /// The colliders that the water meets, for a renderer. They stand `blend` of the way through the last tick,
+    /// from 0 to 1.
+    pub fn draw_colliders(&self, blend: f32) -> Vec<(Key, Collider)> {
+        let met = self.level.colliders.on_layers(self.settings().layers);
+        met.map(|(key, placed)| (key, placed.blended(blend.clamp(0.0, 1.0)))).collect()
+    }
+
     /// The impulses that have arrived since the last call. Take them once a tick, when the backend
     /// is ready and before the physics engine steps; then tell the world where each body goes.
     ///

@@ -2,6 +2,8 @@
 
 mod builder;
 mod colliders;
+#[cfg(feature = "gpu")]
+mod drawing;
 mod ice;
 mod program;
 mod queries;
@@ -13,6 +15,8 @@ mod ticks;
 use std::time::Duration;
 
 pub use builder::WorldBuilder;
+#[cfg(feature = "gpu")]
+pub use drawing::ColliderTree;
 use glam::Vec3;
 
 use crate::{
