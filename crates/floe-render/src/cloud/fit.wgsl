@@ -1,13 +1,12 @@
 // Anisotropic kernels: fits an ellipsoid to each surface particle's neighbours, after Yu and Turk 2013.
 // Lengths are in spacings. With STILL, the results go into a page of still water.
 
-import package::cloud::drops::{DROP_RADIUS, drop_of};
 import package::cloud::grid::{
-    FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, bucket_of, buckets, bulks, cell_of, drawn,
-    kernel_weight, motions, octant_of, points, points_in, surface_samples,
+    ALONE_BELOW, FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, bucket_of, buckets, cell_of, drawn,
+    kernel_weight, motions, octant_of, points, points_in, set_smear, streamers, surface_samples,
 };
 import package::cloud::splat::{
-    ALONE, AtomicSplats, DROP, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of, splat_from,
+    ALONE, AtomicSplats, DROP, DROP_RADIUS, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of, splat_from,
 };
 import package::liquid::{liquid, lively_speed};
 import package::math::{scaling, unit_or};
@@ -23,8 +22,6 @@ var<storage, read_write> outermost: Outermost;
 var<storage, read_write> atomic_splats: AtomicSplats;
 var<storage, read_write> piece_anchors: array<atomic<u32>, PIECE_SLOTS>;
 
-// With less weight than this around it, its own included, a particle is a drop.
-const ALONE_BELOW = 1.7;
 // How far below a particle on a flat surface the mean of its neighbours lies.
 const FLAT_OFFSET = 0.35;
 
@@ -34,6 +31,8 @@ struct Neighbourhood {
     covariance: mat3x3<f32>,
     // The mean speed at which neighbours close in, m/s.
     closing: f32,
+    // The points in all 27 cells: over 400 in the bulk.
+    crowd: u32,
 }
 
 // Water counts ice as a neighbour, so that it lies flat against it. Ice counts only its own piece, so that
@@ -85,10 +84,17 @@ fn neighbourhood_of(own: Point, velocity: vec3<f32>) -> Neighbourhood {
     var squares = vec3(0.0);
     var products = vec3(0.0);
     var closing = 0.0;
+    var crowd = 0u;
     let home = cell_of(own.position);
     let scale = 1.0 / liquid.spacing;
+    let within = own.position / (KERNEL_RADIUS * liquid.spacing) - vec3<f32>(home);
     for (var which = 0; which < 27; which++) {
-        let range = points_in(around(home, which));
+        var range = points_in(around(home, which));
+        crowd += range.y - range.x;
+        let step = vec3<f32>(around(vec3(0), which));
+        let gap = max(step * (0.5 * step + 0.5 - within), vec3(0.0));
+        // What is as far as this weighs next to nothing.
+        range.y = select(range.y, range.x, dot(gap, gap) > 0.8);
         // Four at a time and without branches, so that the loads wait for memory together.
         for (var first = range.x; first < range.y; first += 4u) {
             for (var next = 0u; next < 4u; next++) {
@@ -101,7 +107,9 @@ fn neighbourhood_of(own: Point, velocity: vec3<f32>) -> Neighbourhood {
                 sum += weight * offset;
                 squares += weight * offset * offset;
                 products += weight * offset.yzx * offset.zxy;
-                closing += weight * max(dot(velocity - motions[index].velocity, offset), 0.0);
+                if liquid.specks > 0u {
+                    closing += weight * max(dot(velocity - motions[index].velocity, offset), 0.0);
+                }
             }
         }
     }
@@ -109,7 +117,7 @@ fn neighbourhood_of(own: Point, velocity: vec3<f32>) -> Neighbourhood {
     let mean = sum / total;
     let d = squares / total - mean * mean;
     let s = products / total - mean.yzx * mean.zxy;
-    return Neighbourhood(total, mean, mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z), closing / total);
+    return Neighbourhood(total, mean, mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z), closing / total, crowd);
 }
 
 struct Axes {
@@ -152,7 +160,7 @@ fn aeration_of(near: Neighbourhood, velocity: vec3<f32>) -> f32 {
     let crest = outrunning * smoothstep(0.3, 0.6, length(near.mean));
     // Drops that have been torn off trail a little spray.
     let torn = 1.0 - smoothstep(1.5, 3.5, near.weight);
-    return mix(saturate(trapped + 0.3 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
+    return mix(saturate(trapped + 0.9 * crest), 0.12, torn) * smoothstep(0.5, 2.5, speed);
 }
 
 fn add_splat(index: u32, splat: Splat) {
@@ -168,7 +176,7 @@ fn find_outermost(@builtin(global_invocation_id) id: vec3<u32>) {
     @if(STILL) keep_without_splat(id.x);
     @else {
         surface_samples[id.x] = SurfaceSample();
-        bulks[id.x] = 1.0;
+        set_smear(id.x, vec3(0.0), 1.0);
     }
     let own = points[id.x];
     if !(own.piece == 0u && is_surrounded(own)) && !(own.piece != 0u && is_interior(own)) {
@@ -192,15 +200,21 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let outward = unit_or(-near.mean, vec3(0.0));
     @if(!STILL) surface_samples[index] =
         SurfaceSample(outward * min(offset / FLAT_OFFSET, 1.0), select(aeration_of(near, velocity), 0.0, frozen));
-    if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
-        return;
+    let is_alone = !frozen && near.weight < ALONE_BELOW;
+    @if(!STILL) {
+        let haste = smoothstep(0.8, 1.3, length(velocity) / lively_speed()) * (1.0 - smoothstep(100.0, 150.0, f32(near.crowd)));
+        if is_alone || (haste > 0.0 && own.piece == 0u && liquid.crossings > 0u) {
+            let slot = atomicAdd(&streamers.count, 1u);
+            streamers.list[slot].index = index;
+            streamers.list[slot].weight = near.weight;
+            streamers.list[slot].haste = haste;
+            atomicStore(&streamers.list[slot].best, 0u);
+        }
+        if is_alone {
+            return;
+        }
     }
-
-    if !frozen && near.weight < ALONE_BELOW {
-        @if(!STILL) bulks[index] = smoothstep(1.02, 1.3, near.weight);
-        let drop = drop_of(own, velocity, near.weight - 1.0);
-        let tag = DROP | ALONE | select(0u, OPAQUE, is_opaque_point(own));
-        add_splat(index, splat_from(own.position + drop.centre * liquid.spacing, drop.shape, tag, vec3(0.0)));
+    if offset < 0.04 && near.weight > 0.92 * FULL_WEIGHT {
         return;
     }
 
@@ -217,7 +231,7 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     } else if rise > 0.3 && offset > 0.18 {
         tag = TOP_SURFACE;
     }
-    tag |= select(0u, DROP, !frozen && near.weight < 2.5) | select(0u, OPAQUE, is_opaque_point(own));
+    tag |= select(0u, DROP, !frozen && near.weight < 2.5) | select(0u, ALONE, is_alone) | select(0u, OPAQUE, is_opaque_point(own));
     let along = axes.directions;
     let shape = mat3x3(along[0] * radii.x, along[1] * radii.y, along[2] * radii.z) * transpose(along);
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;

@@ -7,6 +7,8 @@ import package::liquid::liquid;
 const KERNEL_RADIUS = 2.5;
 // The sum of `kernel_weight` over a full neighbourhood.
 const FULL_WEIGHT = 9.97;
+// With less weight than this around it, its own included, a particle is a drop.
+const ALONE_BELOW = 1.7;
 // Bounds the work when particles are piled on one spot.
 const MAX_BUCKET_POINTS = 96u;
 
@@ -42,13 +44,33 @@ struct SurfaceSample {
     aeration: f32,
 }
 
+// A drop, or a point of liquid that is fast and thin.
+struct Streamer {
+    index: u32,
+    weight: f32,
+    // From 0 to 1: how far it may be joined to another.
+    haste: f32,
+    best: atomic<u32>,
+}
+
+struct Streamers {
+    count: atomic<u32>,
+    @align(16) list: array<Streamer>,
+}
+
+var<storage, read_write> streamers: Streamers;
 var<storage> buckets: Buckets;
 var<storage, read_write> points: array<Point>;
 var<storage, read_write> motions: array<Motion>;
 var<storage, read_write> surface_samples: array<SurfaceSample>;
-// How much of each point goes into the field, from 0 for a drop to 1.
-var<storage, read_write> bulks: array<f32>;
+// How each point goes into the field, as four halves: the line that it is spread along, in spacings, and its weight,
+// from 0 for a drop to 1.
+var<storage, read_write> smears: array<vec2<u32>>;
 var<storage> drawn: DrawBuffer;
+
+fn set_smear(index: u32, line: vec3<f32>, weight: f32) {
+    smears[index] = vec2(pack2x16float(line.xy), pack2x16float(vec2(line.z, weight)));
+}
 
 fn cell_of(position: vec3<f32>) -> vec3<i32> {
     return vec3<i32>(floor(position / (KERNEL_RADIUS * liquid.spacing)));

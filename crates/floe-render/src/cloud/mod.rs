@@ -39,6 +39,8 @@ pub(crate) struct Cloud {
     sort: [Kernel; 3],
     /// Each of these two first finds the outermost particles.
     fit_ellipsoids: [Kernel; 2],
+    find_followers: Kernel,
+    join_streams: Kernel,
     fit_spheres: Kernel,
     fit_still: [Kernel; 2],
     pose_pieces: Kernel,
@@ -52,8 +54,19 @@ impl Cloud {
         let [pose_pieces, pose_still_pieces] =
             kernels(compiler, "cloud/pieces", ["pose_pieces", "pose_still_pieces"]);
         let fit_still = kernels_with(compiler, "cloud/fit", ["find_outermost", "fit_ellipsoids"], &["STILL"]);
+        let [find_followers, join_streams] =
+            kernels(compiler.device, "cloud/drops", ["find_followers", "join_streams"]);
         let sort = kernels(compiler, "cloud/sort", ["count", "allocate", "scatter"]);
-        Self { sort, fit_ellipsoids: [find, fit], fit_spheres, fit_still, pose_pieces, pose_still_pieces }
+        Self {
+            sort,
+            fit_ellipsoids: [find, fit],
+            find_followers,
+            join_streams,
+            fit_spheres,
+            fit_still,
+            pose_pieces,
+            pose_still_pieces,
+        }
     }
 
     /// Makes `sights`, and `buckets`, `points` and `motions` from the particles of `drawn` that are in them.
@@ -116,12 +129,15 @@ impl Cloud {
             16 + SPLAT_BYTES * (slots + u64::from(liquid.spray_drops())),
         );
         recorder.clear(&splats, 16);
+        let streamers = scratch.buffer(device, "floe streamers", 16 + 16 * slots);
+        recorder.clear(&streamers, 16);
         let frames = scratch.buffer(device, "floe piece frames", size_of::<PieceFrame>() as u64 * pieces);
         bindings
             .set("atomic_splats", &splats)
             .set("splats", &splats)
             .set("surface_samples", &scratch.buffer(device, "floe surface_samples", 16 * slots))
-            .set("bulks", &scratch.buffer(device, "floe bulks", 4 * slots))
+            .set("streamers", &streamers)
+            .set("smears", &scratch.buffer(device, "floe smears", 8 * slots))
             .set("piece_anchors", &scratch.zeros(recorder, "floe piece anchors", 4 * pieces))
             .set("piece_frames", &frames);
 
@@ -132,6 +148,8 @@ impl Cloud {
             self.fit_ellipsoids
                 .iter()
                 .for_each(|it| pass.run(it, groups_for_items(liquid.max_particles), bindings));
+            pass.run(&self.find_followers, groups_for_many(liquid.max_particles.saturating_mul(4)), bindings);
+            pass.run(&self.join_streams, groups_for_many(liquid.max_particles / 4), bindings);
             pass.run(&self.pose_pieces, groups_for_items(PIECE_SLOTS), bindings);
         }
     }

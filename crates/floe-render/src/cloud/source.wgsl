@@ -1,7 +1,7 @@
 // The particles and splats that a pass draws: those that move or, with STILL, one page of those that sleep.
 // A pass counts items, and `index_of` gives an item's place in the buffers.
 
-import package::cloud::grid::{buckets, bulks, drawn, motions, points};
+import package::cloud::grid::{buckets, drawn, motions, points, smears};
 import package::cloud::splat::{ALONE, Splat, Splats};
 import package::draw_particle::{DrawParticle, drawn_liquid, drawn_tint};
 import package::liquid::is_opaque;
@@ -48,9 +48,10 @@ fn is_solid_at(index: u32) -> bool {
     return drawn_at(index).piece != 0u;
 }
 
-fn bulk_at(index: u32) -> f32 {
-    @if(STILL) return f32((still_particles[index].tag_and_speed & ALONE) == 0u);
-    @else return bulks[index];
+// As in `smears`.
+fn smear_at(index: u32) -> vec4<f32> {
+    @if(STILL) return vec4(0.0, 0.0, 0.0, f32((still_particles[index].tag_and_speed & ALONE) == 0u));
+    @else return vec4(unpack2x16float(smears[index].x), unpack2x16float(smears[index].y));
 }
 
 fn drawn_at(index: u32) -> DrawParticle {

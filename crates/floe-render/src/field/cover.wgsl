@@ -1,6 +1,6 @@
 // Chooses the bricks: those near particles in sight and, if there is no room for all, the nearest.
 
-import package::cloud::source::{bulk_at, index_of, is_solid_at, particle_at, particle_items};
+import package::cloud::source::{index_of, is_solid_at, particle_at, particle_items, smear_at};
 import package::field::bricks::{
     BRICK, Brick, Coverage, TABLE_SIDE, brick_at, bricks, deposit_slot, entry_of, is_in_table, place_of, site, table_slot,
     DEPOSIT_UNIT,
@@ -37,7 +37,17 @@ fn weight_of(index: u32) -> f32 {
     if site.takes_all != 0u {
         return f32(!is_solid_at(index));
     }
-    return select(bulk_at(index), 0.0, particle_at(index).frozen);
+    return select(smear_at(index).w, 0.0, particle_at(index).frozen);
+}
+
+// A particle is spread over this many points of its line.
+fn points_on(line: vec3<f32>) -> f32 {
+    return clamp(ceil(length(line) / 1.4), 1.0, 13.0);
+}
+
+fn point_on(index: u32, point: f32) -> vec3<f32> {
+    let line = smear_at(index).xyz;
+    return place_of(particle_at(index).position) + line * point / points_on(line);
 }
 
 fn needs_bricks(index: u32) -> bool {
@@ -57,8 +67,8 @@ fn find_ends(
     for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
         if needs_bricks(index_of(item)) {
             let brick = brick_at(place_of(particle_at(index_of(item)).position));
-            high = max(high, BIAS + brick + 1);
-            low = max(low, BIAS - brick + 1);
+            high = max(high, BIAS + brick + 3);
+            low = max(low, BIAS - brick + 3);
         }
     }
     for (var axis = 0; axis < 3; axis++) {
@@ -93,24 +103,28 @@ fn shell_of(coverage: Coverage, brick: vec3<i32>) -> u32 {
     return u32(clamp(away / f32(BRICK), 0.0, f32(SHELLS - 1u)));
 }
 
+fn mark_around(coverage: Coverage, place: vec3<f32>) {
+    let low = brick_at(place - 1.5);
+    let span = brick_at(place + 1.5) - low;
+    for (var corner = 0; corner < 8; corner++) {
+        let step = vec3(corner & 1, (corner >> 1u) & 1, corner >> 2u);
+        if all(step <= span) && is_in_table(coverage, low + step) {
+            let slot = table_slot(coverage, low + step);
+            if atomicLoad(&atomic_field.table[slot]) == 0u && atomicExchange(&atomic_field.table[slot], 1u) == 0u {
+                atomicAdd(&tally.shells[shell_of(coverage, low + step)], 1u);
+            }
+        }
+    }
+}
+
 @compute @workgroup_size(128)
 fn mark_bricks(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     let coverage = table_box();
     for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
-        if !needs_bricks(index_of(item)) {
-            continue;
-        }
-        let place = place_of(particle_at(index_of(item)).position);
-        let low = brick_at(place - 1.5);
-        let span = brick_at(place + 1.5) - low;
-        for (var corner = 0; corner < 8; corner++) {
-            let step = vec3(corner & 1, (corner >> 1u) & 1, corner >> 2u);
-            if all(step <= span) && is_in_table(coverage, low + step) {
-                let slot = table_slot(coverage, low + step);
-                if atomicLoad(&atomic_field.table[slot]) == 0u && atomicExchange(&atomic_field.table[slot], 1u) == 0u {
-                    atomicAdd(&tally.shells[shell_of(coverage, low + step)], 1u);
-                }
-            }
+        let index = index_of(item);
+        let points = select(0.0, points_on(smear_at(index).xyz), needs_bricks(index));
+        for (var point = 0.0; point < points; point += 1.0) {
+            mark_around(coverage, point_on(index, point));
         }
     }
 }
@@ -180,7 +194,10 @@ fn deposit(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups
         let index = index_of(item);
         let place = place_of(particle_at(index).position);
         if weight_of(index) > 0.0 && distance(place, site.focus_place) < site.max_reach + BRICK_RADIUS {
-            deposit_at(place, weight_of(index));
+            let points = points_on(smear_at(index).xyz);
+            for (var point = 0.0; point < points; point += 1.0) {
+                deposit_at(point_on(index, point), weight_of(index) / points);
+            }
         }
     }
 }

@@ -25,7 +25,7 @@ var<storage, read_write> atomic_specks: AtomicSpecks;
 var<storage> still_boxes: array<mat2x3<f32>>;
 
 // Specks from one particle in a second at full aeration.
-const BIRTH_RATE = 75.0;
+const BIRTH_RATE = 150.0;
 // In spacings: how far a speck samples the water, and how far it may stray from it.
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;

@@ -31,7 +31,7 @@ fn wetted(pixel: vec2<u32>, depth: f32, dry: vec3<f32>) -> vec3<f32> {
     }
     let point = point_at(camera, centre_of(pixel), depth);
     let richer = dry / max(max(dry.r, dry.g), max(dry.b, 1e-9));
-    var color = dry * mix(vec3(1.0), 0.3 + 0.28 * richer, wet.x);
+    var color = dry * mix(vec3(1.0), 0.4 + 0.22 * richer, wet.x);
     if wet.y > 0.0 {
         let normal = normal_in(scene_depth, 0u, pixel, depth);
         let direction = normalize(ray_through(camera, centre_of(pixel)).step);

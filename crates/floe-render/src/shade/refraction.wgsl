@@ -66,6 +66,12 @@ fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
     return behind_at(last.xy);
 }
 
+// Of a ray that is bent far aside, much is lost at the rim, to reflections that are not followed. It gives glass its
+// dark edge.
+fn left_after_bend(entry: Entry, heading: vec3<f32>) -> f32 {
+    return 1.0 - 0.6 * smoothstep(0.25, 0.8, distance(entry.direction, heading));
+}
+
 // A ball or a rope bends a ray as much on the way out as on the way in.
 fn out_of_ball(entry: Entry) -> vec3<f32> {
     return unit_or(2.0 * dot(entry.direction, entry.refracted) * entry.refracted - entry.direction, entry.direction);
@@ -90,7 +96,7 @@ fn through_column(entry: Entry, is_drop: bool) -> Passage {
     let in_air = smoothstep(2.0, 6.0, (clearance - thickness) / liquid.spacing) * smoothstep(0.7, 1.0, path / thickness);
     var seen = ending_at(entry, end);
     if in_air > 0.0 {
-        seen = mix(seen, scene_along(end, out_of_ball(entry)), in_air);
+        seen = mix(seen, left_after_bend(entry, out_of_ball(entry)) * scene_along(end, out_of_ball(entry)), in_air);
     }
     return Passage(seen, path);
 }
@@ -145,6 +151,6 @@ fn through_field(entry: Entry, is_drop: bool) -> Passage {
     if inside {
         passage.path = max(passage.path, 0.5 * entry.thickness);
     }
-    passage.seen += share * scene_along(point, heading);
+    passage.seen += share * left_after_bend(entry, heading) * scene_along(point, heading);
     return passage;
 }

@@ -14,7 +14,7 @@ import package::surface::medium::medium_at;
 import package::surface::scene::is_submerged;
 
 // The colour of each band is that of so many spacings of the liquid, and the band ends at so many.
-const BAND_PATHS = vec4(10.0, 20.0, 36.0, 60.0);
+const BAND_PATHS = vec4(22.0, 34.0, 52.0, 80.0);
 const BAND_ENDS = vec3(5.0, 14.0, 32.0);
 
 fn around(tap: i32) -> vec2<f32> {
@@ -69,10 +69,10 @@ fn toon_water(id: vec2<u32>, here: Contents) -> vec3<f32> {
     let hue = mix(0.85 * mix(albedo, vec3(1.0), exp(-extinction * path)), dye.rgb, saturate(2.0 * dye.a));
 
     let is_lit = f32(dot(normal, lights.to_sun) > 0.1 && sun_visibility(point, normal) > 0.5);
-    let light = ambient() + point_light_glow(point) + lights.sun * (0.2 + 0.25 * is_lit);
+    let light = ambient() + point_light_glow(point) + lights.sun * (0.3 + 0.15 * is_lit);
     let sunken = sunken_at(pixel);
     let beneath = textureLoad(behind, id, 0).rgb * (1.0 - sunken.a) + sunken.rgb;
-    var color = hue * mix(light, beneath, (0.3 - 0.07 * f32(band)) * exp(-0.1 * luminance(medium.scattering)));
+    var color = hue * mix(light, beneath, (0.21 - 0.07 * f32(band)) * exp(-0.1 * luminance(medium.scattering)));
 
     let facing = max(-dot(normal, normalize(step)), 0.15);
     let wobble = noise3((camera.eye + point) / (3.0 * liquid.spacing)).x;

@@ -51,9 +51,9 @@ fn distance_to_scene(start: vec3<f32>, direction: vec3<f32>, reach: f32, clearan
 // from its edge towards `own`, which hides the gap better than a smear or a jump.
 fn refracted_color(own: vec2<f32>, aim: vec2<f32>, depth: f32) -> vec3<f32> {
     // The bend eases off towards the edge of the picture, beyond which there is nothing to see.
-    let room = 0.6 * select(own, vec2<f32>(camera.size) - own, aim > own);
+    let room = 0.85 * select(own, vec2<f32>(camera.size) - own, aim > own);
     let strain = (aim - own) / room;
-    let wanted = own + room * strain * inverseSqrt(1.0 + strain * strain);
+    let wanted = own + room * strain * inverseSqrt(sqrt(1.0 + strain * strain * strain * strain));
     var pixel = wanted;
     if !is_behind_water(wanted, depth) {
         var clear = 0.0;

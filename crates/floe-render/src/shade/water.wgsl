@@ -79,7 +79,10 @@ fn from_outside(id: vec2<u32>, depth: f32, scene: f32, bubbles: f32) -> vec3<f32
     // A ray that is mirrored downward mostly meets more water, and is mirrored up again.
     var mirrored = reflect(direction, normal);
     mirrored -= 2.0 * liquid.up * min(dot(mirrored, liquid.up), 0.0) * smoothstep(0.2, 0.6, dot(normal, liquid.up));
-    let own = mix(body.inscatter, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
+    // Light that has run along inside a stream or a sheet comes out at its rim.
+    let rim = pow(1.0 - facing, 3.0) * (1.0 - smoothstep(0.6, 0.9, abs(dot(normal, liquid.up)))) * smoothstep(0.01, 0.06, width);
+    let caught = 0.8 * rim * (ambient() + point_light_glow(point) + 0.6 * sunlit * lights.sun * sun_visibility(point, normal));
+    let own = caught + mix(body.inscatter, reflection(point, unit_or(mirrored, normal)), mirror) + shine;
     let through = body.transmittance * (1.0 - mirror);
     // The water fades in at a shore, where its meniscus catches a line of light.
     let shore = (scene - depth) * length(step) * max(facing, 0.2) / (0.15 * liquid.spacing);

@@ -93,9 +93,9 @@ fn albedo(point: Varyings, at: vec2<f32>, blur: vec2<f32>) -> vec3<f32> {
     switch point.finish {
         case BASIN, BOX_BASIN: {
             let floor_share = smoothstep(0.4, 0.8, -point.local_normal.y);
-            let glaze = mix(vec3(0.2, 0.33, 0.42), vec3(0.42, 0.45, 0.46), floor_share);
+            let glaze = mix(vec3(0.2, 0.33, 0.42), vec3(0.21, 0.31, 0.37), floor_share);
             let varied = glaze * (1.0 + 0.13 * tile_variation(at, blur));
-            return mix(varied, glaze * mix(2.0, 0.45, floor_share), lines(at, 0.06, blur));
+            return mix(varied, glaze * 2.1, lines(at, 0.06, blur));
         }
         case CRATE: {
             return vec3(0.72, 0.3, 0.08) * (1.0 - 0.35 * lines(at / 8.0, 0.05, blur / 8.0));
@@ -104,7 +104,7 @@ fn albedo(point: Varyings, at: vec2<f32>, blur: vec2<f32>) -> vec3<f32> {
             return vec3(0.7, 0.72, 0.74);
         }
         case GROUND: {
-            return vec3(0.21, 0.2, 0.19) * (1.0 + 0.1 * tile_variation(at * 128.0, blur * 128.0)) * (1.0 - 0.45 * lines(at * 128.0, 0.025, blur * 128.0));
+            return vec3(0.32, 0.29, 0.255) * (1.0 + 0.1 * tile_variation(at * 128.0, blur * 128.0)) * (1.0 - 0.45 * lines(at * 128.0, 0.025, blur * 128.0));
         }
         default: {
             let varied = 1.0 + 0.06 * tile_variation(at / 2.0, blur / 2.0);

@@ -151,7 +151,7 @@ impl Studio {
         self.scenery = Scenery::arrange(&self.device, shot.solids, &self.scenery)?;
         let area = self.shadow_area(shot);
         self.lighting.shadow_area = Some(self.water_shadow_area(area, shot.spacing));
-        self.lighting.reflected_height = 0.2 * area.radius;
+        self.lighting.reflected_height = 0.6 * area.radius;
         self.lighting.check()?;
         let wetness = Wetness::new(&self.device, &self.queue, shot.wetness, shot.spacing)?;
         self.renderer.expect(&rays, Some(&self.lighting), &shot.look, shot.spacing);

@@ -3,9 +3,9 @@ var faces: texture_storage_2d_array<rgba16float, write>;
 
 const ZENITH = vec3(0.2, 0.48, 1.25);
 const HORIZON = vec3(1.0, 1.2, 1.45);
-const GROUND = vec3(0.3, 0.29, 0.27);
-const HAZE = vec3(0.5, 0.56, 0.62);
-const HILLS = vec3(0.05, 0.1, 0.13);
+const GROUND = vec3(0.46, 0.42, 0.36);
+const HAZE = vec3(0.52, 0.56, 0.58);
+const HILLS = vec3(0.04, 0.09, 0.11);
 
 fn lattice_noise(cell: vec2<i32>) -> f32 {
     var bits = u32(cell.x) * 0x8da6b343u + u32(cell.y) * 0xd8163841u;
@@ -41,7 +41,7 @@ fn with_hills(open: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
     for (var range = 0; range < 3; range++) {
         let at = around * (2.0 + f32(range)) + 11.0 * f32(range);
         let height = (0.15 - 0.04 * f32(range)) * (0.1 + 0.75 * noise(at) + 0.15 * noise(3.1 * at));
-        let hazy = mix(HILLS, HAZE, max(0.5 - 0.22 * f32(range), exp(-70.0 * direction.y)));
+        let hazy = mix(HILLS, HAZE, max(0.5 - 0.22 * f32(range), exp(-40.0 * direction.y)));
         color = mix(hazy, color, smoothstep(-0.003, 0.003, direction.y - height));
     }
     return color;
@@ -53,7 +53,7 @@ fn sky(direction: vec3<f32>) -> vec3<f32> {
     }
     let near_sun = exp(6.0 * (dot(direction, to_sun.xyz) - 1.0));
     let clear = mix(ZENITH, HORIZON, exp(-4.0 * direction.y)) + near_sun * vec3(1.6, 1.45, 1.2);
-    let clouded = mix(clear, vec3(4.2, 4.4, 4.7) * (1.0 + 1.2 * near_sun), cloud_cover(direction));
+    let clouded = mix(clear, vec3(2.9, 3.1, 3.4) * (1.0 + 1.2 * near_sun), cloud_cover(direction));
     return with_hills(clouded, direction);
 }
 

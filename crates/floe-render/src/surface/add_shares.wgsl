@@ -6,7 +6,7 @@ import package::draw_particle::{drawn_liquid, drawn_temperature};
 import package::liquid::{liquid, lively_speed, material_index};
 import package::samplers::bilinear;
 import package::surface::layers::{ICE, WATER, surface_depth};
-import package::surface::pyramid::{Footprint, UNIT, atomic_sums, footprint_from, is_in_view, level, levels, sums, tap_of};
+import package::surface::pyramid::{Footprint, TAPS, UNIT, atomic_sums, footprint_from, is_in_view, level, levels, sums, tap_of};
 import package::surface::scene::{is_in_opaque_liquid, is_submerged};
 import package::surface::shares::{DEPTH_UNIT, HEAT_UNIT, SPEED_UNIT, shares};
 
@@ -22,7 +22,7 @@ fn finest_rank() -> f32 {
 }
 
 fn add_to_layer(footprint: Footprint, layer: u32, values: vec4<f32>) {
-    for (var tap = 0; tap < 16; tap++) {
+    for (var tap = 0; tap < TAPS; tap++) {
         let part = tap_of(footprint, tap);
         let amounts = vec4<i32>(round(values * part.share));
         for (var channel = 0u; channel < 4u; channel++) {

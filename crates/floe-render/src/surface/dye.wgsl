@@ -3,7 +3,7 @@
 
 import package::camera::{camera, project};
 import package::cloud::source::{index_of, particle_at, particle_items, tint_at};
-import package::surface::pyramid::{UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
+import package::surface::pyramid::{TAPS, UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
 
 fn add_tint(index: u32, seen: vec3<f32>) {
     let tint = tint_at(index);
@@ -11,7 +11,7 @@ fn add_tint(index: u32, seen: vec3<f32>) {
     if tint.a == 0.0 || footprint.amount == 0.0 {
         return;
     }
-    for (var tap = 0; tap < 16; tap++) {
+    for (var tap = 0; tap < TAPS; tap++) {
         let part = tap_of(footprint, tap);
         let shares = vec4<u32>(vec4(tint.rgb, 1.0) * tint.a * part.share + 0.5);
         for (var k = 0u; k < 4u && shares.a > 0u; k++) {

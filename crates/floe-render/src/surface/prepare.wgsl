@@ -1,7 +1,7 @@
 // Reads the host's depth, and finds where the near plane is under water.
 
 import package::camera::{camera, centre_of, depth_from_clip, point_at};
-import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, around, cell_of, kernel_weight, points, points_in};
+import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, around, cell_of, close_to, kernel_weight, points, points_in};
 import package::liquid::liquid;
 import package::surface::scene::{SUBMERSION_TEXEL, submersion};
 
@@ -36,6 +36,15 @@ fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
 fn fill_at(texel: vec2<u32>) -> vec2<f32> {
     let position = camera.eye + point_at(camera, centre_of(texel) * SUBMERSION_TEXEL, camera.near);
     let home = cell_of(position);
+    var crowd = 0u;
+    // These loads do not wait for each other, and mostly they are all that it takes.
+    for (var which = 0; which < 8; which++) {
+        let range = points_in(close_to(position, which));
+        crowd += range.y - range.x;
+    }
+    if crowd == 0u {
+        return vec2(0.0);
+    }
     var fill = 0.0;
     var opaque = 0.0;
     // Well inside the water the sum can stop early.

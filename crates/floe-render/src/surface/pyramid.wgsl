@@ -22,9 +22,9 @@ var<storage> sums: array<u32>;
 var coarser: texture_2d<f32>;
 var finer: texture_storage_2d<rgba16float, write>;
 
-fn cubic_weights(t: f32) -> vec4<f32> {
-    let u = 1.0 - t;
-    return vec4(u * u * u, 4.0 - t * t * (6.0 - 3.0 * t), 4.0 - u * u * (6.0 - 3.0 * u), t * t * t) / 6.0;
+// A quadratic B-spline.
+fn tap_weights(t: f32) -> vec3<f32> {
+    return vec3(0.5 * (1.0 - t) * (1.0 - t), 0.5 + t * (1.0 - t), 0.5 * t * t);
 }
 
 // Where a particle falls in the pyramid. Its amount is zero if it is not in the picture.
@@ -32,8 +32,8 @@ struct Footprint {
     into: Level,
     corner: vec2<i32>,
     amount: f32,
-    columns: vec4<f32>,
-    rows: vec4<f32>,
+    columns: vec3<f32>,
+    rows: vec3<f32>,
 }
 
 fn footprint_of(seen: vec3<f32>) -> Footprint {
@@ -43,27 +43,29 @@ fn footprint_of(seen: vec3<f32>) -> Footprint {
 // In a pyramid whose levels start at the rank `finest`.
 fn footprint_from(finest: f32, seen: vec3<f32>) -> Footprint {
     let across = liquid.spacing / pixel_size(camera, seen.z);
-    let rank = u32(clamp(ceil(log2(0.4 * across)), finest, 15.0));
+    let rank = u32(clamp(ceil(log2(0.46 * across)), finest, 15.0));
     let into = levels[rank];
     let texel = f32(2u << rank);
-    let at = seen.xy / texel - 0.5;
-    if seen.z < camera.near || any(at < vec2(-2.0)) || any(at > vec2<f32>(into.size) + 1.0) {
+    let at = seen.xy / texel;
+    if seen.z < camera.near || any(at < vec2(-1.0)) || any(at > vec2<f32>(into.size) + 1.0) {
         return Footprint();
     }
     let amount = UNIT * across * across / (texel * texel) * abs(camera.plane_scale.y / camera.plane_scale.x);
-    let columns = cubic_weights(fract(at.x)) * amount;
-    return Footprint(into, vec2<i32>(floor(at)) - 1, amount, columns, cubic_weights(fract(at.y)));
+    let columns = tap_weights(fract(at.x)) * amount;
+    return Footprint(into, vec2<i32>(floor(at)) - 1, amount, columns, tap_weights(fract(at.y)));
 }
 
-// One of a footprint's 16 texels. Its share is zero if it is outside its level.
+const TAPS = 9;
+
+// One of a footprint's texels. Its share is zero if it is outside its level.
 struct Tap {
     texel: u32,
     share: f32,
 }
 
 fn tap_of(footprint: Footprint, tap: i32) -> Tap {
-    let place = vec2<u32>(footprint.corner + vec2(tap & 3, tap >> 2u));
-    let share = select(0.0, footprint.columns[tap & 3] * footprint.rows[tap >> 2u], all(place < footprint.into.size));
+    let place = vec2<u32>(footprint.corner + vec2(tap % 3, tap / 3));
+    let share = select(0.0, footprint.columns[tap % 3] * footprint.rows[tap / 3], all(place < footprint.into.size));
     return Tap(footprint.into.first + place.y * footprint.into.size.x + place.x, share);
 }
 

@@ -3,7 +3,7 @@
 import package::camera::{camera, centre_of, in_hole, project, ray_through};
 import package::cloud::source::{Particle, index_of, particle_at, particle_items};
 import package::liquid::{liquid, lively_speed};
-import package::surface::pyramid::{UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, sums, tap_of};
+import package::surface::pyramid::{Level, TAPS, UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, levels, sums, tap_of};
 
 fn add_particle(particle: Particle, seen: vec3<f32>) {
     let footprint = footprint_of(seen);
@@ -13,7 +13,7 @@ fn add_particle(particle: Particle, seen: vec3<f32>) {
     let frozen = particle.frozen;
     let speed = particle.speed / lively_speed();
     let liveliness = select(sqrt(saturate(speed - 0.04)), 0.0, frozen);
-    for (var tap = 0; tap < 16; tap++) {
+    for (var tap = 0; tap < TAPS; tap++) {
         let part = tap_of(footprint, tap);
         if part.share > 0.0 {
             atomicAdd(&atomic_sums[3u * part.texel + 2u * u32(frozen)], u32(part.share + 0.5));
@@ -46,10 +46,35 @@ fn add_visible(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgr
     }
 }
 
+fn sum_in(within: Level, texel: vec2<u32>) -> vec3<f32> {
+    let slot = 3u * (within.first + texel.y * within.size.x + texel.x);
+    return vec3<f32>(vec3(sums[slot], sums[slot + 1u], sums[slot + 2u])) / UNIT;
+}
+
 fn summed(texel: vec2<u32>) -> vec3<f32> {
-    let slot = 3u * (level.first + texel.y * level.size.x + texel.x);
-    let own = vec3<f32>(vec3(sums[slot], sums[slot + 1u], sums[slot + 2u])) / UNIT;
-    return min(own + from_above(texel).xyz, vec3(6e4));
+    return min(sum_in(level, texel) + from_above(texel).xyz, vec3(6e4));
+}
+
+// A level with all that are above it, each of which would be too small to be worth a dispatch.
+@compute @workgroup_size(16, 8)
+fn sum_the_top(@builtin(global_invocation_id) id: vec3<u32>) {
+    if any(id.xy >= level.size) {
+        return;
+    }
+    var total = sum_in(level, id.xy);
+    var centre = centre_of(id.xy);
+    for (var rank = 0; rank < 16; rank++) {
+        let above = levels[rank];
+        if above.first > level.first {
+            centre *= 0.5;
+            for (var corner = 0; corner < 4; corner++) {
+                let tap = floor(centre - 0.5) + vec2(f32(corner & 1), f32(corner >> 1u));
+                let weights = 1.0 - abs(centre - 0.5 - tap);
+                total += weights.x * weights.y * sum_in(above, min(vec2<u32>(max(tap, vec2(0.0))), above.size - 1u));
+            }
+        }
+    }
+    textureStore(finer, id.xy, vec4(min(total, vec3(6e4)), 0.0));
 }
 
 @compute @workgroup_size(16, 8)

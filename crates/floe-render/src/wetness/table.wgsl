@@ -46,5 +46,5 @@ fn address_of(frame: u32, point: vec3<f32>) -> vec2<u32> {
 
 // A point that is marked with a strength of 1 fades to 0 in this many ticks.
 fn fading_ticks() -> f32 {
-    return 2.0 * liquid.drying_seconds * TICKS_PER_SECOND;
+    return 1.4 * liquid.drying_seconds * TICKS_PER_SECOND;
 }

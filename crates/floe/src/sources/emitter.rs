@@ -150,20 +150,20 @@ impl Emitter {
                 let count = per_layer(radius / spacing);
                 let jet = self.jet(radius, spacing);
                 let facing = Quat::from_rotation_arc(Vec3::Z, jet.normalize_or(Vec3::Z));
-                let (due, held) = state.take(count, room);
+                let ((due, held), stride) = (state.take(room), stride_through(count));
+                // The columns take turns, out of order. Whole layers would fall apart into discs.
                 for later in (0..due).rev() {
-                    // A layer that fell due earlier in the tick has travelled further.
-                    let ahead = later as f32 + (state.owed / f64::from(count)) as f32;
-                    for seed in 0..count {
-                        let offset = sunflower(seed, count).extend(ahead);
-                        spawn(facing * offset * spacing, jet + self.velocity);
-                    }
+                    state.sites_tried = (state.sites_tried % u64::from(count) + stride) % u64::from(count);
+                    // What fell due earlier in the tick has travelled further.
+                    let ahead = (later as f32 + state.owed as f32) / count as f32;
+                    let offset = sunflower(state.sites_tried as u32, count).extend(ahead);
+                    spawn(facing * offset * spacing, jet + self.velocity);
                 }
                 held && self.flow > 0.0
             }
             Source::Volume(shape) => {
                 let sites = Lattice::new(shape, spacing);
-                let (due, held) = state.take(1, room);
+                let (due, held) = state.take(room);
                 // One round at most, so that no site is used twice in a tick.
                 let tries = sites.len().min(64 * u64::from(due));
                 let scattered = (0..tries).filter_map(|_| {
@@ -199,6 +199,14 @@ fn per_layer(radius_in_spacings: f32) -> u32 {
     ((PI * radius_in_spacings * radius_in_spacings).round() as u32).clamp(1, MAX_CAPACITY)
 }
 
+/// A step that visits each of `count` columns once, and seldom two neighbours in a row.
+fn stride_through(count: u32) -> u64 {
+    let shares_a_factor =
+        |stride: u32| (2..=stride).any(|it| stride.is_multiple_of(it) && count.is_multiple_of(it));
+    let first = (count as f32 * SHIFTS.z) as u32;
+    (first.max(1)..).find(|&stride| !shares_a_factor(stride)).unwrap_or(1).into()
+}
+
 /// One of `count` points that cover a disc evenly, each with a little over one square spacing of
 /// its own, so that a jet does not start under pressure.
 fn sunflower(seed: u32, count: u32) -> Vec2 {
@@ -213,7 +221,7 @@ fn sunflower(seed: u32, count: u32) -> Vec2 {
 pub(crate) struct EmitterState {
     /// Particles that are due and not yet poured.
     pub owed: f64,
-    /// How many sites of a volume have been tried.
+    /// How many sites of a volume have been tried, or which column of a nozzle poured last.
     pub sites_tried: u64,
     /// Where it last moved to, m, and at what velocity, m/s.
     pub position: Option<Vec3>,
@@ -254,11 +262,11 @@ impl EmitterState {
         check_range("owed", self.owed, 0.0..=f64::from(MAX_CAPACITY), "particles")
     }
 
-    /// How many groups of `size` particles are due and fit, and whether the rest, or the next, must wait.
+    /// How many particles are due and fit, and whether the rest, or the next, must wait.
     /// What does not fit is forgotten, so that a paused emitter does not burst later.
-    fn take(&mut self, size: u32, room: u32) -> (u32, bool) {
-        let due = (self.owed / f64::from(size)).floor();
-        self.owed = (self.owed - due * f64::from(size)).clamp(0.0, f64::from(size));
-        ((due as u32).min(room / size), due > f64::from(room / size) || room < size)
+    fn take(&mut self, room: u32) -> (u32, bool) {
+        let due = self.owed.floor();
+        self.owed -= due;
+        ((due as u32).min(room), due > f64::from(room) || room == 0)
     }
 }
