@@ -36,12 +36,20 @@ pub(crate) struct CameraUniform {
     pub size: UVec2,
     pub corner: UVec2,
     pub hole: Vec4,
+    pub halved: u32,
+    pub padding: [u32; 3],
 }
 
 impl CameraUniform {
     pub fn set_viewport(&self, pass: &mut wgpu::RenderPass) {
         let (corner, size) = (self.corner.as_vec2(), self.size.as_vec2());
         pass.set_viewport(corner.x, corner.y, size.x, size.y, 0.0, 1.0);
+    }
+
+    /// The camera that the water is worked out for.
+    pub fn working(&self) -> Self {
+        let step = 1 << self.halved;
+        Self { size: (self.size + step - 1) / step, plane_scale: self.plane_scale * step as f32, ..*self }
     }
 
     /// The pixels that a length in m spans on the near plane.
@@ -119,6 +127,8 @@ impl Camera {
             size,
             corner,
             hole: Vec4::ZERO,
+            halved: 0,
+            padding: [0; 3],
         })
     }
 }
@@ -148,6 +158,7 @@ mod tests {
                 size,
                 corner,
                 hole,
+                halved,
             }
         );
     }

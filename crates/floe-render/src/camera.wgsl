@@ -19,6 +19,8 @@ struct Camera {
     corner: vec2<u32>,
     // The min and max pixel of a part that the sun need not draw, since a sharper map has it.
     hole: vec4<f32>,
+    // 1 if the water is worked out at half the size of the host's picture.
+    halved: u32,
 }
 
 var<uniform> camera: Camera;

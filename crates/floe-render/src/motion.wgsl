@@ -28,7 +28,7 @@ fn motion(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
     }
     let point = point_at(camera, centre_of(pixel), depth);
     let now = views.now * vec4(point, 1.0);
-    let before = views.before * vec4(point - textureLoad(flow, pixel / FLOW_TEXEL, 0).xyz * views.seconds, 1.0);
+    let before = views.before * vec4(point - textureLoad(flow, pixel / (FLOW_TEXEL << camera.halved), 0).xyz * views.seconds, 1.0);
     // What was behind the eye comes from far off the picture.
     let moved = now.xy / now.w - before.xy / max(before.w, 1e-3 * now.w);
     return vec4(moved * vec2(0.5, -0.5), 0.0, 0.0);

@@ -312,12 +312,15 @@ impl Renderer {
     ) -> Result<(), Error> {
         let water = self.water.as_ref().ok_or(Error::NotUpdated)?;
         let (corner, size) = frame.region(&self.device)?;
-        let camera = frame.camera.uniform(corner, size)?;
+        let mut host = frame.camera.uniform(corner, size)?;
         let (lighting, budget) = (frame.lighting, water.look.quality.budget());
         lighting.check()?;
+        host.halved = u32::from(size.min_element() > budget.max_rows && water.look.view.is_shaded());
+        let camera = host.working();
+        let size = camera.size;
 
         let sun_view = SunView::new(lighting, &water.look, water.liquid.spacing);
-        let sight = Sight::new(&camera, sun_view.map(|view| view.casters()));
+        let sight = Sight::new(&host, sun_view.map(|view| view.casters()));
         let Gathered { mut bindings, ref still, ref still_ids, liquid, look } =
             self.gather(recorder, sight, &mut canvas.sight)?;
         let Passes { cloud, field, foam, steam, prepare, surface, sun_map, shading } =
@@ -380,18 +383,19 @@ impl Renderer {
                 recorder,
                 (&mut self.pipelines, scratch),
                 &mut bindings,
-                (frame, &camera),
+                (frame, &host),
                 draw,
             );
         }
         shading.record(recorder, scratch, &mut bindings, size, &look);
-        composite::record(recorder, &mut self.pipelines, &bindings, (frame, &camera));
+        shading.make_layer(recorder, scratch, &mut bindings, &host);
+        composite::record(recorder, &mut self.pipelines, &bindings, (frame, &host));
         let seconds = canvas
             .drawn_at
             .replace(self.elapsed)
             .map_or(liquid.seconds, |before| (self.elapsed - before).max(0.0) as f32);
         if let Some(motion) = frame.motion_vectors {
-            motion.record(recorder, &mut self.pipelines, &mut bindings, &camera, seconds);
+            motion.record(recorder, &mut self.pipelines, &mut bindings, &host, seconds);
         }
         Ok(())
     }

@@ -161,7 +161,7 @@ impl Default for ParticleColor {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Quality {
-    /// Ellipsoids alone, lightly smoothed; no foam, wetness, shadow, caustics or reflection of the scene.
+    /// Ellipsoids alone, at half the size of a picture of over 720 rows; no foam, wetness, shadow, caustics or reflection of the scene.
     Low,
     /// Less foam, a coarser shadow and shorter searches; no light shafts, and no water behind water.
     Medium,
@@ -184,19 +184,22 @@ pub(crate) struct Budget {
     pub crossings: u32,
     pub shaft_steps: u32,
     pub wets: bool,
+    /// A picture whose shorter side is longer than this is worked out at half its size.
+    pub max_rows: u32,
 }
 
 impl Quality {
     pub(crate) fn budget(self) -> Budget {
         let pick = |values: [u32; 4]| values[self as usize];
         Budget {
-            smoothing_rounds: pick([3, 4, 5, 7]),
+            smoothing_rounds: pick([4, 4, 4, 7]),
             refraction_steps: pick([3, 4, 5, 12]),
             reflection_steps: pick([0, 10, 16, 32]),
             sun_map_side: pick([0, 512, 1024, 2048]),
             foam_specks: pick([0, 1 << 17, 1 << 19, 1 << 20]),
             crossings: pick([0, 2, 4, 8]),
             shaft_steps: pick([0, 0, 8, 24]),
+            max_rows: pick([720, u32::MAX, u32::MAX, u32::MAX]),
             wets: self != Self::Low,
         }
     }

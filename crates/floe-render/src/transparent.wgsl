@@ -11,6 +11,6 @@ fn whole_picture(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f
 
 @fragment
 fn water_depth(@builtin(position) position: vec4<f32>) -> @builtin(frag_depth) f32 {
-    let pixel = vec2<u32>(position.xy) - camera.corner;
+    let pixel = (vec2<u32>(position.xy) - camera.corner) >> vec2(camera.halved);
     return clip_from_depth(camera, min(textureLoad(surface_depth, pixel, 0)[WATER], textureLoad(scene_depth, pixel, 0).y));
 }

@@ -2,8 +2,11 @@
 // Lengths are in spacings. With STILL, the results go into a page of still water.
 
 import package::cloud::grid::{
-    ALONE_BELOW, FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, Point, SurfaceSample, around, bucket_of, buckets, cell_of, drawn,
-    kernel_weight, motions, octant_of, points, points_in, set_smear, streamers, surface_samples,
+    ALONE_BELOW, FULL_WEIGHT, Point, SurfaceSample, around, bucket_of, buckets, cell_of, drawn, motions, octant_of, points,
+    points_in, set_smear, streamers, surface_samples,
+};
+import package::cloud::neighbourhood::{
+    LANES, Neighbourhood, is_neighbour, is_opaque_point, lane_moments, moments_of, neighbourhood_of,
 };
 import package::cloud::splat::{
     ALONE, AtomicSplats, DROP, DROP_RADIUS, FROZEN, OPAQUE, PIECE_SLOTS, Splat, TOP_SURFACE, sphere_of, splat_from,
@@ -19,32 +22,12 @@ struct Outermost {
 }
 
 var<storage, read_write> outermost: Outermost;
+var<workgroup> outermost_count: u32;
 var<storage, read_write> atomic_splats: AtomicSplats;
 var<storage, read_write> piece_anchors: array<atomic<u32>, PIECE_SLOTS>;
 
 // How far below a particle on a flat surface the mean of its neighbours lies.
 const FLAT_OFFSET = 0.35;
-
-struct Neighbourhood {
-    weight: f32,
-    mean: vec3<f32>,
-    covariance: mat3x3<f32>,
-    // The mean speed at which neighbours close in, m/s.
-    closing: f32,
-    // The points in all 27 cells: over 400 in the bulk.
-    crowd: u32,
-}
-
-// Water counts ice as a neighbour, so that it lies flat against it. Ice counts only its own piece, so that
-// its shape is still. An opaque liquid counts all but the clear ones, so that it has a surface under them.
-fn is_neighbour(own: Point, other: Point) -> bool {
-    return (own.piece == 0u) | (own.piece == other.piece) | (is_opaque_point(own) & (other.piece != 0u));
-}
-
-fn is_opaque_point(point: Point) -> bool {
-    @if(BLEND) return point.piece == OPAQUE_PIECE;
-    @else return false;
-}
 
 // Whether all but two of the 27 octants at and around a point's own hold particles.
 fn is_surrounded(own: Point) -> bool {
@@ -76,48 +59,6 @@ fn is_interior(own: Point) -> bool {
         }
     }
     return true;
-}
-
-fn neighbourhood_of(own: Point, velocity: vec3<f32>) -> Neighbourhood {
-    var total = 0.0;
-    var sum = vec3(0.0);
-    var squares = vec3(0.0);
-    var products = vec3(0.0);
-    var closing = 0.0;
-    var crowd = 0u;
-    let home = cell_of(own.position);
-    let scale = 1.0 / liquid.spacing;
-    let within = own.position / (KERNEL_RADIUS * liquid.spacing) - vec3<f32>(home);
-    for (var which = 0; which < 27; which++) {
-        var range = points_in(around(home, which));
-        crowd += range.y - range.x;
-        let step = vec3<f32>(around(vec3(0), which));
-        let gap = max(step * (0.5 * step + 0.5 - within), vec3(0.0));
-        // What is as far as this weighs next to nothing.
-        range.y = select(range.y, range.x, dot(gap, gap) > 0.8);
-        // Four at a time and without branches, so that the loads wait for memory together.
-        for (var first = range.x; first < range.y; first += 4u) {
-            for (var next = 0u; next < 4u; next++) {
-                let index = min(first + next, range.y - 1u);
-                let other = points[index];
-                let offset = (other.position - own.position) * scale;
-                let counts = (first + next < range.y) & is_neighbour(own, other);
-                let weight = select(0.0, kernel_weight(offset, KERNEL_RADIUS), counts);
-                total += weight;
-                sum += weight * offset;
-                squares += weight * offset * offset;
-                products += weight * offset.yzx * offset.zxy;
-                if liquid.specks > 0u {
-                    closing += weight * max(dot(velocity - motions[index].velocity, offset), 0.0);
-                }
-            }
-        }
-    }
-    total = max(total, 1.0);
-    let mean = sum / total;
-    let d = squares / total - mean * mean;
-    let s = products / total - mean.yzx * mean.zxy;
-    return Neighbourhood(total, mean, mat3x3(d.x, s.z, s.y, s.z, d.y, s.x, s.y, s.x, d.z), closing / total, crowd);
 }
 
 struct Axes {
@@ -184,17 +125,9 @@ fn find_outermost(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-// It leaves early, with one thread for each point. In a loop, or in a function that returns the splat, it is a
-// quarter slower on an H200.
-@compute @workgroup_size(128)
-fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x >= atomicLoad(&outermost.count) {
-        return;
-    }
-    let index = outermost.list[id.x];
+fn fit_ellipsoid(index: u32, near: Neighbourhood) {
     let own = points[index];
     let velocity = motions[index].velocity;
-    let near = neighbourhood_of(own, velocity);
     let frozen = own.piece != 0u && !is_opaque_point(own);
     let offset = length(near.mean);
     let outward = unit_or(-near.mean, vec3(0.0));
@@ -237,6 +170,31 @@ fn fit_ellipsoids(@builtin(global_invocation_id) id: vec3<u32>) {
     let centre = own.position + smoothing_shift(near, axes.deviations) * liquid.spacing;
     let edge = (outward - rise * liquid.up) * smoothstep(0.0, 0.4, rise) * smoothstep(3.8, 5.0, near.weight);
     add_splat(index, splat_from(centre, shape, tag, edge * smoothstep(0.1, 0.3, offset)));
+}
+
+@compute @workgroup_size(128)
+fn fit_ellipsoids(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_index) thread: u32,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    if thread == 0u {
+        outermost_count = atomicLoad(&outermost.count);
+    }
+    let count = workgroupUniformLoad(&outermost_count);
+    for (var first = group.x * (128u / LANES); first < count; first += groups.x * (128u / LANES)) {
+        let index = outermost.list[min(first + thread / LANES, count - 1u)];
+        if liquid.specks > 0u {
+            lane_moments[thread] = moments_of(index, thread % LANES, true);
+        } else {
+            lane_moments[thread] = moments_of(index, thread % LANES, false);
+        }
+        workgroupBarrier();
+        if thread < 128u / LANES && first + thread < count {
+            fit_ellipsoid(outermost.list[first + thread], neighbourhood_of(thread));
+        }
+        workgroupBarrier();
+    }
 }
 
 @compute @workgroup_size(128)

@@ -104,6 +104,13 @@ fn close_to(position: vec3<f32>, which: i32) -> vec3<i32> {
     return cell_of(position - 0.5 * KERNEL_RADIUS * liquid.spacing) + vec3(which & 1, (which >> 1u) & 1, which >> 2u);
 }
 
+// The points of one of those cells, if it comes that near.
+fn points_close_to(position: vec3<f32>, which: i32) -> vec2<u32> {
+    let cell = close_to(position, which);
+    let gap = max(abs(position / (KERNEL_RADIUS * liquid.spacing) - vec3<f32>(cell) - 0.5) - 0.5, vec3(0.0));
+    return select(points_in(cell), vec2(0u), dot(gap, gap) > 0.2);
+}
+
 // The poly6 kernel, unnormalised: (1 - r^2 / h^2)^3, for an offset in spacings.
 fn kernel_weight(offset: vec3<f32>, reach: f32) -> f32 {
     let inside = max(1.0 - dot(offset, offset) / (reach * reach), 0.0);

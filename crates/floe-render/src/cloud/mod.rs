@@ -5,8 +5,8 @@ use floe_gpu::Kernel;
 use glam::{Mat3, Vec3, Vec4};
 
 use crate::gpu::{
-    Bindings, Compiler, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many, kernels,
-    kernels_with, uniform,
+    Bindings, Compiler, ComputePass, Recorder, Scratch, buffer_with, groups_for_items, groups_for_many,
+    kernels, kernels_with, uniform,
 };
 use crate::liquid::Liquid;
 use crate::sight::Sights;
@@ -145,9 +145,7 @@ impl Cloud {
         if liquid.spheres != 0 {
             pass.run(&self.fit_spheres, groups_for_items(liquid.max_particles), bindings);
         } else {
-            self.fit_ellipsoids
-                .iter()
-                .for_each(|it| pass.run(it, groups_for_items(liquid.max_particles), bindings));
+            run_fit(&mut pass, &self.fit_ellipsoids, liquid.max_particles, bindings);
             pass.run(&self.find_followers, groups_for_many(liquid.max_particles.saturating_mul(4)), bindings);
             pass.run(&self.join_streams, groups_for_many(liquid.max_particles / 4), bindings);
             pass.run(&self.pose_pieces, groups_for_items(PIECE_SLOTS), bindings);
@@ -156,8 +154,7 @@ impl Cloud {
 
     /// Fits `count` particles that were sorted apart into `new_still_particles`.
     pub fn fit_still(&self, recorder: &mut Recorder, bindings: &Bindings, count: u32) {
-        let mut pass = recorder.compute("fit");
-        self.fit_still.iter().for_each(|kernel| pass.run(kernel, groups_for_items(count), bindings));
+        run_fit(&mut recorder.compute("fit"), &self.fit_still, count, bindings);
     }
 
     /// Puts the frames of still pieces, given with their numbers, into the slots that no moving piece has.
@@ -178,6 +175,11 @@ impl Cloud {
             recorder.compute("fit").run(&self.pose_still_pieces, groups_for_items(PIECE_SLOTS), bindings);
         }
     }
+}
+
+fn run_fit(pass: &mut ComputePass, [find, fit]: &[Kernel; 2], particles: u32, bindings: &Bindings) {
+    pass.run(find, groups_for_items(particles), bindings);
+    pass.run(fit, groups_for_many(particles.saturating_mul(2)), bindings);
 }
 
 #[cfg(test)]

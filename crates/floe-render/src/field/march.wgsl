@@ -20,7 +20,7 @@ fn texel_in(entry: u32, brick: vec3<i32>, place: vec3<f32>) -> vec3<f32> {
 }
 
 fn filtered(atlas: texture_3d<f32>, texel: vec3<f32>) -> vec4<f32> {
-    return textureSampleLevel(atlas, bilinear, (texel + 0.5) / vec3<f32>(textureDimensions(atlas)), 0.0);
+    return textureSampleLevel(atlas, bilinear, (texel + 0.5) * (1.0 / vec3<f32>(textureDimensions(liquid_atlas))), 0.0);
 }
 
 // A sampler blends in 256 steps, which shows as terraces from close by.

@@ -9,8 +9,8 @@ use glam::{DVec3, UVec2, UVec3, Vec3};
 pub use self::mesh::SurfaceMesh;
 use crate::camera::CameraUniform;
 use crate::gpu::{
-    Bindings, Compiler, ComputePass, Recorder, Scratch, SourceKernel, groups_for_items, groups_for_many,
-    groups_for_pixels, kernels, source_kernels, uniform,
+    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_items, groups_for_pixels, kernels,
+    source_kernels, uniform,
 };
 use crate::liquid::Liquid;
 use crate::sight::{Sight, Sights};
@@ -142,17 +142,10 @@ impl Field {
         own.set("sights", &uniform(device, &Sights::of(request.sight).uniform()));
 
         let mut pass = recorder.compute("field");
-        let mut for_particles = |pass: &mut ComputePass, kernel: &SourceKernel| {
-            pass.run(&kernel.moving, groups_for_many(liquid.max_particles), &own);
-            still.iter().for_each(|batch| {
-                pass.run(&kernel.still, groups_for_many(batch.count), batch.bind(&mut own))
-            });
-            own.clone()
-        };
-        for_particles(&mut pass, &self.find_ends);
-        let own = for_particles(&mut pass, &self.mark_bricks);
-        pass.run(&self.number_bricks, groups_for_items(4 * max_bricks), &own);
-        for_particles(&mut pass, &self.deposit);
+        self.find_ends.run(&mut pass, (liquid.max_particles, still), 1, &mut own);
+        self.mark_bricks.run(&mut pass, (liquid.max_particles, still), 1, &mut own);
+        pass.run(&self.number_bricks, groups_for_items(2 * max_bricks), &own);
+        self.deposit.run(&mut pass, (liquid.max_particles, still), 6, &mut own);
         pass.run(&self.resolve_bricks, UVec2::new(max_bricks, 1), &own);
     }
 

@@ -2,7 +2,7 @@
 // particles of Ihmsen et al. 2012, "Unified Spray, Foam and Bubbles for Particle-Based Fluids".
 
 import package::cloud::grid::{
-    KERNEL_RADIUS, buckets, close_to, drawn, kernel_weight, motions, points, points_in, surface_samples,
+    KERNEL_RADIUS, buckets, drawn, kernel_weight, motions, points, points_close_to, surface_samples,
 };
 import package::colliders::slid;
 import package::faces::has_colliders;
@@ -129,7 +129,7 @@ fn flow_at(position: vec3<f32>) -> Flow {
     var gap_squared = 1e9;
     let scale = 1.0 / liquid.spacing;
     for (var which = 0; which < 8; which++) {
-        let range = points_in(close_to(position, which));
+        let range = points_close_to(position, which);
         for (var index = range.x; index < range.y; index++) {
             let offset = (points[index].position - position) * scale;
             let weight = kernel_weight(offset, SAMPLE_RADIUS);
@@ -221,7 +221,7 @@ fn advect(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) g
     let before = atomic_specks.list[id.x];
     var speck = before;
     // In short steps the specks take turns to sample the water, which is most of their cost, and coast between.
-    let turns = select(1u, 2u, liquid.seconds < 0.02);
+    let turns = u32(clamp(0.051 / liquid.seconds, 1.0, 3.0));
     if (group.x + liquid.step) % turns == 0u {
         let rise = lively_speed() * (0.3 + 0.7 * fract(f32(id.x) * 0.618034));
         speck = accelerated(before, rise, f32(turns) * liquid.seconds);

@@ -9,6 +9,7 @@ pub(super) fn library() -> Library {
         "cloud/drops",
         "cloud/fit",
         "cloud/grid",
+        "cloud/neighbourhood",
         "cloud/pieces",
         "cloud/sort",
         "cloud/source",

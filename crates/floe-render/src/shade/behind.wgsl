@@ -13,7 +13,7 @@ import package::shade::lights::{
 };
 import package::shade::opaque::{shade_opaque_liquid, shade_solid};
 import package::surface::layers::{ICE, column_at, normal_in, surface_depth};
-import package::surface::scene::{host_color, scene_depth};
+import package::surface::scene::{host_color_at, scene_depth};
 import package::surface::shares::body_at;
 
 var new_behind: texture_storage_2d<rgba16float, write>;
@@ -43,7 +43,7 @@ fn wetted(pixel: vec2<u32>, depth: f32, dry: vec3<f32>) -> vec3<f32> {
 }
 
 fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
-    var host = textureLoad(host_color, camera.corner + pixel, 0);
+    var host = host_color_at(pixel);
     if depth >= NOTHING {
         return host.rgb;
     }

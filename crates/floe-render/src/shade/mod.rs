@@ -9,7 +9,8 @@ use wgpu::TextureFormat::{R32Float, Rg32Float, Rgba16Float};
 
 use self::debug::DebugViews;
 pub(crate) use self::lights::Lights;
-use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels, kernels_with};
+use crate::camera::CameraUniform;
+use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels, kernels_with, uniform};
 use crate::{Look, Style, composite};
 
 pub(crate) struct Shading {
@@ -18,23 +19,26 @@ pub(crate) struct Shading {
     water: [Kernel; 2],
     toon: Kernel,
     make_layer: Kernel,
+    make_doubled_layer: Kernel,
     debug: DebugViews,
 }
 
 impl Shading {
     pub fn new(compiler: Compiler) -> Self {
-        let [make_layer] = kernels(compiler, "shade/antialias", ["make_layer"]);
+        let [make_layer, make_doubled_layer] =
+            kernels(compiler, "shade/antialias", ["make_layer", "make_doubled_layer"]);
         let [toon] = kernels(compiler, "shade/toon", ["shade_as_toon"]);
         Self {
             toon,
             behind: kernels_with(compiler, "shade/behind", ["light_scene", "add_ice"], &["HOST_SCENE"]),
             water: kernels(compiler, "shade/water", ["shade_from_outside", "shade_from_within"]),
             make_layer,
+            make_doubled_layer,
             debug: DebugViews::new(compiler.device),
         }
     }
 
-    /// Makes `layer`, `front` and `tiles_in_use`.
+    /// Makes `shaded` and `front`.
     pub fn record(
         &self,
         recorder: &mut Recorder,
@@ -74,8 +78,26 @@ impl Shading {
         } else {
             self.debug.record(recorder, scratch, bindings, size, look.view);
         }
+    }
+
+    /// Makes `layer` and `tiles_in_use`, and `front` at their size, which is that of the host's `camera`.
+    pub fn make_layer(
+        &self,
+        recorder: &mut Recorder,
+        scratch: &mut Scratch,
+        bindings: &mut Bindings,
+        camera: &CameraUniform,
+    ) {
+        let (device, size, groups) = (recorder.device, camera.size, groups_for_pixels(camera.size));
         let tiles = scratch.zeros(recorder, "floe tiles", 8 * u64::from(composite::tile_count(size)));
         bindings.set("atomic_tiles_in_use", &tiles).set("tiles_in_use", &tiles);
-        recorder.compute("edges").run(&self.make_layer, groups, bindings);
+        if camera.halved == 0 {
+            return recorder.compute("edges").run(&self.make_layer, groups, bindings);
+        }
+        let layer = scratch.image(device, ("floe layer", 0), size, Rgba16Float);
+        let front = scratch.image(device, ("floe front", 1), size, R32Float);
+        bindings.set("camera", &uniform(device, camera)).set("new_layer", &layer).set("layer", &layer);
+        recorder.compute("edges").run(&self.make_doubled_layer, groups, bindings.set("new_front", &front));
+        bindings.set("front", &front);
     }
 }

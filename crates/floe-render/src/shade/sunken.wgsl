@@ -10,7 +10,7 @@ var front_transparent: texture_2d<f32>;
 // Their light, and in alpha how much they hide.
 fn sunken_at(pixel: vec2<f32>) -> vec4<f32> {
     let size = vec2<f32>(textureDimensions(all_transparent));
-    let uv = (vec2<f32>(camera.corner) + clamp(pixel, vec2(0.5), vec2<f32>(camera.size) - 0.5)) / size;
+    let uv = (vec2<f32>(camera.corner) + clamp(pixel, vec2(0.5), vec2<f32>(camera.size) - 0.5) * f32(1u << camera.halved)) / size;
     let both = textureSampleLevel(all_transparent, bilinear, uv, 0.0);
     let front = textureSampleLevel(front_transparent, bilinear, uv, 0.0);
     let sunken = max(both - front, vec4(0.0)) / max(1.0 - front.a, 0.02);

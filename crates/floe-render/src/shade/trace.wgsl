@@ -6,7 +6,7 @@ import package::liquid::liquid;
 import package::samplers::bilinear;
 import package::shade::lights::{lights, sky};
 import package::surface::layers::{WATER, surface_depth};
-import package::surface::scene::{host_color, scene_depth_at};
+import package::surface::scene::{host_color_at, scene_depth_at};
 
 var behind: texture_2d<f32>;
 var behind_depth: texture_2d<f32>;
@@ -17,7 +17,7 @@ fn behind_depth_at(pixel: vec2<f32>) -> vec2<f32> {
 }
 
 fn behind_at(pixel: vec2<f32>) -> vec3<f32> {
-    @if(HOST_SCENE) return textureLoad(host_color, camera.corner + vec2<u32>(clamp_pixel(camera, vec2<i32>(pixel))), 0).rgb;
+    @if(HOST_SCENE) return host_color_at(vec2<u32>(clamp_pixel(camera, vec2<i32>(pixel)))).rgb;
     @else return textureSampleLevel(behind, bilinear, pixel / vec2<f32>(camera.size), 0.0).rgb;
 }
 
@@ -51,9 +51,9 @@ fn distance_to_scene(start: vec3<f32>, direction: vec3<f32>, reach: f32, clearan
 // from its edge towards `own`, which hides the gap better than a smear or a jump.
 fn refracted_color(own: vec2<f32>, aim: vec2<f32>, depth: f32) -> vec3<f32> {
     // The bend eases off towards the edge of the picture, beyond which there is nothing to see.
-    let room = 0.85 * select(own, vec2<f32>(camera.size) - own, aim > own);
+    let room = 0.6 * select(own, vec2<f32>(camera.size) - own, aim > own);
     let strain = (aim - own) / room;
-    let wanted = own + room * strain * inverseSqrt(sqrt(1.0 + strain * strain * strain * strain));
+    let wanted = own + room * strain * inverseSqrt(1.0 + strain * strain);
     var pixel = wanted;
     if !is_behind_water(wanted, depth) {
         var clear = 0.0;

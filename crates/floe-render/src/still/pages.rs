@@ -4,7 +4,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::gpu::{Bindings, Recorder, buffer_with, storage_buffer};
+use crate::gpu::{
+    Bindings, ComputePass, Recorder, SourceKernel, buffer_with, groups_for_many, storage_buffer,
+};
 
 const RECORD_BYTES: u64 = 48;
 
@@ -58,6 +60,23 @@ impl Batch {
     /// Sets `still_particles` and `still_spans`.
     pub fn bind<'a>(&self, bindings: &'a mut Bindings) -> &'a mut Bindings {
         bindings.set("still_particles", &self.particles).set("still_spans", &self.spans)
+    }
+}
+
+impl SourceKernel {
+    /// Runs a kernel that strides over at most so many moving particles, and then over each batch of still ones.
+    /// `lanes` threads share a particle.
+    pub fn run(
+        &self,
+        pass: &mut ComputePass,
+        (moving, still): (u32, &[Batch]),
+        lanes: u32,
+        bindings: &mut Bindings,
+    ) {
+        pass.run(&self.moving, groups_for_many(moving.saturating_mul(lanes)), bindings);
+        for batch in still {
+            pass.run(&self.still, groups_for_many(batch.count.saturating_mul(lanes)), batch.bind(bindings));
+        }
     }
 }
 

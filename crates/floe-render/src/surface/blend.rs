@@ -5,8 +5,7 @@ use floe_gpu::Kernel;
 use super::Viewpoint;
 use super::pyramid::Levels;
 use crate::gpu::{
-    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_many, groups_for_pixels, kernels,
-    source_kernels, uniform,
+    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_pixels, kernels, source_kernels, uniform,
 };
 
 /// With more sums than this, the pyramid starts a level higher. That blurs only interfaces whose particles are
@@ -50,10 +49,7 @@ impl Blend {
 
         let mut pass = recorder.compute(from.pass_name("materials"));
         let add = if from.in_scene { &self.add_visible } else { &self.add_all };
-        pass.run(&add.moving, groups_for_many(from.particles), bindings);
-        for batch in from.still {
-            pass.run(&add.still, groups_for_many(batch.count), batch.bind(bindings));
-        }
+        add.run(&mut pass, (from.particles, from.still), 1, bindings);
         let mut image =
             |rank: usize| scratch.layers(device, ("floe shares", rank as u32), levels[rank].size, layers);
         // The top level ignores what is above it, but something must be bound.

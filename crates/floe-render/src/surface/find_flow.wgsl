@@ -1,7 +1,7 @@
 // Takes the surface's velocity from the particles under it. Still water has none.
 
 import package::camera::{NOTHING, camera, centre_of, clamp_pixel, point_at};
-import package::cloud::grid::{close_to, motions, points, points_in};
+import package::cloud::grid::{motions, points, points_close_to};
 import package::liquid::liquid;
 import package::surface::flow::FLOW_TEXEL;
 import package::surface::layers::surface_depth;
@@ -11,7 +11,7 @@ var new_flow: texture_storage_2d<rgba16float, write>;
 fn velocity_near(position: vec3<f32>) -> vec3<f32> {
     var sum = vec4(0.0, 0.0, 0.0, 1e-7);
     for (var which = 0; which < 8; which++) {
-        let range = points_in(close_to(position, which));
+        let range = points_close_to(position, which);
         // Two at a time, so that the loads wait for memory together.
         for (var first = range.x; first < range.y; first += 2u) {
             for (var next = 0u; next < 2u; next++) {

@@ -46,7 +46,8 @@ impl Viewpoint<'_> {
 }
 
 /// What the surface passes leave behind, for a host's own drawing. Each has `TEXTURE_BINDING` and `COPY_SRC`
-/// usage, and is overwritten by the next picture on the same [`Canvas`](crate::Canvas).
+/// usage, and is overwritten by the next picture on the same [`Canvas`](crate::Canvas). They are half as large where
+/// [`Quality::Low`](crate::Quality::Low) halves the picture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SurfaceTextures {

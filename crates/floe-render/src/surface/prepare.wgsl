@@ -3,33 +3,39 @@
 import package::camera::{camera, centre_of, depth_from_clip, point_at};
 import package::cloud::grid::{FULL_WEIGHT, KERNEL_RADIUS, OPAQUE_PIECE, around, cell_of, close_to, kernel_weight, points, points_in};
 import package::liquid::liquid;
-import package::surface::scene::{SUBMERSION_TEXEL, submersion};
+import package::surface::scene::{SUBMERSION_TEXEL, host_pixel, host_pixels, submersion};
 
 var host_depth: texture_depth_2d;
 var host_depth_samples: texture_depth_multisampled_2d;
 var new_scene_depth: texture_storage_2d<rg32float, write>;
 var new_submersion: texture_storage_2d<rgba16float, write>;
 
-@compute @workgroup_size(16, 8)
-fn read_depth(@builtin(global_invocation_id) id: vec3<u32>) {
-    if all(id.xy < camera.size) {
-        let depth = depth_from_clip(camera, textureLoad(host_depth, camera.corner + id.xy, 0));
-        textureStore(new_scene_depth, id.xy, vec4(depth));
+// `clip` has the least and the greatest depth in a pixel.
+fn store_depths(pixel: vec2<u32>, clip: vec2<f32>) {
+    let ends = vec2(depth_from_clip(camera, clip.x), depth_from_clip(camera, clip.y));
+    if all(pixel < camera.size) {
+        textureStore(new_scene_depth, pixel, vec4(min(ends.x, ends.y), max(ends.x, ends.y), 0.0, 0.0));
     }
 }
 
 @compute @workgroup_size(16, 8)
-fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) {
-        return;
-    }
+fn read_depth(@builtin(global_invocation_id) id: vec3<u32>) {
     var clip = vec2(1.0, 0.0);
-    for (var index = 0u; index < textureNumSamples(host_depth_samples); index++) {
-        let one = textureLoad(host_depth_samples, camera.corner + id.xy, index);
+    for (var which = 0u; which < host_pixels(); which++) {
+        let one = textureLoad(host_depth, host_pixel(id.xy, which), 0);
         clip = vec2(min(clip.x, one), max(clip.y, one));
     }
-    let ends = vec2(depth_from_clip(camera, clip.x), depth_from_clip(camera, clip.y));
-    textureStore(new_scene_depth, id.xy, vec4(min(ends.x, ends.y), max(ends.x, ends.y), 0.0, 0.0));
+    store_depths(id.xy, clip);
+}
+
+@compute @workgroup_size(16, 8)
+fn read_depth_samples(@builtin(global_invocation_id) id: vec3<u32>) {
+    var clip = vec2(1.0, 0.0);
+    for (var index = 0u; index < host_pixels() * textureNumSamples(host_depth_samples); index++) {
+        let one = textureLoad(host_depth_samples, host_pixel(id.xy, index % host_pixels()), index / host_pixels());
+        clip = vec2(min(clip.x, one), max(clip.y, one));
+    }
+    store_depths(id.xy, clip);
 }
 
 // As `submersion`.

@@ -4,13 +4,31 @@ import package::camera::{camera, clamp_pixel};
 import package::samplers::bilinear;
 
 var host_color: texture_2d<f32>;
-// The nearest and farthest of each pixel's samples, as linear depth.
+// The nearest and farthest of the host's samples in each pixel, as linear depth.
 var scene_depth: texture_2d<f32>;
 // How full of water the near plane is, from 0 to 1, at an eighth of the resolution. With BLEND, green is the
 // share of that which is an opaque liquid.
 var submersion: texture_2d<f32>;
 
 const SUBMERSION_TEXEL = 8.0;
+
+// One of the host's pixels in one of the water's, of which there are `host_pixels()`.
+fn host_pixel(pixel: vec2<u32>, which: u32) -> vec2<u32> {
+    let last = textureDimensions(host_color) - 1u;
+    return min(camera.corner + (pixel << vec2(camera.halved)) + vec2(which & 1u, which >> 1u), last);
+}
+
+fn host_pixels() -> u32 {
+    return 1u << (2u * camera.halved);
+}
+
+fn host_color_at(pixel: vec2<u32>) -> vec4<f32> {
+    var sum = vec4(0.0);
+    for (var which = 0u; which < host_pixels(); which++) {
+        sum += textureLoad(host_color, host_pixel(pixel, which), 0);
+    }
+    return sum / f32(host_pixels());
+}
 
 fn submersion_at(pixel: vec2<f32>) -> vec2<f32> {
     let uv = pixel / (SUBMERSION_TEXEL * vec2<f32>(textureDimensions(submersion)));

@@ -5,8 +5,7 @@ use floe_gpu::Kernel;
 use super::Viewpoint;
 use super::pyramid::Levels;
 use crate::gpu::{
-    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_many, groups_for_pixels, kernels,
-    source_kernels, uniform,
+    Bindings, Compiler, Recorder, Scratch, SourceKernel, groups_for_pixels, kernels, source_kernels, uniform,
 };
 
 const TOP_RANK: usize = 2;
@@ -26,6 +25,8 @@ struct Pyramid<'a> {
     name: &'static str,
     label: &'static str,
     bytes_per_texel: u64,
+    /// The threads that share a particle.
+    lanes: u32,
     /// For the particles, for each level but the last, and for the last.
     kernels: (&'a SourceKernel, &'a Kernel, &'a Kernel),
     /// For the level of [`TOP_RANK`] and all above it at once.
@@ -53,7 +54,8 @@ impl Thickness {
     ) -> wgpu::TextureView {
         if from.sees_tints {
             let kernels = (&self.add_tints, &self.upsample_tints, &self.upsample_tints);
-            let dyes = Pyramid { name: "dye", label: "floe dye", bytes_per_texel: 16, kernels, top: None };
+            let dyes =
+                Pyramid { name: "dye", label: "floe dye", bytes_per_texel: 16, lanes: 1, kernels, top: None };
             let dyes = dyes.record(recorder, scratch, bindings, from);
             bindings.set("dyes", &dyes);
         }
@@ -63,6 +65,7 @@ impl Thickness {
             name: "thickness",
             label: "floe thickness",
             bytes_per_texel: 12,
+            lanes: 6,
             kernels,
             top: Some(&self.sum_the_top),
         };
@@ -88,10 +91,7 @@ impl Pyramid<'_> {
         bindings.set("atomic_sums", &sums).set("sums", &sums).set("levels", &uniform(device, &levels));
 
         let mut pass = recorder.compute(from.pass_name(self.name));
-        pass.run(&add.moving, groups_for_many(from.particles), bindings);
-        for batch in from.still {
-            pass.run(&add.still, groups_for_many(batch.count), batch.bind(bindings));
-        }
+        add.run(&mut pass, (from.particles, from.still), self.lanes, bindings);
         let mut image = |rank: usize| {
             scratch.image(
                 device,

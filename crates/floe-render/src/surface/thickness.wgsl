@@ -3,45 +3,42 @@
 import package::camera::{camera, centre_of, in_hole, project, ray_through};
 import package::cloud::source::{Particle, index_of, particle_at, particle_items};
 import package::liquid::{liquid, lively_speed};
-import package::surface::pyramid::{Level, TAPS, UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, levels, sums, tap_of};
+import package::surface::pyramid::{Level, UNIT, atomic_sums, finer, footprint_of, from_above, is_in_view, level, levels, sums, tap_of};
 
-fn add_particle(particle: Particle, seen: vec3<f32>) {
+// The threads that share a particle: two for each of three texels in a row, so that their atomics meet in the cache.
+const LANES = 6u;
+
+fn add_particle(particle: Particle, seen: vec3<f32>, lane: u32) {
     let footprint = footprint_of(seen);
-    if footprint.amount == 0.0 {
-        return;
-    }
-    let frozen = particle.frozen;
-    let speed = particle.speed / lively_speed();
-    let liveliness = select(sqrt(saturate(speed - 0.04)), 0.0, frozen);
-    for (var tap = 0; tap < TAPS; tap++) {
-        let part = tap_of(footprint, tap);
-        if part.share > 0.0 {
-            atomicAdd(&atomic_sums[3u * part.texel + 2u * u32(frozen)], u32(part.share + 0.5));
-            if liveliness > 0.0 {
-                atomicAdd(&atomic_sums[3u * part.texel + 1u], u32(part.share * liveliness + 0.5));
-            }
+    let liveliness = select(sqrt(saturate(particle.speed / lively_speed() - 0.04)), 0.0, particle.frozen);
+    let channel = select(2u * u32(particle.frozen), 1u, lane % 2u == 1u);
+    for (var row = 0; row < 3; row++) {
+        let part = tap_of(footprint, 3 * row + i32(lane / 2u));
+        let amount = u32(part.share * select(1.0, liveliness, channel == 1u) + 0.5);
+        if amount > 0u {
+            atomicAdd(&atomic_sums[3u * part.texel + channel], amount);
         }
     }
 }
 
 @compute @workgroup_size(128)
 fn add_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
-        let particle = particle_at(index_of(item));
+    for (var item = id.x; item < LANES * particle_items(); item += 128u * groups.x) {
+        let particle = particle_at(index_of(item / LANES));
         let seen = project(camera, particle.position - camera.eye);
         if !in_hole(camera, seen.xy) {
-            add_particle(particle, seen);
+            add_particle(particle, seen, item % LANES);
         }
     }
 }
 
 @compute @workgroup_size(128)
 fn add_visible(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
-    for (var item = id.x; item < particle_items(); item += 128u * groups.x) {
-        let particle = particle_at(index_of(item));
+    for (var item = id.x; item < LANES * particle_items(); item += 128u * groups.x) {
+        let particle = particle_at(index_of(item / LANES));
         let seen = project(camera, particle.position - camera.eye);
         if is_in_view(seen) {
-            add_particle(particle, seen);
+            add_particle(particle, seen, item % LANES);
         }
     }
 }
