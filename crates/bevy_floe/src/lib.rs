@@ -91,7 +91,7 @@ pub use messages::{
 pub use origin::ShiftWaterOrigin;
 pub use owners::ForWater;
 #[cfg(feature = "render")]
-pub use render::look::WaterLook;
+pub use render::{look::WaterLook, mesh::WaterMesh};
 #[cfg(feature = "scene")]
 pub use scene::{asset::WaterSceneAsset, playing::WaterScene, solids::SceneSolid};
 pub use schedules::FloeSystems;
@@ -101,8 +101,6 @@ pub use simulation::Floe;
 pub mod prelude {
     pub use floe::Liquid;
 
-    #[cfg(feature = "render")]
-    pub use crate::WaterLook;
     pub use crate::{
         Backend, Extra, Floe, FloePlugin, FloeSystems, ForWater, Heat, IceBroke, IceMessage, IcePiece,
         IgnoresWater, Immersion, RegionId, SensorMessage, ShiftWaterOrigin, Splash, Water, WaterAttributes,
@@ -113,6 +111,8 @@ pub mod prelude {
     };
     #[cfg(feature = "scene")]
     pub use crate::{SceneSolid, WaterScene, WaterSceneAsset};
+    #[cfg(feature = "render")]
+    pub use crate::{WaterLook, WaterMesh};
 }
 
 /// Simulates and draws the water. Add it after `DefaultPlugins` or `MinimalPlugins`.

@@ -1,6 +1,7 @@
 //! The whole picture, top to bottom.
 
 use floe::{Collider, Key};
+use floe_gpu::Kernel;
 use glam::{Mat4, UVec2, Vec3};
 
 use crate::camera::CameraUniform;
@@ -8,7 +9,7 @@ use crate::cloud::Cloud;
 use crate::colliders::Colliders;
 use crate::error::{require, require_amount, require_positive};
 use crate::field::{self, Request};
-use crate::gpu::{Bindings, Pipelines, Recorder, Scratch, uniform};
+use crate::gpu::{Bindings, Pipelines, Recorder, Scratch, kernels, uniform};
 use crate::liquid::Liquid;
 use crate::passes::{Passes, Variants};
 use crate::shade::Lights;
@@ -60,6 +61,7 @@ pub struct Renderer {
     puffs: Puffs,
     colliders: Colliders,
     wetness: Wetness,
+    find_sunken: Kernel,
     pipelines: Pipelines,
     /// The sampler, and stand-ins for the maps that a frame may not have.
     constants: Bindings,
@@ -102,6 +104,7 @@ impl Renderer {
 
     /// Compiles the shaders. The device needs no features, and no more than the default limits.
     pub fn new(device: &wgpu::Device) -> Self {
+        let [find_sunken] = kernels(device, "transparent", ["find_sunken"]);
         Self {
             device: device.clone(),
             variants: Variants::new(device),
@@ -110,6 +113,7 @@ impl Renderer {
             puffs: Puffs::new(device),
             colliders: Colliders::default(),
             wetness: Wetness::new(device),
+            find_sunken,
             pipelines: Pipelines::default(),
             constants: stand_ins(device),
             steps: 0,
@@ -153,7 +157,7 @@ impl Renderer {
     /// As [`draw`](Self::draw), and the host's transparent things show in and through the water.
     ///
     /// `transparent` is called twice, and draws them all into the pass that it is given, as it will after the water.
-    /// The pass has the frame's formats, sample count and viewport. They must blend their alpha too, and write no depth.
+    /// The pass has the frame's formats, sample count and viewport. They must blend their alpha too.
     pub fn draw_with_transparent(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -187,6 +191,7 @@ impl Renderer {
         let (sight, device) = (Sight::new(&rays, None), &self.device.clone());
         let recorder = &mut Recorder { device, encoder, timer: None };
         let Gathered { mut bindings, still, liquid, look, .. } = self.gather(recorder, sight, &mut None)?;
+        bindings.set("camera", &uniform(device, &rays));
         let reach = radius / liquid.spacing;
         let field = &mut self.variants.of(device, &look).field;
         field.build(
@@ -381,7 +386,7 @@ impl Renderer {
         if let Some(draw) = draw_transparent.filter(|_| look.view == View::Surface) {
             transparent::record(
                 recorder,
-                (&mut self.pipelines, scratch),
+                (&self.find_sunken, &mut self.pipelines, scratch),
                 &mut bindings,
                 (frame, &host),
                 draw,

@@ -192,7 +192,7 @@ impl Quality {
     pub(crate) fn budget(self) -> Budget {
         let pick = |values: [u32; 4]| values[self as usize];
         Budget {
-            smoothing_rounds: pick([4, 4, 4, 7]),
+            smoothing_rounds: pick([3, 4, 4, 7]),
             refraction_steps: pick([3, 4, 5, 12]),
             reflection_steps: pick([0, 10, 16, 32]),
             sun_map_side: pick([0, 512, 1024, 2048]),

@@ -31,25 +31,15 @@ pub(crate) fn stand_ins(device: &wgpu::Device) -> Bindings {
         ..Default::default()
     };
     let nothing = texture(device, "floe nothing", UVec2::ONE, format, 1, wgpu::TextureUsages::empty());
-    let no_sun_media = Scratch::default().layers(device, ("floe no sun media", 0), UVec2::ONE, 2);
+    let no_layers = Scratch::default().layers(device, ("floe no layers", 0), UVec2::ONE, 2);
     let mut bindings = Field::none(device);
     bindings
         .set("host_shadows", &shadows.create_view(&layers))
         .set("bilinear", &linear_sampler(device))
         .set("sky_map", &cube.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
-        .set("sun_media", &no_sun_media)
-        .set("far_sun_media", &no_sun_media);
-    for name in [
-        "all_transparent",
-        "dyes",
-        "far_sun_map",
-        "flow",
-        "front_transparent",
-        "scene_depth",
-        "steam",
-        "sun_map",
-        "wetness",
-    ] {
+        .set("sun_media", &no_layers)
+        .set("far_sun_media", &no_layers);
+    for name in ["dyes", "far_sun_map", "flow", "scene_depth", "steam", "sun_map", "sunken", "wetness"] {
         bindings.set(name, &nothing);
     }
     bindings

@@ -12,10 +12,17 @@ fn tiles_across() -> u32 {
 
 var<storage> tiles_in_use: array<u32>;
 
-// Two triangles for each tile, which shrink to nothing where there is nothing to draw.
-fn tile_corner(index: u32, kind: u32) -> vec4<f32> {
-    let tile = index / 6u;
-    let corner = (vec2(0x32u, 0x2cu) >> vec2(index % 6u)) & vec2(tiles_in_use[2u * tile + kind]);
-    let pixel = (vec2(tile % tiles_across(), tile / tiles_across()) + corner) * TILE;
+// Each tile has six vertices.
+fn tile_origin(vertex: u32) -> vec2<u32> {
+    return vec2(vertex / 6u % tiles_across(), vertex / 6u / tiles_across()) * TILE;
+}
+
+// Two triangles, which shrink to nothing if `is_drawn` is 0.
+fn corner_of_tile(vertex: u32, is_drawn: u32) -> vec4<f32> {
+    let pixel = tile_origin(vertex) + ((vec2(0x32u, 0x2cu) >> vec2(vertex % 6u)) & vec2(is_drawn)) * TILE;
     return vec4((vec2<f32>(min(pixel, camera.size)) / vec2<f32>(camera.size) - 0.5) * vec2(2.0, -2.0), 0.0, 1.0);
+}
+
+fn tile_corner(vertex: u32, kind: u32) -> vec4<f32> {
+    return corner_of_tile(vertex, tiles_in_use[2u * (vertex / 6u) + kind]);
 }

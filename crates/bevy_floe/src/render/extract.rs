@@ -1,5 +1,7 @@
 //! What the render world needs of the main one in each frame.
 
+use std::sync::Arc;
+
 use bevy::{
     camera::visibility::RenderLayers,
     ecs::entity::EntityHashMap,
@@ -8,9 +10,10 @@ use bevy::{
     prelude::*,
     render::{Extract, sync_world::RenderEntity},
 };
+use floe::{Collider, Key};
 use floe_render::{Material, StillWater};
 
-use super::{look::WaterLook, sorting::Bounds};
+use super::{look::WaterLook, mesh::Meshed, sorting::Bounds};
 use crate::config::{WaterConfig, WhenLate};
 use crate::extra::Extra;
 use crate::simulation::{
@@ -23,7 +26,7 @@ use crate::simulation::{
     waters::Waters,
 };
 
-#[derive(Resource, Default, Deref)]
+#[derive(Resource, Default, Deref, DerefMut)]
 pub(super) struct AllShown(Vec<Shown>);
 
 /// One water as this frame shows it.
@@ -31,9 +34,11 @@ pub(super) struct AllShown(Vec<Shown>);
 pub(super) struct Shown {
     pub id: WaterId,
     /// That of an extra water.
-    entity: Option<Entity>,
+    pub entity: Option<Entity>,
     pub awake: Particles,
     pub sleeping: Vec<StillWater>,
+    pub colliders: Arc<Vec<(Key, Collider)>>,
+    pub meshes: Vec<Meshed>,
     /// Whether there is any, or will be once its kernels are compiled.
     pub has_water: bool,
     pub submitter: Option<Submitter>,
@@ -104,6 +109,8 @@ fn show_one(
         has_water: !awake.is_empty() || !sleeping.is_empty() || floe.owes_tick(),
         awake,
         sleeping,
+        colliders: Arc::new(world.draw_colliders(blend)),
+        meshes: Vec::new(),
         submitter,
         look,
         spacing: world.spacing(),

@@ -5,7 +5,7 @@ use floe_render::{Look, Material};
 
 /// How the main water is drawn, and each [`Extra`](crate::Extra) one that has no look of its own.
 ///
-/// It dereferences to the [`Look`]: `material`, `liquids`, `quality` and `view`. A liquid that has no material there
+/// It dereferences to the [`Look`]: `material`, `liquids`, `quality`, `style` and `view`. A liquid that has no material there
 /// gets the preset of its name, if there is one.
 #[derive(Resource, Reflect, Clone, Debug, PartialEq, Deref, DerefMut)]
 #[reflect(Resource, Default, Debug, PartialEq)]
@@ -23,13 +23,23 @@ pub struct WaterLook {
     /// The centre and radius of the ball in which the water casts shadow and caustics, m. `None` follows
     /// the water. In a large ball they are fitted to what each camera sees.
     pub shadow_area: Option<(Vec3, f32)>,
+    /// Whether transparent things show in and through the water. They are then drawn three times. Order-independent
+    /// transparency does not.
+    pub shows_transparent: bool,
     /// A camera draws the water if they share a layer.
     pub layers: RenderLayers,
 }
 
 impl Default for WaterLook {
     fn default() -> Self {
-        Self { look: default(), sky: None, reflected_height: 1e6, shadow_area: None, layers: default() }
+        Self {
+            look: default(),
+            sky: None,
+            reflected_height: 1e6,
+            shadow_area: None,
+            shows_transparent: true,
+            layers: default(),
+        }
     }
 }
 

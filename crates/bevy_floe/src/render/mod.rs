@@ -4,11 +4,13 @@ mod channels;
 mod extract;
 mod lights;
 pub(crate) mod look;
+pub(crate) mod mesh;
 mod order;
 mod passes;
 mod sorting;
 
 use bevy::{
+    asset::AssetEventSystems,
     core_pipeline::{
         Core3d, Core3dSystems,
         core_3d::{main_opaque_pass_3d, main_transparent_pass_3d},
@@ -33,6 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<WaterLook>()
         .register_type::<WaterLook>()
         .register_type::<Extra<WaterLook>>()
+        .register_type::<mesh::WaterMesh>()
         .add_plugins(Drawing);
 }
 
@@ -51,7 +54,10 @@ impl Plugin for Drawing {
             .add_systems(RenderStartup, passes::set_up)
             .add_systems(
                 ExtractSchedule,
-                extract::extract_water.pipe(extract::extract_surroundings).pipe(channels::extract),
+                extract::extract_water
+                    .pipe(extract::extract_surroundings)
+                    .pipe(mesh::extract)
+                    .pipe(channels::extract),
             )
             .add_systems(
                 Render,
@@ -72,6 +78,7 @@ impl Plugin for Drawing {
         render_app
             .add_systems(Core3d, backdrops.into_iter().flatten().fold(draw, |draw, set| draw.after(set)));
         app.init_resource::<extract::AllShown>()
+            .add_systems(PostUpdate, mesh::make_room.before(AssetEventSystems))
             .add_systems(Last, extract::follow_origin.after(FloeSystems::Show))
             .add_systems(Run::Show, extract::show.in_set(Phase::Record));
     }

@@ -1,13 +1,22 @@
 //! Each water's passes: one update a frame, and one draw for each camera.
 
+use std::sync::{Mutex, PoisonError};
+
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
+    core_pipeline::{
+        core_3d::Transparent3d,
+        oit::OrderIndependentTransparencySettings,
+        prepass::{PreviousViewData, ViewPrepassTextures},
+    },
     ecs::entity::EntityHashMap,
     math::DVec3,
     prelude::*,
     render::{
         camera::{ExtractedCamera, TemporalJitter},
         diagnostic::RecordDiagnostics,
+        mesh::allocator::MeshAllocator,
+        render_phase::{TrackedRenderPass, ViewSortedRenderPhases},
         renderer::{RenderContext, ViewQuery},
         view::{ExtractedView, ViewDepthTexture, ViewTarget},
     },
@@ -18,6 +27,7 @@ use floe_render::{Canvas, Error, Frame, Renderer};
 use super::{
     extract::{AllShown, Shown, Surroundings},
     lights::Lights,
+    mesh::Meshes,
     sorting::back_to_front,
 };
 use crate::simulation::per_water::WaterId;
@@ -25,9 +35,9 @@ use crate::simulation::per_water::WaterId;
 /// An orthographic camera sees as if from this far behind, m.
 const FAR_AWAY: f32 = 1e7;
 
-/// In the order of [`AllShown`].
+/// In the order of [`AllShown`]. They are behind a lock, since a draw borrows the whole world.
 #[derive(Resource, Default)]
-pub(super) struct Painters(Vec<(WaterId, Painter)>);
+pub(super) struct Painters(Mutex<Vec<(WaterId, Painter)>>);
 
 /// What draws one water.
 #[derive(Default)]
@@ -36,6 +46,7 @@ struct Painter {
     renderer: Option<Renderer>,
     compiling: Option<Task<Renderer>>,
     canvases: EntityHashMap<Canvas>,
+    meshes: Meshes,
     is_updated: bool,
     time: f64,
     /// The simulated seconds for which steam may still outlast the water.
@@ -67,15 +78,20 @@ pub(super) fn hold_ticks<const IS_HELD: bool>(all: Res<AllShown>) {
 pub(super) fn update(
     all: Res<AllShown>,
     cameras: Res<Surroundings>,
+    allocator: Res<MeshAllocator>,
     mut painters: ResMut<Painters>,
     mut context: RenderContext,
 ) {
-    let mut before = std::mem::take(&mut painters.0);
+    let painters = painters.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+    let mut before = std::mem::take(painters);
     for shown in all.iter() {
         let known = before.iter().position(|(id, _)| *id == shown.id);
         let mut painter = known.map(|index| before.swap_remove(index).1).unwrap_or_default();
         update_one(&mut painter, shown, &cameras, &mut context);
-        painters.0.push((shown.id.clone(), painter));
+        let renderer = painter.renderer.as_mut().filter(|_| painter.is_updated);
+        let outcome = painter.meshes.fill(renderer, shown, &allocator, &mut context);
+        painter.check(outcome);
+        painters.push((shown.id.clone(), painter));
     }
 }
 
@@ -112,12 +128,21 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
     if std::mem::replace(&mut painter.foam_of, now) != now {
         renderer.clear_foam();
     }
+    renderer.set_colliders(&shown.colliders);
     let outcome =
         renderer.update(context.command_encoder(), shown.awake.source(), shown.spacing, seconds, &shown.look);
     painter.is_updated = painter.check(outcome);
 }
 
+/// A scaled camera sees the same picture, but the water wants its depths in metres.
+fn camera_of(world_from_view: Mat4, projection: Mat4) -> floe_render::Camera {
+    let (scale, rotation, position) = world_from_view.to_scale_rotation_translation();
+    let view_from_world = Mat4::from_rotation_translation(rotation, position).inverse();
+    floe_render::Camera::new(view_from_world, projection * Mat4::from_scale(scale.recip()))
+}
+
 pub(super) fn draw(
+    world: &World,
     view: ViewQuery<(
         &ExtractedCamera,
         &ExtractedView,
@@ -125,17 +150,19 @@ pub(super) fn draw(
         &ViewDepthTexture,
         Option<&TemporalJitter>,
         Option<&MainPassResolutionOverride>,
+        Option<(&ViewPrepassTextures, &PreviousViewData)>,
+        Has<OrderIndependentTransparencySettings>,
     )>,
-    all: Res<AllShown>,
-    surroundings: Res<Surroundings>,
+    (all, surroundings, painters): (Res<AllShown>, Res<Surroundings>, Res<Painters>),
+    transparent: Res<ViewSortedRenderPhases<Transparent3d>>,
     lights: Lights,
-    mut painters: ResMut<Painters>,
     mut context: RenderContext,
 ) {
     let entity = view.entity();
-    let (camera, view, target, depth, jitter, resolution) = view.into_inner();
+    let (camera, view, target, depth, jitter, resolution, prepass, is_unsorted) = view.into_inner();
     let Some(around) = surroundings.get(&entity) else { return };
-    let waters = all.iter().zip(painters.0.iter_mut().map(|(_, painter)| painter));
+    let mut painters = painters.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let waters = all.iter().zip(painters.iter_mut().map(|(_, painter)| painter));
     let mut seen: Vec<_> =
         waters.filter(|(shown, painter)| painter.is_updated && around.sees(shown)).collect();
     if seen.is_empty() {
@@ -150,14 +177,17 @@ pub(super) fn draw(
     if let Some(jitter) = jitter {
         jitter.jitter_projection(&mut projection, size.as_vec2());
     }
-    // A scaled camera sees the same picture, but the water wants its depths in metres.
-    let (scale, rotation, position) = view.world_from_view.to_scale_rotation_translation();
-    let from = floe_render::Camera::new(
-        Mat4::from_rotation_translation(rotation, position).inverse(),
-        projection * Mat4::from_scale(scale.recip()),
-    );
+    let world_from_view = view.world_from_view.to_matrix();
+    let motion = prepass.and_then(|(textures, last)| {
+        let before = camera_of(last.view_from_world.inverse(), last.clip_from_view);
+        Some((textures.motion_vectors_view()?, camera_of(world_from_view, view.clip_from_view), before))
+    });
+    let transparent =
+        transparent.get(&view.retained_view_entity).filter(|it| !it.items.is_empty() && !is_unsorted);
+    let (from, device) = (camera_of(world_from_view, projection), context.render_device().clone());
     let is_orthographic = projection.w_axis.w != 0.0;
-    let eye = position + rotation * Vec3::Z * if is_orthographic { FAR_AWAY } else { 0.0 };
+    let eye = view.world_from_view.translation()
+        + view.world_from_view.back() * if is_orthographic { FAR_AWAY } else { 0.0 };
     back_to_front(&mut seen, eye, |(shown, _)| shown.bounds);
 
     let recorder = context.diagnostic_recorder();
@@ -171,8 +201,17 @@ pub(super) fn draw(
         if let Some(samples) = target.sampled_main_texture_view() {
             frame = frame.multisampled(samples);
         }
-        let outcome =
-            renderer.draw(context.command_encoder(), painter.canvases.entry(entity).or_default(), &frame);
+        if let Some((vectors, now, before)) = motion {
+            frame = frame.motion_vectors(vectors, now, before);
+        }
+        let (encoder, canvas) = (context.command_encoder(), painter.canvases.entry(entity).or_default());
+        let outcome = match transparent.filter(|_| shown.look.shows_transparent) {
+            // Bevy reports a fault when it draws them itself.
+            Some(phase) => renderer.draw_with_transparent(encoder, canvas, &frame, |pass| {
+                _ = phase.render(&mut TrackedRenderPass::new(&device, pass), world, entity);
+            }),
+            None => renderer.draw(encoder, canvas, &frame),
+        };
         painter.check(outcome);
     }
     span.end(context.command_encoder());

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use bevy::prelude::*;
 use bevy_egui::egui::{self, DragValue, Slider, SliderClamping, Ui};
 use floe::{Liquid, Settings, World};
-use floe_render::{Look, Material, ParticleColor, Quality, SolidLook, View};
+use floe_render::{Look, Material, ParticleColor, Quality, SolidLook, Style, View};
 
 pub const VIEWS: [(View, &str); 6] = [
     (View::Surface, "Surface"),
@@ -139,8 +139,14 @@ pub fn quality(ui: &mut Ui, look: &mut Look) {
     choice(
         ui,
         &mut look.quality,
-        &[(Quality::Low, "Low"), (Quality::Medium, "Medium"), (Quality::High, "High quality")],
+        &[
+            (Quality::Low, "Low"),
+            (Quality::Medium, "Medium"),
+            (Quality::High, "High"),
+            (Quality::Ultra, "Ultra"),
+        ],
     );
+    choice(ui, &mut look.style, &[(Style::Realistic, "Realistic"), (Style::Toon, "Toon")]);
 }
 
 pub fn material(ui: &mut Ui, material: &mut Material) {

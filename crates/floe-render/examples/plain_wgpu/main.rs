@@ -35,6 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let stepped = water.step(&mut encoder)? == Step::Recorded;
         let seconds = if stepped { water.world().tick_seconds() } else { 0.0 };
         let is_last = water.world().tick() == TICKS;
+        renderer.set_colliders(&water.world().draw_colliders(1.0));
         let (buffer, at_most) = water.draw_buffer(&mut encoder, 1.0);
         renderer.update(&mut encoder, ParticleSource::Buffer { buffer, at_most }, SPACING, seconds, &look)?;
 

@@ -25,7 +25,7 @@ const EXPOSURE = 0.005;
 
 // In spacings.
 const SPHERE_RADIUS = 0.5;
-const DROP_RADIUS = 0.34;
+const DROP_RADIUS = 0.32;
 
 // The symmetric matrix that takes a unit sphere to the ellipsoid is `diagonal` and `skew` (yz, zx, xy), in m.
 struct Splat {

@@ -85,9 +85,14 @@ fn entry_of(brick: vec3<i32>) -> u32 {
     return field.table[table_slot(field.coverage, brick)];
 }
 
+// The atlas has two texels for each node. The first holds the vector from the mean of the particles, and the radius. The
+// second, this far on, says how far the node is past the faces that look along each axis: one distance would round
+// their corners off.
+const TO_CUTS = vec3(0u, 0u, 8u);
+
 // The texel of a brick's first node.
 fn atlas_corner(number: u32) -> vec3<u32> {
-    return 8u * vec3(number % ATLAS_SIDE, number / ATLAS_SIDE % ATLAS_SIDE, number / (ATLAS_SIDE * ATLAS_SIDE));
+    return vec3(8u, 8u, 16u) * vec3(number % ATLAS_SIDE, number / ATLAS_SIDE % ATLAS_SIDE, number / (ATLAS_SIDE * ATLAS_SIDE));
 }
 
 // Whether the field has the liquid around a point, which is relative to the focus and in m.

@@ -15,8 +15,6 @@ const BIAS = 0x40000000;
 const BRICK_RADIUS = 6.1;
 
 struct Tally {
-    // The highest brick along each axis, and the lowest negated.
-    ends: array<atomic<i32>, 6>,
     bricks: atomic<u32>,
     shells: array<atomic<u32>, SHELLS>,
 }
@@ -26,6 +24,9 @@ struct AtomicField {
     table: array<atomic<u32>>,
 }
 
+// The highest brick along each axis, and the lowest negated.
+var<storage, read_write> atomic_ends: array<atomic<i32>, 6>;
+var<storage> ends: array<i32, 6>;
 var<storage, read_write> tally: Tally;
 var<storage, read_write> atomic_field: AtomicField;
 var<storage, read_write> atomic_deposits: array<atomic<u32>>;
@@ -77,12 +78,12 @@ fn find_ends(
     }
     workgroupBarrier();
     if lane < 6u {
-        atomicMax(&tally.ends[lane], atomicLoad(&group_ends[lane]));
+        atomicMax(&atomic_ends[lane], atomicLoad(&group_ends[lane]));
     }
 }
 
 fn ends_from(first: i32) -> vec3<i32> {
-    return vec3(atomicLoad(&tally.ends[first]), atomicLoad(&tally.ends[first + 1]), atomicLoad(&tally.ends[first + 2])) - BIAS;
+    return vec3(ends[first], ends[first + 1], ends[first + 2]) - BIAS;
 }
 
 // Around all the bricks or, if they do not fit, as near to the focus as can be. Its reach is where the shells begin.

@@ -1,6 +1,7 @@
 // Draws the field's depth.
 
 import package::camera::{camera, centre_of, project, ray_through};
+import package::faces::{find_faces, found_face};
 import package::field::bricks::{BRICK, bricks, field};
 import package::field::march::{distance_at, march, normal_at, place_from, polished};
 import package::liquid::liquid;
@@ -49,6 +50,14 @@ fn find_spans(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
     }
 }
 
+// Filtering rounds the cut off at a wall's outer corners, so that a sliver of the field lies on its dry side.
+fn is_past_wall(point: vec3<f32>) -> bool {
+    find_faces(camera.eye + point);
+    let face = found_face(0u);
+    let place = place_from(point);
+    return face.distance < 0.4 && distance_at(place + 0.6 * face.normal) > distance_at(place - 0.6 * face.normal) + 0.3;
+}
+
 @compute @workgroup_size(16, 8)
 fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) {
@@ -61,7 +70,8 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
     let ray = ray_through(camera, centre_of(id.xy));
     let direction = normalize(ray.step);
     let per_metre = length(ray.step) / liquid.spacing;
-    let last = min(min(bitcast<f32>(span.y), camera.far), min(textureLoad(scene_depth, id.xy, 0).y, field.coverage.reach / per_metre));
+    let scene = textureLoad(scene_depth, id.xy, 0).y;
+    let last = min(min(bitcast<f32>(span.y), camera.far), min(scene, field.coverage.reach / per_metre));
     var depth = bitcast<f32>(~span.x);
     if depth >= last {
         return;
@@ -83,6 +93,9 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
             shows = !normal.is_cut && dot(normal.outward, liquid.up) > 0.1;
         }
         if shows {
+            if (scene - depth) * per_metre < 2.0 && is_past_wall(ray.origin + ray.step * depth) {
+                return;
+            }
             let slot = id.y * camera.size.x + id.x;
             nearest[slot].x = max(nearest[slot].x, key_of(max(depth, 1.0001 * camera.near), OF_FIELD));
             return;

@@ -1,12 +1,11 @@
 // Reads the field, and marches rays through it. Lengths are in spacings.
 
-import package::field::bricks::{BRICK, CUT, FULL, NO_CUT, NUMBER, VOID, atlas_corner, brick_at, entry_of, field};
+import package::field::bricks::{BRICK, CUT, FULL, NUMBER, TO_CUTS, VOID, atlas_corner, brick_at, entry_of, field};
 import package::liquid::liquid;
 import package::math::unit_or;
 import package::samplers::bilinear;
 
-var liquid_atlas: texture_3d<f32>;
-var cut_atlas: texture_3d<f32>;
+var atlas: texture_3d<f32>;
 
 const MAX_MARCH_STEPS = 320;
 
@@ -19,12 +18,12 @@ fn texel_in(entry: u32, brick: vec3<i32>, place: vec3<f32>) -> vec3<f32> {
     return vec3<f32>(atlas_corner((entry & NUMBER) - 1u)) + clamp(place - vec3<f32>(BRICK * brick), vec3(0.0), vec3(6.9999));
 }
 
-fn filtered(atlas: texture_3d<f32>, texel: vec3<f32>) -> vec4<f32> {
-    return textureSampleLevel(atlas, bilinear, (texel + 0.5) * (1.0 / vec3<f32>(textureDimensions(liquid_atlas))), 0.0);
+fn filtered(texel: vec3<f32>) -> vec4<f32> {
+    return textureSampleLevel(atlas, bilinear, (texel + 0.5) * (1.0 / vec3<f32>(textureDimensions(atlas))), 0.0);
 }
 
 // A sampler blends in 256 steps, which shows as terraces from close by.
-fn filtered_exactly(atlas: texture_3d<f32>, texel: vec3<f32>) -> vec4<f32> {
+fn filtered_exactly(texel: vec3<f32>) -> vec4<f32> {
     var sum = vec4(0.0);
     for (var corner = 0u; corner < 8u; corner++) {
         let side = vec3(corner & 1u, (corner >> 1u) & 1u, corner >> 2u);
@@ -40,12 +39,12 @@ fn deepest(cuts: vec3<f32>) -> f32 {
 
 fn distance_in(entry: u32, brick: vec3<i32>, place: vec3<f32>) -> f32 {
     let texel = texel_in(entry, brick, place);
-    let shape = filtered(liquid_atlas, texel);
+    let shape = filtered(texel);
     let free = length(shape.xyz) - shape.w;
     if (entry & CUT) == 0u {
         return free;
     }
-    return max(free, deepest(filtered(cut_atlas, texel).xyz));
+    return max(free, deepest(filtered(vec3<f32>(TO_CUTS) + texel).xyz));
 }
 
 // About the distance to the surface, near it. It is negative inside.
@@ -65,16 +64,16 @@ fn exact_distance_at(place: vec3<f32>) -> f32 {
         return VOID;
     }
     let texel = texel_in(entry, brick, place);
-    let shape = filtered_exactly(liquid_atlas, texel);
+    let shape = filtered_exactly(texel);
     let free = length(shape.xyz) - shape.w;
     if (entry & CUT) == 0u {
         return free;
     }
-    let cut = deepest(filtered(cut_atlas, texel).xyz);
+    let cut = deepest(filtered(vec3<f32>(TO_CUTS) + texel).xyz);
     if cut < free - 0.02 {
         return free;
     }
-    return max(free, deepest(filtered_exactly(cut_atlas, texel).xyz));
+    return max(free, deepest(filtered_exactly(vec3<f32>(TO_CUTS) + texel).xyz));
 }
 
 struct FieldNormal {
@@ -90,9 +89,9 @@ fn normal_at(place: vec3<f32>, fallback: vec3<f32>) -> FieldNormal {
         return FieldNormal(fallback, false);
     }
     let texel = texel_in(entry, brick, place);
-    let shape = filtered(liquid_atlas, texel);
+    let shape = filtered(texel);
     if (entry & CUT) != 0u {
-        let cuts = filtered(cut_atlas, texel).xyz;
+        let cuts = filtered(vec3<f32>(TO_CUTS) + texel).xyz;
         if deepest(cuts) > length(shape.xyz) - shape.w {
             // The slope of the same channel from side to side of the cell.
             let channel = select(select(2, 1, cuts.y >= cuts.z), 0, cuts.x == deepest(cuts));
@@ -100,7 +99,7 @@ fn normal_at(place: vec3<f32>, fallback: vec3<f32>) -> FieldNormal {
             for (var axis = 0; axis < 3; axis++) {
                 let along = vec3(axis) == vec3(0, 1, 2);
                 let low = select(texel, floor(texel), along);
-                slope[axis] = filtered(cut_atlas, low + vec3<f32>(along))[channel] - filtered(cut_atlas, low)[channel];
+                slope[axis] = filtered(vec3<f32>(TO_CUTS) + low + vec3<f32>(along))[channel] - filtered(vec3<f32>(TO_CUTS) + low)[channel];
             }
             return FieldNormal(unit_or(slope, fallback), true);
         }

@@ -21,7 +21,7 @@ const BRICK: u32 = 7;
 const TABLE_SIDE: u64 = 128;
 const ATLAS_SIDE: u32 = 32;
 const COVERAGE_BYTES: u64 = 48;
-const TALLY_BYTES: u64 = 4 * (7 + 256);
+const TALLY_BYTES: u64 = 4 * (1 + 256);
 /// A splash has a brick for about a hundred particles, and a film for fifty.
 const PARTICLES_PER_BRICK: u32 = 48;
 /// 180 MB. Liquid beyond the nearest this many bricks is drawn as ellipsoids.
@@ -105,11 +105,11 @@ impl Field {
         let (mut scratch, mut bindings) = (Scratch::default(), Bindings::default());
         let atlas = scratch.volume(device, "floe no field", UVec3::ONE);
         bindings.set("field", &scratch.buffer(device, "floe no field", COVERAGE_BYTES + 16));
-        bindings.set("liquid_atlas", &atlas).set("cut_atlas", &atlas);
+        bindings.set("atlas", &atlas);
         bindings
     }
 
-    /// Makes `field`, `site`, `bricks` and the atlases.
+    /// Makes `field`, `site`, `bricks` and `atlas`.
     pub fn build(&mut self, recorder: &mut Recorder, bindings: &mut Bindings, request: &Request) {
         let Request { liquid, still, focus, .. } = *request;
         let (device, layer) = (recorder.device, ATLAS_SIDE * ATLAS_SIDE);
@@ -129,16 +129,17 @@ impl Field {
         let (scratch, count) = (&mut self.scratch, u64::from(max_bricks));
         let field = scratch.zeros(recorder, "floe field", COVERAGE_BYTES + 4 * TABLE_SIDE.pow(3));
         let deposits = scratch.zeros(recorder, "floe deposits", 8 * u64::from(BRICK.pow(3)) * count);
-        let size = 8 * UVec3::new(ATLAS_SIDE, ATLAS_SIDE, max_bricks / layer);
-        let [shapes, cuts] =
-            ["floe liquid atlas", "floe cut atlas"].map(|label| scratch.volume(device, label, size));
+        let size = 8 * UVec3::new(ATLAS_SIDE, ATLAS_SIDE, 2 * max_bricks / layer);
+        let atlas = scratch.volume(device, "floe atlas", size);
         bindings.set("site", &uniform(device, &site)).set("field", &field);
         bindings.set("bricks", &scratch.zeros(recorder, "floe bricks", 16 * count));
-        bindings.set("liquid_atlas", &shapes).set("cut_atlas", &cuts);
+        bindings.set("atlas", &atlas);
         let mut own = bindings.clone();
         own.set("atomic_field", &field).set("tally", &scratch.zeros(recorder, "floe tally", TALLY_BYTES));
+        let ends = scratch.zeros(recorder, "floe ends", 24);
+        own.set("atomic_ends", &ends).set("ends", &ends);
         own.set("atomic_deposits", &deposits).set("deposits", &deposits);
-        own.set("new_liquid_atlas", &shapes).set("new_cut_atlas", &cuts);
+        own.set("new_atlas", &atlas);
         own.set("sights", &uniform(device, &Sights::of(request.sight).uniform()));
 
         let mut pass = recorder.compute("field");

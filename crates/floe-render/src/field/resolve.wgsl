@@ -3,11 +3,14 @@
 // so that filtering leaves sheets and ropes whole that are thinner than a cell.
 
 import package::colliders::cut_margin;
-import package::faces::{FACE_RANGE, MAX_FACES, find_faces, found_face};
+import package::faces::{FACE_RANGE, Face, MAX_FACES, find_faces, found_face, has_colliders};
 import package::field::bricks::{
-    BRICK, CUT, Coverage, DEPOSIT_UNIT, FULL, NO_CUT, VOID, atlas_corner, bricks, deposit_slot, is_in_table, position_at,
-    table_slot,
+    BRICK, CUT, Coverage, DEPOSIT_UNIT, FULL, NO_CUT, TO_CUTS, VOID, atlas_corner, bricks, deposit_slot, is_in_table, position_at,
+    site, table_slot,
 };
+import package::liquid::liquid;
+import package::math::unit_or;
+import package::surface::scene::meets_solid;
 
 struct AtomicField {
     coverage: Coverage,
@@ -16,10 +19,7 @@ struct AtomicField {
 
 var<storage, read_write> atomic_field: AtomicField;
 var<storage> deposits: array<vec2<u32>>;
-// The vector from the mean, and the radius.
-var new_liquid_atlas: texture_storage_3d<rgba16float, write>;
-// How far a node is past the faces that look along each axis. One distance would round their corners off.
-var new_cut_atlas: texture_storage_3d<rgba16float, write>;
+var new_atlas: texture_storage_3d<rgba16float, write>;
 
 // The radius in the bulk, in spacings, which puts the surface half a spacing above the top particles.
 const BULK_RADIUS = 0.74;
@@ -88,6 +88,15 @@ fn radius_at(slot: i32, sum: vec4<f32>, outward: vec3<f32>) -> f32 {
     return BULK_RADIUS * pow(min(gathered / 6.2, 1.0), 0.36) - 1.3 * smoothstep(0.8, 1.5, gap);
 }
 
+// A host that gives no colliders still has its picture: water that ends just short of what it shows is taken to lie
+// against an upright face.
+fn face_in_picture(place: vec3<f32>, outward: vec3<f32>) -> Face {
+    let level = outward - liquid.up * dot(outward, liquid.up);
+    let onward = unit_or(level, vec3(0.0));
+    let meets = length(level) > 0.15 && meets_solid(liquid.spacing * (place - site.focus_place), liquid.spacing * onward) > 0.5;
+    return Face(-onward, select(FACE_RANGE, 0.99 * FACE_RANGE, meets), 0u, false);
+}
+
 // Gives its `findings`.
 fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
     let slot = dot(node + 2, vec3(1, SIDE, LINES));
@@ -102,7 +111,10 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
             let back = outward * smoothstep(0.3, 0.6, length(outward));
             find_faces(position_at(vec3<f32>(BRICK * brick + node) - back));
             for (var rank = 0u; rank < MAX_FACES; rank++) {
-                let face = found_face(rank);
+                var face = found_face(rank);
+                if rank == 0u && site.takes_all == 0u && !has_colliders() {
+                    face = face_in_picture(vec3<f32>(BRICK * brick + node) - back, outward);
+                }
                 if face.distance < FACE_RANGE {
                     // The liquid goes straight on into a face, where it is cut off square.
                     outward -= face.normal * min(dot(outward, face.normal), 0.0);
@@ -114,8 +126,8 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
         shape = vec4(outward, radius);
     }
     let texel = atlas_corner(number) + vec3<u32>(node);
-    textureStore(new_liquid_atlas, texel, shape);
-    textureStore(new_cut_atlas, texel, vec4(cuts, 0.0));
+    textureStore(new_atlas, texel, shape);
+    textureStore(new_atlas, texel + TO_CUTS, vec4(cuts, 0.0));
     let cut = max(cuts.x, max(cuts.y, cuts.z));
     let outside = max(length(shape.xyz) - shape.w, cut);
     let planes = vec3(1u, 0x100u, 0x10000u) << vec3<u32>(node);

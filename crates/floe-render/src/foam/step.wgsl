@@ -30,7 +30,7 @@ const BIRTH_RATE = 150.0;
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;
 // Water that comes into sight gets the foam of this many seconds at once.
-const BACKLOG = 0.6;
+const BACKLOG = 0.25;
 
 fn foam_of(index: u32) -> f32 {
     @if(BLEND) return material_at(material_index(drawn_liquid(drawn.particles[motions[index].source]))).foam;
@@ -130,16 +130,24 @@ fn flow_at(position: vec3<f32>) -> Flow {
     let scale = 1.0 / liquid.spacing;
     for (var which = 0; which < 8; which++) {
         let range = points_close_to(position, which);
-        for (var index = range.x; index < range.y; index++) {
-            let offset = (points[index].position - position) * scale;
-            let weight = kernel_weight(offset, SAMPLE_RADIUS);
-            gap_squared = min(gap_squared, dot(offset, offset));
-            if weight > 0.0 {
+        // Four at a time, so that the loads wait for memory together.
+        for (var first = range.x; first < range.y; first += 4u) {
+            var offsets: array<vec4<f32>, 4>;
+            for (var next = 0u; next < 4u; next++) {
+                let point = points[min(first + next, range.y - 1u)];
+                offsets[next] = vec4((point.position - position) * scale, f32(point.piece != 0u));
+            }
+            for (var next = 0u; next < 4u; next++) {
+                let offset = offsets[next].xyz;
+                let weight = select(0.0, kernel_weight(offset, SAMPLE_RADIUS), first + next < range.y);
+                gap_squared = min(gap_squared, dot(offset, offset));
                 flow.weight += weight;
+                flow.inward += weight * offset;
+                flow.frozen += weight * offsets[next].w;
+                // A point of no weight loads from where all the others do, which saves a branch.
+                let index = select(0u, first + next, weight > 0.0);
                 flow.velocity += weight * motions[index].velocity;
                 flow.outward += weight * surface_samples[index].outward;
-                flow.inward += weight * offset;
-                flow.frozen += select(0.0, weight, points[index].piece != 0u);
             }
         }
     }

@@ -21,8 +21,7 @@ pub(crate) fn storage_buffer(device: &wgpu::Device, label: &str, size: u64) -> w
     let usage = wgpu::BufferUsages::STORAGE
         | wgpu::BufferUsages::UNIFORM
         | wgpu::BufferUsages::COPY_DST
-        | wgpu::BufferUsages::COPY_SRC
-        | wgpu::BufferUsages::INDIRECT;
+        | wgpu::BufferUsages::COPY_SRC;
     device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size,

@@ -1,6 +1,6 @@
 //! Records passes, and dispatches kernels in them.
 
-use floe_gpu::{BoundKernel, Kernel, PassTimer};
+use floe_gpu::{Kernel, PassTimer};
 use glam::UVec2;
 
 use super::Bindings;
@@ -68,15 +68,8 @@ pub(crate) struct ComputePass<'a> {
 
 impl ComputePass<'_> {
     pub fn run(&mut self, kernel: &Kernel, groups: UVec2, bindings: &Bindings) {
-        self.bind(kernel, bindings).dispatch(&mut self.pass, [groups.x, groups.y, 1]);
-    }
-
-    /// Runs as many workgroups as an earlier kernel wrote into `groups`.
-    pub fn run_indirect(&mut self, kernel: &Kernel, groups: &wgpu::Buffer, bindings: &Bindings) {
-        self.bind(kernel, bindings).dispatch_indirect(&mut self.pass, groups);
-    }
-
-    fn bind(&self, kernel: &Kernel, bindings: &Bindings) -> BoundKernel {
-        kernel.bind(self.device, |name| bindings.resource(name))
+        kernel
+            .bind(self.device, |name| bindings.resource(name))
+            .dispatch(&mut self.pass, [groups.x, groups.y, 1]);
     }
 }

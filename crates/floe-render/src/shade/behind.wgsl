@@ -6,7 +6,7 @@ import package::liquid::{liquid, material_at};
 import package::math::luminance;
 import package::palette::SOLID_ICE;
 import package::samplers::bilinear;
-import package::shade::conditional_pass::request_conditional_pass;
+import package::shade::conditional_pass::{conditional_blocks, pixel_in_block, request_conditional_pass};
 import package::shade::ice::{is_frozen_at, shade_ice};
 import package::shade::lights::{
     ambient, clamp_radiance, fog_transmittance, fresnel, glints, lights, sky, sun_visibility, sunbeam_at,
@@ -108,13 +108,23 @@ fn light_scene(@builtin(global_invocation_id) id: vec3<u32>) {
     }
 }
 
-@compute @workgroup_size(16, 8)
-fn add_ice(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) {
+fn add_ice_at(id: vec2<u32>) {
+    if any(id >= camera.size) {
         return;
     }
-    let ice = textureLoad(surface_depth, id.xy, 0)[ICE];
-    if ice < textureLoad(scene_depth, id.xy, 0).y {
-        textureStore(new_behind, id.xy, vec4(clamp_radiance(shade_body(id.xy, ice)), 1.0));
+    let ice = textureLoad(surface_depth, id, 0)[ICE];
+    if ice < textureLoad(scene_depth, id, 0).y {
+        textureStore(new_behind, id, vec4(clamp_radiance(shade_body(id, ice)), 1.0));
+    }
+}
+
+@compute @workgroup_size(16, 8)
+fn add_ice(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) within: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    for (var block = group.x; block < conditional_blocks(); block += groups.x) {
+        add_ice_at(pixel_in_block(block, within.xy));
     }
 }

@@ -13,6 +13,9 @@ use crate::camera::CameraUniform;
 use crate::gpu::{Bindings, Compiler, Recorder, Scratch, groups_for_pixels, kernels, kernels_with, uniform};
 use crate::{Look, Style, composite};
 
+/// With more, a picture that has no need of a conditional pass pays for them; with fewer, a large GPU idles in one.
+const CONDITIONAL_GROUPS: u32 = 2039;
+
 pub(crate) struct Shading {
     /// Each with its conditional pass.
     behind: [Kernel; 2],
@@ -70,10 +73,15 @@ impl Shading {
             for (name, [first, conditional]) in
                 [("shadow and ice", self.behind.each_ref()), ("shade", [outside, &self.water[1]])]
             {
-                let conditional_groups = scratch.zeros(recorder, "floe conditional groups", 12);
+                let request = scratch.zeros(recorder, "floe conditional request", 4);
+                bindings.set("conditional_request", &request).set("conditional_is_requested", &request);
                 let mut pass = recorder.compute(name);
-                pass.run(first, groups, bindings.set("conditional_groups", &conditional_groups));
-                pass.run_indirect(conditional, &conditional_groups, bindings);
+                pass.run(first, groups, bindings);
+                pass.run(
+                    conditional,
+                    UVec2::new(groups.element_product().min(CONDITIONAL_GROUPS), 1),
+                    bindings,
+                );
             }
         } else {
             self.debug.record(recorder, scratch, bindings, size, look.view);

@@ -5,7 +5,7 @@ import package::field::march::{march, normal_at, place_from};
 import package::liquid::liquid;
 import package::math::unit_or;
 import package::shade::lights::{ambient, fog_transmittance, fresnel, lights, point_light_glow, sky, sun_visibility};
-import package::shade::trace::{behind_at, behind_depth_at, distance_to_scene, refracted_color};
+import package::shade::trace::{behind_depth_at, color_behind_water, distance_to_scene, refracted_color};
 
 // In spacings: how far a ray is followed through the liquid, and how far through the air to more of it.
 const LIQUID_REACH = 400.0;
@@ -43,27 +43,34 @@ fn surroundings(point: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
 }
 
 // What a ray sees that has left the liquid for good.
-fn scene_along(start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
+fn scene_along(entry: Entry, start: vec3<f32>, direction: vec3<f32>) -> vec3<f32> {
     let depth = dot(start, camera.forward);
     // The pixel where it was last in sight, and its distance in front of the scene there.
     var last = vec3(project(camera, start).xy, liquid.spacing);
     var reach = 1.5 * liquid.spacing;
+    var sure = 1.0;
     for (var step = 0; step < SCENE_STEPS; step++) {
         let seen = project(camera, start + direction * reach);
         if !on_screen(camera, seen) {
-            // The further it got, the more likely that the scene goes on as it was.
-            return mix(surroundings(start, direction), behind_at(last.xy), smoothstep(0.8, 0.97, dot(direction, normalize(start))));
+            // The less it is bent, the more likely that the scene goes on as it was.
+            sure = smoothstep(0.8, 0.97, dot(direction, entry.direction));
+            break;
         }
         let scene = behind_depth_at(seen.xy).x;
         if scene > seen.z {
             last = vec3(seen.xy, scene - seen.z);
-        } else if scene > min(depth, seen.z - 2.0 * reach) {
+        } else if scene > min(depth, seen.z) - 2.0 * liquid.spacing {
             let hit = mix(last.xy, seen.xy, last.z / (last.z + seen.z - scene));
-            return behind_at(select(last.xy, hit, behind_depth_at(hit).x > min(depth, scene) - reach));
+            last = vec3(select(last.xy, hit, behind_depth_at(hit).x > min(depth, scene) - 2.0 * liquid.spacing), 0.0);
+            break;
         }
         reach *= 3.0;
     }
-    return behind_at(last.xy);
+    var color = color_behind_water(entry.pixel, last.xy, min(depth, entry.depth) - 2.0 * liquid.spacing);
+    if sure < 1.0 {
+        color = mix(surroundings(start, direction), color, sure);
+    }
+    return color * left_after_bend(entry, direction);
 }
 
 // Of a ray that is bent far aside, much is lost at the rim, to reflections that are not followed. It gives glass its
@@ -96,7 +103,7 @@ fn through_column(entry: Entry, is_drop: bool) -> Passage {
     let in_air = smoothstep(2.0, 6.0, (clearance - thickness) / liquid.spacing) * smoothstep(0.7, 1.0, path / thickness);
     var seen = ending_at(entry, end);
     if in_air > 0.0 {
-        seen = mix(seen, left_after_bend(entry, out_of_ball(entry)) * scene_along(end, out_of_ball(entry)), in_air);
+        seen = mix(seen, scene_along(entry, end, out_of_ball(entry)), in_air);
     }
     return Passage(seen, path);
 }
@@ -151,6 +158,6 @@ fn through_field(entry: Entry, is_drop: bool) -> Passage {
     if inside {
         passage.path = max(passage.path, 0.5 * entry.thickness);
     }
-    passage.seen += share * left_after_bend(entry, heading) * scene_along(point, heading);
+    passage.seen += share * scene_along(entry, point, heading);
     return passage;
 }

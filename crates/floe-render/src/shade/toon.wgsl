@@ -70,8 +70,8 @@ fn toon_water(id: vec2<u32>, here: Contents) -> vec3<f32> {
 
     let is_lit = f32(dot(normal, lights.to_sun) > 0.1 && sun_visibility(point, normal) > 0.5);
     let light = ambient() + point_light_glow(point) + lights.sun * (0.3 + 0.15 * is_lit);
-    let sunken = sunken_at(pixel);
-    let beneath = textureLoad(behind, id, 0).rgb * (1.0 - sunken.a) + sunken.rgb;
+    let things = sunken_at(pixel);
+    let beneath = textureLoad(behind, id, 0).rgb * (1.0 - things.a) + things.rgb;
     var color = hue * mix(light, beneath, (0.21 - 0.07 * f32(band)) * exp(-0.1 * luminance(medium.scattering)));
 
     let facing = max(-dot(normal, normalize(step)), 0.15);
@@ -80,7 +80,7 @@ fn toon_water(id: vec2<u32>, here: Contents) -> vec3<f32> {
     let shore = clearance * facing + 0.25 * wobble;
     let is_level = dot(normal, liquid.up) > 0.6 && column.water > 1.5 * liquid.spacing;
     let is_line = medium.foam > 0.0 && is_level && (shore < 0.55 || (abs(shore - 1.25) < 0.13 && wobble > -0.15));
-    let is_glint = is_lit > 0.0 && dot(reflect(normalize(step), normal), lights.to_sun) > 0.965;
+    let is_glint = is_lit > 0.0 && dot(normal, liquid.up) < 0.98 && dot(reflect(normalize(step), normal), lights.to_sun) > 0.965;
     if is_line || is_glint || foam_around(pixel, here.water) > 0.42 {
         color = 1.1 * light;
     }

@@ -62,6 +62,11 @@ fn refracted_color(own: vec2<f32>, aim: vec2<f32>, depth: f32) -> vec3<f32> {
         }
         pixel = mix(own, wanted, max(2.0 * clear - 1.0, 0.0));
     }
+    return color_behind_water(own, pixel, depth);
+}
+
+// The colour at a pixel, of only what lies behind the water. If nothing there does, it is that at `own`.
+fn color_behind_water(own: vec2<f32>, pixel: vec2<f32>, depth: f32) -> vec3<f32> {
     var sum = vec4(1e-3 * behind_at(own), 1e-3);
     for (var corner = 0; corner < 4; corner++) {
         let tap = floor(pixel - 0.5) + 0.5 + vec2(f32(corner & 1), f32(corner >> 1u));

@@ -4,7 +4,7 @@ import package::camera::{NOTHING, camera, centre_of, clamp_pixel, pixel_size, po
 import package::field::bricks::is_in_field;
 import package::liquid::{liquid, material_at};
 import package::math::unit_or;
-import package::shade::conditional_pass::request_conditional_pass;
+import package::shade::conditional_pass::{conditional_blocks, pixel_in_block, request_conditional_pass};
 import package::shade::contents::{contents_of, foam_cover, store_shaded};
 import package::shade::glow::black_body;
 import package::shade::lights::{
@@ -29,13 +29,13 @@ const SUNKEN_DEPTH = 8.0;
 // Puts the host's transparent things into a body of water that is `path` metres long.
 fn with_sunken(body: Volume, start: vec3<f32>, direction: vec3<f32>, path: f32) -> Volume {
     let depth = min(0.5 * path, SUNKEN_DEPTH * liquid.spacing);
-    let sunken = sunken_at(project(camera, start + direction * depth).xy);
-    if all(sunken == vec4(0.0)) {
+    let things = sunken_at(project(camera, start + direction * depth).xy);
+    if all(things == vec4(0.0)) {
         return body;
     }
     let before = pow(max(body.transmittance, vec3(1e-12)), vec3(depth / max(path, 1e-9)));
     let haze = body.inscatter * (1.0 - before) / max(1.0 - body.transmittance, vec3(1e-4));
-    return Volume(mix(body.inscatter, haze, sunken.a) + before * sunken.rgb, body.transmittance * (1.0 - sunken.a));
+    return Volume(mix(body.inscatter, haze, things.a) + before * things.rgb, body.transmittance * (1.0 - things.a));
 }
 
 // Glints widen where the normal turns quickly from pixel to pixel, or they would flicker.
@@ -162,20 +162,30 @@ fn shade_from_outside(@builtin(global_invocation_id) id: vec3<u32>) {
     store_shaded(id.xy, color, front, front < NOTHING);
 }
 
-@compute @workgroup_size(16, 8)
-fn shade_from_within(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) || !is_submerged(centre_of(id.xy)) {
+fn shade_within_at(id: vec2<u32>) {
+    if any(id >= camera.size) || !is_submerged(centre_of(id)) {
         return;
     }
-    @if(BLEND) if is_in_opaque_liquid(centre_of(id.xy)) {
-        let body = body_at(centre_of(id.xy));
+    @if(BLEND) if is_in_opaque_liquid(centre_of(id)) {
+        let body = body_at(centre_of(id));
         let material = material_at(body.liquid);
         let color = 0.05 * material.color * ambient() + material.glow * black_body(body.temperature);
-        store_shaded(id.xy, color, camera.near, true);
+        store_shaded(id, color, camera.near, true);
         return;
     }
-    let here = contents_of(id.xy);
+    let here = contents_of(id);
     // Parallel, level rays run along under the surface, and only graze the ellipsoids that make it.
     let overhead = select(NOTHING, here.water, camera.perspective > 0.0 || dot(camera.forward, liquid.up) > 0.02);
-    store_shaded(id.xy, from_within(id.xy, overhead, here.scene, here.bubbles), min(overhead, here.ice), true);
+    store_shaded(id, from_within(id, overhead, here.scene, here.bubbles), min(overhead, here.ice), true);
+}
+
+@compute @workgroup_size(16, 8)
+fn shade_from_within(
+    @builtin(workgroup_id) group: vec3<u32>,
+    @builtin(local_invocation_id) within: vec3<u32>,
+    @builtin(num_workgroups) groups: vec3<u32>,
+) {
+    for (var block = group.x; block < conditional_blocks(); block += groups.x) {
+        shade_within_at(pixel_in_block(block, within.xy));
+    }
 }

@@ -76,7 +76,7 @@ impl SunMap {
             max_spacing_pixels: MAX_TEXELS_PER_SPACING,
             particles: watched.liquid.max_particles,
             still: watched.still,
-            smoothing_rounds: 3,
+            smoothing_rounds: 4,
             materials: watched.liquid.palette.count,
         };
         if view.needs_fitting(watched.camera) {

@@ -43,7 +43,7 @@ fn clipped(planes: vec3<u32>, centre: vec3<f32>, pixel: vec2<u32>, depths: vec2<
             left.y = min(left.y, behind / min(rate, -1e-6));
         }
     }
-    // Smoothing might lift a cut face through the wall that hides it.
-    let is_hidden = left.x > depths.x && left.x > scene_depth_at(centre_of(pixel)).y;
+    // Smoothing might lift it through the wall that hides it.
+    let is_hidden = left.x > scene_depth_at(centre_of(pixel)).y;
     return select(left.x, NOTHING, left.x >= left.y || is_hidden);
 }

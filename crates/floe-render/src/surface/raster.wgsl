@@ -9,7 +9,7 @@ import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
 import package::surface::clipping::{NO_PLANES, clipped, is_walled, planes_at};
 import package::surface::nearest::{OF_DROP, OF_ELLIPSOID, key_of, small_drop_key};
-import package::surface::scene::{is_submerged, scene_depth_at};
+import package::surface::scene::{is_submerged, meets_solid};
 
 const BLOCK = 32u;
 // The threads that share a job.
@@ -117,19 +117,6 @@ fn add_jobs(index: u32, splat: Splat, stretch: f32, planes: vec3<u32>) {
             return;
         }
     }
-}
-
-// How many spacings a point, relative to the eye, is behind what the host drew.
-fn behind_scene(point: vec3<f32>) -> f32 {
-    let seen = project(camera, point);
-    return (seen.z - scene_depth_at(seen.xy).y) / liquid.spacing;
-}
-
-// From 0 to 1: whether a solid is just past a splat, and would hide the tip of its stretch. `step` is a spacing long.
-fn meets_solid(centre: vec3<f32>, step: vec3<f32>) -> f32 {
-    let behind = behind_scene(centre + 1.3 * step);
-    let least = min(behind, behind_scene(centre + 2.6 * step));
-    return smoothstep(-0.3, 0.3, least) * (1.0 - smoothstep(8.0, 16.0, behind));
 }
 
 @compute @workgroup_size(128)

@@ -1,6 +1,7 @@
 // What the host's camera sees, as the water's passes need it.
 
-import package::camera::{camera, clamp_pixel};
+import package::camera::{camera, clamp_pixel, project};
+import package::liquid::liquid;
 import package::samplers::bilinear;
 
 var host_color: texture_2d<f32>;
@@ -23,11 +24,10 @@ fn host_pixels() -> u32 {
 }
 
 fn host_color_at(pixel: vec2<u32>) -> vec4<f32> {
-    var sum = vec4(0.0);
-    for (var which = 0u; which < host_pixels(); which++) {
-        sum += textureLoad(host_color, host_pixel(pixel, which), 0);
+    if camera.halved == 0u {
+        return textureLoad(host_color, camera.corner + pixel, 0);
     }
-    return sum / f32(host_pixels());
+    return textureSampleLevel(host_color, bilinear, vec2<f32>(camera.corner + 2u * pixel + 1u) / vec2<f32>(textureDimensions(host_color)), 0.0);
 }
 
 fn submersion_at(pixel: vec2<f32>) -> vec2<f32> {
@@ -45,4 +45,17 @@ fn is_in_opaque_liquid(pixel: vec2<f32>) -> bool {
 
 fn scene_depth_at(pixel: vec2<f32>) -> vec2<f32> {
     return textureLoad(scene_depth, clamp_pixel(camera, vec2<i32>(floor(pixel))), 0).xy;
+}
+
+// How many spacings a point, relative to the eye, is behind what the host drew.
+fn behind_scene(point: vec3<f32>) -> f32 {
+    let seen = project(camera, point);
+    return (seen.z - scene_depth_at(seen.xy).y) / liquid.spacing;
+}
+
+// From 0 to 1: whether a solid is just past a point of the water, and would hide it if it reached on. `step` is a spacing long.
+fn meets_solid(centre: vec3<f32>, step: vec3<f32>) -> f32 {
+    let behind = behind_scene(centre + 1.3 * step);
+    let least = min(behind, behind_scene(centre + 2.6 * step));
+    return smoothstep(-0.3, 0.3, least) * (1.0 - smoothstep(8.0, 16.0, behind));
 }

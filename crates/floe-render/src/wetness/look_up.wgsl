@@ -47,7 +47,7 @@ fn wetness_of(pixel: vec2<u32>) -> vec2<f32> {
     if strength > 0.2 {
         strength += 0.05 * noise3(0.45 * spot.place).x;
     }
-    return bare * vec2(smoothstep(0.3, 0.9, strength), smoothstep(0.6, 0.85, strength) * f32(covered <= 0.0));
+    return bare * vec2(smoothstep(0.33, 0.85, strength), smoothstep(0.6, 0.85, strength) * f32(covered <= 0.0));
 }
 
 @compute @workgroup_size(16, 8)

@@ -12,7 +12,7 @@ var<storage, read_write> atomic_wet_table: array<atomic<u32>>;
 fn mark(spot: Spot) {
     for (var corner = 0u; corner < 8u; corner++) {
         let offset = corner_of(spot, corner) - spot.place;
-        let strength = min(1.3 - 0.9 * length(offset - spot.normal * dot(offset, spot.normal)), 1.0);
+        let strength = min(1.5 - 0.95 * length(offset - spot.normal * dot(offset, spot.normal)), 1.0);
         if strength > 0.0 {
             let address = address_of(spot.frame, corner_of(spot, corner));
             let dry_at = u32(liquid.wet_clock * TICKS_PER_SECOND + strength * fading_ticks());

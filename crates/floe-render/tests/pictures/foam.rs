@@ -4,7 +4,7 @@ use floe::DrawParticle;
 use glam::Vec3;
 
 use crate::host::{Eye, Host, Image, pixels};
-use crate::water::{clash, island, partly, pool};
+use crate::water::{clash, flowing, island, partly, pool};
 
 const STEP: f32 = 0.05;
 
@@ -132,4 +132,47 @@ fn foam_fades_in_its_own_time_on_water_that_falls_asleep_but_not_where_water_has
     let mut host = foamy();
     foam_after(&mut host, &[], 0.3);
     assert_eq!(foam_after(&mut host, &pool(), STEP).len(), 0);
+}
+
+#[test]
+fn old_foam_is_lace_that_the_flow_carries() {
+    let mut host = inky();
+    // Rows that run into each other make foam all over the pool.
+    let row =
+        |it: &DrawParticle| Vec3::Z * if (it.position.z * 10.0).rem_euclid(2.0) < 1.0 { 1.5 } else { -1.5 };
+    foam_after(
+        &mut host,
+        &Vec::from_iter(pool().iter().map(|it| DrawParticle::new(it.position, row(it)))),
+        0.3,
+    );
+    let white = |host: &mut Host, particles: &[DrawParticle], seconds| {
+        foam_after(host, particles, seconds);
+        let picture = Image::read(&host.color);
+        Vec::from_iter(pixels().map(|pixel| picture.at(pixel).x.min(0.5)))
+    };
+    let correlation = |a: &[f32], b: &[f32], shift: usize| {
+        let inner = (20..100).flat_map(|y| (30..110).map(move |x| 160 * y + x));
+        let (a, b): (Vec<_>, Vec<_>) = inner.map(|at| (a[at], b[at + shift])).unzip();
+        let (a_mean, b_mean) = (mean(&a), mean(&b));
+        let product = |a: &[f32], p: f32, b: &[f32], q: f32| {
+            a.iter().zip(b).map(|(a, b)| (a - p) * (b - q)).sum::<f32>()
+        };
+        product(&a, a_mean, &b, b_mean)
+            / (product(&a, a_mean, &a, a_mean) * product(&b, b_mean, &b, b_mean)).sqrt()
+    };
+    let lace = white(&mut host, &pool(), 1.5);
+    let share = |least: f32| lace.iter().filter(|&&it| it > least).count() as f32 / lace.len() as f32;
+    assert!(
+        share(0.12) > 0.05 && share(0.06) < 0.4,
+        "{} is threads, and {} is not holes",
+        share(0.12),
+        share(0.06)
+    );
+    // A pixel is a centimetre wide, and the picture's x is the world's, mirrored.
+    let carried = white(&mut host, &flowing(&pool(), Vec3::NEG_X * 0.4), 0.5);
+    let (moved, stayed) = (correlation(&lace, &carried, 20), correlation(&lace, &carried, 0));
+    assert!(
+        moved > 0.5 && stayed < 0.25,
+        "it is {moved} alike where the flow took it, and {stayed} where it was"
+    );
 }

@@ -109,7 +109,7 @@ impl Image {
         device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
         let decode = |texel: &[u8]| {
             let mut channels: Vec<f32> = match texture.format() {
-                Rgba16Float => {
+                Rgba16Float | wgpu::TextureFormat::Rg16Float => {
                     texel.chunks(2).map(|b| half::f16::from_le_bytes([b[0], b[1]]).to_f32()).collect()
                 }
                 _ => bytemuck::pod_collect_to_vec(texel),
@@ -171,6 +171,8 @@ pub struct Host {
     pub lighting: Lighting,
     /// The low and high corners of the red box.
     pub red_box: [Vec3; 2],
+    /// Makes that box a hull with no lid, and places it.
+    pub hull: Option<floe::Pose>,
     pub color: wgpu::TextureView,
     pub depth: wgpu::TextureView,
     pub samples: Option<wgpu::TextureView>,
@@ -181,12 +183,14 @@ impl Host {
         let mut renderer = RENDERER.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         renderer.clear_foam();
         renderer.set_still(&[]);
+        renderer.set_colliders(&[]);
         let mut host = Self {
             renderer,
             canvas: Canvas::default(),
             look: Look::default(),
             lighting: Lighting::default(),
             red_box: [Vec3::ZERO; 2],
+            hull: None,
             color: attachment(SIZE, Rgba16Float, 1),
             depth: attachment(SIZE, Depth32Float, 1),
             samples: None,
@@ -230,11 +234,23 @@ impl Host {
         self.picture(particles, eye)
     }
 
+    /// The world points of the pixels that show water or ice, in the last picture.
+    pub fn surface_points(&self, eye: Eye) -> Vec<Vec3> {
+        let (depth, layers) = (Image::read(&self.depth), Image::read(&self.textures().depth));
+        let forward = -eye.view.row(2).truncate();
+        let point = |pixel| (pixel, eye.unproject(pixel, depth.at(pixel).x));
+        let is_water = |&(pixel, point): &(UVec2, Vec3)| {
+            let own = layers.at(pixel).x.min(layers.at(pixel).y);
+            (point.dot(forward) - eye.view.w_axis.z - own).abs() < 2e-3
+        };
+        pixels().map(point).filter(is_water).map(|(_, point)| point).collect()
+    }
+
     pub fn textures(&self) -> &SurfaceTextures {
         self.canvas.textures().unwrap()
     }
 
-    fn draw_scene(&self, encoder: &mut wgpu::CommandEncoder, eye: Eye) {
+    pub fn draw_scene(&self, encoder: &mut wgpu::CommandEncoder, eye: Eye) {
         let device = &GPU.0;
         let module = device.create_shader_module(wgpu::include_wgsl!("host.wgsl"));
         let compilation_options = wgpu::PipelineCompilationOptions::default;
@@ -270,8 +286,10 @@ impl Host {
         });
         let clip = eye.clip_from_world();
         let [low, high] = self.red_box.map(|corner| corner.extend(0.0));
-        let scene =
-            [clip, clip.inverse(), Mat4::from_cols(low, high, Vec4::splat(eye.near_clip()), Vec4::ZERO)];
+        let near = Vec4::new(eye.near_clip(), f32::from(self.hull.is_some()), 0.0, 0.0);
+        let placed =
+            self.hull.map_or(Mat4::IDENTITY, |it| Mat4::from_rotation_translation(it.rotation, it.position));
+        let scene = [clip, clip.inverse(), Mat4::from_cols(low, high, near, Vec4::ZERO), placed.inverse()];
         let scene = device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
             label: None,
             contents: bytemuck::bytes_of(&scene),

@@ -35,16 +35,24 @@ fn absorption_follows_the_path_to_whatever_lies_behind() {
 #[test]
 fn refraction_never_picks_up_what_is_in_front() {
     let mut host = unlit();
-    host.look.quality = floe_render::Quality::Low;
     host.red_box = [Vec3::new(-0.15, 0.8, 0.6), Vec3::new(0.15, 0.9, 0.7)];
     let eye = Eye::perspective(Vec3::new(0.0, 1.3, 1.4), MIDDLE);
-    let (dry, wet) = (host.picture(&[], eye), host.picture(&waves(), eye));
+    let dry = host.picture(&[], eye);
     let is_red = |image: &Image, pixel| image.at(pixel).x > image.at(pixel).y + 0.01;
     let red: Vec<_> = pixels().filter(|&pixel| is_red(&dry, pixel)).collect();
     assert!(red.len() > 500);
-    // Anti-aliasing reaches two pixels along an edge.
-    for pixel in pixels().filter(|&pixel| is_red(&wet, pixel)) {
-        assert!(red.iter().any(|other| other.chebyshev_distance(pixel) <= 2), "{pixel} is red");
+    // The box may be mirrored, which this leaves out.
+    host.lighting.reflected_height = 1e-6;
+    for quality in [floe_render::Quality::Low, floe_render::Quality::High] {
+        host.look.quality = quality;
+        let wet = host.picture(&waves(), eye);
+        // Anti-aliasing reaches two pixels along an edge.
+        for pixel in pixels().filter(|&pixel| is_red(&wet, pixel)) {
+            assert!(
+                red.iter().any(|other| other.chebyshev_distance(pixel) <= 2),
+                "{quality:?}: {pixel} is red"
+            );
+        }
     }
 }
 

@@ -2,13 +2,18 @@
 
 mod bad_input;
 mod cameras;
+mod colliders;
 mod culling;
 mod dye;
+mod field;
 mod foam;
+mod glass;
 mod host;
 mod ice;
 mod light;
 mod liquids;
+mod mesh;
+mod motion;
 mod opaque;
 mod references;
 mod steam;
@@ -16,4 +21,7 @@ mod still;
 mod sun;
 mod surface;
 mod timing;
+mod toon;
+mod transparent;
 mod water;
+mod wetness;

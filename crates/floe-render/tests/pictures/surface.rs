@@ -1,7 +1,7 @@
 //! The surface's shape against the analytic one.
 
 use floe::DrawParticle;
-use floe_render::{SurfaceTextures, View};
+use floe_render::{Quality, SurfaceTextures, View};
 use glam::{Mat4, UVec2, Vec2, Vec3};
 
 use crate::host::{Eye, Host, Image, SIZE, pixels};
@@ -132,14 +132,18 @@ fn thickness_is_the_length_of_water_at_any_distance() {
 fn a_sheet_is_thin_and_has_no_holes() {
     let mut host = Host::new();
     let sheet = block(Vec3::new(-0.5, 0.5, 0.0), Vec3::new(0.5, 1.5, SPACING));
-    let depths = [2.0, -2.0].map(|z| {
-        host.picture(&sheet, Eye::orthographic(Vec3::new(0.0, 1.0, z), Vec3::Y, 0.6));
-        let depths = Image::read(&host.textures().depth).texels;
-        assert!(depths.iter().all(|depth| depth.x < SurfaceTextures::NOTHING));
-        depths.iter().map(|depth| depth.x).sum::<f32>() / depths.len() as f32
-    });
-    let thickness = (4.0 - depths[0] - depths[1]) / SPACING;
-    assert!((0.2..0.8).contains(&thickness), "{thickness} spacings");
+    // Its true thickness is one spacing. The field is a little fuller, which keeps sheets whole as they stretch.
+    for (quality, expected) in [(Quality::Low, 0.2..0.8), (Quality::High, 1.0..1.5)] {
+        host.look.quality = quality;
+        let depths = [2.0, -2.0].map(|z| {
+            host.picture(&sheet, Eye::orthographic(Vec3::new(0.0, 1.0, z), Vec3::Y, 0.6));
+            let depths = Image::read(&host.textures().depth).texels;
+            assert!(depths.iter().all(|depth| depth.x < SurfaceTextures::NOTHING));
+            depths.iter().map(|depth| depth.x).sum::<f32>() / depths.len() as f32
+        });
+        let thickness = (4.0 - depths[0] - depths[1]) / SPACING;
+        assert!(expected.contains(&thickness), "{quality:?}: {thickness} spacings");
+    }
 }
 
 #[test]

@@ -32,6 +32,18 @@ pub fn pool() -> Vec<DrawParticle> {
     block(Vec3::new(-HALF_WIDTH, 0.0, -HALF_WIDTH), Vec3::new(HALF_WIDTH, LEVEL, HALF_WIDTH))
 }
 
+/// A ball of still particles.
+pub fn ball(centre: Vec3, radius: f32) -> Vec<DrawParticle> {
+    let mut particles = block(centre - radius, centre + radius);
+    particles.retain(|it| it.position.distance(centre) < radius);
+    particles
+}
+
+/// The same particles, all at a velocity, m/s.
+pub fn flowing(particles: &[DrawParticle], velocity: Vec3) -> Vec<DrawParticle> {
+    particles.iter().map(|it| DrawParticle::new(it.position, velocity)).collect()
+}
+
 /// The pool, with its two halves running into each other.
 pub fn clash() -> Vec<DrawParticle> {
     let running =
