@@ -67,9 +67,38 @@ fn assert_shows_water(rig: &Rig, camera: Entity, picture: &Picture, name: &str) 
 fn every_camera_shows_the_water_in_the_scenes_light() {
     let (mut rig, canvas) = set();
     each_set_up_shows_water(&mut rig, &canvas);
+    a_transparent_thing_shows_under_water(&mut rig, &canvas);
+    a_mesh_takes_any_material(&mut rig, &canvas);
     two_cameras_share_a_picture(&mut rig, &canvas);
     lights_of_other_layers_do_not_reach_the_water(&mut rig, &canvas);
     light_fog_and_environment_reach_the_water(&mut rig, &canvas);
+}
+
+fn a_transparent_thing_shows_under_water(rig: &mut Rig, canvas: &RenderTarget) {
+    let mesh = rig.resource::<Assets<Mesh>>().add(Cuboid::new(1.1, 0.01, 0.9));
+    let material = StandardMaterial { unlit: true, ..Color::srgba(1.0, 0.0, 0.0, 0.8).into() };
+    let material = rig.resource::<Assets<StandardMaterial>>().add(material);
+    let sheet = rig.spawn((Mesh3d(mesh), MeshMaterial3d(material), at(0.0, DEPTH - 0.12, 0.0)));
+    let camera = rig.spawn((eye(), Hdr, canvas.clone()));
+    let [hidden, shown] = [false, true].map(|shows| {
+        rig.resource::<WaterLook>().shows_transparent = shows;
+        rig.shoot(canvas, "sunken").at(rig.pixel(camera, WATER))
+    });
+    assert!(hidden.z > hidden.x && shown.x > shown.z + 0.1, "{shown} with the sheet, and {hidden} without");
+    [sheet, camera].into_iter().for_each(|entity| _ = rig.world_mut().despawn(entity));
+}
+
+fn a_mesh_takes_any_material(rig: &mut Rig, canvas: &RenderTarget) {
+    let material = rig.resource::<Assets<StandardMaterial>>().add(Color::srgb(1.0, 0.8, 0.0));
+    let mesh = rig.spawn((WaterMesh::with_room_for(4000), MeshMaterial3d(material)));
+    let camera = rig.spawn((eye(), Hdr, canvas.clone()));
+    let picture = rig.shoot(canvas, "mesh");
+    let [water, floor] = [WATER, FLOOR].map(|point| picture.at(rig.pixel(camera, point)));
+    assert!(water.x > water.z + 0.3 && (floor.x - floor.z).abs() < 0.03, "the mesh is {water} on {floor}");
+    rig.world_mut().entity_mut(mesh).remove::<WaterMesh>();
+    let picture = rig.shoot(canvas, "mesh_removed");
+    assert_shows_water(rig, camera, &picture, "without the mesh");
+    [mesh, camera].into_iter().for_each(|entity| _ = rig.world_mut().despawn(entity));
 }
 
 fn lights_of_other_layers_do_not_reach_the_water(rig: &mut Rig, canvas: &RenderTarget) {

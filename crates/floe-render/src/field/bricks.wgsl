@@ -87,7 +87,7 @@ fn entry_of(brick: vec3<i32>) -> u32 {
 
 // The atlas has two texels for each node. The first holds the vector from the mean of the particles, and the radius. The
 // second, this far on, says how far the node is past the faces that look along each axis: one distance would round
-// their corners off.
+// their corners off. It also has the weight of the particles right at the node.
 const TO_CUTS = vec3(0u, 0u, 8u);
 
 // The texel of a brick's first node.

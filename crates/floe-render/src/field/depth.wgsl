@@ -1,9 +1,9 @@
 // Draws the field's depth.
 
 import package::camera::{camera, centre_of, project, ray_through};
-import package::faces::{find_faces, found_face};
+import package::faces::{FACE_RANGE, MAX_FACES, find_faces, found_face};
 import package::field::bricks::{BRICK, bricks, field};
-import package::field::march::{distance_at, march, normal_at, place_from, polished};
+import package::field::march::{distance_at, march, normal_at, place_from, polished, weight_at};
 import package::liquid::liquid;
 import package::surface::nearest::{OF_FIELD, key_of};
 import package::surface::scene::{is_submerged, scene_depth};
@@ -50,12 +50,25 @@ fn find_spans(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation
     }
 }
 
-// Filtering rounds the cut off at a wall's outer corners, so that a sliver of the field lies on its dry side.
+// Filtering rounds the cut off at a hull's edges, and leaves slivers in it. They have particles behind the nearest wall,
+// and none on their own side.
 fn is_past_wall(point: vec3<f32>) -> bool {
     find_faces(camera.eye + point);
-    let face = found_face(0u);
     let place = place_from(point);
-    return face.distance < 0.4 && distance_at(place + 0.6 * face.normal) > distance_at(place - 0.6 * face.normal) + 0.3;
+    // Half a spacing down there are particles, even at the waterline.
+    let sunk = -0.5 * liquid.up;
+    var clear = sunk;
+    var stray = 0.06;
+    for (var rank = 0u; rank < MAX_FACES; rank++) {
+        let face = found_face(rank);
+        if face.distance < FACE_RANGE {
+            clear += face.normal * max(1.1 - face.distance - dot(clear, face.normal), 0.0);
+            stray += 0.05;
+        }
+    }
+    let wall = found_face(0u);
+    let behind = sunk - wall.normal * (wall.distance + 0.6 + dot(sunk, wall.normal));
+    return wall.distance < FACE_RANGE && weight_at(place + clear) < stray && weight_at(place + behind) > 0.35;
 }
 
 @compute @workgroup_size(16, 8)
@@ -93,7 +106,7 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
             shows = !normal.is_cut && dot(normal.outward, liquid.up) > 0.1;
         }
         if shows {
-            if (scene - depth) * per_metre < 2.0 && is_past_wall(ray.origin + ray.step * depth) {
+            if (scene - depth) * per_metre < 4.0 && is_past_wall(ray.origin + ray.step * depth) {
                 return;
             }
             let slot = id.y * camera.size.x + id.x;

@@ -76,6 +76,16 @@ fn exact_distance_at(place: vec3<f32>) -> f32 {
     return max(free, deepest(filtered_exactly(vec3<f32>(TO_CUTS) + texel).xyz));
 }
 
+// 1 in the bulk, 0.5 half a spacing from a layer of particles, and under 0.1 a spacing further.
+fn weight_at(place: vec3<f32>) -> f32 {
+    let brick = brick_at(place);
+    let entry = entry_of(brick);
+    if entry == 0u {
+        return 0.0;
+    }
+    return filtered(vec3<f32>(TO_CUTS) + texel_in(entry, brick, place)).w;
+}
+
 struct FieldNormal {
     outward: vec3<f32>,
     // Whether the surface there lies on a collider.

@@ -75,16 +75,20 @@ fn convergence(low: vec4<f32>, high: vec4<f32>, axis: i32) -> f32 {
     return select(0.0, high[axis] / high.w - low[axis] / low.w, min(low.w, high.w) > MIN_WEIGHT);
 }
 
-fn radius_at(slot: i32, sum: vec4<f32>, outward: vec3<f32>) -> f32 {
-    // How many particles at the mean would give this weight: 1 for a drop, 2.3 in a rope and 5.2 in a sheet.
-    let gathered = sum.w * 11.94 * exp(min(dot(outward, outward), 4.0) / 1.75);
-    // Midway between two bodies the mean is near too, though no liquid is.
+// Midway between two bodies the mean is near too, though no liquid is. There the vectors converge.
+fn gap_at(slot: i32, sum: vec4<f32>) -> f32 {
     var gap = 0.0;
     var stride = 1;
     for (var axis = 0; axis < 3; axis++) {
         gap += max(max(convergence(sum_at(slot - stride), sum, axis), convergence(sum, sum_at(slot + stride), axis)), 0.0);
         stride *= SIDE;
     }
+    return gap;
+}
+
+fn radius_of(weight: f32, outward: vec3<f32>, gap: f32) -> f32 {
+    // How many particles at the mean would give this weight: 1 for a drop, 2.3 in a rope and 5.2 in a sheet.
+    let gathered = weight * 11.94 * exp(min(dot(outward, outward), 4.0) / 1.75);
     return BULK_RADIUS * pow(min(gathered / 6.2, 1.0), 0.36) - 1.3 * smoothstep(0.8, 1.5, gap);
 }
 
@@ -105,29 +109,36 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
     var cuts = vec3(NO_CUT);
     if sum.w > MIN_WEIGHT {
         var outward = -sum.xyz / sum.w;
-        let radius = radius_at(slot, sum, outward);
+        let gap = gap_at(slot, sum);
+        let radius = radius_of(sum.w, outward, gap);
         if length(outward) > 0.04 || sum.w < 0.9 {
             // The faces are looked for from the liquid's side of them.
             let back = outward * smoothstep(0.3, 0.6, length(outward));
             find_faces(position_at(vec3<f32>(BRICK * brick + node) - back));
+            var behind_mean = 0u;
             for (var rank = 0u; rank < MAX_FACES; rank++) {
                 var face = found_face(rank);
                 if rank == 0u && site.takes_all == 0u && !has_colliders() {
                     face = face_in_picture(vec3<f32>(BRICK * brick + node) - back, outward);
                 }
                 if face.distance < FACE_RANGE {
+                    behind_mean += u32(dot(face.normal, back) > 0.2);
                     // The liquid goes straight on into a face, where it is cut off square.
                     outward -= face.normal * min(dot(outward, face.normal), 0.0);
                     let past = cut_margin(face) - face.distance - dot(face.normal, back);
                     cuts = select(cuts, max(cuts, vec3(past)), abs(face.normal) > vec3(0.4));
+                    // Inside a hull's edge, the next node is past another face, and no channel would say so for both.
+                    cuts = select(cuts, max(cuts, vec3(past)), gap > 0.15 && past > 0.2);
                 }
             }
+            // Where liquid lies round the edge of a hull, its mean is inside that edge.
+            cuts = select(cuts, vec3(3.0 * VOID), behind_mean > 1u && gap > 0.3);
         }
         shape = vec4(outward, radius);
     }
     let texel = atlas_corner(number) + vec3<u32>(node);
     textureStore(new_atlas, texel, shape);
-    textureStore(new_atlas, texel + TO_CUTS, vec4(cuts, 0.0));
+    textureStore(new_atlas, texel + TO_CUTS, vec4(cuts, deposited(node).w));
     let cut = max(cuts.x, max(cuts.y, cuts.z));
     let outside = max(length(shape.xyz) - shape.w, cut);
     let planes = vec3(1u, 0x100u, 0x10000u) << vec3<u32>(node);

@@ -4,6 +4,7 @@
 import package::camera::{camera, centre_of, in_hole, pixel_size, project, ray_through, spread_at};
 import package::cloud::source::{index_of, splat_at, splat_items};
 import package::cloud::splat::{ALONE, DROP, Ellipsoid, FROZEN, NO_SPLAT, OPAQUE, SPRAY, Splat, TOP_SURFACE, shape_of};
+import package::faces::has_colliders;
 import package::field::bricks::is_in_field;
 import package::liquid::liquid;
 import package::math::{outer, scaling, unit_or};
@@ -152,7 +153,10 @@ fn add_jobs_in_scene(index: u32) {
         }
         // Water that ends at a solid is stretched into it, so that it is cut off level instead of rounded.
         let onward = unit_or(unpack4x8snorm(splat.edge).xyz, vec3(0.0));
-        stretch = max(meets_solid(centre, liquid.spacing * onward), is_walled(planes, onward));
+        stretch = is_walled(planes, onward);
+        if !has_colliders() {
+            stretch = meets_solid(centre, liquid.spacing * onward);
+        }
     }
     add_jobs(index, splat, stretch, planes);
 }

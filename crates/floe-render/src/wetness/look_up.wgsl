@@ -13,6 +13,7 @@ var new_wetness: texture_storage_2d<rgba8unorm, write>;
 
 fn strength_at(spot: Spot) -> f32 {
     var sum = vec2(0.0);
+    var wet_corners = 0u;
     for (var corner = 0u; corner < 8u; corner++) {
         let address = address_of(spot.frame, corner_of(spot, corner));
         let entry = wet_table[address.x];
@@ -21,8 +22,10 @@ fn strength_at(spot: Spot) -> f32 {
         // A slot that another point has taken says nothing of this one.
         let is_known = strength == 0.0 || entry % (1u << CHECK_BITS) == address.y;
         sum += select(0.0, weights.x * weights.y * weights.z, is_known) * vec2(strength, 1.0);
+        wet_corners += u32(is_known && strength > 0.0);
     }
-    return sum.x / max(sum.y, 0.05);
+    // Water never marks one point alone, but a check may match by chance.
+    return select(0.0, sum.x / max(sum.y, 1e-4), wet_corners > 1u);
 }
 
 // How damp a pixel is, and how much of a film is on it.

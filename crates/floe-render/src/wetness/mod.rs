@@ -7,7 +7,7 @@ use crate::gpu::{Bindings, Recorder, Scratch, groups_for_many, groups_for_pixels
 use crate::liquid::Liquid;
 
 /// As in `table.wgsl`.
-const SIDE: u64 = 128;
+const SLOTS: u64 = 1 << 21;
 
 pub(crate) struct Wetness {
     mark_wet: Kernel,
@@ -35,7 +35,7 @@ impl Wetness {
             self.clear();
         }
         if liquid.drying_seconds > 0.0 {
-            let table = self.scratch.buffer(recorder.device, "floe wet table", 4 * SIDE.pow(3));
+            let table = self.scratch.buffer(recorder.device, "floe wet table", 4 * SLOTS);
             bindings.set("atomic_wet_table", &table).set("wet_table", &table);
             if liquid.seconds > 0.0 {
                 recorder.compute("wetness").run(

@@ -1,11 +1,11 @@
-// Where water has lately touched: a table of points a spacing apart, which wraps round. Those on a collider are in its
+// Where water has lately touched: a hash table of points a spacing apart. Those on a collider are in its
 // own frame, so that they move with it.
 
 import package::faces::{Face, mark_of_part, place_on_part};
 import package::liquid::liquid;
 
 // As in mod.rs.
-const WET_SIDE = 128u;
+const WET_SLOTS = 1u << 21u;
 // An entry is the time at which its point is dry, in these parts of a second, and under that a check of whose it is.
 const TICKS_PER_SECOND = 64.0;
 const CHECK_BITS = 10u;
@@ -35,13 +35,10 @@ fn corner_of(spot: Spot, corner: u32) -> vec3<f32> {
 
 // A point's slot and its check.
 fn address_of(frame: u32, point: vec3<f32>) -> vec2<u32> {
-    let whole = vec3<u32>(vec3<i32>(point));
-    // Each block of the lattice starts somewhere else, or a wide floor would wrap onto itself.
-    var bits = dot(whole / WET_SIDE, vec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu)) + frame * 0x9e3779b1u;
+    var bits = dot(vec3<u32>(vec3<i32>(point)), vec3(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu)) + frame * 0x9e3779b1u;
     bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
     bits ^= bits >> 13u;
-    let wrapped = (whole + (vec3(bits) >> vec3(0u, 7u, 14u))) % WET_SIDE;
-    return vec2(wrapped.x + WET_SIDE * (wrapped.y + WET_SIDE * wrapped.z), bits >> (32u - CHECK_BITS));
+    return vec2(bits % WET_SLOTS, bits >> (32u - CHECK_BITS));
 }
 
 // A point that is marked with a strength of 1 fades to 0 in this many ticks.
