@@ -168,7 +168,7 @@ pub enum Quality {
     /// Everything.
     #[default]
     High,
-    /// Rays bend at twice as many surfaces, with longer searches, more foam and finer caustics.
+    /// Rays bend at up to eight more surfaces, with longer searches, more foam and finer caustics.
     Ultra,
 }
 
@@ -194,10 +194,10 @@ impl Quality {
         Budget {
             smoothing_rounds: pick([3, 4, 4, 7]),
             refraction_steps: pick([3, 4, 5, 12]),
-            reflection_steps: pick([0, 10, 16, 32]),
+            reflection_steps: pick([0, 8, 12, 32]),
             sun_map_side: pick([0, 512, 1024, 2048]),
             foam_specks: pick([0, 1 << 17, 1 << 19, 1 << 20]),
-            crossings: pick([0, 2, 4, 8]),
+            crossings: pick([0, 2, 3, 8]),
             shaft_steps: pick([0, 0, 8, 24]),
             max_rows: pick([720, u32::MAX, u32::MAX, u32::MAX]),
             wets: self != Self::Low,

@@ -192,8 +192,10 @@ impl Panel<'_, '_> {
             report.substeps(),
             100.0 * report.compression()
         ));
-        let pace = if self.time.is_paused() { "paused".into() } else { format!("{pace:.2}× real time") };
-        ui.label(format!("{frame_ms:.1} ms a frame, {pace}"));
+        ui.label(match self.time.is_paused() {
+            true => "Paused".into(),
+            false => format!("{frame_ms:.1} ms a frame, {pace:.2}× real time"),
+        });
         if report.emitters_paused() {
             ui.colored_label(Color32::YELLOW, "The world is full: no more can be poured.");
         }

@@ -15,6 +15,8 @@ const NUMBER = 0xffffu;
 const FULL = 0x10000u;
 // A collider's face runs through it.
 const CUT = 0x20000u;
+// The liquid lies round an edge of a collider.
+const WRAPS = 0x40000u;
 
 // The distance that stands for "far outside", in spacings, and that to a face where there is none.
 const VOID = 1.8;

@@ -1,11 +1,11 @@
 // Draws the field's depth.
 
-import package::camera::{camera, centre_of, project, ray_through};
+import package::camera::{camera, centre_of, point_at, project, ray_through};
 import package::faces::{FACE_RANGE, MAX_FACES, find_faces, found_face};
-import package::field::bricks::{BRICK, bricks, field};
+import package::field::bricks::{BRICK, WRAPS, brick_at, bricks, entry_of, field};
 import package::field::march::{distance_at, march, normal_at, place_from, polished, weight_at};
 import package::liquid::liquid;
-import package::surface::nearest::{OF_FIELD, key_of};
+import package::surface::nearest::{OF_FIELD, depth_of, key_of};
 import package::surface::scene::{is_submerged, scene_depth};
 
 const SPAN_TILE = 16u;
@@ -15,6 +15,14 @@ const SPAN_TILE = 16u;
 var<storage, read_write> atomic_spans: array<atomic<u32>>;
 var<storage> spans: array<vec2<u32>>;
 var<storage, read_write> nearest: array<vec2<u32>>;
+
+// Hits that may be past a wall: each has its pixel's number and its key.
+struct Suspects {
+    count: atomic<u32>,
+    list: array<vec2<u32>>,
+}
+
+var<storage, read_write> suspects: Suspects;
 
 fn span_slot(tile: vec2<u32>) -> u32 {
     return tile.y * ((camera.size.x + SPAN_TILE - 1u) / SPAN_TILE) + tile.x;
@@ -92,7 +100,8 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
     // From under water only the free, upper surface is seen.
     let from_below = is_submerged(centre_of(id.xy));
     var inside = from_below && distance_at(place_from(ray.origin + ray.step * depth)) < 0.0;
-    for (var turn = 0; turn < 4; turn++) {
+    var shows = false;
+    for (var turn = 0; turn < 4 && !shows; turn++) {
         let start = place_from(ray.origin + ray.step * depth);
         let crossing = march(start, direction, (last - depth) * per_metre, inside);
         if crossing.slope == 0.0 {
@@ -100,20 +109,38 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
         }
         let distance = polished(start, direction, crossing);
         depth += distance / per_metre;
-        var shows = !from_below;
+        shows = !from_below;
         if inside {
             let normal = normal_at(start + direction * distance, direction);
             shows = !normal.is_cut && dot(normal.outward, liquid.up) > 0.1;
         }
-        if shows {
-            if (scene - depth) * per_metre < 4.0 && is_past_wall(ray.origin + ray.step * depth) {
-                return;
-            }
-            let slot = id.y * camera.size.x + id.x;
-            nearest[slot].x = max(nearest[slot].x, key_of(max(depth, 1.0001 * camera.near), OF_FIELD));
+        depth += select(0.1 / per_metre, 0.0, shows);
+        inside = !inside;
+    }
+    let point = ray.origin + ray.step * depth;
+    let may_be_sliver = (scene - depth) * per_metre < 4.0 && (entry_of(brick_at(place_from(point))) & WRAPS) != 0u;
+    if !shows {
+        return;
+    }
+    let hit = vec2(id.y * camera.size.x + id.x, key_of(max(depth, 1.0001 * camera.near), OF_FIELD));
+    if may_be_sliver {
+        let place = atomicAdd(&suspects.count, 1u);
+        if place < arrayLength(&suspects.list) {
+            suspects.list[place] = hit;
             return;
         }
-        depth += 0.1 / per_metre;
-        inside = !inside;
+    }
+    nearest[hit.x].x = max(nearest[hit.x].x, hit.y);
+}
+
+// A kernel of its own, since the narrow phase's registers would slow every ray by half.
+@compute @workgroup_size(128)
+fn draw_suspects(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
+    for (var item = id.x; item < min(atomicLoad(&suspects.count), arrayLength(&suspects.list)); item += 128u * groups.x) {
+        let hit = suspects.list[item];
+        let pixel = centre_of(vec2(hit.x % camera.size.x, hit.x / camera.size.x));
+        if !is_past_wall(point_at(camera, pixel, depth_of(hit.y))) {
+            nearest[hit.x].x = max(nearest[hit.x].x, hit.y);
+        }
     }
 }

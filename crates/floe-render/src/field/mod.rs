@@ -73,6 +73,7 @@ pub(crate) struct Field {
     resolve_bricks: Kernel,
     find_spans: Kernel,
     draw_field: Kernel,
+    draw_suspects: Kernel,
     /// Compiled when a mesh is first made.
     make_quads: Option<Kernel>,
     scratch: Scratch,
@@ -85,7 +86,8 @@ impl Field {
             source_kernels(compiler, "field/cover", ["find_ends", "mark_bricks", "deposit"]);
         let [number_bricks] = kernels(compiler.device, "field/cover", ["number_bricks"]);
         let [resolve_bricks] = kernels(compiler.device, "field/resolve", ["resolve_bricks"]);
-        let [find_spans, draw_field] = kernels(compiler.device, "field/depth", ["find_spans", "draw_field"]);
+        let [find_spans, draw_field, draw_suspects] =
+            kernels(compiler.device, "field/depth", ["find_spans", "draw_field", "draw_suspects"]);
         Self {
             find_ends,
             mark_bricks,
@@ -94,6 +96,7 @@ impl Field {
             resolve_bricks,
             find_spans,
             draw_field,
+            draw_suspects,
             make_quads: None,
             scratch: Scratch::default(),
             max_bricks: 0,
@@ -155,9 +158,14 @@ impl Field {
         let spans =
             scratch.zeros(recorder, "floe spans", 8 * u64::from(((size + 15) / 16).element_product()));
         bindings.set("atomic_spans", &spans).set("spans", &spans);
+        let room = size.element_product().div_ceil(4);
+        let suspects = scratch.buffer(recorder.device, "floe suspects", 8 + 8 * u64::from(room));
+        recorder.clear(&suspects, 8);
+        bindings.set("suspects", &suspects);
         let mut pass = recorder.compute("march");
         pass.run(&self.find_spans, UVec2::new(self.max_bricks, 1), bindings);
         pass.run(&self.draw_field, groups_for_pixels(size), bindings);
+        pass.run(&self.draw_suspects, groups_for_items(room.min(1 << 16)), bindings);
     }
 }
 

@@ -5,7 +5,7 @@
 import package::colliders::cut_margin;
 import package::faces::{FACE_RANGE, Face, MAX_FACES, find_faces, found_face, has_colliders};
 import package::field::bricks::{
-    BRICK, CUT, Coverage, DEPOSIT_UNIT, FULL, NO_CUT, TO_CUTS, VOID, atlas_corner, bricks, deposit_slot, is_in_table, position_at,
+    BRICK, CUT, Coverage, DEPOSIT_UNIT, FULL, NO_CUT, TO_CUTS, VOID, WRAPS, atlas_corner, bricks, deposit_slot, is_in_table, position_at,
     site, table_slot,
 };
 import package::liquid::liquid;
@@ -29,6 +29,7 @@ const LINES = SIDE * SIDE;
 // In `findings`, above the extent.
 const SOME_OUTSIDE = 1u << 24u;
 const SOME_CUT = 1u << 25u;
+const SOME_WRAPS = 1u << 26u;
 
 // For each node, as halves: the weighted sum of the particles' offsets from it, and their weight.
 var<workgroup> sums: array<vec2<u32>, SIDE * LINES>;
@@ -107,6 +108,7 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
     let sum = sum_at(slot);
     var shape = vec4(0.0, 0.0, 0.0, -VOID);
     var cuts = vec3(NO_CUT);
+    var wraps = false;
     if sum.w > MIN_WEIGHT {
         var outward = -sum.xyz / sum.w;
         let gap = gap_at(slot, sum);
@@ -133,6 +135,7 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
             }
             // Where liquid lies round the edge of a hull, its mean is inside that edge.
             cuts = select(cuts, vec3(3.0 * VOID), behind_mean > 1u && gap > 0.3);
+            wraps = gap > 0.15 && any(cuts > vec3(0.0));
         }
         shape = vec4(outward, radius);
     }
@@ -143,7 +146,7 @@ fn resolve_node(number: u32, brick: vec3<i32>, node: vec3<i32>) -> u32 {
     let outside = max(length(shape.xyz) - shape.w, cut);
     let planes = vec3(1u, 0x100u, 0x10000u) << vec3<u32>(node);
     return select(0u, planes.x | planes.y | planes.z, outside < 0.6)
-        | select(0u, SOME_OUTSIDE, outside > -0.05) | select(0u, SOME_CUT, cut > NO_CUT);
+        | select(0u, SOME_OUTSIDE, outside > -0.05) | select(0u, SOME_CUT, cut > NO_CUT) | select(0u, SOME_WRAPS, wraps);
 }
 
 @compute @workgroup_size(LINES)
@@ -185,7 +188,8 @@ fn resolve_bricks(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invoca
         let found = atomicLoad(&findings);
         let is_full = (found & SOME_OUTSIDE) == 0u;
         bricks[group.x].extent = select(found & 0xffffffu, 0u, is_full);
-        let flags = select(0u, FULL, is_full) | select(0u, CUT, (found & SOME_CUT) != 0u);
+        let flags = select(0u, FULL, is_full) | select(0u, CUT, (found & SOME_CUT) != 0u)
+            | select(0u, WRAPS, (found & SOME_WRAPS) != 0u);
         atomicOr(&atomic_field.table[table_slot(coverage, brick)], flags);
     }
 }

@@ -155,11 +155,11 @@ fn flow_at(position: vec3<f32>) -> Flow {
     return Flow(flow.weight, flow.velocity * share, flow.outward * share, flow.inward * share, flow.frozen * share, sqrt(gap_squared));
 }
 
-// The water has moved on already, so it is sampled where the speck is heading. If there is none there, a wall may
-// have turned it, and it is sampled where the speck was.
+// The water has moved on already, so it is sampled where the speck is heading. If there is none there, a wall that
+// is not known may have turned it, and it is sampled where the speck was.
 fn flow_around(speck: Speck) -> Flow {
     var flow = Flow();
-    for (var ahead = 1; ahead >= 0 && flow.weight < 0.05; ahead--) {
+    for (var ahead = 1; ahead >= i32(has_colliders()) && flow.weight < 0.05; ahead--) {
         let sampled = flow_at(speck.position + speck.velocity * liquid.seconds * f32(ahead));
         if sampled.weight >= flow.weight {
             flow = sampled;

@@ -9,7 +9,7 @@ import package::shade::trace::{behind_depth_at, color_behind_water, distance_to_
 
 // In spacings: how far a ray is followed through the liquid, and how far through the air to more of it.
 const LIQUID_REACH = 400.0;
-const AIR_REACH = 48.0;
+const AIR_REACH = 40.0;
 const SCENE_STEPS = 7;
 
 // A ray where it enters.

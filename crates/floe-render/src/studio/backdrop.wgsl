@@ -93,9 +93,9 @@ fn albedo(point: Varyings, at: vec2<f32>, blur: vec2<f32>) -> vec3<f32> {
     switch point.finish {
         case BASIN, BOX_BASIN: {
             let floor_share = smoothstep(0.4, 0.8, -point.local_normal.y);
-            let glaze = mix(vec3(0.2, 0.33, 0.42), vec3(0.21, 0.31, 0.37), floor_share);
+            let glaze = mix(vec3(0.23, 0.3, 0.36), vec3(0.25, 0.31, 0.34), floor_share);
             let varied = glaze * (1.0 + 0.13 * tile_variation(at, blur));
-            return mix(varied, glaze * 2.1, lines(at, 0.06, blur));
+            return mix(varied, 2.0 * glaze, lines(at, 0.06, blur));
         }
         case CRATE: {
             return vec3(0.72, 0.3, 0.08) * (1.0 - 0.35 * lines(at / 8.0, 0.05, blur / 8.0));

@@ -92,9 +92,11 @@ impl<'a> Shot<'a> {
         renderer.set_still(self.still);
     }
 
-    /// Makes the solids look wet where they touch a plane whose first number, from 0 to 1, says so.
+    /// Makes the solids look wet where they touch a plane whose first number, from 0 to 1, says so. They then have
+    /// no wetness of the renderer's own.
     pub fn wetness(self, wetness: Option<&'a Map>) -> Self {
-        Self { wetness, ..self }
+        let drying_seconds = if wetness.is_some() { 0.0 } else { Look::default().drying_seconds };
+        Self { wetness, look: Look { drying_seconds, ..self.look }, ..self }
     }
 
     /// Sets whether the particles' tints colour the water.

@@ -12,9 +12,9 @@ fn velocity_near(position: vec3<f32>) -> vec3<f32> {
     var sum = vec4(0.0, 0.0, 0.0, 1e-7);
     for (var which = 0; which < 8; which++) {
         let range = points_close_to(position, which);
-        // Four at a time, so that the loads wait for memory together.
-        for (var first = range.x; first < range.y; first += 4u) {
-            for (var next = 0u; next < 4u; next++) {
+        // Two at a time, so that the loads wait for memory together.
+        for (var first = range.x; first < range.y; first += 2u) {
+            for (var next = 0u; next < 2u; next++) {
                 let index = min(first + next, range.y - 1u);
                 let offset = (points[index].position - position) / liquid.spacing;
                 let nearness = 1.0 / (1.0 + dot(offset, offset));

@@ -5,7 +5,7 @@ use glam::Vec2;
 use wgpu::TextureFormat::Rg32Float;
 
 use super::Viewpoint;
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels, uniform};
+use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels, kernels_with, uniform};
 
 /// The ring, in spacings, that cancels bumps one spacing apart.
 const FIRST_RING: f32 = 0.42;
@@ -13,14 +13,15 @@ const FIRST_RING: f32 = 0.42;
 const MAX_RING: f32 = 2.2;
 
 pub(super) struct Smooth {
-    unpack: Kernel,
+    first_round: Kernel,
     narrow_range: Kernel,
 }
 
 impl Smooth {
     pub fn new(device: &wgpu::Device) -> Self {
-        let [unpack, narrow_range] = kernels(device, "surface/smooth", ["unpack", "narrow_range"]);
-        Self { unpack, narrow_range }
+        let [first_round] = kernels_with(device.into(), "surface/smooth", ["narrow_range"], &["FIRST"]);
+        let [narrow_range] = kernels(device, "surface/smooth", ["narrow_range"]);
+        Self { first_round, narrow_range }
     }
 
     /// Makes `surface_depth` from `nearest`.
@@ -34,7 +35,6 @@ impl Smooth {
         let (device, groups) = (recorder.device, groups_for_pixels(from.size));
         let mut depths = [0, 1].map(|side| scratch.image(device, ("floe depth", side), from.size, Rg32Float));
         let mut pass = recorder.compute(from.pass_name("smooth"));
-        pass.run(&self.unpack, groups, bindings.set("smoothed", &depths[0]));
         let last = from.smoothing_rounds - 1;
         for round in 0..=last {
             let (radius, power) = match round {
@@ -45,7 +45,7 @@ impl Smooth {
             let turn = Vec2::from_angle(0.3 * (last - round) as f32);
             bindings.set("ring", &uniform(device, &[radius, power, turn.x, turn.y]));
             pass.run(
-                &self.narrow_range,
+                if round == 0 { &self.first_round } else { &self.narrow_range },
                 groups,
                 bindings.set("rough", &depths[0]).set("smoothed", &depths[1]),
             );

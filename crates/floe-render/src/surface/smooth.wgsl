@@ -19,13 +19,13 @@ var<storage> nearest: array<vec2<u32>>;
 var rough: texture_2d<f32>;
 var smoothed: texture_storage_2d<rg32float, write>;
 
-@compute @workgroup_size(16, 8)
-fn unpack(@builtin(global_invocation_id) id: vec3<u32>) {
-    if all(id.xy < camera.size) {
-        let keys = nearest[id.y * camera.size.x + id.x];
-        let depths = vec2(depth_of(keys.x), bitcast<f32>(~keys.y));
-        textureStore(smoothed, id.xy, select(depths, vec2(NOTHING), keys == vec2(0u)).xyxy);
+// The first round reads the rasteriser's keys.
+fn depths_at(pixel: vec2<i32>) -> vec2<f32> {
+    @if(FIRST) {
+        let keys = nearest[pixel.y * i32(camera.size.x) + pixel.x];
+        return select(vec2(depth_of(keys.x), bitcast<f32>(~keys.y)), vec2(NOTHING), keys == vec2(0u));
     }
+    @else return textureLoad(rough, pixel, 0).xy;
 }
 
 fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32, thickness: f32) -> f32 {
@@ -44,7 +44,7 @@ fn smooth_layer(pixel: vec2<i32>, depth: f32, layer: u32, thickness: f32) -> f32
     for (var pair = 0; pair < 4; pair++) {
         let offset = clamp(vec2<i32>(round(direction)), -room, room);
         direction = 0.70710678 * vec2(direction.x - direction.y, direction.x + direction.y);
-        let ends = vec2(textureLoad(rough, pixel + offset, 0)[layer], textureLoad(rough, pixel - offset, 0)[layer]);
+        let ends = vec2(depths_at(pixel + offset)[layer], depths_at(pixel - offset)[layer]);
         let steps = clamp((ends - depth) / liquid.spacing, vec2(-limit), vec2(limit));
         let slope = 0.5 * (steps.x - steps.y);
         // In perspective it is the inverse of depth that is linear across a plane.
@@ -68,7 +68,7 @@ fn narrow_range(@builtin(global_invocation_id) id: vec3<u32>) {
     if any(id.xy >= camera.size) {
         return;
     }
-    var depths = textureLoad(rough, id.xy, 0).xy;
+    var depths = depths_at(vec2<i32>(id.xy));
     let is_body = depths[WATER] < NOTHING && kind_of(nearest[id.y * camera.size.x + id.x].x) < OF_DROP;
     var layer = select(ICE, WATER, is_body);
     for (; layer <= ICE && depths[min(layer, ICE)] < NOTHING; layer++) {

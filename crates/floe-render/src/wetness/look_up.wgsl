@@ -12,6 +12,10 @@ var<storage> wet_table: array<u32>;
 var new_wetness: texture_storage_2d<rgba8unorm, write>;
 
 fn strength_at(spot: Spot) -> f32 {
+    // Most spots are dry, and the nearest point says so.
+    if f32(wet_table[address_of(spot.frame, round(spot.place)).x] >> CHECK_BITS) <= liquid.wet_clock * TICKS_PER_SECOND {
+        return 0.0;
+    }
     var sum = vec2(0.0);
     var wet_corners = 0u;
     for (var corner = 0u; corner < 8u; corner++) {

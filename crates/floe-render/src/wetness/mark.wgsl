@@ -28,8 +28,10 @@ fn mark_wet(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroup
             continue;
         }
         let centre = splats.list[index].centre;
-        mark(spot_in_world(centre));
         find_faces(centre);
+        if found_face(0u).distance >= 0.8 * FACE_RANGE {
+            mark(spot_in_world(centre));
+        }
         for (var rank = 0u; rank < MAX_FACES; rank++) {
             if found_face(rank).distance < 0.95 * FACE_RANGE {
                 mark(spot_on(found_face(rank), centre));
