@@ -45,7 +45,8 @@ pub(crate) struct Liquid {
     pub wet_clock: f32,
     /// 1 if the host draws the liquids.
     pub meshed: u32,
-    padding: u32,
+    /// Slow work is done in one step of so many.
+    turns: u32,
     pub palette: Palette,
 }
 
@@ -87,10 +88,10 @@ impl Liquid {
                 budget.crossings
             },
             shaft_steps: budget.shaft_steps,
-            drying_seconds: if budget.wets && look.view.is_shaded() { look.drying_seconds } else { 0.0 },
+            drying_seconds: if budget.wets && look.view == View::Surface { look.drying_seconds } else { 0.0 },
             wet_clock: (elapsed % WET_LOOP) as f32,
             meshed: (look.view == View::Mesh).into(),
-            padding: 0,
+            turns: if seconds < 0.02 { 2 } else { 1 },
             palette: Palette::new(look),
             step,
             color_min,
@@ -100,6 +101,11 @@ impl Liquid {
             reflection_steps: budget.reflection_steps,
             specks: if foams && look.view.is_shaded() { budget.foam_specks } else { 0 },
         }
+    }
+
+    /// Whether this step does the slow work that has this number.
+    pub fn is_turn_of(&self, work: u32) -> bool {
+        self.seconds > 0.0 && self.step % self.turns == work % self.turns
     }
 
     /// How many specks of spray may be drawn as drops. As `DROP_EVERY` in `foam/speck.wgsl`.
@@ -154,6 +160,7 @@ fn layout_matches_the_shader() {
             drying_seconds,
             wet_clock,
             meshed,
+            turns,
             palette,
         }
     );

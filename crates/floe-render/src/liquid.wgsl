@@ -31,6 +31,7 @@ struct Liquid {
     drying_seconds: f32,
     wet_clock: f32,
     meshed: u32,
+    turns: u32,
     palette: Palette,
 }
 

@@ -97,8 +97,7 @@ pub enum View {
     /// The shaded water surface.
     #[default]
     Surface,
-    /// All but the liquids themselves, which the host draws as a [mesh](crate::Renderer::mesh): ice, spray, steam,
-    /// shadows and wetness.
+    /// Only ice, spray and steam. The host draws the liquids as a [mesh](crate::Renderer::mesh), with their shadow.
     Mesh,
     /// Each particle as a lit sphere, coloured by [`ParticleColor`].
     Particles,

@@ -18,7 +18,7 @@ const MAX_QUADS: u32 = 1_398_101;
 /// Draws the liquids of the main water, or of the one in a [`ForWater`], as this entity's mesh and with its material.
 ///
 /// The mesh is made on the GPU in each frame. It has positions and normals, in the world, so leave the entity at the
-/// origin. Floe still draws the ice, spray, steam, shadows and wetness.
+/// origin. Floe still draws the ice, spray and steam.
 ///
 /// ```
 /// use bevy::prelude::*;

@@ -136,7 +136,7 @@ fn fit_ellipsoid(index: u32, near: Neighbourhood) {
     let is_alone = !frozen && near.weight < ALONE_BELOW;
     @if(!STILL) {
         let haste = smoothstep(0.8, 1.3, length(velocity) / lively_speed()) * (1.0 - smoothstep(100.0, 150.0, f32(near.crowd)));
-        if is_alone || (haste > 0.0 && own.piece == 0u && liquid.crossings > 0u) {
+        if is_alone || (haste > 0.0 && own.piece == 0u && liquid.crossings + liquid.meshed > 0u) {
             let slot = atomicAdd(&streamers.count, 1u);
             streamers.list[slot].index = index;
             streamers.list[slot].weight = near.weight;

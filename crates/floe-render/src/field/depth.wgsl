@@ -133,7 +133,7 @@ fn draw_field(@builtin(global_invocation_id) id: vec3<u32>) {
     nearest[hit.x].x = max(nearest[hit.x].x, hit.y);
 }
 
-// A kernel of its own, since the narrow phase's registers would slow every ray by half.
+// A kernel of its own, since the narrow phase's registers would slow all rays by a third.
 @compute @workgroup_size(128)
 fn draw_suspects(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     for (var item = id.x; item < min(atomicLoad(&suspects.count), arrayLength(&suspects.list)); item += 128u * groups.x) {

@@ -64,6 +64,6 @@ fn open_holes(@builtin(global_invocation_id) id: vec3<u32>) {
     let age = unpack2x16snorm(specks.list[id.x].age_and_place).x;
     // It stops short of the border between two holes by its own amount, which gives the threads a width.
     let room = max(0.5 * (sqrt(next) - sqrt(nearest.w)) - 0.3 * fract(f32(id.x) * 0.618034), 0.0) * liquid.spacing;
-    let drift = min(0.45 * lively_speed() * smoothstep(0.1, 0.6, age) * liquid.seconds, min(room, 0.2 * liquid.spacing));
+    let drift = min(0.45 * lively_speed() * smoothstep(0.1, 0.6, age) * f32(liquid.turns) * liquid.seconds, min(room, 0.2 * liquid.spacing));
     specks.list[id.x].position = position + level * drift;
 }

@@ -67,17 +67,24 @@ impl Foam {
             self.scratch.buffer(recorder.device, "floe specks", 16 + SPECK_BYTES * u64::from(self.slots));
         bindings.set("atomic_specks", &specks).set("specks", &specks);
         if liquid.seconds > 0.0 {
-            let holes = self.slots / HOLE_EVERY;
-            bindings.set(
-                "holes",
-                &self.scratch.zeros(recorder, "floe holes", 4 * HOLE_CELLS + 16 * u64::from(holes)),
-            );
+            if liquid.is_turn_of(0) {
+                self.open_holes(recorder, bindings);
+            }
             let mut pass = recorder.compute("foam step");
-            pass.run(&self.list_holes, groups_for_items(holes), bindings);
-            pass.run(&self.open_holes, groups_for_items(self.slots), bindings);
             pass.run(&self.advect, groups_for_items(self.slots), bindings);
             pass.run(&self.emit, groups_for_many(liquid.max_particles), bindings);
         }
+    }
+
+    fn open_holes(&mut self, recorder: &mut Recorder, bindings: &mut Bindings) {
+        let holes = self.slots / HOLE_EVERY;
+        bindings.set(
+            "holes",
+            &self.scratch.zeros(recorder, "floe holes", 4 * HOLE_CELLS + 16 * u64::from(holes)),
+        );
+        let mut pass = recorder.compute("foam step");
+        pass.run(&self.list_holes, groups_for_items(holes), bindings);
+        pass.run(&self.open_holes, groups_for_items(self.slots), bindings);
     }
 
     /// Gives rough water that has come into `sights` the foam that it would have by now. `seconds` have passed since

@@ -229,7 +229,7 @@ fn advect(@builtin(global_invocation_id) id: vec3<u32>, @builtin(workgroup_id) g
     let before = atomic_specks.list[id.x];
     var speck = before;
     // In short steps the specks take turns to sample the water, which is most of their cost, and coast between.
-    let turns = u32(clamp(0.051 / liquid.seconds, 1.0, 3.0));
+    let turns = u32(clamp(0.068 / liquid.seconds, 1.0, 4.0));
     if (group.x + liquid.step) % turns == 0u {
         let rise = lively_speed() * (0.3 + 0.7 * fract(f32(id.x) * 0.618034));
         speck = accelerated(before, rise, f32(turns) * liquid.seconds);

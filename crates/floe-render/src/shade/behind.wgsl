@@ -42,6 +42,12 @@ fn wetted(pixel: vec2<u32>, depth: f32, dry: vec3<f32>) -> vec3<f32> {
     return mix(dry, color, fog_transmittance(point));
 }
 
+// The sun's share of each colour, from that of the whole light.
+fn by_colour(sun_share: f32) -> vec3<f32> {
+    let sun = sun_share * (lights.sun + 1e-6) / (luminance(lights.sun) + 1e-6);
+    return sun / (sun + (1.0 - sun_share) * (ambient() + 1e-6) / (luminance(ambient()) + 1e-6));
+}
+
 fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
     var host = host_color_at(pixel);
     if depth >= NOTHING {
@@ -64,7 +70,7 @@ fn lit_scene(pixel: vec2<u32>, depth: f32) -> vec3<f32> {
     // The sky's light comes from all round, so it is shaded less, and only where there is much water.
     let skylight = mix(vec3(1.0), beam.sky_tint, 0.55);
     // Ice scatters the sun as well, so that what stands on it casts no sharp shadow under it.
-    let change = mix(skylight * (1.0 + 0.5 * beam.diffused), beam.tint * beam.caustics * (1.0 - beam.diffused), sun_share);
+    let change = mix(skylight * (1.0 + 0.5 * beam.diffused), beam.tint * beam.caustics * (1.0 - beam.diffused), by_colour(sun_share));
     return host.rgb * mix(vec3(1.0), change, fog_transmittance(point));
 }
 

@@ -5,7 +5,7 @@ import package::field::march::{march, normal_at, place_from};
 import package::liquid::liquid;
 import package::math::unit_or;
 import package::shade::lights::{ambient, fog_transmittance, fresnel, lights, point_light_glow, sky, sun_visibility};
-import package::shade::trace::{behind_depth_at, color_behind_water, distance_to_scene, refracted_color};
+import package::shade::trace::{behind_depth_at, color_behind_water, distance_to_obstacle, distance_to_scene, refracted_color};
 
 // In spacings: how far a ray is followed through the liquid, and how far through the air to more of it.
 const LIQUID_REACH = 400.0;
@@ -127,13 +127,15 @@ fn through_field(entry: Entry, is_drop: bool) -> Passage {
         let normal = normal_at(start + heading * crossing.distance, select(-heading, heading, inside)).outward;
         if inside {
             // Things that are no colliders may be anywhere in the liquid.
-            var reached = run;
+            var reached = vec2(run);
             if run > 4.0 * liquid.spacing {
-                reached = distance_to_scene(point, heading, run, min(entry.scene - entry.depth, 4.0 * run));
+                reached = distance_to_obstacle(point, heading, run);
             }
-            passage.path += reached;
-            if reached < run - liquid.spacing || crossing.slope == 0.0 || !is_in_open(end + 0.8 * liquid.spacing * normal) {
-                passage.seen += share * ending_at(entry, point + heading * reached);
+            passage.path += reached.x;
+            // At the edge of a floor, the point under it is seen and the one further along is not.
+            let comes_out = is_in_open(end + 0.8 * liquid.spacing * normal) && is_in_open(end + liquid.spacing * (0.1 * normal + heading));
+            if reached.x < run - liquid.spacing || crossing.slope == 0.0 || !comes_out {
+                passage.seen += share * ending_at(entry, point + heading * reached.y);
                 return passage;
             }
         }

@@ -47,6 +47,28 @@ fn distance_to_scene(start: vec3<f32>, direction: vec3<f32>, reach: f32, clearan
     return min(reach, before.x + before.y);
 }
 
+// As `distance_to_scene`, for a ray whose end is known: it only stops at what it meets, and not at what it passes behind.
+// The second distance is where to take its colour: if its end is hidden, that is where it was last in sight.
+fn distance_to_obstacle(start: vec3<f32>, direction: vec3<f32>, reach: f32) -> vec2<f32> {
+    let stride = reach / f32(liquid.refraction_steps);
+    var was_hidden = false;
+    var last_seen = reach;
+    for (var step = 1u; step <= liquid.refraction_steps; step++) {
+        let seen = project(camera, start + direction * min(stride * f32(step), reach - liquid.spacing));
+        let is_hidden = seen.z > behind_depth_at(seen.xy).y;
+        if is_hidden && !was_hidden {
+            let distance = bisect_crossing(start, direction, stride * vec2(f32(step) - 1.0, f32(step))).y;
+            let after = project(camera, start + direction * distance);
+            if after.z - behind_depth_at(after.xy).x < 0.1 * stride + liquid.spacing {
+                return vec2(distance);
+            }
+            last_seen = max(distance - 0.05 * stride - liquid.spacing, 0.0);
+        }
+        was_hidden = is_hidden;
+    }
+    return vec2(reach, select(reach, last_seen, was_hidden));
+}
+
 // The colour at `aim`. If something in front of the water is in the way there, the picture is mirrored back
 // from its edge towards `own`, which hides the gap better than a smear or a jump.
 fn refracted_color(own: vec2<f32>, aim: vec2<f32>, depth: f32) -> vec3<f32> {

@@ -120,13 +120,19 @@ fn add_jobs(index: u32, splat: Splat, stretch: f32, planes: vec3<u32>) {
     }
 }
 
+// Whether the host draws it.
+fn is_meshed(splat: Splat) -> bool {
+    return liquid.meshed != 0u && (splat.tag & (FROZEN | SPRAY)) == 0u;
+}
+
 @compute @workgroup_size(128)
 fn bin_all(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_workgroups) groups: vec3<u32>) {
     for (var item = id.x; item < splat_items(); item += 128u * groups.x) {
         let index = index_of(item);
         let splat = splat_at(index);
         // The sun's map has one depth, so a drop would put the whole pool's shadow on what floats under it.
-        if (splat.tag & (NO_SPLAT | DROP)) == 0u && !in_hole(camera, project(camera, splat.centre - camera.eye).xy) {
+        if (splat.tag & (NO_SPLAT | DROP)) == 0u && !is_meshed(splat)
+            && !in_hole(camera, project(camera, splat.centre - camera.eye).xy) {
             add_jobs(index, splat, 0.0, NO_PLANES);
         }
     }
@@ -138,11 +144,10 @@ fn add_jobs_in_scene(index: u32) {
         return;
     }
     let centre = splat.centre - camera.eye;
-    let is_hosts = liquid.meshed != 0u && (splat.tag & (FROZEN | SPRAY)) == 0u;
     let is_fields = (splat.tag & (FROZEN | OPAQUE | ALONE)) == 0u && is_in_field(centre);
     // Smaller than a pixel, spray is drawn as specks.
     let is_speck = (splat.tag & SPRAY) != 0u && dot(splat.diagonal, vec3(0.5)) < pixel_size(camera, dot(centre, camera.forward));
-    if is_hosts || is_fields || is_speck {
+    if is_meshed(splat) || is_fields || is_speck {
         return;
     }
     let planes = planes_at(splat.centre);

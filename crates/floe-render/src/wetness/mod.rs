@@ -37,7 +37,7 @@ impl Wetness {
         if liquid.drying_seconds > 0.0 {
             let table = self.scratch.buffer(recorder.device, "floe wet table", 4 * SLOTS);
             bindings.set("atomic_wet_table", &table).set("wet_table", &table);
-            if liquid.seconds > 0.0 {
+            if liquid.is_turn_of(1) {
                 recorder.compute("wetness").run(
                     &self.mark_wet,
                     groups_for_many(liquid.max_particles),
