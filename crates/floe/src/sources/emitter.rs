@@ -270,3 +270,27 @@ impl EmitterState {
         ((due as u32).min(room), due > f64::from(room) || room == 0)
     }
 }
+
+#[cfg(test)]
+#[test]
+fn a_slow_nozzle_pours_evenly_and_each_column_in_turn() {
+    let (spacing, tick) = (0.01, 1.0 / 60.0);
+    for count in [1, 5, 12, 30, 113] {
+        // A layer takes ten ticks.
+        let flow = count as f32 * 6e-6;
+        let nozzle = Emitter::nozzle(spacing * (count as f32 / PI).sqrt(), flow);
+        let (mut state, mut columns) = (EmitterState::default(), Vec::new());
+        for _ in 0..11 {
+            let before = columns.len();
+            nozzle.pour(&mut state, spacing, tick, 1000, |offset, _| columns.push(offset.with_y(0.0)));
+            assert!(
+                columns.len() - before <= count / 10 + 1,
+                "{} of {count} at once",
+                columns.len() - before
+            );
+        }
+        for (index, column) in columns[..count].iter().enumerate() {
+            assert!(columns[..index].iter().all(|other| other.distance(*column) > 0.8 * spacing));
+        }
+    }
+}
