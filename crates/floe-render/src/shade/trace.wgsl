@@ -66,7 +66,9 @@ fn distance_to_obstacle(start: vec3<f32>, direction: vec3<f32>, reach: f32) -> v
         }
         was_hidden = is_hidden;
     }
-    return vec2(reach, select(reach, last_seen, was_hidden));
+    // What is in front of the water is left to `refracted_color`.
+    let is_covered = was_hidden && is_behind_water(project(camera, start + direction * reach).xy, dot(start, camera.forward));
+    return vec2(reach, select(reach, last_seen, is_covered));
 }
 
 // The colour at `aim`. If something in front of the water is in the way there, the picture is mirrored back
