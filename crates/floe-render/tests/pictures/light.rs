@@ -123,7 +123,7 @@ fn water_casts_a_tinted_shadow_only_where_it_is() {
 #[test]
 fn crests_focus_the_light_without_adding_any() {
     let [calm, wavy] =
-        [pool(), waves()].map(|water| light_under(water).iter().map(|it| it.z).collect::<Vec<_>>());
+        [pool(), waves()].map(|water| light_under(water).iter().map(|it| it.y).collect::<Vec<_>>());
     let mean = |light: &[f32]| light.iter().sum::<f32>() / light.len() as f32;
     assert!((mean(&wavy) / mean(&calm) - 1.0).abs() < 0.1, "{} and {}", mean(&wavy), mean(&calm));
     // The crest is at x = 0.13 and the trough at -0.13.
