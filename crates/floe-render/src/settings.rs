@@ -162,12 +162,12 @@ impl Default for ParticleColor {
 pub enum Quality {
     /// Ellipsoids alone, at half the size of a picture of over 720 rows; no foam, wetness, shadow, caustics or reflection of the scene.
     Low,
-    /// Less foam, a coarser shadow and shorter searches; no light shafts, and no water behind water.
+    /// Less foam, a coarser shadow and shorter searches; no light shafts.
     Medium,
     /// Everything.
     #[default]
     High,
-    /// Rays bend at up to eight more surfaces, with longer searches, more foam and finer caustics.
+    /// Rays bend at up to eight surfaces after they have entered, with longer searches, more foam and finer caustics.
     Ultra,
 }
 

@@ -37,6 +37,11 @@ struct Field {
     table: array<u32>,
 }
 
+struct AtomicField {
+    coverage: Coverage,
+    table: array<atomic<u32>>,
+}
+
 // What a field is built for.
 struct Site {
     // m.
@@ -56,6 +61,7 @@ struct Brick {
 }
 
 var<storage> field: Field;
+var<storage, read_write> atomic_field: AtomicField;
 var<uniform> site: Site;
 var<storage, read_write> bricks: array<Brick>;
 

@@ -2,8 +2,8 @@
 
 import package::cloud::source::{index_of, is_solid_at, particle_at, particle_items, smear_at};
 import package::field::bricks::{
-    BRICK, Brick, Coverage, TABLE_SIDE, brick_at, bricks, deposit_slot, entry_of, is_in_table, place_of, site, table_slot,
-    DEPOSIT_UNIT,
+    BRICK, Brick, Coverage, DEPOSIT_UNIT, TABLE_SIDE, atomic_field, brick_at, bricks, deposit_slot, entry_of, is_in_table,
+    place_of, site, table_slot,
 };
 import package::sight::{WHOLE_MARGIN, is_seen};
 
@@ -19,16 +19,10 @@ struct Tally {
     shells: array<atomic<u32>, SHELLS>,
 }
 
-struct AtomicField {
-    coverage: Coverage,
-    table: array<atomic<u32>>,
-}
-
 // The highest brick along each axis, and the lowest negated.
 var<storage, read_write> atomic_ends: array<atomic<i32>, 6>;
 var<storage> ends: array<i32, 6>;
 var<storage, read_write> tally: Tally;
-var<storage, read_write> atomic_field: AtomicField;
 var<storage, read_write> atomic_deposits: array<atomic<u32>>;
 var<workgroup> group_ends: array<atomic<i32>, 6>;
 var<workgroup> shell_counts: array<u32, SHELLS>;

@@ -5,19 +5,13 @@
 import package::colliders::cut_margin;
 import package::faces::{FACE_RANGE, Face, MAX_FACES, find_faces, found_face, has_colliders};
 import package::field::bricks::{
-    BRICK, CUT, Coverage, DEPOSIT_UNIT, FULL, NO_CUT, TO_CUTS, VOID, WRAPS, atlas_corner, bricks, deposit_slot, is_in_table, position_at,
-    site, table_slot,
+    BRICK, CUT, DEPOSIT_UNIT, FULL, NO_CUT, TO_CUTS, VOID, WRAPS, atlas_corner, atomic_field, bricks, deposit_slot,
+    is_in_table, position_at, site, table_slot,
 };
 import package::liquid::liquid;
 import package::math::unit_or;
 import package::surface::scene::meets_solid;
 
-struct AtomicField {
-    coverage: Coverage,
-    table: array<atomic<u32>>,
-}
-
-var<storage, read_write> atomic_field: AtomicField;
 var<storage> deposits: array<vec2<u32>>;
 var new_atlas: texture_storage_3d<rgba16float, write>;
 

@@ -2,7 +2,6 @@
 
 import package::cloud::splat::{ALONE, AtomicSplats, DROP, SPRAY, drop_shape, splat_from};
 import package::foam::speck::{DROP_EVERY, IN_AIR, Specks, spray_radius};
-import package::liquid::liquid;
 
 var<storage> specks: Specks;
 var<storage, read_write> atomic_splats: AtomicSplats;

@@ -1,10 +1,12 @@
 // What a pixel holds, and where its colour goes.
 
-import package::camera::{NOTHING, camera};
+import package::camera::{NOTHING, camera, centre_of};
 import package::liquid::liquid;
+import package::shade::conditional_pass::request_conditional_pass;
 import package::shade::lights::clamp_radiance;
 import package::shade::trace::behind_depth;
 import package::surface::layers::{COVER_UNIT, ICE, WATER, surface_depth};
+import package::surface::scene::is_submerged;
 
 var<storage> foam_cover: array<vec2<u32>>;
 // The whole picture. Alpha is 1 on water and ice.
@@ -18,6 +20,18 @@ struct Contents {
     scene: f32,
     foam: f32,
     bubbles: f32,
+}
+
+// Whether a pixel is in the picture and seen from outside the water. One that is under water goes to the conditional pass.
+fn takes_from_outside(id: vec2<u32>) -> bool {
+    if any(id >= camera.size) {
+        return false;
+    }
+    if is_submerged(centre_of(id)) {
+        request_conditional_pass();
+        return false;
+    }
+    return true;
 }
 
 fn contents_of(id: vec2<u32>) -> Contents {

@@ -4,14 +4,12 @@ import package::camera::{NOTHING, camera, centre_of, clamp_pixel, pixel_size, po
 import package::liquid::liquid;
 import package::math::luminance;
 import package::noise::noise3;
-import package::shade::conditional_pass::request_conditional_pass;
-import package::shade::contents::{Contents, contents_of, foam_cover, store_shaded};
+import package::shade::contents::{Contents, contents_of, foam_cover, store_shaded, takes_from_outside};
 import package::shade::lights::{ambient, fogged, lights, point_light_glow, sun_visibility};
 import package::shade::sunken::sunken_at;
 import package::shade::trace::{behind, behind_depth_at};
 import package::surface::layers::{COVER_UNIT, WATER, column_at, dye_at, normals, surface_depth};
 import package::surface::medium::medium_at;
-import package::surface::scene::is_submerged;
 
 // The colour of each band is that of so many spacings of the liquid, and the band ends at so many.
 const BAND_PATHS = vec4(22.0, 34.0, 52.0, 80.0);
@@ -89,11 +87,7 @@ fn toon_water(id: vec2<u32>, here: Contents) -> vec3<f32> {
 
 @compute @workgroup_size(16, 8)
 fn shade_as_toon(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) {
-        return;
-    }
-    if is_submerged(centre_of(id.xy)) {
-        request_conditional_pass();
+    if !takes_from_outside(id.xy) {
         return;
     }
     let here = contents_of(id.xy);

@@ -4,8 +4,8 @@ import package::camera::{NOTHING, camera, centre_of, clamp_pixel, pixel_size, po
 import package::field::bricks::is_in_field;
 import package::liquid::{liquid, material_at};
 import package::math::unit_or;
-import package::shade::conditional_pass::{conditional_blocks, pixel_in_block, request_conditional_pass};
-import package::shade::contents::{contents_of, foam_cover, store_shaded};
+import package::shade::conditional_pass::{conditional_blocks, pixel_in_block};
+import package::shade::contents::{contents_of, foam_cover, store_shaded, takes_from_outside};
 import package::shade::glow::black_body;
 import package::shade::lights::{
     ambient, fogged, fresnel, glints, lights, point_light_glow, sun_visibility, sunbeam_at,
@@ -143,11 +143,7 @@ fn foam_color(id: vec2<u32>, depth: f32, cover: f32) -> vec3<f32> {
 
 @compute @workgroup_size(16, 8)
 fn shade_from_outside(@builtin(global_invocation_id) id: vec3<u32>) {
-    if any(id.xy >= camera.size) {
-        return;
-    }
-    if is_submerged(centre_of(id.xy)) {
-        request_conditional_pass();
+    if !takes_from_outside(id.xy) {
         return;
     }
     let here = contents_of(id.xy);

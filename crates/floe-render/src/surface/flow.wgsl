@@ -1,6 +1,5 @@
 // How the surface moves.
 
-import package::camera::camera;
 import package::samplers::bilinear;
 
 // The velocity of the nearest liquid or ice in each block of pixels, m/s.

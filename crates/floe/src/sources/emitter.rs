@@ -201,10 +201,12 @@ fn per_layer(radius_in_spacings: f32) -> u32 {
 
 /// A step that visits each of `count` columns once, and seldom two neighbours in a row.
 fn stride_through(count: u32) -> u64 {
-    let shares_a_factor =
-        |stride: u32| (2..=stride).any(|it| stride.is_multiple_of(it) && count.is_multiple_of(it));
     let first = (count as f32 * SHIFTS.z) as u32;
-    (first.max(1)..).find(|&stride| !shares_a_factor(stride)).unwrap_or(1).into()
+    (first.max(1)..).find(|&stride| greatest_common_divisor(stride, count) == 1).unwrap_or(1).into()
+}
+
+fn greatest_common_divisor(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 /// One of `count` points that cover a disc evenly, each with a little over one square spacing of
