@@ -6,7 +6,7 @@ import package::field::bricks::{BRICK, WRAPS, brick_at, bricks, entry_of, field}
 import package::field::march::{distance_at, march, normal_at, place_from, polished, weight_at};
 import package::liquid::liquid;
 import package::surface::nearest::{OF_FIELD, depth_of, key_of};
-import package::surface::scene::{is_submerged, scene_depth};
+import package::surface::scene::{is_submerged, scene_depth, scene_depth_at};
 
 const SPAN_TILE = 16u;
 
@@ -139,7 +139,9 @@ fn draw_suspects(@builtin(global_invocation_id) id: vec3<u32>, @builtin(num_work
     for (var item = id.x; item < min(atomicLoad(&suspects.count), arrayLength(&suspects.list)); item += 128u * groups.x) {
         let hit = suspects.list[item];
         let pixel = centre_of(vec2(hit.x % camera.size.x, hit.x / camera.size.x));
-        if !is_past_wall(point_at(camera, pixel, depth_of(hit.y))) {
+        // A hit where a sliver meets a wall in the picture may be just behind that, and must be judged from the eye's side.
+        let depth = min(depth_of(hit.y), scene_depth_at(pixel).y - 0.12 * liquid.spacing);
+        if !is_past_wall(point_at(camera, pixel, depth)) {
             nearest[hit.x].x = max(nearest[hit.x].x, hit.y);
         }
     }
