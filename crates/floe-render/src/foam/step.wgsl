@@ -30,7 +30,7 @@ const BIRTH_RATE = 150.0;
 const SAMPLE_RADIUS = 0.5 * KERNEL_RADIUS;
 const MAX_GAP = 2.0;
 // Water that comes into sight gets the foam of this many seconds at once.
-const BACKLOG = 0.25;
+const BACKLOG = 0.12;
 
 fn foam_of(index: u32) -> f32 {
     @if(BLEND) return material_at(material_index(drawn_liquid(drawn.particles[motions[index].source]))).foam;
@@ -39,7 +39,7 @@ fn foam_of(index: u32) -> f32 {
 
 // Seconds. A hole outlasts the foam around it.
 fn life_of(slot: u32, random: f32) -> f32 {
-    return 0.4 + 4.6 * select(random * random * random, 1.0, is_hole(slot));
+    return 0.4 + 4.2 * select(random * random * random, 1.0, is_hole(slot));
 }
 
 fn emit_from(index: u32, room: f32) {
