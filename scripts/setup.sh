@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Set-up shared by the scripts; source it. On Debian and Ubuntu it installs what is missing, and
 # elsewhere it names it.
 
@@ -80,4 +81,34 @@ need_python() {
     python3 -c 'import ensurepip, venv' 2>/dev/null || install_packages "Python" python3 python3-venv
     "$folder/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$folder"
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
+}
+
+need_node() {
+    have npm || install_packages "Node.js" nodejs npm
+}
+
+# need_targets TARGET...: Rust's library for other platforms.
+need_targets() {
+    local target
+    for target in "$@"; do
+        [ -d "$(rustc --print target-libdir --target "$target")" ] || rustup target add "$target" >&2 ||
+            fail "Rust's library for $target is missing, and rustup could not add it"
+    done
+}
+
+# need_conda FOLDER PACKAGE...: programs from conda-forge, which come first in the PATH from then on.
+need_conda() {
+    local folder=$1
+    shift
+    have micromamba || fail "micromamba is missing. It installs from conda-forge: $*"
+    if [ "$(cat "$folder/packages" 2>/dev/null)" != "$*" ]; then
+        micromamba create --quiet --yes --prefix "$folder" --channel conda-forge "$@" >&2
+        echo "$*" >"$folder/packages"
+    fi
+    PATH=$folder/bin:$PATH
+}
+
+# need_conda_rust FOLDER: a compiler with other platforms' libraries, for a machine whose rustup cannot add them.
+need_conda_rust() {
+    need_conda "$1" {rust,rust-src,rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}}=1.96.0
 }

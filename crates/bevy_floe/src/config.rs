@@ -34,7 +34,7 @@ pub struct WaterConfig {
 #[non_exhaustive]
 pub enum Backend {
     /// Bevy's device if that is real hardware, and otherwise the CPU. Custom stages that have code
-    /// for only one of the two choose that one.
+    /// for only one of the two choose that one. If the driver refuses a kernel, the water carries on on the CPU.
     #[default]
     Auto,
     /// Bevy's device, even with a software driver.
@@ -54,8 +54,14 @@ pub enum WhenLate {
     /// The water alone misses the tick, and `Time<Fixed>` is never touched. Bodies get no push in it.
     Skip,
     /// The main thread waits, also for meshes and shaders. Every run is then the same: for tests
-    /// and for recording video.
+    /// and for recording video. A browser cannot wait for a GPU, and delays instead.
     Wait,
+}
+
+impl WhenLate {
+    pub(crate) fn delays(self) -> bool {
+        self == Self::Delay || self == Self::Wait && cfg!(target_arch = "wasm32")
+    }
 }
 
 impl Default for WaterConfig {

@@ -18,7 +18,8 @@ use crate::{
     },
 };
 
-const GPU_REPORT_LAG: u32 = 2;
+/// A browser's reports come back through another process, and only between frames.
+const GPU_REPORT_LAG: u32 = if cfg!(target_arch = "wasm32") { 3 } else { 2 };
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Run::Prepare, restart.in_set(Phase::Restart));
@@ -76,6 +77,7 @@ fn blueprint(
         capacity: overrides.scene().map_or(0, |scene| scene.min_capacity).max(config.capacity),
         awake_capacity: overrides.scene().and_then(|scene| scene.awake_capacity).or(config.awake_capacity),
         is_on_gpu,
+        or_cpu: is_on_gpu && config.backend == Backend::Auto,
         report_lag: config.report_lag.unwrap_or(if is_on_gpu { GPU_REPORT_LAG } else { 0 }),
     }
 }

@@ -90,21 +90,27 @@ impl Simulation {
         Self::start_with_lag(scene, backend, seconds, REPORT_LAG)
     }
 
-    fn start_with_lag(scene: Scene, backend: Backend, seconds: f64, report_lag: u32) -> Result<Self> {
-        let mut water = backend.start(scene.world(report_lag)?)?;
+    fn start_with_lag(scene: Scene, mut backend: Backend, seconds: f64, report_lag: u32) -> Result<Self> {
+        let mut water = backend.start(&scene, report_lag)?;
         let player = Player::start(scene, water.world_mut())?;
         water.settle()?;
         Ok(Self::new(water, player, backend, seconds))
     }
 
-    fn resume(scene: Scene, backend: Backend, seconds: f64, report_lag: u32, path: &Path) -> Result<Self> {
+    fn resume(
+        scene: Scene,
+        mut backend: Backend,
+        seconds: f64,
+        report_lag: u32,
+        path: &Path,
+    ) -> Result<Self> {
         let snapshot = Snapshot::load(path)?;
         let time = seconds_at(snapshot.tick());
         ensure!(
             snapshot.tick() <= last_tick(seconds),
             "it was saved at {time:.2} s, after the end at {seconds} s; --seconds is the time to stop at"
         );
-        let mut water = backend.start(scene.world(report_lag)?)?;
+        let mut water = backend.start(&scene, report_lag)?;
         water.restore(&snapshot)?;
         let (saved, spacing) = (snapshot.spacing(), scene.spacing());
         if saved != spacing {

@@ -1,8 +1,11 @@
 //! Pipelines whose resources are bound by name.
 
-use std::sync::Arc;
+use std::{
+    sync::Arc,
+    task::{Poll, ready},
+};
 
-use crate::{CompiledShader, OnDevice, shader::Compiled};
+use crate::{CompiledShader, OnDevice, shader::Compiled, verdict::Verdict};
 
 /// What a pipeline binds.
 #[derive(Debug)]
@@ -37,42 +40,83 @@ impl BindingLayout {
     }
 }
 
-/// One compute entry point. Two are equal if they share what the driver compiled.
+/// A driver has refused a kernel.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the kernel `{kernel}` does not compile on this device: {cause}")]
+pub struct KernelError {
+    /// Its entry point.
+    pub kernel: String,
+    /// What the driver said.
+    pub cause: String,
+}
+
 #[derive(Debug)]
-pub struct Kernel {
-    pipeline: wgpu::ComputePipeline,
+pub(crate) struct Pipeline {
+    entry: String,
+    raw: wgpu::ComputePipeline,
     layout: BindingLayout,
-    /// Held so that the next to ask for this kernel finds it.
-    compiled: Arc<OnDevice<Compiled>>,
+    verdict: Verdict,
 }
 
-impl PartialEq for Kernel {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.compiled, &other.compiled) && self.pipeline == other.pipeline
-    }
-}
-
-impl Kernel {
-    /// Has the driver compile an entry point, unless a kernel of the same code is on the device already.
-    pub fn new(device: &wgpu::Device, shader: &CompiledShader, entry: &str) -> Self {
-        let create = || {
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+impl Pipeline {
+    fn new(device: &wgpu::Device, shader: &CompiledShader, entry: &str) -> Self {
+        let ((layout, raw), verdict) = Verdict::on(device, || {
+            let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
                 layout: None,
                 module: shader.module(),
                 entry_point: Some(entry),
                 compilation_options: Default::default(),
                 cache: None,
-            })
-        };
+            });
+            (BindingLayout::new(shader, &[entry], raw.get_bind_group_layout(0)), raw)
+        });
+        Self { entry: entry.into(), raw, layout, verdict }
+    }
+}
+
+/// One compute entry point. Two are equal if they share what the driver compiled.
+#[derive(Debug)]
+pub struct Kernel {
+    pipeline: Arc<Pipeline>,
+    /// Held so that the next to ask for this kernel finds it.
+    compiled: Arc<OnDevice<Compiled>>,
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.pipeline, &other.pipeline)
+    }
+}
+
+impl Kernel {
+    /// Has the driver compile an entry point, unless a kernel of the same code is on the device already.
+    /// [`check`](Self::check) says whether it could.
+    pub fn new(device: &wgpu::Device, shader: &CompiledShader, entry: &str) -> Self {
+        let create = || Arc::new(Pipeline::new(device, shader, entry));
         let (entries, compiled) = (&shader.shader.module().entry_points, shader.compiled.clone());
         let pipeline = match entries.iter().position(|own| own.name == entry) {
             Some(index) => compiled.pipelines[index].get_or_init(create).clone(),
             // wgpu says what is wrong.
             None => create(),
         };
-        let layout = BindingLayout::new(shader, &[entry], pipeline.get_bind_group_layout(0));
-        Self { pipeline, layout, compiled }
+        Self { pipeline, compiled }
+    }
+
+    fn refusal(&self) -> Poll<Option<String>> {
+        let of_module = self.compiled.module.get().map_or(Poll::Ready(None), |(_, verdict)| verdict.poll());
+        Poll::Ready(ready!(of_module).or(ready!(self.pipeline.verdict.poll())))
+    }
+
+    /// Whether a browser has yet to say that it has compiled it. A native driver has by the end of [`new`](Self::new).
+    pub fn is_compiling(&self) -> bool {
+        self.refusal().is_pending()
+    }
+
+    /// Fails once the driver has refused it. It must not be bound then.
+    pub fn check(&self) -> Result<(), KernelError> {
+        let Poll::Ready(Some(cause)) = self.refusal() else { return Ok(()) };
+        Err(KernelError { kernel: self.pipeline.entry.clone(), cause })
     }
 
     /// Gives each of its resources what `find` has for its name.
@@ -81,7 +125,7 @@ impl Kernel {
         device: &wgpu::Device,
         find: impl Fn(&str) -> wgpu::BindingResource<'a>,
     ) -> BoundKernel {
-        BoundKernel { pipeline: self.pipeline.clone(), group: self.layout.bind(device, find) }
+        BoundKernel { pipeline: self.pipeline.raw.clone(), group: self.pipeline.layout.bind(device, find) }
     }
 }
 

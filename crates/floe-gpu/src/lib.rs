@@ -21,8 +21,11 @@ mod library;
 mod per_device;
 mod shader;
 mod timer;
+#[cfg(feature = "translate")]
+mod translate;
+mod verdict;
 
-pub use kernel::{BindingLayout, BoundKernel, Kernel};
+pub use kernel::{BindingLayout, BoundKernel, Kernel, KernelError};
 pub use library::Library;
 pub use naga;
 pub use per_device::{OnDevice, PerDevice};

@@ -61,8 +61,9 @@ impl<K: PartialEq, V> Default for PerDevice<K, V> {
 /// wgpu's `==` compares ids, which each `Instance` counts from zero, so it takes the first devices of two instances for
 /// one. Only handles of the same device share their error scopes: this sees whether one catches a mistake of the other's.
 fn is_same(known: &wgpu::Device, other: &wgpu::Device) -> bool {
-    if known != other {
-        return false;
+    // A browser's devices differ by `==`, and its error scopes answer late.
+    if known != other || cfg!(target_arch = "wasm32") {
+        return known == other;
     }
     let fallback = other.push_error_scope(wgpu::ErrorFilter::Validation);
     let witness = known.push_error_scope(wgpu::ErrorFilter::Validation);

@@ -10,7 +10,7 @@ use naga::{
     valid::{Capabilities, GlobalUse, ModuleInfo, ValidationError, ValidationFlags, Validator},
 };
 
-use crate::{OnDevice, PerDevice};
+use crate::{OnDevice, PerDevice, kernel::Pipeline, verdict::Verdict};
 
 /// By their text and their runtime checks.
 static COMPILED: PerDevice<(String, String), Compiled> = PerDevice::new();
@@ -23,9 +23,9 @@ static COMPILED: PerDevice<(String, String), Compiled> = PerDevice::new();
 pub struct Shader {
     label: String,
     module: Module,
-    uses: ModuleInfo,
+    pub(crate) uses: ModuleInfo,
     /// The WGSL of a library's shader, by which it is shared.
-    text: Option<String>,
+    pub(crate) text: Option<String>,
 }
 
 impl Shader {
@@ -96,7 +96,10 @@ impl Shader {
         checks: wgpu::ShaderRuntimeChecks,
     ) -> CompiledShader {
         let entries = self.module.entry_points.len();
-        let make = || Compiled { module: OnceLock::new(), pipelines: vec![OnceLock::new(); entries] };
+        let make = || Compiled {
+            module: OnceLock::new(),
+            pipelines: (0..entries).map(|_| OnceLock::new()).collect(),
+        };
         let compiled = match self.text.take() {
             // The checks have no `==`.
             Some(text) => COMPILED.get(device, (text, format!("{checks:?}")), make),
@@ -104,7 +107,7 @@ impl Shader {
         };
         // SAFETY: the caller vouches for the shader.
         let create = || unsafe { device.create_shader_module_trusted(self.descriptor(), checks) };
-        let module = compiled.module.get_or_init(create).clone();
+        let module = compiled.module.get_or_init(|| Verdict::on(device, create)).0.clone();
         CompiledShader { module, compiled, shader: self }
     }
 
@@ -126,9 +129,9 @@ fn has_atomics(types: &naga::UniqueArena<Type>, ty: Handle<Type>) -> bool {
 /// What the driver has made of a shader.
 #[derive(Debug)]
 pub(crate) struct Compiled {
-    module: OnceLock<wgpu::ShaderModule>,
+    pub module: OnceLock<(wgpu::ShaderModule, Verdict)>,
     /// For each entry point.
-    pub pipelines: Vec<OnceLock<wgpu::ComputePipeline>>,
+    pub pipelines: Vec<OnceLock<Arc<Pipeline>>>,
 }
 
 /// A [`Shader`] on a device.

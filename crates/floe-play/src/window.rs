@@ -8,8 +8,15 @@ pub fn app(title: &str, size: UVec2) -> anyhow::Result<App> {
     // Bevy is built for X11, which Wayland desktops serve too.
     let has_display = std::env::var_os("DISPLAY").is_some();
     anyhow::ensure!(has_display || !cfg!(target_os = "linux"), "there is no display to open a window on");
-    let (window, mut app) =
-        (Window { title: title.into(), resolution: size.into(), ..default() }, App::new());
+    // The last two matter only in a browser.
+    let window = Window {
+        title: title.into(),
+        resolution: size.into(),
+        canvas: Some("#picture".into()),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
+    let mut app = App::new();
     app.add_plugins(DefaultPlugins.set(WindowPlugin { primary_window: Some(window), ..default() }));
     // Or the first frost would wait for its shaders.
     app.add_systems(Update, |mut floe: ResMut<Floe>| _ = floe.compile_ahead());

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-/// Why something could not be drawn. Nothing is recorded by a call that returns one of these.
+/// Why something could not be drawn. Nothing is recorded by a call that returns one of these, except for `Kernel`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -37,6 +37,15 @@ pub enum Error {
     /// The device failed while a picture was being read back.
     #[error("the graphics device failed: {0}")]
     Device(String),
+    /// The graphics driver refuses one of the renderer's kernels. The encoder can still be submitted.
+    #[error("the kernel `{name}` does not compile on this device: {cause}")]
+    #[non_exhaustive]
+    Kernel {
+        /// Its entry point.
+        name: String,
+        /// What the driver said.
+        cause: String,
+    },
 }
 
 pub(crate) fn require(

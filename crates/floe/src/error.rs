@@ -90,6 +90,22 @@ pub enum Error {
     /// The graphics device failed, was lost, or is out of memory.
     #[error("the GPU failed: {0}")]
     Device(String),
+    /// The graphics driver refuses one of the solver's kernels.
+    #[error("the kernel `{name}` does not compile on this device: {cause}")]
+    #[non_exhaustive]
+    Kernel {
+        /// Its entry point.
+        name: String,
+        /// What the driver said.
+        cause: String,
+    },
+}
+
+#[cfg(feature = "gpu")]
+impl From<floe_gpu::KernelError> for Error {
+    fn from(error: floe_gpu::KernelError) -> Self {
+        Self::Kernel { name: error.kernel, cause: error.cause }
+    }
 }
 
 impl Error {

@@ -105,7 +105,7 @@ fn admit(
     if is_due && waters.iter_mut().any(is_ahead) {
         catch_up(&mut waters, &mut delay.sent_ticks);
     }
-    if config.when_late == WhenLate::Delay && is_late(&mut waters, &cadence, WhenLate::Delay) {
+    if config.when_late.delays() && is_late(&mut waters, &cadence, WhenLate::Delay) {
         delay.timestep.get_or_insert(fixed.timestep());
         fixed.set_timestep(Duration::MAX);
     }
@@ -144,7 +144,7 @@ pub(crate) fn decide(
 ) {
     let seconds = physics.seconds.unwrap_or(time.delta_secs());
     let is_late = seconds > 0.0 && is_late(&mut waters, &cadence, config.when_late);
-    physics.is_put_off = is_late && config.when_late == WhenLate::Delay;
+    physics.is_put_off = is_late && config.when_late.delays();
     if seconds > 0.0 && !is_late && waters.working().next().is_some() {
         let length = cadence.begin_step(time.delta_secs(), seconds);
         // New water should not wait out a slow motion to appear, unless that would hurry another.

@@ -33,8 +33,9 @@ impl Engine {
     }
 
     #[cfg(feature = "render")]
-    pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+    pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue, or_cpu: bool) -> Result<Self> {
         let driver = Driver::gpu(world, device, queue)?;
+        let driver = if or_cpu { driver.or_cpu() } else { driver };
         Ok(Self { driver, submitter: Some(Submitter::start(device, queue)?), shown: [None, None] })
     }
 
@@ -51,15 +52,27 @@ impl Engine {
         if let (Some(submitter), Some(encoder)) = (&self.submitter, self.driver.take_encoder()) {
             submitter.send(encoder);
         }
+        if let Some(cause) = self.driver.fallback_cause()
+            && let Some(submitter) = self.submitter.take()
+        {
+            submitter.flush();
+            bevy::log::warn!("the water carries on on the CPU, since {cause}");
+        }
     }
 
     /// Waits until the next step can run. Returns false if that takes longer than the limit, or will never be.
+    /// A browser cannot wait.
     pub fn wait(&mut self, limit: Option<Duration>) -> bool {
+        if cfg!(target_arch = "wasm32") {
+            return self.driver.is_ready();
+        }
         while limit.is_none() && self.driver.is_compiling() {
             std::thread::sleep(Duration::from_millis(1));
         }
         #[cfg(feature = "render")]
         {
+            // A move to the CPU begins in this call, and has to be sent.
+            self.driver.is_ready();
             self.send();
             if let Some(submitter) = &self.submitter {
                 return submitter.wait_until(limit, || self.driver.is_ready());

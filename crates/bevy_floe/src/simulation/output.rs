@@ -44,7 +44,7 @@ pub(crate) enum Texels {
 /// The particles that are awake, at `blend` between the last two ticks, and on a GPU what submits them.
 pub(crate) fn awake(floe: &mut Floe, blend: f32) -> (Particles, Option<Submitter>) {
     let engine = floe.engine_mut();
-    let Some(submitter) = engine.submitter.clone() else {
+    let Some(submitter) = engine.submitter.clone().filter(|_| engine.as_cpu().is_none()) else {
         let mut particles = Vec::new();
         engine.as_cpu().expect("water with no submitter is on the CPU").draw_awake(blend, &mut particles);
         return (Particles::InMemory(Arc::new(particles)), None);

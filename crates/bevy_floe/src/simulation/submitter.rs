@@ -1,6 +1,7 @@
 //! A thread that submits the water's ticks as soon as a frame's are recorded, and brings their reports back.
 //!
-//! Left to Bevy's render thread, a tick would start a frame later and report two frames after that.
+//! Left to Bevy's render thread, a tick would start a frame later and report two frames after that. A browser has
+//! no threads and needs no polling, so there the sender submits.
 
 use std::{
     panic::{self, AssertUnwindSafe},
@@ -25,7 +26,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 #[derive(Clone)]
 pub(crate) struct Submitter {
     shared: Arc<Shared>,
-    thread: Thread,
+    thread: Option<Thread>,
 }
 
 struct Shared {
@@ -46,11 +47,14 @@ impl Submitter {
         let (recorded, is_held, unfinished) = Default::default();
         let shared =
             Arc::new(Shared { device: device.clone(), queue: queue.clone(), recorded, is_held, unfinished });
+        if cfg!(target_arch = "wasm32") {
+            return Ok(Self { shared, thread: None });
+        }
         let weak = Arc::downgrade(&shared);
         let spawned = thread::Builder::new().name("floe submitter".into()).spawn(move || serve(&weak));
         let handle =
             spawned.map_err(|cause| floe::Error::Device(format!("no thread to submit from: {cause}")))?;
-        Ok(Self { shared, thread: handle.thread().clone() })
+        Ok(Self { shared, thread: Some(handle.thread().clone()) })
     }
 
     pub fn device(&self) -> &wgpu::Device {
@@ -59,7 +63,11 @@ impl Submitter {
 
     pub fn send(&self, encoder: wgpu::CommandEncoder) {
         lock(&self.shared.recorded).push(encoder);
-        self.thread.unpark();
+        self.wake();
+    }
+
+    fn wake(&self) {
+        self.thread.as_ref().map_or_else(|| self.flush(), Thread::unpark);
     }
 
     /// Makes sure that all that was sent is in the queue, ahead of what the caller submits next.
@@ -71,7 +79,7 @@ impl Submitter {
     pub fn hold(&self, is_held: bool) {
         *lock(&self.shared.is_held) = is_held;
         if !is_held && !lock(&self.shared.recorded).is_empty() {
-            self.thread.unpark();
+            self.wake();
         }
     }
 

@@ -7,7 +7,6 @@ use floe_render::{ParticleSource, StillWater};
 use image::RgbImage;
 
 use super::PictureOptions;
-use crate::backend::Backend;
 use crate::simulation::Simulation;
 
 /// Follows a simulation tick by tick, since foam has a history, and draws it when asked.
@@ -38,9 +37,9 @@ fn before_first_tick(particle: &Particle) -> DrawParticle {
 
 impl Painter {
     pub fn new(simulation: &Simulation, options: &PictureOptions) -> Result<Self> {
-        let gpu = match &simulation.backend {
-            Backend::Gpu(gpu) => gpu.clone(),
-            Backend::Cpu => Gpu::open(true).context("drawing needs a GPU or a software driver")?,
+        let gpu = match simulation.backend.gpu() {
+            Some(gpu) => gpu.clone(),
+            None => Gpu::open(true).context("drawing needs a GPU or a software driver")?,
         };
         let (scene, (width, height)) = (simulation.player.scene(), options.size);
         Ok(Self {

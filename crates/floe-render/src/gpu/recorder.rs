@@ -1,9 +1,10 @@
 //! Records passes, and dispatches kernels in them.
 
-use floe_gpu::{Kernel, PassTimer};
+use floe_gpu::{Kernel, KernelError, PassTimer};
 use glam::UVec2;
 
 use super::Bindings;
+use crate::Error;
 
 /// Workgroups for a kernel of size 128 with one thread for each item.
 pub(crate) fn groups_for_items(count: u32) -> UVec2 {
@@ -28,9 +29,25 @@ pub(crate) struct Recorder<'a> {
     pub device: &'a wgpu::Device,
     pub encoder: &'a mut wgpu::CommandEncoder,
     pub timer: Option<&'a mut PassTimer>,
+    /// Of the first kernel that was left out.
+    refusal: Option<KernelError>,
 }
 
-impl Recorder<'_> {
+impl<'a> Recorder<'a> {
+    pub fn new(
+        device: &'a wgpu::Device,
+        encoder: &'a mut wgpu::CommandEncoder,
+        timer: Option<&'a mut PassTimer>,
+    ) -> Self {
+        Self { device, encoder, timer, refusal: None }
+    }
+
+    /// Fails if the driver has refused a kernel that should have run.
+    pub fn check(&self) -> Result<(), Error> {
+        let named = |KernelError { kernel, cause }| Err(Error::Kernel { name: kernel, cause });
+        self.refusal.clone().map_or(Ok(()), named)
+    }
+
     pub fn clear(&mut self, buffer: &wgpu::Buffer, bytes: u64) {
         self.encoder.clear_buffer(buffer, 0, Some(bytes));
     }
@@ -38,7 +55,8 @@ impl Recorder<'_> {
     pub fn compute(&mut self, name: &'static str) -> ComputePass<'_> {
         let timestamp_writes = self.timer.as_mut().and_then(|timer| timer.compute_pass(name));
         let descriptor = wgpu::ComputePassDescriptor { label: Some(name), timestamp_writes };
-        ComputePass { device: self.device, pass: self.encoder.begin_compute_pass(&descriptor) }
+        let pass = self.encoder.begin_compute_pass(&descriptor);
+        ComputePass { device: self.device, pass, refusal: &mut self.refusal }
     }
 
     pub fn render(
@@ -64,10 +82,16 @@ impl Recorder<'_> {
 pub(crate) struct ComputePass<'a> {
     device: &'a wgpu::Device,
     pass: wgpu::ComputePass<'a>,
+    refusal: &'a mut Option<KernelError>,
 }
 
 impl ComputePass<'_> {
     pub fn run(&mut self, kernel: &Kernel, groups: UVec2, bindings: &Bindings) {
+        // Later kernels would work on what the refused one should have written.
+        *self.refusal = self.refusal.take().or_else(|| kernel.check().err());
+        if self.refusal.is_some() {
+            return;
+        }
         kernel
             .bind(self.device, |name| bindings.resource(name))
             .dispatch(&mut self.pass, [groups.x, groups.y, 1]);

@@ -159,3 +159,38 @@ pub(crate) fn source_kernels<const N: usize>(
         still: Kernel::new(compiler.device, &still, entry),
     })
 }
+
+#[cfg(test)]
+#[test]
+fn every_shader_translates_for_vulkan_direct3d_and_metal() {
+    use std::collections::{BTreeSet, HashSet};
+
+    let library = library();
+    let after = |text: &str, mark: &str| -> Vec<String> {
+        let word = |rest: &str| {
+            rest.split(|it: char| !it.is_alphanumeric() && it != '_')
+                .find(|it| !it.is_empty())
+                .map(Into::into)
+        };
+        text.split(mark).skip(1).filter_map(word).collect()
+    };
+    let flags =
+        Vec::from_iter(library.files().flat_map(|(_, text)| after(text, "@if(")).collect::<BTreeSet<_>>());
+    let mut seen = HashSet::new();
+    for (file, text) in library.files() {
+        let stages =
+            ["@compute", "@vertex", "@fragment"].into_iter().flat_map(|stage| text.split(stage).skip(1));
+        let entries = Vec::from_iter(stages.map(|rest| after(rest, "fn ").remove(0)));
+        let entries = Vec::from_iter(entries.iter().map(String::as_str));
+        for bits in (0..1 << flags.len()).filter(|_| !entries.is_empty()) {
+            let set = flags.iter().enumerate().filter(|(index, _)| bits >> index & 1 == 1);
+            let set = Vec::from_iter(set.map(|(_, flag)| flag.as_str()));
+            let shader = library.shader(file, &entries, &set);
+            if seen.insert(shader.text().map(String::from)) {
+                let name = [&[file], &set[..]].concat().join("-");
+                shader.translate(&format!("render/{name}")).unwrap_or_else(|error| panic!("{name}: {error}"));
+            }
+        }
+    }
+    assert!(seen.len() > 50, "only {} shaders were found", seen.len());
+}

@@ -34,7 +34,7 @@ impl Renderer {
         frame: &Frame,
     ) -> Result<(), Error> {
         let device = &self.device.clone();
-        self.record_draw(&mut Recorder { device, encoder, timer: None }, canvas, frame, None)
+        self.record_draw(&mut Recorder::new(device, encoder, None), canvas, frame, None)
     }
 
     /// As [`draw`](Self::draw), and the host's transparent things show in and through the water.
@@ -49,12 +49,7 @@ impl Renderer {
         mut transparent: impl FnMut(wgpu::RenderPass<'_>),
     ) -> Result<(), Error> {
         let device = &self.device.clone();
-        self.record_draw(
-            &mut Recorder { device, encoder, timer: None },
-            canvas,
-            frame,
-            Some(&mut transparent),
-        )
+        self.record_draw(&mut Recorder::new(device, encoder, None), canvas, frame, Some(&mut transparent))
     }
 
     /// Fills a mesh with the surface of the liquids within `radius` of `centre`, both in m, as the last update has them.
@@ -72,7 +67,7 @@ impl Renderer {
         let rays =
             Camera::new(Mat4::from_translation(-centre), around).uniform(UVec2::ZERO, UVec2::splat(1024))?;
         let (sight, device) = (Sight::new(&rays, None), &self.device.clone());
-        let recorder = &mut Recorder { device, encoder, timer: None };
+        let recorder = &mut Recorder::new(device, encoder, None);
         let Gathered { mut bindings, still, liquid, look, .. } = self.gather(recorder, sight, &mut None)?;
         bindings.set("camera", &uniform(device, &rays));
         let reach = radius / liquid.spacing;
@@ -83,7 +78,7 @@ impl Renderer {
             &Request { liquid: &liquid, still: &still, sight, focus: centre, reach, takes_all: true },
         );
         field.make_mesh(recorder, &mut bindings, mesh);
-        Ok(())
+        recorder.check()
     }
 
     /// Fits what the last update left out. `last` is the sight that the same camera had before.
@@ -206,7 +201,7 @@ impl Renderer {
         if let Some(motion) = frame.motion_vectors {
             motion.record(recorder, &mut self.pipelines, &mut bindings, &host, seconds);
         }
-        Ok(())
+        recorder.check()
     }
 }
 

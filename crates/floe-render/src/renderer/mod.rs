@@ -126,7 +126,7 @@ impl Renderer {
         look: &Look,
     ) -> Result<(), Error> {
         let device = &self.device.clone();
-        self.record_update(&mut Recorder { device, encoder, timer: None }, particles, spacing, seconds, look)
+        self.record_update(&mut Recorder::new(device, encoder, None), particles, spacing, seconds, look)
     }
 
     /// Sets the colliders, until they are set again; [`World::draw_colliders`](floe::World::draw_colliders) has them.
@@ -205,6 +205,6 @@ impl Renderer {
         self.wetness.mark(recorder, &mut water.bindings, &liquid);
         foam.add_drops(recorder, &water.bindings, &liquid);
         self.puffs.step(recorder, &mut water.bindings, &liquid);
-        Ok(())
+        recorder.check()
     }
 }

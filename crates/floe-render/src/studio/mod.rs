@@ -1,4 +1,4 @@
-//! Pictures without a window or an engine: water over a lit backdrop of the scene's solids.
+//! Pictures without an engine: water over a lit backdrop of the scene's solids.
 //!
 //! Foam has a history. Call [`Studio::advance`] after every tick, also those that are not drawn, and
 //! [`Studio::draw`] for each picture.
@@ -38,9 +38,9 @@ use self::backdrop::Backdrop;
 use self::scenery::Scenery;
 use self::tone_map::{MAX_TIMED_PASSES, ToneMapper};
 use self::wetness::Wetness;
-use crate::error::{Error, require_amount};
+use crate::error::{Error, require, require_amount};
 use crate::frame::check_size;
-use crate::gpu::Recorder;
+use crate::gpu::{Pipelines, Recorder};
 use crate::sun::{is_level, sun_axes};
 use crate::{Canvas, Environment, Frame, Lighting, ParticleSource, Renderer, ShadowArea, View};
 
@@ -48,7 +48,7 @@ const TO_SUN: Vec3 = Vec3::new(-0.5, 0.74, -0.45);
 /// Foam is moved on at least this often, s.
 const MAX_PENDING_SECONDS: f32 = 0.051;
 
-/// Offscreen scenery, lights and camera. Unlike [`Renderer`], it submits and waits.
+/// Offscreen scenery, lights and camera. Unlike [`Renderer`], it submits by itself.
 pub struct Studio {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -60,7 +60,9 @@ pub struct Studio {
     canvas: Canvas,
     /// Seconds that the foam has yet to be moved on by.
     pending_seconds: f32,
-    tone_mapper: ToneMapper,
+    /// There is none until a picture is read back.
+    tone_mapper: Option<ToneMapper>,
+    pipelines: Pipelines,
     timer: Option<PassTimer>,
     pass_times: Vec<(&'static str, Duration)>,
 }
@@ -91,7 +93,8 @@ impl Studio {
             renderer: Renderer::new(device),
             canvas: Canvas::default(),
             pending_seconds: 0.0,
-            tone_mapper: ToneMapper::new(device, size),
+            tone_mapper: None,
+            pipelines: Pipelines::default(),
             timer: PassTimer::new(device, queue, MAX_TIMED_PASSES),
             pass_times: Vec::new(),
         })
@@ -122,7 +125,7 @@ impl Studio {
             self.renderer.expect(&rays, None, &shot.look, shot.spacing);
             shot.give_to(&mut self.renderer);
             let mut encoder = self.device.create_command_encoder(&Default::default());
-            let mut recorder = Recorder { device: &self.device, encoder: &mut encoder, timer: None };
+            let mut recorder = Recorder::new(&self.device, &mut encoder, None);
             let seconds = std::mem::take(&mut self.pending_seconds);
             self.renderer.record_update(&mut recorder, shot.particles, shot.spacing, seconds, &shot.look)?;
             self.queue.submit([encoder.finish()]);
@@ -141,11 +144,76 @@ impl Studio {
         self.render(shot, false).map(drop)
     }
 
+    /// Draws a picture into a colour texture of 8 bits a channel, such as a window's, and takes on its size. It does
+    /// not wait, so it serves in a browser too. Foam and the rest first move on by `seconds`.
+    pub fn show(&mut self, shot: &Shot, seconds: f32, target: &wgpu::Texture) -> Result<(), Error> {
+        require_amount("the time step", seconds)?;
+        let is_drawable = target.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT)
+            && target.sample_count() == 1
+            && !target.format().is_depth_stencil_format();
+        require(is_drawable, "the target", "a colour attachment with one sample", target.format())?;
+        let size = UVec2::new(target.width(), target.height());
+        if size != self.size {
+            check_size(&self.device, size)?;
+            (self.size, self.tone_mapper) = (size, None);
+            self.set_multisampled(self.backdrop.samples.is_some());
+        }
+        self.pending_seconds += seconds;
+        self.submit(shot, None, |studio, recorder| {
+            tone_map::show(recorder, &mut studio.pipelines, &studio.backdrop.color, target);
+        })
+    }
+
+    /// Forgets the foam, steam and wetness of earlier pictures, for another scene.
+    pub fn clear_foam(&mut self) {
+        self.renderer.clear_foam();
+    }
+
     fn camera_of(&self, shot: &Shot) -> Result<crate::Camera, Error> {
         shot.camera.matrices(self.size.x as f32 / self.size.y as f32)
     }
 
     fn render(&mut self, shot: &Shot, keep: bool) -> Result<Vec<u8>, Error> {
+        if cfg!(target_arch = "wasm32") {
+            return Err(Error::Device("a browser cannot wait for it; use `Studio::show`".into()));
+        }
+        let tone_mapper = self.tone_mapper.take().unwrap_or_else(|| ToneMapper::new(&self.device, self.size));
+        let mut timer = self.timer.take();
+        // A picture that failed may have left passes behind.
+        timer.iter_mut().for_each(PassTimer::discard);
+        let passes = self.submit(shot, timer.as_mut(), |studio, recorder| {
+            let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
+            tone_mapper.record(recorder, &studio.backdrop.color, data, keep);
+            tone_mapper.resolve_times(recorder)
+        });
+        self.timer = timer;
+        let (tone_mapper, passes) = (self.tone_mapper.insert(tone_mapper), passes?);
+        let (stamps, pixels) = tone_mapper.read(&self.device, keep)?;
+        if let Some(passes) = passes {
+            self.pass_times.clear();
+            passes.add_to(&mut self.pass_times, &stamps);
+        }
+        Ok(pixels)
+    }
+
+    /// Draws a shot in the backdrop's colour, which `finish` takes on from there.
+    fn submit<T>(
+        &mut self,
+        shot: &Shot,
+        timer: Option<&mut PassTimer>,
+        finish: impl FnOnce(&mut Self, &mut Recorder) -> T,
+    ) -> Result<T, Error> {
+        let (device, mut encoder) =
+            (self.device.clone(), self.device.create_command_encoder(&Default::default()));
+        let mut recorder = Recorder::new(&device, &mut encoder, timer);
+        let outcome = self.record(shot, &mut recorder).map(|()| finish(self, &mut recorder));
+        let outcome = outcome.and_then(|finished| recorder.check().map(|()| finished));
+        // Also after an error: the update may have moved still water that later pictures need.
+        self.queue.submit([encoder.finish()]);
+        outcome
+    }
+
+    fn record(&mut self, shot: &Shot, recorder: &mut Recorder) -> Result<(), Error> {
         let camera = self.camera_of(shot)?;
         let rays = camera.uniform(UVec2::ZERO, self.size)?;
         self.scenery = Scenery::arrange(&self.device, shot.solids, &self.scenery)?;
@@ -157,15 +225,8 @@ impl Studio {
         self.renderer.expect(&rays, Some(&self.lighting), &shot.look, shot.spacing);
         shot.give_to(&mut self.renderer);
 
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        if let Some(timer) = &mut self.timer {
-            // A picture that failed may have left passes behind.
-            timer.discard();
-        }
-        let mut recorder =
-            Recorder { device: &self.device, encoder: &mut encoder, timer: self.timer.as_mut() };
         self.renderer.record_update(
-            &mut recorder,
+            recorder,
             shot.particles,
             shot.spacing,
             self.pending_seconds,
@@ -173,26 +234,11 @@ impl Studio {
         )?;
         self.pending_seconds = 0.0;
         let backdrop = &self.backdrop;
-        backdrop.draw(&mut recorder, (&self.scenery, &wetness), (camera, rays), &self.lighting, area);
+        backdrop.draw(recorder, (&self.scenery, &wetness), (camera, rays), &self.lighting, area);
         let frame =
             Frame::new(camera, &self.lighting, &backdrop.color, &backdrop.depth).sun_share_in_alpha(true);
         let frame = backdrop.samples.as_ref().map_or(frame, |samples| frame.multisampled(samples));
-        if let Err(error) = self.renderer.record_draw(&mut recorder, &mut self.canvas, &frame, None) {
-            // The update may have moved still water that later pictures need.
-            self.queue.submit([encoder.finish()]);
-            return Err(error);
-        }
-        let data = matches!(shot.look.view, View::Depth | View::Thickness | View::Normals);
-        self.tone_mapper.record(&mut recorder, &backdrop.color, data, keep);
-        let passes = self.tone_mapper.resolve_times(&mut recorder);
-        self.queue.submit([encoder.finish()]);
-
-        let (stamps, pixels) = self.tone_mapper.read(&self.device, keep)?;
-        if let Some(passes) = passes {
-            self.pass_times.clear();
-            passes.add_to(&mut self.pass_times, &stamps);
-        }
-        Ok(pixels)
+        self.renderer.record_draw(recorder, &mut self.canvas, &frame, None)
     }
 
     /// Milliseconds on the device for each pass of the last picture. `backdrop` and `tone map` are the studio's

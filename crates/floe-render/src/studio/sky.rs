@@ -22,7 +22,7 @@ pub(super) fn paint(device: &wgpu::Device, queue: &wgpu::Queue, to_sun: Vec3) ->
     // The faces are stacked along y in the dispatch.
     let groups = groups_for_pixels(UVec2::new(SIDE, 6 * SIDE));
     let (sun, faces) = (uniform(device, &to_sun.extend(0.0)), texture.create_view(&Default::default()));
-    Recorder { device, encoder: &mut encoder, timer: None }.compute("sky").run(
+    Recorder::new(device, &mut encoder, None).compute("sky").run(
         &kernel,
         groups,
         Bindings::default().set("to_sun", &sun).set("faces", &faces),

@@ -1,4 +1,4 @@
-//! Tone-maps the picture and brings it back to main memory.
+//! Tone-maps the picture and brings it back to main memory, or shows it in a texture.
 
 use std::sync::mpsc;
 
@@ -6,11 +6,34 @@ use floe_gpu::{Kernel, PassTimer, TimedPasses};
 use glam::UVec2;
 
 use crate::Error;
-use crate::gpu::{Bindings, Recorder, Scratch, groups_for_pixels, kernels};
+use crate::gpu::{Bindings, Drawing, Pipelines, Recorder, Scratch, Target, groups_for_pixels, kernels};
 
 /// Later passes of a picture go untimed.
 pub(super) const MAX_TIMED_PASSES: u32 = 96;
 const TIMESTAMP_BYTES: u64 = MAX_TIMED_PASSES as u64 * PassTimer::BYTES_PER_PASS;
+
+/// Draws a picture into a texture of its size.
+pub(super) fn show(
+    recorder: &mut Recorder,
+    pipelines: &mut Pipelines,
+    picture: &wgpu::TextureView,
+    target: &wgpu::Texture,
+) {
+    let (device, view) = (recorder.device, target.create_view(&Default::default()));
+    let fragment = if target.format().is_srgb() { "show_light" } else { "show_encoded" };
+    let drawing =
+        Drawing { file: "studio/tone_map", vertex: "cover", fragment, blends: false, depth_test: None };
+    let color = wgpu::RenderPassColorAttachment {
+        view: &view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
+    let mut pass = recorder.render("tone map", &[Some(color)], None);
+    let key = (drawing, Target { color: Some(target.format()), depth: None, samples: 1 });
+    pipelines.set(device, &mut pass, key, Bindings::default().set("picture", picture));
+    pass.draw(0..3, 0..1);
+}
 
 pub(super) struct ToneMapper {
     size: UVec2,

@@ -27,3 +27,23 @@ fn tone_map(@builtin(global_invocation_id) id: vec3<u32>) {
 fn quantise(@builtin(global_invocation_id) id: vec3<u32>) {
     store(id.xy, textureLoad(picture, id.xy, 0).rgb);
 }
+
+@vertex
+fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
+    return vec4(4.0 * vec2(f32(index & 1u), f32(index >> 1u)) - 1.0, 0.0, 1.0);
+}
+
+fn light_at(position: vec4<f32>) -> vec3<f32> {
+    return shoulder(max(textureLoad(picture, vec2<u32>(position.xy), 0).rgb, vec3(0.0)));
+}
+
+// For a target that encodes sRGB itself.
+@fragment
+fn show_light(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    return vec4(light_at(position), 1.0);
+}
+
+@fragment
+fn show_encoded(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
+    return vec4(to_srgb(light_at(position)), 1.0);
+}

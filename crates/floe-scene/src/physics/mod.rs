@@ -15,6 +15,7 @@ use floe::{BodyId, Key, Mass, PieceId, Pose, World};
 use glam::{Mat3, Vec3};
 use ice::Ice;
 use rapier3d::prelude::{MassProperties, PhysicsWorld, RigidBodyHandle};
+use shapes::Shapes;
 use std::collections::BTreeMap;
 
 /// A body is given up this far under the lowest thing in the scene, as water is, m.
@@ -55,6 +56,33 @@ impl Physics {
             }
         }
         Ok(physics)
+    }
+
+    /// Makes a body for a free one that is about to become the scene's last object.
+    pub fn push(&mut self, object: &Object, keys: &Collider, spacing: f32) -> Result<()> {
+        let handle = rig::add_collider(&mut self.rapier, &mut Shapes::new(spacing), (object, keys), spacing)?;
+        self.handles.push(Some(handle));
+        self.free.insert(object.key, handle);
+        // The scene alone no longer makes this Rapier world.
+        self.fingerprint = saved::ALTERED;
+        Ok(())
+    }
+
+    /// Undoes a [`push`](Self::push). Later objects move up.
+    pub fn remove(&mut self, index: usize, key: Key) {
+        self.free.remove(&key);
+        if let Some(handle) = self.handles.remove(index) {
+            self.unweld(handle);
+            self.rapier.remove_body(handle);
+        }
+    }
+
+    /// Returns whether there is such a free body.
+    pub fn set_velocity(&mut self, key: Key, velocity: Vec3) -> bool {
+        self.free
+            .get(&key)
+            .map(|&handle| self.rapier.bodies[handle].set_linvel(to_vector(velocity), true))
+            .is_some()
     }
 
     /// Brings an object into being, with the pose and the velocity that the scene gives it.

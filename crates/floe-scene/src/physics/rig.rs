@@ -38,7 +38,7 @@ pub(super) fn build(scene: &Scene) -> Result<(PhysicsWorld, Vec<Option<RigidBody
     Ok((rapier, handles))
 }
 
-fn add_collider(
+pub(super) fn add_collider(
     rapier: &mut PhysicsWorld,
     shapes: &mut Shapes,
     (object, keys): (&Object, &Collider),

@@ -15,6 +15,9 @@ use std::collections::BTreeMap;
 /// Starts the host data. CBOR follows: a [`Saved`], and then Rapier's world with the handles of the ice in it.
 const TAG: &[u8] = b"floe-scene 1\n";
 
+/// The fingerprint of a world that has had bodies added.
+pub(super) const ALTERED: u32 = 0;
+
 #[derive(Default, Serialize, Deserialize)]
 struct Saved {
     fingerprint: u32,

@@ -62,6 +62,12 @@ impl Installed {
         Ok(mem::replace(&mut self.program, Arc::new(program)))
     }
 
+    /// A browser refuses a stage only after it has been installed.
+    #[cfg(feature = "gpu")]
+    pub fn check_pipelines(&self) -> Result<()> {
+        self.pipelines.iter().zip(&self.program.stages).try_for_each(|(it, stage)| it.check(&stage.name))
+    }
+
     pub fn roams(&self) -> bool {
         self.roams
     }

@@ -26,6 +26,7 @@ impl Gpu {
     }
 
     fn open_with(allow_software: bool, limits: impl FnOnce(&wgpu::Adapter) -> wgpu::Limits) -> Result<Self> {
+        Self::check_may_wait()?;
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let power_preference = wgpu::PowerPreference::HighPerformance;
         let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
@@ -37,14 +38,26 @@ impl Gpu {
         if info.device_type == wgpu::DeviceType::Cpu && !allow_software {
             return Err(Error::NoAdapter(format!("{} is a software driver", info.name)));
         }
-        let wanted = wgpu::Features::TIMESTAMP_QUERY;
+        pollster::block_on(Self::request(&adapter, limits(&adapter)))
+    }
+
+    pub(crate) fn check_may_wait() -> Result<()> {
+        let why = "a browser cannot wait for it; use `Gpu::request` and a `Driver`";
+        if cfg!(target_arch = "wasm32") { Err(Error::Device(why.into())) } else { Ok(()) }
+    }
+
+    /// Opens an adapter within these limits. It does not block, so it serves in a browser too.
+    pub async fn request(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
+        let (info, wanted) = (adapter.get_info(), wgpu::Features::TIMESTAMP_QUERY);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("floe"),
             required_features: adapter.features() & wanted,
-            required_limits: limits(&adapter),
+            required_limits: limits,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|cause| Error::NoAdapter(format!("{} did not open: {cause}", info.name)))?;
 
         let failure = Arc::new(OnceLock::new());

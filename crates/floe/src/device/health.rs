@@ -103,8 +103,8 @@ impl Device {
     }
 }
 
-/// The error that a scope has caught. A native device knows at once.
-pub fn error_now(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
+/// The error that a scope has caught. A native device knows at once; in a browser, a later mapping fails.
+fn error_now(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
     match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(error) => error,
         Poll::Pending => None,

@@ -9,7 +9,6 @@ mod upload;
 pub use download::Read;
 pub use gpu::Gpu;
 use health::Health;
-pub use health::error_now;
 use spares::Spares;
 use wgpu::BufferUsages as Usage;
 

@@ -1,8 +1,9 @@
 //! Heat and cold, and the pieces of ice that come of them.
 
-use std::{any::Any, time::Instant};
+use std::any::Any;
 
 use glam::Vec3;
+use web_time::Instant;
 
 use super::World;
 use crate::{

@@ -23,6 +23,11 @@ impl World {
         self.state.retire(&self.config)
     }
 
+    /// For when the backend no longer has the bodies' proxies.
+    pub(crate) fn forget_backend(&mut self) {
+        self.state.controllers.0.values_mut().for_each(|controller| controller.index = None);
+    }
+
     /// Forgets the water and its history; keeps the settings and the level.
     pub(crate) fn reset(&mut self) {
         self.level.forget_next_tick();
@@ -77,8 +82,7 @@ impl World {
         self.state = state.clone();
         self.level.colliders.rewind(&snapshot.stances);
         self.level.forget_next_tick();
-        // The backend no longer has their proxies.
-        self.state.controllers.0.values_mut().for_each(|controller| controller.index = None);
+        self.forget_backend();
         self.retire();
         Ok(snapshot)
     }

@@ -89,3 +89,41 @@ fn a_step_is_not_ready_while_the_ice_is_late(backend: Backend) {
     run_to(&mut water, stalled + 1);
     assert_eq!(water.world().ice_pieces().count(), 1);
 }
+
+/// A device that refuses any kernel with more storage buffers than this.
+fn narrow_gpu(buffers: u32) -> floe::Gpu {
+    let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
+    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: buffers, ..Default::default() };
+    pollster::block_on(floe::Gpu::request(&adapter, limits)).unwrap()
+}
+
+fn run_on(gpu: &floe::Gpu, water: &mut Driver, tick: u64) -> floe::Result<()> {
+    while water.world().tick() < tick {
+        let _ = water.step()?;
+        gpu.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+        gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    }
+    gpu.check()
+}
+
+#[test]
+fn a_kernel_that_is_refused_is_named() {
+    let gpu = narrow_gpu(1);
+    let mut water = Driver::gpu(frosty_world(), gpu.device(), gpu.queue()).unwrap();
+    for refusal in [floe::Headless::gpu(frosty_world(), &gpu).err(), run_on(&gpu, &mut water, 1).err()] {
+        let Some(floe::Error::Kernel { name, cause, .. }) = refusal else { panic!("{refusal:?}") };
+        assert!(!name.is_empty() && cause.contains("Storage"), "{name}: {cause}");
+    }
+    gpu.check().unwrap();
+}
+
+#[test]
+fn water_that_falls_back_at_once_gets_the_bits_of_the_cpu() {
+    let gpu = narrow_gpu(1);
+    let mut water = Driver::gpu(frosty_world(), gpu.device(), gpu.queue()).unwrap().or_cpu();
+    run_on(&gpu, &mut water, 24).unwrap();
+    assert!(matches!(water.fallback_cause(), Some(floe::Error::Kernel { .. })));
+    let mut particles = water.as_cpu().unwrap().particles();
+    particles.sort_by_key(|particle| particle.id);
+    assert!(particles == run(&mut Backend::Cpu.start(frosty_world()), 24));
+}

@@ -141,10 +141,15 @@ impl CpuWater {
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let snapshot = self.world.restore(snapshot)?;
+        self.load(&snapshot);
+        Ok(())
+    }
+
+    /// Takes what a backend holds of a snapshot, and leaves the world as it is.
+    pub(super) fn load(&mut self, snapshot: &Snapshot) {
         self.solver = Solver::new(self.solver.level);
         self.solver.program = CpuProgram::restored(&snapshot.custom);
         self.solver.particles.extend(snapshot.records.iter().copied());
-        Ok(())
     }
 
     /// Removes all water and sets the clock to zero. The settings and the level stay.

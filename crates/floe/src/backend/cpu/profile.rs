@@ -15,7 +15,7 @@ impl Profile {
     }
 
     pub fn time<T>(&mut self, stage: &'static str, work: impl FnOnce() -> T) -> T {
-        let start = self.on.then(std::time::Instant::now);
+        let start = self.on.then(web_time::Instant::now);
         let result = work();
         if let Some(start) = start {
             self.add(stage, start.elapsed());

@@ -5,8 +5,10 @@
 
 use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
-    time::{Duration, Instant},
+    time::Duration,
 };
+
+use web_time::Instant;
 
 /// The spinner gives up after this long without work, so that two of them can never wait for each
 /// other's tick.

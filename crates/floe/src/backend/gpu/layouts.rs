@@ -147,6 +147,16 @@ fn every_kernel_is_valid_within_the_default_limits() {
 }
 
 #[test]
+fn every_kernel_translates_for_vulkan_direct3d_and_metal() {
+    let painters = ["paint_plane", "paint_volume"].map(|entry| Source::new("custom/gpu/paint", entry, &[]));
+    let painters = painters.map(|source| (source, LIBRARY.shader(source.file, &[source.entry], &[])));
+    for (Source { file, flags, .. }, shader) in shaders().chain(painters) {
+        let name = [&[file], flags].concat().join("-");
+        shader.translate(&name).unwrap_or_else(|error| panic!("{name}: {error}"));
+    }
+}
+
+#[test]
 fn every_struct_in_a_buffer_has_the_layout_of_its_twin() {
     let mut in_wgsl = Vec::new();
     for (_, shader) in shaders() {

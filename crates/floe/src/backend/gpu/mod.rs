@@ -72,7 +72,7 @@ impl GpuWater {
     /// WebGPU's default limits allow 762,600 of those.
     pub fn new(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let mut water = Self::uncompiled(world, device, queue)?;
-        water.pipelines.compile_all();
+        water.pipelines.compile_all()?;
         Ok(water)
     }
 
@@ -119,6 +119,15 @@ impl GpuWater {
         self.can_record() || self.device.check_alive().and(self.device.check_complete()).is_err()
     }
 
+    /// Fails once the driver has refused one of the solver's kernels.
+    pub(super) fn check_kernels(&self) -> Result<()> {
+        Ok(self.pipelines.check()?)
+    }
+
+    pub(super) fn share_compiled(&self) -> f32 {
+        self.pipelines.share_compiled()
+    }
+
     fn can_record(&mut self) -> bool {
         self.world.retire() & !self.is_compiling()
     }
@@ -150,6 +159,8 @@ impl GpuWater {
             // A lost device sends no more reports, and drops what it was given.
             return self.device.check_alive().and(self.device.check_complete()).map(|()| Step::NotReady);
         }
+        self.check_kernels()?;
+        self.world.level.custom.check_pipelines()?;
         let Self { world, plan, slots, device, buffers, all_drawn, .. } = self;
         let most = world.awake_capacity();
         self.preloaded *= u32::from(world.state.spawned.is_as_sent);

@@ -8,10 +8,12 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
-use floe_gpu::{BoundKernel, Kernel, OnDevice, PerDevice};
+use floe_gpu::{BoundKernel, Kernel, KernelError, OnDevice, PerDevice};
 use rayon::prelude::*;
+use web_time::Instant;
 
 use super::{
     buffers::Buffers,
@@ -28,6 +30,9 @@ use crate::{
 /// The job that follows those of the [`SOURCES`].
 const FOR_PROGRAMS: usize = SOURCES.len();
 
+/// Where no thread can be started, as in a browser, each call compiles for about this long.
+const SLICE: Duration = Duration::from_millis(8);
+
 static COMPILED: PerDevice<(), Compiled> = PerDevice::new();
 
 fn feature_of(job: usize) -> Feature {
@@ -40,6 +45,9 @@ pub struct Pipelines {
     is_abandoned: Arc<AtomicBool>,
     /// Whether a worker has been given each job, and the workers that may still be at it.
     is_ordered: Vec<bool>,
+    /// Whether the driver is known to have accepted each job's kernels.
+    is_accepted: Vec<bool>,
+    refusal: Option<KernelError>,
     workers: Vec<JoinHandle<()>>,
     bound: Vec<OnceLock<BoundKernel>>,
     /// For each pass of a run, since each has its own weight; for one liquid, and for several.
@@ -56,17 +64,25 @@ impl Compiled {
         self.kernels[index].get_or_init(|| SOURCES[index].compile(&LIBRARY, device))
     }
 
-    fn is_done(&self, job: usize) -> bool {
-        self.kernels.get(job).map_or(self.for_programs.get().is_some(), |kernel| kernel.get().is_some())
+    /// A job's kernels, once they have gone to the driver.
+    fn made(&self, job: usize) -> Option<&[Kernel]> {
+        match self.kernels.get(job) {
+            Some(kernel) => kernel.get().map(std::slice::from_ref),
+            None => self.for_programs.get().map(|kernels| &kernels.0[..]),
+        }
+    }
+
+    fn make(&self, device: &wgpu::Device, job: usize) {
+        match job {
+            FOR_PROGRAMS => _ = self.for_programs.get_or_init(|| Kernels::new(device)),
+            index => _ = self.get(device, index),
+        }
     }
 
     /// A driver with nothing in its cache takes seconds over these, so threads share them.
     fn compile(&self, device: &wgpu::Device, jobs: Vec<usize>, is_abandoned: &AtomicBool) {
         let wanted = jobs.into_par_iter().with_max_len(1).filter(|_| !is_abandoned.load(Relaxed));
-        wanted.for_each(|job| match job {
-            FOR_PROGRAMS => _ = self.for_programs.get_or_init(|| Kernels::new(device)),
-            index => _ = self.get(device, index),
-        });
+        wanted.for_each(|job| self.make(device, job));
     }
 }
 
@@ -80,6 +96,8 @@ impl Pipelines {
             compiled: COMPILED.get(device, (), none),
             is_abandoned: Arc::default(),
             is_ordered: vec![false; FOR_PROGRAMS + 1],
+            is_accepted: vec![false; FOR_PROGRAMS + 1],
+            refusal: None,
             workers: Vec::new(),
             bound: SOURCES.iter().map(|_| OnceLock::new()).collect(),
             viscosity: Default::default(),
@@ -87,32 +105,64 @@ impl Pipelines {
     }
 
     /// No step will then wait for a worker.
-    pub fn compile_all(&mut self) {
+    pub fn compile_all(&mut self) -> Result<(), KernelError> {
         self.is_ordered.fill(true);
         self.compiled.compile(self.compiled.device(), (0..SOURCES.len()).collect(), &self.is_abandoned);
+        self.hear_driver();
+        // Those of programs are compiled at their first use.
+        self.is_accepted[FOR_PROGRAMS] = true;
+        self.check()
     }
 
-    /// Has a worker compile the kernels of some features. Returns whether any of them is still to come.
-    pub fn order(&mut self, is_wanted: impl Fn(Feature) -> bool) -> bool {
-        if self.workers.is_empty() && !self.is_ordered.contains(&false) {
-            return false;
+    /// Fails once the driver has refused any kernel.
+    pub fn check(&self) -> Result<(), KernelError> {
+        self.refusal.clone().map_or(Ok(()), Err)
+    }
+
+    fn hear_driver(&mut self) {
+        for (job, is_accepted) in self.is_accepted.iter_mut().enumerate().filter(|(_, is)| !**is) {
+            let Some(kernels) = self.compiled.made(job) else { continue };
+            let is_judged = !kernels.iter().any(Kernel::is_compiling);
+            match kernels.iter().try_for_each(Kernel::check) {
+                Ok(()) => *is_accepted = is_judged,
+                Err(error) => _ = self.refusal.get_or_insert(error),
+            }
         }
+    }
+
+    /// The share of all kernels that the driver has accepted.
+    pub fn share_compiled(&self) -> f32 {
+        self.is_accepted.iter().filter(|&&is| is).count() as f32 / self.is_accepted.len() as f32
+    }
+
+    /// Has a worker compile the kernels of some features. Returns whether any of them is still to come, which none is
+    /// after a refusal.
+    pub fn order(&mut self, is_wanted: impl Fn(Feature) -> bool) -> bool {
+        self.hear_driver();
         let mut answers = [None; FEATURES.len()];
         let is_missing = |&job: &usize| {
-            !self.compiled.is_done(job)
+            !self.is_accepted[job]
                 && *answers[feature_of(job) as usize].get_or_insert_with(|| is_wanted(feature_of(job)))
         };
         let mut missing: Vec<_> = (0..=FOR_PROGRAMS).filter(is_missing).collect();
-        let is_complete = missing.is_empty();
-        missing.retain(|&job| !std::mem::replace(&mut self.is_ordered[job], true));
+        if missing.is_empty() || self.refusal.is_some() {
+            return false;
+        }
         self.workers.retain(|worker| !worker.is_finished());
-        if !missing.is_empty() {
+        let unordered = Vec::from_iter(missing.iter().copied().filter(|&job| !self.is_ordered[job]));
+        if !unordered.is_empty() {
+            unordered.iter().for_each(|&job| self.is_ordered[job] = true);
             let (compiled, is_abandoned) = (self.compiled.clone(), self.is_abandoned.clone());
-            let work = move || compiled.compile(compiled.device(), missing, &is_abandoned);
+            let work = move || compiled.compile(compiled.device(), unordered, &is_abandoned);
             self.workers.extend(thread::Builder::new().name("floe compiler".into()).spawn(work));
         }
-        // What no worker will deliver is compiled at its first use.
-        !is_complete && !self.workers.is_empty()
+        if self.workers.is_empty() {
+            missing.retain(|&job| self.compiled.made(job).is_none());
+            let start = Instant::now();
+            let in_time = missing.into_iter().take_while(|_| start.elapsed() < SLICE);
+            in_time.for_each(|job| self.compiled.make(self.compiled.device(), job));
+        }
+        true
     }
 
     pub fn for_programs(&self) -> &OnceLock<Kernels> {
@@ -146,11 +196,17 @@ impl Pipelines {
         })
     }
 
+    /// As if the driver had.
+    #[cfg(test)]
+    pub fn refuse(&mut self, kernel: &str) {
+        self.refusal = Some(KernelError { kernel: kernel.into(), cause: String::new() });
+    }
+
     /// The features of which a kernel is compiled, each with whether a worker was asked for it.
     #[cfg(test)]
     pub fn compiled(&self) -> impl Iterator<Item = (Feature, bool)> {
         (0..=FOR_PROGRAMS)
-            .filter(|&job| self.compiled.is_done(job))
+            .filter(|&job| self.compiled.made(job).is_some())
             .map(|job| (feature_of(job), self.is_ordered[job]))
     }
 }

@@ -100,3 +100,44 @@ fn the_buffers_follow_the_water_that_is_awake_and_change_no_result() {
     assert!(resized.1[0] < 216 && resized.1[1] >= 216, "room for {:?}", resized.1);
     assert!(kept.2 == resized.2);
 }
+
+#[test]
+fn water_in_motion_carries_on_on_the_cpu_with_what_was_asked_meanwhile() {
+    let gpu = Gpu::open_at_default_limits().unwrap();
+    let block = |at| Water::new(Shape::Cuboid { size: Vec3::splat(0.6) }).at(at);
+    let [on_gpu, moved] = [false, true].map(|is_refused| {
+        let mut world = World::builder(0.1).capacity(1000).build().unwrap();
+        world
+            .set_collider(0, Collider::new(Shape::Cuboid { size: Vec3::new(2.0, 2.0, 0.6) }).hollow(true))
+            .unwrap();
+        world.add_water(&block(Vec3::new(-0.7, -0.7, 0.0))).unwrap();
+        let mut water = crate::Driver::gpu(world, gpu.device(), gpu.queue()).unwrap().or_cpu();
+        let frame = |water: &mut crate::Driver, until| {
+            if water.world().tick() < until {
+                let _ = water.step().unwrap();
+            }
+            gpu.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+            gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        };
+        while water.world().tick() < 10 {
+            frame(&mut water, 10);
+        }
+        if is_refused {
+            water.as_gpu().unwrap().0.pipelines.refuse("drain");
+            assert!(!water.is_ready());
+        }
+        water.world_mut().add_water(&block(Vec3::new(0.5, 0.5, 0.0))).unwrap();
+        while water.world().tick() < 14 {
+            frame(&mut water, 14);
+        }
+        assert_eq!(water.as_cpu().is_some(), is_refused);
+        let mut pending = water.request_particles();
+        let mut particles =
+            std::iter::repeat_with(|| (frame(&mut water, 0), pending.take()).1).flatten().next().unwrap();
+        particles.sort_by_key(|particle| particle.id);
+        particles
+    });
+    assert_eq!((on_gpu.len(), moved.len()), (432, 432));
+    let apart = on_gpu.iter().zip(&moved).map(|(a, b)| a.position.distance(b.position)).fold(0.0, f32::max);
+    assert!(apart < 1e-3, "{apart} m");
+}

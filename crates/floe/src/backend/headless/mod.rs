@@ -39,6 +39,7 @@ impl Headless {
     /// Simulates this world on a GPU.
     #[cfg(feature = "gpu")]
     pub fn gpu(world: World, gpu: &crate::device::Gpu) -> Result<Self> {
+        crate::device::Gpu::check_may_wait()?;
         let driver = super::GpuWater::new(world, gpu.device(), gpu.queue())?.into();
         gpu.check()?;
         Ok(Self { driver, submitter: Some(Submitter::new(gpu)) })

@@ -52,7 +52,7 @@ pub const SOURCES: [Source; 9] = [
 ];
 
 /// In the order of [`SOURCES`].
-pub struct Kernels([Kernel; SOURCES.len()]);
+pub struct Kernels(pub [Kernel; SOURCES.len()]);
 
 pub struct Bindings {
     pub collect_attributes: BoundKernel,

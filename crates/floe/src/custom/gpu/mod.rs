@@ -84,16 +84,18 @@ impl GpuProgram {
             (self.memory, self.bindings, self.arrays_sent) = (Some(memory), None, Vec::new());
         }
         if self.bindings.is_none() {
-            self.bind(solver);
+            self.bind(solver)?;
         }
         Ok(())
     }
 
-    fn bind(&mut self, Solver { device, buffers, installed, kernels, .. }: Solver) {
+    fn bind(&mut self, Solver { device, buffers, installed, kernels, .. }: Solver) -> Result<()> {
         if let Some(memory) = &self.memory {
             let kernels = kernels.get_or_init(|| Kernels::new(&device.raw));
+            kernels.0.iter().try_for_each(floe_gpu::Kernel::check)?;
             self.bindings = Some(kernels.bind(&device.raw, buffers, memory, &installed.pipelines));
         }
+        Ok(())
     }
 
     pub fn restore(

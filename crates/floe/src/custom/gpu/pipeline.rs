@@ -7,7 +7,7 @@ use floe_gpu::{Kernel, Shader};
 use super::{generate::ENTRY, memory::Layout, needs::Needs, shader::link};
 use crate::{
     custom::Program,
-    device::{error_now, largest_buffer},
+    device::largest_buffer,
     error::{Error, Result},
 };
 
@@ -46,14 +46,13 @@ pub fn compile(device: &wgpu::Device, program: &Program, capacity: u32) -> Resul
 
 impl Pipeline {
     fn new(device: &wgpu::Device, name: &str, (shader, needs): (Shader, Needs)) -> Result<Self> {
-        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal];
-        let scopes = filters.map(|filter| device.push_error_scope(filter));
-        let kernel = Kernel::new(device, &shader.compile(device), ENTRY);
-        // The outer scope catches what follows from an error in the inner one.
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(error_now).collect();
-        match errors.first() {
-            Some(error) => Err(Error::program(name, format!("is a stage that this device refuses: {error}"))),
-            None => Ok(Self { kernel, needs }),
-        }
+        let pipeline = Self { kernel: Kernel::new(device, &shader.compile(device), ENTRY), needs };
+        pipeline.check(name).map(|()| pipeline)
+    }
+
+    /// Fails once the driver has refused the stage of this name.
+    pub fn check(&self, name: &str) -> Result<()> {
+        let refused = |cause| Error::program(name, format!("is a stage that this device refuses: {cause}"));
+        self.kernel.check().map_err(|error| refused(error.cause))
     }
 }

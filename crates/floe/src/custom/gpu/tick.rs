@@ -92,7 +92,7 @@ impl GpuProgram {
         // The tick ends by gathering the rows into the spare ones.
         mem::swap(&mut memory.frame.rows, &mut memory.frame.spare_rows);
         if has_grown {
-            self.bind(solver);
+            self.bind(solver)?;
         }
         Ok(())
     }

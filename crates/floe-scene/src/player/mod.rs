@@ -1,5 +1,7 @@
 //! Keeps a world in step with a scene's timeline.
 
+mod props;
+
 use crate::Scene;
 use crate::error::{Error, Result};
 use crate::physics::Physics;

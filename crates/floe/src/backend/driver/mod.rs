@@ -1,5 +1,8 @@
 //! Either backend behind one type.
 
+#[cfg(all(feature = "cpu", feature = "gpu"))]
+mod fallback;
+
 use std::time::Duration;
 
 #[cfg(feature = "cpu")]
@@ -41,7 +44,21 @@ pub enum Step {
 ///     Ok(())
 /// }
 /// ```
-pub struct Driver(Backend);
+pub struct Driver {
+    backend: Backend,
+    #[cfg(all(feature = "cpu", feature = "gpu"))]
+    fallback: fallback::Fallback,
+}
+
+impl From<Backend> for Driver {
+    fn from(backend: Backend) -> Self {
+        Self {
+            backend,
+            #[cfg(all(feature = "cpu", feature = "gpu"))]
+            fallback: fallback::Fallback::Forbidden,
+        }
+    }
+}
 
 enum Backend {
     #[cfg(feature = "cpu")]
@@ -89,7 +106,7 @@ macro_rules! either {
 #[cfg(feature = "gpu")]
 impl From<GpuWater> for Driver {
     fn from(water: GpuWater) -> Self {
-        Self(Backend::Gpu(Box::new(water), None))
+        Backend::Gpu(Box::new(water), None).into()
     }
 }
 
@@ -97,11 +114,11 @@ impl Driver {
     /// Simulates this world on the CPU; see [`CpuWater::new`].
     #[cfg(feature = "cpu")]
     pub fn cpu(world: World) -> Self {
-        Self(Backend::Cpu(Box::new(CpuWater::new(world))))
+        Backend::Cpu(Box::new(CpuWater::new(world))).into()
     }
 
-    /// Simulates this world on a host's device; see [`GpuWater::new`]. Kernels are compiled on other threads, each when
-    /// the world first has a use for it, and steps are not ready meanwhile.
+    /// Simulates this world on a host's device; see [`GpuWater::new`]. Kernels are compiled on other threads, or in a
+    /// browser a few at each call, each when the world first has a use for it. Steps are not ready meanwhile.
     #[cfg(feature = "gpu")]
     pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         GpuWater::uncompiled(world, device, queue).map(Self::from)
@@ -109,23 +126,28 @@ impl Driver {
 
     /// Whether the next step waits for kernels.
     pub fn is_compiling(&mut self) -> bool {
-        either!(&mut self.0, _cpu => false, gpu => gpu.is_compiling())
+        either!(&mut self.backend, _cpu => false, gpu => gpu.is_compiling())
     }
 
     /// Has all kernels compiled, so that no later step waits for one: for a loading screen. Returns whether any is
     /// still to come.
     pub fn compile_ahead(&mut self) -> bool {
-        either!(&mut self.0, _cpu => false, gpu => gpu.compile_ahead())
+        either!(&mut self.backend, _cpu => false, gpu => gpu.compile_ahead())
+    }
+
+    /// The share of all kernels that have been compiled, from 0 to 1: for a progress bar.
+    pub fn share_compiled(&self) -> f32 {
+        either!(&self.backend, _cpu => 1.0, gpu => gpu.share_compiled())
     }
 
     /// The world that it simulates.
     pub fn world(&self) -> &World {
-        either!(&self.0, water => water.world())
+        either!(&self.backend, water => water.world())
     }
 
     /// The world, to change before the next tick.
     pub fn world_mut(&mut self) -> &mut World {
-        either!(&mut self.0, water => water.world_mut())
+        either!(&mut self.backend, water => water.world_mut())
     }
 
     /// Takes in the report that is due, and says whether the next step can run. Ask before stepping
@@ -133,38 +155,49 @@ impl Driver {
     ///
     /// It also holds when no report will ever come, so that the step gives the error.
     pub fn is_ready(&mut self) -> bool {
-        either!(&mut self.0, cpu => cpu.world_mut().retire(), gpu => gpu.is_ready())
+        let is_ready = either!(&mut self.backend, cpu => cpu.world_mut().retire(), gpu => gpu.is_ready());
+        !self.is_falling_back() && is_ready
+    }
+
+    #[cfg(not(all(feature = "cpu", feature = "gpu")))]
+    fn is_falling_back(&mut self) -> bool {
+        false
     }
 
     /// Runs one tick on the CPU, or records one for the GPU.
     pub fn step(&mut self) -> Result<Step> {
-        either!(
-            &mut self.0,
+        if self.is_falling_back() {
+            return Ok(Step::NotReady);
+        }
+        let step = either!(
+            &mut self.backend,
             cpu => if cpu.world_mut().retire() { cpu.run_tick().map(|()| Step::Recorded) } else { Ok(Step::NotReady) },
             (gpu, encoder) => gpu.step(encoder)
-        )
+        );
+        // The step itself may be the first to hear of a refusal.
+        if step.is_err() && self.is_falling_back() { Ok(Step::NotReady) } else { step }
     }
 
     /// What has been recorded since the last call; nothing on the CPU. Submit each of these, in order.
     #[cfg(feature = "gpu")]
     pub fn take_encoder(&mut self) -> Option<wgpu::CommandEncoder> {
-        match &mut self.0 {
+        match &mut self.backend {
             #[cfg(feature = "cpu")]
-            Backend::Cpu(_) => None,
+            Backend::Cpu(_) => self.fallback.take_encoder(),
             Backend::Gpu(_, encoder) => encoder.take().map(|encoder| *encoder),
         }
     }
 
     /// Every particle, in no useful order, with any water that was added since the last tick.
     pub fn request_particles(&mut self) -> Pending<Vec<Particle>> {
-        either!(&mut self.0, cpu => Pending::ready(cpu.particles()), (gpu, encoder) => gpu.request_particles(encoder))
+        either!(&mut self.backend, cpu => Pending::ready(cpu.particles()), (gpu, encoder) => gpu.request_particles(encoder))
     }
 
     /// The particles as they were `blend` of the way (0 to 1) through the last tick. A renderer on the same
     /// device has no need of this copy: see [`GpuWater::draw_buffer`].
     pub fn request_draw_particles(&mut self, blend: f32) -> Pending<Vec<DrawParticle>> {
         either!(
-            &mut self.0,
+            &mut self.backend,
             cpu => {
                 let mut particles = Vec::new();
                 cpu.draw_particles(blend, &mut particles);
@@ -176,44 +209,48 @@ impl Driver {
 
     /// A [channel](crate::custom::Program::channel) as the last tick left it.
     pub fn request_channel(&mut self, name: &str) -> Result<Pending<Map>> {
-        either!(&mut self.0, cpu => cpu.channel(name).map(Pending::ready), (gpu, encoder) => gpu.request_channel(encoder, name))
+        either!(&mut self.backend, cpu => cpu.channel(name).map(Pending::ready), (gpu, encoder) => gpu.request_channel(encoder, name))
     }
 
     /// The water and all that the world remembers.
     pub fn request_snapshot(&mut self) -> Pending<Snapshot> {
-        either!(&mut self.0, cpu => cpu.request_snapshot(), (gpu, encoder) => gpu.request_snapshot(encoder))
+        either!(&mut self.backend, cpu => cpu.request_snapshot(), (gpu, encoder) => gpu.request_snapshot(encoder))
     }
 
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
-        either!(&mut self.0, cpu => cpu.restore(snapshot), (gpu, encoder) => gpu.restore(encoder, snapshot))
+        #[cfg(all(feature = "cpu", feature = "gpu"))]
+        self.fallback.start_again();
+        either!(&mut self.backend, cpu => cpu.restore(snapshot), (gpu, encoder) => gpu.restore(encoder, snapshot))
     }
 
     /// Removes all water and sets the clock to zero. The settings and the level stay.
     pub fn reset(&mut self) {
-        either!(&mut self.0, water => water.reset());
+        #[cfg(all(feature = "cpu", feature = "gpu"))]
+        self.fallback.start_again();
+        either!(&mut self.backend, water => water.reset());
     }
 
     /// The memory that the backend holds, in bytes.
     pub fn memory_bytes(&self) -> u64 {
-        either!(&self.0, water => water.memory_bytes())
+        either!(&self.backend, water => water.memory_bytes())
     }
 
     /// Starts timing each stage from zero, or stops. Timing slows a GPU a little.
     pub fn set_profiling(&mut self, on: bool) {
-        either!(&mut self.0, water => water.set_profiling(on));
+        either!(&mut self.backend, water => water.set_profiling(on));
     }
 
     /// The time that each stage has taken since profiling began, in the ticks that have reported. It is empty on a
     /// GPU that has no timestamps.
     pub fn stage_times(&self) -> Vec<(&'static str, Duration)> {
-        either!(&self.0, water => water.stage_times())
+        either!(&self.backend, water => water.stage_times())
     }
 
     /// See [`CpuWater::set_spinning`]. On a GPU it does nothing.
     #[cfg(feature = "cpu")]
     pub fn set_spinning(&mut self, on: bool) {
-        match &mut self.0 {
+        match &mut self.backend {
             Backend::Cpu(water) => water.set_spinning(on),
             #[cfg(feature = "gpu")]
             Backend::Gpu(..) => {}
@@ -223,7 +260,7 @@ impl Driver {
     /// The water, if it is on the CPU.
     #[cfg(feature = "cpu")]
     pub fn as_cpu(&self) -> Option<&CpuWater> {
-        match &self.0 {
+        match &self.backend {
             Backend::Cpu(water) => Some(water),
             #[cfg(feature = "gpu")]
             Backend::Gpu(..) => None,
@@ -232,7 +269,7 @@ impl Driver {
 
     #[cfg(feature = "gpu")]
     pub(super) fn device(&self) -> Option<&crate::device::Device> {
-        match &self.0 {
+        match &self.backend {
             #[cfg(feature = "cpu")]
             Backend::Cpu(_) => None,
             Backend::Gpu(water, _) => Some(water.device()),
@@ -242,6 +279,6 @@ impl Driver {
     /// The water and the encoder that it records into, if it is on a GPU: for its draw buffer and textures.
     #[cfg(feature = "gpu")]
     pub fn as_gpu(&mut self) -> Option<(&mut GpuWater, &mut wgpu::CommandEncoder)> {
-        either!(&mut self.0, _cpu => None, (gpu, encoder) => Some((&mut **gpu, encoder)))
+        either!(&mut self.backend, _cpu => None, (gpu, encoder) => Some((&mut **gpu, encoder)))
     }
 }

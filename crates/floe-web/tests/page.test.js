@@ -1,0 +1,126 @@
+// Drives the page as a visitor would, on Chromium's software GPU. `scripts/test-web` runs it.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+import { after, before, test } from "node:test";
+import { gzipSync } from "node:zlib";
+
+import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
+
+const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const SOFTWARE_GPU = [
+  "--enable-unsafe-webgpu",
+  "--enable-features=Vulkan",
+  "--use-vulkan=swiftshader",
+  "--use-angle=swiftshader",
+  "--use-webgpu-adapter=swiftshader",
+];
+const [WIDTH, HEIGHT] = [640, 360];
+const PATIENCE_MS = 600_000;
+
+let server, address;
+
+before(async () => {
+  const command = ["../../scripts/web", "--out", "site", "--port", "0"];
+  server = spawn("bash", command, { stdio: ["ignore", "pipe", "inherit"] });
+  const [line] = await once(createInterface(server.stdout), "line");
+  address = line.match(/http:\S+/)[0];
+});
+
+after(() => server.kill());
+
+async function visit(context, query, flags) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: [...QUIET, ...flags] });
+  context.after(() => browser.close());
+  const page = await browser.newPage({ viewport: { width: WIDTH, height: HEIGHT }, hasTouch: true });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const complaints = [];
+  page.on("pageerror", (error) => complaints.push(String(error)));
+  // Chromium gives WebGPU's errors as warnings.
+  page.on("console", (said) => ["error", "warning"].includes(said.type()) && complaints.push(said.text()));
+  await page.goto(address + query);
+  return { page, complaints };
+}
+
+/** Waits until the figures under the frame time satisfy `holds`, and gives them. */
+async function until({ page, complaints }, holds) {
+  for (const start = Date.now(); ; await page.waitForTimeout(200)) {
+    assert.deepEqual(complaints, []);
+    const text = await page.locator("#status").textContent();
+    const number = (pattern) => Number(text.match(pattern)?.[1].replaceAll(",", "") ?? 0);
+    const figures = { text, particles: number(/([\d,]+) part/), seconds: number(/([\d.]+) s/), ice: number(/(\d+) piece/) };
+    if (holds(figures)) return figures;
+    assert.ok(Date.now() - start < PATIENCE_MS, `it stayed at: ${text}`);
+  }
+}
+
+async function picture(page, name) {
+  const folder = process.env.FLOE_PICTURES;
+  if (folder) mkdirSync(folder, { recursive: true });
+  const style = "body > :not(canvas) { visibility: hidden }";
+  return PNG.sync.read(await page.screenshot({ style, path: folder && `${folder}/${name}.png` }));
+}
+
+/** The places of the pixels for which `holds`, which is given the offset of each one's bytes. */
+function pixels(holds) {
+  const all = Array.from({ length: WIDTH * HEIGHT }, (_, index) => index).filter((index) => holds(4 * index));
+  return all.map((index) => ({ x: index % WIDTH, y: Math.floor(index / WIDTH) }));
+}
+
+const changed = (a, b) => pixels((at) => [0, 1, 2].some((part) => Math.abs(a.data[at + part] - b.data[at + part]) > 24));
+
+/** The middle of the water, which is all that is greenish blue in the picture. */
+function middleOfWater({ data }) {
+  const wet = pixels((at) => data[at + 1] > data[at] + 30 && data[at + 2] < data[at + 1] + 20);
+  assert.ok(wet.length > 1000, `only ${wet.length} pixels are water`);
+  const mean = (axis) => wet.reduce((sum, place) => sum + place[axis], 0) / wet.length;
+  return { x: mean("x"), y: mean("y") };
+}
+
+test("the whole site is at most 5 MB compressed", () => {
+  const bytes = readdirSync("site").reduce((sum, name) => sum + gzipSync(readFileSync(`site/${name}`)).length, 0);
+  assert.ok(bytes > 1e5 && bytes <= 5e6, `it is ${bytes} bytes`);
+});
+
+test("without WebGPU the page explains itself", async (context) => {
+  const { page, complaints } = await visit(context, "", ["--disable-gpu"]);
+  await page.getByText("WebGPU, which this browser does not offer").waitFor();
+  assert.equal(await page.locator("#progress").isVisible(), false);
+  assert.deepEqual(complaints.filter((text) => !text.includes("No available adapters")), []);
+});
+
+for (const [backend, press] of [
+  ["gpu", (page, { x, y }) => page.mouse.click(x, y)],
+  ["cpu", (page, { x, y }) => page.touchscreen.tap(x, y)],
+]) {
+  test(`on the ${backend} the water falls, and a press freezes it`, async (context) => {
+    const visitor = await visit(context, `?scene=dam_break&backend=${backend}`, SOFTWARE_GPU);
+    const { page } = visitor;
+    const start = await until(visitor, ({ particles }) => particles > 0);
+    assert.match(start.text, new RegExp(`on the ${backend}`, "i"));
+    const standing = await picture(page, `${backend}_standing`);
+
+    const fallen = await until(visitor, ({ seconds }) => seconds >= 1);
+    const liquid = await picture(page, `${backend}_fallen`);
+    const [from, to] = [standing, liquid].map(middleOfWater);
+    assert.ok(to.x > from.x + 50 && to.y > from.y, `the water went from ${from.x}, ${from.y} to ${to.x}, ${to.y}`);
+    assert.deepEqual([fallen.particles, fallen.ice], [start.particles, 0]);
+
+    await page.getByText("Freeze", { exact: true }).click();
+    await press(page, to);
+    await until(visitor, ({ ice }) => ice > 0);
+    assert.ok(changed(liquid, await picture(page, `${backend}_frozen`)).length > 1000);
+
+    if (backend === "cpu") {
+      await page.locator("summary").click();
+      await page.getByRole("button", { name: "Benchmark" }).click();
+      await page.locator("#result").waitFor();
+      assert.match(await page.locator("#line").inputValue(), /^Floe \S+ \| CPU: \d+ particles, [\d.]+ ms a tick \| \d+x\d+ low/);
+    }
+    assert.deepEqual(visitor.complaints, []);
+  });
+}
