@@ -22,7 +22,7 @@ static const GUID RESULT = {0xcedb484a, 0xd4e9, 0x445a, {0xb9, 0x91, 0xca, 0x21,
 static BOOL compiles(Object compiler, const wchar_t *path) {
     static char text[1 << 22];
     wchar_t entry[128], profile[16] = L"xx_6_0";
-    if (swscanf(path, L"%*[^.].%127[^.].%2c", entry, profile) != 2) return FALSE;
+    if (swscanf(path, L"%*[^.].%127l[^.].%2lc", entry, profile) != 2) return FALSE;
     FILE *file = _wfopen(path, L"rb");
     if (!file) return FALSE;
     Source source = {text, fread(text, 1, sizeof text, file), CP_UTF8};

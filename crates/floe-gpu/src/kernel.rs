@@ -61,12 +61,21 @@ pub(crate) struct Pipeline {
 impl Pipeline {
     fn new(device: &wgpu::Device, shader: &CompiledShader, entry: &str) -> Self {
         let ((layout, raw), verdict) = Verdict::on(device, || {
+            #[cfg(not(target_arch = "wasm32"))]
+            let strict = crate::strict_spirv::is_wanted(device)
+                .then(|| shader.shader.strict_kernel(device, entry, shader.checks))
+                .flatten();
+            #[cfg(target_arch = "wasm32")]
+            let strict: Option<(wgpu::ShaderModule, wgpu::PipelineLayout)> = None;
             let raw = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry),
-                layout: None,
-                module: shader.module(),
+                layout: strict.as_ref().map(|(_, layout)| layout),
+                module: strict.as_ref().map_or(shader.module(), |(module, _)| module),
                 entry_point: Some(entry),
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: !shader.shader.clears_own_memory(),
+                    ..Default::default()
+                },
                 cache: None,
             });
             (BindingLayout::new(shader, &[entry], raw.get_bind_group_layout(0)), raw)

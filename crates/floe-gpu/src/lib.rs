@@ -20,6 +20,8 @@ mod kernel;
 mod library;
 mod per_device;
 mod shader;
+#[cfg(not(target_arch = "wasm32"))]
+mod strict_spirv;
 mod timer;
 #[cfg(feature = "translate")]
 mod translate;

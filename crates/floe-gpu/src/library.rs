@@ -23,7 +23,7 @@ macro_rules! library {
 /// as `package::root`.
 ///
 /// Only what the entry points reach is kept. Names are kept as written, since resources are bound by
-/// name, so two that meet in one shader must differ.
+/// name, so two that meet in one shader must differ. Workgroup memory does not start at zero.
 #[derive(Clone, Debug, Default)]
 pub struct Library(BTreeMap<&'static str, Cow<'static, str>>);
 

@@ -68,15 +68,30 @@ impl Shader {
         &self.module
     }
 
-    /// The binding and the name of each resource that any of these entry points uses.
-    pub fn resources<'a>(&'a self, entries: &'a [&str]) -> impl Iterator<Item = (u32, &'a str)> {
+    /// A library's kernels write workgroup memory before they read it. Direct3D and Metal would otherwise have one
+    /// thread clear it all while the others wait.
+    pub(crate) fn clears_own_memory(&self) -> bool {
+        self.text.is_some()
+    }
+
+    /// Each resource that any of these entry points uses, with its binding.
+    pub(crate) fn bound<'a>(
+        &'a self,
+        entries: &'a [&str],
+    ) -> impl Iterator<Item = (Handle<GlobalVariable>, u32)> {
         let is_used = move |handle: Handle<GlobalVariable>| {
             self.module.entry_points.iter().enumerate().any(|(index, entry)| {
                 entries.contains(&entry.name.as_str()) && !self.uses.get_entry_point(index)[handle].is_empty()
             })
         };
         let used = self.module.global_variables.iter().filter(move |&(handle, _)| is_used(handle));
-        used.filter_map(|(_, global)| Some((global.binding?.binding, global.name.as_deref()?)))
+        used.filter_map(|(handle, global)| Some((handle, global.binding?.binding)))
+    }
+
+    /// The binding and the name of each resource that any of these entry points uses.
+    pub fn resources<'a>(&'a self, entries: &'a [&str]) -> impl Iterator<Item = (u32, &'a str)> {
+        let name = |handle| self.module.global_variables[handle].name.as_deref();
+        self.bound(entries).filter_map(move |(handle, binding)| Some((binding, name(handle)?)))
     }
 
     /// Puts it on a device, with all of wgpu's runtime checks.
@@ -91,7 +106,7 @@ impl Shader {
     ///
     /// As for [`wgpu::Device::create_shader_module_trusted`]: the shader must never need a check that is off.
     pub unsafe fn compile_trusted(
-        mut self,
+        self,
         device: &wgpu::Device,
         checks: wgpu::ShaderRuntimeChecks,
     ) -> CompiledShader {
@@ -100,7 +115,7 @@ impl Shader {
             module: OnceLock::new(),
             pipelines: (0..entries).map(|_| OnceLock::new()).collect(),
         };
-        let compiled = match self.text.take() {
+        let compiled = match self.text.clone() {
             // The checks have no `==`.
             Some(text) => COMPILED.get(device, (text, format!("{checks:?}")), make),
             None => PerDevice::new().get(device, (), make),
@@ -108,7 +123,7 @@ impl Shader {
         // SAFETY: the caller vouches for the shader.
         let create = || unsafe { device.create_shader_module_trusted(self.descriptor(), checks) };
         let module = compiled.module.get_or_init(|| Verdict::on(device, create)).0.clone();
-        CompiledShader { module, compiled, shader: self }
+        CompiledShader { module, compiled, checks, shader: self }
     }
 
     fn descriptor(&self) -> wgpu::ShaderModuleDescriptor<'_> {
@@ -139,6 +154,8 @@ pub(crate) struct Compiled {
 pub struct CompiledShader {
     pub(crate) shader: Shader,
     pub(crate) compiled: Arc<OnDevice<Compiled>>,
+    #[cfg_attr(target_arch = "wasm32", expect(dead_code, reason = "a browser takes no SPIR-V"))]
+    pub(crate) checks: wgpu::ShaderRuntimeChecks,
     module: wgpu::ShaderModule,
 }
 

@@ -1,10 +1,10 @@
-//! Puts a shader into the language of each native driver, for tests.
+//! Puts a shader into the language of each driver, for tests.
 
 use std::{error::Error, fs, path::Path};
 
 use naga::{
     ShaderStage,
-    back::{hlsl, msl, spv},
+    back::{hlsl, msl, wgsl},
 };
 
 use crate::Shader;
@@ -15,10 +15,15 @@ impl Shader {
         self.text.as_deref()
     }
 
-    /// Translates each entry point to SPIR-V, HLSL and MSL. If the variable `FLOE_SHADERS` names a folder, each is
+    /// Translates each entry point to SPIR-V, HLSL and MSL, and the whole to a browser's WGSL. If the variable `FLOE_SHADERS` names a folder, each is
     /// also written there, for other compilers, under a name that starts with `name`.
     pub fn translate(&self, name: &str) -> Result<(), Box<dyn Error>> {
-        let folder = std::env::var_os("FLOE_SHADERS");
+        let (folder, name) = (std::env::var_os("FLOE_SHADERS"), name.replace('/', "-"));
+        let write = |file: String, bytes: &[u8]| {
+            folder.iter().try_for_each(|it| fs::write(Path::new(it).join(&file), bytes))
+        };
+        let text = wgsl::write_string(self.module(), &self.uses, wgsl::WriterFlags::empty())?;
+        write(format!("{name}-{}.wgsl", self.module().entry_points[0].name), text.as_bytes())?;
         for entry in &self.module().entry_points {
             let stage = match entry.stage {
                 ShaderStage::Vertex => "vs",
@@ -28,23 +33,19 @@ impl Shader {
             let of = (entry.stage, entry.name.as_str());
             let (hlsl, called) = self.hlsl(of)?;
             let outputs = [
-                ("spv".into(), bytemuck::cast_slice(&self.spirv(of)?).to_vec()),
+                (
+                    "spv".into(),
+                    bytemuck::cast_slice(&self.strict_spirv(of, wgpu::ShaderRuntimeChecks::checked())?)
+                        .to_vec(),
+                ),
                 (format!("{called}.{stage}.hlsl"), hlsl.into_bytes()),
                 ("metal".into(), self.msl(of)?.into_bytes()),
             ];
-            for (folder, (ending, bytes)) in folder.iter().cycle().zip(outputs) {
-                let file = format!("{}-{}.{ending}", name.replace('/', "-"), entry.name);
-                fs::write(Path::new(folder).join(file), bytes)?;
+            for (ending, bytes) in outputs {
+                write(format!("{name}-{}.{ending}", entry.name), &bytes)?;
             }
         }
         Ok(())
-    }
-
-    fn spirv(&self, (stage, entry): (ShaderStage, &str)) -> Result<Vec<u32>, Box<dyn Error>> {
-        let options =
-            spv::Options { lang_version: (1, 5), fake_missing_bindings: true, ..Default::default() };
-        let pipeline = spv::PipelineOptions { shader_stage: stage, entry_point: entry.into() };
-        Ok(spv::write_vec(self.module(), &self.uses, &options, Some(&pipeline))?)
     }
 
     /// With the name that the entry point has there.
@@ -54,6 +55,7 @@ impl Shader {
         options.sampler_heap_target.standard_samplers = target(1);
         options.sampler_heap_target.comparison_samplers = target(2);
         options.sampler_buffer_binding_map.insert(hlsl::SamplerIndexBufferKey { group: 0 }, target(3));
+        options.zero_initialize_workgroup_memory = !self.clears_own_memory();
         options.special_constants_binding = Some(target(4));
         let pipeline = hlsl::PipelineOptions { entry_point: Some((stage, entry.into())) };
         let mut text = String::new();

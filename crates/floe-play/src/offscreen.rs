@@ -30,6 +30,7 @@ pub fn plugins(size: UVec2) -> PluginGroupBuilder {
 /// Finishes building an app that is to be driven by [`App::update`].
 pub fn start(app: &mut App) {
     while app.plugins_state() == PluginsState::Adding {
+        #[cfg(not(target_arch = "wasm32"))]
         bevy::tasks::tick_global_task_pools_on_main_thread();
     }
     app.finish();

@@ -135,3 +135,34 @@ fn parts_serve_wherever_a_shape_does() {
         Show::parse(&format!("{top}\n[[{table}]]\n{parts}\n{keys}")).play_to(0.05);
     }
 }
+
+#[test]
+fn a_body_that_is_thrown_in_floats_and_can_be_steered_replaced_and_removed() {
+    let scene = common::pool(0.5, "");
+    let mut show = Show::new(scene.clone(), 2);
+    show.play_to(0.2);
+    let cube = floe::Shape::Cuboid { size: Vec3::new(0.4, 0.2, 0.4) };
+    let add = |show: &mut Show, key, position: Vec3, density| {
+        show.player.add_body(show.water.world_mut(), key, cube.clone(), position.into(), density)
+    };
+    let heights =
+        |show: &Show| Vec::from_iter(show.player.solids().filter(|it| it.free).map(|it| it.pose.position.y));
+    add(&mut show, 7, Vec3::Y * 2.0, 9000.0).unwrap();
+    add(&mut show, 7, Vec3::Y * 0.65, 500.0).unwrap();
+    for (key, position, density) in
+        [(1 << 63, Vec3::Y, 1.0), (7, Vec3::NAN, 1.0), (7, Vec3::Y, f32::NAN), (7, Vec3::Y, 0.0)]
+    {
+        assert!(add(&mut show, key, position, density).is_err());
+    }
+    show.play_to(3.0);
+    // Half under, in water that it has raised by 16 mm.
+    assert!(matches!(heights(&show)[..], [y] if (y - 0.516).abs() < 0.03), "{:?}", heights(&show));
+    assert!(heights(&show.resumed(scene)).is_empty());
+
+    assert!(show.player.set_velocity(7, Vec3::Y * 4.0) && !show.player.set_velocity(7, Vec3::NAN));
+    show.play_to(3.2);
+    assert!(heights(&show)[0] > 0.8);
+    assert!(show.player.remove_body(show.water.world_mut(), 7) && !show.player.set_velocity(7, Vec3::Y));
+    show.play_to(3.4);
+    assert_eq!((heights(&show).len(), show.water.world().draw_colliders(1.0).len()), (0, 1));
+}

@@ -8,6 +8,8 @@ import { listen } from "./pointer.js";
 /** The frame time is the mean over this long, ms. */
 const REPORT_MS = 400;
 
+const MAX_PIXELS = 3840 * 2160;
+
 const canvas = element("picture", HTMLCanvasElement);
 let isPaused = false;
 
@@ -34,8 +36,9 @@ async function run(demo, fit) {
     const now = await new Promise(requestAnimationFrame);
     if (isPaused) [last, reported, frames] = [now, now, 0];
     if (isPaused || demo.is_behind()) continue;
-    resize(fit.pixels);
-    demo.frame((now - last) / 1000, fit.is_fine);
+    const quality = element("quality", HTMLSelectElement).value;
+    resize(quality === "high" ? MAX_PIXELS : fit.pixels);
+    demo.frame((now - last) / 1000, quality === "suited" ? fit.is_fine : quality === "high");
     [last, frames] = [now, frames + 1];
     if (now - reported > REPORT_MS) {
       report(demo, (now - reported) / frames);

@@ -36,7 +36,8 @@ export function tool() {
 export function report(demo, frameMs) {
   const status = demo.status();
   element("frame-time", HTMLElement).textContent = `${frameMs.toFixed(1)} ms a frame`;
-  const parts = [
+  // The first report is a few ticks in coming.
+  const parts = status.particles === 0 && status.seconds < 0.2 ? [] : [
     `${status.particles.toLocaleString("en")} particles on the ${status.is_on_gpu ? "GPU" : "CPU"}`,
     `${status.seconds.toFixed(1)} s`,
     ...(status.ice_pieces ? [`${status.ice_pieces} ${status.ice_pieces > 1 ? "pieces" : "piece"} of ice`] : []),

@@ -77,6 +77,11 @@ impl Session {
         self.player.scene()
     }
 
+    /// The scene's solids, and those that the hand has added.
+    pub fn solids(&self) -> impl Iterator<Item = floe_scene::Solid<'_>> {
+        self.player.solids()
+    }
+
     /// Runs or records a tick, unless it is not ready. Returns whether it did.
     pub fn tick(&mut self) -> Result<bool> {
         if !self.water.is_ready() {
@@ -114,7 +119,7 @@ impl Session {
             None => ParticleSource::Slice(&in_memory),
         };
         let mut solids = Vec::new();
-        for solid in self.player.solids().filter(|solid| solid.visible) {
+        for solid in self.solids().filter(|solid| solid.visible) {
             solid.shape.for_each_part(solid.pose, |shape, pose| {
                 let part = Solid::new(shape.clone(), pose).free(solid.moving);
                 solids.push(part.hollow(solid.hollow).open_top(solid.open_top));

@@ -67,9 +67,7 @@ fn crates_land_in_the_tank_and_float_wherever_the_press_is() {
         tap(&mut session, Tool::Crate);
     }
     run(&mut session, 150);
-    let colliders = session.water.world().draw_colliders(1.0);
-    let heights = colliders.iter().filter(|(_, it)| !it.hollow).map(|(_, it)| it.pose.position.y);
-    let heights = Vec::from_iter(heights);
+    let heights = Vec::from_iter(session.solids().filter(|it| it.free).map(|it| it.pose.position.y));
     assert!(heights.len() == 3 && heights.iter().all(|y| (0.38..0.55).contains(y)), "{heights:?}");
 }
 
@@ -85,7 +83,7 @@ fn a_wild_stroke_stirs_the_water_and_leaves_no_ball() {
     assert!(flow > 0.02, "{flow}");
     session.hand.release();
     assert_eq!(run(&mut session, 30).len(), count);
-    assert_eq!(session.water.world().draw_colliders(1.0).len(), 1);
+    assert_eq!(session.solids().count(), 1);
 }
 
 #[test]

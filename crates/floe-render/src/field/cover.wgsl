@@ -57,6 +57,8 @@ fn find_ends(
     @builtin(local_invocation_index) lane: u32,
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
+    atomicStore(&group_ends[lane % 6u], 0);
+    workgroupBarrier();
     var high = vec3(0);
     var low = vec3(0);
     for (var item = id.x; item < particle_items(); item += 128u * groups.x) {

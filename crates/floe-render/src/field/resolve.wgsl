@@ -149,6 +149,7 @@ fn resolve_bricks(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invoca
     let brick = bricks[group.x].coordinates;
     if lane == 0 {
         is_in_use = bricks[group.x].extent != 0u;
+        atomicStore(&findings, 0u);
     }
     if !workgroupUniformLoad(&is_in_use) {
         return;

@@ -25,3 +25,4 @@ mod toon;
 mod transparent;
 mod water;
 mod wetness;
+mod window;

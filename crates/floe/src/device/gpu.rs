@@ -48,7 +48,8 @@ impl Gpu {
 
     /// Opens an adapter within these limits. It does not block, so it serves in a browser too.
     pub async fn request(adapter: &wgpu::Adapter, limits: wgpu::Limits) -> Result<Self> {
-        let (info, wanted) = (adapter.get_info(), wgpu::Features::TIMESTAMP_QUERY);
+        let (info, wanted) =
+            (adapter.get_info(), wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PASSTHROUGH_SHADERS);
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("floe"),
             required_features: adapter.features() & wanted,

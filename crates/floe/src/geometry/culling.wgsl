@@ -27,7 +27,10 @@ fn mark_nearby(lane: u32, is_present: bool, position: vec3<i32>, margin: i32, co
         marks_left = (1u << nearby_count) - 1u;
         return;
     }
-    // Shared memory starts at zero, so both corners are kept as greatest distances from an end.
+    atomicStore(&marks[lane], 0u);
+    atomicStore(&group_box[lane % 6u], 0u);
+    workgroupBarrier();
+    // Both corners are kept as greatest distances from an end.
     const MIDDLE = 1u << 31u;
     for (var axis = 0u; axis < 3u && is_present; axis++) {
         atomicMax(&group_box[axis], ~(u32(position[axis] - margin) ^ MIDDLE));

@@ -28,9 +28,17 @@ fn own_count(thread: u32) -> u32 {
     return sum;
 }
 
+fn add_to_total(lane: u32, term: u32) {
+    if lane == 0u {
+        atomicStore(&total, 0u);
+    }
+    workgroupBarrier();
+    atomicAdd(&total, term);
+}
+
 @compute @workgroup_size(THREADS)
 fn total_spans(@builtin(workgroup_id) span: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    atomicAdd(&total, own_count(span.x * THREADS + lane));
+    add_to_total(lane, own_count(span.x * THREADS + lane));
     workgroupBarrier();
     if lane == 0u {
         span_totals[span.x] = atomicLoad(&total);
@@ -44,8 +52,8 @@ fn scan_spans(@builtin(workgroup_id) span: vec3<u32>, @builtin(local_invocation_
     for (var other = lane; other < span.x; other += THREADS) {
         earlier += span_totals[other];
     }
-    atomicAdd(&total, earlier);
     let own = own_count(thread);
+    add_to_total(lane, earlier);
     by_thread[lane] = own;
     workgroupBarrier();
 

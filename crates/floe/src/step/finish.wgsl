@@ -10,12 +10,28 @@ import package::particles::state::{
     Scalars, attributes, final_state_of, is_rigid, is_used, kind_of, liquid_in, load_position, load_velocity,
     origin_attributes, origin_of, piece_in, store_scalars,
 };
-import package::particles::statistics::{Statistics, dither_of, hash_of, statistics};
+import package::particles::statistics::{dither_of, hash_of, statistics};
 import package::sph::density::samples;
 import package::sph::room::{after_tick, felt_compression};
 
 // Each workgroup adds up its own first, since one address takes atomics slowly.
-var<workgroup> part: Statistics;
+var<workgroup> part: Part;
+
+// As in `Statistics`, whose types have a layout that workgroup memory must not.
+struct Part {
+    min: array<atomic<i32>, 4>,
+    max: array<atomic<i32>, 4>,
+    flowing: atomic<u32>,
+    particles: atomic<u32>,
+    compression: atomic<u32>,
+    compression_squared: atomic<u32>,
+    crowded: atomic<u32>,
+    paused: atomic<u32>,
+    hash: atomic<u32>,
+    dozing: atomic<u32>,
+    square_mach: atomic<u32>,
+    max_speed: atomic<u32>,
+}
 
 fn count_in(slot: u32) {
     let position = load_position(slot);
@@ -54,6 +70,17 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
     if lane < 3u {
         atomicStore(&part.min[lane], 0x7fffffff);
         atomicStore(&part.max[lane], -0x7fffffff - 1);
+    } else if lane == 3u {
+        atomicStore(&part.flowing, 0u);
+        atomicStore(&part.particles, 0u);
+        atomicStore(&part.compression, 0u);
+        atomicStore(&part.compression_squared, 0u);
+        atomicStore(&part.crowded, 0u);
+        atomicStore(&part.paused, 0u);
+        atomicStore(&part.hash, 0u);
+        atomicStore(&part.dozing, 0u);
+        atomicStore(&part.square_mach, 0u);
+        atomicStore(&part.max_speed, 0u);
     }
     workgroupBarrier();
     let slot = slot_of(thread);
