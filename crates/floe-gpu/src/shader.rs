@@ -90,7 +90,7 @@ impl Shader {
 
     /// The binding and the name of each resource that any of these entry points uses.
     pub fn resources<'a>(&'a self, entries: &'a [&str]) -> impl Iterator<Item = (u32, &'a str)> {
-        let name = |handle| self.module.global_variables[handle].name.as_deref();
+        let name = |handle: Handle<GlobalVariable>| self.module.global_variables[handle].name.as_deref();
         self.bound(entries).filter_map(move |(handle, binding)| Some((binding, name(handle)?)))
     }
 
