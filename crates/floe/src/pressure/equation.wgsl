@@ -16,7 +16,7 @@ import package::pressure::nodes::{
     slot_in_row, within_cube,
 };
 import package::pressure::storage::{DENSITIES, EDGES, LEAKS, NEIGHBOURS, PRESSURE, RESIDUAL, header_of, place_of, set_value};
-import package::pressure::sums::{Sums, take_body_sums, with_edges};
+import package::pressure::sums::{Sums, joined, take_body_sums, with_edges};
 import package::pressure::surveys::{excess_of, hidden_of, slope_of, thinness_of, wall_of, wall_speed_of};
 
 var<private> sums: Sums;
@@ -86,55 +86,81 @@ fn row_of_sums(density: f32, suction_hold: f32) -> vec3<f32> {
     return vec3((LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give) / density, source, guess * density);
 }
 
-@compute @workgroup_size(BLOCK_NODES)
+// What a node's second thread has gathered.
+struct Half {
+    sums: Sums,
+    mixture: vec4<f32>,
+    into_cavities: f32,
+}
+
+var<workgroup> halves: array<Half, BLOCK_NODES>;
+
+fn gather(node: vec3<u32>, first_turn: u32) {
+    var next = cube_beside(node, first_turn);
+    for (var turn = first_turn + 1u; turn <= first_turn + 4u; turn++) {
+        let cube = next;
+        next = cube_beside(node, turn);
+        for (var at = 0u; at < length_of_row(cube.slots); at++) {
+            add_particle(slot_in_row(cube.slots, at), cube);
+        }
+    }
+}
+
+fn store_row(block: u32, node: vec3<u32>, of_bodies: Sums) {
+    let index = node_index(node);
+    var density = 1.0;
+    var suction_hold = params.liquids[0].suction_hold;
+    @if(MIXED) {
+        density = (sums.mass + of_bodies.mass + 1e-6) / (sums.motion.w + of_bodies.motion.w + 1e-6);
+        suction_hold = mixture.w / max(sums.motion.w + of_bodies.motion.w, 1e-9);
+        let along = (mixture.xyz + THIN_EDGE * density) / (sums.up + THIN_EDGE);
+        sums.down /= density;
+        sums.up /= along;
+        for (var axis = 0u; axis < 3u; axis++) {
+            set_value(block, DENSITIES + axis, index, along[axis]);
+        }
+    }
+    sums = joined(sums, of_bodies);
+    var found = row_of_sums(density, suction_hold);
+    for (var axis = 0u; axis < 3u; axis++) {
+        set_value(block, EDGES + axis, index, sums.up[axis]);
+        if (node[axis] & 3u) == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {
+            found.x += sums.down[axis];
+        }
+    }
+    set_value(block, LEAKS, index, found.x);
+    set_value(block, RESIDUAL, index, found.y);
+    set_value(block, PRESSURE, index, found.z);
+}
+
+// Two threads share a node, since most water has too few nodes to fill a GPU.
+@compute @workgroup_size(2u * BLOCK_NODES)
 fn assemble(
-    @builtin(local_invocation_index) lane: u32,
+    @builtin(local_invocation_index) thread: u32,
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
+    let lane = thread % BLOCK_NODES;
     for (var block = group.x; block < block_count(); block += groups.x) {
         let node = place_of(block) * 4u + gathering_node(lane);
-        let index = node_index(node);
-        var next = cube_beside(node, 0u);
         sums = Sums();
+        mixture = vec4(0.0);
         into_cavities = 0.0;
-        if params.has_displacers != 0u {
-            sums = take_body_sums(block, index);
+        gather(node, 4u * (thread / BLOCK_NODES));
+        if thread != lane {
+            halves[lane] = Half(sums, mixture, into_cavities);
         }
-        @if(MIXED) let of_bodies = sums;
-        @if(MIXED) {
-            sums.down = vec3(0.0);
-            sums.up = vec3(0.0);
-            mixture = vec4(0.0);
-        }
-        for (var turn = 1u; turn <= 8u; turn++) {
-            let cube = next;
-            next = cube_beside(node, turn);
-            for (var at = 0u; at < length_of_row(cube.slots); at++) {
-                add_particle(slot_in_row(cube.slots, at), cube);
+        workgroupBarrier();
+        if thread == lane {
+            sums = joined(sums, halves[lane].sums);
+            @if(MIXED) mixture += halves[lane].mixture;
+            into_cavities += halves[lane].into_cavities;
+            var of_bodies = Sums();
+            if params.has_displacers != 0u {
+                of_bodies = take_body_sums(block, node_index(node));
             }
+            store_row(block, node, of_bodies);
         }
-        var density = 1.0;
-        var suction_hold = params.liquids[0].suction_hold;
-        @if(MIXED) {
-            density = (sums.mass + 1e-6) / (sums.motion.w + 1e-6);
-            suction_hold = mixture.w / max(sums.motion.w, 1e-9);
-            let along = (mixture.xyz + THIN_EDGE * density) / (sums.up + THIN_EDGE);
-            sums.down = of_bodies.down + sums.down / density;
-            sums.up = of_bodies.up + sums.up / along;
-            for (var axis = 0u; axis < 3u; axis++) {
-                set_value(block, DENSITIES + axis, index, along[axis]);
-            }
-        }
-        var found = row_of_sums(density, suction_hold);
-        for (var axis = 0u; axis < 3u; axis++) {
-            set_value(block, EDGES + axis, index, sums.up[axis]);
-            if (node[axis] & 3u) == 0u && header_of(block, NEIGHBOURS + axis) == ABSENT {
-                found.x += sums.down[axis];
-            }
-        }
-        set_value(block, LEAKS, index, found.x);
-        set_value(block, RESIDUAL, index, found.y);
-        set_value(block, PRESSURE, index, found.z);
+        workgroupBarrier();
     }
 }

@@ -17,6 +17,13 @@ struct Sums {
     mass: f32,
 }
 
+fn joined(a: Sums, b: Sums) -> Sums {
+    return Sums(
+        a.motion + b.motion, a.air + b.air, a.wall + b.wall, a.state + b.state, a.down + b.down, a.up + b.up,
+        a.outward + b.outward, a.flux + b.flux, a.skin + b.skin, a.is_covered || b.is_covered, a.mass + b.mass,
+    );
+}
+
 fn with_edges(before: Sums, corner: Corner, conductance: f32, drive: vec3<f32>) -> Sums {
     var sums = before;
     sums.down += corner.edges * corner.upper * conductance;

@@ -88,20 +88,25 @@ fn finish(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invoc
         count_in(slot);
     }
     workgroupBarrier();
+    // Each warp passes a part of it on.
     if lane < 3u {
         atomicMin(&statistics.min[lane], atomicLoad(&part.min[lane]));
         atomicMax(&statistics.max[lane], atomicLoad(&part.max[lane]));
     }
-    if lane == 0u {
+    if lane == 32u {
         atomicOr(&statistics.flowing, atomicLoad(&part.flowing));
         atomicAdd(&statistics.particles, atomicLoad(&part.particles));
         atomicAdd(&statistics.compression, atomicLoad(&part.compression));
+    }
+    if lane == 64u {
         atomicAdd(&statistics.compression_squared, atomicLoad(&part.compression_squared));
-        atomicAdd(&statistics.crowded, atomicLoad(&part.crowded));
-        atomicAdd(&statistics.paused, atomicLoad(&part.paused));
         atomicAdd(&statistics.hash, atomicLoad(&part.hash));
-        atomicAdd(&statistics.dozing, atomicLoad(&part.dozing));
         atomicAdd(&statistics.square_mach, atomicLoad(&part.square_mach));
         atomicMax(&statistics.max_speed, atomicLoad(&part.max_speed));
+    }
+    if lane == 96u && (atomicLoad(&part.crowded) | atomicLoad(&part.paused)) != 0u {
+        atomicAdd(&statistics.crowded, atomicLoad(&part.crowded));
+        atomicAdd(&statistics.paused, atomicLoad(&part.paused));
+        atomicAdd(&statistics.dozing, atomicLoad(&part.dozing));
     }
 }

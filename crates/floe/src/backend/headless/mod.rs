@@ -172,7 +172,7 @@ impl Headless {
 
     /// Whether a thread may spin where it would otherwise sleep; not by default. That takes a core, and shortens
     /// ticks of about a millisecond. On the CPU see [`CpuWater::set_spinning`](crate::CpuWater::set_spinning); on a
-    /// GPU, each wait polls for up to 1 ms first.
+    /// GPU, each wait polls for up to 4 ms first.
     pub fn set_spinning(&mut self, on: bool) {
         #[cfg(feature = "cpu")]
         self.driver.set_spinning(on);

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A wait may spin for this long first, since a thread that has slept takes a good part of a tick to get going.
-const SPIN: Duration = Duration::from_millis(1);
+const SPIN: Duration = Duration::from_millis(4);
 
 const IS_ON_GPU: &str = "only a driver on a GPU has a submitter";
 
