@@ -117,3 +117,24 @@ fn a_film_with_no_name_is_water_gif() {
     let gif = image::codecs::gif::GifDecoder::new(std::io::Cursor::new(desk.read("water.gif"))).unwrap();
     assert_eq!(gif.into_frames().count(), 4);
 }
+
+#[test]
+fn the_spirv_for_strict_drivers_gives_the_same_water_and_picture() {
+    let desk = Desk::new();
+    for (name, is_strict) in [("usual", false), ("strict", true)] {
+        let common = "scene.toml --backend gpu --seconds 0.3";
+        for line in
+            [format!("run {common} --out {name}"), format!("render {common} --size 97x64 --out {name}.png")]
+        {
+            let output =
+                desk.command(&line).envs(is_strict.then_some(("FLOE_STRICT_SPIRV", "1"))).output().unwrap();
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+    }
+    let [usual, strict] = ["usual", "strict"].map(|name| desk.read(&format!("{name}/particles_000018.ply")));
+    assert!(usual == strict);
+    let [usual, strict] =
+        ["usual.png", "strict.png"].map(|name| image::open(desk.path(name)).unwrap().into_rgb8());
+    let difference: u32 = usual.iter().zip(strict.iter()).map(|(a, b)| u32::from(a.abs_diff(*b))).sum();
+    assert!(difference < usual.len() as u32 / 2, "{difference}");
+}

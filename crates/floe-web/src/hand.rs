@@ -138,7 +138,7 @@ impl Hand {
         let spell = Shape::Sphere { radius: radius * (2.5 + 2.0 * seconds).min(5.0) };
         match tool {
             Tool::Stir => {
-                let goal = above(-0.3);
+                let goal = above(-0.8);
                 if age == 0 {
                     // It comes down from above, since a solid that appeared in the water would burst it.
                     let start = above(1.5).into();

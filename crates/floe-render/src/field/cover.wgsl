@@ -24,7 +24,8 @@ var<storage, read_write> atomic_ends: array<atomic<i32>, 6>;
 var<storage> ends: array<i32, 6>;
 var<storage, read_write> tally: Tally;
 var<storage, read_write> atomic_deposits: array<atomic<u32>>;
-var<workgroup> group_ends: array<atomic<i32>, 6>;
+// Longer than `atomic_ends`, whose type has a layout that workgroup memory must not.
+var<workgroup> group_ends: array<atomic<i32>, 8>;
 var<workgroup> shell_counts: array<u32, SHELLS>;
 
 // How much of a particle goes into the field.

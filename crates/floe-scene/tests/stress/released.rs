@@ -58,3 +58,43 @@ fn water_that_slept_in_version_1_opens_whole_and_falls_asleep_again() {
     }
     assert_eq!(water.world().report().sleeping(), 72);
 }
+
+/// The water of the second fixture, at 10 s.
+fn assert_is_that_of_version_2(water: &mut Headless, tolerance: f32) {
+    let particles = water.particles().unwrap();
+    let (frozen, oil) =
+        (particles.iter().filter(|it| it.frozen), particles.iter().filter(|it| it.liquid == 1));
+    assert_eq!((particles.len(), frozen.count(), oil.count()), (408, 99, 48));
+    let middle = particles.iter().map(|it| it.position).sum::<Vec3>() / 408.0;
+    assert!(middle.distance(Vec3::new(-0.685_773_5, 0.227_628_92, 0.001_298)) < tolerance, "{middle}");
+}
+
+#[test]
+fn version_2_snapshots_and_regions_open_whole_and_go_on() {
+    let scene = Scene::parse(include_str!("../fixtures/version_2.toml")).unwrap();
+    let files = [
+        &include_bytes!("../fixtures/version_2.floe")[..],
+        include_bytes!("../fixtures/version_2_compact.floe"),
+    ];
+    for (bytes, tolerance) in files.into_iter().zip([1e-5, 1e-3]) {
+        let (snapshot, mut water) =
+            (Snapshot::from_bytes(bytes).unwrap(), Headless::cpu(scene.world(2).unwrap()));
+        water.restore(&snapshot).unwrap();
+        let player = Player::resume(scene.clone(), water.world_mut(), &snapshot).unwrap();
+        let mut show = Show { water, player };
+        assert_is_that_of_version_2(&mut show.water, tolerance);
+        assert!(
+            show.pose("crate").position.distance(Vec3::new(-0.008_441_193, 0.509_743_87, -0.005_238_785))
+                < 1e-6
+        );
+        show.play_to(10.3);
+        let world = show.water.world();
+        assert_eq!((world.report().particles(), world.report().sleeping()), (408, 72));
+        assert!(world.ice_pieces().count() > 0);
+    }
+    let mut water = Headless::cpu(scene.world(2).unwrap());
+    let region = floe::Region::from_bytes(include_bytes!("../fixtures/version_2.region")).unwrap();
+    water.world_mut().load(&region).unwrap();
+    // It left a tick after the snapshots.
+    assert_is_that_of_version_2(&mut water, 0.01);
+}

@@ -47,7 +47,8 @@ impl Game<'_> {
                     .collect()
             }
         };
-        choices.push(("Quit".into(), Choice::Quit));
+        // A page is closed by its browser.
+        choices.extend((!cfg!(target_arch = "wasm32")).then(|| ("Quit".into(), Choice::Quit)));
         choices
     }
 
