@@ -9,9 +9,9 @@ pub struct Fence {
 }
 
 impl Fence {
-    /// Submits an encoder, if there is one, and stands behind all that has been submitted.
-    pub fn after(gpu: &Gpu, encoder: Option<wgpu::CommandEncoder>) -> Self {
-        let index = gpu.queue().submit(encoder.map(wgpu::CommandEncoder::finish));
+    /// Stands behind all that has been submitted.
+    pub fn new(gpu: &Gpu) -> Self {
+        let index = gpu.queue().submit([]);
         let (sender, done) = oneshot::channel();
         gpu.queue().on_submitted_work_done(move || _ = sender.send(()));
         Self { index, done }

@@ -113,7 +113,7 @@ impl Session {
         self.water.as_cpu().inspect(|water| water.draw_awake(1.0, &mut in_memory));
         let on_device = self.water.as_gpu().map(|(water, encoder)| water.awake_buffer(encoder, 1.0));
         let on_device = on_device.map(|(buffer, at_most)| (buffer.clone(), at_most));
-        self.gpu.queue().submit(self.water.take_encoder().map(wgpu::CommandEncoder::finish));
+        self.water.submit(self.gpu.queue());
         let particles = match &on_device {
             Some((buffer, at_most)) => ParticleSource::Buffer { buffer, at_most: *at_most },
             None => ParticleSource::Slice(&in_memory),

@@ -55,7 +55,8 @@ async fn play(machine: &Machine, session: &mut Session, ticks: u64) -> Result<f6
         let before = Instant::now();
         let has_ticked = session.tick()?;
         working_ms += milliseconds(before);
-        fences.push_back(Fence::after(gpu, session.water.take_encoder()));
+        session.water.submit(gpu.queue());
+        fences.push_back(Fence::new(gpu));
         // On the CPU, this keeps the page alive.
         if (!has_ticked || session.water.as_cpu().is_some())
             && let Some(oldest) = fences.pop_front()
@@ -63,7 +64,7 @@ async fn play(machine: &Machine, session: &mut Session, ticks: u64) -> Result<f6
             oldest.wait(gpu).await?;
         }
     }
-    Fence::after(gpu, None).wait(gpu).await?;
+    Fence::new(gpu).wait(gpu).await?;
     Ok(if session.water.as_cpu().is_some() { working_ms } else { milliseconds(start) } / ticks as f64)
 }
 
@@ -106,7 +107,7 @@ async fn time_pictures(
     let mut draw = async |count: u32| {
         let start = Instant::now();
         (0..count).try_for_each(|_| session.show(&mut studio, quality, &target))?;
-        Fence::after(gpu, None).wait(gpu).await.map(|()| milliseconds(start) / f64::from(count))
+        Fence::new(gpu).wait(gpu).await.map(|()| milliseconds(start) / f64::from(count))
     };
     // The first compiles the shaders.
     draw(1).await?;

@@ -49,8 +49,8 @@ impl Engine {
     /// locks of a submission.
     #[cfg(feature = "render")]
     pub fn send(&mut self) {
-        if let (Some(submitter), Some(encoder)) = (&self.submitter, self.driver.take_encoder()) {
-            submitter.send(encoder);
+        if let Some(submitter) = &self.submitter {
+            submitter.send(self.driver.take_encoders());
         }
         if let Some(cause) = self.driver.fallback_cause()
             && let Some(submitter) = self.submitter.take()

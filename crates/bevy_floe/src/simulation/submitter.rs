@@ -61,9 +61,11 @@ impl Submitter {
         &self.shared.device
     }
 
-    pub fn send(&self, encoder: wgpu::CommandEncoder) {
-        lock(&self.shared.recorded).push(encoder);
-        self.wake();
+    pub fn send(&self, encoders: Vec<wgpu::CommandEncoder>) {
+        if !encoders.is_empty() {
+            lock(&self.shared.recorded).extend(encoders);
+            self.wake();
+        }
     }
 
     fn wake(&self) {
@@ -106,8 +108,8 @@ impl Shared {
         if recorded.is_empty() {
             return;
         }
-        let buffers: Vec<_> = recorded.into_iter().map(wgpu::CommandEncoder::finish).collect();
-        self.queue.submit(buffers);
+        // One by one, for the watchdog's sake.
+        recorded.into_iter().for_each(|encoder| _ = self.queue.submit([encoder.finish()]));
         let unfinished = self.unfinished.clone();
         unfinished.fetch_add(1, Ordering::Release);
         self.queue.on_submitted_work_done(move || _ = unfinished.fetch_sub(1, Ordering::Release));

@@ -27,7 +27,8 @@ struct Survey {
     max: vec3<f32>,
 }
 
-var<storage, read_write> surveys: array<Survey, GROUPS>;
+// As matrices, since a type in a buffer has a layout that workgroup memory must not.
+var<storage, read_write> surveys: array<mat3x4<f32>, GROUPS>;
 // Of the near and far maps in this camera's last picture: how often their texel was doubled from the finest.
 var<storage, read_write> doublings: array<f32, 2>;
 // They come with one map of the whole area.
@@ -35,6 +36,11 @@ var<storage, read_write> sun_windows: SunWindows;
 var<storage, read_write> near_camera: Camera;
 var<storage, read_write> far_camera: Camera;
 var<workgroup> partial: array<Survey, GROUPS>;
+
+fn stored_survey(index: u32) -> Survey {
+    let it = surveys[index];
+    return Survey(it[0].xyz, it[0].w, it[1].xyz, it[1].w, it[2].xyz);
+}
 
 fn joined(a: Survey, b: Survey) -> Survey {
     if a.weight == 0.0 {
@@ -81,7 +87,8 @@ fn survey(@builtin(local_invocation_index) thread: u32, @builtin(workgroup_id) g
     }
     own = joined_in_group(thread, own);
     if thread == 0u {
-        surveys[group.x] = joined(surveys[group.x], own);
+        let it = joined(stored_survey(group.x), own);
+        surveys[group.x] = mat3x4(vec4(it.sum, it.weight), vec4(it.min, it.distance_sum), vec4(it.max, 0.0));
     }
 }
 
@@ -132,7 +139,7 @@ fn hole_for(near: Window, far: Window) -> vec4<f32> {
 
 @compute @workgroup_size(GROUPS)
 fn place_windows(@builtin(local_invocation_index) thread: u32) {
-    let water = joined_in_group(thread, surveys[thread]);
+    let water = joined_in_group(thread, stored_survey(thread));
     if thread != 0u {
         return;
     }

@@ -50,6 +50,10 @@ impl Device {
         Ok(device)
     }
 
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.raw.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("floe") })
+    }
+
     pub fn buffer(&self, label: &str, usage: Usage, size: u64) -> wgpu::Buffer {
         self.raw.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),

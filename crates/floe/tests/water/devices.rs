@@ -39,7 +39,7 @@ fn a_host_that_loses_its_device_is_told_whether_or_not_a_report_is_due() {
 }
 
 fn submit(water: &mut Driver, gpu: &Gpu) {
-    gpu.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+    water.submit(gpu.queue());
     gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
 }
 
@@ -69,7 +69,7 @@ fn a_dropped_encoder_is_an_error_that_a_restore_or_a_reset_ends() {
 
     for is_reset in [false, true] {
         assert_eq!(water.step().unwrap(), Step::Recorded);
-        drop(water.take_encoder());
+        drop(water.take_encoders());
         for _ in 0..2 {
             assert!(water.is_ready());
             assert_names(water.step(), "never submitted");
@@ -84,7 +84,7 @@ fn a_dropped_encoder_is_an_error_that_a_restore_or_a_reset_ends() {
         assert_eq!(count(&particles, |position| position.y > 0.0), 27);
     }
     // A frame that only drew loses nothing.
-    drop((water.request_draw_particles(1.0), water.take_encoder()));
+    drop((water.request_draw_particles(1.0), water.take_encoders()));
     particles_after(&mut water, &gpu, 4);
 }
 

@@ -16,7 +16,7 @@ fn start(backend: Backend, world: World) -> Driver {
 }
 
 fn end_frame(water: &mut Driver) {
-    GPU.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+    water.submit(GPU.queue());
     GPU.device().poll(wgpu::PollType::Poll).unwrap();
     std::thread::yield_now();
 }
@@ -100,7 +100,7 @@ fn narrow_gpu(buffers: u32) -> floe::Gpu {
 fn run_on(gpu: &floe::Gpu, water: &mut Driver, tick: u64) -> floe::Result<()> {
     while water.world().tick() < tick {
         let _ = water.step()?;
-        gpu.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+        water.submit(gpu.queue());
         gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
     }
     gpu.check()
@@ -126,4 +126,16 @@ fn water_that_falls_back_at_once_gets_the_bits_of_the_cpu() {
     let mut particles = water.as_cpu().unwrap().particles();
     particles.sort_by_key(|particle| particle.id);
     assert!(particles == run(&mut Backend::Cpu.start(frosty_world()), 24));
+}
+
+#[test]
+fn a_long_tick_goes_in_parts_and_a_usual_one_whole() {
+    for (tick_seconds, is_long) in [(1.0 / 60.0, false), (0.25, true)] {
+        let mut world = World::builder(0.01).tick_seconds(tick_seconds).capacity(216_000).build().unwrap();
+        world.add_water(&block(Vec3::ZERO, Vec3::splat(0.6))).unwrap();
+        let mut water = Driver::from(floe::GpuWater::new(world, GPU.device(), GPU.queue()).unwrap());
+        assert_eq!(water.step().unwrap(), Step::Recorded);
+        let parts = water.take_encoders().len();
+        assert!(if is_long { parts > 1 } else { parts == 1 }, "{parts} parts in {tick_seconds} s");
+    }
 }

@@ -10,8 +10,7 @@ pub(super) enum Fallback {
     Allowed,
     /// The particles are on their way back. Reading them takes no kernel.
     Begun(Pending<Snapshot>),
-    /// With what had been recorded for the GPU, and not yet taken.
-    Done(Error, Option<Box<wgpu::CommandEncoder>>),
+    Done(Error),
 }
 
 impl Fallback {
@@ -20,10 +19,6 @@ impl Fallback {
         if let Self::Begun(_) = self {
             *self = Self::Allowed;
         }
-    }
-
-    pub fn take_encoder(&mut self) -> Option<wgpu::CommandEncoder> {
-        if let Self::Done(_, encoder) = self { encoder.take().map(|encoder| *encoder) } else { None }
     }
 }
 
@@ -37,12 +32,12 @@ impl Driver {
 
     /// Why the water has [moved to the CPU](Self::or_cpu), if it has.
     pub fn fallback_cause(&self) -> Option<&Error> {
-        if let Fallback::Done(cause, _) = &self.fallback { Some(cause) } else { None }
+        if let Fallback::Done(cause) = &self.fallback { Some(cause) } else { None }
     }
 
     /// Takes the move a step further, if one is called for. Returns whether it is still under way.
     pub(super) fn is_falling_back(&mut self) -> bool {
-        let Backend::Gpu(water, encoder) = &mut self.backend else { return false };
+        let Backend::Gpu(water) = &mut self.backend else { return false };
         let Err(cause) = water.check_kernels() else { return false };
         // A lost device sends nothing back, and the step must say so.
         if !water.world().program().runs_on_cpu() || water.device().check_alive().is_err() {
@@ -61,7 +56,7 @@ impl Driver {
                 world.forget_backend();
                 let mut on_cpu = CpuWater::new(world);
                 on_cpu.load(&snapshot);
-                self.fallback = Fallback::Done(cause, encoder.take());
+                self.fallback = Fallback::Done(cause);
                 self.backend = Backend::Cpu(Box::new(on_cpu));
                 false
             }

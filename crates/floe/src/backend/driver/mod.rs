@@ -2,6 +2,8 @@
 
 #[cfg(all(feature = "cpu", feature = "gpu"))]
 mod fallback;
+#[cfg(feature = "gpu")]
+mod recording;
 
 use std::time::Duration;
 
@@ -31,7 +33,7 @@ pub enum Step {
 
 /// Water on either backend, for a frame loop. No call waits for a GPU or for the ice's threads.
 ///
-/// On a GPU it records into an encoder of its own. Submit that once a frame:
+/// On a GPU it records into encoders of its own. Submit those once a frame:
 ///
 /// ```no_run
 /// # #[cfg(feature = "gpu")]
@@ -40,12 +42,14 @@ pub enum Step {
 ///         // Step the physics engine here.
 ///         let _ = water.step()?;
 ///     }
-///     queue.submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+///     water.submit(queue);
 ///     Ok(())
 /// }
 /// ```
 pub struct Driver {
     backend: Backend,
+    #[cfg(feature = "gpu")]
+    recording: recording::Recording,
     #[cfg(all(feature = "cpu", feature = "gpu"))]
     fallback: fallback::Fallback,
 }
@@ -54,6 +58,8 @@ impl From<Backend> for Driver {
     fn from(backend: Backend) -> Self {
         Self {
             backend,
+            #[cfg(feature = "gpu")]
+            recording: Default::default(),
             #[cfg(all(feature = "cpu", feature = "gpu"))]
             fallback: fallback::Fallback::Forbidden,
         }
@@ -64,7 +70,7 @@ enum Backend {
     #[cfg(feature = "cpu")]
     Cpu(Box<CpuWater>),
     #[cfg(feature = "gpu")]
-    Gpu(Box<GpuWater>, Option<Box<wgpu::CommandEncoder>>),
+    Gpu(Box<GpuWater>),
 }
 
 /// Evaluates one expression on whichever water it is, or one for each, with the GPU's encoder.
@@ -74,7 +80,7 @@ macro_rules! either {
             #[cfg(feature = "cpu")]
             Backend::Cpu($water) => $call,
             #[cfg(feature = "gpu")]
-            Backend::Gpu($water, _) => $call,
+            Backend::Gpu($water) => $call,
         }
     };
     ($backend:expr, $cpu:ident => $on_cpu:expr, $gpu:ident => $on_gpu:expr) => {
@@ -82,31 +88,21 @@ macro_rules! either {
             #[cfg(feature = "cpu")]
             Backend::Cpu($cpu) => $on_cpu,
             #[cfg(feature = "gpu")]
-            Backend::Gpu($gpu, _) => $on_gpu,
+            Backend::Gpu($gpu) => $on_gpu,
         }
     };
-    ($backend:expr, $cpu:ident => $on_cpu:expr, ($gpu:ident, $encoder:ident) => $on_gpu:expr) => {
-        match $backend {
-            #[cfg(feature = "cpu")]
-            Backend::Cpu($cpu) => $on_cpu,
-            #[cfg(feature = "gpu")]
-            Backend::Gpu($gpu, encoder) => {
-                let create = || {
-                    $gpu.device()
-                        .raw
-                        .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("floe") })
-                };
-                let $encoder = &mut **encoder.get_or_insert_with(|| Box::new(create()));
-                $on_gpu
-            }
-        }
+    ($driver:ident, $cpu:ident => $on_cpu:expr, ($gpu:ident, $encoder:ident) => $on_gpu:expr) => {
+        either!(&mut $driver.backend, $cpu => $on_cpu, $gpu => {
+            let $encoder = $driver.recording.encoder($gpu);
+            $on_gpu
+        })
     };
 }
 
 #[cfg(feature = "gpu")]
 impl From<GpuWater> for Driver {
     fn from(water: GpuWater) -> Self {
-        Backend::Gpu(Box::new(water), None).into()
+        Backend::Gpu(Box::new(water)).into()
     }
 }
 
@@ -172,32 +168,35 @@ impl Driver {
         let step = either!(
             &mut self.backend,
             cpu => if cpu.world_mut().retire() { cpu.run_tick().map(|()| Step::Recorded) } else { Ok(Step::NotReady) },
-            (gpu, encoder) => gpu.step(encoder)
+            gpu => self.recording.step(gpu)
         );
         // The step itself may be the first to hear of a refusal.
         if step.is_err() && self.is_falling_back() { Ok(Step::NotReady) } else { step }
     }
 
-    /// What has been recorded since the last call; nothing on the CPU. Submit each of these, in order.
+    /// Submits what has been recorded since the last call, which is nothing on the CPU. Long work goes in parts, so that
+    /// no submission trips a driver's watchdog. Returns the last of those.
     #[cfg(feature = "gpu")]
-    pub fn take_encoder(&mut self) -> Option<wgpu::CommandEncoder> {
-        match &mut self.backend {
-            #[cfg(feature = "cpu")]
-            Backend::Cpu(_) => self.fallback.take_encoder(),
-            Backend::Gpu(_, encoder) => encoder.take().map(|encoder| *encoder),
-        }
+    pub fn submit(&mut self, queue: &wgpu::Queue) -> Option<wgpu::SubmissionIndex> {
+        self.take_encoders().into_iter().fold(None, |_, encoder| Some(queue.submit([encoder.finish()])))
+    }
+
+    /// The same parts, for another thread to submit: each by itself, in order.
+    #[cfg(feature = "gpu")]
+    pub fn take_encoders(&mut self) -> Vec<wgpu::CommandEncoder> {
+        self.recording.take()
     }
 
     /// Every particle, in no useful order, with any water that was added since the last tick.
     pub fn request_particles(&mut self) -> Pending<Vec<Particle>> {
-        either!(&mut self.backend, cpu => Pending::ready(cpu.particles()), (gpu, encoder) => gpu.request_particles(encoder))
+        either!(self, cpu => Pending::ready(cpu.particles()), (gpu, encoder) => gpu.request_particles(encoder))
     }
 
     /// The particles as they were `blend` of the way (0 to 1) through the last tick. A renderer on the same
     /// device has no need of this copy: see [`GpuWater::draw_buffer`].
     pub fn request_draw_particles(&mut self, blend: f32) -> Pending<Vec<DrawParticle>> {
         either!(
-            &mut self.backend,
+            self,
             cpu => {
                 let mut particles = Vec::new();
                 cpu.draw_particles(blend, &mut particles);
@@ -209,19 +208,19 @@ impl Driver {
 
     /// A [channel](crate::custom::Program::channel) as the last tick left it.
     pub fn request_channel(&mut self, name: &str) -> Result<Pending<Map>> {
-        either!(&mut self.backend, cpu => cpu.channel(name).map(Pending::ready), (gpu, encoder) => gpu.request_channel(encoder, name))
+        either!(self, cpu => cpu.channel(name).map(Pending::ready), (gpu, encoder) => gpu.request_channel(encoder, name))
     }
 
     /// The water and all that the world remembers.
     pub fn request_snapshot(&mut self) -> Pending<Snapshot> {
-        either!(&mut self.backend, cpu => cpu.request_snapshot(), (gpu, encoder) => gpu.request_snapshot(encoder))
+        either!(self, cpu => cpu.request_snapshot(), (gpu, encoder) => gpu.request_snapshot(encoder))
     }
 
     /// Goes back to a snapshot from either backend. The colliders, emitters and drains stay as they are.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         #[cfg(all(feature = "cpu", feature = "gpu"))]
         self.fallback.start_again();
-        either!(&mut self.backend, cpu => cpu.restore(snapshot), (gpu, encoder) => gpu.restore(encoder, snapshot))
+        either!(self, cpu => cpu.restore(snapshot), (gpu, encoder) => gpu.restore(encoder, snapshot))
     }
 
     /// Removes all water and sets the clock to zero. The settings and the level stay.
@@ -272,13 +271,13 @@ impl Driver {
         match &self.backend {
             #[cfg(feature = "cpu")]
             Backend::Cpu(_) => None,
-            Backend::Gpu(water, _) => Some(water.device()),
+            Backend::Gpu(water) => Some(water.device()),
         }
     }
 
     /// The water and the encoder that it records into, if it is on a GPU: for its draw buffer and textures.
     #[cfg(feature = "gpu")]
     pub fn as_gpu(&mut self) -> Option<(&mut GpuWater, &mut wgpu::CommandEncoder)> {
-        either!(&mut self.backend, _cpu => None, (gpu, encoder) => Some((&mut **gpu, encoder)))
+        either!(self, _cpu => None, (gpu, encoder) => Some((&mut **gpu, encoder)))
     }
 }

@@ -20,7 +20,7 @@ use std::{sync::Arc, time::Duration};
 use buffers::Buffers;
 use drawing::AllDrawn;
 use pipelines::Pipelines;
-pub(super) use recorder::SendEarly;
+pub(super) use recorder::Parts;
 use recorder::Timer;
 use slots::Slots;
 
@@ -146,14 +146,10 @@ impl GpuWater {
     /// After an error, or if an encoder was dropped, the water is lost and every step fails until a
     /// [`restore`](Self::restore) or a [`reset`](Self::reset). If the device is lost too, restore on a new one.
     pub fn step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Step> {
-        self.step_with(encoder, None)
+        self.step_with(encoder, Parts { work: &mut 0, is_idle: false, hand_on: None })
     }
 
-    pub(super) fn step_with(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        early: Option<SendEarly>,
-    ) -> Result<Step> {
+    pub(super) fn step_with(&mut self, encoder: &mut wgpu::CommandEncoder, parts: Parts) -> Result<Step> {
         self.device.check()?;
         if self.device.check_complete().is_err() || !self.can_record() {
             // A lost device sends no more reports, and drops what it was given.
@@ -166,7 +162,7 @@ impl GpuWater {
         self.preloaded *= u32::from(world.state.spawned.is_as_sent);
         all_drawn.take_back();
         world.plan(plan, &mut |wanted| slots.reserve(device, buffers, wanted, most).is_ok());
-        self.record_tick(encoder, early).inspect_err(|cause| self.device.note_incomplete(cause))?;
+        self.record_tick(encoder, parts).inspect_err(|cause| self.device.note_incomplete(cause))?;
         self.world.retire();
         Ok(Step::Recorded)
     }

@@ -1,4 +1,4 @@
-//! Records a tick's stages into one compute pass, or into a timed pass each.
+//! Records a tick's stages into one compute pass, or into a timed pass each, and cuts a long tick into parts.
 
 use std::{
     sync::{Arc, Mutex, PoisonError},
@@ -27,8 +27,19 @@ impl Timer {
     }
 }
 
-/// Submits what an encoder holds, and leaves a new one in its place.
-pub type SendEarly<'a> = &'a mut dyn FnMut(&mut wgpu::CommandEncoder);
+/// The most work in one submission. At 0.4 ns for each, a large card takes 12 ms over it, and one that is a hundred times
+/// slower stays within the 2 s of Windows' watchdog.
+const MAX_WORK: u64 = 30_000_000;
+
+/// How a tick is cut into submissions.
+pub struct Parts<'a> {
+    /// What the encoder holds: the particles, added up over the stages.
+    pub work: &'a mut u64,
+    /// Whether the device waits, and so should start before all of the tick is recorded.
+    pub is_idle: bool,
+    /// Takes each encoder that is full. Without it a part is only a pass, which wgpu gives a command buffer.
+    pub hand_on: Option<&'a mut dyn FnMut(wgpu::CommandEncoder)>,
+}
 
 pub struct Recorder<'a> {
     encoder: &'a mut wgpu::CommandEncoder,
@@ -53,9 +64,16 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    pub fn send(&mut self, early: SendEarly) {
-        self.pass = None;
-        early(self.encoder);
+    /// Makes room for a stage over so many particles.
+    pub fn make_room(&mut self, device: &Device, parts: &mut Parts, particles: u32, must_cut: bool) {
+        if must_cut || *parts.work + u64::from(particles) > MAX_WORK {
+            (self.pass, *parts.work) = (None, 0);
+            if let Some(hand_on) = &mut parts.hand_on {
+                hand_on(std::mem::replace(self.encoder, device.encoder()));
+                device.expect_submission(self.encoder);
+            }
+        }
+        *parts.work += u64::from(particles);
     }
 
     pub fn end(self, device: &Device) {

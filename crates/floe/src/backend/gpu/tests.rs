@@ -116,7 +116,7 @@ fn water_in_motion_carries_on_on_the_cpu_with_what_was_asked_meanwhile() {
             if water.world().tick() < until {
                 let _ = water.step().unwrap();
             }
-            gpu.queue().submit(water.take_encoder().map(wgpu::CommandEncoder::finish));
+            water.submit(gpu.queue());
             gpu.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
         };
         while water.world().tick() < 10 {

@@ -7,7 +7,7 @@ use bytemuck::{bytes_of, cast_slice, pod_collect_to_vec, pod_read_unaligned};
 use super::{
     GpuWater,
     buffers::census_bytes,
-    recorder::{Recorder, SendEarly},
+    recorder::{Parts, Recorder},
     rows,
     stages::Dispatcher,
 };
@@ -23,11 +23,7 @@ use crate::{
 };
 
 impl GpuWater {
-    pub(super) fn record_tick(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        early: Option<SendEarly>,
-    ) -> Result<()> {
+    pub(super) fn record_tick(&mut self, encoder: &mut wgpu::CommandEncoder, parts: Parts) -> Result<()> {
         self.device.expect_submission(encoder);
         self.fit_slots(encoder, self.plan.params.slots)?;
         self.plan.params.list_blocks = self.list_blocks;
@@ -43,7 +39,7 @@ impl GpuWater {
             (&plan.params, plan.schedule.substeps, &plan.arriving_rows),
         )?;
         self.upload_plan(encoder)?;
-        self.record_stages(encoder, early);
+        self.record_stages(encoder, parts);
         self.download_readback(encoder);
         self.held = self.plan.params.slots;
         Ok(())
@@ -111,8 +107,7 @@ impl GpuWater {
         Ok(())
     }
 
-    /// With `early`, the device starts on the neighbours while the pressure is recorded.
-    fn record_stages(&mut self, encoder: &mut wgpu::CommandEncoder, mut early: Option<SendEarly>) {
+    fn record_stages(&mut self, encoder: &mut wgpu::CommandEncoder, mut parts: Parts) {
         let Self { plan, pipelines, buffers, program, .. } = self;
         // An app that never makes water compiles nothing.
         if plan.is_skipped {
@@ -121,9 +116,10 @@ impl GpuWater {
         let (dispatcher, is_plain) = (Dispatcher { plan, pipelines, buffers, program }, plan.is_plain());
         let mut recorder = Recorder::new(encoder, self.timer.as_mut());
         for &stage in plan.stages.iter().filter(|&&stage| stage != Stage::WallDensity { is_stale: false }) {
-            if let Some(early) = early.take_if(|_| matches!(stage, Stage::Assemble | Stage::Density { .. })) {
-                recorder.send(early);
-            }
+            // An idle device starts on the neighbours while the pressure is recorded.
+            let is_early =
+                matches!(stage, Stage::Assemble | Stage::Density { .. }) && mem::take(&mut parts.is_idle);
+            recorder.make_room(&self.device, &mut parts, plan.params.slots, is_early);
             dispatcher.run(stage, is_plain, recorder.pass(stage.name(plan)));
         }
         recorder.end(&self.device);

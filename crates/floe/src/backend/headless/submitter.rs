@@ -2,13 +2,12 @@
 
 use std::{
     collections::VecDeque,
-    mem,
     panic::{self, AssertUnwindSafe},
     time::{Duration, Instant},
 };
 
 use crate::{
-    backend::{Driver, Step, gpu::SendEarly},
+    backend::{Driver, Step, gpu::Parts},
     device::Gpu,
     error::{Error, Result},
 };
@@ -31,20 +30,15 @@ impl Submitter {
     }
 
     pub fn submit(&self, driver: &mut Driver) -> Option<wgpu::SubmissionIndex> {
-        driver.take_encoder().map(|encoder| self.gpu.queue().submit([encoder.finish()]))
+        driver.submit(self.gpu.queue())
     }
 
     pub fn step(&mut self, driver: &mut Driver) -> Result<Step> {
         self.ticks.drain(..self.ticks.len().saturating_sub(driver.world().report_lag() as usize));
-        let mut send = |encoder: &mut wgpu::CommandEncoder| {
-            let recorded =
-                mem::replace(encoder, self.gpu.device().create_command_encoder(&Default::default()));
-            self.gpu.queue().submit([recorded.finish()]);
-        };
-        // An idle device need not wait for all of the tick to be recorded.
-        let early: Option<SendEarly> = driver.world().state.has_reported().then_some(&mut send);
+        let is_idle = driver.world().state.has_reported();
+        let mut send = |encoder: wgpu::CommandEncoder| _ = self.gpu.queue().submit([encoder.finish()]);
         let (water, encoder) = driver.as_gpu().expect(IS_ON_GPU);
-        let step = water.step_with(encoder, early);
+        let step = water.step_with(encoder, Parts { work: &mut 0, is_idle, hand_on: Some(&mut send) });
         self.ticks.extend(self.submit(driver));
         step
     }
@@ -64,7 +58,7 @@ impl Submitter {
         driver: &mut Driver,
         mut ready: impl FnMut(&mut Driver) -> Option<T>,
     ) -> Result<T> {
-        if let Some(encoder) = driver.take_encoder() {
+        for encoder in driver.take_encoders() {
             // What was recorded for a lost device is invalid, and submitting it would report that instead.
             driver.device().expect(IS_ON_GPU).check_alive()?;
             self.gpu.queue().submit([encoder.finish()]);
