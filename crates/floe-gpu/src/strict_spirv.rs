@@ -80,7 +80,8 @@ impl Shader {
             bounds_check_policies: BoundsCheckPolicies {
                 index: policy,
                 buffer: policy,
-                image_load: policy,
+                // Vulkan makes those harmless, and naga's check of unsigned coordinates is not valid SPIR-V.
+                image_load: BoundsCheckPolicy::Unchecked,
                 binding_array: policy,
             },
             force_loop_bounding: checks.force_loop_bounding,

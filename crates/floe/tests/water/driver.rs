@@ -16,8 +16,10 @@ fn start(backend: Backend, world: World) -> Driver {
 }
 
 fn end_frame(water: &mut Driver) {
-    water.submit(GPU.queue());
-    GPU.device().poll(wgpu::PollType::Poll).unwrap();
+    if water.as_cpu().is_none() {
+        water.submit(GPU.queue());
+        GPU.device().poll(wgpu::PollType::Poll).unwrap();
+    }
     std::thread::yield_now();
 }
 
