@@ -83,8 +83,13 @@ need_python() {
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "$@" >&2
 }
 
-need_node() {
+# Chromium, which CHROMIUM may name, and the packages that drive it.
+need_browser() {
     have npm || install_packages "Node.js" nodejs npm
+    [ -n "${CHROMIUM:-}" ] || have chromium || install_packages "Chromium" chromium
+    CHROMIUM=${CHROMIUM:-$(command -v chromium)}
+    export CHROMIUM
+    npm ci --prefix "$root/crates/floe-web" --silent --no-audit --no-fund
 }
 
 # need_targets TARGET...: Rust's library for other platforms.

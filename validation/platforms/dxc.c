@@ -1,5 +1,6 @@
 /* Compiles files named *.ENTRY.STAGE.hlsl with dxcompiler.dll, with the options that wgpu gives it. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <windows.h>
 
 typedef struct {
@@ -19,11 +20,13 @@ static const GUID COMPILER = {0x73e22d93, 0xe6ce, 0x47f3, {0xb5, 0xbf, 0xf0, 0x6
 static const GUID COMPILER_3 = {0x228b4687, 0x5a6a, 0x4730, {0x90, 0x0c, 0x97, 0x02, 0xb2, 0x20, 0x3f, 0x54}};
 static const GUID RESULT = {0xcedb484a, 0xd4e9, 0x445a, {0xb9, 0x91, 0xca, 0x21, 0xca, 0x15, 0x7d, 0xc2}};
 
-static BOOL compiles(Object compiler, const wchar_t *path) {
+static BOOL compiles(Object compiler, const char *path) {
     static char text[1 << 22];
-    wchar_t entry[128], profile[16] = L"xx_6_0";
-    if (swscanf(path, L"%*[^.].%127l[^.].%2lc", entry, profile) != 2) return FALSE;
-    FILE *file = _wfopen(path, L"rb");
+    char name[128], stage[3];
+    if (sscanf(path, "%*[^.].%127[^.].%2s", name, stage) != 2) return FALSE;
+    wchar_t entry[128], profile[] = {stage[0], stage[1], '_', '6', '_', '0', 0};
+    mbstowcs(entry, name, 128);
+    FILE *file = fopen(path, "rb");
     if (!file) return FALSE;
     Source source = {text, fread(text, 1, sizeof text, file), CP_UTF8};
     fclose(file);
@@ -40,20 +43,20 @@ static BOOL compiles(Object compiler, const wchar_t *path) {
     return SUCCEEDED(status);
 }
 
-int wmain(void) {
+int main(void) {
     HRESULT (*create)(const GUID *, const GUID *, Object *) =
         (void *)GetProcAddress(LoadLibraryW(L"dxcompiler.dll"), "DxcCreateInstance");
     Object compiler = NULL;
     if (!create || FAILED(create(&COMPILER, &COMPILER_3, &compiler))) return puts("DXC did not load"), 1;
 
-    WIN32_FIND_DATAW found;
-    HANDLE search = FindFirstFileW(L"*.hlsl", &found);
+    WIN32_FIND_DATAA found;
+    HANDLE search = FindFirstFileA("*.hlsl", &found);
     if (search == INVALID_HANDLE_VALUE) return puts("there is no HLSL in this folder"), 1;
     int count = 0, refused = 0;
     do {
         count++;
-        if (!compiles(compiler, found.cFileName)) printf("refused: %ls\n", found.cFileName), refused++;
-    } while (FindNextFileW(search, &found));
+        if (!compiles(compiler, found.cFileName)) printf("refused: %s\n", found.cFileName), refused++;
+    } while (FindNextFileA(search, &found));
     printf("DXC compiled %d of %d entry points\n", count - refused, count);
     return refused > 0;
 }

@@ -74,9 +74,12 @@ impl Library {
 
     fn link(&self, file: &str, root: &str, prefix: &str, options: &CompileOptions) -> Result<String, String> {
         let path = ModulePath::new(wesl::syntax::PathOrigin::Absolute, vec![ROOT.into()]);
-        wesl::compile_sourcemap(&path, &Files { library: self, file, root }, &Prefix(prefix), options)
-            .map(|linked| linked.to_string())
-            .map_err(|error| error.to_string())
+        let linked =
+            wesl::compile_sourcemap(&path, &Files { library: self, file, root }, &Prefix(prefix), options);
+        let mut syntax = linked.map_err(|error| error.to_string())?.syntax;
+        // The linker's order is chance, and drivers cache shaders by their text.
+        syntax.global_declarations.sort_by_cached_key(|declaration| declaration.to_string());
+        Ok(syntax.to_string())
     }
 }
 

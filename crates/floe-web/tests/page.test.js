@@ -8,17 +8,10 @@ import { createInterface } from "node:readline";
 import { after, before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 
-import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 
-const QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
-const SOFTWARE_GPU = [
-  "--enable-unsafe-webgpu",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--use-angle=swiftshader",
-  "--use-webgpu-adapter=swiftshader",
-];
+import { launch, SOFTWARE_GPU } from "./chromium.js";
+
 const [WIDTH, HEIGHT] = [640, 360];
 const PATIENCE_MS = 600_000;
 
@@ -34,7 +27,7 @@ before(async () => {
 after(() => server.kill());
 
 async function visit(context, query, flags) {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: [...QUIET, ...flags] });
+  const browser = await launch(flags);
   context.after(() => browser.close());
   const page = await browser.newPage({ viewport: { width: WIDTH, height: HEIGHT }, hasTouch: true });
   page.setDefaultTimeout(PATIENCE_MS);

@@ -187,6 +187,10 @@ fn every_shader_translates_for_vulkan_direct3d_and_metal() {
             let set = Vec::from_iter(set.map(|(_, flag)| flag.as_str()));
             let shader = library.shader(file, &entries, &set);
             if seen.insert(shader.text().map(String::from)) {
+                assert!(
+                    shader.text() == library.shader(file, &entries, &set).text(),
+                    "{file} links by chance"
+                );
                 let name = [&[file], &set[..]].concat().join("-");
                 shader.translate(&format!("render/{name}")).unwrap_or_else(|error| panic!("{name}: {error}"));
             }
