@@ -85,7 +85,7 @@ async fn time_ticks(machine: &Machine, ticks: u64, enough_ms: f64) -> Result<Run
     }
 }
 
-/// The mean milliseconds of a whole picture, backdrop included, over about a quarter of a second.
+/// The milliseconds of a whole picture, backdrop included, in the best of a few short runs.
 async fn time_pictures(
     machine: &Machine,
     session: &mut Session,
@@ -109,13 +109,13 @@ async fn time_pictures(
         (0..count).try_for_each(|_| session.show(&mut studio, quality, &target))?;
         Fence::new(gpu).wait(gpu).await.map(|()| milliseconds(start) / f64::from(count))
     };
-    // The first compiles the shaders.
+    // The first compiles the shaders, and a GPU that has idled meanwhile takes a while to raise its clock.
     draw(1).await?;
-    let first = draw(1).await?;
-    match (250.0 / first).min(30.0) as u32 {
-        0 | 1 => Ok(first),
-        count => draw(count).await,
+    let mut least = draw(1).await?;
+    for _ in 0..2 {
+        least = least.min(draw((150.0 / least).clamp(1.0, 20.0) as u32).await?);
     }
+    Ok(least)
 }
 
 /// Measures for a second or two.
@@ -125,15 +125,18 @@ pub async fn fit(machine: &Machine) -> Result<Fit> {
     let particles = (particles as f64 * (TICK_BUDGET / tick_ms).powf(0.8)).clamp(2e3, 2.5e5) as u32;
     let mut fit = Fit { particles, quality: Quality::Low, pixels: MIN_PIXELS };
     if time_pictures(machine, &mut session, Quality::Low, SMALL).await? < 4.0 * PICTURE_BUDGET {
-        for quality in [Quality::High, Quality::Low] {
-            let share = PICTURE_BUDGET / time_pictures(machine, &mut session, quality, FULL_HD).await?;
-            let pixels = (f64::from(FULL_HD.element_product()) * share.min(2.0)) as u32;
-            fit = Fit { particles, quality, pixels: pixels.max(MIN_PIXELS) };
-            // Half the pixels look better than the low quality does.
-            if share > 0.5 {
-                break;
-            }
+        let high_ms = time_pictures(machine, &mut session, Quality::High, FULL_HD).await?;
+        let mut ms = high_ms;
+        // Half the pixels look better than the low quality does.
+        if high_ms > 2.0 * PICTURE_BUDGET {
+            ms = time_pictures(machine, &mut session, Quality::Low, FULL_HD).await?;
         }
+        // Where the backdrop takes most of the time, the low quality saves little.
+        if ms > 0.7 * high_ms {
+            (fit.quality, ms) = (Quality::High, high_ms);
+        }
+        let pixels = f64::from(FULL_HD.element_product()) * (PICTURE_BUDGET / ms).min(2.0);
+        fit.pixels = (pixels as u32).max(MIN_PIXELS);
     }
     Ok(fit)
 }

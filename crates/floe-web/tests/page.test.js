@@ -26,6 +26,14 @@ before(async () => {
 
 after(() => server.kill());
 
+/** Frames come only when asked for, half a second apart, so a fast machine sees what a slow one does. */
+function holdFrames() {
+  const next = window.requestAnimationFrame.bind(window);
+  let [waiting, now] = [[], 1e7];
+  window.requestAnimationFrame = (callback) => waiting.push(callback);
+  window.runFrame = () => new Promise(next).then(() => waiting.splice(0).forEach((callback) => callback((now += 500))));
+}
+
 async function visit(context, query, flags) {
   const browser = await launch(flags);
   context.after(() => browser.close());
@@ -35,13 +43,14 @@ async function visit(context, query, flags) {
   page.on("pageerror", (error) => complaints.push(String(error)));
   // Chromium gives WebGPU's errors as warnings.
   page.on("console", (said) => ["error", "warning"].includes(said.type()) && complaints.push(said.text()));
+  await page.addInitScript(holdFrames);
   await page.goto(address + query);
   return { page, complaints };
 }
 
-/** Waits until the figures under the frame time satisfy `holds`, and gives them. */
+/** Runs frames until the figures under the frame time satisfy `holds`, and gives them. */
 async function until({ page, complaints }, holds) {
-  for (const start = Date.now(); ; await page.waitForTimeout(200)) {
+  for (const start = Date.now(); ; await page.evaluate(() => window.runFrame())) {
     assert.deepEqual(complaints, []);
     const text = await page.locator("#status").textContent();
     const number = (pattern) => Number(text.match(pattern)?.[1].replaceAll(",", "") ?? 0);
@@ -66,13 +75,8 @@ function pixels(holds) {
 
 const changed = (a, b) => pixels((at) => [0, 1, 2].some((part) => Math.abs(a.data[at + part] - b.data[at + part]) > 24));
 
-/** The middle of the water, which is all that is greenish blue in the picture. */
-function middleOfWater({ data }) {
-  const wet = pixels((at) => data[at + 1] > data[at] + 30 && data[at + 2] < data[at + 1] + 20);
-  assert.ok(wet.length > 1000, `only ${wet.length} pixels are water`);
-  const mean = (axis) => wet.reduce((sum, place) => sum + place[axis], 0) / wet.length;
-  return { x: mean("x"), y: mean("y") };
-}
+/** The water is all that is much greener than red. */
+const wet = ({ data }) => pixels((at) => data[at + 1] > data[at] + 40);
 
 test("the whole site is at most 5 MB compressed", () => {
   const bytes = readdirSync("site").reduce((sum, name) => sum + gzipSync(readFileSync(`site/${name}`)).length, 0);
@@ -99,14 +103,20 @@ for (const [backend, press] of [
 
     const fallen = await until(visitor, ({ seconds }) => seconds >= 1);
     const liquid = await picture(page, `${backend}_fallen`);
-    const [from, to] = [standing, liquid].map(middleOfWater);
-    assert.ok(to.x > from.x + 50 && to.y > from.y, `the water went from ${from.x}, ${from.y} to ${to.x}, ${to.y}`);
+    const shares = [standing, liquid].map((seen) => {
+      const count = (holds) => wet(seen).filter(holds).length;
+      return { column: count(({ x, y }) => x < 230 && y < 195), floor: count(({ x, y }) => x > 330 && y > 210) };
+    });
+    const [before, after] = shares;
+    const hasFallen = before.column > 3000 && after.column < 100 && before.floor < 100 && after.floor > 3000;
+    assert.ok(hasFallen, JSON.stringify(shares));
     assert.deepEqual([fallen.particles, fallen.ice], [start.particles, 0]);
 
     await page.getByText("Freeze", { exact: true }).click();
-    await press(page, to);
+    await press(page, { x: 320, y: 235 });
     await until(visitor, ({ ice }) => ice > 0);
-    assert.ok(changed(liquid, await picture(page, `${backend}_frozen`)).length > 1000);
+    const frozen = await picture(page, `${backend}_frozen`);
+    assert.ok(changed(liquid, frozen).filter(({ x, y }) => Math.hypot(x - 320, y - 235) < 40).length > 1000);
 
     if (backend === "cpu") {
       await page.locator("summary").click();
