@@ -81,7 +81,9 @@ fn a_step_is_not_ready_while_the_ice_is_late(backend: Backend) {
     for _ in 0..20 {
         let _ = water.step().unwrap();
         end_frame(&mut water);
-        GPU.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        if water.as_cpu().is_none() {
+            GPU.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        }
     }
     let stalled = water.world().tick();
     assert!((1..10).contains(&stalled) && !water.is_ready() && water.step().unwrap() == Step::NotReady);
