@@ -60,7 +60,11 @@ pub enum WhenLate {
 
 impl WhenLate {
     pub(crate) fn delays(self) -> bool {
-        self == Self::Delay || self == Self::Wait && cfg!(target_arch = "wasm32")
+        self != Self::Skip && !self.waits()
+    }
+
+    pub(crate) fn waits(self) -> bool {
+        self == Self::Wait && !cfg!(target_arch = "wasm32")
     }
 }
 

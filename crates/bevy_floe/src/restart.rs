@@ -52,6 +52,8 @@ fn restart(
             restarted.write(WaterRestarted { water });
             has_restarted = true;
         }
+        #[cfg(feature = "render")]
+        floe.set_fallback(config.backend == Backend::Auto);
     }
     // While another water runs on, this one joins the open tick.
     if has_restarted && waters.are_fresh() {
@@ -77,7 +79,6 @@ fn blueprint(
         capacity: overrides.scene().map_or(0, |scene| scene.min_capacity).max(config.capacity),
         awake_capacity: overrides.scene().and_then(|scene| scene.awake_capacity).or(config.awake_capacity),
         is_on_gpu,
-        or_cpu: is_on_gpu && config.backend == Backend::Auto,
         report_lag: config.report_lag.unwrap_or(if is_on_gpu { GPU_REPORT_LAG } else { 0 }),
     }
 }

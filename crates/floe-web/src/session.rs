@@ -26,10 +26,12 @@ pub struct Machine {
 
 impl Machine {
     pub(crate) fn driver(&self, world: World) -> Result<Driver> {
-        Ok(match self.is_on_cpu {
+        let mut driver = match self.is_on_cpu {
             true => Driver::cpu(world),
-            false => Driver::gpu(world, self.gpu.device(), self.gpu.queue())?.or_cpu(),
-        })
+            false => Driver::gpu(world, self.gpu.device(), self.gpu.queue())?,
+        };
+        driver.set_fallback(true);
+        Ok(driver)
     }
 }
 
@@ -118,13 +120,9 @@ impl Session {
             Some((buffer, at_most)) => ParticleSource::Buffer { buffer, at_most: *at_most },
             None => ParticleSource::Slice(&in_memory),
         };
-        let mut solids = Vec::new();
-        for solid in self.solids().filter(|solid| solid.visible) {
-            solid.shape.for_each_part(solid.pose, |shape, pose| {
-                let part = Solid::new(shape.clone(), pose).free(solid.moving);
-                solids.push(part.hollow(solid.hollow).open_top(solid.open_top));
-            });
-        }
+        let solids = Vec::from_iter(self.solids().filter(|it| it.visible).map(|it| {
+            Solid::new(it.shape.clone(), it.pose).free(it.moving).hollow(it.hollow).open_top(it.open_top)
+        }));
         let world = self.water.world();
         let (still, colliders) =
             (Vec::from_iter(world.sleeping_water().map(StillWater::from)), world.draw_colliders(1.0));

@@ -14,7 +14,7 @@ use floe::{Collider, Key};
 use floe_render::{Material, StillWater};
 
 use super::{look::WaterLook, mesh::Meshed, sorting::Bounds};
-use crate::config::{WaterConfig, WhenLate};
+use crate::config::WaterConfig;
 use crate::extra::Extra;
 use crate::simulation::{
     Floe,
@@ -71,7 +71,7 @@ pub(super) fn show(
         let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
         let blend = if is_running { cadence.blend(through) } else { 1.0 };
         let awake = output::awake(floe, blend);
-        show_one(floe, awake, blend, config.when_late == WhenLate::Wait && !config.when_late.delays(), before)
+        show_one(floe, awake, blend, config.when_late.waits(), before)
     }));
 }
 

@@ -26,8 +26,6 @@ pub(crate) struct Blueprint {
     pub capacity: u32,
     pub awake_capacity: Option<u32>,
     pub is_on_gpu: bool,
-    /// Whether it moves to the CPU if the driver refuses a kernel.
-    pub or_cpu: bool,
     pub report_lag: u32,
 }
 
@@ -44,7 +42,7 @@ impl Blueprint {
         match device {
             _ if !self.is_on_gpu => Ok(Engine::cpu(world)),
             #[cfg(feature = "render")]
-            Some((device, queue, _)) => Engine::gpu(world, device.wgpu_device(), queue, self.or_cpu),
+            Some((device, queue, _)) => Engine::gpu(world, device.wgpu_device(), queue),
             _ => Err(floe::Error::NoAdapter(
                 "`Backend::Gpu` needs Bevy's renderer and the feature `render`; use `Backend::Auto` or `Cpu`"
                     .into(),

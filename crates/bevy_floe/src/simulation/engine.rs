@@ -33,9 +33,8 @@ impl Engine {
     }
 
     #[cfg(feature = "render")]
-    pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue, or_cpu: bool) -> Result<Self> {
+    pub fn gpu(world: World, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
         let driver = Driver::gpu(world, device, queue)?;
-        let driver = if or_cpu { driver.or_cpu() } else { driver };
         Ok(Self { driver, submitter: Some(Submitter::start(device, queue)?), shown: [None, None] })
     }
 

@@ -318,6 +318,11 @@ impl Floe {
         Ok(is_outdated || wants_reset)
     }
 
+    #[cfg(feature = "render")]
+    pub(crate) fn set_fallback(&mut self, on: bool) {
+        self.engine.set_fallback(on);
+    }
+
     /// Goes back to the snapshot that waits, if the water is ready for it, and returns it.
     pub(crate) fn restore_if_due(&mut self) -> floe::Result<Option<Snapshot>> {
         if !self.lifecycle.is_working() || self.loading.blocks_restore() {

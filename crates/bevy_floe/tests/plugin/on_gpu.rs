@@ -4,13 +4,16 @@ use bevy::{
     prelude::*,
     render::{
         error_handler::{RenderErrorHandler, RenderErrorPolicy},
-        renderer::RenderDevice,
+        renderer::{RenderAdapterInfo, RenderDevice},
     },
     time::TimeUpdateStrategy,
 };
 use bevy_floe::prelude::*;
 
-use crate::{rig::*, studio::drawing_rig};
+use crate::{
+    rig::*,
+    studio::{drawing_app_within, drawing_rig},
+};
 
 #[derive(Resource, Default)]
 struct FixedTicks(u64);
@@ -94,4 +97,33 @@ fn a_fast_fixed_clock_keeps_its_pace() {
         rig.run(1);
         assert_eq!(rig.resource::<FixedTicks>().0, 4 * frame);
     }
+}
+
+/// One that `Backend::Auto` takes for real hardware.
+fn rig_on_a_card(storage_buffers: u32) -> Rig {
+    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: storage_buffers, ..default() };
+    let mut rig = Rig::around(drawing_app_within("assets", limits));
+    rig.resource::<RenderAdapterInfo>().device_type = wgpu::DeviceType::DiscreteGpu;
+    rig.resource::<WaterConfig>().backend = Backend::Auto;
+    rig.spawn((Water::default(), WaterShape::cuboid(0.2, 0.2, 0.2)));
+    rig
+}
+
+#[test]
+fn auto_takes_the_water_to_the_cpu_when_a_kernel_is_refused() {
+    let mut rig = rig_on_a_card(7);
+    rig.run_until(|rig| rig.tick() >= 16);
+    assert!(!rig.floe().is_on_gpu());
+    assert_eq!(rig.particles().len(), 8);
+    assert!(rig.bounds().1.y < -0.2);
+}
+
+#[test]
+fn naming_the_backend_that_auto_chose_keeps_the_water() {
+    let mut rig = rig_on_a_card(8);
+    rig.run_until(|rig| rig.tick() >= 4);
+    assert!(rig.floe().is_on_gpu());
+    rig.resource::<WaterConfig>().backend = Backend::Gpu;
+    rig.run(2);
+    assert!(rig.tick() >= 6);
 }

@@ -26,10 +26,15 @@ pub fn drawing_rig(assets: &str) -> Rig {
 }
 
 pub fn drawing_app(assets: &str) -> App {
+    drawing_app_within(assets, default())
+}
+
+pub fn drawing_app_within(assets: &str, limits: wgpu::Limits) -> App {
     // Bevy's atmosphere needs that feature.
     let settings = WgpuSettings {
         priority: WgpuSettingsPriority::WebGPU,
         features: WgpuFeatures::FLOAT32_FILTERABLE,
+        limits,
         ..default()
     };
     let plugins = DefaultPlugins

@@ -85,13 +85,9 @@ impl Painter {
         let wetness = simulation.player.scene().wetness();
         self.wetness = wetness.map(|channel| simulation.water.channel(channel)).transpose()?;
         self.colliders = simulation.water.world().draw_colliders(1.0);
-        self.solids.clear();
-        for solid in simulation.player.solids().filter(|solid| solid.visible) {
-            solid.shape.for_each_part(solid.pose, |shape, pose| {
-                let part = Solid::new(shape.clone(), pose).free(solid.moving);
-                self.solids.push(part.hollow(solid.hollow).open_top(solid.open_top));
-            });
-        }
+        self.solids = Vec::from_iter(simulation.player.solids().filter(|it| it.visible).map(|it| {
+            Solid::new(it.shape.clone(), it.pose).free(it.moving).hollow(it.hollow).open_top(it.open_top)
+        }));
         let seconds = simulation.water.world().tick_seconds();
         self.with_shot(simulation, |studio, shot| studio.advance(shot, seconds))?;
         // Otherwise this work would count as the next tick's.

@@ -7,6 +7,10 @@ fn shoulder(light: vec3<f32>) -> vec3<f32> {
     return toed * inverseSqrt(toed * toed + 0.7);
 }
 
+fn light_at(pixel: vec2<u32>) -> vec3<f32> {
+    return shoulder(max(textureLoad(picture, pixel, 0).rgb, vec3(0.0)));
+}
+
 fn to_srgb(color: vec3<f32>) -> vec3<f32> {
     return select(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3(0.0031308));
 }
@@ -20,7 +24,7 @@ fn store(pixel: vec2<u32>, color: vec3<f32>) {
 
 @compute @workgroup_size(16, 8)
 fn tone_map(@builtin(global_invocation_id) id: vec3<u32>) {
-    store(id.xy, to_srgb(shoulder(max(textureLoad(picture, id.xy, 0).rgb, vec3(0.0)))));
+    store(id.xy, to_srgb(light_at(id.xy)));
 }
 
 @compute @workgroup_size(16, 8)
@@ -33,17 +37,13 @@ fn cover(@builtin(vertex_index) index: u32) -> @builtin(position) vec4<f32> {
     return vec4(4.0 * vec2(f32(index & 1u), f32(index >> 1u)) - 1.0, 0.0, 1.0);
 }
 
-fn light_at(position: vec4<f32>) -> vec3<f32> {
-    return shoulder(max(textureLoad(picture, vec2<u32>(position.xy), 0).rgb, vec3(0.0)));
-}
-
 // For a target that encodes sRGB itself.
 @fragment
 fn show_light(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    return vec4(light_at(position), 1.0);
+    return vec4(light_at(vec2<u32>(position.xy)), 1.0);
 }
 
 @fragment
 fn show_encoded(@builtin(position) position: vec4<f32>) -> @location(0) vec4<f32> {
-    return vec4(to_srgb(light_at(position)), 1.0);
+    return vec4(to_srgb(light_at(vec2<u32>(position.xy))), 1.0);
 }

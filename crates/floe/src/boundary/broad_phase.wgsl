@@ -23,7 +23,6 @@ import package::sources::force::force_fields;
 const LEEWAY = 2.5;
 const BODY_LEEWAY = 0.75;
 
-
 // No face of a collider comes nearer to a position before the next search.
 fn min_distance(index: u32, position: vec3<i32>) -> f32 {
     let arm = arm_to(index, position);
@@ -55,9 +54,10 @@ fn distance_to_box(shape: Primitive, position: vec3<i32>) -> f32 {
 
 @compute @workgroup_size(GROUP)
 fn broad_phase(@builtin(global_invocation_id) thread: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    let slot = min(slot_of(thread), params.slots - 1u);
+    let is_slot = slot_of(thread) < params.slots;
+    let slot = select(0u, slot_of(thread), is_slot);
     let position = load_position(slot).value;
-    let tag = select(EMPTY_TAG, load_position(slot).tag, slot == slot_of(thread));
+    let tag = select(EMPTY_TAG, load_position(slot).tag, is_slot);
     let velocity = load_velocity(slot);
     let horizon = CONTACT_RANGE + min(length(velocity.value) * interval_seconds(), 100.0) + LEEWAY;
     // The tree's boxes already allow for the colliders' own motion, and for MAX_CLEARANCE.

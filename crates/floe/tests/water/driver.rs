@@ -124,9 +124,12 @@ fn a_kernel_that_is_refused_is_named() {
 #[test]
 fn water_that_falls_back_at_once_gets_the_bits_of_the_cpu() {
     let gpu = narrow_gpu(1);
-    let mut water = Driver::gpu(frosty_world(), gpu.device(), gpu.queue()).unwrap().or_cpu();
+    let mut water = Driver::gpu(frosty_world(), gpu.device(), gpu.queue()).unwrap();
+    water.set_fallback(true);
+    water.set_profiling(true);
     run_on(&gpu, &mut water, 24).unwrap();
     assert!(matches!(water.fallback_cause(), Some(floe::Error::Kernel { .. })));
+    assert!(water.stage_times().iter().any(|(stage, _)| *stage == "density"));
     let mut particles = water.as_cpu().unwrap().particles();
     particles.sort_by_key(|particle| particle.id);
     assert!(particles == run(&mut Backend::Cpu.start(frosty_world()), 24));

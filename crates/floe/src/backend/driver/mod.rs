@@ -61,7 +61,7 @@ impl From<Backend> for Driver {
             #[cfg(feature = "gpu")]
             recording: Default::default(),
             #[cfg(all(feature = "cpu", feature = "gpu"))]
-            fallback: fallback::Fallback::Forbidden,
+            fallback: Default::default(),
         }
     }
 }
@@ -237,6 +237,10 @@ impl Driver {
 
     /// Starts timing each stage from zero, or stops. Timing slows a GPU a little.
     pub fn set_profiling(&mut self, on: bool) {
+        #[cfg(all(feature = "cpu", feature = "gpu"))]
+        {
+            self.fallback.is_profiling = on;
+        }
         either!(&mut self.backend, water => water.set_profiling(on));
     }
 
@@ -252,7 +256,7 @@ impl Driver {
         match &mut self.backend {
             Backend::Cpu(water) => water.set_spinning(on),
             #[cfg(feature = "gpu")]
-            Backend::Gpu(..) => {}
+            Backend::Gpu(..) => self.fallback.is_spinning = on,
         }
     }
 

@@ -104,13 +104,11 @@ impl Pipelines {
         }
     }
 
-    /// No step will then wait for a worker.
+    /// No step will then wait for a worker. The first that has a program compiles the kernels of those.
     pub fn compile_all(&mut self) -> Result<(), KernelError> {
         self.is_ordered.fill(true);
         self.compiled.compile(self.compiled.device(), (0..SOURCES.len()).collect(), &self.is_abandoned);
         self.hear_driver();
-        // Those of programs are compiled at their first use.
-        self.is_accepted[FOR_PROGRAMS] = true;
         self.check()
     }
 
@@ -144,7 +142,7 @@ impl Pipelines {
             !self.is_accepted[job]
                 && *answers[feature_of(job) as usize].get_or_insert_with(|| is_wanted(feature_of(job)))
         };
-        let mut missing: Vec<_> = (0..=FOR_PROGRAMS).filter(is_missing).collect();
+        let missing: Vec<_> = (0..=FOR_PROGRAMS).filter(is_missing).collect();
         if missing.is_empty() || self.refusal.is_some() {
             return false;
         }
@@ -157,12 +155,13 @@ impl Pipelines {
             self.workers.extend(thread::Builder::new().name("floe compiler".into()).spawn(work));
         }
         if self.workers.is_empty() {
-            missing.retain(|&job| self.compiled.made(job).is_none());
+            let unmade = missing.iter().copied().filter(|&job| self.compiled.made(job).is_none());
             let start = Instant::now();
-            let in_time = missing.into_iter().take_while(|_| start.elapsed() < SLICE);
+            let in_time = unmade.take_while(|_| start.elapsed() < SLICE);
             in_time.for_each(|job| self.compiled.make(self.compiled.device(), job));
+            self.hear_driver();
         }
-        true
+        self.refusal.is_none() && missing.iter().any(|&job| !self.is_accepted[job])
     }
 
     pub fn for_programs(&self) -> &OnceLock<Kernels> {

@@ -157,7 +157,7 @@ impl GpuWater {
         use Name::*;
         let sort = [SortCount, TotalSpans, ScanSpans, SortDeal, SortMove];
         let pairs = [Search, Density, DensityViscous, Forces, ForcesViscous];
-        let rest = [Begin, WallDensities, Integrate, IntegratePlain, Finish, Census];
+        let rest = [Begin, BroadPhase, WallDensities, Integrate, IntegratePlain, Finish, Census];
         let surveys = [MakeRoom, ClearBlocks, Survey, SurveyPlain, LinkBlocks, HideNodes];
         let solver = [Assemble, StartSolver, Multiply, Advance, FindGradients, ApplyPressure];
         let pass = &mut encoder.begin_compute_pass(&Default::default());

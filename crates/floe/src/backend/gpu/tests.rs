@@ -111,7 +111,8 @@ fn water_in_motion_carries_on_on_the_cpu_with_what_was_asked_meanwhile() {
             .set_collider(0, Collider::new(Shape::Cuboid { size: Vec3::new(2.0, 2.0, 0.6) }).hollow(true))
             .unwrap();
         world.add_water(&block(Vec3::new(-0.7, -0.7, 0.0))).unwrap();
-        let mut water = crate::Driver::gpu(world, gpu.device(), gpu.queue()).unwrap().or_cpu();
+        let mut water = crate::Driver::gpu(world, gpu.device(), gpu.queue()).unwrap();
+        water.set_fallback(true);
         let frame = |water: &mut crate::Driver, until| {
             if water.world().tick() < until {
                 let _ = water.step().unwrap();

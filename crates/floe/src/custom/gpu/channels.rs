@@ -77,12 +77,13 @@ impl GpuProgram {
         device.write_once(encoder, &[(&request, 0, bytemuck::bytes_of(&words))])?;
 
         let (view, cells) = (texture.create_view(&Default::default()), map.grid.cells());
-        let painter =
-            textures.painter(&device.raw, map.grid.is_plane()).bind(&device.raw, |name| match name {
-                "channel" => request.as_entire_binding(),
-                "store" => memory.store.as_entire_binding(),
-                _ => wgpu::BindingResource::TextureView(&view),
-            });
+        let painter = textures.painter(&device.raw, map.grid.is_plane());
+        painter.check()?;
+        let painter = painter.bind(&device.raw, |name| match name {
+            "channel" => request.as_entire_binding(),
+            "store" => memory.store.as_entire_binding(),
+            _ => wgpu::BindingResource::TextureView(&view),
+        });
         let groups = [cells.x.div_ceil(8), cells.y.div_ceil(8), cells.z];
         painter.dispatch(&mut encoder.begin_compute_pass(&Default::default()), groups);
         Ok(texture)
