@@ -83,27 +83,37 @@ fn crossings_of(cube: vec3<u32>) -> u32 {
     return dot(vec3<u32>((cube & vec3(3u)) == vec3(3u)), vec3(1u, 2u, 4u));
 }
 
+fn claim_block(place: vec3<u32>, is_by_wall: bool) {
+    let key = key_of(place, 0u);
+    // Most claims have been made before, and one trip to memory shows that.
+    let home = 4u * first_quad_of(home_of(key));
+    let held = vec3(atomicLoad(&block_table[home]), atomicLoad(&block_table[home + 1u]), atomicLoad(&block_table[home + IS_BY_WALL]));
+    if all(held.xy == key) && held.z >= u32(is_by_wall) {
+        return;
+    }
+    let found = insert(key);
+    let first = 4u * first_quad_of(found.x);
+    if is_by_wall {
+        atomicStore(&block_table[first + IS_BY_WALL], 1u);
+    }
+    if found.y == 1u {
+        let block = atomicAdd(&block_table[BLOCK_COUNT], 1u);
+        atomicStore(&block_table[first + INDEX], block);
+        if block < params.max_blocks {
+            set_header(block, ENTRY, found.x);
+            for (var axis = 0u; axis < 3u; axis++) {
+                set_header(block, PLACE + axis, place[axis]);
+            }
+        }
+    }
+}
+
 // Makes the blocks that a cube's corners are in.
 fn claim_blocks(cube: vec3<u32>, is_by_wall: bool) {
     let crossed = crossings_of(cube);
     // Goes through the subsets of those bits.
     for (var corner = crossed;; corner = (corner - 1u) & crossed) {
-        let place = (cube >> vec3(2u)) + corner_offset(corner);
-        let found = insert(key_of(place, 0u));
-        let first = 4u * first_quad_of(found.x);
-        if found.y == 1u {
-            let block = atomicAdd(&block_table[BLOCK_COUNT], 1u);
-            atomicStore(&block_table[first + INDEX], block);
-            if block < params.max_blocks {
-                set_header(block, ENTRY, found.x);
-                for (var axis = 0u; axis < 3u; axis++) {
-                    set_header(block, PLACE + axis, place[axis]);
-                }
-            }
-        }
-        if is_by_wall && atomicLoad(&block_table[first + IS_BY_WALL]) == 0u {
-            atomicStore(&block_table[first + IS_BY_WALL], 1u);
-        }
+        claim_block((cube >> vec3(2u)) + corner_offset(corner), is_by_wall);
         if corner == 0u {
             break;
         }
@@ -111,15 +121,34 @@ fn claim_blocks(cube: vec3<u32>, is_by_wall: bool) {
 }
 
 var<workgroup> claims: array<vec4<u32>, GROUP>;
+// The threads whose claims none of the few before them covers.
+var<workgroup> distinct: array<u32, GROUP>;
+var<workgroup> distinct_count: atomic<u32>;
 
-// The same for each thread that `wants` to, unless the one before it asks for as much. All threads must call it, once.
+// The same for each thread that `wants` to. Threads share out the corners, since one that took all eight in turn would
+// hold up the kernel. All must call it, once.
 fn claim_blocks_together(lane: u32, wants: bool, cube: vec3<u32>, is_by_wall: bool) {
     let claim = vec4(cube >> vec3(2u), select(0u, crossings_of(cube) | 8u | (u32(is_by_wall) << 4u), wants));
     claims[lane] = claim;
+    if lane == 0u {
+        atomicStore(&distinct_count, 0u);
+    }
     workgroupBarrier();
-    let before = claims[max(lane, 1u) - 1u];
-    if wants && (lane == 0u || any(before.xyz != claim.xyz) || (claim.w & ~before.w) != 0u) {
-        claim_blocks(cube, is_by_wall);
+    var is_new = wants;
+    for (var back = 1u; back <= 4u; back++) {
+        let before = claims[max(lane, back) - back];
+        is_new &= lane < back || any(before.xyz != claim.xyz) || (claim.w & ~before.w) != 0u;
+    }
+    if is_new {
+        distinct[atomicAdd(&distinct_count, 1u)] = lane;
+    }
+    workgroupBarrier();
+    let corners = 8u * atomicLoad(&distinct_count);
+    for (var corner = lane; corner < corners; corner += GROUP) {
+        let theirs = claims[distinct[corner / 8u]];
+        if (corner & 7u & ~theirs.w) == 0u {
+            claim_block(theirs.xyz + corner_offset(corner), (theirs.w & 16u) != 0u);
+        }
     }
 }
 

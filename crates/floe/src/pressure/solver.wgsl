@@ -11,13 +11,16 @@ import package::pressure::block_table::{
 import package::pressure::nodes::{fall, node_offset};
 import package::pressure::storage::{
     ANSWER, DENSITIES, DIRECTION, DOTS, EDGES, GROUPS, HEADER, INVERSE_BLOCK, INVERSE_DIAGONAL, INVERSE_OCTANT, LAST_ERROR,
-    LAST_LENGTH, LEAKS, LIFT, NEIGHBOURS, PRECONDITIONED, PRESSURE, PRODUCT, RESIDUAL, STEP, TOTAL, header_of,
+    LAST_LENGTH, LEAKS, LIFT, NEIGHBOURS, PLACE, PRECONDITIONED, PRESSURE, PRODUCT, RESIDUAL, STEP, TOTAL, header_of,
     set_header, set_value, value_of,
 };
 
 // What the last of three digits counts, for a dot product and for the two of a group's sum.
 const DOT_UNIT = 1.0 / 256.0;
 const GROUP_UNIT = 1.0 / 65536.0;
+
+// The first quad of `dots` has the count of blocks behind its digits, where `advance` reads it without a barrier.
+const COUNT_IN_DOTS = 3u;
 
 fn digits_of(value: f32) -> vec3<i32> {
     let high = round(value / 4294967296.0);
@@ -105,12 +108,12 @@ fn value_across(edge: Edge, column: u32) -> f32 {
     return select(value_of(select(edge.block, 0u, edge.block == ABSENT), column, edge.node), 0.0, edge.block == ABSENT);
 }
 
-// The inverses are of the node's diagonal, its octant's and its block's.
-fn precondition(block: u32, lane: u32, residual: f32, sums: vec2<f32>, inverses: vec3<f32>, last_total: f32) {
+// The inverses are of the node's diagonal, its octant's and its block's. `entry` is that of the lane's group.
+fn precondition(block: u32, lane: u32, residual: f32, sums: vec2<f32>, inverses: vec3<f32>, entry: u32, last_total: f32) {
     set_value(block, RESIDUAL, lane, residual);
     set_value(block, PRECONDITIONED, lane, dot(vec3(residual, sums), inverses));
     if lane < GROUP_LEVELS {
-        add_to_group(header_of(block, GROUPS + lane), 0u, sums.y, last_total);
+        add_to_group(entry, 0u, sums.y, last_total);
     }
     if lane == 0u {
         set_value(block, HEADER, TOTAL, sums.y);
@@ -125,7 +128,11 @@ fn start_solver(
 ) {
     const_assert GROUP_LEVELS == 4u;
     let count = uniform_block_count(lane);
+    if group.x == 0u && lane == 0u {
+        atomicStore(&dots[COUNT_IN_DOTS], count);
+    }
     for (var block = group.x; block < count; block += groups.x) {
+        let entry = header_of(block, GROUPS + lane % GROUP_LEVELS);
         let own = value_of(block, PRESSURE, lane);
         let leak = value_of(block, LEAKS, lane);
         var residual = value_of(block, RESIDUAL, lane) - leak * own;
@@ -136,21 +143,20 @@ fn start_solver(
             let edge = edge_of(block, lane, way);
             residual -= edge.weight * (own - value_across(edge, PRESSURE));
             diagonals += edge.weight * vec3(1.0, f32((node_offset(lane)[way % 3u] & 1u) == way / 3u), f32(edge.leaves));
-            for (var level = 0u; level < GROUP_LEVELS && edge.leaves; level++) {
-                let is_outside = edge.block == ABSENT || header_of(edge.block, GROUPS + level) != header_of(block, GROUPS + level);
-                of_groups[level] += select(0.0, edge.weight, is_outside);
-            }
+            let face = select(header_of(block, PLACE + way % 3u) + way / 3u, 0u, edge.block == ABSENT);
+            let is_outside = vec4(face) % vec4(2u, 4u, 8u, 16u) == vec4(0u);
+            of_groups += select(vec4(0.0), vec4(edge.weight * f32(edge.leaves)), is_outside);
         }
         let upper = add_up(lane, of_groups).block;
         let totals = add_up(lane, vec4(residual, diagonals));
         let inverses = 1.0 / vec3(diagonals.x, totals.octant.z, totals.block.w);
-        precondition(block, lane, residual, vec2(totals.octant.x, totals.block.x), inverses, 0.0);
+        precondition(block, lane, residual, vec2(totals.octant.x, totals.block.x), inverses, entry, 0.0);
         set_value(block, INVERSE_DIAGONAL, lane, inverses.x);
         set_value(block, INVERSE_OCTANT, lane, inverses.y);
         set_value(block, DIRECTION, lane, 0.0);
         set_value(block, STEP, lane, 0.0);
         if lane < GROUP_LEVELS {
-            add_to_group(header_of(block, GROUPS + lane), 1u, upper[lane], 0.0);
+            add_to_group(entry, 1u, upper[lane], 0.0);
         } else if lane < 7u * GROUP_LEVELS {
             let other = header_of(block, NEIGHBOURS + lane / GROUP_LEVELS - 1u);
             set_header(block, GROUPS + lane, header_of(select(other, block, other == ABSENT), GROUPS + lane % GROUP_LEVELS));
@@ -177,8 +183,7 @@ fn multiply(
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
-    let count = uniform_block_count(lane);
-    for (var block = group.x; block < count; block += groups.x) {
+    for (var block = group.x; block < block_count(); block += groups.x) {
         let entry = header_of(block, GROUPS + min(lane, 7u * GROUP_LEVELS - 1u));
         let before = value_of(block, HEADER, DOTS + lane % 2u);
         var own = value_of(block, PRECONDITIONED, lane);
@@ -218,34 +223,46 @@ fn multiply(
     }
 }
 
+// The block's last error, length and total. Only the thread that writes these reads them, which spares a storage barrier.
+var<workgroup> last: vec3<f32>;
+
 @compute @workgroup_size(BLOCK_NODES)
 fn advance(
     @builtin(local_invocation_index) lane: u32,
     @builtin(workgroup_id) group: vec3<u32>,
     @builtin(num_workgroups) groups: vec3<u32>,
 ) {
+    let count = dot_quads[0][COUNT_IN_DOTS];
     let error = dot_product(0u);
     let product = dot_product(1u);
-    let count = uniform_block_count(lane);
     for (var block = group.x; block < count; block += groups.x) {
-        let turn = error / value_of(block, HEADER, LAST_ERROR);
-        let curvature = product - turn * error / value_of(block, HEADER, LAST_LENGTH);
+        let entry = header_of(block, GROUPS + lane % GROUP_LEVELS);
+        let inverses = vec3(value_of(block, INVERSE_DIAGONAL, lane), value_of(block, INVERSE_OCTANT, lane), value_of(block, HEADER, INVERSE_BLOCK));
+        var direction = value_of(block, DIRECTION, lane);
+        var step = value_of(block, STEP, lane);
+        var pressure = value_of(block, PRESSURE, lane);
+        var residual = value_of(block, RESIDUAL, lane);
+        let preconditioned = value_of(block, PRECONDITIONED, lane) + value_of(block, HEADER, LIFT);
+        let multiplied = value_of(block, PRODUCT, lane);
+        if lane == 0u {
+            last = vec3(value_of(block, HEADER, LAST_ERROR), value_of(block, HEADER, LAST_LENGTH), value_of(block, HEADER, TOTAL));
+        }
+        workgroupBarrier();
+        let last_total = last.z;
+        let turn = error / last.x;
+        let curvature = product - turn * error / last.y;
         let goes_on = error > TOLERANCE * f32(count) && curvature > 0.0;
         let stride = error / curvature;
-        let last_total = value_of(block, HEADER, TOTAL);
-        let inverses = vec3(value_of(block, INVERSE_DIAGONAL, lane), value_of(block, INVERSE_OCTANT, lane), value_of(block, HEADER, INVERSE_BLOCK));
-        let direction = value_of(block, PRECONDITIONED, lane) + value_of(block, HEADER, LIFT) + value_of(block, DIRECTION, lane) * turn;
-        let step = value_of(block, PRODUCT, lane) + value_of(block, STEP, lane) * turn;
-        let pressure = value_of(block, PRESSURE, lane) + direction * stride;
-        let residual = value_of(block, RESIDUAL, lane) - step * stride;
-        // All have read the header before any writes it.
-        storageBarrier();
+        direction = preconditioned + direction * turn;
+        step = multiplied + step * turn;
+        pressure += direction * stride;
+        residual -= step * stride;
         let totals = add_up(lane, vec4(residual, 0.0, 0.0, 0.0));
         if goes_on {
             set_value(block, DIRECTION, lane, direction);
             set_value(block, STEP, lane, step);
             set_value(block, PRESSURE, lane, pressure);
-            precondition(block, lane, residual, vec2(totals.octant.x, totals.block.x), inverses, last_total);
+            precondition(block, lane, residual, vec2(totals.octant.x, totals.block.x), inverses, entry, last_total);
             if lane == 0u {
                 set_value(block, HEADER, LAST_ERROR, error);
                 set_value(block, HEADER, LAST_LENGTH, stride);

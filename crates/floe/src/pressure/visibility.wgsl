@@ -24,52 +24,72 @@ fn facing(normal: vec3<f32>) -> u32 {
     return axis + 3u * u32(normal[axis] > 0.0);
 }
 
-var<workgroup> block_rows: array<vec4<u32>, 25>;
+// The cubes around a block's nodes lie in 25 rows, and this many threads share each.
+const ROW_THREADS = 5u;
+
 // For each way, how far against it any water lies, and then how far along it any wall that faces it does.
 var<workgroup> extremes: array<atomic<i32>, 12>;
 
 const NOWHERE = -0x3fffffff;
 
-// All threads of the block's workgroup must call it.
-fn may_be_contested(block: u32, lane: u32) -> bool {
+// The box around the water that a thread has seen.
+var<private> low: vec3<i32>;
+var<private> high: vec3<i32>;
+
+fn widen_extremes(survey: vec4<u32>, position: vec3<i32>) {
+    // Far water may share the entries.
+    if (survey.w & FLOWS) == 0u || any(vec3<u32>(position + 4 * i32(cube_side())) >= vec3(13u * cube_side())) {
+        return;
+    }
+    low = min(low, position);
+    high = max(high, position);
+    if is_by_wall(survey) {
+        let wall = wall_of(survey);
+        let way = facing(wall.xyz);
+        let along = select(position[way % 3u], -position[way % 3u], way < 3u);
+        atomicMax(&extremes[6u + way], along - i32((wall.w + BEHIND) * params.units_per_spacing));
+    }
+}
+
+// All threads of the block's workgroup must call it, and then `find_viewpoints`.
+fn clear_extremes(thread: u32) {
+    workgroupBarrier();
+    if thread < 12u {
+        atomicStore(&extremes[thread], NOWHERE);
+    }
+    workgroupBarrier();
+}
+
+fn find_extremes(block: u32, thread: u32) {
     let first = place_of(block) * 4u - 1u;
-    let has_walls = table_quad(first_quad_of(header_of(block, ENTRY)))[IS_BY_WALL] != 0u;
-    workgroupBarrier();
-    if lane < 25u && has_walls {
-        block_rows[lane] = row_of_cubes(first + vec3(0u, lane % 5u, lane / 5u), 5u);
+    let row = row_of_cubes(first + vec3(0u, thread / ROW_THREADS % 5u, thread / ROW_THREADS / 5u), 5u);
+    if table_quad(first_quad_of(header_of(block, ENTRY)))[IS_BY_WALL] == 0u {
+        return;
     }
-    if lane < 12u {
-        atomicStore(&extremes[lane], NOWHERE);
-    }
-    workgroupBarrier();
     let origin = position_of_node(first);
-    var low = vec3(-NOWHERE);
-    var high = vec3(NOWHERE);
-    // Eight threads take a row.
-    for (var row = lane / 8u; row < 25u && has_walls; row += BLOCK_NODES / 8u) {
-        for (var at = lane % 8u; at < length_of_row(block_rows[row]); at += 8u) {
-            let slot = slot_in_row(block_rows[row], at);
-            let survey = load_coarse_row(slot);
-            let position = load_position(slot).value - origin;
-            // Far water may share the entries.
-            if (survey.w & FLOWS) == 0u || any(vec3<u32>(position + 4 * i32(cube_side())) >= vec3(13u * cube_side())) {
-                continue;
-            }
-            low = min(low, position);
-            high = max(high, position);
-            if is_by_wall(survey) {
-                let wall = wall_of(survey);
-                let way = facing(wall.xyz);
-                let along = select(position[way % 3u], -position[way % 3u], way < 3u);
-                atomicMax(&extremes[6u + way], along - i32((wall.w + BEHIND) * params.units_per_spacing));
-            }
+    low = vec3(-NOWHERE);
+    high = vec3(NOWHERE);
+    for (var at = thread % ROW_THREADS; at < length_of_row(row); at += 4u * ROW_THREADS) {
+        // Four are fetched at once, so that their latencies overlap.
+        var surveys: array<vec4<u32>, 4>;
+        var positions: array<vec3<i32>, 4>;
+        for (var ahead = 0u; ahead < 4u; ahead++) {
+            let slot = slot_in_row(row, min(at + ahead * ROW_THREADS, length_of_row(row) - 1u));
+            surveys[ahead] = load_coarse_row(slot);
+            positions[ahead] = load_position(slot).value - origin;
         }
+        widen_extremes(surveys[0], positions[0]);
+        widen_extremes(surveys[1], positions[1]);
+        widen_extremes(surveys[2], positions[2]);
+        widen_extremes(surveys[3], positions[3]);
     }
-    for (var axis = 0u; axis < 3u && has_walls; axis++) {
+    for (var axis = 0u; axis < 3u; axis++) {
         atomicMax(&extremes[axis], high[axis]);
         atomicMax(&extremes[3u + axis], -low[axis]);
     }
-    workgroupBarrier();
+}
+
+fn may_be_contested() -> bool {
     var is_past = false;
     for (var way = 0u; way < 6u; way++) {
         is_past |= atomicLoad(&extremes[way]) + atomicLoad(&extremes[6u + way]) > 0;
@@ -127,10 +147,19 @@ fn viewpoint_of(node: vec3<u32>) -> u32 {
     return select(ABSENT, nearest[6], lowest < -BEHIND);
 }
 
-// All threads of the block's workgroup must call it.
-fn find_viewpoints(block: u32, lane: u32) {
+fn find_viewpoints(block: u32, thread: u32) {
+    if thread < 25u * ROW_THREADS {
+        find_extremes(block, thread);
+    }
+    workgroupBarrier();
+    if thread < BLOCK_NODES {
+        store_viewpoint(block, thread);
+    }
+}
+
+fn store_viewpoint(block: u32, lane: u32) {
     var viewpoint = ABSENT;
-    if may_be_contested(block, lane) {
+    if may_be_contested() {
         viewpoint = viewpoint_of(place_of(block) * 4u + gathering_node(lane));
     }
     blocks[word_of(block, VIEWPOINT, node_index(gathering_node(lane)))] = viewpoint;
