@@ -20,6 +20,10 @@ const REPORT_LAG: u32 = 8;
 const TICK_BUDGET: f64 = 4.0;
 const PICTURE_BUDGET: f64 = 8.0;
 
+/// A GPU that has idled takes seconds to raise its clock. So a run is repeated for this long, and the best counts; ms.
+const LOADING_PATIENCE: f64 = 300.0;
+const BENCHMARK_PATIENCE: f64 = 3000.0;
+
 /// The first picture that is tried, which any machine should finish.
 const SMALL: UVec2 = UVec2::new(320, 180);
 const MIN_PIXELS: u32 = 640 * 360;
@@ -68,29 +72,40 @@ async fn play(machine: &Machine, session: &mut Session, ticks: u64) -> Result<f6
     Ok(if session.water.as_cpu().is_some() { working_ms } else { milliseconds(start) } / ticks as f64)
 }
 
+async fn time_dam_break(machine: &Machine, spacing: f32, ticks: u64) -> Result<Run> {
+    let scene = BuiltIn::named("dam_break")?.scene()?.with_spacing(spacing);
+    let (particles, capacity) = (scene.particles(), scene.capacity()?);
+    let mut session = Session::exactly(machine, scene, capacity, REPORT_LAG)?;
+    // The first ticks wait for kernels, and send the water.
+    play(machine, &mut session, 2).await?;
+    let tick_ms = play(machine, &mut session, ticks).await?;
+    Ok(Run { session, particles, tick_ms })
+}
+
 /// Takes ever finer dam breaks for so many ticks, until one needs more than `enough_ms` a tick.
-async fn time_ticks(machine: &Machine, ticks: u64, enough_ms: f64) -> Result<Run> {
+async fn time_ticks(machine: &Machine, ticks: u64, enough_ms: f64, patience: f64) -> Result<Run> {
     let mut rung = 0;
     loop {
-        let scene = BuiltIn::named("dam_break")?.scene()?.with_spacing(SPACINGS[rung]);
-        let (particles, capacity) = (scene.particles(), scene.capacity()?);
-        let mut session = Session::exactly(machine, scene, capacity, REPORT_LAG)?;
-        // The first ticks wait for kernels, and send the water.
-        play(machine, &mut session, 2).await?;
-        let tick_ms = play(machine, &mut session, ticks).await?;
-        rung += 1;
-        if tick_ms > enough_ms || rung == SPACINGS.len() {
-            return Ok(Run { session, particles, tick_ms });
+        let start = Instant::now();
+        let mut best = time_dam_break(machine, SPACINGS[rung], ticks).await?;
+        if best.tick_ms > enough_ms || rung + 1 == SPACINGS.len() {
+            while milliseconds(start) < patience {
+                best.tick_ms =
+                    best.tick_ms.min(time_dam_break(machine, SPACINGS[rung], ticks).await?.tick_ms);
+            }
+            return Ok(best);
         }
+        rung += 1;
     }
 }
 
-/// The milliseconds of a whole picture, backdrop included, in the best of a few short runs.
+/// The milliseconds of a whole picture, backdrop included.
 async fn time_pictures(
     machine: &Machine,
     session: &mut Session,
     quality: Quality,
     size: UVec2,
+    patience: f64,
 ) -> Result<f64> {
     let gpu = &machine.gpu;
     let mut studio = Studio::new(gpu.device(), gpu.queue(), size.x, size.y)?;
@@ -109,10 +124,10 @@ async fn time_pictures(
         (0..count).try_for_each(|_| session.show(&mut studio, quality, &target))?;
         Fence::new(gpu).wait(gpu).await.map(|()| milliseconds(start) / f64::from(count))
     };
-    // The first compiles the shaders, and a GPU that has idled meanwhile takes a while to raise its clock.
+    // The first compiles the shaders.
     draw(1).await?;
-    let mut least = draw(1).await?;
-    for _ in 0..2 {
+    let (start, mut least) = (Instant::now(), draw(1).await?);
+    while milliseconds(start) < patience {
         least = least.min(draw((150.0 / least).clamp(1.0, 20.0) as u32).await?);
     }
     Ok(least)
@@ -120,16 +135,19 @@ async fn time_pictures(
 
 /// Measures for a second or two.
 pub async fn fit(machine: &Machine) -> Result<Fit> {
-    let Run { mut session, particles, tick_ms } = time_ticks(machine, 20, TICK_BUDGET).await?;
+    let Run { mut session, particles, tick_ms } =
+        time_ticks(machine, 20, TICK_BUDGET, LOADING_PATIENCE).await?;
     // Finer water takes more substeps as well.
     let particles = (particles as f64 * (TICK_BUDGET / tick_ms).powf(0.8)).clamp(2e3, 2.5e5) as u32;
     let mut fit = Fit { particles, quality: Quality::Low, pixels: MIN_PIXELS };
-    if time_pictures(machine, &mut session, Quality::Low, SMALL).await? < 4.0 * PICTURE_BUDGET {
-        let high_ms = time_pictures(machine, &mut session, Quality::High, FULL_HD).await?;
+    let mut time =
+        async |quality, size| time_pictures(machine, &mut session, quality, size, LOADING_PATIENCE).await;
+    if time(Quality::Low, SMALL).await? < 4.0 * PICTURE_BUDGET {
+        let high_ms = time(Quality::High, FULL_HD).await?;
         let mut ms = high_ms;
         // Half the pixels look better than the low quality does.
         if high_ms > 2.0 * PICTURE_BUDGET {
-            ms = time_pictures(machine, &mut session, Quality::Low, FULL_HD).await?;
+            ms = time(Quality::Low, FULL_HD).await?;
         }
         // Where the backdrop takes most of the time, the low quality saves little.
         if ms > 0.7 * high_ms {
@@ -147,7 +165,8 @@ pub async fn benchmark(machine: &Machine, say: impl Fn(&str)) -> Result<String> 
     let mut parts = Vec::new();
     let mut time = async |is_on_cpu| {
         say(if is_on_cpu { "Simulating on the CPU" } else { "Simulating on the GPU" });
-        let run = time_ticks(&Machine { is_on_cpu, ..machine.clone() }, 120, 20.0).await?;
+        let run =
+            time_ticks(&Machine { is_on_cpu, ..machine.clone() }, 120, 20.0, BENCHMARK_PATIENCE).await?;
         let backend = if run.session.water.as_cpu().is_some() { "CPU" } else { "GPU" };
         parts.push(format!("{backend}: {} particles, {:.2} ms a tick", run.particles, run.tick_ms));
         anyhow::Ok(run)
@@ -157,12 +176,12 @@ pub async fn benchmark(machine: &Machine, say: impl Fn(&str)) -> Result<String> 
         run = time(false).await?;
     }
     say("Drawing");
-    let small_ms = time_pictures(machine, &mut run.session, Quality::Low, SMALL).await?;
+    let small_ms = time_pictures(machine, &mut run.session, Quality::Low, SMALL, LOADING_PATIENCE).await?;
     if small_ms > 100.0 {
         parts.push(format!("{}x{} low: {small_ms:.0} ms a picture", SMALL.x, SMALL.y));
     } else {
         for (name, quality) in [("low", Quality::Low), ("high", Quality::High)] {
-            let ms = time_pictures(machine, &mut run.session, quality, FULL_HD).await?;
+            let ms = time_pictures(machine, &mut run.session, quality, FULL_HD, BENCHMARK_PATIENCE).await?;
             parts.push(format!("{}x{} {name}: {ms:.2} ms a picture", FULL_HD.x, FULL_HD.y));
         }
     }
