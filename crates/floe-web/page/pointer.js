@@ -3,6 +3,9 @@
 /** Radians for a drag over the picture's height. */
 const TURN = 3;
 
+/** Two fingers never land at once, so the first waits this long before it uses a tool; ms. */
+const SECOND_FINGER_MS = 150;
+
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {import("./demo.js").Demo} demo
@@ -13,6 +16,21 @@ export function listen(canvas, demo, tool) {
   /** @type {Map<number, PointerEvent>} */
   const held = new Map();
   let isLooking = false;
+  /** @type {number | undefined} */
+  let delay;
+
+  /** @type {() => void} */
+  const stopWaiting = () => {
+    clearTimeout(delay);
+    delay = undefined;
+  };
+
+  /** @type {() => void} */
+  const press = () => {
+    stopWaiting();
+    const { name, size } = tool();
+    demo.press(name, size);
+  };
 
   /** @type {(event: PointerEvent) => void} */
   const point = (event) =>
@@ -27,14 +45,12 @@ export function listen(canvas, demo, tool) {
   canvas.addEventListener("pointerdown", (event) => {
     canvas.setPointerCapture(event.pointerId);
     held.set(event.pointerId, event);
-    const { name, size } = tool();
-    isLooking = held.size > 1 || event.button !== 0 || name === "look";
-    if (isLooking) {
-      demo.cancel();
-    } else {
-      point(event);
-      demo.press(name, size);
-    }
+    stopWaiting();
+    isLooking = held.size > 1 || event.button !== 0 || tool().name === "look";
+    if (isLooking) return demo.cancel();
+    point(event);
+    if (event.pointerType === "touch") delay = window.setTimeout(press, SECOND_FINGER_MS);
+    else press();
   });
 
   canvas.addEventListener("pointermove", (event) => {
@@ -48,6 +64,7 @@ export function listen(canvas, demo, tool) {
 
   canvas.addEventListener("lostpointercapture", (event) => {
     held.delete(event.pointerId);
+    if (delay !== undefined) press();
     demo.release();
   });
 

@@ -67,6 +67,19 @@ async function picture(page, name) {
   return PNG.sync.read(await page.screenshot({ style, path: folder && `${folder}/${name}.png` }));
 }
 
+/** The second finger lands some frames after the first, but before any timer is due. */
+async function touchWithTwoFingers({ page }, first) {
+  const session = await page.context().newCDPSession(page);
+  const touch = (type, ...points) =>
+    session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map((point, id) => ({ ...point, id })) });
+  await page.evaluate(() => void Object.assign(window, { heldTimeout: window.setTimeout, setTimeout: () => 0 }));
+  await touch("touchStart", first);
+  await page.evaluate(() => void (window.setTimeout = window.heldTimeout));
+  for (let frame = 0; frame < 3; frame++) await page.evaluate(() => window.runFrame());
+  await touch("touchStart", first, { x: first.x + 40, y: first.y });
+  await touch("touchEnd");
+}
+
 /** The places of the pixels for which `holds`, which is given the offset of each one's bytes. */
 function pixels(holds) {
   const all = Array.from({ length: WIDTH * HEIGHT }, (_, index) => index).filter((index) => holds(4 * index));
@@ -113,6 +126,11 @@ for (const [backend, press] of [
     assert.deepEqual([fallen.particles, fallen.ice], [start.particles, 0]);
 
     await page.getByText("Freeze", { exact: true }).click();
+    if (backend === "cpu") {
+      await touchWithTwoFingers(visitor, { x: 320, y: 235 });
+      const later = await until(visitor, ({ seconds }) => seconds >= fallen.seconds + 0.6);
+      assert.equal(later.ice, 0, "two fingers only look around");
+    }
     await press(page, { x: 320, y: 235 });
     await until(visitor, ({ ice }) => ice > 0);
     const frozen = await picture(page, `${backend}_frozen`);
