@@ -112,7 +112,11 @@ pub struct Params {
     /// The bounds on the coarse pressure at a node, in heads of the main liquid.
     pub min_node_pressure: f32,
     pub max_node_pressure: f32,
-    pub padding: [u32; 3],
+    /// The time within which the coarse pressure would take away the water's divergence, s.
+    pub projection_seconds: f32,
+    /// See [`EASING_RATE`](crate::pressure::equation::EASING_RATE).
+    pub easing_rate: f32,
+    pub padding: u32,
     /// What the particles that the backend held are moved by, in position units.
     pub shift: IVec3,
     pub padding_b: u32,

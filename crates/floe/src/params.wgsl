@@ -63,6 +63,8 @@ struct Params {
     is_mixed: u32,
     min_node_pressure: f32,
     max_node_pressure: f32,
+    projection_seconds: f32,
+    easing_rate: f32,
     shift: vec3<i32>,
     @align(16) liquids: array<LiquidParams, MAX_LIQUIDS>,
 }

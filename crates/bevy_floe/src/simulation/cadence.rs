@@ -9,7 +9,7 @@ use bevy::prelude::Resource;
 /// The water takes about this long a tick of the game's clock, s. With less, a frame holds more ticks than a GPU may be behind.
 const PREFERRED: f32 = 1.0 / 64.0;
 
-/// In slow motion it takes at least this long a tick of its own, s. With less it is stiff and fizzes; with more it is drawn
+/// In slow motion it takes at least this long a tick of its own, s. With less it runs ticks that show nothing new; with more it is drawn
 /// further behind its bodies.
 const SHORTEST: f32 = 1.0 / 150.0;
 

@@ -26,6 +26,7 @@ use crate::particles::Particles;
 pub const PROJECTION_INTERVALS: f32 = 1.5;
 
 /// How fast the grid takes an excess of density away, 1/s. Faster, crowded water is thrown; slower, it piles up.
+/// Big water takes longer, as it does to fall.
 pub const EASING_RATE: f32 = 18.0;
 
 /// The leak for each unit of surface. It puts zero pressure just outside the last particles. With less, a
@@ -113,8 +114,7 @@ impl Scene<'_> {
     /// The difference of pressure from node to node that takes away a unit of speed within `τ`.
     #[inline(always)]
     pub fn braking(&self) -> f32 {
-        self.pitch()
-            / (PROJECTION_INTERVALS * (2.0 * self.params.sort_lead + self.params.dt) * self.params.head)
+        self.pitch() / (self.params.projection_seconds * self.params.head)
     }
 }
 
@@ -222,7 +222,7 @@ impl Sums {
         let held = (-guess - HELD_BELOW).clamp(0.0, 1.0) * (1.0 - 2.0 * upward).clamp(0.0, 1.0);
         let by_air = (by_slope + by_film) / (1.0 + suction_hold * held);
         let give = GIVE * (fill + 1.0);
-        let source = flux + self.state.z * (EASING_RATE * pitch * braking) + give * guess;
+        let source = flux + self.state.z * (scene.params.easing_rate * pitch * braking) + give * guess;
         (
             (LEAK * by_air + BODY_LEAK * by_body + self.opening * leak_of_opening(scene, guess) + give)
                 / density,

@@ -1,7 +1,7 @@
 // The Poisson equation. Each node gathers the particles of the eight cubes around it.
 
 import package::constants::{
-    ABSENT, BARE_BELOW, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EASING_RATE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
+    ABSENT, BARE_BELOW, BLOCK_NODES, CONTACT_RANGE, DEEP, DEEP_SLOPE_NOISE, EXPOSED, FALLING, FLOWS, GIVE, LEAK,
     BODY_LEAK, FILM_NOISE, HELD_BELOW, COVERED_DEPTH, SLOPE_NOISE, THIN_EDGE,
 };
 import package::geometry::math::normalize_or;
@@ -82,7 +82,7 @@ fn row_of_sums(density: f32, suction_hold: f32) -> vec3<f32> {
     let held = saturate(-guess - HELD_BELOW) * saturate(1.0 - 2.0 * upward);
     let by_air = (by_slope + by_film) / (1.0 + suction_hold * held);
     let give = GIVE * (fill + 1.0);
-    let source = flux + sums.state.z * (EASING_RATE * pitch() * braking()) + give * guess;
+    let source = flux + sums.state.z * (params.easing_rate * pitch() * braking()) + give * guess;
     return vec3((LEAK * by_air + BODY_LEAK * by_body + into_cavities * leak_of_opening(guess) + give) / density, source, guess * density);
 }
 

@@ -1,6 +1,6 @@
 // Where the nodes are.
 
-import package::constants::{PROJECTION_INTERVALS, SLICES};
+import package::constants::SLICES;
 import package::neighbours::grid::{neighbour_grid, row_offset};
 import package::neighbours::sort::cell_starts;
 import package::params::params;
@@ -18,7 +18,7 @@ fn fall() -> vec3<f32> {
 }
 
 fn braking() -> f32 {
-    return pitch() / (PROJECTION_INTERVALS * (2.0 * params.sort_lead + params.dt) * params.head);
+    return pitch() / (params.projection_seconds * params.head);
 }
 
 struct InCube {

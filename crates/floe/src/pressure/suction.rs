@@ -7,7 +7,6 @@
 use glam::Vec3A;
 
 use super::{
-    equation::EASING_RATE,
     nodes::Scene,
     survey::{EXPOSED_SLOPE, FULL_NEARNESS, Survey},
 };
@@ -87,5 +86,5 @@ pub fn closing(scene: Scene, survey: &Survey, velocity: Vec3A, vacuum: f32) -> f
     let spare = (1.0 - survey.last_pressure() / (CLOSING_LIMIT * vacuum)).max(0.0);
     let lag = survey.slope().dot(velocity)
         - survey.slope().length() * CLOSING_SPEED * spare * scene.params.head.sqrt();
-    lag.min(0.0) / (FLAT_SLOPE * EASING_RATE)
+    lag.min(0.0) / (FLAT_SLOPE * scene.params.easing_rate)
 }

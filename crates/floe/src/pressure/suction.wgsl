@@ -2,7 +2,7 @@
 
 import package::boundary::sight::sees;
 import package::constants::{
-    CAVITATION, CLOSING_LIMIT, CLOSING_SPEED, EASING_RATE, EXPOSED_SLOPE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING,
+    CAVITATION, CLOSING_LIMIT, CLOSING_SPEED, EXPOSED_SLOPE, FLAT_SLOPE, FREE_BELOW, FULL_NEARNESS, INTRUDING,
     OPEN_AIR, OPEN_SKY, OPEN_SLOPE, SUCTION, VENTED,
 };
 import package::geometry::fixed_point::to_units;
@@ -31,5 +31,5 @@ fn gets_vented(position: vec3<i32>, state: u32, survey: vec4<u32>, nearness: f32
 
 fn closing(slope: vec3<f32>, pressure: f32, velocity: vec3<f32>, vacuum: f32) -> f32 {
     let spare = max(1.0 - pressure / (CLOSING_LIMIT * vacuum), 0.0);
-    return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * spare * sqrt(params.head), 0.0) / (FLAT_SLOPE * EASING_RATE);
+    return min(dot(slope, velocity) - length(slope) * CLOSING_SPEED * spare * sqrt(params.head), 0.0) / (FLAT_SLOPE * params.easing_rate);
 }

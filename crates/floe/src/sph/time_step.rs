@@ -22,6 +22,7 @@ use crate::{
         Statistics,
         packing::{COARSE_STEPS, COMPRESSION_STEP, MAX_COMPRESSION, MAX_PULL},
     },
+    pressure::equation::{EASING_RATE, PROJECTION_INTERVALS},
     settings::Settings,
     substance::Substance,
 };
@@ -37,6 +38,14 @@ const SOUND_CFL: f32 = 1.3;
 /// this many spacings. Staler ones pump energy into a splash, and fresher ones cost more sorts and searches.
 const SUBSTEPS_PER_SEARCH: f32 = 6.0;
 const TRAVEL_PER_SEARCH: f32 = 8.0;
+
+/// A tick that is briefer than this, in units of `√(s / g)`, gets the coarse pressure that one so long would. A grid that acted
+/// sooner would fight the particles' own noise, which kills waves and makes a pool fizz.
+const BRIEF_TICK: f32 = 0.15;
+
+/// In a tick of one substep, sound is at most this many times as fast as it must be. Viscosities grow with it, so with more
+/// brief ticks make water thick; with less, it is soft in an impact.
+const SPARE_STIFFNESS: f32 = 1.3;
 
 /// Artificial viscosity, in units of the speed of sound times the spacing. With less the particles' own
 /// noise lasts, and with more waves die sooner.
@@ -150,10 +159,9 @@ fn resolved_share(tension: f32, settings: &Settings, spacing: f32) -> f32 {
     (16.0 * capillary_squared - 1.0).clamp(0.0, 1.0)
 }
 
-/// A time as the controller feels it. Big water bounces slowly, and stiffness that followed the
-/// bounce would drive it.
-fn felt(seconds: f32, spacing: f32) -> f32 {
-    seconds / (spacing / 0.1).sqrt().max(1.0)
+/// A time or a rate as big water feels it. That bounces slowly, and whatever followed the bounce would drive it.
+fn felt(value: f32, spacing: f32) -> f32 {
+    value / (spacing / 0.1).sqrt().max(1.0)
 }
 
 /// The controller's memory.
@@ -197,6 +205,8 @@ pub struct Schedule {
     pub searches: u32,
     /// s.
     pub dt: f32,
+    /// How many times as long as it is an interval counts for the coarse pressure; see [`BRIEF_TICK`].
+    pub stretch: f32,
     /// m/s.
     pub sound_speed: f32,
     /// The least and the most viscosity that the force stage applies to any liquid, in spacings²/s.
@@ -237,6 +247,7 @@ impl Schedule {
     /// The parameters that follow from the liquids and this schedule.
     pub fn params(&self, settings: &Settings, scale: Scale) -> Params {
         let (spacing, dt) = (scale.spacing(), self.dt);
+        let sort_lead = (self.interval() - 1.0) * dt / 2.0;
         let mut liquids = [self.liquid_params(settings, 0, spacing); _];
         for number in settings.liquid_set().numbers().skip(1) {
             liquids[number] = self.liquid_params(settings, number, spacing);
@@ -257,7 +268,9 @@ impl Schedule {
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
             film_friction: FILM_FRICTION,
-            sort_lead: (self.interval() - 1.0) * dt / 2.0,
+            sort_lead,
+            easing_rate: felt(EASING_RATE, spacing),
+            projection_seconds: PROJECTION_INTERVALS * (2.0 * sort_lead + dt) * self.stretch,
             ..Params::default()
         }
     }
@@ -378,7 +391,10 @@ impl TimeStepper {
             self.goal_substeps = needed.ceil();
         }
 
-        let wanted = self.goal_substeps * sound_per_substep;
+        // Even one substep may be far more than the water needs.
+        let enough = SPARE_STIFFNESS * (sound_needed.max(sound_asked) / sound_per_substep).max(for_impact);
+        let (needed, goal) = if enough < 1.0 { (enough, enough) } else { (needed, self.goal_substeps) };
+        let wanted = goal * sound_per_substep;
         let now = if self.sound_speed > 1e-3 { self.sound_speed } else { wanted };
         // Hurry while far off; creep over the last substep's worth.
         let rate = 0.3 + 12.0 * (needed * sound_per_substep / now).ln().abs();
@@ -389,11 +405,12 @@ impl TimeStepper {
         let substeps =
             (self.sound_speed / sound_per_substep - ROUNDING).max(for_speed).max(min_substeps).ceil();
         // Lists go stale as particles pass each other.
-        let searches = (substeps / SUBSTEPS_PER_SEARCH)
-            .max(speed / (TRAVEL_PER_SEARCH * stride))
-            .max(min_substeps)
-            .ceil()
-            .min(substeps);
+        let searches_for =
+            |substeps: f32| (substeps / SUBSTEPS_PER_SEARCH).max(speed / (TRAVEL_PER_SEARCH * stride));
+        let searches = searches_for(substeps).max(min_substeps).ceil().min(substeps);
+        let stretch = (BRIEF_TICK * (spacing / head_of(settings)).sqrt() / tick_seconds)
+            .min(searches / searches_for(self.sound_speed / sound_per_substep))
+            .max(1.0);
 
         let dt = tick_seconds / substeps;
         let whole = calm::VISCOSITY * ripple_speed(settings, demand.flowing, spacing) / spacing;
@@ -404,6 +421,7 @@ impl TimeStepper {
         let max_explicit = max_explicit_viscosity(dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {
+            stretch,
             substeps: substeps as u32,
             searches: searches as u32,
             dt,

@@ -20,6 +20,7 @@ on_both_backends!(
     free_fall_follows_gravity,
     water_is_the_same_a_kilometre_out,
     any_spacing_and_tick_give_the_same_pool,
+    any_spacing_and_tick_give_the_same_sloshing,
 );
 
 fn a_pool_rests_at_its_level_with_calm_corners(backend: Backend) {
@@ -196,5 +197,25 @@ fn any_spacing_and_tick_give_the_same_pool(backend: Backend) {
         let depth = 8.0 * spacing;
         assert_in("level over depth", level(&end) / depth, 0.96..1.03);
         assert_in("Froude number", rms_speed(&end) / (G * depth).sqrt(), 0.0..0.02);
+    }
+}
+
+fn any_spacing_and_tick_give_the_same_sloshing(backend: Backend) {
+    // The rms Froude number of a dam break over its second swing, from 2 to 3 s at a spacing of 5 cm.
+    let swing = |spacing: f32, tick_seconds: f32| {
+        let builder = World::builder(spacing).tick_seconds(tick_seconds).capacity(1000);
+        let mut world = tank(builder, vec3(20.0, 40.0, 6.0) * spacing);
+        world.add_water(&block(Vec3::ZERO, vec3(8.0, 18.0, 6.0) * spacing)).unwrap();
+        let (mut water, tenth) =
+            (backend.start(world), (0.1 * (spacing / 0.05).sqrt() / tick_seconds).round() as u32);
+        run(&mut water, 20 * tenth);
+        ((0..10).map(|_| rms_speed(&run(&mut water, tenth)).powi(2)).sum::<f32>() / (10.0 * G * spacing))
+            .sqrt()
+    };
+    let usual = swing(0.05, 1.0 / 60.0);
+    // A software driver is slow over so many ticks.
+    let brief = if matches!(backend, Backend::Cpu) { 0.001 } else { 0.003 };
+    for (spacing, tick_seconds) in [(0.05, brief), (2.0, 1.0 / 60.0)] {
+        assert_in("swing over the usual", swing(spacing, tick_seconds) / usual, 0.75..1.2);
     }
 }
