@@ -22,7 +22,6 @@ use crate::{
         Statistics,
         packing::{COARSE_STEPS, COMPRESSION_STEP, MAX_COMPRESSION, MAX_PULL},
     },
-    pressure::equation::{EASING_RATE, PROJECTION_INTERVALS},
     settings::Settings,
     substance::Substance,
 };
@@ -160,7 +159,7 @@ fn resolved_share(tension: f32, settings: &Settings, spacing: f32) -> f32 {
 }
 
 /// A time or a rate as big water feels it. That bounces slowly, and whatever followed the bounce would drive it.
-fn felt(value: f32, spacing: f32) -> f32 {
+pub fn felt(value: f32, spacing: f32) -> f32 {
     value / (spacing / 0.1).sqrt().max(1.0)
 }
 
@@ -247,7 +246,6 @@ impl Schedule {
     /// The parameters that follow from the liquids and this schedule.
     pub fn params(&self, settings: &Settings, scale: Scale) -> Params {
         let (spacing, dt) = (scale.spacing(), self.dt);
-        let sort_lead = (self.interval() - 1.0) * dt / 2.0;
         let mut liquids = [self.liquid_params(settings, 0, spacing); _];
         for number in settings.liquid_set().numbers().skip(1) {
             liquids[number] = self.liquid_params(settings, number, spacing);
@@ -268,9 +266,7 @@ impl Schedule {
             max_speed: settings.max_speed / spacing,
             speed_kept: 1.0,
             film_friction: FILM_FRICTION,
-            sort_lead,
-            easing_rate: felt(EASING_RATE, spacing),
-            projection_seconds: PROJECTION_INTERVALS * (2.0 * sort_lead + dt) * self.stretch,
+            sort_lead: (self.interval() - 1.0) * dt / 2.0,
             ..Params::default()
         }
     }
@@ -302,7 +298,8 @@ impl Schedule {
             anticipation: anticipation(viscosity * dt),
             wall_friction: liquid.wall_friction,
             wall_bounce: liquid.wall_bounce,
-            suction_hold: (HOLD_PER_DIFFUSION * (viscosity * self.interval() * dt).powi(2)).min(MAX_HOLD),
+            suction_hold: (HOLD_PER_DIFFUSION * (viscosity * self.interval() * dt * self.stretch).powi(2))
+                .min(MAX_HOLD),
             ..LiquidParams::default()
         }
     }
@@ -421,10 +418,10 @@ impl TimeStepper {
         let max_explicit = max_explicit_viscosity(dt);
         let explicit_viscosity = viscosity.min(max_explicit).max(numerical);
         *schedule = Schedule {
-            stretch,
             substeps: substeps as u32,
             searches: searches as u32,
             dt,
+            stretch,
             sound_speed: self.sound_speed,
             flowing: demand.flowing,
             least_viscosity: numerical,

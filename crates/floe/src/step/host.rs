@@ -18,11 +18,19 @@ use crate::{
     neighbours::Grid,
     params::Params,
     particles::PressureState,
-    pressure,
+    pressure::{
+        self,
+        equation::{EASING_RATE, PROJECTION_INTERVALS},
+    },
     queries::{probe::velocity_scale, splashes::watch_steam},
     sleep::{Rules, dozing::Doze},
     sources::drain::DrainZone,
-    sph::{Demand, calm, interface::list_pairs, room, time_step::ripple_speed},
+    sph::{
+        Demand, calm,
+        interface::list_pairs,
+        room,
+        time_step::{felt, ripple_speed},
+    },
     thermal::{HeatZone, set_heat_params},
 };
 
@@ -401,6 +409,9 @@ impl Tick<'_> {
         params.max_blocks = pressure::blocks::max_blocks(params.slots, params.sample_runs * GROUP);
 
         let (spacing, size) = (config.spacing(), extent.seen.size().as_vec3() * params.spacings_per_unit);
+        params.projection_seconds =
+            PROJECTION_INTERVALS * (2.0 * params.sort_lead + params.dt) * schedule.stretch;
+        params.easing_rate = felt(EASING_RATE, spacing);
         let by_weight = size.length() * step.speed_gained / config.tick_seconds / spacing;
         let by_impact =
             bodies.host_speed.powi(2) + (state.report.fastest.max(step.spawn_speed) / spacing).powi(2);
