@@ -75,6 +75,11 @@ pub struct Forces {
 }
 
 impl Forces {
+    /// Has the blasts give the same speeds in a tick of another length, s.
+    pub fn stretch(&mut self, old: f32, new: f32) {
+        self.blasts.iter_mut().for_each(|blast| blast.outward *= old / new);
+    }
+
     /// Adds those that reach into `region` to a tick's `fields`, and uses up the blasts. Returns the
     /// strongest one's acceleration, m/s².
     pub fn gather(&mut self, region: Bounds, meshes: &mut MeshStore, fields: &mut Vec<ForceField>) -> f32 {

@@ -70,11 +70,12 @@ impl World {
         self.config.tick_seconds
     }
 
-    /// Changes the length of the ticks to come, from 0.001 to 0.25 s. Impulses that have not been taken are fitted to it.
+    /// Changes the length of the ticks to come, from 0.001 to 0.25 s. Impulses that have not been taken, and blasts that wait, are fitted to it.
     pub fn set_tick_seconds(&mut self, seconds: f32) -> Result<()> {
         check_range("tick_seconds", seconds, Self::TICK_SECONDS, "s")?;
         if seconds != self.config.tick_seconds {
             self.state.controllers.stretch(self.config.tick_seconds, seconds);
+            self.level.forces.stretch(self.config.tick_seconds, seconds);
             self.config.tick_seconds = seconds;
         }
         Ok(())

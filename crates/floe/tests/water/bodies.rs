@@ -147,14 +147,14 @@ fn forces_push_attract_and_swirl(backend: Backend) {
 }
 
 fn a_blast_lasts_one_tick(backend: Backend) {
-    let mut water = backend.start(blob());
-    water.world_mut().blast(Vec3::NEG_X * 10.0, 20.0, 4.0).unwrap();
-    for ticks in [1, 5] {
-        assert_in(
-            "half way to its edge",
-            mean(&run(&mut water, ticks), |particle| particle.velocity.x),
-            1.95..2.05,
-        );
+    for tick_seconds in [1.0 / 60.0, 0.002, 0.05] {
+        let mut water = backend.start(blob());
+        water.world_mut().blast(Vec3::NEG_X * 10.0, 20.0, 4.0).unwrap();
+        water.world_mut().set_tick_seconds(tick_seconds).unwrap();
+        for ticks in [1, 5] {
+            let speed = mean(&run(&mut water, ticks), |particle| particle.velocity.x);
+            assert_in("half way to its edge", speed, 1.95..2.05);
+        }
     }
 }
 
