@@ -99,9 +99,9 @@ fn a_fast_fixed_clock_keeps_its_pace() {
     }
 }
 
-/// One that `Backend::Auto` takes for real hardware.
-fn rig_on_a_card(storage_buffers: u32) -> Rig {
-    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: storage_buffers, ..default() };
+/// One that `Backend::Auto` takes for real hardware, with at most so many threads in a row of a workgroup.
+fn rig_on_a_card(threads: u32) -> Rig {
+    let limits = wgpu::Limits { max_compute_workgroup_size_x: threads, ..default() };
     let mut rig = Rig::around(drawing_app_within("assets", limits));
     rig.resource::<RenderAdapterInfo>().device_type = wgpu::DeviceType::DiscreteGpu;
     rig.resource::<WaterConfig>().backend = Backend::Auto;
@@ -111,7 +111,12 @@ fn rig_on_a_card(storage_buffers: u32) -> Rig {
 
 #[test]
 fn auto_takes_the_water_to_the_cpu_when_a_kernel_is_refused() {
-    let mut rig = rig_on_a_card(7);
+    let mut rig = rig_on_a_card(128);
+    // Bevy has such kernels too, which this test does not run.
+    rig.insert_resource(RenderErrorHandler(|error, _, _| {
+        assert!(error.description.contains("create_compute_pipeline"), "{error:?}");
+        RenderErrorPolicy::Ignore
+    }));
     rig.run_until(|rig| rig.tick() >= 16);
     assert!(!rig.floe().is_on_gpu());
     assert_eq!(rig.particles().len(), 8);
@@ -120,7 +125,7 @@ fn auto_takes_the_water_to_the_cpu_when_a_kernel_is_refused() {
 
 #[test]
 fn naming_the_backend_that_auto_chose_keeps_the_water() {
-    let mut rig = rig_on_a_card(8);
+    let mut rig = rig_on_a_card(256);
     rig.run_until(|rig| rig.tick() >= 4);
     assert!(rig.floe().is_on_gpu());
     rig.resource::<WaterConfig>().backend = Backend::Gpu;
