@@ -1,6 +1,6 @@
 //! What the render world needs of the main one in each frame.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use bevy::{
     camera::visibility::RenderLayers,
@@ -20,6 +20,7 @@ use crate::simulation::{
     Floe,
     cadence::Cadence,
     clock::PhysicsClock,
+    drawing_shaders::DrawingShaders,
     output::{self, Particles},
     per_water::WaterId,
     submitter::Submitter,
@@ -53,6 +54,7 @@ pub(super) struct Shown {
     pub origin: DVec3,
     /// Whether a frame should wait for the shaders that draw it.
     pub is_patient: bool,
+    pub shaders: Arc<DrawingShaders>,
     /// A ball around the water, as centre and radius.
     pub extent: Option<(Vec3, f32)>,
     pub bounds: Option<Bounds>,
@@ -71,6 +73,7 @@ pub(super) fn show(
         let is_running = floe.lifecycle().is_working() && !floe.lifecycle().is_fresh() && !floe.owes_tick();
         let blend = if is_running { cadence.blend(through) } else { 1.0 };
         let awake = output::awake(floe, blend);
+        floe.drawing_shaders.has_renderer.store(true, Relaxed);
         show_one(floe, awake, blend, config.when_late.waits(), before)
     }));
 }
@@ -119,6 +122,7 @@ fn show_one(
         generation,
         origin: world.origin(),
         is_patient,
+        shaders: floe.drawing_shaders.clone(),
         extent: world.bounds().map(|bounds| follow(kept, bounds, world.spacing())).or(kept),
         bounds: world.bounds(),
     }

@@ -1,6 +1,6 @@
 //! Each water's passes: one update a frame, and one draw for each camera.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError, atomic::Ordering::Relaxed};
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
@@ -103,7 +103,7 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
     if let Some(submitter) = &shown.submitter {
         submitter.flush();
     }
-    if painter.renderer.is_none() && shown.has_water && is_seen {
+    if painter.renderer.is_none() && (shown.has_water && is_seen || shown.shaders.are_ordered.load(Relaxed)) {
         let device = context.render_device().wgpu_device().clone();
         let look = shown.look.look;
         let start = || {
@@ -116,6 +116,7 @@ fn update_one(painter: &mut Painter, shown: &Shown, cameras: &Surroundings, cont
         let task = painter.compiling.get_or_insert_with(start);
         painter.renderer = if shown.is_patient { Some(block_on(task)) } else { check_ready(task) };
     }
+    shown.shaders.are_compiled.store(painter.renderer.is_some(), Relaxed);
     let Some(renderer) = painter.renderer.as_mut() else { return };
     // Also when nothing is drawn, which frees the memory of water that has gone.
     renderer.set_still(&shown.sleeping);

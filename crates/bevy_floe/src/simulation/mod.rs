@@ -4,6 +4,7 @@ pub(crate) mod actions;
 pub(crate) mod build;
 pub(crate) mod cadence;
 pub(crate) mod clock;
+pub(crate) mod drawing_shaders;
 mod engine;
 mod lifecycle;
 pub(crate) mod loading;

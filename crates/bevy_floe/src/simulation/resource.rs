@@ -11,6 +11,7 @@ use floe::{
 use super::{
     actions::{Action, Actions},
     build::{Blueprint, Device},
+    drawing_shaders::DrawingShaders,
     engine::Engine,
     lifecycle::Lifecycle,
     loading::{Load, Loading},
@@ -35,6 +36,7 @@ pub struct Floe {
     /// Ends with the water, which is how its id knows.
     _life: Arc<()>,
     engine: Engine,
+    pub(crate) drawing_shaders: Arc<DrawingShaders>,
     lifecycle: Lifecycle,
     /// Whether a tick has closed, and waits for its kernels.
     owes_tick: bool,
@@ -202,10 +204,10 @@ impl Floe {
         self.loading.any() || self.owes_tick
     }
 
-    /// Has the GPU's shaders compiled for every feature, in the background, so that none is waited for at its first
-    /// use. Returns whether that is still going on: call it each frame of a loading screen.
+    /// Has the GPU's shaders compiled for every feature, and those that draw the water, in the background, so that none is
+    /// waited for at its first use. Returns whether that is still going on: call it each frame of a loading screen.
     pub fn compile_ahead(&mut self) -> bool {
-        self.engine.compile_ahead()
+        self.engine.compile_ahead() | self.drawing_shaders.order()
     }
 
     /// Every particle, in no useful order; `None` on the GPU.
@@ -255,6 +257,7 @@ impl Floe {
             single_steps: 0,
             is_profiling: false,
             is_spinning: false,
+            drawing_shaders: default(),
             elapsed: 0.0,
             frame_time: Duration::ZERO,
         }

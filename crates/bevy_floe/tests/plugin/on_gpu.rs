@@ -132,3 +132,18 @@ fn naming_the_backend_that_auto_chose_keeps_the_water() {
     rig.run(2);
     assert!(rig.tick() >= 6);
 }
+
+#[test]
+fn water_is_drawn_as_soon_as_a_loading_screen_has_compiled_ahead() {
+    let mut rig = drawing_rig("assets");
+    rig.insert_resource(config().backend(Backend::Cpu).when_late(WhenLate::Delay));
+    rig.run(1);
+    rig.run_until(|rig| !rig.floe().compile_ahead());
+    rig.resource::<WaterSettings>().gravity = Vec3::ZERO;
+    let canvas = rig.canvas();
+    let camera = rig.spawn((Camera3d::default(), canvas.clone(), at(0.0, 0.0, 3.0)));
+    rig.insert_resource(ClearColor(Color::srgb(0.8, 0.8, 0.8)));
+    rig.spawn((Water::default(), WaterShape::cuboid(0.8, 0.8, 0.8)));
+    let water = rig.shoot(&canvas, "compiled_ahead").at(rig.pixel(camera, Vec3::ZERO));
+    assert!(water.z > water.x + 0.05, "the water is {water}");
+}

@@ -44,6 +44,11 @@ pub fn record(
 /// Plays each level's solution in real time, with frames as fast as they come, and prints their times.
 pub fn bench(levels: Vec<Level>, quality: Option<Quality>, size: UVec2) -> anyhow::Result<()> {
     let mut app = open(&levels, quality, size);
+    // As the loading screen does. Until then the water would not be drawn.
+    app.update();
+    while app.world_mut().resource_mut::<Floe>().compile_ahead() {
+        app.update();
+    }
     let mut times = vec![Vec::new(); levels.len()];
     let played = play_all(&mut app, &levels, |app, index, _| {
         let start = Instant::now();
